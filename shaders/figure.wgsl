@@ -1,0 +1,132 @@
+// Shapes and bones. One instance is one item on one figure.
+
+struct Item {
+    rows: mat3x4f,
+    color: u32,
+    node: u32,
+    tip: u32,
+    mode: u32,
+    size: vec2f,
+}
+
+const ON_NODE = 0u;
+const UNSCALED = 1u;
+const BONE = 2u;
+const IN_WORLD = 3u;
+
+// The rows of the world matrices, laid out as `WorldMatrices` describes.
+@group(0) @binding(1) var<storage, read> world_rows: array<vec4f>;
+@group(1) @binding(0) var<storage, read> items: array<Item>;
+// x is the number of figures that this list is drawn for. y is 1 if the selection tints it.
+@group(1) @binding(1) var<uniform> list: vec4u;
+
+fn world_from_node(figure: u32, node: u32) -> mat4x3f {
+    let first = (figure / frame.lanes * frame.nodes + node) * 3u * frame.lanes + figure % frame.lanes;
+    return transpose(mat3x4f(world_rows[first], world_rows[first + frame.lanes], world_rows[first + 2u * frame.lanes]));
+}
+
+fn compose(a: mat4x3f, b: mat4x3f) -> mat4x3f {
+    return mat4x3f(a * vec4f(b[0], 0.0), a * vec4f(b[1], 0.0), a * vec4f(b[2], 0.0), a * vec4f(b[3], 1.0));
+}
+
+// Safe for zero, and for vectors whose squares would leave the range of f32.
+fn unit(v: vec3f) -> vec3f {
+    let scaled = v / max(max(abs(v.x), abs(v.y)), max(abs(v.z), 1e-35));
+    return scaled * inverseSqrt(max(dot(scaled, scaled), 1e-12));
+}
+
+fn world_from_item(item: Item, figure: u32) -> mat4x3f {
+    let local = transpose(item.rows);
+    if item.mode == IN_WORLD {
+        return local;
+    }
+    var node = world_from_node(figure, item.node);
+    if item.mode == BONE {
+        let along = world_from_node(figure, item.tip)[3] - node[3];
+        let front = unit(cross(unit(node * vec4f(local[3], 0.0)), along));
+        return mat4x3f(cross(unit(along), front) * item.size.x, along, front * item.size.x, node[3]);
+    }
+    if item.mode == UNSCALED {
+        node = mat4x3f(unit(node[0]), unit(node[1]), unit(node[2]), node[3]);
+    }
+    return compose(node, local);
+}
+
+struct Placed {
+    position: vec3f,
+    normal: vec3f,
+}
+
+// `handedness` is that of the picture, so that triangles face the right way in it.
+fn place(item: Item, figure: u32, position: vec3f, normal: vec3f, handedness: f32) -> Placed {
+    let model = world_from_item(item, figure);
+    // The cofactors keep normals square to the surface under any scale or shear, and need no inverse.
+    let cofactors = mat3x3f(cross(model[1], model[2]), cross(model[2], model[0]), cross(model[0], model[1]));
+    let mirror = select(1.0, -1.0, dot(unit(model[0]), unit(cofactors[0])) < 0.0);
+    let flip = vec3f(mirror * handedness, 1.0, 1.0);
+    let size = select(item.size, vec2f(1.0, 0.0), item.mode == BONE);
+    let point = (position * size.x + normal * size.y) * flip;
+    return Placed(model * vec4f(point, 1.0), unit(cofactors * (normal * flip)) * mirror);
+}
+
+struct Surface {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @location(2) @interpolate(flat, either) color: vec4f,
+}
+
+fn tinted(item: Item, figure: u32) -> vec4f {
+    let color = unpack4x8unorm(item.color);
+    var strength = 0.0;
+    if figure == 0u && item.mode != IN_WORLD && item.node >= frame.selection.x && item.node < frame.selection.y {
+        strength = select(0.25, 0.85, item.node == frame.selection.x);
+    }
+    return vec4f(linear_from_srgb(mix(color.rgb, frame.selection_color.rgb, strength * f32(list.y))), color.a);
+}
+
+@vertex
+fn vertex(@location(0) position: vec3f, @location(1) normal: vec3f, @builtin(instance_index) instance: u32) -> Surface {
+    let item = items[instance / list.x];
+    let figure = instance % list.x;
+    let placed = place(item, figure, position, normal, frame.handedness);
+    let clip = frame.clip_from_view * (frame.view_from_world * vec4f(placed.position, 1.0));
+    return Surface(clip, placed.position, placed.normal, tinted(item, figure));
+}
+
+@vertex
+fn shadow_vertex(
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    @builtin(instance_index) instance: u32,
+) -> @builtin(position) vec4f {
+    let placed = place(items[instance / list.x], instance % list.x, position, normal, 1.0);
+    return frame.shadow_from_world * vec4f(placed.position, 1.0);
+}
+
+fn lit(position: vec3f, normal: vec3f, color: vec4f, sun: f32) -> vec4f {
+    let toward_eye = unit(frame.eye.xyz - position * frame.eye.w);
+    let key = max(dot(normal, frame.key.xyz), 0.0) * sun;
+    let fill = max(dot(normal, frame.fill.xyz), 0.0);
+    let sky = mix(vec3f(0.10, 0.095, 0.09), vec3f(0.20, 0.215, 0.25), 0.5 + 0.5 * normal.z);
+    let diffuse = sky + vec3f(0.70, 0.67, 0.62) * key + vec3f(0.34, 0.35, 0.38) * fill;
+    let edge = 1.0 - clamp(dot(normal, toward_eye), 0.0, 1.0);
+    let rim = 0.45 * edge * edge * edge * max(dot(normal, frame.rim.xyz), 0.0);
+    let gloss = 0.09 * key * pow(max(dot(normal, unit(frame.key.xyz + toward_eye)), 1e-4), 36.0);
+    let shade = color.rgb * diffuse + mix(color.rgb, vec3f(1.0), 0.35) * (rim + gloss);
+    return vec4f(srgb_from_linear(min(shade, vec3f(1.0))) * color.a, color.a);
+}
+
+@fragment
+fn solid(surface: Surface) -> @location(0) vec4f {
+    let normal = unit(surface.normal);
+    // Stepping off the surface by more than the blur keeps it from shading itself.
+    let lifted = surface.position + normal * 0.014 * frame.shadow_radius;
+    let sun = sunlight(lifted, 0.005, 0.002, frame.shadow_taps / 3u);
+    return lit(surface.position, normal, surface.color, mix(0.25, 1.0, sun));
+}
+
+@fragment
+fn unshadowed(surface: Surface) -> @location(0) vec4f {
+    return lit(surface.position, unit(surface.normal), surface.color, 1.0);
+}

@@ -1,0 +1,103 @@
+//! `skelview bench`
+
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::cli::BenchArgs;
+use super::console::{print, print_json};
+use super::setup::Setup;
+use super::values::{self, ViewSettings};
+use crate::error::bail;
+use crate::eval::SimdLevel;
+use crate::render::{Gpu, Quality, Renderer, Shot, Target};
+use crate::scene::{DrawList, Layer, Layers};
+use crate::words::count;
+use crate::{Error, Result};
+
+const TIME_SPENT: Duration = Duration::from_secs(3);
+const MOST_FRAMES: usize = 300;
+const MOST_THREADS: usize = 1024;
+
+pub fn run(args: &BenchArgs) -> Result<()> {
+    let settings = ViewSettings::read(&args.view)?;
+    let threads = values::count("threads", &args.threads)?;
+    if threads > Some(MOST_THREADS) {
+        bail!("--threads is past the limit of 1,024 threads");
+    }
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .build_global()
+        .map_err(|error| Error::new(error.to_string()))?;
+    let setup = Setup::new(&args.input, &args.pose)?;
+    let (mut scene, view) = setup.scene(&settings, true)?;
+    let layers = settings.layers.unwrap_or(Layers::usual(scene.rig()));
+    let list = DrawList::of_figure(&scene, layers);
+    let gpu = Gpu::headless()?;
+    let (mut renderer, target) = (Renderer::new(&gpu), Target::new(&gpu, settings.size));
+    let quality = if gpu.is_software() { Quality::Fast } else { Quality::Best };
+    let length = setup.chosen_clip().map_or(0.0, |clip| clip.seconds);
+
+    let mut frames: Vec<[f64; 4]> = Vec::new();
+    let began = Instant::now();
+    while frames.len() < 2 || (frames.len() < MOST_FRAMES && began.elapsed() < TIME_SPENT) {
+        let elapsed = (frames.len() + 1) as f64 / 60.0;
+        let start = Instant::now();
+        scene.set_pose(
+            if length > 0.0 { (setup.time.unwrap_or(0.0) + elapsed) % length } else { elapsed },
+            &setup.edits,
+        );
+        let posed = Instant::now();
+        renderer.upload(&scene)?;
+        gpu.queue.submit([]);
+        gpu.wait()?;
+        let uploaded = Instant::now();
+        let mut camera = view.camera;
+        camera.target += scene.stage().travel(scene.time()) - scene.stage().travel(setup.time.unwrap_or(0.0));
+        let shot = Shot::new(&scene, vec![&list], &scene.view(&camera, view.size));
+        renderer.draw(
+            &Shot { quality, background: settings.background, ground: layers.has(Layer::Ground), ..shot },
+            &target,
+        )?;
+        gpu.wait()?;
+        frames.push(
+            [posed - start, uploaded - posed, uploaded.elapsed(), start.elapsed()].map(|time| time.as_secs_f64() * 1e3),
+        );
+    }
+    // The first frame also builds the pipelines.
+    let frames = &mut frames[1..];
+    let [pose, upload, draw, frame] = [0, 1, 2, 3].map(|stage| {
+        frames.sort_by(|a, b| a[stage].total_cmp(&b[stage]));
+        frames[frames.len() / 2][stage]
+    });
+
+    let (figures, nodes) = (settings.figures, scene.rig().nodes().len());
+    let simd = if figures > 1 { SimdLevel::best().name } else { "scalar" };
+    let threads = rayon::current_num_threads();
+    if args.json {
+        return print_json(&json!({
+            "adapter": gpu.name(), "simd": simd, "threads": threads, "figures": figures, "nodes": nodes,
+            "pose_ms": pose, "upload_ms": upload, "draw_ms": draw, "frame_ms": frame,
+        }));
+    }
+    print(|out| {
+        let [width, height] = settings.size;
+        writeln!(
+            out,
+            "{}, {width}x{height}{}",
+            gpu.name(),
+            if gpu.is_software() { ", a software driver" } else { "" }
+        )?;
+        writeln!(
+            out,
+            "{} of {}, {simd}, {}",
+            count(figures, "figure"),
+            count(nodes, "node"),
+            count(threads, "thread")
+        )?;
+        writeln!(out, "median of {}:", count(frames.len(), "frame"))?;
+        writeln!(out, "  pose    {pose:9.3} ms  ({:.1} ns a node)", pose * 1e6 / (figures * nodes) as f64)?;
+        writeln!(out, "  upload  {upload:9.3} ms\n  draw    {draw:9.3} ms")?;
+        writeln!(out, "  frame   {frame:9.3} ms  ({:.1} a second)", 1e3 / frame)
+    })
+}

@@ -1,0 +1,170 @@
+//! The commands and their options.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+/// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
+#[derive(Debug, Parser)]
+#[command(version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: WindowArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Print every node's world matrix and every joint's value, as JSON
+    Pose(PoseArgs),
+    /// Describe a file: its tree, joints, clips and load report
+    Info(InfoArgs),
+    /// Draw a picture, with no display
+    Render(RenderArgs),
+    /// Time each stage of a frame on this machine
+    Bench(BenchArgs),
+}
+
+#[derive(Debug, Args)]
+pub struct WindowArgs {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("Input", |group| group.required(true)))]
+pub struct PoseArgs {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("Input", |group| group.required(true)))]
+pub struct InfoArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("Input", |group| group.required(true)))]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// The picture to write, a .png
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+}
+
+#[derive(Debug, Args)]
+pub struct BenchArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Threads that pose a crowd [default: one a core]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub threads: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+}
+
+#[derive(Debug, Clone, Args)]
+#[group(multiple = false)]
+pub struct Input {
+    /// A rig or motion file
+    pub file: Option<PathBuf>,
+    /// A built-in rig, such as humanoid, in place of FILE
+    #[arg(long, value_name = "NAME")]
+    pub example: Option<String>,
+}
+
+// Values stay text here, and `values` reads them: a bad value exits 1, and only a bad command line exits 2.
+
+#[derive(Debug, Clone, Args)]
+#[command(next_help_heading = "Pose options, applied in this order")]
+pub struct PoseOptions {
+    /// Take the motion from another file
+    #[arg(long, value_name = "FILE")]
+    pub motion: Option<PathBuf>,
+    /// The clip [default: the first that has motion]
+    #[arg(long, value_name = "NAME|INDEX", allow_negative_numbers = true)]
+    pub clip: Option<String>,
+    /// A frame of the clip, counting from 0
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with = "time")]
+    pub frame: Option<String>,
+    /// A time in the clip
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub time: Option<String>,
+    /// Set the joints that a pose file names
+    #[arg(long = "pose", value_name = "FILE")]
+    pub pose_file: Option<PathBuf>,
+    /// Set a joint: 30, 30deg or 0.5rad (repeatable)
+    #[arg(long, value_name = "JOINT=VALUE")]
+    pub set: Vec<String>,
+}
+
+#[derive(Debug, Clone, Args)]
+#[command(next_help_heading = "View options (what is not given is chosen to fit the figure)")]
+pub struct ViewOptions {
+    /// The camera's angle in the XY plane, from +X
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
+    pub theta: Option<String>,
+    /// The camera's angle from +Z
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
+    pub phi: Option<String>,
+    /// From the camera to its target, in metres
+    #[arg(long, value_name = "U", allow_hyphen_values = true)]
+    pub distance: Option<String>,
+    /// The point of the world that the camera looks at
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    pub target: Option<String>,
+    /// The vertical field of view [default: 35]
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
+    pub fov: Option<String>,
+    /// The distance of the near plane
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub near: Option<String>,
+    /// The distance of the far plane
+    #[arg(long, value_name = "F", allow_hyphen_values = true)]
+    pub far: Option<String>,
+    /// Project orthographically
+    #[arg(long)]
+    pub ortho: bool,
+    /// The size of the picture or window [default: 1280x720]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<String>,
+    /// The file's up axis
+    #[arg(long, value_name = "x|y|z")]
+    pub up: Option<String>,
+    /// The length of one unit of the file
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
+    pub unit: Option<String>,
+    /// The colour behind the figure
+    #[arg(long, value_name = "#rrggbb|transparent")]
+    pub background: Option<String>,
+    /// Show N figures, each at its own time in the clip
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub crowd: Option<String>,
+    /// Draw only these layers: shapes, bones, ground, axes, labels, trails
+    #[arg(long, value_name = "LAYER,...")]
+    pub show: Option<String>,
+}

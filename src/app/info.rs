@@ -1,0 +1,97 @@
+//! `skelview info`
+
+use std::io::{self, Write};
+
+use glam::DAffine3;
+use serde_json::{Value, json};
+
+use super::cli::InfoArgs;
+use super::console::{print, print_json, printable, tidy};
+use super::setup::Setup;
+use crate::Result;
+use crate::eval::{CompiledRig, pose_at};
+use crate::math::Bounds;
+use crate::rig::{Asset, Edits, Rig};
+use crate::words::{count, number};
+
+pub fn run(args: &InfoArgs) -> Result<()> {
+    let setup = Setup::new(&args.input, &args.pose)?;
+    let (asset, pose) = (&setup.asset, setup.pose());
+    let worlds = CompiledRig::new(&asset.rig).worlds(&pose_at(&asset.rig, None, &Edits::new()), DAffine3::IDENTITY);
+    setup.check_finite(worlds.iter().map(DAffine3::is_finite))?;
+    let shapes = asset
+        .rig
+        .nodes()
+        .iter()
+        .zip(&worlds)
+        .flat_map(|(node, &world)| node.shapes.iter().map(move |shape| shape.bounds(world)));
+    let bounds = shapes.fold(Bounds::of(worlds.iter().map(|world| world.translation)), Bounds::union);
+    if args.json { print_json(&as_json(asset, &pose, bounds)) } else { print(|out| as_text(out, asset, &pose, bounds)) }
+}
+
+fn as_json(asset: &Asset, pose: &[f64], bounds: Bounds) -> Value {
+    let joints = asset.rig.joints().iter().zip(pose).map(|(joint, &value)| {
+        let follows = joint.follows.map(|follows| &asset.rig.joints()[follows.leader].name);
+        json!({
+            "name": joint.name, "kind": joint.kind.name(), "min": joint.min, "max": joint.max,
+            "value": tidy(value), "follows": follows,
+        })
+    });
+    let clips = asset
+        .clips
+        .iter()
+        .map(|clip| json!({ "name": clip.name, "frames": clip.frames, "seconds": clip.seconds, "fps": clip.fps }));
+    json!({
+        "format": asset.format.name(),
+        "up": asset.placement.up.name(),
+        "unit": asset.placement.unit,
+        "nodes": asset.rig.nodes().len(),
+        "joints": joints.collect::<Value>(),
+        "clips": clips.collect::<Value>(),
+        "bounds": [bounds.min.to_array(), bounds.max.to_array()],
+        "notes": asset.notes,
+    })
+}
+
+fn as_text(out: &mut dyn Write, asset: &Asset, pose: &[f64], bounds: Bounds) -> io::Result<()> {
+    let (rig, placement) = (&asset.rig, asset.placement);
+    writeln!(out, "{}", printable(&asset.path.to_string_lossy()))?;
+    writeln!(out, "  format  {}", asset.format.name())?;
+    writeln!(out, "  up      {}", placement.up.name())?;
+    writeln!(out, "  unit    {} m ({})", number(placement.unit, 9), placement.unit_name())?;
+    writeln!(out, "  size    {} at rest", bounds.size().to_array().map(|side| number(side, 3)).join(" × "))?;
+
+    writeln!(out, "\n{}", count(rig.nodes().len(), "node"))?;
+    for (index, node) in rig.nodes().iter().enumerate() {
+        // Indenting a very long chain would take space in proportion to its square.
+        const DEEPEST: usize = 40;
+        let depth = rig.depth(index);
+        let marker = if depth > DEEPEST { format!("[{depth}] ") } else { String::new() };
+        writeln!(out, "  {}{marker}{}", "  ".repeat(depth.min(DEEPEST)), printable(&node.name))?;
+    }
+    joint_table(out, rig, pose)?;
+    writeln!(out, "\n{}", count(asset.clips.len(), "clip"))?;
+    for (index, clip) in asset.clips.iter().enumerate() {
+        let (frames, seconds, fps) = (count(clip.frames, "frame"), number(clip.seconds, 3), number(clip.fps, 3));
+        writeln!(out, "  {index}  {}: {frames}, {seconds} s at {fps} fps", printable(&clip.name))?;
+    }
+    writeln!(out, "\nLoad report")?;
+    if asset.notes.is_empty() {
+        writeln!(out, "  Nothing was guessed, repaired or left out.")?;
+    }
+    asset.notes.iter().try_for_each(|note| writeln!(out, "  {}", printable(note)))
+}
+
+fn joint_table(out: &mut dyn Write, rig: &Rig, pose: &[f64]) -> io::Result<()> {
+    writeln!(out, "\n{}", count(rig.joints().len(), "joint"))?;
+    let width = rig.joints().iter().map(|joint| joint.name.chars().count()).max().unwrap_or(0).min(48);
+    for (joint, &value) in rig.joints().iter().zip(pose) {
+        let range = match joint.follows {
+            Some(follows) => format!("follows {}", rig.joints()[follows.leader].name),
+            None => joint.limits_text(rig.angle_unit()),
+        };
+        let line = format!("  {:width$}  {:5}  {:>9}  {range}", joint.name, joint.kind.name(), number(value, 4));
+        writeln!(out, "{}", printable(&line))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,35 @@
+//! The command line and the window: the only code that reads a clock or a terminal.
+
+mod bench;
+mod cli;
+mod console;
+mod info;
+mod picture;
+mod pose;
+mod setup;
+mod values;
+mod window;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::cli::{Cli, Command};
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        None => window::run(&cli.window),
+        Some(Command::Pose(args)) => pose::run(&args),
+        Some(Command::Info(args)) => info::run(&args),
+        Some(Command::Render(args)) => picture::run(&args),
+        Some(Command::Bench(args)) => bench::run(&args),
+    };
+    outcome.map_or_else(
+        |error| {
+            console::say("error", &error.to_string());
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

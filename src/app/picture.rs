@@ -1,0 +1,33 @@
+//! `skelview render`
+
+use std::path::PathBuf;
+
+use image::codecs::png::PngEncoder;
+
+use super::cli::RenderArgs;
+use super::setup::Setup;
+use super::values::ViewSettings;
+use crate::render::{Gpu, Renderer, Shot, snapshot};
+use crate::scene::{DrawList, Layer, Layers};
+use crate::ui::Annotations;
+use crate::{Error, Result, formats};
+
+pub fn run(args: &RenderArgs) -> Result<()> {
+    let settings = ViewSettings::read(&args.view)?;
+    let setup = Setup::new(&args.input, &args.pose)?;
+    formats::refuse_overwrite(&args.output, setup.inputs.iter().map(PathBuf::as_path))?;
+    if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err(Error::new("render writes PNG pictures, so the name must end in .png").in_file(&args.output));
+    }
+    let (scene, view) = setup.scene(&settings, setup.starts_in_clip(&settings))?;
+    let (layers, background) = (settings.layers.unwrap_or(Layers::usual(scene.rig())), settings.background);
+
+    let list = DrawList::of_figure(&scene, layers);
+    let shot = Shot { background, ground: layers.has(Layer::Ground), ..Shot::new(&scene, vec![&list], &view) };
+    let traced_nodes = &scene.extremities();
+    let overlay = Annotations { scene: &scene, view, layers, background, selection: None, traced_nodes }.overlay();
+    let image = snapshot(&mut Renderer::new(&Gpu::headless()?), &shot, settings.size, overlay)?;
+    formats::write_atomically(&args.output, |out| {
+        image.write_with_encoder(PngEncoder::new(out)).map_err(|error| Error::new(error.to_string()))
+    })
+}

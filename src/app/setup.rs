@@ -1,0 +1,112 @@
+//! Opens the input and applies the pose options to it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::dvec2;
+
+use super::cli::{Input, PoseOptions};
+use super::console::warn;
+use super::values::{self, ViewSettings};
+use crate::error::bail;
+use crate::eval::{Moment, pose_at};
+use crate::math::View;
+use crate::rig::{Asset, Clip, Edits};
+use crate::scene::{Cast, Scene};
+use crate::{Error, Result, formats, limits};
+
+pub struct Setup {
+    pub asset: Asset,
+    /// The clip that was asked for, or the default one.
+    pub clip: Option<usize>,
+    /// Set only if a frame or a time was given.
+    pub time: Option<f64>,
+    pub edits: Edits,
+    /// Every file that was read.
+    pub inputs: Vec<PathBuf>,
+}
+
+impl Setup {
+    pub fn new(input: &Input, options: &PoseOptions) -> Result<Self> {
+        let mut asset = match &input.file {
+            Some(path) => formats::open(path)?,
+            None => formats::example(input.example.as_deref().unwrap_or("humanoid"))?,
+        };
+        if let Some(path) = &options.motion {
+            let motion = formats::read_motion(path, &asset.rig)?;
+            motion.notes.iter().for_each(|note| warn(&format!("{}: {note}", path.display())));
+            asset = asset.with_clips_first(motion.clips, motion.notes);
+        }
+        let inputs = [&input.file, &options.motion, &options.pose_file].into_iter().flatten().cloned().collect();
+        let mut setup = Self { clip: asset.default_clip(), time: None, edits: Edits::new(), inputs, asset };
+        setup.apply(options).map_err(|error| error.in_file(&setup.asset.path))?;
+        Ok(setup)
+    }
+
+    fn apply(&mut self, options: &PoseOptions) -> Result<()> {
+        if let Some(name) = &options.clip {
+            self.clip = Some(self.asset.clip_named(name)?);
+        }
+        let frame = values::option("frame", &options.frame, "a whole number", |text| text.parse().ok())?;
+        let time = values::option("time", &options.time, "a number of seconds", values::number)?;
+        self.time = match (self.chosen_clip(), frame, time) {
+            (_, None, None) => None,
+            (None, ..) => bail!("the file has no motion, so it has no frames or times to choose from"),
+            (Some(clip), Some(frame), _) => Some(clip.time_of_frame(frame)?),
+            (Some(clip), None, Some(time)) => Some(clip.checked_time(time)?),
+        };
+
+        let rig = &self.asset.rig;
+        if let Some(path) = &options.pose_file {
+            self.edits = formats::read_pose(path, rig)?;
+        }
+        for setting in &options.set {
+            let malformed = || Error::new(format!("--set takes JOINT=VALUE, not `{setting}`"));
+            let (name, value) = setting.rsplit_once('=').ok_or_else(malformed)?;
+            let joint = rig.free_joint_named(name.trim())?;
+            self.edits.insert(joint, rig.joints()[joint].parse_value(value, rig.angle_unit())?);
+        }
+        let warnings =
+            self.edits.iter().filter_map(|(&joint, &value)| rig.joints()[joint].limit_warning(value, rig.angle_unit()));
+        warnings.for_each(|warning| warn(&warning));
+        Ok(())
+    }
+
+    pub fn chosen_clip(&self) -> Option<&Arc<Clip>> {
+        self.asset.clips.get(self.clip?)
+    }
+
+    /// The pose at the frame or time that was given, and otherwise at rest.
+    pub fn pose(&self) -> Vec<f64> {
+        let moment = self.chosen_clip().zip(self.time).map(|(clip, time)| Moment { clip, time });
+        pose_at(&self.asset.rig, moment, &self.edits)
+    }
+
+    /// Whether a picture shows the clip, and not the rest pose. A crowd is there to show the clip.
+    pub fn starts_in_clip(&self, view: &ViewSettings) -> bool {
+        self.time.is_some() || self.asset.opening_clip().is_some() || view.figures > 1
+    }
+
+    /// The posed scene, and the view that frames it.
+    pub fn scene(&self, settings: &ViewSettings, in_clip: bool) -> Result<(Scene, View)> {
+        limits::check_crowd(settings.figures, self.asset.rig.nodes().len())?;
+        let mut scene = Scene::new(Cast {
+            rig: self.asset.rig.clone(),
+            clip: self.chosen_clip().filter(|_| in_clip).cloned(),
+            placement: settings.placement(self.asset.placement),
+            figures: settings.figures,
+        });
+        scene.set_pose(self.time.unwrap_or(0.0), &self.edits);
+        self.check_finite(scene.worlds().iter().map(|world| world.as_affine3a().is_finite()))?;
+        let size = dvec2(settings.size[0].into(), settings.size[1].into());
+        let view = scene.view(&settings.framing.camera(scene.stage(), &scene.outline(), size), size);
+        Ok((scene, view))
+    }
+
+    /// Fails if some node's matrix has overflowed.
+    pub fn check_finite(&self, mut finite: impl Iterator<Item = bool>) -> Result<()> {
+        let Some(node) = finite.position(|finite| !finite) else { return Ok(()) };
+        let name = &self.asset.rig.nodes()[node].name;
+        Err(Error::new(format!("the world matrix of `{name}` is too large to hold")).in_file(&self.asset.path))
+    }
+}

@@ -1,0 +1,110 @@
+//! Reads the values of options.
+
+use glam::DVec3;
+
+use super::cli::ViewOptions;
+use crate::error::bail;
+use crate::math::Axis;
+use crate::rig::{Placement, parse_color};
+use crate::scene::{Background, Framing, Layer, Layers};
+use crate::{Error, Result, limits, words};
+
+/// Reads an option if it was given. `wanted` says what it takes.
+pub fn option<T>(
+    name: &str,
+    text: &Option<String>,
+    wanted: &str,
+    read: impl Fn(&str) -> Option<T>,
+) -> Result<Option<T>> {
+    let read =
+        |text: &String| read(text.trim()).ok_or_else(|| Error::new(format!("--{name} takes {wanted}, not `{text}`")));
+    text.as_ref().map(read).transpose()
+}
+
+pub fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+pub fn vector(text: &str) -> Option<DVec3> {
+    let numbers: Vec<f64> = text.split(',').map(number).collect::<Option<_>>()?;
+    <[f64; 3]>::try_from(numbers).ok().map(DVec3::from)
+}
+
+pub fn count(name: &str, text: &Option<String>) -> Result<Option<usize>> {
+    option(name, text, "a whole number from 1 up", |text| text.parse().ok().filter(|&count| count > 0))
+}
+
+fn positive(name: &str, text: &Option<String>) -> Result<Option<f64>> {
+    option(name, text, "a number above 0", |text| number(text).filter(|&number| number > 0.0))
+}
+
+#[derive(Debug, Clone)]
+pub struct ViewSettings {
+    pub framing: Framing,
+    pub size: [u32; 2],
+    pub up: Option<Axis>,
+    pub unit: Option<f64>,
+    pub background: Background,
+    pub figures: usize,
+    pub layers: Option<Layers>,
+}
+
+impl ViewSettings {
+    pub fn read(options: &ViewOptions) -> Result<Self> {
+        let size = option("size", &options.size, "a width and a height such as 1280x720", |text| {
+            let (width, height) = text.split_once(['x', 'X', '×'])?;
+            let side = |text: &str| text.trim().parse::<u64>().ok().map(|side| u32::try_from(side).unwrap_or(u32::MAX));
+            Some([side(width)?, side(height)?])
+        })?;
+        let size = size.unwrap_or([1280, 720]);
+        limits::check_image_size(size)?;
+        let background = option("background", &options.background, "'#rrggbb' or transparent", |text| match text {
+            "transparent" => Some(Background::Transparent),
+            _ => parse_color(text).map(Background::Color),
+        })?;
+        Ok(Self {
+            framing: framing(options)?,
+            size,
+            up: option("up", &options.up, "x, y or z", Axis::from_name)?,
+            unit: positive("unit", &options.unit)?,
+            background: background.unwrap_or_default(),
+            figures: count("crowd", &options.crowd)?.unwrap_or(1),
+            layers: options.show.as_deref().map(layers).transpose()?,
+        })
+    }
+
+    pub fn placement(&self, of_file: Placement) -> Placement {
+        Placement { up: self.up.unwrap_or(of_file.up), unit: self.unit.unwrap_or(of_file.unit) }
+    }
+}
+
+fn framing(options: &ViewOptions) -> Result<Framing> {
+    // An orthographic box may start behind the camera.
+    let plane = |name, text| if options.ortho { option(name, text, "a number", number) } else { positive(name, text) };
+    let framing = Framing {
+        theta: option("theta", &options.theta, "a number of degrees", number)?,
+        phi: option("phi", &options.phi, "a number of degrees", number)?,
+        distance: positive("distance", &options.distance)?,
+        target: option("target", &options.target, "three numbers such as 0,0,1", vector)?,
+        fov: option("fov", &options.fov, "degrees between 0 and 180", |text| {
+            number(text).filter(|&fov| fov > 0.0 && fov < 180.0)
+        })?,
+        near: plane("near", &options.near)?,
+        far: positive("far", &options.far)?,
+        orthographic: options.ortho,
+    };
+    if let Some((near, far)) = framing.near.zip(framing.far).filter(|(near, far)| near >= far) {
+        bail!("--near ({near}) must be less than --far ({far})");
+    }
+    Ok(framing)
+}
+
+fn layers(text: &str) -> Result<Layers> {
+    let layer = |name: &str| {
+        let found = Layer::ALL.into_iter().find(|layer| layer.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| {
+            Error::new(format!("--show: {}", words::unknown("layer", name, Layer::ALL.map(Layer::name))))
+        })
+    };
+    text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(layer).collect()
+}

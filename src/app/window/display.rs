@@ -1,0 +1,161 @@
+//! The window itself, its surface, and one frame of egui on it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wgpu::CurrentSurfaceTexture;
+use winit::dpi::LogicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::Window;
+
+use super::stage_picture::StagePicture;
+use crate::editor::Editor;
+use crate::render::{Gpu, Overlay, OverlayPainter};
+use crate::ui::{Interface, install_theme};
+use crate::{Error, Result};
+
+/// Where nothing waits for the screen, this keeps playback from taking a whole core.
+const SHORTEST_FRAME: Duration = Duration::from_millis(6);
+const RETRY: Duration = Duration::from_millis(100);
+
+pub struct Display {
+    pub window: Arc<Window>,
+    instance: wgpu::Instance,
+    surface: wgpu::Surface<'static>,
+    format: wgpu::TextureFormat,
+    /// The size that the surface is configured for, unless it must be configured again.
+    configured: Option<[u32; 2]>,
+    is_hidden: bool,
+    title: String,
+    gpu: Gpu,
+    egui: egui_winit::State,
+    painter: OverlayPainter,
+    picture: StagePicture,
+}
+
+impl Display {
+    pub fn new(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title("skelview")
+            .with_inner_size(LogicalSize::new(width, height))
+            .with_min_inner_size(LogicalSize::new(320, 240));
+        let window = event_loop
+            .create_window(attributes)
+            .map_err(|error| Error::new(format!("the window would not open: {error}")))?;
+        let window = Arc::new(window);
+        let display_handle = Box::new(event_loop.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display_handle));
+        let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::no_driver())?;
+        let gpu = Gpu::new(&instance, Some(&surface))?;
+        // egui blends sRGB numbers, so the surface should not encode them again.
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let format = egui_wgpu::preferred_framebuffer_format(&formats).map_err(|_| Gpu::no_driver())?;
+
+        let context = egui::Context::default();
+        install_theme(&context);
+        let largest_texture = gpu.device.limits().max_texture_dimension_2d as usize;
+        let scale = Some(window.scale_factor() as f32);
+        let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, Some(largest_texture));
+        let mut painter = OverlayPainter::new(&gpu, format);
+        let picture = StagePicture::new(&gpu, &mut painter);
+        Ok(Self {
+            window,
+            instance,
+            surface,
+            format,
+            configured: None,
+            is_hidden: false,
+            title: String::new(),
+            gpu,
+            egui,
+            painter,
+            picture,
+        })
+    }
+
+    pub fn take_event(&mut self, event: &WindowEvent) {
+        if let WindowEvent::Occluded(is_hidden) = *event {
+            self.is_hidden = is_hidden;
+        }
+        if self.egui.on_window_event(&self.window, event).repaint {
+            self.window.request_redraw();
+        }
+    }
+
+    /// Draws one frame, and returns when the next is due, if one is.
+    pub fn draw(&mut self, editor: &mut Editor, interface: &mut Interface) -> Result<Option<Instant>> {
+        let start = Instant::now();
+        let size: [u32; 2] = self.window.inner_size().into();
+        if self.is_hidden || size.contains(&0) || self.window.is_minimized() == Some(true) {
+            // Not every system says when a window comes back.
+            return Ok(editor.playback.playing.then(|| start + 3 * RETRY));
+        }
+        let Some(frame) = self.acquire(size)? else { return Ok(Some(start + RETRY)) };
+
+        interface.picture = Some(self.picture.id);
+        let context = self.egui.egui_ctx().clone();
+        let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| interface.show(ui, editor));
+        self.egui.handle_platform_output(&self.window, output.platform_output);
+        let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
+        let refine = self.picture.update(editor, &mut self.painter);
+        self.painter.paint(&mut overlay, Some(&frame.texture.create_view(&Default::default())));
+        self.window.pre_present_notify();
+        self.gpu.queue.present(frame);
+        self.gpu.check()?;
+        self.set_title(editor);
+
+        let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
+        let repaint = delay.and_then(|delay| start.checked_add(delay.max(SHORTEST_FRAME)));
+        Ok(repaint.into_iter().chain(refine?).min())
+    }
+
+    /// Nothing if the surface is not ready. It is mended for the next try.
+    fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
+        for _ in 0..2 {
+            // While a window is resized or moved to another screen, these calls can fail and then recover.
+            let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+            if self.configured.replace(size) != Some(size) {
+                self.configure(size);
+            }
+            let texture = self.surface.get_current_texture();
+            drop(pollster::block_on(scope.pop()));
+            match texture {
+                CurrentSurfaceTexture::Success(frame) => return Ok(Some(frame)),
+                CurrentSurfaceTexture::Suboptimal(frame) => {
+                    self.configured = None;
+                    return Ok(Some(frame));
+                }
+                CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
+                CurrentSurfaceTexture::Outdated => self.configured = None,
+                CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+                    self.gpu.check()?;
+                    self.surface = self
+                        .instance
+                        .create_surface(self.window.clone())
+                        .map_err(|error| Error::new(error.to_string()))?;
+                    self.configured = None;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn configure(&self, size: [u32; 2]) {
+        let [width, height] = size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
+        if let Some(usual) = self.surface.get_default_config(&self.gpu.adapter, width, height) {
+            let config =
+                wgpu::SurfaceConfiguration { format: self.format, present_mode: wgpu::PresentMode::AutoVsync, ..usual };
+            self.surface.configure(&self.gpu.device, &config);
+        }
+    }
+
+    fn set_title(&mut self, editor: &Editor) {
+        let title =
+            format!("{}{} - skelview", editor.asset().title(), if editor.has_unsaved_work() { "*" } else { "" });
+        if title != self.title {
+            self.window.set_title(&title);
+            self.title = title;
+        }
+    }
+}

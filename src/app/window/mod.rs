@@ -1,0 +1,165 @@
+//! The window's event loop. It sleeps until something changes.
+
+mod display;
+mod files;
+mod stage_picture;
+
+use std::time::Instant;
+
+use winit::application::ApplicationHandler;
+use winit::event::{StartCause, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+use self::display::Display;
+use self::files::{Files, Finished};
+use super::cli::WindowArgs;
+use super::setup::Setup;
+use super::values::ViewSettings;
+use crate::editor::Editor;
+use crate::ui::{Interface, Request};
+use crate::{Error, Result, limits};
+
+const NO_DISPLAY: &str = "there is no display to open a window on. \
+    To draw a picture instead, run `skelview render FILE -o picture.png`; over SSH, connect with `ssh -X`";
+const NO_LIBRARIES: &str = "the window system would not start. On Debian or Ubuntu, run \
+    `sudo apt-get install libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1`. \
+    With no display, use `skelview render FILE -o picture.png`";
+
+struct App {
+    editor: Editor,
+    interface: Interface,
+    files: Files,
+    size: [u32; 2],
+    display: Option<Display>,
+    /// When the last frame was drawn, if the clip was playing then.
+    last_tick: Option<Instant>,
+    failure: Option<Error>,
+}
+
+pub fn run(args: &WindowArgs) -> Result<()> {
+    let settings = ViewSettings::read(&args.view)?;
+    let setup = Setup::new(&args.input, &args.pose)?;
+    let inputs = setup.inputs.clone();
+    let editor = opening_editor(setup, args, &settings)?;
+    let event_loop = event_loop()?;
+    let files = Files::new(event_loop.create_proxy(), inputs, args.pose.pose_file.clone());
+    let interface = Interface::default();
+    let mut app = App { editor, interface, files, size: settings.size, display: None, last_tick: None, failure: None };
+    event_loop.run_app(&mut app).map_err(|error| Error::new(format!("the window system failed: {error}")))?;
+    app.failure.map_or(Ok(()), Err)
+}
+
+fn opening_editor(setup: Setup, args: &WindowArgs, settings: &ViewSettings) -> Result<Editor> {
+    limits::check_crowd(settings.figures, setup.asset.rig.nodes().len())?;
+    let in_clip = setup.starts_in_clip(settings) || args.pose.clip.is_some() || args.pose.motion.is_some();
+    let mut editor = Editor::new(setup.asset);
+    editor.choose_clip(setup.clip.filter(|_| in_clip));
+    if let Some(time) = setup.time {
+        (editor.playback.time, editor.playback.playing) = (time, false);
+    }
+    editor.load_pose(setup.edits);
+    editor.placement = settings.placement(editor.placement);
+    (editor.figures, editor.background) = (settings.figures, settings.background);
+    editor.layers = settings.layers.unwrap_or(editor.layers);
+    editor.update_scene();
+    editor.follow = editor.scene().stage().roams() && settings.framing.target.is_none();
+    editor.frame_with(settings.framing);
+    Ok(editor)
+}
+
+fn event_loop() -> Result<EventLoop<Finished>> {
+    // winit panics where it cannot load the keyboard library.
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let built = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
+    std::panic::set_hook(usual_hook);
+    let has_display =
+        ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    built.ok().and_then(|built| built.ok()).ok_or_else(|| {
+        Error::new(if has_display {
+            format!("{NO_LIBRARIES}. If they are installed, check that DISPLAY is right")
+        } else {
+            NO_DISPLAY.into()
+        })
+    })
+}
+
+impl App {
+    fn redraw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
+        let Some(display) = &mut self.display else { return Ok(()) };
+        let now = Instant::now();
+        self.editor.advance(self.last_tick.map_or(0.0, |last| (now - last).as_secs_f64()));
+        let wake = display.draw(&mut self.editor, &mut self.interface)?;
+        self.last_tick = self.editor.playback.playing.then_some(now);
+        event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        self.serve_requests(event_loop);
+        Ok(())
+    }
+
+    fn serve_requests(&mut self, event_loop: &ActiveEventLoop) {
+        while !self.interface.requests.is_empty() {
+            let request = self.interface.requests.remove(0);
+            if request == Request::QuitWithoutSaving {
+                return event_loop.exit();
+            }
+            self.files.serve(request, &mut self.editor, &mut self.interface);
+            self.request_redraw();
+        }
+    }
+
+    fn request_redraw(&self) {
+        self.display.iter().for_each(|display| display.window.request_redraw());
+    }
+
+    fn stop_on_failure(&mut self, event_loop: &ActiveEventLoop, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            self.failure = Some(error);
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Finished> for App {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.display.is_none() {
+            let outcome = Display::new(event_loop, self.size).map(|display| self.display = Some(display));
+            self.stop_on_failure(event_loop, outcome);
+            self.request_redraw();
+        }
+    }
+
+    fn new_events(&mut self, event_loop: &ActiveEventLoop, cause: StartCause) {
+        if matches!(cause, StartCause::ResumeTimeReached { .. }) {
+            event_loop.set_control_flow(ControlFlow::Wait);
+            self.request_redraw();
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, finished: Finished) {
+        self.files.finish(finished, &mut self.editor, &mut self.interface);
+        self.last_tick = None;
+        self.serve_requests(event_loop);
+        self.request_redraw();
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match event {
+            WindowEvent::RedrawRequested => {
+                let outcome = self.redraw(event_loop);
+                self.stop_on_failure(event_loop, outcome);
+            }
+            WindowEvent::CloseRequested => {
+                self.interface.requests.push(Request::Quit);
+                self.serve_requests(event_loop);
+            }
+            WindowEvent::Destroyed => event_loop.exit(),
+            event => self.display.iter_mut().for_each(|display| display.take_event(&event)),
+        }
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        // The surface and the clipboard must go before the connection to the display does.
+        self.display = None;
+    }
+}

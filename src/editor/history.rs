@@ -1,0 +1,53 @@
+//! Undo and redo, as a list of whole states.
+
+const MAX_STEPS: usize = 500;
+
+pub struct History<T> {
+    states: Vec<T>,
+    current: usize,
+}
+
+impl<T: Clone + PartialEq> History<T> {
+    pub fn new(state: T) -> Self {
+        Self { states: vec![state], current: 0 }
+    }
+
+    /// Adds a step if `state` differs from the current one.
+    pub fn commit(&mut self, state: &T) {
+        if self.states[self.current] == *state {
+            // Equal states may still differ in what is not undone, such as having been saved.
+            return self.states[self.current].clone_from(state);
+        }
+        self.states.truncate(self.current + 1);
+        self.states.push(state.clone());
+        self.states.drain(..self.states.len().saturating_sub(MAX_STEPS));
+        self.current = self.states.len() - 1;
+    }
+
+    /// Drops the most recent past states, back to one that is worth keeping.
+    pub fn trim_past(&mut self, is_worth_keeping: impl Fn(&T) -> bool) {
+        let kept = self.states[..self.current].iter().rposition(is_worth_keeping).map_or(0, |last| last + 1);
+        self.states.drain(kept..self.current);
+        self.current = kept;
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.current > 0
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.current + 1 < self.states.len()
+    }
+
+    pub fn undo(&mut self) -> Option<&T> {
+        self.current = self.current.checked_sub(1)?;
+        self.states.get(self.current)
+    }
+
+    pub fn redo(&mut self) -> Option<&T> {
+        self.can_redo().then(|| {
+            self.current += 1;
+            &self.states[self.current]
+        })
+    }
+}

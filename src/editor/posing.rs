@@ -1,0 +1,71 @@
+//! The user's joint values.
+
+use super::Editor;
+use crate::eval::sample_poses;
+use crate::rig::{AngleUnit, Edits};
+use crate::scene::Scene;
+
+impl Editor {
+    pub fn edits(&self) -> &Edits {
+        &self.document.edits
+    }
+
+    pub fn joint_value(&self, joint: usize) -> f64 {
+        self.edits().get(&joint).copied().unwrap_or_else(|| self.scene.pose()[joint])
+    }
+
+    /// Overrides the clip for this joint until it is reset.
+    pub fn set_joint(&mut self, joint: usize, value: f64) {
+        if value.is_finite() {
+            self.document.edits.insert(joint, value);
+        }
+    }
+
+    pub fn reset_joint(&mut self, joint: usize) {
+        self.document.edits.remove(&joint);
+    }
+
+    pub fn reset_all_joints(&mut self) {
+        self.document.edits.clear();
+    }
+
+    /// Takes the values of a pose file or of the command line, which need no saving.
+    pub fn load_pose(&mut self, edits: Edits) {
+        self.document.edits = edits;
+        self.mark_pose_saved();
+    }
+
+    pub fn mark_pose_saved(&mut self) {
+        self.document.saved_edits = self.document.edits.clone();
+    }
+
+    /// The values that reproduce what is on screen: the edits at rest, and every free joint during a clip.
+    pub fn pose_to_save(&self) -> Edits {
+        if self.playback.clip.is_none() {
+            return self.edits().clone();
+        }
+        let free = self.rig().joints().iter().enumerate().filter(|(_, joint)| joint.follows.is_none());
+        free.map(|(index, _)| (index, self.joint_value(index))).collect()
+    }
+
+    /// The ends of a joint's slider.
+    pub fn slider_range(&self, joint: usize) -> [f64; 2] {
+        self.slider_ranges[joint]
+    }
+}
+
+/// Where a joint has no limit, its slider covers half a turn or the figure's size each way, and all that the clip does.
+pub(super) fn slider_ranges(scene: &Scene) -> Vec<[f64; 2]> {
+    let (rig, cast) = (scene.rig(), scene.cast());
+    let poses = sample_poses(rig, cast.clip.as_deref());
+    let half_turn = rig.angle_unit().convert(180.0, AngleUnit::Degrees);
+    let length = scene.stage().size / cast.placement.unit;
+    let ranges = rig.joints().iter().enumerate().map(|(index, joint)| {
+        let (middle, reach) = if joint.kind.is_angle() { (0.0, half_turn) } else { (joint.rest, length) };
+        let seen = poses.iter().map(|pose| pose[index]);
+        let (low, high) = (seen.clone().fold(middle - reach, f64::min), seen.fold(middle + reach, f64::max));
+        let low = joint.min.unwrap_or(joint.max.map_or(low, |max| low.min(max - reach)));
+        [low, joint.max.unwrap_or(high.max(low + reach))]
+    });
+    ranges.collect()
+}

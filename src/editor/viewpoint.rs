@@ -1,0 +1,66 @@
+//! Actions on the camera.
+
+use super::Editor;
+use crate::math::{View, nearest_turn};
+use crate::scene::Framing;
+
+impl Editor {
+    pub fn view(&self) -> View {
+        self.scene.view(&self.camera, self.viewport)
+    }
+
+    /// Frames the whole clip at the next refresh, keeping what `framing` gives.
+    pub fn frame_with(&mut self, framing: Framing) {
+        self.pending_framing = Some(framing);
+    }
+
+    /// Frames the selection or, with none, the figure.
+    pub fn frame_selection(&mut self) {
+        let points = match self.selection {
+            Some(node) => self.scene.outline_of(node),
+            None if self.playback.playing => self.scene.outline_of_clip(self.follow),
+            None => self.scene.outline(),
+        };
+        self.camera = Framing::keeping(&self.camera).camera(self.scene.stage(), &points, self.viewport);
+    }
+
+    /// Looks from `theta` degrees round from the figure's front, along the nearest axis of the world.
+    pub fn look_from(&mut self, theta: f64, phi: f64) {
+        let front = (self.scene.stage().front / 90.0).round() * 90.0;
+        (self.camera.theta, self.camera.phi) = (nearest_turn(front + theta, 0.0), phi);
+    }
+
+    /// The nearest and farthest that the camera's distance goes.
+    pub fn distance_range(&self) -> [f64; 2] {
+        let size = self.scene.stage().size;
+        [0.02 * size, 100.0 * size.max(self.scene.bounds().radius())]
+    }
+
+    pub fn zoom(&mut self, factor: f64) {
+        let [nearest, farthest] = self.distance_range();
+        let distance = self.camera.distance;
+        self.camera.distance =
+            (distance / factor).max((0.1 * nearest).min(distance)).min((10.0 * farthest).max(distance));
+    }
+
+    pub(super) fn update_camera(&mut self) {
+        let travelled = self.scene.stage().travel(self.playback.time);
+        if self.follow {
+            self.camera.target += travelled - self.travelled;
+        }
+        self.travelled = travelled;
+        if let Some(framing) = self.pending_framing.take() {
+            let points = self.scene.outline_of_clip(self.follow);
+            self.camera = framing.camera(self.scene.stage(), &points, self.viewport);
+        }
+    }
+
+    /// Turns following on or off. Turning it on brings the figure back to the middle.
+    pub fn set_follow(&mut self, follow: bool) {
+        self.follow = follow;
+        if follow {
+            let middle = self.scene.bounds().centre();
+            self.camera.target = middle.with_z(self.camera.target.z);
+        }
+    }
+}

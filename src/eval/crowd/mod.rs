@@ -1,0 +1,108 @@
+//! Many figures of one rig, each at its own time, with the SIMD lanes across figures.
+
+mod kernel;
+mod matrices;
+mod operands;
+mod plan;
+mod spline;
+
+use std::sync::Arc;
+
+use fearless_simd::{Level, Simd, dispatch};
+use glam::{DAffine3, Vec3};
+use rayon::prelude::*;
+
+pub use matrices::WorldMatrices;
+
+use self::kernel::{Job, Scratch};
+use self::matrices::BLOCK;
+use self::operands::Operands;
+use self::plan::Plan;
+use self::spline::Spline;
+use crate::rig::{Clip, Edits, Rig};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Figure {
+    pub time: f64,
+    /// Added to the figure's world position.
+    pub offset: Vec3,
+}
+
+/// An instruction set that this machine has.
+#[derive(Debug, Clone, Copy)]
+pub struct SimdLevel {
+    pub name: &'static str,
+    level: Level,
+}
+
+impl SimdLevel {
+    /// Every level, best first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let levels = [
+            ("avx512", best.as_avx512().map(Simd::level)),
+            ("avx2", best.as_avx2().map(Simd::level)),
+            ("sse4.2", best.as_sse4_2().map(Simd::level)),
+            ("sse2", best.as_sse2().map(Simd::level)),
+        ];
+        #[cfg(target_arch = "aarch64")]
+        let levels = [("neon", best.as_neon().map(Simd::level))];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
+        let levels: [(&str, Option<Level>); 0] = [];
+        let found: Vec<Self> =
+            levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect();
+        if found.is_empty() { vec![Self { name: "scalar", level: best }] } else { found }
+    }
+
+    pub fn best() -> Self {
+        Self::available()[0]
+    }
+}
+
+pub struct Crowd {
+    operands: Operands,
+    spline: Spline,
+    plan: Plan,
+    level: SimdLevel,
+    /// One for each thread.
+    scratch: Vec<Scratch>,
+}
+
+impl Crowd {
+    /// Prepares `clip` for crowds, at a cost in proportion to its length. With no clip, the figures are at rest.
+    pub fn new(rig: Arc<Rig>, clip: Option<Arc<Clip>>, level: SimdLevel, threads: usize) -> Self {
+        let operands = Operands::new(rig, clip);
+        let spline = Spline::fit(&operands);
+        let plan = Plan::new(&operands, &spline, &Edits::new());
+        let scratch = (0..threads.max(1)).map(|_| Scratch::new(&operands, &plan)).collect();
+        Self { operands, spline, plan, level, scratch }
+    }
+
+    /// Overrides joints on every figure.
+    pub fn set_edits(&mut self, edits: &Edits) {
+        if *edits != self.plan.edits {
+            self.plan = Plan::new(&self.operands, &self.spline, edits);
+            self.scratch.fill_with(|| Scratch::new(&self.operands, &self.plan));
+        }
+    }
+
+    /// Samples and flattens every figure, with `root` in front of each. Allocates only to enlarge `out`.
+    pub fn pose(&mut self, root: DAffine3, figures: &[Figure], out: &mut WorldMatrices) {
+        // Below this many matrices, waking another thread costs more than it saves.
+        const SMALLEST_SHARE: usize = 16_000;
+        let nodes = self.operands.rig.nodes().len();
+        let rows = out.reshape(figures.len(), nodes, BLOCK);
+        let job = Job { operands: &self.operands, spline: &self.spline, plan: &self.plan, root };
+        let level = self.level.level;
+        let run = |((figures, rows), scratch): ((&[Figure], &mut [[f32; 4]]), &mut Scratch)| {
+            dispatch!(level, simd => job.run(simd, figures, scratch, rows));
+        };
+        let threads = self.scratch.len().min(figures.len() * nodes / SMALLEST_SHARE);
+        if threads <= 1 {
+            return run(((figures, rows), &mut self.scratch[0]));
+        }
+        let share = figures.len().div_ceil(threads).next_multiple_of(BLOCK);
+        figures.par_chunks(share).zip(rows.par_chunks_mut(share * nodes * 3)).zip(&mut self.scratch).for_each(run);
+    }
+}

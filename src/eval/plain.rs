@@ -1,0 +1,59 @@
+//! The step-by-step evaluator on the matrix stack.
+
+use std::ops::Range;
+
+use glam::DMat4;
+
+use crate::math::{MatrixStack, Transform};
+use crate::rig::Rig;
+
+/// One line of the program that draws a rig.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Instruction {
+    Push,
+    /// Multiplies the current matrix by a transform that these joints, if any, drive.
+    Apply(Transform, Range<usize>),
+    /// The current matrix is now the node's world matrix.
+    Draw,
+    Pop,
+}
+
+impl Instruction {
+    pub fn run(&self, stack: &mut MatrixStack) {
+        match self {
+            Self::Push => stack.push(),
+            Self::Apply(transform, _) => stack.multiply(transform.matrix()),
+            Self::Draw => {}
+            Self::Pop => drop(stack.pop()),
+        }
+    }
+}
+
+/// Calls `visit` with each line of the program that draws `rig` in `pose`, and the node that the line is for.
+pub fn walk(rig: &Rig, pose: &[f64], mut visit: impl FnMut(usize, Instruction)) {
+    for (index, node) in rig.nodes().iter().enumerate() {
+        visit(index, Instruction::Push);
+        for step in &node.steps {
+            step.resolve(pose, rig.angle_unit(), |transform, joints| {
+                visit(index, Instruction::Apply(transform, joints))
+            });
+        }
+        visit(index, Instruction::Draw);
+        for finished in rig.lineage(index).take_while(|&node| rig.subtree(node).end == index + 1) {
+            visit(finished, Instruction::Pop);
+        }
+    }
+}
+
+/// Each node's world matrix, in the file's own axes and units.
+pub fn evaluate(rig: &Rig, pose: &[f64]) -> Vec<DMat4> {
+    let mut stack = MatrixStack::new();
+    let mut worlds = Vec::with_capacity(rig.nodes().len());
+    walk(rig, pose, |_, instruction| {
+        instruction.run(&mut stack);
+        if instruction == Instruction::Draw {
+            worlds.push(stack.current());
+        }
+    });
+    worlds
+}

@@ -1,0 +1,65 @@
+//! Facts about a whole clip, from a few of its poses.
+
+use glam::{DAffine3, DVec3};
+
+use super::compiled::Motion;
+use super::sample::finish_pose;
+use super::{CompiledRig, Moment, pose_at};
+use crate::math::Bounds;
+use crate::rig::{Clip, Drive, Edits, Rig, Step, Track};
+
+/// Poses spread evenly over the clip, from its first to its last, or else the rest pose alone.
+pub fn sample_poses(rig: &Rig, clip: Option<&Clip>) -> Vec<Vec<f64>> {
+    let Some(clip) = clip else { return vec![pose_at(rig, None, &Edits::new())] };
+    let count = (500_000 / rig.nodes().len()).clamp(2, 48).min(clip.frames).max(1);
+    let time = |index: usize| clip.seconds * index as f64 / (count - 1).max(1) as f64;
+    (0..count).map(|index| pose_at(rig, Some(Moment { clip, time: time(index) }), &Edits::new())).collect()
+}
+
+/// The node that carries the figure about: usually the root, but the hips where a helper above them stays behind.
+pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
+    let Some(first_pose) = poses.first() else { return 0 };
+    let worlds = CompiledRig::new(rig).worlds(first_pose, DAffine3::IDENTITY);
+    let size = Bounds::of(worlds.iter().skip(1).map(|world| world.translation)).radius();
+    let travels = |node: &usize| {
+        let from_parent = rig.nodes()[*node].parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
+        rig.nodes()[*node].steps.iter().any(|step| {
+            let Step::Driven(Drive::Position { first }) = *step else { return false };
+            let places = poses.iter().map(|pose| from_parent.transform_vector3(DVec3::from_slice(&pose[first..])));
+            Bounds::of(places).radius() > 0.005 * size
+        })
+    };
+    let movers: Vec<usize> = (0..rig.nodes().len()).filter(travels).collect();
+    let Some(&outer) = movers.iter().rev().max_by_key(|&&node| rig.subtree(node).len()) else { return 0 };
+    let body = rig.subtree(outer);
+    let carries_most = |node: &usize| body.contains(node) && rig.subtree(*node).len() * 5 > body.len() * 4;
+    movers.into_iter().rfind(carries_most).unwrap_or(outer)
+}
+
+/// True for a bare node above the anchor. It is no part of the figure, so it is neither drawn nor framed.
+pub fn is_carrier(rig: &Rig, anchor: usize, node: usize) -> bool {
+    node < anchor && rig.subtree(node).contains(&anchor) && rig.nodes()[node].shapes.is_empty()
+}
+
+/// Where `node` is at each of `times`, in the file's own axes. Only the tracks that move it are sampled.
+pub fn path_of(rig: &Rig, clip: &Clip, edits: &Edits, node: usize, times: impl Iterator<Item = f64>) -> Vec<DVec3> {
+    let steps: Vec<&Step> = rig.lineage(node).flat_map(|node| rig.nodes()[node].steps.iter().rev()).collect();
+    let mut matters = vec![false; rig.joints().len()];
+    steps.iter().filter_map(|step| step.drive()).for_each(|drive| matters[drive.joints()].fill(true));
+    rig.followers().iter().rev().for_each(|&(joint, follows)| matters[follows.leader] |= matters[joint]);
+    let tracks: Vec<&Track> = clip.tracks.iter().filter(|track| matters[track.joints()].contains(&true)).collect();
+
+    let mut pose = pose_at(rig, None, edits);
+    let place = |time: f64| {
+        tracks.iter().for_each(|track| Moment { clip, time }.sample(track, &mut pose));
+        finish_pose(rig, edits, &mut pose);
+        steps.iter().fold(DVec3::ZERO, |point, step| {
+            let matrix = match step {
+                Step::Fixed(transform) => transform.affine(),
+                Step::Driven(drive) => Motion::of(drive, &pose, rig.angle_unit()).after(DAffine3::IDENTITY),
+            };
+            matrix.transform_point3(point)
+        })
+    };
+    times.map(place).collect()
+}

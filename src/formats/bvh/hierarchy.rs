@@ -1,0 +1,153 @@
+//! The HIERARCHY block.
+
+use glam::DVec3;
+
+use crate::formats::scanner::Scanner;
+use crate::math::Axis;
+use crate::{Error, Result, limits, words};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Channel {
+    pub axis: Axis,
+    pub is_rotation: bool,
+    /// Its place in a row of the MOTION block.
+    pub column: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Bone {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub is_end_site: bool,
+    pub offset: Option<DVec3>,
+    pub channels: Vec<Channel>,
+}
+
+impl Bone {
+    pub fn offset(&self) -> DVec3 {
+        self.offset.unwrap_or_default()
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = &Channel> {
+        self.channels.iter().filter(|channel| !channel.is_rotation)
+    }
+
+    pub fn rotations(&self) -> impl Iterator<Item = &Channel> {
+        self.channels.iter().filter(|channel| channel.is_rotation)
+    }
+}
+
+#[derive(Default)]
+pub struct Hierarchy {
+    pub bones: Vec<Bone>,
+    pub columns: usize,
+}
+
+/// Reads up to and including the word MOTION, or to the end.
+pub fn read(scanner: &mut Scanner, notes: &mut Vec<String>) -> Result<Hierarchy> {
+    skip_preamble(scanner)?;
+    let mut hierarchy = Hierarchy::default();
+    let mut open: Option<usize> = None;
+    let mut long_offsets = 0;
+    loop {
+        scanner.skip_blanks();
+        let here = *scanner;
+        match (scanner.word().to_ascii_lowercase().as_str(), open) {
+            ("" | "motion", None) if !hierarchy.bones.is_empty() => break,
+            ("" | "motion", Some(bone)) => {
+                return Err(here.expected(&format!("`}}` to close `{}`", words::clipped(&hierarchy.bones[bone].name))));
+            }
+            ("root" | "joint", _) => open = Some(hierarchy.add(read_name(scanner)?, open, false)?),
+            ("end" | "endsite", Some(_)) => {
+                read_name(scanner)?;
+                open = Some(hierarchy.add("End Site", open, true)?);
+            }
+            ("offset", Some(bone)) => {
+                let mut number = || scanner.number().ok_or_else(|| scanner.expected("three numbers after OFFSET"));
+                hierarchy.bones[bone].offset = Some(DVec3::new(number()?, number()?, number()?));
+                long_offsets += usize::from(std::iter::from_fn(|| scanner.number()).count() > 0);
+            }
+            ("channels", Some(bone)) => hierarchy.read_channels(scanner, bone)?,
+            ("}", Some(bone)) => open = hierarchy.bones[bone].parent,
+            (word, _) if word.starts_with('#') || word.starts_with("//") => drop(scanner.line()),
+            (_, Some(_)) => return Err(here.expected("JOINT, End Site, OFFSET, CHANNELS or `}`")),
+            (_, None) if hierarchy.bones.is_empty() => return Err(here.expected("ROOT")),
+            (_, None) => return Err(here.expected("ROOT or MOTION")),
+        }
+    }
+    if long_offsets > 0 {
+        notes.push(format!("Only the first three numbers were used in {}.", words::count(long_offsets, "OFFSET line")));
+    }
+    hierarchy.finish_names(notes);
+    let bare: Vec<&str> = hierarchy.bones.iter().filter(|bone| bone.offset.is_none()).map(|bone| &*bone.name).collect();
+    if !bare.is_empty() {
+        notes.push(format!("These joints have no OFFSET, so it was taken as zero: {}.", words::list(&bare)));
+    }
+    Ok(hierarchy)
+}
+
+/// Anything may come before the line HIERARCHY, and a few files lack that line.
+fn skip_preamble(scanner: &mut Scanner) -> Result<()> {
+    let is_header = |line: &Scanner| {
+        let mut rest = *line;
+        rest.eat("hierarchy") && (rest.at_end() || rest.eat("root") || rest.eat("joint") || rest.eat("#"))
+    };
+    let header = scanner.lines().find(is_header).map(|line| line.offset + "hierarchy".len());
+    let start = header
+        .or_else(|| scanner.lines().find(|line| line.peek().eq_ignore_ascii_case("root")).map(|line| line.offset));
+    let problem =
+        if scanner.at_end() { "the file is empty" } else { "there is no HIERARCHY line, so this is not a BVH file" };
+    scanner.offset = start.ok_or_else(|| Error::new(problem))?;
+    Ok(())
+}
+
+/// The rest of the line or, if the opening brace is on it, the text before that. Steps over the brace.
+fn read_name<'a>(scanner: &mut Scanner<'a>) -> Result<&'a str> {
+    let rest = scanner.rest();
+    let name = &rest[..rest.find(['\n', '\r', '{']).unwrap_or(rest.len())];
+    scanner.offset += name.len();
+    if scanner.eat("{") { Ok(name.trim()) } else { Err(scanner.expected("`{`")) }
+}
+
+impl Hierarchy {
+    fn add(&mut self, name: &str, parent: Option<usize>, is_end_site: bool) -> Result<usize> {
+        let index = self.bones.len();
+        limits::check_node_count(index + 1)?;
+        let name = if name.is_empty() { format!("joint{index}") } else { name.to_owned() };
+        self.bones.push(Bone { name, parent, is_end_site, ..Bone::default() });
+        Ok(index)
+    }
+
+    fn read_channels(&mut self, scanner: &mut Scanner, bone: usize) -> Result<()> {
+        let count: usize = scanner.peek().parse().map_err(|_| scanner.expected("the number of channels"))?;
+        scanner.word();
+        for _ in 0..count {
+            let word = scanner.peek().to_ascii_lowercase();
+            let (axis, is_rotation) = match word.split_at_checked(1).map(|(axis, kind)| (Axis::from_name(axis), kind)) {
+                Some((Some(axis), "rotation")) => (axis, true),
+                Some((Some(axis), "position")) => (axis, false),
+                _ => return Err(scanner.expected(&format!("{count} channels such as Xposition or Zrotation"))),
+            };
+            scanner.word();
+            self.bones[bone].channels.push(Channel { axis, is_rotation, column: self.columns });
+            self.columns += 1;
+        }
+        Ok(())
+    }
+
+    /// The file's own joints choose their names before the End Sites do.
+    fn finish_names(&mut self, notes: &mut Vec<String>) {
+        let renamed =
+            words::make_unique(self.bones.iter_mut().filter(|bone| !bone.is_end_site).map(|bone| &mut bone.name));
+        if !renamed.is_empty() {
+            notes.push(format!("Repeated names were given a suffix: {}.", words::list(&renamed)));
+        }
+        for index in 0..self.bones.len() {
+            if let Some(parent) = self.bones[index].parent.filter(|_| self.bones[index].is_end_site) {
+                self.bones[index].name = format!("{}_end", self.bones[parent].name);
+            }
+        }
+        let (ends, joints): (Vec<_>, Vec<_>) = self.bones.iter_mut().partition(|bone| bone.is_end_site);
+        words::make_unique(joints.into_iter().chain(ends).map(|bone| &mut bone.name));
+    }
+}

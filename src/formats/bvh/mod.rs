@@ -1,0 +1,97 @@
+//! Biovision Hierarchy motion capture.
+
+mod hierarchy;
+mod motion;
+
+use glam::DVec3;
+
+use self::hierarchy::{Bone, Channel};
+use super::guess::guess_placement;
+use super::scanner::Scanner;
+use crate::math::{Axis, Order, Transform};
+use crate::rig::{AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, RigBuilder, Step, Table, Track};
+use crate::{Result, words};
+
+pub fn read(text: &str, clip_name: &str) -> Result<Asset> {
+    let mut notes = Vec::new();
+    let mut scanner = Scanner::new(text);
+    let hierarchy = hierarchy::read(&mut scanner, &mut notes)?;
+    let motion::Frames { fps, mut table } = motion::read(scanner, hierarchy.columns, &mut notes)?;
+    if has_relative_positions(&hierarchy.bones, &table) {
+        add_offsets(&hierarchy.bones, &mut table);
+        notes.push("The position channels are relative, as MakeHuman writes them, and were added to OFFSET.".into());
+    }
+
+    let (mut builder, mut tracks) = (RigBuilder::default(), Vec::new());
+    for bone in &hierarchy.bones {
+        let mut steps = vec![translation(bone, &mut builder, &mut tracks)];
+        steps.extend(rotations(bone, &mut builder, &mut tracks).into_iter().map(Step::Driven));
+        builder.add_node(&bone.name, bone.parent, steps);
+    }
+    words::make_unique(builder.joints.iter_mut().map(|joint| &mut joint.name));
+    let rig = builder.build(AngleUnit::Degrees)?;
+
+    let clips = match table.rows() {
+        0 => {
+            notes.push("The file has no frames of motion, so only its rest pose is shown.".into());
+            Vec::new()
+        }
+        frames => vec![Clip::captured(clip_name.to_owned(), fps, frames, table, tracks)],
+    };
+    let placement = guess_placement(&rig, clips.first());
+    let (up, unit) = (placement.up.name().to_uppercase(), placement.unit_name());
+    notes.insert(0, format!("BVH gives no up axis or unit. From the figure, the guess is {up} up, in {unit}."));
+    Ok(Asset::new(Format::Bvh, rig, clips, placement, notes))
+}
+
+fn translation(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> Step {
+    if bone.positions().next().is_none() {
+        return Step::Fixed(Transform::Translate(bone.offset()));
+    }
+    let drive = builder.add_position(&bone.name, bone.offset());
+    let joint = |channel: &Channel| drive.joints().start + channel.axis.index();
+    tracks.extend(bone.positions().map(|channel| Track::Column {
+        joint: joint(channel),
+        column: channel.column,
+        wraps: false,
+    }));
+    Step::Driven(drive)
+}
+
+/// One ball where there is a channel for each axis, and otherwise a hinge for each channel.
+fn rotations(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> Vec<Drive> {
+    let axes: Vec<Axis> = bone.rotations().map(|channel| channel.axis).collect();
+    if let Some(order) = Order::new(&axes) {
+        let drive = builder.add_ball(&bone.name, order, DVec3::ZERO);
+        let mut columns = [0; 3];
+        bone.rotations().for_each(|channel| columns[channel.axis.index()] = channel.column);
+        tracks.push(Track::Euler { first: drive.joints().start, order, columns });
+        return vec![drive];
+    }
+    let hinge = |channel: &Channel| {
+        let joint = builder.add_joint(Joint::new(format!("{}.{}", bone.name, channel.axis.name()), JointKind::Hinge));
+        tracks.push(Track::Column { joint, column: channel.column, wraps: true });
+        Drive::Hinge { joint, axis: channel.axis.vector() }
+    };
+    bone.rotations().map(hinge).collect()
+}
+
+/// True if letting the positions replace OFFSET would collapse most of the bones that have them.
+fn has_relative_positions(bones: &[Bone], table: &Table) -> bool {
+    let tells =
+        |bone: &&Bone| bone.parent.is_some() && bone.positions().next().is_some() && bone.offset() != DVec3::ZERO;
+    let collapses = |bone: &&Bone| {
+        let mut position = bone.offset();
+        bone.positions().for_each(|channel| position[channel.axis.index()] = table.get(0, channel.column));
+        position.length() < bone.offset().length() / 2.0
+    };
+    table.rows() > 0 && bones.iter().filter(tells).filter(collapses).count() * 2 > bones.iter().filter(tells).count()
+}
+
+fn add_offsets(bones: &[Bone], table: &mut Table) {
+    for row in table.values.chunks_exact_mut(table.columns) {
+        for bone in bones {
+            bone.positions().for_each(|channel| row[channel.column] += bone.offset()[channel.axis.index()] as f32);
+        }
+    }
+}

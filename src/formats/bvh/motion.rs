@@ -1,0 +1,84 @@
+//! The MOTION block.
+
+use rayon::prelude::*;
+
+use crate::formats::scanner::Scanner;
+use crate::rig::Table;
+use crate::words::count;
+use crate::{Error, Result};
+
+pub struct Frames {
+    pub fps: f64,
+    pub table: Table,
+}
+
+pub fn read(mut scanner: Scanner, columns: usize, notes: &mut Vec<String>) -> Result<Frames> {
+    let (mut stated_frames, mut frame_time) = (None, None);
+    loop {
+        let field = if scanner.eat("frames") {
+            &mut stated_frames
+        } else if scanner.eat("frame") && scanner.eat("time") {
+            &mut frame_time
+        } else {
+            break;
+        };
+        let mut line = scanner.line();
+        line.eat(":");
+        *field = Some(line.number().ok_or_else(|| line.expected("a number"))?);
+    }
+
+    let mut rows: Vec<Scanner> = scanner.lines().filter(|row| !row.rest().starts_with('#')).collect();
+    if rows.last().is_some_and(|&last| is_cut_short(last, columns)) {
+        rows.pop();
+        notes.push("The last row of motion is cut short, and was left out.".into());
+    }
+    let table = read_rows(&rows, columns)?;
+    if let Some(stated) = stated_frames.filter(|&stated| stated != rows.len() as f64) {
+        notes.push(format!("The file says `Frames: {stated}` but has {}, which were used.", count(rows.len(), "row")));
+    }
+    let frame_time = frame_time.filter(|&seconds| seconds >= 1e-6);
+    if frame_time.is_none() && !rows.is_empty() {
+        notes.push("The file gives no usable Frame Time, so it plays at 30 frames a second.".into());
+    }
+    Ok(Frames { fps: frame_time.map_or(30.0, f64::recip), table })
+}
+
+/// Too few numbers, of which the last may itself be cut.
+fn is_cut_short(mut row: Scanner, columns: usize) -> bool {
+    let numbers = std::iter::from_fn(|| row.number()).count();
+    let fragment = row.word();
+    numbers < columns && row.at_end() && fragment.bytes().all(|byte| b"0123456789+-.,eE".contains(&byte))
+}
+
+fn read_rows(rows: &[Scanner], columns: usize) -> Result<Table> {
+    // Rows with less than a byte for each number are wrong, and must not size the table.
+    let plausible = rows.iter().position(|row| row.rest().len() < columns).unwrap_or(rows.len());
+    let mut values = vec![0.0; plausible * columns];
+    let fault = values
+        .par_chunks_mut(columns.max(1))
+        .zip(rows)
+        .with_min_len(64)
+        .position_first(|(values, &row)| !read_row(row, values));
+    match rows.get(fault.unwrap_or(plausible)).filter(|_| columns > 0) {
+        Some(&row) => Err(describe_fault(row, columns)),
+        None => Ok(Table { columns, values }),
+    }
+}
+
+fn read_row(mut row: Scanner, values: &mut [f32]) -> bool {
+    values.iter_mut().all(|value| row.number().map(|number| *value = number as f32).is_some()) && row.at_end()
+}
+
+fn describe_fault(row: Scanner, columns: usize) -> Error {
+    let mut rest = row;
+    let found = std::iter::from_fn(|| rest.number()).count();
+    if rest.at_end() {
+        row.error(format!(
+            "this row has {}, but the hierarchy has {}",
+            count(found, "number"),
+            count(columns, "channel")
+        ))
+    } else {
+        rest.expected("a finite number")
+    }
+}

@@ -1,0 +1,73 @@
+//! Files on disk: reading within the limits, and writing whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use crate::error::bail;
+use crate::limits::MAX_FILE_BYTES;
+use crate::{Error, Result};
+
+/// In lower case.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// Only regular files are read: a device or a pipe could block, or never end.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        bail!("this is {}, not a regular file", if metadata.is_dir() { "a folder" } else { "a device or a pipe" });
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        bail!("the file is larger than the limit of 2 GiB a file");
+    }
+    Ok(fs::read(path)?)
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read(path)?).0.into_owned())
+}
+
+/// Fails if `output` is one of `inputs`, by whatever path.
+pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        return Err(
+            Error::new("this is an input file, which is never written over; choose another name").in_file(output)
+        );
+    }
+    Ok(())
+}
+
+/// Writes a temporary file beside `path`, and moves it into place once it is complete.
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+    let attempt = || -> Result<()> {
+        // Through a link, the file that it points to is the one to replace.
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        if !folder.is_dir() {
+            bail!("the folder {} does not exist", folder.display());
+        }
+        let existing = fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|old| !old.is_file()) {
+            bail!("this is not a regular file, so it cannot be replaced");
+        }
+        let temporary = tempfile::Builder::new().prefix(".skelview").make_in(folder, |path| File::create_new(path))?;
+        if let Some(old) = existing {
+            temporary.as_file().set_permissions(old.permissions())?;
+        }
+        let mut writer = BufWriter::with_capacity(1 << 18, temporary.as_file());
+        write(&mut writer)?;
+        writer.flush()?;
+        drop(writer);
+        temporary.as_file().sync_all()?;
+        temporary.persist(&target).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    attempt().map_err(|error| error.in_file(path))
+}

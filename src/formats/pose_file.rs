@@ -1,0 +1,64 @@
+//! Pose files: joint values by name.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::toml_fields::{Field, Source};
+use super::{Contents, files};
+use crate::rig::{Edits, Rig};
+use crate::{Error, Result};
+
+pub fn read_pose(path: &Path, rig: &Rig) -> Result<Edits> {
+    let read = || {
+        let text = files::read_text(path)?;
+        let source = Source::new(&text);
+        let document = source.parse()?;
+        joint_values(source.root(&document)?.only(&["version", "joints"])?.need("joints")?, rig)
+    };
+    read().map_err(|error| error.in_file(path))
+}
+
+/// Replaces a file only if that is a pose file too.
+pub fn write_pose(path: &Path, rig: &Rig, edits: &Edits) -> Result<()> {
+    if files::extension(path) != "toml" {
+        return Err(Error::new("a pose file's name must end in .toml").in_file(path));
+    }
+    if path.metadata().is_ok_and(|old| old.len() > 0) && super::contents(path) != Contents::Pose {
+        return Err(Error::new("this file holds something other than a pose; choose another name").in_file(path));
+    }
+    files::write_atomically(path, |out| Ok(out.write_all(pose_text(rig, edits).as_bytes())?))
+}
+
+pub fn pose_text(rig: &Rig, edits: &Edits) -> String {
+    let line = |(&joint, &value): (&usize, &f64)| {
+        format!("{} = {}\n", toml_edit::Key::new(&rig.joints()[joint].name), toml_edit::Value::from(value))
+    };
+    format!("version = 1\n\n[joints]\n{}", edits.iter().map(line).collect::<String>())
+}
+
+/// A table of joint values, as pose files and clip keys write them.
+pub(super) fn joint_values(table: Field, rig: &Rig) -> Result<Edits> {
+    let mut values = Edits::new();
+    let mut pending = vec![(String::new(), table)];
+    while let Some((prefix, table)) = pending.pop() {
+        for entry in table.entries()? {
+            let name = format!("{prefix}{}", entry.key);
+            // Without quotes, TOML reads `neck.x = 10` as a table `neck`.
+            if entry.is_table() {
+                pending.push((name + ".", entry));
+                continue;
+            }
+            let joint = rig.free_joint_named(&name).map_err(|error| entry.key_error(error.message))?;
+            let value = if entry.is_text() {
+                let parsed = rig.joints()[joint].parse_value(entry.text()?, rig.angle_unit());
+                parsed.map_err(|error| entry.error(error.message))?
+            } else {
+                entry.number()?
+            };
+            if values.insert(joint, value).is_some() {
+                return Err(entry.key_error(format!("joint `{name}` is given twice")));
+            }
+        }
+    }
+    Ok(values)
+}

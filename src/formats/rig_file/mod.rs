@@ -1,0 +1,38 @@
+//! skelview's own rig files.
+
+mod parts;
+mod shapes;
+mod steps;
+
+use self::parts::Library;
+use super::clip_file::read_clips;
+use super::toml_fields::{Field, Source};
+use crate::Result;
+use crate::error::bail;
+use crate::math::Axis;
+use crate::rig::{Asset, Format, Placement};
+
+pub(super) const TOP_KEYS: [&str; 6] = ["version", "up", "unit", "node", "parts", "clip"];
+
+pub fn read(text: &str) -> Result<Asset> {
+    let source = Source::new(text);
+    let document = source.parse()?;
+    let root = source.root(&document)?;
+    if root.get("node").is_none() && root.get("joints").is_some() {
+        bail!("this is a pose file, with no rig; open a rig and give this file with --pose");
+    }
+    if root.only(&TOP_KEYS)?.get("node").is_none() && root.get("clip").is_some() {
+        bail!("this is a clip file, with no rig; open a rig and give this file with --motion");
+    }
+    let up =
+        root.optional("up", |up| Axis::from_name(up.text()?).ok_or_else(|| up.expected("\"x\", \"y\" or \"z\"")))?;
+    let placement =
+        Placement { up: up.unwrap_or(Axis::Y), unit: root.optional("unit", Field::positive)?.unwrap_or(1.0) };
+
+    let rig = Library::read(root)?.expand()?;
+    let mut motion = read_clips(root, &rig)?;
+    let free = rig.joints().iter().filter(|joint| joint.follows.is_none());
+    let warnings = free.filter_map(|joint| joint.limit_warning(joint.rest, rig.angle_unit()));
+    motion.notes.extend(warnings.take(20).map(|warning| format!("At rest, {warning}.")));
+    Ok(Asset::new(Format::Rig, rig, motion.clips, placement, motion.notes))
+}

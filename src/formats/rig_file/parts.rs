@@ -1,0 +1,206 @@
+//! Nodes and parts as the file declares them, and their expansion into a rig.
+
+use std::collections::{HashMap, HashSet};
+
+use super::shapes::read_shape;
+use super::steps::{DeclaredJoint, Steps};
+use crate::error::bail;
+use crate::formats::toml_fields::Field;
+use crate::rig::{AngleUnit, Culprit, Follows, Joint, Rig, RigBuilder, Shape};
+use crate::{Error, Result, limits, words};
+
+/// With these, a short file that is within the limit on nodes still cannot fill the memory.
+const MAX_STEPS_AND_SHAPES: usize = 16_000_000;
+const MAX_NAME_BYTES: usize = 1 << 30;
+
+struct DeclaredNode<'a> {
+    name: Field<'a>,
+    parent: Option<Field<'a>>,
+    part: Option<(usize, Field<'a>)>,
+    steps: Steps<'a>,
+    shapes: Vec<Shape>,
+}
+
+/// The file's own nodes are part 0.
+pub struct Library<'a> {
+    parts: Vec<Vec<DeclaredNode<'a>>>,
+}
+
+/// One copy of a part.
+struct Instance {
+    /// The name of the node that it hangs from and a slash, or nothing for the file's own nodes.
+    prefix: String,
+    host: Option<usize>,
+    outer: Option<usize>,
+}
+
+/// What a part expands to.
+#[derive(Clone, Copy, Default)]
+struct Size {
+    nodes: usize,
+    items: usize,
+    names: usize,
+    name_bytes: usize,
+}
+
+impl<'a> Library<'a> {
+    pub fn read(root: Field<'a>) -> Result<Self> {
+        let named: Vec<Field> = root.optional("parts", |parts| Ok(parts.entries()?.collect()))?.unwrap_or_default();
+        let indices: HashMap<&str, usize> = named.iter().map(|part| part.key).zip(1..).collect();
+        let read_node = |table: Field<'a>| {
+            let name = table.only(&["name", "parent", "part", "steps", "shapes"])?.need("name")?;
+            name.name()?;
+            let part = table.optional("part", |part| match indices.get(part.text()?) {
+                Some(&index) => Ok((index, *part)),
+                None => Err(part.error(words::unknown("part", part.text()?, named.iter().map(|part| part.key)))),
+            })?;
+            let shapes = table.list("shapes")?.into_iter().map(read_shape).collect::<Result<_>>()?;
+            Ok(DeclaredNode { name, parent: table.get("parent"), part, steps: Steps::read(table)?, shapes })
+        };
+        let lists = std::iter::once(root.list("node")).chain(named.iter().map(Field::items));
+        let parts = lists.map(|list| list?.into_iter().map(read_node).collect()).collect::<Result<Vec<Vec<_>>>>()?;
+        if parts[0].is_empty() {
+            bail!("the file has no [[node]], so there is no rig in it");
+        }
+        parts.iter().try_for_each(|part| check_names(part))?;
+        Ok(Self { parts })
+    }
+
+    /// Measures every part without expanding any, so that a cycle or too large a rig is refused at once.
+    fn check_size(&self) -> Result<()> {
+        let mut sizes: Vec<Option<Size>> = vec![None; self.parts.len()];
+        let mut open = vec![false; self.parts.len()];
+        let mut pending: Vec<(usize, bool)> = (0..self.parts.len()).map(|part| (part, false)).collect();
+        while let Some((part, inner_parts_done)) = pending.pop() {
+            if inner_parts_done {
+                sizes[part] = Some(self.measure(part, &sizes)?);
+                open[part] = false;
+            } else if sizes[part].is_none() {
+                open[part] = true;
+                pending.push((part, true));
+                for (inner, place) in self.parts[part].iter().filter_map(|node| node.part) {
+                    if open[inner] {
+                        return Err(place.error(format!("part `{}` contains itself: a cycle", place.text()?)));
+                    }
+                    pending.push((inner, false));
+                }
+            }
+        }
+        let total = sizes[0].unwrap_or_default();
+        limits::check_node_count(total.nodes)?;
+        if total.items > MAX_STEPS_AND_SHAPES {
+            bail!("the rig is past the limit of 16,000,000 steps and shapes");
+        }
+        if total.name_bytes > MAX_NAME_BYTES {
+            bail!("the rig's parts are nested so deeply that its names are past the limit of 1 GiB");
+        }
+        Ok(())
+    }
+
+    fn measure(&self, part: usize, sizes: &[Option<Size>]) -> Result<Size> {
+        let mut size = Size::default();
+        for node in &self.parts[part] {
+            let inner = node.part.and_then(|(inner, _)| sizes[inner]).unwrap_or_default();
+            let (name, joints) = (node.name.text()?.len(), &node.steps.joints);
+            let own_bytes = name + joints.iter().map(|declared| declared.joint.name.len()).sum::<usize>();
+            let add = |total: usize, inner: usize, own: usize| total.saturating_add(inner).saturating_add(own);
+            let inner_bytes = inner.name_bytes.saturating_add(inner.names.saturating_mul(name + 1));
+            size = Size {
+                nodes: add(size.nodes, inner.nodes, 1),
+                items: add(size.items, inner.items, node.steps.steps.len() + node.shapes.len()),
+                names: add(size.names, inner.names, 1 + joints.len()),
+                name_bytes: add(size.name_bytes, inner_bytes, own_bytes),
+            };
+        }
+        Ok(size)
+    }
+
+    pub fn expand(&self) -> Result<Rig> {
+        self.check_size()?;
+        let mut builder = RigBuilder::default();
+        let mut instances = vec![Instance { prefix: String::new(), host: None, outer: None }];
+        // For each node and joint of the builder: its instance and its declaration.
+        let (mut nodes, mut joints) = (Vec::new(), Vec::new());
+        // Depth first, so that the joints of a part stay together, in the order of the file.
+        let mut pending = vec![(0, self.parts[0].iter())];
+        while let Some((instance, remaining)) = pending.last_mut() {
+            let instance = *instance;
+            let Some(declared) = remaining.next() else {
+                pending.pop();
+                continue;
+            };
+            let Instance { prefix, host, .. } = &instances[instance];
+            let steps = declared.steps.steps.iter().map(|step| step.with_joint_offset(builder.joints.len())).collect();
+            let node = builder.add_node(format!("{prefix}{}", declared.name.text()?), *host, steps);
+            builder.nodes[node].shapes = declared.shapes.clone();
+            nodes.push((instance, declared));
+            for declared in &declared.steps.joints {
+                builder.add_joint(Joint { name: format!("{prefix}{}", declared.joint.name), ..declared.joint.clone() });
+                joints.push((instance, declared));
+            }
+            if let Some((part, _)) = declared.part {
+                let prefix = format!("{}/", builder.nodes[node].name);
+                pending.push((instances.len(), self.parts[part].iter()));
+                instances.push(Instance { prefix, host: Some(node), outer: Some(instance) });
+            }
+        }
+        link_parents(&mut builder, &instances, &nodes)?;
+        link_followers(&mut builder, &instances, &joints)?;
+        builder.build(AngleUnit::Degrees).map_err(|error| match error.culprit {
+            Culprit::Rig => Error::new(error.message),
+            Culprit::Node(node) => nodes[node].1.name.error(error.message),
+            Culprit::Joint(joint) => joints[joint].1.place.error(error.message),
+        })
+    }
+}
+
+/// The checks that need no expansion, which also reach parts that nothing uses.
+fn check_names(part: &[DeclaredNode]) -> Result<()> {
+    let mut names = HashSet::new();
+    for node in part {
+        if !names.insert(node.name.text()?) {
+            let name = node.name.text()?;
+            return Err(node.name.error(format!("node `{name}` is repeated: each node needs a name of its own")));
+        }
+    }
+    for parent in part.iter().filter_map(|node| node.parent) {
+        if !parent.text()?.contains('/') && !names.contains(parent.text()?) {
+            let known = part.iter().filter_map(|node| node.name.text().ok());
+            return Err(parent.error(words::unknown("parent", parent.text()?, known)));
+        }
+    }
+    Ok(())
+}
+
+fn link_parents(builder: &mut RigBuilder, instances: &[Instance], nodes: &[(usize, &DeclaredNode)]) -> Result<()> {
+    let indices: HashMap<&str, usize> = builder.nodes.iter().map(|node| node.name.as_str()).zip(0..).collect();
+    let find = |&(instance, declared): &(usize, &DeclaredNode)| {
+        let Instance { prefix, host, .. } = &instances[instance];
+        let Some(parent) = declared.parent else { return Ok(*host) };
+        let name = parent.text()?;
+        let known = builder.nodes.iter().filter_map(|node| node.name.strip_prefix(prefix));
+        let found = indices.get(format!("{prefix}{name}").as_str()).copied();
+        found.map(Some).ok_or_else(|| parent.error(words::unknown("parent", name, known)))
+    };
+    let parents: Vec<Option<usize>> = nodes.iter().map(find).collect::<Result<_>>()?;
+    builder.nodes.iter_mut().zip(parents).for_each(|(node, parent)| node.parent = parent);
+    Ok(())
+}
+
+fn link_followers(builder: &mut RigBuilder, instances: &[Instance], joints: &[(usize, &DeclaredJoint)]) -> Result<()> {
+    let indices: HashMap<&str, usize> = builder.joints.iter().map(|joint| joint.name.as_str()).zip(0..).collect();
+    let find = |(index, &(instance, declared)): (usize, &(usize, &DeclaredJoint))| {
+        let Some(follows) = &declared.follows else { return Ok(None) };
+        let name = follows.leader.text()?;
+        let scopes = std::iter::successors(Some(instance), |&inner| instances[inner].outer);
+        let mut found = scopes.filter_map(|scope| indices.get(format!("{}{name}", instances[scope].prefix).as_str()));
+        // A joint may follow one of its own name further out.
+        let nearest = found.next().map(|&own| if own == index { found.next().copied().unwrap_or(own) } else { own });
+        let known = builder.joints.iter().map(|joint| joint.name.as_str());
+        let leader = nearest.ok_or_else(|| follows.leader.error(words::unknown("joint", name, known)))?;
+        Ok(Some(Follows { leader, times: follows.times, plus: follows.plus }))
+    };
+    let links: Vec<Option<Follows>> = joints.iter().enumerate().map(find).collect::<Result<_>>()?;
+    builder.joints.iter_mut().zip(links).for_each(|(joint, follows)| joint.follows = follows);
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! Sizes past which input is refused.
+
+use crate::Result;
+use crate::error::bail;
+
+pub const MAX_NODES: usize = 1_000_000;
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
+pub const MAX_IMAGE_SIDE: u32 = 16_384;
+/// Figures times nodes. At 48 bytes each, their matrices take just under 2 GiB.
+pub const MAX_CROWD_NODES: usize = 40_000_000;
+
+pub fn check_node_count(count: usize) -> Result<()> {
+    if count > MAX_NODES {
+        bail!("the rig has more nodes than the limit of 1,000,000 nodes");
+    }
+    Ok(())
+}
+
+pub fn check_image_size([width, height]: [u32; 2]) -> Result<()> {
+    if width.max(height) > MAX_IMAGE_SIDE {
+        bail!("{width}x{height} is past the limit of 16,384 pixels a side");
+    }
+    if width.min(height) == 0 {
+        bail!("{width}x{height} is empty: a picture needs at least one pixel a side");
+    }
+    Ok(())
+}
+
+pub fn check_crowd(figures: usize, nodes: usize) -> Result<()> {
+    if figures.saturating_mul(nodes) > MAX_CROWD_NODES {
+        bail!("{figures} figures of {nodes} nodes are past the limit of 40,000,000 nodes in a crowd");
+    }
+    Ok(())
+}

@@ -1,0 +1,9 @@
+fn main() -> std::process::ExitCode {
+    // On a server, Mesa prints an alarming error while it looks for a Wayland socket in a folder that is not named.
+    #[cfg(target_os = "linux")]
+    if std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        // SAFETY: the C driver reads only the environment, and no other thread exists yet to race with this write.
+        unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
+    }
+    skelview::app::main()
+}

@@ -1,0 +1,48 @@
+//! Transforms, the matrix stack and the camera. Vectors are columns: `p' = M p`.
+
+mod bounds;
+mod camera;
+mod euler;
+mod stack;
+mod transform;
+
+pub use bounds::Bounds;
+pub use camera::{Camera, View};
+pub use euler::{Order, slerp};
+pub use stack::MatrixStack;
+pub use transform::{Axis, Transform};
+
+use glam::DMat4;
+
+/// A named matrix in a product.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Factor {
+    pub label: String,
+    pub matrix: DMat4,
+}
+
+/// A matrix as a list of rows, the way JSON and TOML write it.
+pub fn rows(matrix: DMat4) -> [[f64; 4]; 4] {
+    matrix.transpose().to_cols_array_2d()
+}
+
+pub fn from_rows(rows: [[f64; 4]; 4]) -> DMat4 {
+    DMat4::from_cols_array_2d(&rows).transpose()
+}
+
+/// Sine and cosine of an angle in degrees, exact at the quarter turns.
+pub fn sin_cos_degrees(degrees: f64) -> (f64, f64) {
+    let quarters = (degrees / 90.0).round();
+    let (sin, cos) = (degrees - 90.0 * quarters).to_radians().sin_cos();
+    match quarters.rem_euclid(4.0) as u8 {
+        0 => (sin, cos),
+        1 => (cos, -sin),
+        2 => (-sin, -cos),
+        _ => (-cos, sin),
+    }
+}
+
+/// The angle equal to `degrees`, give or take whole turns, that is nearest to `near`.
+pub fn nearest_turn(degrees: f64, near: f64) -> f64 {
+    degrees - 360.0 * ((degrees - near) / 360.0).round()
+}

@@ -1,0 +1,77 @@
+//! The adapter and the device.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::{Error, Result};
+
+const NO_DRIVER: &str = "no graphics driver was found. On Debian or Ubuntu, run \
+    `sudo apt-get install mesa-vulkan-drivers libvulkan1`, which also works with no GPU. \
+    Elsewhere, install or update your Vulkan, Metal or Direct3D 12 driver";
+
+#[derive(Debug, Clone)]
+pub struct Gpu {
+    pub adapter: wgpu::Adapter,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    fault: Arc<Mutex<Option<String>>>,
+}
+
+impl Gpu {
+    /// A device for pictures with no window.
+    pub fn headless() -> Result<Self> {
+        Self::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+    }
+
+    pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::no_driver())?;
+        if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
+            return Err(Self::no_driver());
+        }
+        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+            .map_err(|error| Error::new(format!("the graphics driver would not start: {error}")))?;
+
+        // wgpu's own handlers panic. These keep the first fault for `check`.
+        let fault = Arc::new(Mutex::new(None));
+        let keep = {
+            let fault = fault.clone();
+            move |text: String| _ = fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(text)
+        };
+        let keep_loss = keep.clone();
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| keep(error.to_string())));
+        device.set_device_lost_callback(move |_, cause| keep_loss(format!("the device was lost. {cause}")));
+        Ok(Self { adapter, device, queue, fault })
+    }
+
+    pub fn no_driver() -> Error {
+        Error::new(NO_DRIVER)
+    }
+
+    pub fn name(&self) -> String {
+        self.adapter.get_info().name
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Fails if the device has reported a fault.
+    pub fn check(&self) -> Result<()> {
+        match &*self.fault.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(fault) => Err(Error::new(format!("the graphics driver failed: {}", fault.trim()))),
+            None => Ok(()),
+        }
+    }
+
+    /// Blocks until all submitted work is done.
+    pub fn wait(&self) -> Result<()> {
+        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        self.check()?;
+        waited.map(drop).map_err(|error| Error::new(format!("the graphics driver failed: {error}")))
+    }
+}

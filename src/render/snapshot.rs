@@ -1,0 +1,78 @@
+//! A picture read back into memory. It is drawn in tiles, so its size is not bound by the adapter's textures.
+
+use glam::{DMat4, dvec2};
+use image::{Rgba, RgbaImage};
+
+use super::resources::writable_buffer;
+use super::target::COLOR_FORMAT;
+use super::{Gpu, Overlay, OverlayPainter, Renderer, Shot, Target};
+use crate::{Error, Result, limits};
+
+const TILE_SIDE: u32 = 2048;
+
+/// The picture, in sRGB with straight alpha.
+pub fn snapshot(renderer: &mut Renderer, shot: &Shot, size: [u32; 2], overlay: Option<Overlay>) -> Result<RgbaImage> {
+    limits::check_image_size(size)?;
+    let gpu = renderer.gpu().clone();
+    let tile = size.map(|side| side.div_ceil(side.div_ceil(TILE_SIDE)));
+    let target = Target::new(&gpu, tile);
+    let mut overlay = overlay.map(|overlay| (overlay, OverlayPainter::new(&gpu, COLOR_FORMAT)));
+    let mut image = RgbaImage::new(size[0], size[1]);
+    for top in (0..size[1]).step_by(tile[1] as usize) {
+        for left in (0..size[0]).step_by(tile[0] as usize) {
+            let clip_from_view = tile_from_clip(size, tile, [left, top]) * shot.clip_from_view;
+            renderer.draw(&Shot { clip_from_view, ..shot.clone() }, &target)?;
+            if let Some((overlay, painter)) = &mut overlay {
+                let corner = egui::vec2(left as f32, top as f32);
+                overlay.shift(-corner);
+                painter.paint(overlay, Some(&target.color));
+                overlay.shift(corner);
+            }
+            read_tile(&gpu, &target, &mut image, [left, top])?;
+        }
+    }
+    Ok(image)
+}
+
+/// Enlarges one tile of the picture to fill the canonical volume.
+fn tile_from_clip(size: [u32; 2], tile: [u32; 2], corner: [u32; 2]) -> DMat4 {
+    let [size, tile, corner] = [size, tile, corner].map(|[x, y]| dvec2(x.into(), y.into()));
+    let shift = (size - 2.0 * corner - tile) / tile * dvec2(1.0, -1.0);
+    DMat4::from_translation(shift.extend(0.0)) * DMat4::from_scale((size / tile).extend(1.0))
+}
+
+fn read_tile(gpu: &Gpu, target: &Target, image: &mut RgbaImage, [left, top]: [u32; 2]) -> Result<()> {
+    let [width, height] = target.size();
+    let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+    let buffer = writable_buffer(gpu, (stride * height) as usize, wgpu::BufferUsages::MAP_READ);
+    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    let texture = target.color.texture();
+    encoder.copy_texture_to_buffer(
+        texture.as_image_copy(),
+        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+        texture.size(),
+    );
+    gpu.queue.submit([encoder.finish()]);
+    buffer.map_async(wgpu::MapMode::Read, .., |_| {});
+    gpu.wait()?;
+
+    let bytes =
+        buffer.get_mapped_range(..).map_err(|error| Error::new(format!("the picture could not be read: {error}")))?;
+    let image_width = image.width();
+    for (y, row) in (top..image.height()).zip(bytes.chunks_exact(stride as usize)) {
+        for (x, pixel) in (left..image_width.min(left + width)).zip(row.as_chunks().0) {
+            image.put_pixel(x, y, straight_alpha(*pixel));
+        }
+    }
+    Ok(())
+}
+
+fn straight_alpha([r, g, b, a]: [u8; 4]) -> Rgba<u8> {
+    if a == 0 || a == 255 {
+        return Rgba([r, g, b, a]);
+    }
+    let [r, g, b] =
+        [r, g, b].map(|channel| ((u32::from(channel) * 255 + u32::from(a) / 2) / u32::from(a)).min(255) as u8);
+    Rgba([r, g, b, a])
+}

@@ -1,0 +1,104 @@
+//! The numbers that every pass shares: the camera, the lights and the floor.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DMat4, DVec2, DVec3};
+
+use super::{Quality, Shot};
+use crate::math::{Bounds, Camera};
+use crate::scene::{Background, SELECTION_COLOR};
+
+/// Matches `Frame` in `common.wgsl`, which describes the fields.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct FrameUniform {
+    view_from_world: [f32; 16],
+    clip_from_view: [f32; 16],
+    shadow_from_world: [f32; 16],
+    eye: [f32; 4],
+    key: [f32; 4],
+    fill: [f32; 4],
+    rim: [f32; 4],
+    ground_centre: [f32; 3],
+    ground_radius: f32,
+    grid_color: [f32; 4],
+    selection_color: [f32; 4],
+    grid_spacing: f32,
+    grid_detail: f32,
+    shadow_radius: f32,
+    shadow_taps: u32,
+    nodes: u32,
+    lanes: u32,
+    selection: [u32; 2],
+    handedness: f32,
+    shadow_blur: f32,
+    shadow_spread: f32,
+    padding: f32,
+    shadow_foot: [f32; 4],
+}
+
+impl FrameUniform {
+    pub fn new(shot: &Shot) -> Self {
+        let (scene, camera, stage) = (shot.scene, &shot.camera, shot.scene.stage());
+        let [side, up, look] = camera.basis();
+        let direction = |vector: DVec3| vector.normalize().extend(0.0).as_vec4().into();
+        let matrix = |matrix: DMat4| matrix.as_mat4().to_cols_array();
+        let half_height = camera.distance * camera.tan_half_fov();
+
+        let (light, shadow_radius) = key_light(shot);
+        let shadow_view = light.view(DVec2::ONE, Bounds::around(light.target, DVec3::splat(shadow_radius)));
+        let is_crowd = scene.cast().figures > 1;
+        let grid_level = (half_height / 5.0).log10();
+        let (ink, tint, darkness) = match shot.background {
+            background if background.is_dark() => (1.0, 0.07, 0.5),
+            Background::Color(_) => (0.0, 0.025, 0.3),
+            Background::Transparent => (0.0, 0.0, 0.3),
+        };
+        let selection = shot.selection.map_or(0..0, |node| scene.rig().subtree(node));
+        let [r, g, b] = SELECTION_COLOR.map(|channel| f32::from(channel) / 255.0);
+        let mirrors = (shot.clip_from_view * shot.view_from_world).determinant() < 0.0;
+        Self {
+            view_from_world: matrix(shot.view_from_world),
+            clip_from_view: matrix(shot.clip_from_view),
+            shadow_from_world: matrix(shadow_view.clip_from_world()),
+            eye: if camera.orthographic { direction(-look) } else { camera.position().extend(1.0).as_vec4().into() },
+            key: direction(light.position() - light.target),
+            fill: direction(0.45 * side + 0.15 * up - look),
+            rim: direction(0.7 * side + 0.6 * up + 0.5 * look),
+            ground_centre: camera.target.with_z(stage.floor).as_vec3().into(),
+            ground_radius: (4.5 * half_height).max(1.5 * stage.size) as f32,
+            grid_color: [ink, ink, ink, tint],
+            selection_color: [r, g, b, 1.0],
+            grid_spacing: 10_f64.powf(grid_level.floor()) as f32,
+            grid_detail: (1.0 - (grid_level - grid_level.floor())) as f32,
+            shadow_radius: shadow_radius as f32,
+            shadow_taps: if shot.quality == Quality::Best { 36 } else { 3 },
+            nodes: scene.matrices().nodes() as u32,
+            lanes: scene.matrices().lanes() as u32,
+            selection: [selection.start as u32, selection.end as u32],
+            handedness: if mirrors { -1.0 } else { 1.0 },
+            shadow_blur: if is_crowd || shot.quality == Quality::Fast { 0.0015 } else { 0.006 },
+            shadow_spread: if is_crowd || shot.quality == Quality::Fast { 0.0 } else { (0.025 / shadow_radius) as f32 },
+            padding: 0.0,
+            shadow_foot: scene.bounds().centre().extend(darkness).as_vec4().into(),
+        }
+    }
+}
+
+/// The key light as an orthographic camera, and the half width of what it sees.
+fn key_light(shot: &Shot) -> (Camera, f64) {
+    let (bounds, stage) = (shot.scene.bounds(), shot.scene.stage());
+    let whole = 1.15 * bounds.radius().max(0.3 * stage.size);
+    // Close to a large crowd, the map is better spent on the figures in view.
+    let close = (1.5 * shot.camera.distance).max(2.0 * stage.size);
+    let (target, radius) = if whole <= close { (bounds.centre(), whole) } else { (shot.camera.target, close) };
+    let light = Camera {
+        target,
+        theta: stage.front - 25.0,
+        phi: 32.0,
+        distance: radius,
+        fov: 90.0,
+        orthographic: true,
+        ..Camera::default()
+    };
+    (light, radius)
+}

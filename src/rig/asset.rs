@@ -1,0 +1,113 @@
+//! All that comes out of one file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::{DAffine3, DVec3};
+
+use super::{Clip, Rig};
+use crate::error::bail;
+use crate::math::{Axis, Transform};
+use crate::{Error, Result, words};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Rig,
+    Bvh,
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rig => "rig",
+            Self::Bvh => "bvh",
+        }
+    }
+}
+
+/// How a file enters the world, which has Z up and is in metres.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Placement {
+    pub up: Axis,
+    /// Metres in one unit of the file.
+    pub unit: f64,
+}
+
+impl Placement {
+    /// The lengths that files are commonly in, with their names.
+    pub const UNITS: [(f64, &str); 6] = [
+        (1.0, "metres"),
+        (0.1, "decimetres"),
+        (0.0564, "CMU units"),
+        (0.0254, "inches"),
+        (0.01, "centimetres"),
+        (0.001, "millimetres"),
+    ];
+
+    pub fn world_from_file(&self) -> DAffine3 {
+        let turn = match self.up {
+            Axis::X => Transform::rotate(Axis::Y, -90.0),
+            Axis::Y => Transform::rotate(Axis::X, 90.0),
+            Axis::Z => Transform::rotate(Axis::Z, 0.0),
+        };
+        turn.affine() * DAffine3::from_scale(DVec3::splat(self.unit))
+    }
+
+    pub fn unit_name(&self) -> String {
+        let known = Self::UNITS.iter().find(|(unit, _)| (unit / self.unit - 1.0).abs() < 1e-6);
+        known.map_or_else(|| format!("units of {} m", words::number(self.unit, 9)), |(_, name)| (*name).to_owned())
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Asset {
+    /// The file, or the name of a built-in example.
+    pub path: PathBuf,
+    pub format: Format,
+    pub rig: Arc<Rig>,
+    pub clips: Vec<Arc<Clip>>,
+    pub placement: Placement,
+    /// The load report: all that was guessed, repaired or left out.
+    pub notes: Vec<String>,
+}
+
+impl Asset {
+    pub fn new(format: Format, rig: Rig, clips: Vec<Clip>, placement: Placement, notes: Vec<String>) -> Self {
+        let clips = clips.into_iter().map(Arc::new).collect();
+        Self { path: PathBuf::new(), format, rig: Arc::new(rig), clips, placement, notes }
+    }
+
+    /// Adds clips from another file, in front of this one's.
+    pub fn with_clips_first(mut self, clips: Vec<Clip>, notes: Vec<String>) -> Self {
+        self.clips.splice(..0, clips.into_iter().map(Arc::new));
+        self.notes.extend(notes);
+        self
+    }
+
+    pub fn title(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The first clip that has motion.
+    pub fn default_clip(&self) -> Option<usize> {
+        self.clips.iter().position(|clip| clip.has_motion())
+    }
+
+    /// The clip that a picture starts in. A rig file starts at rest.
+    pub fn opening_clip(&self) -> Option<usize> {
+        self.default_clip().filter(|_| self.format != Format::Rig)
+    }
+
+    /// A clip by its name or, failing that, its index.
+    pub fn clip_named(&self, name: &str) -> Result<usize> {
+        if let Some(index) = self.clips.iter().position(|clip| clip.name == name) {
+            return Ok(index);
+        }
+        match (name.parse::<i64>(), self.clips.len()) {
+            (_, 0) => bail!("there is no clip `{name}`: the file has no motion"),
+            (Ok(index), clips) if (0..clips as i64).contains(&index) => Ok(index as usize),
+            (Ok(index), clips) => bail!("there is no clip {index}: the clips are 0 to {}", clips - 1),
+            (Err(_), _) => Err(Error::new(words::unknown("clip", name, self.clips.iter().map(|clip| &*clip.name)))),
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Turns nodes in any order into a valid [`Rig`].
+
+use std::collections::{HashMap, HashSet};
+
+use glam::DVec3;
+
+use super::{AngleUnit, Drive, Follows, Joint, JointKind, Node, Rig, Step};
+use crate::math::{Axis, Order};
+use crate::{Error, limits};
+
+/// Nodes refer to their parents, and steps to their joints, by position in these lists.
+/// Building sorts the nodes depth first and leaves the joints where they are.
+#[derive(Debug, Clone, Default)]
+pub struct RigBuilder {
+    pub nodes: Vec<Node>,
+    pub joints: Vec<Joint>,
+}
+
+/// The entry of the builder that is at fault, so that a reader can give its line.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Culprit {
+    Rig,
+    Node(usize),
+    Joint(usize),
+}
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct BuildError {
+    pub culprit: Culprit,
+    pub message: String,
+}
+
+impl From<BuildError> for Error {
+    fn from(error: BuildError) -> Self {
+        Self::new(error.message)
+    }
+}
+
+fn fault<T>(culprit: Culprit, message: String) -> Result<T, BuildError> {
+    Err(BuildError { culprit, message })
+}
+
+impl RigBuilder {
+    pub fn add_node(&mut self, name: impl Into<String>, parent: Option<usize>, steps: Vec<Step>) -> usize {
+        self.nodes.push(Node { name: name.into(), parent, steps, shapes: Vec::new() });
+        self.nodes.len() - 1
+    }
+
+    pub fn add_joint(&mut self, joint: Joint) -> usize {
+        self.joints.push(joint);
+        self.joints.len() - 1
+    }
+
+    /// Adds the joints `STEMx`, `STEMy` and `STEMz`, and returns the first.
+    pub fn add_triple(&mut self, stem: &str, kind: JointKind, rest: DVec3) -> usize {
+        let joint =
+            |axis: Axis| Joint { rest: rest[axis.index()], ..Joint::new(format!("{stem}{}", axis.name()), kind) };
+        self.joints.extend(Axis::ALL.map(joint));
+        self.joints.len() - 3
+    }
+
+    /// A rotation by the new joints `NAME.x`, `NAME.y` and `NAME.z`.
+    pub fn add_ball(&mut self, name: &str, order: Order, rest: DVec3) -> Drive {
+        Drive::Ball { first: self.add_triple(&format!("{name}."), JointKind::Ball, rest), order }
+    }
+
+    /// A translation by the new joints `NAME.tx`, `NAME.ty` and `NAME.tz`.
+    pub fn add_position(&mut self, name: &str, rest: DVec3) -> Drive {
+        Drive::Position { first: self.add_triple(&format!("{name}.t"), JointKind::Slide, rest) }
+    }
+
+    pub fn build(self, angle_unit: AngleUnit) -> Result<Rig, BuildError> {
+        limits::check_node_count(self.nodes.len()).or_else(|error| fault(Culprit::Rig, error.message))?;
+        self.check_nodes()?;
+        let joint_indices = self.index_joints()?;
+        let followers = self.order_followers()?;
+        let order = self.depth_first_order()?;
+
+        let Self { mut nodes, mut joints } = self;
+        for &(joint, follows) in &followers {
+            joints[joint].rest = follows.times * joints[follows.leader].rest + follows.plus;
+        }
+        let mut new_index = vec![0; order.len()];
+        order.iter().enumerate().for_each(|(new, &old)| new_index[old] = new);
+        let mut nodes: Vec<Node> = order.iter().map(|&old| std::mem::take(&mut nodes[old])).collect();
+        let mut depths = vec![0; nodes.len()];
+        for (index, node) in nodes.iter_mut().enumerate() {
+            node.parent = node.parent.map(|old| new_index[old]);
+            depths[index] = node.parent.map_or(0, |parent| depths[parent] + 1);
+        }
+        let mut subtree_ends: Vec<usize> = (1..=nodes.len()).collect();
+        for (index, node) in nodes.iter().enumerate().rev() {
+            if let Some(parent) = node.parent {
+                subtree_ends[parent] = subtree_ends[parent].max(subtree_ends[index]);
+            }
+        }
+        Ok(Rig { nodes, subtree_ends, depths, joints, joint_indices, followers, angle_unit })
+    }
+
+    fn check_nodes(&self) -> Result<(), BuildError> {
+        if self.nodes.is_empty() {
+            return fault(Culprit::Rig, "the rig has no nodes".into());
+        }
+        let mut names = HashSet::with_capacity(self.nodes.len());
+        for (index, node) in self.nodes.iter().enumerate() {
+            let problem = if !names.insert(node.name.as_str()) {
+                "is repeated: each node needs a name of its own"
+            } else if node.parent.is_some_and(|parent| parent >= self.nodes.len()) {
+                "has a parent that does not exist"
+            } else if node.steps.iter().filter_map(Step::drive).any(|drive| drive.joints().end > self.joints.len()) {
+                "uses a joint that does not exist"
+            } else if node.steps.iter().any(|step| matches!(step, Step::Fixed(fixed) if !fixed.affine().is_finite())) {
+                "has a number that is not finite"
+            } else {
+                continue;
+            };
+            return fault(Culprit::Node(index), format!("node `{}` {problem}", node.name));
+        }
+        Ok(())
+    }
+
+    fn index_joints(&self) -> Result<HashMap<String, usize>, BuildError> {
+        let mut indices = HashMap::with_capacity(self.joints.len());
+        for (index, joint) in self.joints.iter().enumerate() {
+            let problem = if indices.insert(joint.name.clone(), index).is_some() {
+                "is repeated: each joint needs a name of its own"
+            } else if joint.min.zip(joint.max).is_some_and(|(min, max)| min > max) {
+                "has a min above its max"
+            } else if !joint.rest.is_finite() {
+                "has a value that is not finite"
+            } else if joint.follows.is_some_and(|follows| follows.leader >= self.joints.len()) {
+                "follows a joint that does not exist"
+            } else {
+                continue;
+            };
+            return fault(Culprit::Joint(index), format!("joint `{}` {problem}", joint.name));
+        }
+        Ok(indices)
+    }
+
+    fn order_followers(&self) -> Result<Vec<(usize, Follows)>, BuildError> {
+        match parents_first(self.joints.iter().map(|joint| joint.follows.map(|follows| follows.leader)).collect()) {
+            Ok(order) => Ok(order.into_iter().filter_map(|joint| Some((joint, self.joints[joint].follows?))).collect()),
+            Err(joint) => {
+                fault(Culprit::Joint(joint), format!("joint `{}` follows itself: a cycle", self.joints[joint].name))
+            }
+        }
+    }
+
+    fn depth_first_order(&self) -> Result<Vec<usize>, BuildError> {
+        parents_first(self.nodes.iter().map(|node| node.parent).collect()).or_else(|node| {
+            fault(Culprit::Node(node), format!("node `{}` is its own ancestor: a cycle", self.nodes[node].name))
+        })
+    }
+}
+
+/// A forest in depth-first order with siblings as given, or else an entry that lies on a cycle.
+fn parents_first(parents: Vec<Option<usize>>) -> Result<Vec<usize>, usize> {
+    let count = parents.len();
+    let (mut first_child, mut next_sibling) = (vec![None; count + 1], vec![None; count]);
+    for (index, parent) in parents.iter().enumerate().rev() {
+        next_sibling[index] = first_child[parent.unwrap_or(count)].replace(index);
+    }
+    let (mut order, mut reached) = (Vec::with_capacity(count), vec![false; count]);
+    let mut pending: Vec<usize> = first_child[count].into_iter().collect();
+    while let Some(index) = pending.pop() {
+        order.push(index);
+        reached[index] = true;
+        pending.extend(next_sibling[index]);
+        pending.extend(first_child[index]);
+    }
+    let Some(mut stray) = reached.iter().position(|reached| !reached) else { return Ok(order) };
+    while !std::mem::replace(&mut reached[stray], true) {
+        stray = parents[stray].unwrap_or(stray);
+    }
+    Err(stray)
+}

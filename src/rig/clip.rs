@@ -1,0 +1,120 @@
+//! Motion: joint values over time.
+
+use std::ops::Range;
+
+use super::Curve;
+use crate::Result;
+use crate::error::bail;
+use crate::math::Order;
+use crate::words::{count, number};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Clip {
+    pub name: String,
+    pub fps: f64,
+    /// The time of the last frame or key. Frame 0 is at time 0.
+    pub seconds: f64,
+    pub frames: usize,
+    pub tracks: Vec<Track>,
+    pub table: Table,
+}
+
+/// Captured motion: one row of numbers a frame.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Table {
+    pub columns: usize,
+    pub values: Vec<f32>,
+}
+
+impl Table {
+    pub fn rows(&self) -> usize {
+        self.values.len().checked_div(self.columns).unwrap_or(0)
+    }
+
+    pub fn get(&self, row: usize, column: usize) -> f64 {
+        self.values[row * self.columns + column].into()
+    }
+}
+
+/// The motion of one joint, or of the three joints of a ball.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Track {
+    Curve {
+        joint: usize,
+        curve: Curve,
+    },
+    /// A column of the table, blended linearly. If it `wraps`, it is in degrees and takes the short way round.
+    Column {
+        joint: usize,
+        column: usize,
+        wraps: bool,
+    },
+    /// Three columns of the table with Euler angles in degrees (x, y, z), blended as rotations.
+    Euler {
+        first: usize,
+        order: Order,
+        columns: [usize; 3],
+    },
+}
+
+impl Track {
+    pub fn joints(&self) -> Range<usize> {
+        match *self {
+            Self::Curve { joint, .. } | Self::Column { joint, .. } => joint..joint + 1,
+            Self::Euler { first, .. } => first..first + 3,
+        }
+    }
+
+    /// The times of the track's own keys. A track that reads the table has one at every frame instead.
+    pub fn key_times(&self) -> Vec<f64> {
+        match self {
+            Self::Curve { curve, .. } => curve.keys.iter().map(|key| key.time).collect(),
+            Self::Column { .. } | Self::Euler { .. } => Vec::new(),
+        }
+    }
+}
+
+impl Clip {
+    /// A clip of `frames` rows of a table.
+    pub fn captured(name: String, fps: f64, frames: usize, table: Table, tracks: Vec<Track>) -> Self {
+        Self { name, fps, seconds: frames.saturating_sub(1) as f64 / fps, frames, tracks, table }
+    }
+
+    /// A clip of curves that lasts `seconds`.
+    pub fn keyed(name: String, fps: f64, seconds: f64, tracks: Vec<Track>) -> Self {
+        let frames = ((seconds * fps + 1e-3) as usize).saturating_add(1);
+        Self { name, fps, seconds, frames, tracks, table: Table::default() }
+    }
+
+    pub fn has_motion(&self) -> bool {
+        self.frames > 0 && !self.tracks.is_empty()
+    }
+
+    pub fn last_frame(&self) -> usize {
+        self.frames.saturating_sub(1)
+    }
+
+    /// The frame that is showing at `time`.
+    pub fn frame_at(&self, time: f64) -> usize {
+        ((time * self.fps + 1e-3) as usize).min(self.last_frame())
+    }
+
+    /// The time of a frame, or an error that gives the range.
+    pub fn time_of_frame(&self, frame: i64) -> Result<f64> {
+        if !usize::try_from(frame).is_ok_and(|frame| frame < self.frames) {
+            let (frames, last) = (count(self.frames, "frame"), self.last_frame());
+            bail!("there is no frame {frame}: clip `{}` has {frames}, 0 to {last}", self.name);
+        }
+        Ok((frame as f64 / self.fps).min(self.seconds))
+    }
+
+    /// `time` if it is in the clip, or an error that gives the range.
+    pub fn checked_time(&self, time: f64) -> Result<f64> {
+        // Files round their frame time, and people round the length that they read off.
+        let slack = (1e-4 * self.seconds + 5e-5).min(0.5 / self.fps);
+        if !(0.0..=self.seconds + slack).contains(&time) {
+            bail!("there is no time {time} s: clip `{}` runs from 0 to {} s", self.name, number(self.seconds, 4));
+        }
+        Ok(time.min(self.seconds))
+    }
+}

@@ -1,0 +1,52 @@
+//! One number that changes over time.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ease {
+    Linear,
+    /// Starts and ends at rest, flows through the keys between, and never overshoots one.
+    Smooth,
+}
+
+/// A key of a cubic Hermite curve. Slopes are per second.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Key {
+    pub time: f64,
+    pub value: f64,
+    pub slope_in: f64,
+    pub slope_out: f64,
+}
+
+/// At least one key, in order of time. Two keys at one time make a jump. The end values hold outside the keys.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Curve {
+    pub keys: Vec<Key>,
+}
+
+impl Curve {
+    /// A curve through `(time, value)` points.
+    pub fn through(points: &[(f64, f64)], ease: Ease) -> Self {
+        let chord = |from: usize| match (points.get(from), points.get(from.wrapping_add(1))) {
+            (Some(a), Some(b)) if b.0 > a.0 => (b.1 - a.1) / (b.0 - a.0),
+            _ => 0.0,
+        };
+        let keys = points.iter().enumerate().map(|(index, &(time, value))| {
+            let (before, after) = (chord(index.wrapping_sub(1)), chord(index));
+            // The harmonic mean is at most twice the smaller chord, which keeps each piece monotonic.
+            let smooth = if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 };
+            let (slope_in, slope_out) = if ease == Ease::Linear { (before, after) } else { (smooth, smooth) };
+            Key { time, value, slope_in, slope_out }
+        });
+        Self { keys: keys.collect() }
+    }
+
+    pub fn at(&self, time: f64) -> f64 {
+        let next = self.keys.partition_point(|key| key.time <= time);
+        let (Some(a), Some(b)) = (self.keys.get(next.wrapping_sub(1)), self.keys.get(next)) else {
+            return self.keys[next.saturating_sub(1)].value;
+        };
+        let (span, rise) = (b.time - a.time, b.value - a.value);
+        let t = (time - a.time) / span;
+        let bend = (a.slope_out * span - rise) * (1.0 - t) - (b.slope_in * span - rise) * t;
+        a.value + t * (rise + (1.0 - t) * bend)
+    }
+}

@@ -1,0 +1,126 @@
+//! The one model that every format is read into: nodes, steps, joints, shapes and clips.
+
+mod asset;
+mod builder;
+mod clip;
+mod curve;
+mod joint;
+mod shape;
+mod side;
+mod step;
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+pub use asset::{Asset, Format, Placement};
+pub use builder::{BuildError, Culprit, RigBuilder};
+pub use clip::{Clip, Table, Track};
+pub use curve::{Curve, Ease, Key};
+pub use joint::{AngleUnit, Follows, Joint, JointKind};
+pub use shape::{Geometry, Shape, parse_color};
+pub use side::{Side, name_words};
+pub use step::{Drive, Step};
+
+use crate::{Error, Result, words};
+
+/// Joint values that the user has set, by joint index. They override the clip.
+pub type Edits = BTreeMap<usize, f64>;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Node {
+    pub name: String,
+    pub parent: Option<usize>,
+    /// The local matrix is the product of these, left to right.
+    pub steps: Vec<Step>,
+    pub shapes: Vec<Shape>,
+}
+
+/// An immutable forest of nodes, stored depth first, so that a subtree is a range and nothing recurses.
+///
+/// A *pose* of a rig is a slice with one number for each of its joints.
+#[derive(Debug, Clone)]
+pub struct Rig {
+    nodes: Vec<Node>,
+    subtree_ends: Vec<usize>,
+    depths: Vec<usize>,
+    joints: Vec<Joint>,
+    joint_indices: HashMap<String, usize>,
+    /// Each follower comes after the joint that it follows.
+    followers: Vec<(usize, Follows)>,
+    angle_unit: AngleUnit,
+}
+
+impl Rig {
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn joints(&self) -> &[Joint] {
+        &self.joints
+    }
+
+    pub fn followers(&self) -> &[(usize, Follows)] {
+        &self.followers
+    }
+
+    /// The unit of every angle in a pose.
+    pub fn angle_unit(&self) -> AngleUnit {
+        self.angle_unit
+    }
+
+    /// The node and all its descendants.
+    pub fn subtree(&self, node: usize) -> Range<usize> {
+        node..self.subtree_ends[node]
+    }
+
+    /// The number of ancestors.
+    pub fn depth(&self, node: usize) -> usize {
+        self.depths[node]
+    }
+
+    pub fn children(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        let inside = move |child: usize| (child < self.subtree_ends[node]).then_some(child);
+        std::iter::successors(inside(node + 1), move |&child| inside(self.subtree_ends[child]))
+    }
+
+    /// The node, its parent, and so on up to its root.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    pub fn has_shapes(&self) -> bool {
+        self.nodes.iter().any(|node| !node.shapes.is_empty())
+    }
+
+    pub fn find_node(&self, name: &str) -> Option<usize> {
+        self.nodes.iter().position(|node| node.name == name)
+    }
+
+    pub fn find_joint(&self, name: &str) -> Option<usize> {
+        self.joint_indices.get(name).copied()
+    }
+
+    /// The node with this name, or an error that gives the nearest match.
+    pub fn node_named(&self, name: &str) -> Result<usize> {
+        let names = self.nodes.iter().map(|node| node.name.as_str());
+        self.find_node(name).ok_or_else(|| Error::new(words::unknown("node", name, names)))
+    }
+
+    /// The joint with this name, if the user may set it.
+    pub fn free_joint_named(&self, name: &str) -> Result<usize> {
+        let free = self.joints.iter().filter(|joint| joint.follows.is_none()).map(|joint| joint.name.as_str());
+        let Some(index) = self.find_joint(name) else {
+            return Err(Error::new(match self.find_joint(&format!("{name}.x")) {
+                Some(_) => format!("`{name}` has one joint for each axis: use `{name}.x`, `{name}.y` or `{name}.z`"),
+                None => words::unknown("joint", name, free),
+            }));
+        };
+        match self.joints[index].follows {
+            Some(follows) => {
+                let leader = &self.joints[follows.leader].name;
+                Err(Error::new(format!("joint `{name}` follows `{leader}`; set that joint instead")))
+            }
+            None => Ok(index),
+        }
+    }
+}

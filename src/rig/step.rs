@@ -1,0 +1,80 @@
+//! The steps whose product is a node's local matrix.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::AngleUnit;
+use crate::math::{Order, Transform};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Step {
+    Fixed(Transform),
+    Driven(Drive),
+}
+
+/// A step that reads the pose. Where there is a `first`, it and the next two joints are x, y and z.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Drive {
+    Hinge { joint: usize, axis: DVec3 },
+    Slide { joint: usize, axis: DVec3 },
+    Ball { first: usize, order: Order },
+    Position { first: usize },
+}
+
+impl Drive {
+    pub fn joints(&self) -> Range<usize> {
+        match *self {
+            Self::Hinge { joint, .. } | Self::Slide { joint, .. } => joint..joint + 1,
+            Self::Ball { first, .. } | Self::Position { first } => first..first + 3,
+        }
+    }
+}
+
+impl Step {
+    pub fn fixed(&self) -> Option<&Transform> {
+        match self {
+            Self::Fixed(transform) => Some(transform),
+            Self::Driven(_) => None,
+        }
+    }
+
+    /// The same step in a rig where its joints are `offset` further on.
+    pub fn with_joint_offset(mut self, offset: usize) -> Self {
+        if let Self::Driven(drive) = &mut self {
+            match drive {
+                Drive::Hinge { joint, .. } | Drive::Slide { joint, .. } => *joint += offset,
+                Drive::Ball { first, .. } | Drive::Position { first } => *first += offset,
+            }
+        }
+        self
+    }
+
+    pub fn drive(&self) -> Option<&Drive> {
+        match self {
+            Self::Fixed(_) => None,
+            Self::Driven(drive) => Some(drive),
+        }
+    }
+
+    /// Calls `visit` with each transform of this step in `pose`, left to right, and the joints behind it.
+    pub fn resolve(&self, pose: &[f64], unit: AngleUnit, mut visit: impl FnMut(Transform, Range<usize>)) {
+        let drive = match *self {
+            Self::Fixed(transform) => return visit(transform, 0..0),
+            Self::Driven(drive) => drive,
+        };
+        match drive {
+            Drive::Hinge { joint, axis } => {
+                visit(Transform::Rotate { axis, degrees: unit.to_degrees(pose[joint]) }, drive.joints());
+            }
+            Drive::Slide { joint, axis } => visit(Transform::Translate(axis * pose[joint]), drive.joints()),
+            Drive::Position { first } => visit(Transform::Translate(DVec3::from_slice(&pose[first..])), drive.joints()),
+            Drive::Ball { first, order } => {
+                for axis in order.axes() {
+                    let joint = first + axis.index();
+                    visit(Transform::rotate(axis, unit.to_degrees(pose[joint])), joint..joint + 1);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Where and when each figure of a crowd is.
+
+use glam::{Vec3, vec3};
+
+use super::{Cast, Stage};
+use crate::eval::{Crowd, Figure, SimdLevel, WorldMatrices};
+use crate::math::Bounds;
+use crate::rig::Edits;
+
+/// The first figure stays where the file puts it. The others keep their places in a grid that starts there.
+pub(super) struct CrowdLayout {
+    crowd: Crowd,
+    cells: Vec<Vec3>,
+    extent: Bounds,
+    figures: Vec<Figure>,
+}
+
+impl CrowdLayout {
+    pub fn new(cast: &Cast, stage: &Stage) -> Self {
+        let count = cast.figures;
+        let columns = (count as f64).sqrt().ceil() as usize;
+        let spacing =
+            (1.05 * stage.sweep.size().truncate().max_element()).clamp(0.6 * stage.size, 1.5 * stage.size) as f32;
+        let place = |cell: usize| vec3((cell % columns) as f32, (cell / columns) as f32, 0.0) * spacing;
+        // Figures are in order of time, which keeps the clip in the cache. Scattering them hides that order.
+        let mut cells: Vec<usize> = (0..count).collect();
+        cells[1..].sort_by_key(|&cell| scramble(cell as u64));
+        let cells: Vec<Vec3> = cells.into_iter().map(place).collect();
+        Self {
+            crowd: Crowd::new(cast.rig.clone(), cast.clip.clone(), SimdLevel::best(), rayon::current_num_threads()),
+            extent: Bounds::of(cells.iter().map(|cell| cell.as_dvec3())),
+            figures: vec![Figure::default(); count],
+            cells,
+        }
+    }
+
+    pub fn pose(&mut self, cast: &Cast, stage: &Stage, time: f64, edits: &Edits, out: &mut WorldMatrices) {
+        let seconds = cast.clip.as_ref().map_or(0.0, |clip| clip.seconds);
+        let (lead, gap) = (stage.travel(time), seconds / self.cells.len() as f64);
+        for (index, (figure, cell)) in self.figures.iter_mut().zip(&self.cells).enumerate() {
+            let later = time + gap * index as f64;
+            let time = if later > seconds { later - seconds } else { later };
+            *figure = Figure { time, offset: cell + (lead - stage.travel(time)).as_vec3() };
+        }
+        self.crowd.set_edits(edits);
+        self.crowd.pose(cast.placement.world_from_file(), &self.figures, out);
+    }
+
+    /// The bounds of the crowd, given bounds that hold the first figure in any of its poses.
+    pub fn spread(&self, figure: Bounds) -> Bounds {
+        Bounds { min: figure.min + self.extent.min, max: figure.max + self.extent.max }
+    }
+}
+
+fn scramble(number: u64) -> u64 {
+    const ODD: u64 = 0x9E37_79B9_7F4A_7C15;
+    let once = number.wrapping_mul(ODD);
+    (once ^ (once >> 29)).wrapping_mul(ODD)
+}

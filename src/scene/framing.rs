@@ -1,0 +1,67 @@
+//! Chooses a camera that holds the figure.
+
+use glam::{DVec2, DVec3, dvec2};
+
+use super::Stage;
+use crate::math::{Bounds, Camera, nearest_turn};
+
+/// The share of the picture that the figure spans.
+const FILL: f64 = 0.86;
+
+/// The camera settings that the user gave. The rest are chosen.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Framing {
+    pub theta: Option<f64>,
+    pub phi: Option<f64>,
+    pub distance: Option<f64>,
+    pub target: Option<DVec3>,
+    pub fov: Option<f64>,
+    pub near: Option<f64>,
+    pub far: Option<f64>,
+    pub orthographic: bool,
+}
+
+impl Framing {
+    /// Keeps the camera's direction and lens, and chooses its target and distance anew.
+    pub fn keeping(camera: &Camera) -> Self {
+        let Camera { theta, phi, fov, near, far, orthographic, .. } = *camera;
+        Self { theta: Some(theta), phi: Some(phi), fov: Some(fov), near, far, orthographic, ..Self::default() }
+    }
+
+    /// A camera that shows all of `points` in a picture of `size`.
+    pub fn camera(&self, stage: &Stage, points: &[DVec3], size: DVec2) -> Camera {
+        let points: Vec<DVec3> = points.iter().copied().filter(|point| point.is_finite()).collect();
+        let bounds = if points.is_empty() { Bounds::of([DVec3::ZERO]) } else { Bounds::of(points.iter().copied()) };
+        let usual = Camera::default();
+        let is_flat = bounds.size().z < 0.25 * bounds.size().max_element();
+        let mut camera = Camera {
+            target: self.target.unwrap_or(bounds.centre()),
+            theta: self.theta.unwrap_or(nearest_turn(stage.front + 30.0, 0.0)),
+            phi: self.phi.unwrap_or(if is_flat { 62.0 } else { usual.phi }),
+            distance: stage.size,
+            fov: self.fov.unwrap_or(usual.fov),
+            orthographic: self.orthographic,
+            near: self.near,
+            far: self.far,
+        };
+        let [side, up, look] = camera.basis();
+        let slopes = FILL * camera.tan_half_fov() * dvec2(size.x / size.y, 1.0);
+        // Perspective shifts the picture's middle away from the box's, so centring takes a few rounds.
+        for round in 0..4 {
+            let seen = |&point: &DVec3| {
+                let offset = point - camera.target;
+                (dvec2(side.dot(offset), up.dot(offset)), if camera.orthographic { 0.0 } else { look.dot(offset) })
+            };
+            let needed = points.iter().map(seen).map(|(across, depth)| (across.abs() / slopes).max_element() - depth);
+            let needed = needed.fold(0.0, f64::max);
+            let distance = if needed > 0.0 { needed } else { 2.0 * stage.size };
+            let on_target_plane = |(across, depth): (DVec2, f64)| (across * distance / (distance + depth)).extend(0.0);
+            let middle = Bounds::of(points.iter().map(seen).map(on_target_plane)).centre();
+            camera.distance = self.distance.unwrap_or(distance);
+            if self.target.is_none() && middle.is_finite() && round < 3 {
+                camera.target += side * middle.x + up * middle.y;
+            }
+        }
+        camera
+    }
+}

@@ -1,0 +1,76 @@
+//! Layers and colours. Colours are sRGB.
+
+use crate::rig::{Rig, Side};
+
+pub const AXIS_COLORS: [[u8; 3]; 3] = [[240, 98, 92], [124, 200, 96], [92, 156, 250]];
+pub const SELECTION_COLOR: [u8; 3] = [70, 214, 200];
+
+/// Blue and orange stay apart in each common kind of colour blindness.
+pub fn side_color(side: Option<Side>) -> [u8; 3] {
+    match side {
+        Some(Side::Left) => [84, 164, 240],
+        Some(Side::Right) => [245, 158, 66],
+        None => [208, 211, 218],
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    Shapes,
+    Bones,
+    Ground,
+    Axes,
+    Labels,
+    Trails,
+}
+
+impl Layer {
+    pub const ALL: [Self; 6] = [Self::Shapes, Self::Bones, Self::Ground, Self::Axes, Self::Labels, Self::Trails];
+
+    pub fn name(self) -> &'static str {
+        ["shapes", "bones", "ground", "axes", "labels", "trails"][self as usize]
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Layers(u16);
+
+impl Layers {
+    /// The ground, and the rig's shapes or, if it has none, its bones.
+    pub fn usual(rig: &Rig) -> Self {
+        [Layer::Ground, if rig.has_shapes() { Layer::Shapes } else { Layer::Bones }].into_iter().collect()
+    }
+
+    pub fn has(self, layer: Layer) -> bool {
+        self.0 & 1 << layer as u16 != 0
+    }
+
+    pub fn toggle(&mut self, layer: Layer) {
+        self.0 ^= 1 << layer as u16;
+    }
+}
+
+impl FromIterator<Layer> for Layers {
+    fn from_iter<I: IntoIterator<Item = Layer>>(layers: I) -> Self {
+        Self(layers.into_iter().fold(0, |bits, layer| bits | 1 << layer as u16))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Background {
+    Color([u8; 3]),
+    Transparent,
+}
+
+impl Default for Background {
+    fn default() -> Self {
+        Self::Color([38, 41, 48])
+    }
+}
+
+impl Background {
+    /// True if lines and text on it should be light. Transparent pictures mostly end up on white paper.
+    pub fn is_dark(self) -> bool {
+        matches!(self, Self::Color([r, g, b]) if 2 * u32::from(r) + 7 * u32::from(g) + u32::from(b) < 1150)
+    }
+}

@@ -1,0 +1,129 @@
+//! What holds for a figure through its whole clip: its size, its floor, its front and its path.
+
+use glam::{DAffine3, DVec3};
+
+use super::Cast;
+use crate::eval::{CompiledRig, find_anchor, is_carrier, path_of, sample_poses};
+use crate::math::Bounds;
+use crate::rig::{Edits, Rig, Side};
+
+/// All in the world's axes and metres.
+#[derive(Debug, Clone)]
+pub struct Stage {
+    /// The node that carries the figure about.
+    pub anchor: usize,
+    /// The figure's usual longest side.
+    pub size: f64,
+    /// The height at which the ground is drawn.
+    pub floor: f64,
+    /// The theta from which the figure is seen from the front at the start.
+    pub front: f64,
+    /// The figure's bounds at some times through the clip.
+    pub samples: Vec<(f64, Bounds)>,
+    /// A box that holds the figure all through the clip, with its travel taken out.
+    pub sweep: Bounds,
+    /// The anchor's track over the ground at even times, smoothed, from the origin.
+    path: Vec<DVec3>,
+    seconds: f64,
+    node_radius: f64,
+}
+
+impl Stage {
+    pub(super) fn survey(cast: &Cast, compiled: &CompiledRig) -> Self {
+        let (rig, root) = (&*cast.rig, cast.placement.world_from_file());
+        let poses = sample_poses(rig, cast.clip.as_deref());
+        let anchor = find_anchor(rig, &poses);
+        let seconds = cast.clip.as_ref().map_or(0.0, |clip| clip.seconds);
+        let mut stage = Self {
+            anchor,
+            size: 0.0,
+            floor: 0.0,
+            front: front(rig, &compiled.worlds(&poses[0], root)),
+            samples: Vec::new(),
+            sweep: Bounds::EMPTY,
+            path: ground_track(cast, anchor),
+            seconds,
+            node_radius: 0.0,
+        };
+        for (index, pose) in poses.iter().enumerate() {
+            let time = seconds * index as f64 / (poses.len() - 1).max(1) as f64;
+            let bounds = stage.boxes(rig, &compiled.worlds(pose, root)).fold(Bounds::EMPTY, Bounds::union);
+            stage.sweep = stage.sweep.union(bounds.shifted(-stage.travel(time)));
+            stage.samples.push((time, bounds));
+        }
+        let ranked = |measure: fn(&Bounds) -> f64, share: f64| {
+            let mut values: Vec<f64> = stage.samples.iter().map(|(_, bounds)| measure(bounds)).collect();
+            values.sort_by(f64::total_cmp);
+            values[(values.len() as f64 * share) as usize]
+        };
+        let (size, lowest) = (ranked(|bounds| bounds.size().max_element(), 0.7), ranked(|bounds| bounds.min.z, 0.2));
+        stage.size = if size > 0.0 && size.is_finite() { size } else { cast.placement.unit };
+        // A built rig stands where its maker put it. Captured motion often has no true floor, so one is put under it.
+        let headroom = if rig.has_shapes() { 2.0 } else { 0.06 };
+        if lowest.is_finite() && !(-0.02..headroom).contains(&(lowest / stage.size)) {
+            stage.floor = lowest;
+        }
+        stage.node_radius = if rig.has_shapes() { 0.0 } else { 0.02 * stage.size };
+        stage
+    }
+
+    /// How far the figure has gone over the ground since the start of the clip.
+    pub fn travel(&self, time: f64) -> DVec3 {
+        let Some(last) = self.path.len().checked_sub(1).filter(|&last| last > 0) else { return DVec3::ZERO };
+        let place = (time / self.seconds).clamp(0.0, 1.0) * last as f64;
+        let before = (place as usize).min(last - 1);
+        self.path[before].lerp(self.path[before + 1], place - before as f64)
+    }
+
+    /// True if the figure goes so far that a camera standing still would see it small.
+    pub fn roams(&self) -> bool {
+        Bounds::of(self.path.iter().copied()).size().max_element() > 0.75 * self.size
+    }
+
+    pub fn sweep_at(&self, time: f64) -> Bounds {
+        self.sweep.shifted(self.travel(time))
+    }
+
+    /// A box for each node and shape of the figure.
+    pub fn boxes<'a>(&'a self, rig: &'a Rig, worlds: &'a [DAffine3]) -> impl Iterator<Item = Bounds> + 'a {
+        let shown = (0..worlds.len()).filter(|&node| !is_carrier(rig, self.anchor, node));
+        shown.flat_map(|node| self.boxes_of(rig, node, worlds[node]))
+    }
+
+    pub fn boxes_of<'a>(&self, rig: &'a Rig, node: usize, world: DAffine3) -> impl Iterator<Item = Bounds> + use<'a> {
+        let origin = Bounds::around(world.translation, DVec3::splat(self.node_radius));
+        rig.nodes()[node].shapes.iter().map(move |shape| shape.bounds(world)).chain([origin])
+    }
+}
+
+/// From the line between the left and the right limbs. A figure with none faces −Y, as a Y-up file's +z does.
+fn front(rig: &Rig, worlds: &[DAffine3]) -> f64 {
+    let sides: Vec<Option<Side>> = rig.nodes().iter().take(2000).map(|node| Side::of_name(&node.name)).collect();
+    let middle = |side: Side| {
+        // Hands and feet cross over, so only the joints near the base of a limb count.
+        let is_base =
+            |&node: &usize| sides[node] == Some(side) && rig.lineage(node).nth(2).is_none_or(|up| sides[up].is_none());
+        let bases: Vec<DVec3> = (0..sides.len()).filter(is_base).map(|node| worlds[node].translation).collect();
+        bases.iter().sum::<DVec3>() / bases.len() as f64
+    };
+    let forward = (middle(Side::Left) - middle(Side::Right)).cross(DVec3::Z).try_normalize();
+    forward.map_or(-90.0, |forward| (forward.y.atan2(forward.x).to_degrees() / 15.0).round() * 15.0)
+}
+
+fn ground_track(cast: &Cast, anchor: usize) -> Vec<DVec3> {
+    /// Each way. It takes the sway of the hips out of a walk.
+    const SMOOTHING_SECONDS: f64 = 0.4;
+    let Some(clip) = cast.clip.as_deref().filter(|clip| clip.seconds > 0.0) else { return Vec::new() };
+    let budget = 1_000_000 / (cast.rig.depth(anchor) + cast.rig.followers().len() + 1);
+    let last = ((clip.seconds * 20.0) as usize).min(budget).clamp(1, 20_000);
+    let times = (0..=last).map(|index| clip.seconds * index as f64 / last as f64);
+    let path = path_of(&cast.rig, clip, &Edits::new(), anchor, times);
+    let window = (SMOOTHING_SECONDS / clip.seconds * last as f64) as usize;
+    let world_from_file = cast.placement.world_from_file();
+    let smoothed = |index: usize| {
+        let reach = window.min(index).min(last - index);
+        let mean = path[index - reach..=index + reach].iter().sum::<DVec3>() / (2 * reach + 1) as f64;
+        world_from_file.transform_vector3(mean - path[0]).with_z(0.0)
+    };
+    (0..=last).map(smoothed).collect()
+}

@@ -1,0 +1,122 @@
+//! The layers that are painted flat over the picture: labels and trails.
+
+use egui::{Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
+use glam::{DMat4, DVec3};
+
+use super::theme::{self, install_theme};
+use super::widgets::short_name;
+use crate::editor::Editor;
+use crate::eval::is_carrier;
+use crate::math::View;
+use crate::render::Overlay;
+use crate::rig::Side;
+use crate::scene::{Background, Layer, Layers, Scene, side_color};
+
+pub struct Annotations<'a> {
+    pub scene: &'a Scene,
+    pub view: View,
+    pub layers: Layers,
+    pub background: Background,
+    pub selection: Option<usize>,
+    pub traced_nodes: &'a [usize],
+}
+
+/// From the world to the points of a rectangle on screen.
+#[derive(Clone, Copy)]
+pub struct Projector {
+    pub clip_from_world: DMat4,
+    pub rect: Rect,
+}
+
+impl Projector {
+    /// Nothing for a point behind the camera.
+    pub fn point(&self, point: DVec3) -> Option<Pos2> {
+        let clip = self.clip_from_world * point.extend(1.0);
+        let ndc = (clip / clip.w).as_vec4();
+        let is_drawable = clip.w > 0.0 && ndc.x.abs().max(ndc.y.abs()) < 1e3;
+        is_drawable.then(|| self.rect.center() + vec2(ndc.x, -ndc.y) * self.rect.size() / 2.0)
+    }
+}
+
+impl<'a> Annotations<'a> {
+    pub fn of(editor: &'a Editor) -> Self {
+        let Editor { layers, background, selection, .. } = *editor;
+        Self {
+            scene: editor.scene(),
+            view: editor.view(),
+            layers,
+            background,
+            selection,
+            traced_nodes: editor.traced_nodes(),
+        }
+    }
+
+    pub fn paint(&self, painter: &Painter, rect: Rect) {
+        let projector = Projector { clip_from_world: self.view.clip_from_world(), rect };
+        if self.layers.has(Layer::Trails) {
+            self.traced_nodes.iter().for_each(|&node| self.trail(painter, &projector, node));
+        }
+        self.labels(painter, &projector);
+    }
+
+    /// The annotations for a picture with no window, if it has any.
+    pub fn overlay(&self) -> Option<Overlay> {
+        if !self.layers.has(Layer::Labels) && !self.layers.has(Layer::Trails) {
+            return None;
+        }
+        let context = egui::Context::default();
+        install_theme(&context);
+        // Text keeps its share of a large picture.
+        let scale = (self.view.size.min_element() as f32 / 720.0).clamp(1.0, 8.0);
+        let rect = Rect::from_min_size(Pos2::ZERO, vec2(self.view.size.x as f32, self.view.size.y as f32) / scale);
+        let mut input = egui::RawInput { screen_rect: Some(rect), ..Default::default() };
+        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
+        let output = context.run_ui(input, |ui| self.paint(ui.painter(), rect));
+        Some(Overlay::new(&context, output.shapes, output.textures_delta))
+    }
+
+    fn trail(&self, painter: &Painter, projector: &Projector, node: usize) {
+        let rig = self.scene.rig();
+        let side = rig.lineage(node).take(16).find_map(|node| Side::of_name(&rig.nodes()[node].name));
+        let color =
+            if side.is_none() && !self.background.is_dark() { Color32::GRAY } else { theme::rgb(side_color(side)) };
+        for (path, strength) in self.scene.trail(node).iter().zip([1.0, 0.45]) {
+            for (index, pair) in path.windows(2).enumerate() {
+                if let (Some(from), Some(to)) = (projector.point(pair[0]), projector.point(pair[1])) {
+                    let fade = strength * (1.0 - index as f32 / path.len() as f32);
+                    painter.line_segment([from, to], Stroke::new(2.0, color.gamma_multiply(fade)));
+                }
+            }
+        }
+    }
+
+    /// A label that would cover an earlier one is left out, so zooming in shows more.
+    fn labels(&self, painter: &Painter, projector: &Projector) {
+        const MOST_TRIED: usize = 2000;
+        let (rig, anchor) = (self.scene.rig(), self.scene.stage().anchor);
+        let others =
+            (0..rig.nodes().len()).filter(|&node| Some(node) != self.selection && !is_carrier(rig, anchor, node));
+        let nodes =
+            self.selection.into_iter().chain(others.take(if self.layers.has(Layer::Labels) { usize::MAX } else { 0 }));
+        let places = nodes.filter_map(|node| Some((node, projector.point(self.scene.worlds()[node].translation)?)));
+        let (ink, paper) = if self.background.is_dark() {
+            (Color32::from_gray(235), Color32::from_black_alpha(150))
+        } else {
+            (Color32::from_gray(20), Color32::from_white_alpha(200))
+        };
+        let mut taken: Vec<Rect> = Vec::new();
+        for (node, place) in places.filter(|(_, place)| projector.rect.contains(*place)).take(MOST_TRIED) {
+            let text =
+                painter.layout_no_wrap(short_name(&rig.nodes()[node].name).into(), FontId::proportional(12.0), ink);
+            let right = Rect::from_min_size(place + vec2(9.0, -text.size().y / 2.0), text.size());
+            let left = right.translate(vec2(-18.0 - text.size().x, 0.0));
+            let sides = if place.x < projector.rect.center().x { [left, right] } else { [right, left] };
+            if let Some(rect) = sides.into_iter().find(|rect| !taken.iter().any(|other| other.intersects(*rect))) {
+                taken.push(rect.expand2(vec2(3.0, 0.0)));
+                painter.rect_filled(rect.expand2(vec2(3.0, 0.5)), 3, paper);
+                painter.circle_filled(place, 1.5, ink);
+                painter.galley(rect.min, text, ink);
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Sliders for the camera.
+
+use std::ops::RangeInclusive;
+
+use egui::{Align, CollapsingHeader, DragValue, Layout, Slider, Ui};
+
+use super::theme::ROW_HEIGHT;
+use super::widgets::{VALUE_WIDTH, cell, heading, rail};
+use crate::editor::Editor;
+
+pub fn show(ui: &mut Ui, editor: &mut Editor) {
+    CollapsingHeader::new(heading("Camera")).default_open(true).show_unindented(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let [nearest, farthest] = editor.distance_range();
+        let camera = &mut editor.camera;
+        row(ui, "theta θ", &mut camera.theta, -180.0..=180.0, Quantity::Turn);
+        row(ui, "phi φ", &mut camera.phi, 0.0..=180.0, Quantity::Angle);
+        row(ui, "distance", &mut camera.distance, nearest..=farthest, Quantity::Length);
+        row(ui, "field of view", &mut camera.fov, 5.0..=120.0, Quantity::Angle);
+        ui.add_space(3.0);
+        ui.horizontal(|ui| {
+            ui.selectable_value(&mut editor.camera.orthographic, false, "Perspective");
+            ui.selectable_value(&mut editor.camera.orthographic, true, "Orthographic");
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.button("Frame").on_hover_text("Frame the selection or the figure (F)").clicked() {
+                    editor.frame_selection();
+                }
+            });
+        });
+    });
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Quantity {
+    /// Any number of degrees may be typed.
+    Turn,
+    Angle,
+    Length,
+}
+
+fn row(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, quantity: Quantity) {
+    ui.horizontal(|ui| {
+        cell(ui, 82.0, |ui| ui.label(name));
+        let is_length = quantity == Quantity::Length;
+        let mut new = *value;
+        let slider = Slider::new(&mut new, range.clone()).logarithmic(is_length);
+        let slid = rail(ui, slider, VALUE_WIDTH).accessible_name(format!("Camera {name}")).changed();
+        let decimals = if is_length { (2.0 - value.log10().floor()).clamp(0.0, 5.0) as usize } else { 1 };
+        let number = DragValue::new(&mut new)
+            .speed(if is_length { 0.005 * *value } else { 0.3 })
+            .custom_formatter(|value, _| format!("{value:.decimals$}"))
+            .suffix(if is_length { " m" } else { "°" })
+            .update_while_editing(false);
+        let typed = ui.add_sized([VALUE_WIDTH, ROW_HEIGHT], number).changed();
+        if (slid || typed) && new.is_finite() {
+            *value = match quantity {
+                Quantity::Turn => new,
+                Quantity::Angle => new.clamp(*range.start(), *range.end()),
+                Quantity::Length => new.max(0.1 * range.start()),
+            };
+        }
+    });
+}

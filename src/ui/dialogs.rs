@@ -1,0 +1,118 @@
+//! Questions that stop the window, and notices that do not.
+
+use egui::{Align2, Area, Grid, Id, Key, Modal, RichText, TextEdit, Ui, vec2};
+
+use super::theme::{ERROR, floating_frame};
+use super::widgets::heading;
+use super::{Interface, Purpose, Request, keys};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Dialog {
+    Keys,
+    Unsaved,
+    /// Stands in for the system's file dialog where there is none.
+    Path(Purpose, String),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Notice {
+    /// Goes away by itself.
+    Done(String),
+    Failed(String),
+}
+
+pub fn show(ui: &Ui, interface: &mut Interface) {
+    show_notice(ui, interface);
+    let Some(dialog) = &mut interface.dialog else { return };
+    let frame = egui::Frame::popup(ui.style()).inner_margin(16);
+    let modal = Modal::new(Id::unique("dialog")).frame(frame).show(ui.ctx(), |ui| {
+        ui.spacing_mut().item_spacing.y = 8.0;
+        match dialog {
+            Dialog::Keys => key_list(ui),
+            Dialog::Unsaved => unsaved(ui),
+            Dialog::Path(purpose, path) => typed_path(ui, *purpose, path),
+        }
+    });
+    if modal.should_close() || modal.inner.is_some() {
+        interface.dialog = None;
+        interface.requests.extend(modal.inner);
+    }
+}
+
+fn key_list(ui: &mut Ui) -> Option<Request> {
+    ui.label(heading("Mouse and keys"));
+    Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
+        for (keys, action) in keys::HELP {
+            ui.label(*keys);
+            ui.weak(*action);
+            ui.end_row();
+        }
+    });
+    choices(ui, [], "Close")
+}
+
+fn unsaved(ui: &mut Ui) -> Option<Request> {
+    ui.label(heading("Save your work before closing?"));
+    choices(ui, [("Save…", Request::SaveAndQuit), ("Don't save", Request::QuitWithoutSaving)], "Cancel")
+}
+
+fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Request> {
+    let verb = if purpose == Purpose::Open { "Open" } else { "Save" };
+    ui.label(heading(&format!("{verb} a file")));
+    ui.weak("This desktop has no file dialog (install zenity for one), so type the path.");
+    let entered = ui.input(|input| input.key_pressed(Key::Enter));
+    ui.add(TextEdit::singleline(path).desired_width(460.0)).accessible_name("Path").request_focus();
+    let request = Request::Chosen(purpose, path.trim().into());
+    choices(ui, [(verb, request.clone())], "Cancel").or(entered.then_some(request))
+}
+
+fn choices<const N: usize>(ui: &mut Ui, choices: [(&str, Request); N], way_out: &str) -> Option<Request> {
+    let row = ui.horizontal(|ui| {
+        let chosen = choices
+            .into_iter()
+            .fold(None, |chosen, (name, request)| chosen.or(ui.button(name).clicked().then_some(request)));
+        if ui.button(way_out).clicked() {
+            ui.close();
+        }
+        chosen
+    });
+    row.inner
+}
+
+fn show_notice(ui: &Ui, interface: &mut Interface) {
+    const SECONDS_SHOWN: f64 = 5.0;
+    let id = Id::unique("notice");
+    let (Some(notice), Some(viewport)) = (&interface.notice, interface.viewport_rect) else {
+        return ui.data_mut(|data| data.remove::<(String, f64)>(id));
+    };
+    let area = Area::new(id).pivot(Align2::CENTER_BOTTOM).fixed_pos(viewport.center_bottom() - vec2(0.0, 12.0));
+    let dismissed = area.show(ui.ctx(), |ui| {
+        ui.set_max_width((viewport.width() - 48.0).max(200.0));
+        let shown = floating_frame(ui).inner_margin(10).show(ui, |ui| match notice {
+            Notice::Done(text) => {
+                ui.label(text);
+                let now = ui.input(|input| input.time);
+                let since = ui
+                    .data(|data| data.get_temp::<(String, f64)>(id))
+                    .filter(|seen| seen.0 == *text)
+                    .map_or(now, |seen| seen.1);
+                ui.data_mut(|data| data.insert_temp(id, (text.clone(), since)));
+                ui.ctx().request_repaint_after_secs((since + SECONDS_SHOWN - now).max(0.0) as f32);
+                now >= since + SECONDS_SHOWN
+            }
+            Notice::Failed(text) => {
+                let (cause, excerpt) = text.split_once('\n').unwrap_or((text, ""));
+                ui.label(RichText::new(cause).color(ERROR));
+                if !excerpt.is_empty() {
+                    ui.add(egui::Label::new(RichText::new(excerpt).monospace()).extend());
+                }
+                ui.button("Dismiss").clicked()
+            }
+        });
+        shown.inner
+    });
+    if dismissed.inner {
+        interface.notice = None;
+        ui.ctx().request_repaint();
+    }
+}

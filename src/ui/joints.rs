@@ -1,0 +1,193 @@
+//! A slider for each joint, grouped by limb. Only the rows in view are laid out.
+
+use std::collections::HashSet;
+use std::sync::{Arc, Weak};
+
+use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Sense, Slider, Ui};
+
+use super::theme::{ACCENT, ROW_HEIGHT, WARNING};
+use super::widgets::{VALUE_WIDTH, cell, fold_arrow, heading, rail, search_box, short_name};
+use crate::editor::Editor;
+use crate::rig::{AngleUnit, Drive, Rig, Step};
+
+const RESET_WIDTH: f32 = 20.0;
+
+#[derive(Debug, Clone, Copy)]
+enum Row {
+    /// Named by its first node.
+    Limb(usize),
+    Joint {
+        joint: usize,
+        node: usize,
+    },
+}
+
+#[derive(Default)]
+pub struct JointsPanel {
+    rig: Weak<Rig>,
+    search: String,
+    folded: HashSet<usize>,
+    /// Files often give every bone a position, whose sliders would bury the rotations.
+    has_offsets: bool,
+    show_offsets: bool,
+    rows: Vec<Row>,
+    /// The selection when the rows were last shown.
+    selection: Option<usize>,
+}
+
+impl JointsPanel {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        let rig = editor.asset().rig.clone();
+        let mut changed = !self.rig.ptr_eq(&Arc::downgrade(&rig));
+        if changed {
+            *self = Self { rig: Arc::downgrade(&rig), ..Self::default() };
+        }
+        ui.horizontal(|ui| {
+            ui.label(heading("Joints"));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.add_enabled(!editor.edits().is_empty(), Button::new("Reset all")).clicked() {
+                    editor.reset_all_joints();
+                }
+                if self.has_offsets {
+                    let toggle = ui.checkbox(&mut self.show_offsets, "Offsets");
+                    changed |= toggle.on_hover_text("Show the position and scale sliders of every bone").changed();
+                }
+            });
+        });
+        changed |= search_box(ui, &mut self.search, "Search joints");
+
+        let newly_selected = editor.selection.filter(|_| editor.selection != self.selection);
+        if let Some(node) = newly_selected {
+            rig.lineage(node).for_each(|ancestor| _ = self.folded.remove(&ancestor));
+        }
+        if changed || newly_selected.is_some() {
+            self.list_rows(&rig, editor.scene().stage().anchor);
+        }
+        if self.rows.is_empty() {
+            ui.weak(if self.search.is_empty() { "This rig has no joints to move." } else { "No joint matches." });
+        }
+        ui.spacing_mut().item_spacing.y = 2.0;
+        let mut area = ScrollArea::vertical().auto_shrink(false);
+        let is_at = |row: &Row| matches!(*row, Row::Joint { node, .. } if newly_selected.is_some_and(|selected| node >= selected));
+        if let Some(row) = self.rows.iter().position(is_at) {
+            area =
+                area.vertical_scroll_offset((row as f32 * (ROW_HEIGHT + 2.0) - ui.available_height() / 3.0).max(0.0));
+        }
+        let mut toggled = None;
+        area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
+            for &row in &self.rows[rows] {
+                match row {
+                    Row::Limb(limb) => {
+                        let is_open = !self.folded.contains(&limb);
+                        if ui.push_id(("limb", limb), |ui| limb_row(ui, &rig.nodes()[limb].name, is_open)).inner {
+                            toggled = Some(limb);
+                        }
+                    }
+                    Row::Joint { joint, node } => {
+                        ui.push_id(joint, |ui| ui.horizontal(|ui| joint_row(ui, editor, joint, node)));
+                    }
+                }
+            }
+        });
+        self.selection = editor.selection;
+        if let Some(limb) = toggled {
+            if !self.folded.remove(&limb) {
+                self.folded.insert(limb);
+            }
+            self.list_rows(&rig, editor.scene().stage().anchor);
+        }
+    }
+
+    /// A limb is a run of nodes with no branch in it.
+    fn list_rows(&mut self, rig: &Rig, anchor: usize) {
+        let search = self.search.trim().to_lowercase();
+        self.rows.clear();
+        let (mut limb, mut listed_limb) = (0, None);
+        for (index, node) in rig.nodes().iter().enumerate() {
+            if node.parent.is_none_or(|parent| rig.children(parent).nth(1).is_some()) {
+                limb = index;
+            }
+            for drive in node.steps.iter().filter_map(Step::drive) {
+                let is_offset = matches!(drive, Drive::Position { .. }) && index != anchor && node.parent.is_some();
+                self.has_offsets |= is_offset;
+                let is_wanted = |&joint: &usize| {
+                    let joint = &rig.joints()[joint];
+                    let matches = [&joint.name, &node.name].iter().any(|name| name.to_lowercase().contains(&search));
+                    joint.follows.is_none() && matches && (self.show_offsets || !is_offset)
+                };
+                for joint in drive.joints().filter(is_wanted) {
+                    if listed_limb.replace(limb) != Some(limb) {
+                        self.rows.push(Row::Limb(limb));
+                    }
+                    if !self.folded.contains(&limb) || !search.is_empty() {
+                        self.rows.push(Row::Joint { joint, node: index });
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// True if it was clicked.
+fn limb_row(ui: &mut Ui, name: &str, is_open: bool) -> bool {
+    let row = ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        let arrow = fold_arrow(ui, is_open, &format!("the sliders of {name}"));
+        let shown = name.rsplit(':').next().unwrap_or(name);
+        arrow | ui.add(Label::new(RichText::new(shown).weak()).truncate().sense(Sense::click())).clicked()
+    });
+    row.inner
+}
+
+fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
+    let rig = editor.asset().rig.clone();
+    let (joint, unit) = (&rig.joints()[index], rig.angle_unit());
+    let (mut value, [low, high]) = (editor.joint_value(index), editor.slider_range(index));
+    let is_edited = editor.edits().contains_key(&index);
+    if editor.selection == Some(node) {
+        let row = egui::Rect::from_min_size(ui.cursor().min, egui::vec2(ui.available_width(), ROW_HEIGHT));
+        ui.painter().rect_filled(
+            row.expand2(egui::vec2(0.0, 1.0)),
+            0,
+            ui.visuals().selection.bg_fill.gamma_multiply(0.45),
+        );
+    }
+
+    ui.add_space(14.0);
+    let text = RichText::new(short_name(&joint.name));
+    let label = Label::new(if is_edited { text.color(ACCENT) } else { text }).truncate().sense(Sense::click());
+    let label = cell(ui, (0.33 * ui.available_width()).min(170.0), |ui| ui.add(label.show_tooltip_when_elided(false)));
+    if label.on_hover_text(format!("{}\n{}", joint.name, joint.limits_text(unit))).clicked() {
+        editor.selection = Some(node);
+    }
+
+    let after_rail = VALUE_WIDTH + RESET_WIDTH + 2.0 * ui.spacing().item_spacing.x;
+    let slid = rail(ui, Slider::new(&mut value, low..=high), after_rail).accessible_name(&joint.name);
+    let in_degrees = joint.kind.is_angle() && unit == AngleUnit::Degrees;
+    let decimals = if in_degrees || high - low > 100.0 { 1 } else { 3 };
+    let number = DragValue::new(&mut value)
+        .speed((high - low) / 600.0)
+        .custom_formatter(|value, _| format!("{:.decimals$}", value + 0.0))
+        .custom_parser(|text| joint.parse_value(text, unit).ok())
+        .update_while_editing(false)
+        .suffix(if in_degrees { "°" } else { "" });
+    let warning = joint.limit_warning(editor.joint_value(index), unit);
+    let typed = ui.scope(|ui| {
+        ui.visuals_mut().override_text_color = warning.as_ref().map(|_| WARNING);
+        ui.add_sized([VALUE_WIDTH, ROW_HEIGHT], number).accessible_name(format!("Value of {}", joint.name))
+    });
+    if typed.inner.dragged() {
+        value = value.clamp(joint.min.unwrap_or(f64::MIN), joint.max.unwrap_or(f64::MAX));
+    }
+    if slid.changed() || typed.inner.changed() {
+        editor.set_joint(index, value);
+    }
+    if let Some(warning) = warning {
+        typed.inner.on_hover_text(warning);
+    }
+    let reset =
+        ui.add_visible(is_edited, Button::new("↺").frame(false).min_size([RESET_WIDTH - 6.0, ROW_HEIGHT].into()));
+    if reset.accessible_name(format!("Reset {}", joint.name)).on_hover_text("Back to the clip, or to rest").clicked() {
+        editor.reset_joint(index);
+    }
+}

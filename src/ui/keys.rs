@@ -1,0 +1,79 @@
+//! The keyboard, and files dropped on the window.
+
+use egui::{Key, KeyboardShortcut, Modifiers, Ui};
+
+use super::{Dialog, Interface, Purpose, Request};
+use crate::editor::Editor;
+
+pub const OPEN: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::O);
+pub const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
+pub const QUIT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Q);
+pub const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
+pub const REDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
+
+/// Each with its theta from the figure's front, and its phi.
+pub const VIEWS: [(&str, Key, f64, f64); 3] =
+    [("Front", Key::Num1, 0.0, 90.0), ("Side", Key::Num3, 90.0, 90.0), ("Top", Key::Num7, 0.0, 0.0)];
+
+pub const HELP: &[(&str, &str)] = &[
+    ("Left drag", "Orbit"),
+    ("Right, middle or Shift+left drag", "Pan"),
+    ("Wheel, two fingers or pinch", "Zoom"),
+    ("F", "Frame the selection, or the figure"),
+    ("1, 3, 7", "Front, side and top"),
+    ("5", "Perspective or orthographic"),
+    ("Space", "Play or pause"),
+    (", and .", "Previous and next frame"),
+    ("Home, End", "First and last frame"),
+    ("Escape", "Clear the selection"),
+    ("Ctrl+O", "Open a file"),
+    ("Ctrl+S", "Save"),
+    ("Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"),
+    ("Ctrl+Q", "Quit"),
+    ("?", "This list"),
+];
+
+pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
+    let dropped =
+        ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect::<Vec<_>>());
+    interface.requests.extend(dropped.into_iter().map(|path| Request::Chosen(Purpose::Open, path)));
+    if interface.dialog.is_some() {
+        return;
+    }
+    let shortcut = |shortcut| ui.input_mut(|input| input.consume_shortcut(&shortcut));
+    for (keys, request) in [(OPEN, Request::Choose(Purpose::Open)), (SAVE, Request::Save), (QUIT, Request::Quit)] {
+        interface.requests.extend(shortcut(keys).then_some(request));
+    }
+    if ui.ctx().text_edit_focused() || ui.ctx().any_popup_open() {
+        return;
+    }
+    let presses = |modifiers, key| ui.input_mut(|input| input.count_and_consume_key(modifiers, key));
+    // Redo comes first, because its keys match undo too.
+    (0..presses(REDO.modifiers, REDO.logical_key)).for_each(|_| editor.redo());
+    (0..presses(UNDO.modifiers, UNDO.logical_key)).for_each(|_| editor.undo());
+
+    let pressed = |key| presses(Modifiers::NONE, key) > 0;
+    for (_, _, theta, phi) in VIEWS.into_iter().filter(|view| pressed(view.1)) {
+        editor.look_from(theta, phi);
+    }
+    editor.camera.orthographic ^= pressed(Key::Num5);
+    if pressed(Key::F) {
+        editor.update_scene();
+        editor.frame_selection();
+    }
+    if pressed(Key::Space) {
+        editor.toggle_play();
+    }
+    for (key, direction) in [(Key::Comma, -1), (Key::Period, 1)] {
+        (0..presses(Modifiers::NONE, key)).for_each(|_| editor.step(direction));
+    }
+    for (_, frame) in [(Key::Home, 0), (Key::End, usize::MAX)].into_iter().filter(|end| pressed(end.0)) {
+        editor.go_to_frame(frame);
+    }
+    if pressed(Key::Escape) && interface.notice.take().is_none() {
+        editor.selection = None;
+    }
+    if pressed(Key::Questionmark) {
+        interface.dialog = Some(Dialog::Keys);
+    }
+}

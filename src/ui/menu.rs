@@ -1,0 +1,68 @@
+//! The menu bar.
+
+use egui::{Align, Button, KeyboardShortcut, Layout, MenuBar, Ui};
+
+use super::keys::{OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
+use super::{Dialog, Interface, Purpose, Request};
+use crate::editor::Editor;
+use crate::formats::EXAMPLES;
+
+pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
+    MenuBar::new().ui(ui, |ui| {
+        ui.menu_button("File", |ui| file_menu(ui, &mut interface.requests));
+        ui.menu_button("Edit", |ui| {
+            if item(ui, "Undo", Some(UNDO), editor.can_undo()) {
+                editor.undo();
+            }
+            if item(ui, "Redo", Some(REDO), editor.can_redo()) {
+                editor.redo();
+            }
+        });
+        ui.menu_button("View", |ui| view_menu(ui, editor, interface));
+        ui.menu_button("Examples", |ui| {
+            let chosen = EXAMPLES.iter().filter(|example| ui.button(example.name).clicked());
+            interface.requests.extend(chosen.map(|example| Request::OpenExample(example.name)));
+        });
+        if ui.button("Help").clicked() {
+            interface.dialog = Some(Dialog::Keys);
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| match &interface.loading {
+            Some(name) => {
+                ui.weak(format!("Reading {name}…"));
+                ui.spinner();
+            }
+            None => _ = ui.add(egui::Label::new(egui::RichText::new(editor.asset().title()).weak()).truncate()),
+        });
+    });
+}
+
+fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled: bool) -> bool {
+    let keys = shortcut.map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default();
+    ui.add_enabled(enabled, Button::new(name).shortcut_text(keys)).accessible_name(name).clicked()
+}
+
+fn file_menu(ui: &mut Ui, requests: &mut Vec<Request>) {
+    for (name, shortcut, request) in [
+        ("Open…", Some(OPEN), Request::Choose(Purpose::Open)),
+        ("Save", Some(SAVE), Request::Save),
+        ("Save pose as…", None, Request::Choose(Purpose::SavePose)),
+        ("Quit", Some(QUIT), Request::Quit),
+    ] {
+        requests.extend(item(ui, name, shortcut, true).then_some(request));
+    }
+}
+
+fn view_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
+    for (name, key, theta, phi) in VIEWS {
+        if item(ui, name, Some(KeyboardShortcut::new(egui::Modifiers::NONE, key)), true) {
+            editor.look_from(theta, phi);
+        }
+    }
+    ui.separator();
+    let hidden = &mut interface.hidden;
+    for (name, hidden) in
+        [("Node tree", &mut hidden.tree), ("Sliders", &mut hidden.sliders), ("Timeline", &mut hidden.timeline)]
+    {
+        *hidden ^= ui.checkbox(&mut !*hidden, name).changed();
+    }
+}

@@ -1,0 +1,81 @@
+//! Small widgets that several panels share.
+
+use egui::style::HandleShape;
+use egui::{Align, Button, Color32, Layout, Rect, Response, RichText, Sense, Shape, Slider, SliderClamping, Ui, vec2};
+
+use super::theme::ROW_HEIGHT;
+
+pub const VALUE_WIDTH: f32 = 58.0;
+
+/// Icons are painted, so they need no font.
+#[derive(Debug, Clone, Copy)]
+pub enum Icon {
+    Play,
+    Pause,
+    StepBack,
+    StepForward,
+    Open,
+    Closed,
+}
+
+impl Icon {
+    pub fn paint(self, ui: &Ui, rect: Rect, color: Color32) {
+        let at = |[x, y]: [f32; 2]| rect.center() + vec2(x, y);
+        let triangle =
+            |corners: [[f32; 2]; 3]| Shape::convex_polygon(corners.map(at).to_vec(), color, egui::Stroke::NONE);
+        let bar = |x: f32, width: f32, height: f32| {
+            Shape::rect_filled(Rect::from_center_size(at([x, 0.0]), vec2(width, height)), 0, color)
+        };
+        ui.painter().extend(match self {
+            Self::Play => vec![triangle([[-4.0, -6.0], [6.0, 0.0], [-4.0, 6.0]])],
+            Self::Pause => vec![bar(-3.0, 3.0, 12.0), bar(3.0, 3.0, 12.0)],
+            Self::StepBack => vec![bar(-4.0, 2.0, 9.0), triangle([[4.0, -4.5], [4.0, 4.5], [-3.0, 0.0]])],
+            Self::StepForward => vec![bar(4.0, 2.0, 9.0), triangle([[-4.0, -4.5], [3.0, 0.0], [-4.0, 4.5]])],
+            Self::Open => vec![triangle([[-3.5, -2.0], [3.5, -2.0], [0.0, 3.0]])],
+            Self::Closed => vec![triangle([[-2.0, -3.5], [3.0, 0.0], [-2.0, 3.5]])],
+        });
+    }
+
+    pub fn button(self, ui: &mut Ui, name: &str, hint: &str) -> Response {
+        let response = ui.add(Button::new("").min_size(vec2(30.0, 22.0)));
+        self.paint(ui, response.rect, ui.style().interact(&response).text_color());
+        response.accessible_name(name).on_hover_text(hint)
+    }
+}
+
+/// The triangle that folds a row's children away. True if it was clicked.
+pub fn fold_arrow(ui: &mut Ui, is_open: bool, name: &str) -> bool {
+    let (rect, response) = ui.allocate_exact_size(vec2(12.0, ROW_HEIGHT), Sense::click());
+    let color = if response.hovered() { ui.visuals().strong_text_color() } else { ui.visuals().weak_text_color() };
+    (if is_open { Icon::Open } else { Icon::Closed }).paint(ui, rect, color);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Fold {name}")));
+    response.clicked()
+}
+
+pub fn heading(text: &str) -> RichText {
+    RichText::new(text).strong()
+}
+
+/// A cell of fixed width, filled from the left.
+pub fn cell<R>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let (rect, _) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::hover());
+    contents(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))))
+}
+
+/// A slider with no number, which leaves `room_after` free in its row. It never changes a value by itself.
+pub fn rail(ui: &mut Ui, slider: Slider, room_after: f32) -> Response {
+    ui.spacing_mut().slider_width = (ui.available_width() - room_after - ui.spacing().item_spacing.x).max(24.0);
+    let slider = slider.show_value(false).clamping(SliderClamping::Never);
+    ui.add(slider.handle_shape(HandleShape::Rect { aspect_ratio: 0.5 }))
+}
+
+pub fn search_box(ui: &mut Ui, text: &mut String, hint: &str) -> bool {
+    ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY))
+        .accessible_name(hint)
+        .changed()
+}
+
+/// A name without the namespace or part in front of it.
+pub fn short_name(name: &str) -> &str {
+    name.rsplit(['/', ':']).next().filter(|last| !last.is_empty()).unwrap_or(name)
+}

@@ -1,0 +1,80 @@
+//! Names and numbers as people read them.
+
+use std::collections::{HashMap, HashSet};
+
+/// "unknown joint `elbw`; did you mean `elbow`?"
+pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    match nearest(name, &known) {
+        Some(best) => format!("unknown {kind} `{}`; did you mean `{best}`?", clipped(name)),
+        None if known.is_empty() => format!("unknown {kind} `{}`; there are none", clipped(name)),
+        None => format!("unknown {kind} `{}`; the choices are {}", clipped(name), list(&known)),
+    }
+}
+
+fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+    let wanted = clipped(name).to_lowercase();
+    let likeness = |candidate: &str| {
+        let candidate = clipped(candidate).to_lowercase();
+        // People leave out the part or namespace: `elbow` for `larm/elbow`.
+        let last = candidate.rsplit(['/', ':']).next().unwrap_or_default();
+        let score = |text: &str| strsim::normalized_damerau_levenshtein(&wanted, text);
+        score(&candidate).max(0.9 * score(last))
+    };
+    let scored = known.iter().rev().map(|candidate| (likeness(candidate), *candidate));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 >= 0.4).map(|best| best.1)
+}
+
+/// The start of a text that may be very long, fit to quote in a message.
+pub fn clipped(text: &str) -> String {
+    let start: String = text.chars().take(80).map(|c| if c.is_control() { '?' } else { c }).collect();
+    if text.chars().nth(80).is_some() { start + "…" } else { start }
+}
+
+/// "`a`, `b` and 5 more"
+pub fn list(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 12;
+    let quoted: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{}`", clipped(name.as_ref()))).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => quoted.join(", "),
+        more => format!("{} and {more} more", quoted.join(", ")),
+    }
+}
+
+/// "1 frame", "2 frames"
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A number with at most `decimals` places, no trailing zeros and no negative zero.
+pub fn number(value: f64, decimals: usize) -> String {
+    if value.abs() >= 1e12 {
+        return format!("{value:.3e}");
+    }
+    let text = format!("{value:.decimals$}");
+    let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
+    if text == "-0" { "0".to_owned() } else { text.to_owned() }
+}
+
+/// Gives later holders of a name the first free suffix (`_2`, `_3`), and returns the new names.
+pub fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) -> Vec<String> {
+    let names: Vec<&mut String> = names.into_iter().collect();
+    let mut taken: HashSet<String> = names.iter().map(|name| (**name).clone()).collect();
+    let mut last_suffix: HashMap<String, usize> = HashMap::new();
+    let mut renamed = Vec::new();
+    for name in names {
+        let Some(suffix) = last_suffix.get_mut(name.as_str()) else {
+            last_suffix.insert(name.clone(), 1);
+            continue;
+        };
+        *name = loop {
+            *suffix += 1;
+            let candidate = format!("{name}_{suffix}");
+            if taken.insert(candidate.clone()) {
+                break candidate;
+            }
+        };
+        renamed.push(name.clone());
+    }
+    renamed
+}
