@@ -1,0 +1,33 @@
+# `make run FILE=walk.bvh` opens a file. ARGS passes any other options.
+.PHONY: run test lint bench pictures
+
+# Set where rustup puts cargo, for a shell that has not been restarted since.
+export PATH := $(PATH):$(HOME)/.cargo/bin
+SKELVIEW := cargo run --locked --release --quiet --
+
+run:
+	@scripts/install-packages run
+	cargo build --locked --release
+	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY$$WAYLAND_DISPLAY" ]; then \
+		$(SKELVIEW) render $(if $(FILE),"$$FILE",--example humanoid --clip wave --time 0.9) $(ARGS) -o skelview.png && \
+		echo "There is no display, so skelview drew skelview.png instead of opening a window."; \
+	else \
+		$(SKELVIEW) $(if $(FILE),"$$FILE") $(ARGS); \
+	fi
+
+test:
+	@scripts/install-packages test
+	cargo test --locked
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --locked --all-targets -- -D warnings
+	shellcheck .ci/run scripts/install-packages scripts/make-pictures
+
+bench:
+	cargo bench --locked --bench flatten
+
+pictures:
+	@scripts/install-packages pictures
+	cargo build --locked --release
+	scripts/make-pictures

@@ -1,0 +1,148 @@
+//! The renderer's geometry, which must hold on any adapter.
+
+use skelview::glam::{DVec3, dvec2, dvec3};
+use skelview::math::Camera;
+use skelview::render::{Shot, Target, snapshot};
+use skelview::scene::{Background, Cast, DrawList, Layers, Scene};
+
+use crate::support::picture::{centroid, differing, draw, extent, renderer, scene_at_rest};
+use crate::support::rig;
+
+fn shapes(shapes: &str) -> Scene {
+    scene_at_rest(&rig(&format!("up = \"z\"\n[[node]]\nname = \"n\"\nshapes = [{shapes}]")))
+}
+
+/// From −Y, with x to the right and z up, and 50 pixels a metre in a picture 200 high.
+fn flat_front() -> Camera {
+    Camera { theta: -90.0, phi: 90.0, distance: 2.0, fov: 90.0, orthographic: true, ..Camera::default() }
+}
+
+#[test]
+fn a_marker_lands_within_a_pixel_of_where_similar_triangles_put_it() {
+    let (marker, target) = (dvec3(0.7, -0.4, 0.5), dvec3(0.1, 0.2, -0.3));
+    let scene = scene_at_rest(&rig(
+        "up = \"z\"\n[[node]]\nname = \"n\"\nsteps = [{ translate = [0.7, -0.4, 0.5] }]\nshapes = [{ sphere = 0.06 }]",
+    ));
+    let views: [(f64, f64); 5] = [(30.0, 60.0), (-135.0, 100.0), (20.0, 0.0), (200.0, 180.0), (0.0, 90.0)];
+    for ((theta, phi), size) in views.into_iter().zip([[320, 240], [333, 217], [129, 255], [401, 203], [2051, 97]]) {
+        for orthographic in [false, true] {
+            let (t, p) = (theta.to_radians(), phi.to_radians());
+            let outward = dvec3(t.cos() * p.sin(), t.sin() * p.sin(), p.cos());
+            let (right, up) = (dvec3(-t.sin(), t.cos(), 0.0), dvec3(-t.cos() * p.cos(), -t.sin() * p.cos(), p.sin()));
+            let offset: DVec3 = marker - (target + 6.0 * outward);
+            let depth = if orthographic { 6.0 } else { -offset.dot(outward) };
+            let focal = f64::from(size[1]) / 2.0 / 25_f64.to_radians().tan();
+            let expected =
+                dvec2(size[0].into(), size[1].into()) / 2.0 + dvec2(offset.dot(right), -offset.dot(up)) * focal / depth;
+
+            let camera = Camera { target, theta, phi, distance: 6.0, fov: 50.0, orthographic, near: None, far: None };
+            let found = centroid(&draw(&scene, camera, size));
+            assert!(found.distance(expected) < 0.5, "at {found}, not {expected}, for {camera:?} and {size:?}");
+        }
+    }
+}
+
+#[test]
+fn each_primitive_has_its_documented_outline() {
+    let pi = std::f64::consts::PI;
+    for (shape, size, area) in [
+        ("box = [1, 2, 3]", [50, 100], 2.0),
+        ("sphere = 1", [100, 100], pi),
+        ("cylinder = [0.6, 2]", [60, 100], 2.4),
+        ("capsule = [0.6, 2]", [60, 160], 2.4 + pi * 0.36),
+        ("cone = [1, 1]", [100, 50], 1.0),
+        ("torus = [1, 0.4]", [140, 40], 1.6 + pi * 0.16),
+    ] {
+        let image = draw(
+            &shapes(&format!("{{ {shape}, steps = [{{ rotate = 90, axis = \"x\" }}] }}")),
+            flat_front(),
+            [200, 200],
+        );
+        let [left, top, right, bottom] = extent(&image);
+        assert!(
+            (right - left).abs_diff(size[0]) <= 2 && (bottom - top).abs_diff(size[1]) <= 2,
+            "{shape}: {:?}",
+            extent(&image)
+        );
+        let covered: f64 = image.pixels().map(|pixel| f64::from(pixel[3]) / 255.0 / 2500.0).sum();
+        assert!((covered / area - 1.0).abs() < 0.01, "{shape} covers {covered}, not {area}");
+        assert_eq!(centroid(&image).y > 105.0, shape.starts_with("cone"), "only the cone is heavier below");
+    }
+}
+
+#[test]
+fn a_near_shape_hides_a_far_one_at_any_scale() {
+    for size in [0.02, 1.0, 100.0] {
+        let slab = |y: f64, color| {
+            format!(
+                "{{ box = [1, 0.001, 1], color = \"{color}\", steps = [{{ scale = {size} }}, {{ translate = [0, {y}, 0] }}] }}"
+            )
+        };
+        let (near, far) = (slab(0.0, "#ff0000"), slab(0.002, "#0000ff"));
+        for list in [format!("{near}, {far}"), format!("{far}, {near}")] {
+            let image = draw(&shapes(&list), Camera { distance: 3.0 * size, ..Camera::default() }, [64, 64]);
+            assert!(
+                (24..40).all(|x| image.get_pixel(x, 32)[0] > 100 && image.get_pixel(x, 32)[2] < 80),
+                "at size {size}"
+            );
+        }
+    }
+}
+
+#[test]
+fn lighting_depends_on_the_solid_and_not_on_how_it_was_transformed() {
+    let look = |shape: &str| draw(&shapes(shape), Camera { distance: 9.0, ..Camera::default() }, [160, 160]);
+    let stretched = "{ scale = [2, 1, 0.5] }";
+    // A shear is a rotation, a stretch and a rotation. The last does nothing to a sphere.
+    let golden = 0.5 + 1.25_f64.sqrt();
+    let unsheared = format!(
+        "{{ rotate = {}, axis = \"z\" }}, {{ scale = [{golden}, {}, 1] }}",
+        golden.recip().atan().to_degrees(),
+        golden.recip()
+    );
+    for (a, b) in [
+        (stretched.to_owned(), format!("{stretched}, {{ rotate = 70, axis = [1, 2, 3] }}")),
+        (stretched.to_owned(), format!("{{ reflect = \"y\" }}, {stretched}")),
+        ("{ shear = { xy = 1 } }".to_owned(), unsheared),
+    ] {
+        let [a, b] = [a, b].map(|steps| look(&format!("{{ sphere = 1, steps = [{steps}] }}")));
+        let solid = |image: &image::RgbaImage, x, y| image.get_pixel(x, y)[3] == 255;
+        let inside = a.enumerate_pixels().filter(|&(x, y, _)| solid(&a, x, y) && solid(&b, x, y));
+        let errors: Vec<u8> = inside.map(|(x, y, pixel)| pixel[1].abs_diff(b.get_pixel(x, y)[1])).collect();
+        assert!(errors.len() > 1000 && errors.iter().filter(|&&error| error > 6).count() < errors.len() / 50);
+    }
+    let mirrored = look("{ box = [2, 3, 1], steps = [{ scale = -1 }] }");
+    assert!(differing(&look("{ box = [2, 3, 1] }"), &mirrored, 3) < 10, "a mirrored box is lit from outside");
+}
+
+#[test]
+fn the_top_of_a_ball_is_lighter_than_its_underside_and_its_edge_is_smooth() {
+    let image = draw(&shapes("{ sphere = 1 }"), flat_front(), [200, 200]);
+    assert!(image.get_pixel(100, 65)[1] > image.get_pixel(100, 140)[1] + 40);
+    assert!(image.pixels().filter(|pixel| (1..255).contains(&pixel[3])).count() > 100);
+}
+
+#[test]
+fn a_shape_casts_a_shadow_on_the_ground() {
+    let scene = shapes("{ box = [1, 1, 0.02], steps = [{ translate = [0, 0, 0.5] }] }");
+    let list = DrawList::of_figure(&scene, Layers::usual(scene.rig()));
+    let view = scene.view(&Camera { phi: 0.0, ..flat_front() }, dvec2(200.0, 200.0));
+    let shot = Shot { ground: true, background: Background::Color([255; 3]), ..Shot::new(&scene, vec![&list], &view) };
+    let image = snapshot(&mut renderer(), &shot, [200, 200], None).unwrap();
+    // The light is in front, so the shadow falls behind, toward +Y.
+    assert!(image.get_pixel(107, 68)[0] + 40 < image.get_pixel(107, 132)[0]);
+}
+
+#[test]
+fn draw_calls_do_not_grow_with_the_crowd() {
+    let asset = skelview::formats::example("humanoid").unwrap();
+    let calls = [1, 20].map(|figures| {
+        let scene = Scene::new(Cast { rig: asset.rig.clone(), clip: None, placement: asset.placement, figures });
+        let (list, mut renderer) = (DrawList::of_figure(&scene, Layers::usual(scene.rig())), renderer());
+        let target = Target::new(renderer.gpu(), [32, 32]);
+        renderer
+            .draw(&Shot::new(&scene, vec![&list], &scene.view(&Camera::default(), dvec2(32.0, 32.0))), &target)
+            .unwrap()
+    });
+    assert_eq!(calls, [4, 4], "spheres and capsules, each in the shadow pass and the main pass");
+}

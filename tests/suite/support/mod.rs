@@ -1,0 +1,99 @@
+//! Helpers that the tests share.
+
+pub mod command;
+pub mod panels;
+pub mod picture;
+pub mod random;
+pub mod x11;
+
+use skelview::eval::{Moment, evaluate, pose_at};
+use skelview::formats;
+use skelview::glam::{DMat4, DVec3};
+use skelview::rig::{Asset, Edits};
+
+pub fn read(name: &str, contents: impl AsRef<[u8]>) -> Asset {
+    formats::read(name.as_ref(), contents.as_ref()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+pub fn rig(text: &str) -> Asset {
+    read("rig.toml", text)
+}
+
+/// Checks that the file is refused, with a message that has each of `parts`.
+#[track_caller]
+pub fn assert_refused(name: &str, contents: impl AsRef<[u8]>, parts: &[&str]) {
+    match formats::read(name.as_ref(), contents.as_ref()) {
+        Ok(_) => panic!("{name} should have been refused, for {parts:?}"),
+        Err(error) => assert_mentions(&error.to_string(), parts),
+    }
+}
+
+#[track_caller]
+pub fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "expected {part:?} in:\n{text}");
+    }
+}
+
+pub fn edits(asset: &Asset, values: &[(&str, f64)]) -> Edits {
+    values.iter().map(|&(name, value)| (asset.rig.free_joint_named(name).unwrap(), value)).collect()
+}
+
+/// The pose at `time` in the default clip, or at rest, with `values` set.
+pub fn pose(asset: &Asset, time: Option<f64>, values: &[(&str, f64)]) -> Vec<f64> {
+    let moment = time.map(|time| Moment { clip: &asset.clips[asset.default_clip().unwrap()], time });
+    pose_at(&asset.rig, moment, &edits(asset, values))
+}
+
+pub fn joint(asset: &Asset, name: &str, time: f64) -> f64 {
+    pose(asset, Some(time), &[])[asset.rig.find_joint(name).unwrap()]
+}
+
+pub fn world(asset: &Asset, node: &str, time: Option<f64>, values: &[(&str, f64)]) -> DMat4 {
+    evaluate(&asset.rig, &pose(asset, time, values))[asset.rig.node_named(node).unwrap()]
+}
+
+pub fn place(asset: &Asset, node: &str, time: Option<f64>, values: &[(&str, f64)]) -> DVec3 {
+    world(asset, node, time, values).w_axis.truncate()
+}
+
+#[track_caller]
+pub fn assert_near(got: DVec3, want: [f64; 3]) {
+    assert!(got.abs_diff_eq(want.into(), 1e-5), "got {got}, expected {want:?}");
+}
+
+#[track_caller]
+pub fn assert_close(got: f64, want: f64) {
+    assert!((got - want).abs() < 1e-5, "got {got}, expected {want}");
+}
+
+/// Compares the top three rows.
+#[track_caller]
+pub fn assert_rows(got: DMat4, want: [[f64; 4]; 3]) {
+    let want = skelview::math::from_rows([want[0], want[1], want[2], [0.0, 0.0, 0.0, 1.0]]);
+    assert!(got.abs_diff_eq(want, 1e-6), "got rows {}, expected {}", got.transpose(), want.transpose());
+}
+
+/// Within `tolerance`, as a share of the largest entry.
+#[track_caller]
+pub fn assert_same_matrix(got: DMat4, want: DMat4, tolerance: f64) {
+    let size = want.to_cols_array().into_iter().fold(1.0, |size: f64, entry| size.max(entry.abs()));
+    assert!(got.abs_diff_eq(want, tolerance * size), "got {got}\nexpected {want}");
+}
+
+/// Hips, a thigh and a shin with an End Site. `rows` have the root's six channels, then three and three.
+pub fn leg_bvh(rows: &[&str]) -> String {
+    format!(
+        "HIERARCHY\nROOT Hips\n{{\n  OFFSET 0 90 0\n  CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation\n  \
+         JOINT Thigh\n  {{\n    OFFSET 10 0 0\n    CHANNELS 3 Zrotation Xrotation Yrotation\n    \
+         JOINT Shin\n    {{\n      OFFSET 0 -45 0\n      CHANNELS 3 Xrotation Yrotation Zrotation\n      \
+         End Site\n      {{\n        OFFSET 0 -45 0\n      }}\n    }}\n  }}\n}}\n\
+         MOTION\nFrames: {}\nFrame Time: 0.5\n{}\n",
+        rows.len(),
+        rows.join("\n")
+    )
+}
+
+/// The leg stands, moves 100 along x with its thigh turned 90° about z, then bends its knee.
+pub const LEG_ROWS: [&str; 3] =
+    ["0 90 0 0 0 0 0 0 0 0 0 0", "100 90 0 0 0 0 90 0 0 0 0 0", "200 90 -2.5 0 0 0 0 0 0 90 0 0"];

@@ -1,0 +1,93 @@
+//! The panels with no window and no GPU, driven by label.
+
+use egui::{Event, Modifiers, PointerButton, Pos2, Vec2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use skelview::editor::Editor;
+use skelview::rig::Asset;
+use skelview::ui::{Interface, install_theme};
+
+pub struct Panels(pub Harness<'static, (Editor, Interface)>);
+
+impl Panels {
+    /// In a window of 1280×720.
+    pub fn new(asset: Asset) -> Self {
+        let builder =
+            Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.05).with_context_setup(install_theme);
+        let state = (Editor::new(asset), Interface::default());
+        let mut panels = Self(builder.build_ui_state(|ui, (editor, interface)| interface.show(ui, editor), state));
+        panels.settle();
+        panels
+    }
+
+    pub fn example(name: &str) -> Self {
+        Self::new(skelview::formats::example(name).unwrap())
+    }
+
+    pub fn editor(&mut self) -> &mut Editor {
+        &mut self.0.state_mut().0
+    }
+
+    pub fn interface(&mut self) -> &mut Interface {
+        &mut self.0.state_mut().1
+    }
+
+    pub fn settle(&mut self) {
+        self.0.run_steps(4);
+    }
+
+    pub fn has(&self, label: &str) -> bool {
+        self.0.query_all_by_label(label).next().is_some()
+    }
+
+    #[track_caller]
+    pub fn rect(&self, label: &str) -> egui::Rect {
+        self.0.get_all_by_label(label).last().unwrap().rect()
+    }
+
+    #[track_caller]
+    pub fn click(&mut self, label: &str) {
+        self.0.get_all_by_label(label).last().unwrap().click();
+        self.settle();
+    }
+
+    pub fn press(&mut self, modifiers: Modifiers, key: egui::Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.settle();
+    }
+
+    pub fn key(&mut self, key: egui::Key) {
+        self.press(Modifiers::NONE, key);
+    }
+
+    /// Replaces the contents of a text or number box.
+    #[track_caller]
+    pub fn type_into(&mut self, label: &str, text: &str) {
+        self.0.get_all_by_label(label).last().unwrap().focus();
+        self.settle();
+        self.press(Modifiers::COMMAND, egui::Key::A);
+        self.0.event(Event::Text(text.into()));
+        self.key(egui::Key::Enter);
+    }
+
+    pub fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {
+        self.0.hover_at(pos);
+        self.0.event(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE });
+        self.0.step();
+    }
+
+    pub fn drag(&mut self, from: Pos2, by: Vec2, button: PointerButton) {
+        self.button(from, button, true);
+        for share in [0.25, 0.5, 1.0] {
+            self.0.hover_at(from + by * share);
+            self.0.step();
+        }
+        self.button(from + by, button, false);
+        self.settle();
+    }
+
+    pub fn joint(&mut self, name: &str) -> f64 {
+        let editor = self.editor();
+        editor.scene().pose()[editor.rig().find_joint(name).unwrap()]
+    }
+}

@@ -1,0 +1,74 @@
+//! The real binary in a real window. The panels' harness says where things are in it.
+#![cfg(target_os = "linux")]
+
+use egui::{Rect, vec2};
+
+use crate::support::command::Folder;
+use crate::support::panels::Panels;
+use crate::support::picture::differing;
+use crate::support::x11::{Window, wait_for};
+use crate::support::{LEG_ROWS, assert_mentions, leg_bvh};
+
+#[test]
+fn a_slider_drag_poses_the_arm_and_a_viewport_drag_orbits() {
+    let layout = Panels::example("humanoid");
+    let (viewport, slider, theta) =
+        (layout.rect("Viewport"), layout.rect("larm/shoulder.z"), layout.rect("Camera theta θ"));
+    let beside_shoulder = Rect::from_min_size(viewport.center() + vec2(100.0, -230.0), vec2(160.0, 130.0));
+    let floor_and_triad = Rect::from_min_size(viewport.left_bottom() - vec2(0.0, 150.0), vec2(200.0, 150.0));
+    let window = Window::open(Folder::new(), "");
+    let look = || [beside_shoulder, floor_and_triad, theta].map(|rect| window.screenshot(rect));
+    let before = look();
+
+    window.drag(slider.left_center() + vec2(20.0, 0.0), slider.center() + vec2(8.0, 0.0));
+    let posed = look();
+    assert!(differing(&before[0], &posed[0], 40) > 1000, "the arm should have risen into view");
+    assert_eq!(differing(&before[1], &posed[1], 0), 0, "the camera should not have moved");
+    assert_eq!(differing(&before[2], &posed[2], 0), 0, "theta should not have changed");
+
+    // A drag that leaves its slider still belongs to it.
+    window.drag(slider.center(), viewport.center());
+    assert_eq!(differing(&before[1], &look()[1], 0), 0, "the camera should not have moved");
+    window.act("key ctrl+z");
+
+    window.drag(viewport.center() - vec2(250.0, 0.0), viewport.center() - vec2(100.0, 20.0));
+    let orbited = look();
+    assert!(differing(&before[1], &orbited[1], 8) > 500, "the floor and the triad should have turned");
+    assert!(differing(&before[2], &orbited[2], 8) > 20, "the theta slider should have followed");
+
+    window.act("key ctrl+s");
+    window.answer_with_path("raised.toml");
+    let saved = window.folder.json("pose --example humanoid --pose raised.toml");
+    assert!((70.0..110.0).contains(&saved["joints"]["larm/shoulder.z"].as_f64().unwrap()), "{}", saved["joints"]);
+    assert_eq!(window.folder.text("raised.toml").matches('=').count(), 2, "a version and one joint");
+}
+
+#[test]
+fn the_window_survives_resizing_hiding_and_a_bad_file_and_then_plays_a_good_one() {
+    let folder = Folder::with(&[("bad.bvh", "HIERARCHY\nROOT"), ("leg.bvh", &leg_bvh(&LEG_ROWS))]);
+    let mut window = Window::open(folder, "");
+    let (id, middle) = (window.id.clone(), Rect::from_min_size([300.0, 80.0].into(), vec2(600.0, 500.0)));
+    let before = window.screenshot(middle);
+    for action in
+        ["windowsize ID 1 1", "windowsize ID 333 777", "windowunmap ID", "windowmap ID", "windowsize ID 1280 720"]
+    {
+        window.act(&action.replace("ID", &id));
+    }
+    window.act(&format!("windowfocus --sync {id}"));
+    assert_eq!(window.has_ended_well(), None);
+    assert!(differing(&before, &window.screenshot(middle), 8) < 100, "it should look as it did");
+
+    window.act("key ctrl+o");
+    window.answer_with_path("bad.bvh");
+    assert_mentions(&window.title(), &["humanoid"]);
+    window.act("key ctrl+o");
+    window.act("type leg.bvh");
+    window.xdotool("key Return");
+    wait_for("the new title", || window.title().contains("leg.bvh").then_some(()));
+    for _ in 0..2 {
+        let frame = window.screenshot(middle);
+        wait_for("the leg to move", || (differing(&frame, &window.screenshot(middle), 30) > 200).then_some(()));
+    }
+    window.xdotool("key ctrl+q");
+    assert!(wait_for("the window to close", || window.has_ended_well()));
+}
