@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
 
 /// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
 #[derive(Debug, Parser)]
@@ -14,6 +15,26 @@ pub struct Cli {
     pub window: WindowArgs,
 }
 
+impl Cli {
+    /// Exits with code 2 on a bad command line.
+    pub fn read() -> Self {
+        // A misspelt command would otherwise be taken for a file.
+        let first =
+            std::env::args_os().nth(1).map(PathBuf::from).filter(|path| !path.exists() && path.extension().is_none());
+        if let Some(word) =
+            first.as_ref().and_then(|path| path.to_str()).filter(|word| word.chars().all(char::is_alphabetic))
+        {
+            let mut command = Self::command();
+            if word != "help" && command.find_subcommand(word).is_none() {
+                let message =
+                    crate::words::unknown("command", word, command.get_subcommands().map(|known| known.get_name()));
+                command.error(ErrorKind::InvalidSubcommand, message).exit();
+            }
+        }
+        Self::parse()
+    }
+}
+
 #[derive(Debug, Subcommand)]
 pub enum Command {
     /// Print every node's world matrix and every joint's value, as JSON
@@ -22,6 +43,8 @@ pub enum Command {
     Info(InfoArgs),
     /// Draw a picture, with no display
     Render(RenderArgs),
+    /// Print every matrix between a point of a node and its pixel
+    Explain(ExplainArgs),
     /// Time each stage of a frame on this machine
     Bench(BenchArgs),
 }
@@ -65,6 +88,26 @@ pub struct RenderArgs {
     /// The picture to write, a .png
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("Input", |group| group.required(true)))]
+pub struct ExplainArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// The node to explain
+    #[arg(long, value_name = "NAME")]
+    pub node: String,
+    /// A point in the node's frame [default: its origin]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    pub point: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub pose: PoseOptions,
     #[command(flatten)]
@@ -120,6 +163,12 @@ pub struct PoseOptions {
     /// Set a joint: 30, 30deg or 0.5rad (repeatable)
     #[arg(long, value_name = "JOINT=VALUE")]
     pub set: Vec<String>,
+}
+
+impl PoseOptions {
+    pub fn names_a_clip(&self) -> bool {
+        self.clip.is_some() || self.motion.is_some()
+    }
 }
 
 #[derive(Debug, Clone, Args)]

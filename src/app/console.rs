@@ -69,3 +69,7 @@ pub fn tidy(value: f64) -> f64 {
         value + 0.0
     }
 }
+
+pub fn matrix_json(matrix: glam::DMat4) -> [[f64; 4]; 4] {
+    crate::math::rows(matrix).map(|row| row.map(|entry| entry + 0.0))
+}

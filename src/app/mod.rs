@@ -3,6 +3,8 @@
 mod bench;
 mod cli;
 mod console;
+mod explain;
+mod files;
 mod info;
 mod picture;
 mod pose;
@@ -12,17 +14,18 @@ mod window;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+pub use files::{Files, Finished};
 
 use self::cli::{Cli, Command};
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::read();
     let outcome = match cli.command {
         None => window::run(&cli.window),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Render(args)) => picture::run(&args),
+        Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
     };
     outcome.map_or_else(

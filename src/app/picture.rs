@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use image::codecs::png::PngEncoder;
 
 use super::cli::RenderArgs;
+use super::console::warn;
 use super::setup::Setup;
 use super::values::ViewSettings;
 use crate::render::{Gpu, Renderer, Shot, snapshot};
@@ -22,10 +23,25 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let (scene, view) = setup.scene(&settings, setup.starts_in_clip(&settings))?;
     let (layers, background) = (settings.layers.unwrap_or(Layers::usual(scene.rig())), settings.background);
 
+    if args.pose.names_a_clip() && scene.cast().clip.is_none() {
+        warn("a rig file is drawn at rest; add --frame or --time to see the clip");
+    }
+    if layers.has(Layer::Shapes) && !layers.has(Layer::Bones) && !scene.rig().has_shapes() {
+        warn("the file has no shapes; `--show bones` draws its skeleton");
+    }
     let list = DrawList::of_figure(&scene, layers);
     let shot = Shot { background, ground: layers.has(Layer::Ground), ..Shot::new(&scene, vec![&list], &view) };
     let traced_nodes = &scene.extremities();
-    let overlay = Annotations { scene: &scene, view, layers, background, selection: None, traced_nodes }.overlay();
+    let overlay = Annotations {
+        scene: &scene,
+        view,
+        clip_from_world: view.clip_from_world(),
+        layers,
+        background,
+        selection: None,
+        traced_nodes,
+    }
+    .overlay();
     let image = snapshot(&mut Renderer::new(&Gpu::headless()?), &shot, settings.size, overlay)?;
     formats::write_atomically(&args.output, |out| {
         image.write_with_encoder(PngEncoder::new(out)).map_err(|error| Error::new(error.to_string()))

@@ -3,19 +3,21 @@
 use serde_json::json;
 
 use super::cli::PoseArgs;
-use super::console::{print, print_lines, tidy};
+use super::console::{matrix_json, print, print_lines, tidy};
 use super::setup::Setup;
+use crate::Result;
 use crate::eval::evaluate;
-use crate::{Result, math};
 
 pub fn run(args: &PoseArgs) -> Result<()> {
     let setup = Setup::new(&args.input, &args.pose)?;
     let (rig, pose) = (&setup.asset.rig, setup.pose());
     let worlds = evaluate(rig, &pose);
     setup.check_finite(worlds.iter().map(|world| world.is_finite()))?;
-    let nodes = rig.nodes().iter().zip(worlds).map(|(node, world)| {
-        json!({ "name": node.name, "parent": node.parent, "world": math::rows(world).map(|row| row.map(|entry| entry + 0.0)) })
-    });
+    let nodes = rig
+        .nodes()
+        .iter()
+        .zip(worlds)
+        .map(|(node, world)| json!({ "name": node.name, "parent": node.parent, "world": matrix_json(world) }));
     let joints =
         rig.joints().iter().zip(pose).map(|(joint, value)| format!("{}: {}", json!(joint.name), json!(tidy(value))));
     print(|out| {

@@ -24,11 +24,15 @@ impl<T: Clone + PartialEq> History<T> {
         self.current = self.states.len() - 1;
     }
 
-    /// Drops the most recent past states, back to one that is worth keeping.
-    pub fn trim_past(&mut self, is_worth_keeping: impl Fn(&T) -> bool) {
-        let kept = self.states[..self.current].iter().rposition(is_worth_keeping).map_or(0, |last| last + 1);
-        self.states.drain(kept..self.current);
-        self.current = kept;
+    /// Drops the past states that `is_dropped` picks.
+    pub fn forget(&mut self, is_dropped: impl Fn(&T) -> bool) {
+        let dropped = self.states.extract_if(..self.current, |state| is_dropped(state)).count();
+        self.current -= dropped;
+    }
+
+    /// Oldest first.
+    pub fn past(&self) -> &[T] {
+        &self.states[..self.current]
     }
 
     pub fn can_undo(&self) -> bool {

@@ -1,5 +1,7 @@
 //! The user's joint values.
 
+use std::path::PathBuf;
+
 use super::Editor;
 use crate::eval::sample_poses;
 use crate::rig::{AngleUnit, Edits};
@@ -30,13 +32,9 @@ impl Editor {
     }
 
     /// Takes the values of a pose file or of the command line, which need no saving.
-    pub fn load_pose(&mut self, edits: Edits) {
+    pub fn load_pose(&mut self, edits: Edits, path: Option<PathBuf>) {
         self.document.edits = edits;
-        self.mark_pose_saved();
-    }
-
-    pub fn mark_pose_saved(&mut self) {
-        self.document.saved_edits = self.document.edits.clone();
+        self.mark_pose_saved(path);
     }
 
     /// The values that reproduce what is on screen: the edits at rest, and every free joint during a clip.

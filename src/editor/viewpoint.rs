@@ -1,11 +1,18 @@
 //! Actions on the camera.
 
-use super::Editor;
-use crate::math::{View, nearest_turn};
+use glam::DVec3;
+
+use super::{Editor, Topic};
+use crate::math::{Bounds, View, nearest_turn};
 use crate::scene::Framing;
 
 impl Editor {
     pub fn view(&self) -> View {
+        if self.lab.showing() == Some(Topic::Readings) {
+            // The ghost wanders outside the figure's bounds.
+            let bounds = self.scene.bounds().union(Bounds::of([DVec3::ZERO, self.ghost_matrix().translation]));
+            return self.camera.view(self.viewport, bounds.padded(self.scene.stage().size));
+        }
         self.scene.view(&self.camera, self.viewport)
     }
 

@@ -12,13 +12,20 @@ pub struct Example {
     pub text: &'static str,
 }
 
+impl Example {
+    /// What to try, from the comment at the top of the file.
+    pub fn hint(&self) -> String {
+        self.text.lines().map_while(|line| line.strip_prefix("# ")).collect::<Vec<_>>().join(" ").replace('`', "")
+    }
+}
+
 macro_rules! examples {
     ($($name:literal),*) => {
         [$(Example { name: $name, text: include_str!(concat!("../../assets/", $name, ".toml")) }),*]
     };
 }
 
-pub const EXAMPLES: [Example; 1] = examples!["humanoid"];
+pub const EXAMPLES: [Example; 8] = examples!["humanoid", "order", "pivot", "linear", "face", "wheel", "cart", "crane"];
 
 pub fn example(name: &str) -> Result<Asset> {
     let Some(example) = EXAMPLES.iter().find(|example| example.name == name) else {

@@ -10,15 +10,17 @@ mod rig_file;
 mod scanner;
 mod toml_fields;
 
+use std::io::Write;
 use std::path::Path;
 
 pub use examples::{EXAMPLES, Example, example};
-pub use files::{refuse_overwrite, write_atomically};
+pub use files::{read_text as file_text, refuse_overwrite, write_atomically};
 pub use pose_file::{pose_text, read_pose, write_pose};
+pub use rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, edit_rig, optional_keys};
 
-use crate::Result;
 use crate::error::bail;
 use crate::rig::{Asset, Clip, Rig};
+use crate::{Error, Result};
 
 /// The file name extensions that [`open`] reads.
 pub const EXTENSIONS: [&str; 2] = ["bvh", "toml"];
@@ -35,7 +37,10 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<Asset> {
         "toml" => read_text(bytes, rig_file::read),
         _ => bail!("this is not a kind of file that skelview reads: it reads .{}", EXTENSIONS.join(", .")),
     };
-    Ok(Asset { path: path.to_owned(), ..asset.map_err(|error| error.in_file(path))? })
+    let mut asset = asset.map_err(|error| error.in_file(path))?;
+    asset.path = path.to_owned();
+    asset.files.insert(0, path.to_owned());
+    Ok(asset)
 }
 
 fn read_text(bytes: &[u8], reader: impl FnOnce(&str) -> Result<Asset>) -> Result<Asset> {
@@ -82,4 +87,23 @@ pub fn contents(path: &Path) -> Contents {
         "toml" => files::read_text(path).ok().and_then(of_toml).unwrap_or(Contents::Rig),
         _ => Contents::Rig,
     }
+}
+
+pub fn write_rig(path: &Path, asset: &Asset) -> Result<()> {
+    let Some(source) = &asset.source else { bail!("only a rig file can be saved as one") };
+    write_toml(path, &source.text, Contents::Rig)
+}
+
+/// Replaces a file only if it holds the same kind of thing.
+fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
+    let noun = ["a rig", "a pose", "a clip"][kind as usize];
+    if files::extension(path) != "toml" {
+        return Err(Error::new(format!("the name of {noun} file must end in .toml")).in_file(path));
+    }
+    if path.metadata().is_ok_and(|old| old.len() > 0) && contents(path) != kind {
+        return Err(
+            Error::new(format!("this file holds something other than {noun}; choose another name")).in_file(path)
+        );
+    }
+    write_atomically(path, |out| Ok(out.write_all(text.as_bytes())?))
 }

@@ -1,12 +1,11 @@
 //! Pose files: joint values by name.
 
-use std::io::Write;
 use std::path::Path;
 
 use super::toml_fields::{Field, Source};
 use super::{Contents, files};
+use crate::Result;
 use crate::rig::{Edits, Rig};
-use crate::{Error, Result};
 
 pub fn read_pose(path: &Path, rig: &Rig) -> Result<Edits> {
     let read = || {
@@ -18,15 +17,8 @@ pub fn read_pose(path: &Path, rig: &Rig) -> Result<Edits> {
     read().map_err(|error| error.in_file(path))
 }
 
-/// Replaces a file only if that is a pose file too.
 pub fn write_pose(path: &Path, rig: &Rig, edits: &Edits) -> Result<()> {
-    if files::extension(path) != "toml" {
-        return Err(Error::new("a pose file's name must end in .toml").in_file(path));
-    }
-    if path.metadata().is_ok_and(|old| old.len() > 0) && super::contents(path) != Contents::Pose {
-        return Err(Error::new("this file holds something other than a pose; choose another name").in_file(path));
-    }
-    files::write_atomically(path, |out| Ok(out.write_all(pose_text(rig, edits).as_bytes())?))
+    super::write_toml(path, &pose_text(rig, edits), Contents::Pose)
 }
 
 pub fn pose_text(rig: &Rig, edits: &Edits) -> String {

@@ -19,6 +19,10 @@ impl<'a> Source<'a> {
         Self(text.replace("\r\n", " \n").replace('\r', "\n").into())
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
     pub fn parse(&self) -> Result<Spanned<DeValue<'_>>> {
         let table = DeTable::parse(&self.0)
             .map_err(|error| Error::at(&self.0, error.span().map_or(0, |span| span.start), error.message()))?;

@@ -3,14 +3,16 @@
 mod bounds;
 mod camera;
 mod euler;
+mod lens;
 mod stack;
 mod transform;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, View};
 pub use euler::{Order, slerp};
+pub use lens::Lens;
 pub use stack::MatrixStack;
-pub use transform::{Axis, Transform};
+pub use transform::{Axis, Transform, nearest_rotation};
 
 use glam::DMat4;
 
@@ -19,6 +21,12 @@ use glam::DMat4;
 pub struct Factor {
     pub label: String,
     pub matrix: DMat4,
+}
+
+impl Factor {
+    pub fn new(label: impl Into<String>, matrix: DMat4) -> Self {
+        Self { label: label.into(), matrix }
+    }
 }
 
 /// A matrix as a list of rows, the way JSON and TOML write it.

@@ -117,7 +117,7 @@ impl Renderer {
         }
         let [width, height] = target.size().map(|side| side as f32);
         for style in [Style::Solid, Style::Ghost, Style::Overlay] {
-            let (from, to) = if style == Style::Overlay { (OVERLAY_DEPTH, 1.0) } else { (0.0, OVERLAY_DEPTH) };
+            let (from, to) = if style == Style::Solid { (0.0, OVERLAY_DEPTH) } else { (OVERLAY_DEPTH, 1.0) };
             pass.set_viewport(0.0, 0.0, width, height, from, to);
             calls += self.draw_batches(&mut pass, shot, style, Pass::Figure(shot.quality, style));
         }

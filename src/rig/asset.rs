@@ -69,16 +69,48 @@ pub struct Asset {
     pub placement: Placement,
     /// The load report: all that was guessed, repaired or left out.
     pub notes: Vec<String>,
+    /// How many of the clips, from the first, came from other files.
+    pub borrowed_clips: usize,
+    /// Every file on disk that the rig was read from, its own first. An example has none.
+    pub files: Vec<PathBuf>,
+    /// For a rig file, which can be edited.
+    pub source: Option<Arc<RigSource>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct RigSource {
+    pub text: String,
+    /// For each node of the rig.
+    pub origins: Vec<Origin>,
+}
+
+/// Where a rig file declares a node.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// With no part, it is one of the file's own nodes.
+    pub part: Option<Arc<str>>,
+    pub index: usize,
 }
 
 impl Asset {
     pub fn new(format: Format, rig: Rig, clips: Vec<Clip>, placement: Placement, notes: Vec<String>) -> Self {
         let clips = clips.into_iter().map(Arc::new).collect();
-        Self { path: PathBuf::new(), format, rig: Arc::new(rig), clips, placement, notes }
+        Self {
+            path: PathBuf::new(),
+            format,
+            rig: Arc::new(rig),
+            clips,
+            placement,
+            notes,
+            borrowed_clips: 0,
+            files: Vec::new(),
+            source: None,
+        }
     }
 
     /// Adds clips from another file, in front of this one's.
     pub fn with_clips_first(mut self, clips: Vec<Clip>, notes: Vec<String>) -> Self {
+        self.borrowed_clips += clips.len();
         self.clips.splice(..0, clips.into_iter().map(Arc::new));
         self.notes.extend(notes);
         self

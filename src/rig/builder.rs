@@ -71,6 +71,11 @@ impl RigBuilder {
     }
 
     pub fn build(self, angle_unit: AngleUnit) -> Result<Rig, BuildError> {
+        Ok(self.build_with_order(angle_unit)?.0)
+    }
+
+    /// Also gives, for each node of the rig, its position in the builder.
+    pub fn build_with_order(self, angle_unit: AngleUnit) -> Result<(Rig, Vec<usize>), BuildError> {
         limits::check_node_count(self.nodes.len()).or_else(|error| fault(Culprit::Rig, error.message))?;
         self.check_nodes()?;
         let joint_indices = self.index_joints()?;
@@ -95,7 +100,7 @@ impl RigBuilder {
                 subtree_ends[parent] = subtree_ends[parent].max(subtree_ends[index]);
             }
         }
-        Ok(Rig { nodes, subtree_ends, depths, joints, joint_indices, followers, angle_unit })
+        Ok((Rig { nodes, subtree_ends, depths, joints, joint_indices, followers, angle_unit }, order))
     }
 
     fn check_nodes(&self) -> Result<(), BuildError> {

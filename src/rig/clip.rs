@@ -86,6 +86,25 @@ impl Clip {
         Self { name, fps, seconds, frames, tracks, table: Table::default() }
     }
 
+    /// The same motion for a rig whose joints are numbered differently. Tracks with no new place are left out.
+    pub fn renumbered(&self, new_index: impl Fn(usize) -> Option<usize>) -> Self {
+        let moved = |track: &Track| {
+            let (old, mut track) = (track.joints(), track.clone());
+            let start = new_index(old.start)?;
+            match &mut track {
+                Track::Curve { joint, .. } | Track::Column { joint, .. } => *joint = start,
+                Track::Euler { first, .. } => *first = start,
+            }
+            old.zip(start..).all(|(old, new)| new_index(old) == Some(new)).then_some(track)
+        };
+        Self {
+            tracks: self.tracks.iter().filter_map(moved).collect(),
+            name: self.name.clone(),
+            table: self.table.clone(),
+            ..*self
+        }
+    }
+
     pub fn has_motion(&self) -> bool {
         self.frames > 0 && !self.tracks.is_empty()
     }

@@ -12,7 +12,7 @@ mod step;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-pub use asset::{Asset, Format, Placement};
+pub use asset::{Asset, Format, Origin, Placement, RigSource};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use clip::{Clip, Table, Track};
 pub use curve::{Curve, Ease, Key};

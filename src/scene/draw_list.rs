@@ -58,6 +58,11 @@ impl Item {
         Self { mode: Self::IN_WORLD, ..self }
     }
 
+    pub fn with_color(mut self, color: [u8; 3]) -> Self {
+        self.color[..3].copy_from_slice(&color);
+        self
+    }
+
     pub fn with_alpha(mut self, alpha: f32) -> Self {
         self.color[3] = (alpha * 255.0) as u8;
         self
@@ -129,16 +134,27 @@ impl DrawList {
         list
     }
 
-    /// The frame of the selected node.
-    pub fn of_selection(scene: &Scene, node: usize) -> Self {
-        let mut list = Self::default();
-        skeleton::add_axes(&mut list, node, 0.09 * scene.stage().size);
-        list
-    }
-
     pub fn add(&mut self, style: Style, primitive: Primitive, item: Item) {
         self.batches.entry(Batch { style, primitive }).or_default().push(item);
         self.stamp = new_stamp();
+    }
+
+    /// The part of the list that belongs to the first `count` nodes.
+    pub fn first_nodes(&self, count: usize) -> Self {
+        let kept = |items: &Vec<Item>| items.iter().filter(|item| (item.tip as usize) < count).copied().collect();
+        Self {
+            batches: self.batches.iter().map(|(batch, items)| (*batch, kept(items))).collect(),
+            stamp: new_stamp(),
+            ..*self
+        }
+    }
+
+    /// Takes the place of `self` only if it differs, so that an unchanged list keeps its stamp.
+    pub fn replace_with(&mut self, other: Self) {
+        let contents = |(batch, items): (&Batch, &[Item])| (*batch, bytemuck::cast_slice::<Item, u8>(items).to_vec());
+        if !self.batches().map(contents).eq(other.batches().map(contents)) {
+            *self = other;
+        }
     }
 
     pub fn batches(&self) -> impl Iterator<Item = (&Batch, &[Item])> {

@@ -34,7 +34,7 @@ impl Framing {
         let bounds = if points.is_empty() { Bounds::of([DVec3::ZERO]) } else { Bounds::of(points.iter().copied()) };
         let usual = Camera::default();
         let is_flat = bounds.size().z < 0.25 * bounds.size().max_element();
-        let mut camera = Camera {
+        let camera = Camera {
             target: self.target.unwrap_or(bounds.centre()),
             theta: self.theta.unwrap_or(nearest_turn(stage.front + 30.0, 0.0)),
             phi: self.phi.unwrap_or(if is_flat { 62.0 } else { usual.phi }),
@@ -44,6 +44,12 @@ impl Framing {
             near: self.near,
             far: self.far,
         };
+        self.fit(camera, &points, size)
+    }
+
+    /// Moves the camera's target and distance, unless they were given, until it shows all of `points`.
+    pub fn fit(&self, mut camera: Camera, points: &[DVec3], size: DVec2) -> Camera {
+        let fallback = 2.0 * camera.distance;
         let [side, up, look] = camera.basis();
         let slopes = FILL * camera.tan_half_fov() * dvec2(size.x / size.y, 1.0);
         // Perspective shifts the picture's middle away from the box's, so centring takes a few rounds.
@@ -54,7 +60,7 @@ impl Framing {
             };
             let needed = points.iter().map(seen).map(|(across, depth)| (across.abs() / slopes).max_element() - depth);
             let needed = needed.fold(0.0, f64::max);
-            let distance = if needed > 0.0 { needed } else { 2.0 * stage.size };
+            let distance = if needed > 0.0 { needed } else { fallback };
             let on_target_plane = |(across, depth): (DVec2, f64)| (across * distance / (distance + depth)).extend(0.0);
             let middle = Bounds::of(points.iter().map(seen).map(on_target_plane)).centre();
             camera.distance = self.distance.unwrap_or(distance);

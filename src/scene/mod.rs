@@ -1,10 +1,14 @@
 //! A rig placed in the world and posed: its matrices, its bounds, and what to draw for it.
 
+mod chain;
 mod crowd_layout;
 mod draw_list;
 mod framing;
+mod ghost;
 mod look;
 mod primitives;
+mod program;
+mod shot;
 mod skeleton;
 mod stage;
 mod trails;
@@ -14,10 +18,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{DAffine3, DVec2, DVec3};
 
+pub use chain::{Explanation, Journey, Link, Reading};
 pub use draw_list::{Batch, DrawList, Item, Style};
 pub use framing::Framing;
 pub use look::{AXIS_COLORS, Background, Layer, Layers, SELECTION_COLOR, side_color};
 pub use primitives::{Primitive, Vertex};
+pub use program::{Line, Machine, Owner};
+pub use shot::{Quality, Shot};
 pub use stage::Stage;
 
 use self::crowd_layout::CrowdLayout;

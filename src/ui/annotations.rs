@@ -3,6 +3,7 @@
 use egui::{Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{DMat4, DVec3};
 
+use super::pen::Pen;
 use super::theme::{self, install_theme};
 use super::widgets::short_name;
 use crate::editor::Editor;
@@ -15,35 +16,21 @@ use crate::scene::{Background, Layer, Layers, Scene, side_color};
 pub struct Annotations<'a> {
     pub scene: &'a Scene,
     pub view: View,
+    pub clip_from_world: DMat4,
     pub layers: Layers,
     pub background: Background,
     pub selection: Option<usize>,
     pub traced_nodes: &'a [usize],
 }
 
-/// From the world to the points of a rectangle on screen.
-#[derive(Clone, Copy)]
-pub struct Projector {
-    pub clip_from_world: DMat4,
-    pub rect: Rect,
-}
-
-impl Projector {
-    /// Nothing for a point behind the camera.
-    pub fn point(&self, point: DVec3) -> Option<Pos2> {
-        let clip = self.clip_from_world * point.extend(1.0);
-        let ndc = (clip / clip.w).as_vec4();
-        let is_drawable = clip.w > 0.0 && ndc.x.abs().max(ndc.y.abs()) < 1e3;
-        is_drawable.then(|| self.rect.center() + vec2(ndc.x, -ndc.y) * self.rect.size() / 2.0)
-    }
-}
-
 impl<'a> Annotations<'a> {
     pub fn of(editor: &'a Editor) -> Self {
-        let Editor { layers, background, selection, .. } = *editor;
+        let Editor { layers, background, .. } = *editor;
+        let selection = editor.shown_selection();
         Self {
             scene: editor.scene(),
             view: editor.view(),
+            clip_from_world: editor.shot().clip_from_world(),
             layers,
             background,
             selection,
@@ -52,16 +39,26 @@ impl<'a> Annotations<'a> {
     }
 
     pub fn paint(&self, painter: &Painter, rect: Rect) {
-        let projector = Projector { clip_from_world: self.view.clip_from_world(), rect };
-        if self.layers.has(Layer::Trails) {
-            self.traced_nodes.iter().for_each(|&node| self.trail(painter, &projector, node));
+        let pen = Pen { painter, rect, clip_from_space: self.clip_from_world };
+        if let Some(floor) = self.level_floor().and_then(|point| pen.place(point)) {
+            painter.hline(rect.x_range(), floor.y, Stroke::new(1.0, Color32::GRAY.gamma_multiply(0.7)));
         }
-        self.labels(painter, &projector);
+        if self.layers.has(Layer::Trails) {
+            self.traced_nodes.iter().for_each(|&node| self.trail(&pen, node));
+        }
+        self.labels(&pen);
+    }
+
+    /// A point of the floor, if it is seen so exactly from the side that the grid has no area.
+    fn level_floor(&self) -> Option<DVec3> {
+        let camera = &self.view.camera;
+        let is_level = self.layers.has(Layer::Ground) && camera.orthographic && (camera.phi - 90.0).abs() < 1.0;
+        is_level.then(|| camera.target.with_z(self.scene.stage().floor))
     }
 
     /// The annotations for a picture with no window, if it has any.
     pub fn overlay(&self) -> Option<Overlay> {
-        if !self.layers.has(Layer::Labels) && !self.layers.has(Layer::Trails) {
+        if !self.layers.has(Layer::Labels) && !self.layers.has(Layer::Trails) && self.level_floor().is_none() {
             return None;
         }
         let context = egui::Context::default();
@@ -75,44 +72,54 @@ impl<'a> Annotations<'a> {
         Some(Overlay::new(&context, output.shapes, output.textures_delta))
     }
 
-    fn trail(&self, painter: &Painter, projector: &Projector, node: usize) {
+    fn trail(&self, pen: &Pen, node: usize) {
         let rig = self.scene.rig();
         let side = rig.lineage(node).take(16).find_map(|node| Side::of_name(&rig.nodes()[node].name));
         let color =
             if side.is_none() && !self.background.is_dark() { Color32::GRAY } else { theme::rgb(side_color(side)) };
         for (path, strength) in self.scene.trail(node).iter().zip([1.0, 0.45]) {
             for (index, pair) in path.windows(2).enumerate() {
-                if let (Some(from), Some(to)) = (projector.point(pair[0]), projector.point(pair[1])) {
-                    let fade = strength * (1.0 - index as f32 / path.len() as f32);
-                    painter.line_segment([from, to], Stroke::new(2.0, color.gamma_multiply(fade)));
-                }
+                pen.line(
+                    pair[0],
+                    pair[1],
+                    color.gamma_multiply(strength * (1.0 - index as f32 / path.len() as f32)),
+                    2.0,
+                );
             }
         }
     }
 
-    /// A label that would cover an earlier one is left out, so zooming in shows more.
-    fn labels(&self, painter: &Painter, projector: &Projector) {
+    /// A label that would cover an earlier one, or another node, is left out, so zooming in shows more.
+    fn labels(&self, pen: &Pen) {
         const MOST_TRIED: usize = 2000;
         let (rig, anchor) = (self.scene.rig(), self.scene.stage().anchor);
         let others =
             (0..rig.nodes().len()).filter(|&node| Some(node) != self.selection && !is_carrier(rig, anchor, node));
         let nodes =
             self.selection.into_iter().chain(others.take(if self.layers.has(Layer::Labels) { usize::MAX } else { 0 }));
-        let places = nodes.filter_map(|node| Some((node, projector.point(self.scene.worlds()[node].translation)?)));
+        let places = nodes.filter_map(|node| Some((node, pen.place(self.scene.worlds()[node].translation)?)));
         let (ink, paper) = if self.background.is_dark() {
             (Color32::from_gray(235), Color32::from_black_alpha(150))
         } else {
             (Color32::from_gray(20), Color32::from_white_alpha(200))
         };
         let mut taken: Vec<Rect> = Vec::new();
-        for (node, place) in places.filter(|(_, place)| projector.rect.contains(*place)).take(MOST_TRIED) {
+        let places: Vec<(usize, Pos2)> =
+            places.filter(|(_, place)| pen.rect.contains(*place)).take(MOST_TRIED).collect();
+        let painter = pen.painter;
+        for &(node, place) in &places {
             let text =
                 painter.layout_no_wrap(short_name(&rig.nodes()[node].name).into(), FontId::proportional(12.0), ink);
             let right = Rect::from_min_size(place + vec2(9.0, -text.size().y / 2.0), text.size());
             let left = right.translate(vec2(-18.0 - text.size().x, 0.0));
-            let sides = if place.x < projector.rect.center().x { [left, right] } else { [right, left] };
-            if let Some(rect) = sides.into_iter().find(|rect| !taken.iter().any(|other| other.intersects(*rect))) {
-                taken.push(rect.expand2(vec2(3.0, 0.0)));
+            let sides = if place.x < pen.rect.center().x { [left, right] } else { [right, left] };
+            let hides_node = |rect: &Rect| {
+                places.iter().any(|other| rect.expand(2.0).contains(other.1) && other.1.distance(place) > 24.0)
+            };
+            let is_free = |rect: &Rect| !taken.iter().any(|other| other.intersects(*rect)) && !hides_node(rect);
+            if let Some(rect) = sides.into_iter().find(is_free) {
+                painter.line_segment([place, rect.clamp(place)], Stroke::new(1.0, ink));
+                taken.push(rect.expand2(vec2(10.0, 1.0)));
                 painter.rect_filled(rect.expand2(vec2(3.0, 0.5)), 3, paper);
                 painter.circle_filled(place, 1.5, ink);
                 painter.galley(rect.min, text, ink);

@@ -5,13 +5,32 @@ use egui::{Align2, Area, Grid, Id, Key, Modal, RichText, TextEdit, Ui, vec2};
 use super::theme::{ERROR, floating_frame};
 use super::widgets::heading;
 use super::{Interface, Purpose, Request, keys};
+use crate::editor::Editor;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Dialog {
     Keys,
-    Unsaved,
+    Question {
+        text: String,
+        choices: Vec<(&'static str, Request)>,
+        way_out: &'static str,
+    },
     /// Stands in for the system's file dialog where there is none.
     Path(Purpose, String),
+}
+
+impl Dialog {
+    /// Asks what to do with unsaved work, before going on to `next`.
+    pub fn unsaved(editor: &Editor, next: Request) -> Self {
+        let text = format!(
+            "Save your {} {}?",
+            if editor.has_unsaved_rig() { "changes to" } else { "pose of" },
+            editor.title()
+        );
+        let choices =
+            vec![("Save", Request::SaveThen(next.clone().into())), ("Don't save", Request::AbandonThen(next.into()))];
+        Self::Question { text, choices, way_out: "Cancel" }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -29,7 +48,11 @@ pub fn show(ui: &Ui, interface: &mut Interface) {
         ui.spacing_mut().item_spacing.y = 8.0;
         match dialog {
             Dialog::Keys => key_list(ui),
-            Dialog::Unsaved => unsaved(ui),
+            Dialog::Question { text, choices: answers, way_out } => {
+                ui.set_max_width(420.0);
+                ui.label(heading(text));
+                choices(ui, answers.clone(), way_out)
+            }
             Dialog::Path(purpose, path) => typed_path(ui, *purpose, path),
         }
     });
@@ -51,11 +74,6 @@ fn key_list(ui: &mut Ui) -> Option<Request> {
     choices(ui, [], "Close")
 }
 
-fn unsaved(ui: &mut Ui) -> Option<Request> {
-    ui.label(heading("Save your work before closing?"));
-    choices(ui, [("Save…", Request::SaveAndQuit), ("Don't save", Request::QuitWithoutSaving)], "Cancel")
-}
-
 fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Request> {
     let verb = if purpose == Purpose::Open { "Open" } else { "Save" };
     ui.label(heading(&format!("{verb} a file")));
@@ -66,7 +84,7 @@ fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Reques
     choices(ui, [(verb, request.clone())], "Cancel").or(entered.then_some(request))
 }
 
-fn choices<const N: usize>(ui: &mut Ui, choices: [(&str, Request); N], way_out: &str) -> Option<Request> {
+fn choices<'a>(ui: &mut Ui, choices: impl IntoIterator<Item = (&'a str, Request)>, way_out: &str) -> Option<Request> {
     let row = ui.horizontal(|ui| {
         let chosen = choices
             .into_iter()

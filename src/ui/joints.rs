@@ -24,6 +24,7 @@ enum Row {
 
 #[derive(Default)]
 pub struct JointsPanel {
+    opening: u64,
     rig: Weak<Rig>,
     search: String,
     folded: HashSet<usize>,
@@ -39,9 +40,10 @@ impl JointsPanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let rig = editor.asset().rig.clone();
         let mut changed = !self.rig.ptr_eq(&Arc::downgrade(&rig));
-        if changed {
-            *self = Self { rig: Arc::downgrade(&rig), ..Self::default() };
+        if self.opening != editor.opening() {
+            *self = Self { opening: editor.opening(), ..Self::default() };
         }
+        self.rig = Arc::downgrade(&rig);
         ui.horizontal(|ui| {
             ui.label(heading("Joints"));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -67,7 +69,7 @@ impl JointsPanel {
             ui.weak(if self.search.is_empty() { "This rig has no joints to move." } else { "No joint matches." });
         }
         ui.spacing_mut().item_spacing.y = 2.0;
-        let mut area = ScrollArea::vertical().auto_shrink(false);
+        let mut area = ScrollArea::vertical().id_salt(("joints", editor.opening())).auto_shrink(false);
         let is_at = |row: &Row| matches!(*row, Row::Joint { node, .. } if newly_selected.is_some_and(|selected| node >= selected));
         if let Some(row) = self.rows.iter().position(is_at) {
             area =
@@ -168,7 +170,7 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
     let number = DragValue::new(&mut value)
         .speed((high - low) / 600.0)
         .custom_formatter(|value, _| format!("{:.decimals$}", value + 0.0))
-        .custom_parser(|text| joint.parse_value(text, unit).ok())
+        .custom_parser(|text| joint.parse_value(&text.replace(',', "."), unit).ok())
         .update_while_editing(false)
         .suffix(if in_degrees { "°" } else { "" });
     let warning = joint.limit_warning(editor.joint_value(index), unit);

@@ -26,6 +26,7 @@ pub const HELP: &[(&str, &str)] = &[
     (", and .", "Previous and next frame"),
     ("Home, End", "First and last frame"),
     ("Escape", "Clear the selection"),
+    ("L", "Switch between the viewer and the lab"),
     ("Ctrl+O", "Open a file"),
     ("Ctrl+S", "Save"),
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"),
@@ -44,7 +45,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     for (keys, request) in [(OPEN, Request::Choose(Purpose::Open)), (SAVE, Request::Save), (QUIT, Request::Quit)] {
         interface.requests.extend(shortcut(keys).then_some(request));
     }
-    if ui.ctx().text_edit_focused() || ui.ctx().any_popup_open() {
+    if interface.keyboard_was_taken {
         return;
     }
     let presses = |modifiers, key| ui.input_mut(|input| input.count_and_consume_key(modifiers, key));
@@ -60,6 +61,9 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     if pressed(Key::F) {
         editor.update_scene();
         editor.frame_selection();
+    }
+    if pressed(Key::L) {
+        if editor.lab.is_open { editor.lab.is_open = false } else { editor.open_lab(editor.lab.topic) }
     }
     if pressed(Key::Space) {
         editor.toggle_play();

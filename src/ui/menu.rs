@@ -9,7 +9,7 @@ use crate::formats::EXAMPLES;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     MenuBar::new().ui(ui, |ui| {
-        ui.menu_button("File", |ui| file_menu(ui, &mut interface.requests));
+        ui.menu_button("File", |ui| file_menu(ui, editor, &mut interface.requests));
         ui.menu_button("Edit", |ui| {
             if item(ui, "Undo", Some(UNDO), editor.can_undo()) {
                 editor.undo();
@@ -20,18 +20,36 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         });
         ui.menu_button("View", |ui| view_menu(ui, editor, interface));
         ui.menu_button("Examples", |ui| {
-            let chosen = EXAMPLES.iter().filter(|example| ui.button(example.name).clicked());
+            let chosen =
+                EXAMPLES.iter().filter(|example| ui.button(example.name).on_hover_text(example.hint()).clicked());
             interface.requests.extend(chosen.map(|example| Request::OpenExample(example.name)));
         });
         if ui.button("Help").clicked() {
             interface.dialog = Some(Dialog::Keys);
+        }
+        ui.separator();
+        ui.selectable_value(&mut editor.lab.is_open, false, "Viewer");
+        if ui
+            .selectable_label(editor.lab.is_open, "Lab")
+            .on_hover_text("Every matrix between a joint and its pixel (L)")
+            .clicked()
+        {
+            editor.open_lab(editor.lab.topic);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| match &interface.loading {
             Some(name) => {
                 ui.weak(format!("Reading {name}…"));
                 ui.spinner();
             }
-            None => _ = ui.add(egui::Label::new(egui::RichText::new(editor.asset().title()).weak()).truncate()),
+            None => {
+                _ = ui.add(
+                    egui::Label::new(
+                        egui::RichText::new(editor.title() + if editor.has_unsaved_work() { " (unsaved)" } else { "" })
+                            .weak(),
+                    )
+                    .truncate(),
+                )
+            }
         });
     });
 }
@@ -41,14 +59,16 @@ fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled: bo
     ui.add_enabled(enabled, Button::new(name).shortcut_text(keys)).accessible_name(name).clicked()
 }
 
-fn file_menu(ui: &mut Ui, requests: &mut Vec<Request>) {
+fn file_menu(ui: &mut Ui, editor: &Editor, requests: &mut Vec<Request>) {
     for (name, shortcut, request) in [
         ("Open…", Some(OPEN), Request::Choose(Purpose::Open)),
         ("Save", Some(SAVE), Request::Save),
         ("Save pose as…", None, Request::Choose(Purpose::SavePose)),
+        ("Save rig as…", None, Request::Choose(Purpose::SaveRig)),
         ("Quit", Some(QUIT), Request::Quit),
     ] {
-        requests.extend(item(ui, name, shortcut, true).then_some(request));
+        let is_possible = request != Request::Choose(Purpose::SaveRig) || editor.asset().source.is_some();
+        requests.extend(item(ui, name, shortcut, is_possible).then_some(request));
     }
 }
 
@@ -61,7 +81,7 @@ fn view_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     ui.separator();
     let hidden = &mut interface.hidden;
     for (name, hidden) in
-        [("Node tree", &mut hidden.tree), ("Sliders", &mut hidden.sliders), ("Timeline", &mut hidden.timeline)]
+        [("Left panel", &mut hidden.tree), ("Right panel", &mut hidden.sliders), ("Timeline", &mut hidden.timeline)]
     {
         *hidden ^= ui.checkbox(&mut !*hidden, name).changed();
     }

@@ -6,7 +6,9 @@ mod dialogs;
 mod file_panel;
 mod joints;
 mod keys;
+mod lab;
 mod menu;
+mod pen;
 mod theme;
 mod timeline;
 mod tree;
@@ -21,13 +23,25 @@ pub use annotations::Annotations;
 pub use dialogs::{Dialog, Notice};
 pub use theme::install_theme;
 
-use crate::editor::Editor;
+use crate::editor::{Editor, Outside};
 
 /// Why a file is being chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Open,
     SavePose,
+    SaveRig,
+}
+
+impl Purpose {
+    /// The name to offer when saving something of the file `stem`. Opening has none.
+    pub fn suggested_name(self, stem: &str) -> Option<String> {
+        match self {
+            Self::Open => None,
+            Self::SavePose => Some(format!("{stem}-pose.toml")),
+            Self::SaveRig => Some(format!("{stem}.toml")),
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -39,8 +53,11 @@ pub enum Request {
     Save,
     /// Asks first if work would be lost.
     Quit,
-    SaveAndQuit,
-    QuitWithoutSaving,
+    SaveThen(Box<Request>),
+    AbandonThen(Box<Request>),
+    /// Goes ahead with a file that has been read, and was held back by a question.
+    OpenWaiting,
+    ReloadWaiting,
 }
 
 /// The state that only the panels have.
@@ -51,8 +68,15 @@ pub struct Interface {
     pub dialog: Option<Dialog>,
     /// The name of the file that is being read.
     pub loading: Option<String>,
-    /// Where the app draws the scene.
-    pub picture: Option<egui::TextureId>,
+    /// Where the app draws the viewport and the lab's second view.
+    pub pictures: Option<[egui::TextureId; 2]>,
+    /// The second view, if it is showing.
+    pub outside: Option<Outside>,
+    /// Whether a text box or a menu had the keyboard at the end of the last frame.
+    keyboard_was_taken: bool,
+    /// The opening of a file whose hint the user has put away.
+    hint_dismissed: Option<u64>,
+    lab: lab::LabPanel,
     pub viewport_rect: Option<egui::Rect>,
     hidden: HiddenPanels,
     tree: tree::TreePanel,
@@ -75,36 +99,49 @@ impl Interface {
 
         let timeline = Panel::bottom("timeline").resizable(false).frame(theme::panel_frame(ui));
         collapsible(ui, timeline, &mut self.hidden.timeline, |ui| timeline::show(ui, editor));
-        // A narrow window has panels of its own, so that passing through one leaves the usual widths as they were.
-        let is_narrow = ui.available_width() < 900.0;
-        let side = |panel: Panel, usual: f32, least: f32| {
-            panel.default_size(if is_narrow { least } else { usual }).size_range(least..=2.0 * usual)
-        };
-        let tree = side(Panel::left(("tree", is_narrow)), 224.0, 150.0).frame(theme::panel_frame(ui));
-        collapsible(ui, tree, &mut self.hidden.tree, |ui| {
-            Panel::bottom("file")
-                .resizable(false)
-                .frame(theme::section_frame())
-                .show(ui, |ui| file_panel::show(ui, editor));
-            self.tree.show(ui, editor);
-        });
-        let sliders = side(Panel::right(("sliders", is_narrow)), 330.0, 260.0);
-        collapsible(ui, sliders.frame(theme::panel_frame(ui)), &mut self.hidden.sliders, |ui| {
-            Panel::bottom("camera")
-                .resizable(false)
-                .frame(theme::section_frame())
-                .show(ui, |ui| camera_panel::show(ui, editor));
-            self.joints.show(ui, editor);
-        });
+        self.side_panels(ui, editor);
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));
         dialogs::show(ui, self);
 
+        self.keyboard_was_taken = ui.ctx().text_edit_focused() || ui.ctx().any_popup_open();
         if !ui.input(|input| input.pointer.any_down()) {
             editor.end_gesture();
         }
         if editor.playback.playing {
             ui.ctx().request_repaint();
         }
+    }
+
+    fn side_panels(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        // Each layout has panels of its own, so that passing through one leaves the others' widths as they were.
+        let (is_narrow, in_lab, frame) = (ui.available_width() < 900.0, editor.lab.is_open, theme::panel_frame(ui));
+        let side = |panel: Panel, usual: f32, least: f32| {
+            panel.default_size(if is_narrow { least } else { usual }).size_range(least..=2.0 * usual).frame(frame)
+        };
+        let (left, right) = (Panel::left(("left", is_narrow, in_lab)), Panel::right(("right", is_narrow, in_lab)));
+        let foot = |name: &str| Panel::bottom(name).resizable(false).frame(theme::section_frame());
+        let mut hidden = std::mem::take(&mut self.hidden);
+        if in_lab {
+            collapsible(ui, side(left, 300.0, 260.0), &mut hidden.tree, |ui| {
+                foot("lab camera").show(ui, |ui| camera_panel::show(ui, editor));
+                let tree =
+                    Panel::top("lab tree").resizable(true).default_size(220.0).min_size(90.0).frame(egui::Frame::NONE);
+                tree.show(ui, |ui| self.tree.show(ui, editor));
+                ui.add_space(4.0);
+                self.joints.show(ui, editor);
+            });
+            collapsible(ui, side(right, 440.0, 330.0), &mut hidden.sliders, |ui| lab::show(ui, editor, self));
+        } else {
+            collapsible(ui, side(left, 224.0, 150.0), &mut hidden.tree, |ui| {
+                foot("file").show(ui, |ui| file_panel::show(ui, editor));
+                self.tree.show(ui, editor);
+            });
+            collapsible(ui, side(right, 330.0, 260.0), &mut hidden.sliders, |ui| {
+                foot("camera").show(ui, |ui| camera_panel::show(ui, editor));
+                self.joints.show(ui, editor);
+            });
+        }
+        self.hidden = hidden;
     }
 }
 

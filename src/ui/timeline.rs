@@ -63,7 +63,9 @@ fn position(ui: &mut Ui, editor: &mut Editor) {
     if ui.add_sized([52.0, 20.0], box_).accessible_name("Frame number").changed() {
         editor.go_to_frame(frame);
     }
-    ui.weak(format!("of {}", clip.last_frame()));
+    if ui.available_width() > 310.0 {
+        ui.weak(format!("of 0 to {}", clip.last_frame()));
+    }
     if ui.available_width() > 440.0 {
         ui.add_space(6.0);
         ui.weak(format!("{:.2} of {:.2} s at {} fps", editor.playback.time, clip.seconds, number(clip.fps, 2)));
@@ -108,7 +110,7 @@ fn ruler(ui: &mut Ui, editor: &mut Editor) {
         let (x, is_labelled) = (x_of(frame as f32), frame % labelled == 0);
         let top = rect.bottom() - if is_labelled { 22.0 } else { 5.0 };
         painter.vline(x, top..=rect.bottom(), Stroke::new(1.0, weak.gamma_multiply(0.35)));
-        if is_labelled && x < rect.right() - 30.0 {
+        if is_labelled && editor.playback.clip.is_some() && x < rect.right() - 30.0 {
             painter.text(pos2(x + 4.0, rect.top() + 5.0), Align2::LEFT_TOP, frame, FontId::proportional(11.0), weak);
         }
     }

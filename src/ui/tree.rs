@@ -12,6 +12,7 @@ use crate::rig::Rig;
 
 #[derive(Default)]
 pub struct TreePanel {
+    opening: u64,
     rig: Weak<Rig>,
     search: String,
     folded: HashSet<usize>,
@@ -26,7 +27,10 @@ impl TreePanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let rig = editor.asset().rig.clone();
         if !self.rig.ptr_eq(&Arc::downgrade(&rig)) {
-            *self = Self { rig: Arc::downgrade(&rig), indents: indents(&rig), ..Self::default() };
+            if self.opening != editor.opening() || self.indents.len() != rig.nodes().len() {
+                *self = Self { opening: editor.opening(), ..Self::default() };
+            }
+            (self.rig, self.indents) = (Arc::downgrade(&rig), indents(&rig));
             self.list_rows(&rig);
         }
         ui.label(heading("Nodes"));
@@ -34,7 +38,7 @@ impl TreePanel {
             self.list_rows(&rig);
         }
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
-        let mut area = ScrollArea::vertical().auto_shrink(false);
+        let mut area = ScrollArea::vertical().id_salt(("nodes", editor.opening())).auto_shrink(false);
         if let Some(node) = editor.selection.filter(|_| editor.selection != self.selection) {
             rig.lineage(node).skip(1).for_each(|ancestor| _ = self.folded.remove(&ancestor));
             self.list_rows(&rig);
@@ -79,7 +83,7 @@ impl TreePanel {
             editor.selection = Some(node);
             editor.frame_selection();
         } else if response.clicked() {
-            editor.selection = (!is_selected).then_some(node);
+            editor.selection = (!is_selected || editor.lab.is_open).then_some(node);
         }
         toggled
     }

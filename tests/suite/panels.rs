@@ -197,3 +197,15 @@ fn a_change_of_scale_factor_changes_the_pictures_pixels() {
     let points = panels.interface().viewport_rect.unwrap().size();
     assert_eq!(panels.editor().viewport.to_array(), [points.x, points.y].map(|side| 2.0 * f64::from(side)));
 }
+
+#[test]
+fn escape_cancels_a_typed_value_and_closes_a_menu() {
+    let mut panels = Panels::example("humanoid");
+    panels.click("Value of waist");
+    panels.0.event(egui::Event::Text("45".into()));
+    panels.key(Key::Escape);
+    assert!(panels.editor().edits().is_empty());
+    panels.click("Clip");
+    panels.key(Key::Escape);
+    assert!(!panels.has("wave"));
+}

@@ -11,7 +11,7 @@ use winit::window::Window;
 
 use super::stage_picture::StagePicture;
 use crate::editor::Editor;
-use crate::render::{Gpu, Overlay, OverlayPainter};
+use crate::render::{Gpu, Overlay, OverlayPainter, Renderer};
 use crate::ui::{Interface, install_theme};
 use crate::{Error, Result};
 
@@ -31,7 +31,9 @@ pub struct Display {
     gpu: Gpu,
     egui: egui_winit::State,
     painter: OverlayPainter,
-    picture: StagePicture,
+    renderer: Renderer,
+    /// The viewport, and the lab's second view.
+    pictures: [StagePicture; 2],
 }
 
 impl Display {
@@ -58,7 +60,7 @@ impl Display {
         let scale = Some(window.scale_factor() as f32);
         let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, Some(largest_texture));
         let mut painter = OverlayPainter::new(&gpu, format);
-        let picture = StagePicture::new(&gpu, &mut painter);
+        let (renderer, pictures) = (Renderer::new(&gpu), [(); 2].map(|()| StagePicture::new(&gpu, &mut painter)));
         Ok(Self {
             window,
             instance,
@@ -70,7 +72,8 @@ impl Display {
             gpu,
             egui,
             painter,
-            picture,
+            renderer,
+            pictures,
         })
     }
 
@@ -93,12 +96,12 @@ impl Display {
         }
         let Some(frame) = self.acquire(size)? else { return Ok(Some(start + RETRY)) };
 
-        interface.picture = Some(self.picture.id);
+        interface.pictures = Some(self.pictures.each_ref().map(|picture| picture.id));
         let context = self.egui.egui_ctx().clone();
         let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| interface.show(ui, editor));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
-        let refine = self.picture.update(editor, &mut self.painter);
+        let refine = self.draw_pictures(editor, interface);
         self.painter.paint(&mut overlay, Some(&frame.texture.create_view(&Default::default())));
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
@@ -108,6 +111,17 @@ impl Display {
         let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         let repaint = delay.and_then(|delay| start.checked_add(delay.max(SHORTEST_FRAME)));
         Ok(repaint.into_iter().chain(refine?).min())
+    }
+
+    fn draw_pictures(&mut self, editor: &Editor, interface: &Interface) -> Result<Option<Instant>> {
+        let outside = interface.outside.as_ref().map(|outside| (editor.outside_shot(outside), outside.observer.size));
+        let shots = [(editor.shot(), editor.viewport)].into_iter().chain(outside);
+        let mut soonest = None;
+        for (picture, (shot, size)) in self.pictures.iter_mut().zip(shots) {
+            soonest =
+                picture.update(shot, size, &mut self.renderer, &mut self.painter)?.into_iter().chain(soonest).min();
+        }
+        Ok(soonest)
     }
 
     /// Nothing if the surface is not ready. It is mended for the next try.
@@ -151,8 +165,7 @@ impl Display {
     }
 
     fn set_title(&mut self, editor: &Editor) {
-        let title =
-            format!("{}{} - skelview", editor.asset().title(), if editor.has_unsaved_work() { "*" } else { "" });
+        let title = format!("{}{} - skelview", editor.title(), if editor.has_unsaved_work() { "*" } else { "" });
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;

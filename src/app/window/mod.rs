@@ -1,7 +1,6 @@
 //! The window's event loop. It sleeps until something changes.
 
 mod display;
-mod files;
 mod stage_picture;
 
 use std::time::Instant;
@@ -12,10 +11,10 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use self::display::Display;
-use self::files::{Files, Finished};
 use super::cli::WindowArgs;
 use super::setup::Setup;
 use super::values::ViewSettings;
+use super::{Files, Finished};
 use crate::editor::Editor;
 use crate::ui::{Interface, Request};
 use crate::{Error, Result, limits};
@@ -40,10 +39,11 @@ struct App {
 pub fn run(args: &WindowArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
     let setup = Setup::new(&args.input, &args.pose)?;
-    let inputs = setup.inputs.clone();
     let editor = opening_editor(setup, args, &settings)?;
     let event_loop = event_loop()?;
-    let files = Files::new(event_loop.create_proxy(), inputs, args.pose.pose_file.clone());
+    let proxy = event_loop.create_proxy();
+    // Sending fails only once the window has closed.
+    let files = Files::new(move |finished| _ = proxy.send_event(finished));
     let interface = Interface::default();
     let mut app = App { editor, interface, files, size: settings.size, display: None, last_tick: None, failure: None };
     event_loop.run_app(&mut app).map_err(|error| Error::new(format!("the window system failed: {error}")))?;
@@ -52,13 +52,13 @@ pub fn run(args: &WindowArgs) -> Result<()> {
 
 fn opening_editor(setup: Setup, args: &WindowArgs, settings: &ViewSettings) -> Result<Editor> {
     limits::check_crowd(settings.figures, setup.asset.rig.nodes().len())?;
-    let in_clip = setup.starts_in_clip(settings) || args.pose.clip.is_some() || args.pose.motion.is_some();
+    let in_clip = setup.starts_in_clip(settings) || args.pose.names_a_clip();
     let mut editor = Editor::new(setup.asset);
     editor.choose_clip(setup.clip.filter(|_| in_clip));
     if let Some(time) = setup.time {
         (editor.playback.time, editor.playback.playing) = (time, false);
     }
-    editor.load_pose(setup.edits);
+    editor.load_pose(setup.edits, args.pose.pose_file.clone());
     editor.placement = settings.placement(editor.placement);
     (editor.figures, editor.background) = (settings.figures, settings.background);
     editor.layers = settings.layers.unwrap_or(editor.layers);
@@ -98,13 +98,11 @@ impl App {
     }
 
     fn serve_requests(&mut self, event_loop: &ActiveEventLoop) {
-        while !self.interface.requests.is_empty() {
-            let request = self.interface.requests.remove(0);
-            if request == Request::QuitWithoutSaving {
-                return event_loop.exit();
-            }
-            self.files.serve(request, &mut self.editor, &mut self.interface);
+        if self.files.serve(&mut self.editor, &mut self.interface) {
             self.request_redraw();
+        }
+        if self.files.may_exit {
+            event_loop.exit();
         }
     }
 

@@ -1,29 +1,19 @@
-//! The viewport's picture, drawn again only when it would differ.
+//! A view's picture, drawn again only when it would differ.
 
 use std::time::{Duration, Instant};
 
+use glam::DVec2;
+
 use crate::Result;
-use crate::editor::Editor;
-use crate::math::View;
 use crate::render::{Gpu, OverlayPainter, Quality, Renderer, Shot, Target};
-use crate::scene::{Background, Layer};
 
 /// A software driver draws fast while things move, and at its best once they have been still this long.
 const SETTLE: Duration = Duration::from_millis(200);
 
-#[derive(PartialEq)]
-struct Contents {
-    stamps: Vec<u64>,
-    view: View,
-    background: Background,
-    ground: bool,
-}
-
 pub struct StagePicture {
     pub id: egui::TextureId,
-    renderer: Renderer,
     target: Target,
-    contents: Option<Contents>,
+    contents: Option<(String, DVec2)>,
     refine_at: Option<Instant>,
 }
 
@@ -31,22 +21,25 @@ impl StagePicture {
     pub fn new(gpu: &Gpu, painter: &mut OverlayPainter) -> Self {
         let target = Target::new(gpu, [1, 1]);
         let id = painter.egui.register_native_texture(&gpu.device, &target.color, wgpu::FilterMode::Nearest);
-        Self { id, renderer: Renderer::new(gpu), target, contents: None, refine_at: None }
+        Self { id, target, contents: None, refine_at: None }
     }
 
     /// Returns the time at which it wants to be called again, if it does.
-    pub fn update(&mut self, editor: &Editor, painter: &mut OverlayPainter) -> Result<Option<Instant>> {
-        let gpu = self.renderer.gpu().clone();
-        let (view, lists) = (editor.view(), editor.draw_lists());
-        let stamps = lists.iter().map(|list| list.stamp()).chain([editor.scene().stamp()]).collect();
-        let (background, ground) = (editor.background, editor.layers.has(Layer::Ground));
-        let contents = Some(Contents { stamps, view, background, ground });
+    pub fn update(
+        &mut self,
+        shot: Shot,
+        size: DVec2,
+        renderer: &mut Renderer,
+        painter: &mut OverlayPainter,
+    ) -> Result<Option<Instant>> {
+        let gpu = renderer.gpu().clone();
+        let contents = Some((shot.fingerprint(), size));
         let has_changed = contents != self.contents;
         if !has_changed && self.refine_at.is_none_or(|time| Instant::now() < time) {
             return Ok(self.refine_at);
         }
 
-        let size = view.size.to_array().map(|side| (side as u32).min(gpu.device.limits().max_texture_dimension_2d));
+        let size = size.to_array().map(|side| (side as u32).min(gpu.device.limits().max_texture_dimension_2d));
         if size != self.target.size() {
             self.target = Target::new(&gpu, size);
             painter.egui.update_egui_texture_from_wgpu_texture(
@@ -57,14 +50,7 @@ impl StagePicture {
             );
         }
         let quality = if has_changed && gpu.is_software() { Quality::Fast } else { Quality::Best };
-        let shot = Shot {
-            background,
-            ground,
-            quality,
-            selection: editor.selection,
-            ..Shot::new(editor.scene(), lists, &view)
-        };
-        self.renderer.draw(&shot, &self.target)?;
+        renderer.draw(&Shot { quality, ..shot }, &self.target)?;
         self.contents = contents;
         self.refine_at = (quality == Quality::Fast).then(|| Instant::now() + SETTLE);
         Ok(self.refine_at)

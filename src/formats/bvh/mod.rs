@@ -14,7 +14,9 @@ use crate::{Result, words};
 
 pub fn read(text: &str, clip_name: &str) -> Result<Asset> {
     let mut notes = Vec::new();
-    let mut scanner = Scanner::new(text);
+    // Text that is pasted from a web page has no-break spaces.
+    let plain = text.contains('\u{a0}').then(|| text.replace('\u{a0}', " "));
+    let mut scanner = Scanner::new(plain.as_deref().unwrap_or(text));
     let hierarchy = hierarchy::read(&mut scanner, &mut notes)?;
     let motion::Frames { fps, mut table } = motion::read(scanner, hierarchy.columns, &mut notes)?;
     if has_relative_positions(&hierarchy.bones, &table) {

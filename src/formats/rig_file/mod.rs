@@ -1,8 +1,11 @@
 //! skelview's own rig files.
 
+pub mod edit;
 mod parts;
 mod shapes;
 mod steps;
+
+use std::sync::Arc;
 
 use self::parts::Library;
 use super::clip_file::read_clips;
@@ -10,7 +13,7 @@ use super::toml_fields::{Field, Source};
 use crate::Result;
 use crate::error::bail;
 use crate::math::Axis;
-use crate::rig::{Asset, Format, Placement};
+use crate::rig::{Asset, Format, Placement, RigSource};
 
 pub(super) const TOP_KEYS: [&str; 6] = ["version", "up", "unit", "node", "parts", "clip"];
 
@@ -29,10 +32,11 @@ pub fn read(text: &str) -> Result<Asset> {
     let placement =
         Placement { up: up.unwrap_or(Axis::Y), unit: root.optional("unit", Field::positive)?.unwrap_or(1.0) };
 
-    let rig = Library::read(root)?.expand()?;
+    let (rig, origins) = Library::read(root)?.expand()?;
     let mut motion = read_clips(root, &rig)?;
     let free = rig.joints().iter().filter(|joint| joint.follows.is_none());
     let warnings = free.filter_map(|joint| joint.limit_warning(joint.rest, rig.angle_unit()));
     motion.notes.extend(warnings.take(20).map(|warning| format!("At rest, {warning}.")));
-    Ok(Asset::new(Format::Rig, rig, motion.clips, placement, motion.notes))
+    let source = Some(Arc::new(RigSource { text: text.to_owned(), origins }));
+    Ok(Asset { source, ..Asset::new(Format::Rig, rig, motion.clips, placement, motion.notes) })
 }

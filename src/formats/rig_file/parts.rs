@@ -1,12 +1,13 @@
 //! Nodes and parts as the file declares them, and their expansion into a rig.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::shapes::read_shape;
 use super::steps::{DeclaredJoint, Steps};
 use crate::error::bail;
 use crate::formats::toml_fields::Field;
-use crate::rig::{AngleUnit, Culprit, Follows, Joint, Rig, RigBuilder, Shape};
+use crate::rig::{AngleUnit, Culprit, Follows, Joint, Origin, Rig, RigBuilder, Shape};
 use crate::{Error, Result, limits, words};
 
 /// With these, a short file that is within the limit on nodes still cannot fill the memory.
@@ -14,6 +15,7 @@ const MAX_STEPS_AND_SHAPES: usize = 16_000_000;
 const MAX_NAME_BYTES: usize = 1 << 30;
 
 struct DeclaredNode<'a> {
+    origin: Origin,
     name: Field<'a>,
     parent: Option<Field<'a>>,
     part: Option<(usize, Field<'a>)>,
@@ -47,7 +49,7 @@ impl<'a> Library<'a> {
     pub fn read(root: Field<'a>) -> Result<Self> {
         let named: Vec<Field> = root.optional("parts", |parts| Ok(parts.entries()?.collect()))?.unwrap_or_default();
         let indices: HashMap<&str, usize> = named.iter().map(|part| part.key).zip(1..).collect();
-        let read_node = |table: Field<'a>| {
+        let read_node = |table: Field<'a>, origin: Origin| {
             let name = table.only(&["name", "parent", "part", "steps", "shapes"])?.need("name")?;
             name.name()?;
             let part = table.optional("part", |part| match indices.get(part.text()?) {
@@ -55,10 +57,19 @@ impl<'a> Library<'a> {
                 None => Err(part.error(words::unknown("part", part.text()?, named.iter().map(|part| part.key)))),
             })?;
             let shapes = table.list("shapes")?.into_iter().map(read_shape).collect::<Result<_>>()?;
-            Ok(DeclaredNode { name, parent: table.get("parent"), part, steps: Steps::read(table)?, shapes })
+            Ok(DeclaredNode { origin, name, parent: table.get("parent"), part, steps: Steps::read(table)?, shapes })
         };
-        let lists = std::iter::once(root.list("node")).chain(named.iter().map(Field::items));
-        let parts = lists.map(|list| list?.into_iter().map(read_node).collect()).collect::<Result<Vec<Vec<_>>>>()?;
+        let read_part = |part: Option<Arc<str>>, tables: Vec<Field<'a>>| -> Result<Vec<DeclaredNode<'a>>> {
+            tables
+                .into_iter()
+                .zip(0..)
+                .map(|(table, index)| read_node(table, Origin { part: part.clone(), index }))
+                .collect()
+        };
+        let mut parts = vec![read_part(None, root.list("node")?)?];
+        for part in &named {
+            parts.push(read_part(Some(part.key.into()), part.items()?)?);
+        }
         if parts[0].is_empty() {
             bail!("the file has no [[node]], so there is no rig in it");
         }
@@ -115,7 +126,8 @@ impl<'a> Library<'a> {
         Ok(size)
     }
 
-    pub fn expand(&self) -> Result<Rig> {
+    /// The rig, and where each of its nodes is declared.
+    pub fn expand(&self) -> Result<(Rig, Vec<Origin>)> {
         self.check_size()?;
         let mut builder = RigBuilder::default();
         let mut instances = vec![Instance { prefix: String::new(), host: None, outer: None }];
@@ -146,11 +158,12 @@ impl<'a> Library<'a> {
         }
         link_parents(&mut builder, &instances, &nodes)?;
         link_followers(&mut builder, &instances, &joints)?;
-        builder.build(AngleUnit::Degrees).map_err(|error| match error.culprit {
+        let (rig, order) = builder.build_with_order(AngleUnit::Degrees).map_err(|error| match error.culprit {
             Culprit::Rig => Error::new(error.message),
             Culprit::Node(node) => nodes[node].1.name.error(error.message),
             Culprit::Joint(joint) => joints[joint].1.place.error(error.message),
-        })
+        })?;
+        Ok((rig, order.into_iter().map(|node| nodes[node].1.origin.clone()).collect()))
     }
 }
 

@@ -48,14 +48,7 @@ impl<'a> Steps<'a> {
 
     fn read_step(&mut self, table: Field<'a>) -> Result<Step> {
         let kind = table.kind("step", &KINDS, &OPTIONS)?;
-        let options: &[&str] = match kind.key {
-            "rotate" => &["axis", "about"],
-            "scale" => &["about"],
-            "hinge" => &["axis", "about", "min", "max", "value", "follows"],
-            "slide" => &["axis", "min", "max", "value", "follows"],
-            "ball" => &["order", "min", "max", "value"],
-            _ => &[],
-        };
+        let options = options_of(kind.key);
         if let Some(extra) = table.entries()?.find(|entry| entry.key != kind.key && !options.contains(&entry.key)) {
             return Err(extra.key_error(format!("a `{}` step takes no key `{}`", kind.key, extra.key)));
         }
@@ -104,6 +97,18 @@ impl<'a> Steps<'a> {
             self.joints.push(DeclaredJoint { joint, place: name, follows: None });
         }
         Ok(Drive::Ball { first: self.joints.len() - 3, order: order.unwrap_or(Order::XYZ) })
+    }
+}
+
+/// The keys that a kind of step may have besides its own.
+pub fn options_of(kind: &str) -> &'static [&'static str] {
+    match kind {
+        "rotate" => &["axis", "about"],
+        "scale" => &["about"],
+        "hinge" => &["axis", "about", "min", "max", "value", "follows"],
+        "slide" => &["axis", "min", "max", "value", "follows"],
+        "ball" => &["order", "min", "max", "value"],
+        _ => &[],
     }
 }
 

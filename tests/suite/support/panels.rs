@@ -1,13 +1,16 @@
 //! The panels with no window and no GPU, driven by label.
 
+use std::sync::mpsc::{Receiver, channel};
+
 use egui::{Event, Modifiers, PointerButton, Pos2, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
+use skelview::app::{Files, Finished};
 use skelview::editor::Editor;
 use skelview::rig::Asset;
 use skelview::ui::{Interface, install_theme};
 
-pub struct Panels(pub Harness<'static, (Editor, Interface)>);
+pub struct Panels(pub Harness<'static, (Editor, Interface)>, Files, Receiver<Finished>);
 
 impl Panels {
     /// In a window of 1280×720.
@@ -15,7 +18,9 @@ impl Panels {
         let builder =
             Harness::builder().with_size([1280.0, 720.0]).with_step_dt(0.05).with_context_setup(install_theme);
         let state = (Editor::new(asset), Interface::default());
-        let mut panels = Self(builder.build_ui_state(|ui, (editor, interface)| interface.show(ui, editor), state));
+        let harness = builder.build_ui_state(|ui, (editor, interface)| interface.show(ui, editor), state);
+        let (sender, news) = channel();
+        let mut panels = Self(harness, Files::new(move |finished| _ = sender.send(finished)), news);
         panels.settle();
         panels
     }
@@ -36,18 +41,58 @@ impl Panels {
         self.0.run_steps(4);
     }
 
+    /// Does what the window does between frames. True if it would close.
+    pub fn serve(&mut self) -> bool {
+        let (editor, interface) = self.0.state_mut();
+        self.2.try_iter().for_each(|finished| self.1.finish(finished, editor, interface));
+        self.1.serve(editor, interface);
+        self.settle();
+        self.1.may_exit
+    }
+
+    #[track_caller]
+    pub fn serve_until(&mut self, is_done: impl Fn(&mut Self) -> bool) {
+        super::x11::wait_for("the panels", || {
+            self.serve();
+            is_done(self).then_some(())
+        });
+    }
+
+    #[track_caller]
+    pub fn value(&self, label: &str) -> String {
+        self.find(label).value().unwrap()
+    }
+
+    /// What a click on a button puts on the clipboard.
+    #[track_caller]
+    pub fn copied_by(&mut self, label: &str) -> String {
+        self.find(label).click_accesskit();
+        self.0.step();
+        match &self.0.output().platform_output.commands[..] {
+            [egui::OutputCommand::CopyText(text)] => text.clone(),
+            other => panic!("nothing was copied: {other:?}"),
+        }
+    }
+
+    /// The last is the one on top, where a menu repeats a name.
+    #[track_caller]
+    fn find<'a>(&'a self, label: &'a str) -> egui_kittest::Node<'a> {
+        let Some(node) = self.0.query_all_by_label(label).last() else { panic!("nothing is labelled {label:?}") };
+        node
+    }
+
     pub fn has(&self, label: &str) -> bool {
         self.0.query_all_by_label(label).next().is_some()
     }
 
     #[track_caller]
     pub fn rect(&self, label: &str) -> egui::Rect {
-        self.0.get_all_by_label(label).last().unwrap().rect()
+        self.find(label).rect()
     }
 
     #[track_caller]
     pub fn click(&mut self, label: &str) {
-        self.0.get_all_by_label(label).last().unwrap().click();
+        self.find(label).click();
         self.settle();
     }
 
@@ -63,7 +108,7 @@ impl Panels {
     /// Replaces the contents of a text or number box.
     #[track_caller]
     pub fn type_into(&mut self, label: &str, text: &str) {
-        self.0.get_all_by_label(label).last().unwrap().focus();
+        self.find(label).focus();
         self.settle();
         self.press(Modifiers::COMMAND, egui::Key::A);
         self.0.event(Event::Text(text.into()));

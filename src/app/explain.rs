@@ -1,0 +1,124 @@
+//! `skelview explain`
+
+use std::io::{self, Write};
+
+use glam::{DMat4, DVec3};
+use serde_json::{Value, json};
+
+use super::cli::ExplainArgs;
+use super::console::{matrix_json, print, print_json, printable, warn};
+use super::setup::Setup;
+use super::values::{self, ViewSettings};
+use crate::Result;
+use crate::math::{Factor, View, rows};
+use crate::scene::{Explanation, Journey};
+use crate::words::number;
+
+pub fn run(args: &ExplainArgs) -> Result<()> {
+    let settings = ViewSettings::read(&args.view)?;
+    let point =
+        values::option("point", &args.point, "three numbers such as 0,1,0", values::vector)?.unwrap_or(DVec3::ZERO);
+    let setup = Setup::new(&args.input, &args.pose)?;
+    let node = setup.asset.rig.node_named(&args.node).map_err(|error| error.in_file(&setup.asset.path))?;
+    let (scene, view) = setup.scene(&settings, setup.time.is_some())?;
+    let (explanation, journey) = (scene.explain(node, &view, false), scene.journey(node, point.extend(1.0), &view));
+    if let Some(reason) = journey.why_unseen() {
+        warn(&format!("the point is {reason}, so it is not drawn"));
+    }
+    if args.json {
+        return print_json(&as_json(&explanation, &journey));
+    }
+    print(|out| as_text(out, &printable(&args.node), &explanation, &journey, &view))
+}
+
+fn as_json(explanation: &Explanation, journey: &Journey) -> Value {
+    let factors = |factors: &[Factor]| -> Value {
+        factors.iter().map(|factor| json!({ "label": factor.label, "matrix": matrix_json(factor.matrix) })).collect()
+    };
+    json!({
+        "model_factors": factors(&explanation.model_factors),
+        "view_factors": factors(&explanation.view_factors),
+        "projection_factors": factors(&explanation.projection_factors),
+        "model": matrix_json(explanation.model),
+        "view": matrix_json(explanation.view),
+        "projection": matrix_json(explanation.projection),
+        "world": journey.world.truncate().to_array(),
+        "camera": journey.camera.truncate().to_array(),
+        "clip": journey.clip.to_array(),
+        "ndc": journey.ndc.map(|ndc| ndc.to_array()),
+        "pixel": journey.pixel.map(|pixel| pixel.to_array()),
+    })
+}
+
+fn as_text(
+    out: &mut dyn Write,
+    node: &str,
+    explanation: &Explanation,
+    journey: &Journey,
+    view: &View,
+) -> io::Result<()> {
+    let camera = &view.camera;
+    let short = |value: f64| number(value, 4);
+    let lens = format!(
+        "fov {}°, near {}, far {}, {}x{}",
+        short(camera.fov),
+        short(view.near),
+        short(view.far),
+        view.size.x,
+        view.size.y
+    );
+    let target = camera.target.to_array().map(short).join(", ");
+    let orbit = format!(
+        "theta {}°, phi {}°, distance {}, target ({target})",
+        short(camera.theta),
+        short(camera.phi),
+        short(camera.distance)
+    );
+    writeln!(
+        out,
+        "clip = projection · view · model · p, with column vectors. Each list of factors runs left to right."
+    )?;
+    for (name, detail, factors, product) in [
+        ("model", format!("from the frame of {node} to the world"), &explanation.model_factors, explanation.model),
+        ("view", orbit, &explanation.view_factors, explanation.view),
+        ("projection", lens, &explanation.projection_factors, explanation.projection),
+    ] {
+        writeln!(out, "\n{}: {detail}", name.to_uppercase())?;
+        for (index, factor) in factors.iter().enumerate() {
+            write_matrix(
+                out,
+                &format!("{} {}", if index == 0 { " " } else { "·" }, printable(&factor.label)),
+                factor.matrix,
+            )?;
+        }
+        write_matrix(out, &format!("= {name}"), product)?;
+    }
+
+    writeln!(out, "\nTHE POINT")?;
+    let spaces =
+        [("object", journey.object), ("world", journey.world), ("camera", journey.camera), ("clip", journey.clip)];
+    for (name, point) in spaces {
+        writeln!(out, "  {name:6}{}", columns(&point.to_array()))?;
+    }
+    match journey.ndc.zip(journey.pixel) {
+        Some((ndc, pixel)) => {
+            writeln!(out, "  ndc   {}\n  pixel {}", columns(&ndc.to_array()), columns(&pixel.to_array()))
+        }
+        None => writeln!(out, "  w is 0, so there is no pixel"),
+    }
+}
+
+fn write_matrix(out: &mut dyn Write, title: &str, matrix: DMat4) -> io::Result<()> {
+    writeln!(out, "\n{title}")?;
+    rows(matrix).iter().try_for_each(|row| writeln!(out, "      | {} |", columns(row)))
+}
+
+/// With their decimal points in line.
+fn columns(values: &[f64]) -> String {
+    let cell = |&value: &f64| {
+        let text = number(value, 5);
+        let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+        format!(" {whole:>5}{fraction:<6}")
+    };
+    values.iter().map(cell).collect()
+}

@@ -1,0 +1,58 @@
+//! The system's file dialog.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::{Files, News};
+use crate::editor::Editor;
+use crate::formats;
+use crate::ui::{Dialog, Interface, Purpose, Request};
+
+impl Files {
+    pub(super) fn choose(&mut self, purpose: Purpose, editor: &Editor) {
+        if std::mem::replace(&mut self.is_choosing, true) {
+            return;
+        }
+        let mut dialog = rfd::AsyncFileDialog::new();
+        if let Some(folder) =
+            editor.rig_path().and_then(|path| path.canonicalize().ok()).as_deref().and_then(Path::parent)
+        {
+            dialog = dialog.set_directory(folder);
+        }
+        let start = Instant::now();
+        let done = move |file: Option<rfd::FileHandle>| News::Chosen {
+            purpose,
+            path: file.map(PathBuf::from),
+            took: start.elapsed(),
+        };
+        let stem = editor.asset().path.file_stem().unwrap_or_default().to_string_lossy();
+        match purpose.suggested_name(&stem) {
+            Some(name) => {
+                let answer = dialog.set_file_name(name).save_file();
+                self.spawn(move || done(pollster::block_on(answer)));
+            }
+            None => {
+                let extensions: Vec<String> =
+                    formats::EXTENSIONS.iter().flat_map(|end| [end.to_lowercase(), end.to_uppercase()]).collect();
+                let answer = dialog.add_filter("Skeletons and motion", &extensions).pick_file();
+                self.spawn(move || done(pollster::block_on(answer)));
+            }
+        }
+    }
+
+    pub(super) fn take_choice(
+        &mut self,
+        purpose: Purpose,
+        path: Option<PathBuf>,
+        took: Duration,
+        interface: &mut Interface,
+    ) {
+        self.is_choosing = false;
+        match path {
+            Some(path) => interface.requests.push(Request::Chosen(purpose, path)),
+            // A dialog that cannot open answers just as one that was cancelled, but sooner than a person could.
+            None if took < Duration::from_millis(400) => interface.dialog = Some(Dialog::Path(purpose, String::new())),
+            None => self.after_saving = None,
+        }
+    }
+}

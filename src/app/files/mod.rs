@@ -1,0 +1,103 @@
+//! Serves the panels' requests. Dialogs and reading run on other threads, so the window never waits.
+
+mod choosing;
+mod loading;
+mod saving;
+mod watching;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use self::loading::Loaded;
+use self::watching::Watcher;
+use crate::editor::Editor;
+use crate::rig::Asset;
+use crate::ui::{Dialog, Interface, Purpose, Request};
+use crate::{Result, formats};
+
+/// News from another thread, to be passed to [`Files::finish`].
+pub struct Finished(News);
+
+enum News {
+    Chosen { purpose: Purpose, path: Option<PathBuf>, took: Duration },
+    Loaded { number: u64, path: PathBuf, outcome: Result<Box<Loaded>> },
+    ChangedOnDisk,
+}
+
+type Messenger = Arc<dyn Fn(Finished) + Send + Sync>;
+
+pub struct Files {
+    messenger: Messenger,
+    watcher: Watcher,
+    /// Only the newest load is used.
+    loads: u64,
+    is_choosing: bool,
+    /// A file that has been read, and waits for the user's word on unsaved work.
+    waiting: Option<Asset>,
+    after_saving: Option<Request>,
+    /// Set once the window may close.
+    pub may_exit: bool,
+}
+
+impl Files {
+    pub fn new(messenger: impl Fn(Finished) + Send + Sync + 'static) -> Self {
+        let messenger: Messenger = Arc::new(messenger);
+        let watcher = Watcher::new(messenger.clone());
+        Self { messenger, watcher, loads: 0, is_choosing: false, waiting: None, after_saving: None, may_exit: false }
+    }
+
+    /// Serves every pending request. True if there were any.
+    pub fn serve(&mut self, editor: &mut Editor, interface: &mut Interface) -> bool {
+        let had_requests = !interface.requests.is_empty();
+        while !interface.requests.is_empty() {
+            let request = interface.requests.remove(0);
+            self.serve_one(request, editor, interface);
+        }
+        self.watcher.watch(editor.rig_path().into_iter().chain(editor.asset().files.iter().skip(1)));
+        had_requests
+    }
+
+    fn serve_one(&mut self, request: Request, editor: &mut Editor, interface: &mut Interface) {
+        match request {
+            Request::Choose(purpose) => {
+                self.after_saving = None;
+                self.choose(purpose, editor);
+            }
+            Request::Chosen(Purpose::Open, path) => self.load(path, editor, interface),
+            Request::Chosen(purpose, path) => self.save_to(purpose, path, editor, interface),
+            Request::OpenExample(name) => {
+                self.loads += 1;
+                self.take(formats::example(name).map(Loaded::Rig), name.into(), editor, interface);
+            }
+            Request::Save => self.save(None, editor, interface),
+            Request::SaveThen(next) => self.save(Some(*next), editor, interface),
+            Request::AbandonThen(next) => {
+                editor.abandon_work();
+                interface.requests.push(*next);
+            }
+            Request::OpenWaiting => self.open_waiting(editor, interface),
+            Request::ReloadWaiting => self.waiting.take().into_iter().for_each(|asset| editor.reload(asset)),
+            Request::Quit if editor.return_to_unsaved_work() => {
+                interface.dialog = Some(Dialog::unsaved(editor, Request::Quit))
+            }
+            Request::Quit => self.may_exit = true,
+        }
+    }
+
+    pub fn finish(&mut self, Finished(news): Finished, editor: &mut Editor, interface: &mut Interface) {
+        match news {
+            News::Chosen { purpose, path, took } => self.take_choice(purpose, path, took, interface),
+            News::Loaded { number, path, outcome } if number == self.loads => {
+                self.take(outcome.map(|loaded| *loaded), path, editor, interface);
+            }
+            News::Loaded { .. } => {}
+            News::ChangedOnDisk => self.reload(editor, interface),
+        }
+    }
+
+    fn spawn(&self, work: impl FnOnce() -> News + Send + 'static) {
+        let messenger = self.messenger.clone();
+        std::thread::spawn(move || messenger(Finished(work())));
+    }
+}

@@ -1,0 +1,57 @@
+//! Saving the rig and the pose.
+
+use std::path::PathBuf;
+
+use super::Files;
+use crate::editor::Editor;
+use crate::formats;
+use crate::ui::{Dialog, Interface, Notice, Purpose, Request};
+
+impl Files {
+    /// Saves the rig if it has changed, and otherwise the pose. `next` follows if that succeeds.
+    pub(super) fn save(&mut self, next: Option<Request>, editor: &mut Editor, interface: &mut Interface) {
+        self.after_saving = next;
+        let is_rig = editor.has_unsaved_rig() || (editor.is_editing_rig() && !editor.has_unsaved_work());
+        let (purpose, path) =
+            if is_rig { (Purpose::SaveRig, editor.rig_path()) } else { (Purpose::SavePose, editor.pose_path()) };
+        let Some(path) = path.cloned() else { return self.choose(purpose, editor) };
+        if is_rig && formats::file_text(&path).is_ok_and(|text| Some(&*text) != editor.saved_text()) {
+            interface.dialog = Some(Dialog::Question {
+                text: format!(
+                    "{} has changed on disk since it was read. Saving would replace those changes.",
+                    editor.title()
+                ),
+                choices: vec![("Replace", Request::Chosen(purpose, path)), ("Save as…", Request::Choose(purpose))],
+                way_out: "Cancel",
+            });
+            return;
+        }
+        self.save_to(purpose, path, editor, interface);
+    }
+
+    pub(super) fn save_to(
+        &mut self,
+        purpose: Purpose,
+        mut path: PathBuf,
+        editor: &mut Editor,
+        interface: &mut Interface,
+    ) {
+        if path.extension().is_none() {
+            path.set_extension("toml");
+        }
+        let next = self.after_saving.take();
+        let saved = if purpose == Purpose::SaveRig {
+            formats::write_rig(&path, editor.asset()).map(|()| editor.mark_rig_saved(path.clone()))
+        } else {
+            formats::write_pose(&path, editor.rig(), &editor.pose_to_save())
+                .map(|()| editor.mark_pose_saved(Some(path.clone())))
+        };
+        interface.notice = Some(match saved {
+            Ok(()) => {
+                interface.requests.extend(next);
+                Notice::Done(format!("Saved {}", path.display()))
+            }
+            Err(error) => Notice::Failed(error.to_string()),
+        });
+    }
+}

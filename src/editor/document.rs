@@ -1,0 +1,237 @@
+//! The open file and the user's changes to it: what undo restores, and what can be unsaved.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::history::History;
+use super::{Editor, Playback};
+use crate::Result;
+use crate::formats::{RigEdit, edit_rig};
+use crate::rig::{Asset, Clip, Edits, RigSource};
+use crate::scene::{Framing, Layers};
+
+#[derive(Debug, Clone)]
+pub(super) struct Document {
+    /// The same through every edit and reload of one file.
+    pub opening: u64,
+    pub asset: Arc<Asset>,
+    pub edits: Edits,
+    pub saved: Saved,
+}
+
+/// What is on disk. Undo does not change that, so it does not change this.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Saved {
+    /// Joint values by name, which outlast changes to the rig.
+    pub pose: Vec<(String, f64)>,
+    pub source: Option<Arc<RigSource>>,
+    pub rig_path: Option<PathBuf>,
+    pub pose_path: Option<PathBuf>,
+}
+
+impl Document {
+    pub fn new(asset: Asset, opening: u64) -> Self {
+        let saved = Saved { source: asset.source.clone(), rig_path: asset.files.first().cloned(), ..Saved::default() };
+        Self { opening, asset: Arc::new(asset), edits: Edits::new(), saved }
+    }
+
+    pub fn named_edits(&self) -> Vec<(String, f64)> {
+        self.edits.iter().map(|(&joint, &value)| (self.asset.rig.joints()[joint].name.clone(), value)).collect()
+    }
+
+    fn has_unsaved_pose(&self) -> bool {
+        !self.edits.is_empty() && self.named_edits() != self.saved.pose
+    }
+
+    fn has_unsaved_rig(&self) -> bool {
+        self.asset.source.as_ref().map(|source| &source.text) != self.saved.source.as_ref().map(|source| &source.text)
+    }
+
+    fn is_unsaved(&self) -> bool {
+        self.has_unsaved_pose() || self.has_unsaved_rig()
+    }
+
+    /// The same document on a new version of its rig. Joints are matched by name or, if only names changed, by place.
+    fn revised(&self, asset: Asset, only_renames: bool) -> Self {
+        let (old, new) = (&self.asset, asset.rig.clone());
+        let new_index = |joint: usize| {
+            let found = if only_renames { Some(joint) } else { new.find_joint(&old.rig.joints()[joint].name) };
+            found.filter(|&joint| new.joints()[joint].follows.is_none())
+        };
+        let borrowed = old.clips[..old.borrowed_clips].iter().map(|clip| clip.renumbered(new_index)).collect();
+        let edits = self.edits.iter().filter_map(|(&joint, &value)| Some((new_index(joint)?, value))).collect();
+        Self { asset: Arc::new(asset.with_clips_first(borrowed, Vec::new())), edits, ..self.clone() }
+    }
+}
+
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.asset, &other.asset) && self.edits == other.edits
+    }
+}
+
+impl Editor {
+    /// Replaces the open file. If that one had unsaved work, undo brings it back.
+    pub fn open(&mut self, asset: Asset) {
+        self.end_gesture();
+        self.openings += 1;
+        let left_behind = self.document.clone();
+        self.show(Document::new(asset, self.openings));
+        self.open_lab_for_lesson();
+        self.end_gesture();
+        if !left_behind.is_unsaved() {
+            self.history.forget(|document| document.opening == left_behind.opening);
+        }
+    }
+
+    /// Takes a newer version of the open file from disk, and keeps the pose and the camera.
+    pub fn reload(&mut self, asset: Asset) {
+        self.end_gesture();
+        self.document.saved.source = asset.source.clone();
+        self.show(self.document.revised(asset, false));
+        self.end_gesture();
+        if self.asset().source.is_none() {
+            // An imported file has no edits to return to, and its old versions may be large.
+            let (opening, asset) = (self.document.opening, self.document.asset.clone());
+            self.history.forget(|document| document.opening == opening && !Arc::ptr_eq(&document.asset, &asset));
+        }
+    }
+
+    /// Changes a node of a rig file. If the result would not be a valid rig, nothing changes.
+    pub fn edit_rig(&mut self, node: usize, edit: &RigEdit) -> Result<()> {
+        let (asset, in_hand) = edit_rig(self.asset(), node, edit)?;
+        let may_rename = matches!(edit, RigEdit::Rename(_) | RigEdit::Set(..));
+        let only_renames = may_rename && asset.rig.joints().len() == self.rig().joints().len();
+        self.show(self.document.revised(asset, only_renames));
+        self.selection = in_hand.and_then(|name| self.rig().find_node(&name));
+        Ok(())
+    }
+
+    /// Puts clips from another file first, and plays the first of them.
+    pub fn add_clips(&mut self, clips: Vec<Clip>, notes: Vec<String>) {
+        self.document.asset = Arc::new(self.asset().clone().with_clips_first(clips, notes));
+        self.choose_clip(self.asset().default_clip());
+        self.update_scene();
+    }
+
+    fn show(&mut self, document: Document) {
+        let before = std::mem::replace(&mut self.document, document);
+        let (old, new) = (&before.asset, self.document.asset.clone());
+        if before.opening != self.document.opening {
+            self.playback = Playback { speed: self.playback.speed, ..Playback::opening(&new) };
+            (self.selection, self.lab.relative_to, self.placement, self.figures) = (None, None, new.placement, 1);
+            self.layers = Layers::usual(&new.rig);
+            self.pending_framing = Some(Framing { orthographic: self.camera.orthographic, ..Framing::default() });
+            self.update_scene();
+            self.follow = self.scene.stage().roams();
+        } else if !Arc::ptr_eq(old, &new) {
+            let same_count = old.rig.nodes().len() == new.rig.nodes().len();
+            let same_node = |node: usize| new.rig.find_node(&old.rig.nodes()[node].name).or(same_count.then_some(node));
+            (self.selection, self.lab.relative_to) =
+                (self.selection.and_then(same_node), self.lab.relative_to.and_then(same_node));
+            let same_clip = |clip: usize| new.clips.iter().position(|other| other.name == old.clips[clip].name);
+            self.playback.clip = self.playback.clip.and_then(same_clip);
+            let seconds = self.clip().map_or(0.0, |clip| clip.seconds);
+            self.playback.time = self.playback.time.min(seconds);
+            self.playback.playing &= seconds > 0.0;
+            if old.placement != new.placement {
+                self.placement = new.placement;
+            }
+            if old.rig.has_shapes() != new.rig.has_shapes() {
+                self.layers = Layers::usual(&new.rig);
+            }
+            self.update_scene();
+        }
+    }
+
+    /// Makes all changes since the last call one step of undo.
+    pub fn end_gesture(&mut self) {
+        self.history.commit(&self.document);
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    pub fn undo(&mut self) {
+        self.travel_in_history(History::undo);
+    }
+
+    pub fn redo(&mut self) {
+        self.travel_in_history(History::redo);
+    }
+
+    fn travel_in_history(&mut self, step: fn(&mut History<Document>) -> Option<&Document>) {
+        self.end_gesture();
+        if let Some(mut document) = step(&mut self.history).cloned() {
+            if document.opening == self.document.opening {
+                document.saved = self.document.saved.clone();
+            }
+            self.show(document);
+        }
+    }
+
+    pub fn has_unsaved_rig(&self) -> bool {
+        self.document.has_unsaved_rig()
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        self.document.is_unsaved()
+    }
+
+    /// Brings up a file with unsaved work, if this or an earlier one has any.
+    pub fn return_to_unsaved_work(&mut self) -> bool {
+        self.end_gesture();
+        let (past, opening) = (self.history.past(), self.document.opening);
+        let is_last_state =
+            |index: usize| past[index].opening != past.get(index + 1).map_or(opening, |next| next.opening);
+        let found = (0..past.len()).rfind(|&index| is_last_state(index) && past[index].is_unsaved());
+        if let Some(steps) = found.map(|index| past.len() - index).filter(|_| !self.has_unsaved_work()) {
+            (0..steps).for_each(|_| self.undo());
+        }
+        self.has_unsaved_work()
+    }
+
+    /// Lets the unsaved work go, so that nothing asks about it again.
+    pub fn abandon_work(&mut self) {
+        self.document.saved.source = self.asset().source.clone();
+        self.document.saved.pose = self.document.named_edits();
+    }
+
+    /// The file that the rig was read from or last saved to. An example has none.
+    pub fn rig_path(&self) -> Option<&PathBuf> {
+        self.document.saved.rig_path.as_ref()
+    }
+
+    pub fn pose_path(&self) -> Option<&PathBuf> {
+        self.document.saved.pose_path.as_ref()
+    }
+
+    /// The rig file's text as it was last read or written.
+    pub fn saved_text(&self) -> Option<&str> {
+        self.document.saved.source.as_ref().map(|source| source.text.as_str())
+    }
+
+    pub fn mark_rig_saved(&mut self, path: PathBuf) {
+        (self.document.saved.source, self.document.saved.rig_path) = (self.asset().source.clone(), Some(path));
+    }
+
+    pub fn mark_pose_saved(&mut self, path: Option<PathBuf>) {
+        (self.document.saved.pose, self.document.saved.pose_path) = (self.document.named_edits(), path);
+    }
+
+    pub fn title(&self) -> String {
+        self.rig_path()
+            .and_then(|path| path.file_name())
+            .map_or_else(|| self.asset().title(), |name| name.to_string_lossy().into())
+    }
+
+    /// A number that changes when another file is opened, but not when this one is edited or reloaded.
+    pub fn opening(&self) -> u64 {
+        self.document.opening
+    }
+}

@@ -1,0 +1,87 @@
+//! How matrices are written, on screen and in other languages.
+
+use glam::DMat4;
+
+use crate::math::{Factor, rows};
+use crate::words::number;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Notation {
+    /// `p' = p M`: each matrix is transposed, and each product reversed.
+    pub row_vectors: bool,
+    pub radians: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    Glam,
+    Glm,
+    NumPy,
+    Latex,
+}
+
+impl Dialect {
+    pub const ALL: [(Self, &str); 4] =
+        [(Self::Glam, "glam"), (Self::Glm, "GLM"), (Self::NumPy, "NumPy"), (Self::Latex, "LaTeX")];
+}
+
+impl Notation {
+    pub fn rows(self, matrix: DMat4) -> [[f64; 4]; 4] {
+        rows(if self.row_vectors { matrix.transpose() } else { matrix })
+    }
+
+    /// The factors of a product, given for column vectors, in the order in which they are written.
+    pub fn in_order<T>(self, factors: impl IntoIterator<Item = T>) -> Vec<T> {
+        let mut factors: Vec<T> = factors.into_iter().collect();
+        if self.row_vectors {
+            factors.reverse();
+        }
+        factors
+    }
+
+    pub fn product(self, names: &[&str]) -> String {
+        self.in_order(names.iter().copied()).join(" · ")
+    }
+
+    pub fn angle(self, degrees: f64) -> String {
+        if self.radians { number(degrees.to_radians(), 3) } else { number(degrees, 1) + "°" }
+    }
+
+    /// An expression for the product of `factors`. glam and GLM multiply columns, whatever the notation on screen.
+    pub fn code(self, factors: &[Factor], dialect: Dialect) -> String {
+        let notation = if matches!(dialect, Dialect::Glam | Dialect::Glm) { Self::default() } else { self };
+        let terms = notation.in_order(factors).into_iter().map(|factor| notation.term(factor, dialect));
+        let terms: Vec<String> = terms.collect();
+        match dialect {
+            Dialect::Glam | Dialect::Glm => terms.join("\n*\n"),
+            Dialect::NumPy => format!("(\n{}\n)", terms.join("\n@\n")),
+            Dialect::Latex => terms.join("\n"),
+        }
+    }
+
+    fn term(self, factor: &Factor, dialect: Dialect) -> String {
+        // A name from a file must stay inside its comment. In C++ a backslash would carry the comment on.
+        let label: String = factor.label.chars().map(|c| if c.is_control() || c == '\\' { ' ' } else { c }).collect();
+        let lines = |lines: [[f64; 4]; 4], entry: &dyn Fn(f64) -> String, between: &str, form: &str| {
+            lines.map(|line| form.replace('_', &line.map(|value| entry(value + 0.0)).join(between))).join("\n")
+        };
+        let (columns, rows) = (factor.matrix.to_cols_array_2d(), self.rows(factor.matrix));
+        match dialect {
+            Dialect::Glam => {
+                let columns = lines(columns, &|value| format!("{:?}", value as f32), ", ", "    [_],");
+                format!("// {label}\nglam::Mat4::from_cols_array_2d(&[\n{columns}\n])")
+            }
+            Dialect::Glm => {
+                let columns = lines(columns, &|value| format!("{:?}f", value as f32), ", ", "    _,");
+                format!("// {label}\nglm::mat4(\n{})", columns.trim_end_matches(','))
+            }
+            Dialect::NumPy => {
+                format!("# {label}\nnp.array([\n{}\n])", lines(rows, &|value| format!("{value:?}"), ", ", "    [_],"))
+            }
+            Dialect::Latex => {
+                let rows = lines(rows, &|value| number(value, 4), " & ", "  _ \\\\");
+                format!("% {label}\n\\begin{{bmatrix}}\n{}\n\\end{{bmatrix}}", rows.trim_end_matches([' ', '\\']))
+            }
+        }
+    }
+}

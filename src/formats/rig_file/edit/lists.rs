@@ -1,0 +1,163 @@
+//! Lists and tables, written inline or under headers, with each comment staying beside what it describes.
+
+use toml_edit::visit_mut::{self, VisitMut};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table, Value};
+
+fn text(raw: Option<&RawString>) -> &str {
+    raw.and_then(RawString::as_str).unwrap_or_default()
+}
+
+/// An item of a list that spans lines: the lines above it and its indent, itself, and the rest of its line.
+struct Row {
+    above: String,
+    value: Value,
+    after: String,
+}
+
+/// Changes the items of an inline list. TOML stores a comment after an item as part of the next one.
+fn rearrange(array: &mut Array, change: impl FnOnce(&mut Vec<Row>)) {
+    let mut gaps: Vec<String> = array.iter().map(|value| text(value.decor().prefix()).to_owned()).collect();
+    gaps.push(text(Some(array.trailing())).to_owned());
+    for (gap, value) in gaps[1..].iter_mut().zip(array.iter()) {
+        gap.insert_str(0, text(value.decor().suffix()));
+    }
+    let spans_lines = gaps.iter().any(|gap| gap.contains('\n'));
+    let split = |gap: &String| {
+        gap.split_once('\n').map_or((String::new(), gap.clone()), |(a, b)| (a.trim_end().into(), format!("\n{b}")))
+    };
+    let (ends, starts): (Vec<String>, Vec<String>) = gaps.iter().map(split).unzip();
+    let row = |(index, value): (usize, &Value)| Row {
+        above: starts[index].clone(),
+        value: value.clone(),
+        after: ends[index + 1].clone(),
+    };
+    let mut rows: Vec<Row> = array.iter().enumerate().map(row).collect();
+    change(&mut rows);
+
+    array.clear();
+    let mut line_end = ends[0].clone();
+    for Row { above, value, after } in rows {
+        let above = match (spans_lines, above.starts_with('\n')) {
+            (false, _) => if array.is_empty() { "" } else { " " }.to_owned(),
+            (true, false) if !line_end.is_empty() => "\n  ".to_owned(),
+            (true, _) => above,
+        };
+        array.push_formatted(value.decorated(std::mem::replace(&mut line_end, after) + &above, ""));
+    }
+    let closing = starts.last().cloned().unwrap_or_default();
+    array.set_trailing(if line_end.is_empty() || closing.starts_with('\n') {
+        line_end + &closing
+    } else {
+        line_end + "\n"
+    });
+}
+
+pub fn push(list: &mut Item, table: InlineTable) {
+    match list {
+        Item::ArrayOfTables(tables) => tables.push(table.into_table()),
+        Item::Value(Value::Array(array)) => rearrange(array, |rows| {
+            let indent = rows.last().and_then(|last| Some(last.above[last.above.rfind('\n')?..].to_owned()));
+            rows.push(Row { above: indent.unwrap_or(" ".into()), value: table.into(), after: String::new() });
+        }),
+        _ => *list = toml_edit::value(Array::from_iter([table])),
+    }
+}
+
+/// Returns the item if it was a table with a header.
+pub fn remove(list: &mut Item, index: usize) -> Option<Table> {
+    match list {
+        Item::ArrayOfTables(tables) => return (index < tables.len()).then(|| tables.remove(index)),
+        Item::Value(Value::Array(array)) if index < array.len() => rearrange(array, |rows| drop(rows.remove(index))),
+        _ => {}
+    }
+    None
+}
+
+pub fn reorder(list: &mut Item, from: usize, to: usize) {
+    fn shift<T>(items: &mut Vec<T>, from: usize, to: usize) {
+        if from.max(to) < items.len() {
+            let item = items.remove(from);
+            items.insert(to, item);
+        }
+    }
+    match list {
+        Item::Value(Value::Array(array)) => rearrange(array, |rows| shift(rows, from, to)),
+        Item::ArrayOfTables(tables) => {
+            let mut order: Vec<Table> = tables.iter().cloned().collect();
+            shift(&mut order, from, to);
+            for (slot, mut table) in tables.iter_mut().zip(order) {
+                // Tables are written in order of position, so each takes that of its slot, with all under it.
+                SetPosition(slot.position()).visit_table_mut(&mut table);
+                *slot = table;
+            }
+        }
+        _ => {}
+    }
+}
+
+struct SetPosition(Option<isize>);
+
+impl VisitMut for SetPosition {
+    fn visit_table_mut(&mut self, table: &mut Table) {
+        table.set_position(self.0);
+        visit_mut::visit_table_mut(self, table);
+    }
+}
+
+pub fn set_key(table: &mut Item, key: &str, value: Value) {
+    let is_new = table.get(key).is_none();
+    if let Some(slot) = table.get_mut(key) {
+        super::replace(slot, value);
+    }
+    respace(table, is_new);
+}
+
+pub fn remove_key(table: &mut Item, key: &str) {
+    let removed = table.as_table_like_mut().and_then(|table| table.remove(key));
+    respace(table, removed.is_some());
+}
+
+/// The blank before an inline table's closing brace belongs to its last value, which may now be another.
+fn respace(table: &mut Item, has_changed: bool) {
+    let is_one_line = |inline: &InlineTable| !Value::from(inline.clone()).decorated("", "").to_string().contains('\n');
+    if let Some(inline) = table.as_inline_table_mut().filter(|inline| has_changed && is_one_line(inline)) {
+        inline.fmt();
+    }
+}
+
+/// A comment that a blank line parts from a deleted table, or that opens the file, is not about that table.
+pub fn keep_loose_comments(document: &mut DocumentMut, removed: &Table) {
+    let above = text(removed.decor().prefix());
+    let opens_file = removed.position() <= Some(1) && document.get_values().is_empty();
+    let loose = if opens_file { above } else { above.rfind("\n\n").map_or("", |end| &above[..end + 1]) };
+    if !loose.contains('#') {
+        return;
+    }
+    let mut next = NextTable { after: removed.position(), found: None, comment: None };
+    next.visit_document_mut(document);
+    if next.found.is_some() {
+        NextTable { comment: Some(loose), ..next }.visit_document_mut(document);
+    } else {
+        document.set_trailing(format!("{loose}{}", text(Some(document.trailing()))));
+    }
+}
+
+/// Finds the first table after a position and, on a second visit, puts a comment above it.
+struct NextTable<'a> {
+    after: Option<isize>,
+    found: Option<isize>,
+    comment: Option<&'a str>,
+}
+
+impl VisitMut for NextTable<'_> {
+    fn visit_table_mut(&mut self, table: &mut Table) {
+        if table.position() > self.after && self.found.is_none_or(|found| table.position() <= Some(found)) {
+            self.found = table.position();
+            if let Some(comment) = self.comment {
+                let above = format!("{comment}{}", text(table.decor().prefix()));
+                table.decor_mut().set_prefix(above);
+            }
+        }
+        visit_mut::visit_table_mut(self, table);
+    }
+}

@@ -1,0 +1,235 @@
+//! Changes to the text of a rig file. Its comments and layout stay as they are.
+
+mod lists;
+mod references;
+mod templates;
+
+use toml_edit::{DocumentMut, InlineTable, Item, Value};
+
+pub use templates::{NEW_SHAPES, NEW_STEPS, optional_keys};
+
+use self::references::{Renames, drop_lost_joints_from_clips};
+use crate::error::bail;
+use crate::formats::toml_fields::Source;
+use crate::rig::{Asset, Origin, RigSource};
+use crate::{Error, Result};
+
+/// One step of a path into a node's table.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Key {
+    Name(String),
+    Index(usize),
+}
+
+/// A change to one node's declaration, and so to every copy of it. Values are TOML text.
+#[derive(Debug, Clone, PartialEq)]
+pub enum RigEdit {
+    Set(Vec<Key>, String),
+    Remove(Vec<Key>),
+    /// Appends to the list `steps` or `shapes` at this path.
+    Append(Vec<Key>, String),
+    Move {
+        list: Vec<Key>,
+        from: usize,
+        to: usize,
+    },
+    Rename(String),
+    /// The new parent is a node of the rig.
+    Reparent(Option<usize>),
+    AddChild,
+    /// Takes the node's descendants too.
+    Delete,
+}
+
+fn source_of(asset: &Asset) -> Result<&RigSource> {
+    asset.source.as_deref().ok_or_else(|| Error::new("only skelview's own rig files can be edited"))
+}
+
+fn parse(text: &str) -> Result<DocumentMut> {
+    Source::new(text).as_str().parse().map_err(|error: toml_edit::TomlError| Error::new(error.message()))
+}
+
+/// The table that declares `node`.
+pub fn declaration(asset: &Asset, node: usize) -> Result<toml::Table> {
+    let source = source_of(asset)?;
+    let (origin, root) = (&source.origins[node], Source::new(&source.text).as_str().parse::<toml::Table>());
+    let root = root.map_err(|error| Error::new(error.message()))?;
+    let list = match &origin.part {
+        Some(part) => &root["parts"][&**part],
+        None => &root["node"],
+    };
+    Ok(list[origin.index].as_table().cloned().unwrap_or_default())
+}
+
+/// The edited rig, and the name in it of the node that the edit leaves in hand.
+pub fn edit_rig(asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Option<String>)> {
+    let source = source_of(asset)?;
+    let mut editing = Editing { document: parse(&source.text)?, asset, origins: &source.origins, node };
+    let in_hand = editing.apply(edit)?;
+    let mut document = editing.document;
+
+    let unclipped = document.to_string();
+    let text_source = Source::new(&unclipped);
+    let rig = super::Library::read(text_source.root(&text_source.parse()?)?).and_then(|library| library.expand());
+    // The user sees no lines here, so a place would say nothing.
+    drop_lost_joints_from_clips(&mut document, &rig.map_err(|error| Error::new(error.message))?.0);
+    let text = document.to_string().replace("\r\n", "\n");
+    let text = if source.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
+    let edited = super::read(&text).map_err(|error| Error::new(error.message))?;
+    Ok((Asset { path: asset.path.clone(), files: asset.files.clone(), ..edited }, in_hand))
+}
+
+struct Editing<'a> {
+    document: DocumentMut,
+    asset: &'a Asset,
+    origins: &'a [Origin],
+    node: usize,
+}
+
+fn node_list<'d>(document: &'d mut DocumentMut, origin: &Origin) -> &'d mut Item {
+    match &origin.part {
+        Some(part) => &mut document["parts"][&**part],
+        None => &mut document["node"],
+    }
+}
+
+/// Replaces a value, and keeps the blanks and the comment around it.
+fn replace(item: &mut Item, mut value: Value) {
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(value);
+}
+
+fn parse_value(text: &str) -> Result<Value> {
+    text.parse().map_err(|error: toml_edit::TomlError| Error::new(error.message()))
+}
+
+impl Editing<'_> {
+    fn apply(&mut self, edit: &RigEdit) -> Result<Option<String>> {
+        let (node, rig) = (self.node, &*self.asset.rig);
+        match edit {
+            RigEdit::Set(path, value) => self.set(path, parse_value(value)?)?,
+            RigEdit::Remove(path) => match path.split_last() {
+                Some((Key::Index(index), list)) => _ = lists::remove(self.at(list)?, *index),
+                Some((Key::Name(name), table)) => lists::remove_key(self.at(table)?, name),
+                None => bail!("there is nothing to remove"),
+            },
+            RigEdit::Append(path, value) => {
+                let table = self.with_fresh_joint_name(parse_value(value)?);
+                lists::push(self.at(path)?, table);
+            }
+            RigEdit::Move { list, from, to } => lists::reorder(self.at(list)?, *from, *to),
+            RigEdit::Rename(name) => {
+                let new_name = format!("{}{name}", self.prefix(node));
+                Renames::of_node(self, name).apply(self);
+                replace(self.at(&[Key::Name("name".into())])?, name.into());
+                return Ok(Some(new_name));
+            }
+            RigEdit::Reparent(parent) => self.reparent(*parent)?,
+            RigEdit::AddChild => return Ok(Some(self.add_child())),
+            RigEdit::Delete => {
+                self.delete();
+                return Ok(rig.nodes()[node].parent.map(|parent| rig.nodes()[parent].name.clone()));
+            }
+        }
+        Ok(Some(rig.nodes()[node].name.clone()))
+    }
+
+    fn table(&mut self, node: usize) -> &mut Item {
+        let origin = &self.origins[node];
+        &mut node_list(&mut self.document, origin)[origin.index]
+    }
+
+    fn at(&mut self, path: &[Key]) -> Result<&mut Item> {
+        let found = path.iter().try_fold(self.table(self.node), |item, key| match key {
+            Key::Name(name) => item.get_mut(name),
+            Key::Index(index) => item.get_mut(index),
+        });
+        found.ok_or_else(|| Error::new("that entry is no longer there"))
+    }
+
+    /// What comes before the node's own name in its full one.
+    fn prefix(&mut self, node: usize) -> String {
+        let (own, full) = (self.table(node)["name"].as_str().map_or(0, str::len), &self.asset.rig.nodes()[node].name);
+        full[..full.len() - own].to_owned()
+    }
+
+    /// This node in each copy of its part.
+    fn copies(&self) -> Vec<usize> {
+        (0..self.origins.len()).filter(|&other| self.origins[other] == self.origins[self.node]).collect()
+    }
+
+    fn set(&mut self, path: &[Key], value: Value) -> Result<()> {
+        let names_joint = matches!(path.last(), Some(Key::Name(key)) if templates::JOINT_KINDS.contains(&key.as_str()));
+        if let (true, Some(new), Some(old)) = (names_joint, value.as_str(), self.at(path)?.as_str().map(String::from)) {
+            Renames::of_joint(self, &old, new).apply(self);
+        }
+        match path.split_last() {
+            Some((Key::Name(name), table)) => lists::set_key(self.at(table)?, name, value),
+            _ => replace(self.at(path)?, value),
+        }
+        Ok(())
+    }
+
+    fn with_fresh_joint_name(&mut self, value: Value) -> InlineTable {
+        let mut table = value.as_inline_table().cloned().unwrap_or_default();
+        let prefixes: Vec<String> = self.copies().into_iter().map(|copy| self.prefix(copy)).collect();
+        let exists = |name: String| self.asset.rig.find_joint(&name).is_some();
+        for kind in templates::JOINT_KINDS {
+            if let Some(name) = table.get_mut(kind) {
+                let is_taken = |name: &str| {
+                    prefixes
+                        .iter()
+                        .any(|prefix| exists(format!("{prefix}{name}")) || exists(format!("{prefix}{name}.x")))
+                };
+                *name = fresh_name(name.as_str().unwrap_or(kind), is_taken).into();
+            }
+        }
+        table.fmt();
+        table
+    }
+
+    fn reparent(&mut self, parent: Option<usize>) -> Result<()> {
+        let (prefix, rig) = (self.prefix(self.node), &*self.asset.rig);
+        let name =
+            parent.map(|parent| &*rig.nodes()[parent].name).filter(|name| prefix.strip_suffix('/') != Some(name));
+        match name.map(|name| name.strip_prefix(&prefix)) {
+            None => lists::remove_key(self.table(self.node), "parent"),
+            Some(Some(name)) => lists::set_key(self.table(self.node), "parent", name.into()),
+            Some(None) => bail!("a node of a part can only hang from another node of that part"),
+        }
+        Ok(())
+    }
+
+    fn add_child(&mut self) -> String {
+        let (prefix, rig) = (self.prefix(self.node), &*self.asset.rig);
+        let name = fresh_name("node", |name| rig.find_node(&format!("{prefix}{name}")).is_some());
+        let table = [("name", name.as_str()), ("parent", &rig.nodes()[self.node].name[prefix.len()..])];
+        lists::push(node_list(&mut self.document, &self.origins[self.node]), table.into_iter().collect());
+        prefix + &name
+    }
+
+    fn delete(&mut self) {
+        let origin = &self.origins[self.node];
+        let subtree = &self.origins[self.asset.rig.subtree(self.node)];
+        let mut doomed: Vec<usize> =
+            subtree.iter().filter(|other| other.part == origin.part).map(|other| other.index).collect();
+        doomed.sort_unstable();
+        doomed.dedup();
+        for index in doomed.into_iter().rev() {
+            let list = node_list(&mut self.document, origin);
+            let removed = lists::remove(list, index);
+            // A part with no nodes must still be there for the nodes that use it.
+            if list.as_array_of_tables().is_some_and(|tables| tables.is_empty()) {
+                *list = toml_edit::value(toml_edit::Array::new());
+            }
+            removed.into_iter().for_each(|table| lists::keep_loose_comments(&mut self.document, &table));
+        }
+    }
+}
+
+fn fresh_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let names = std::iter::once(stem.to_owned()).chain((2_u64..).map(|number| format!("{stem}{number}")));
+    names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
+}

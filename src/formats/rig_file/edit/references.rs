@@ -1,0 +1,121 @@
+//! Keeps parents, followers and clips pointing at the right things when names change.
+
+use std::collections::HashSet;
+
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use super::templates::JOINT_KINDS;
+use super::{Editing, replace};
+use crate::rig::Rig;
+
+/// Old and new full names, one pair for each copy of the renamed thing.
+pub(super) struct Renames {
+    pairs: Vec<(String, String)>,
+    of_joint: bool,
+}
+
+impl Renames {
+    pub fn of_node(editing: &mut Editing, new: &str) -> Self {
+        let copies = editing.copies().into_iter();
+        let pairs = copies.map(|copy| (editing.asset.rig.nodes()[copy].name.clone(), editing.prefix(copy) + new));
+        Self { pairs: pairs.collect(), of_joint: false }
+    }
+
+    pub fn of_joint(editing: &mut Editing, old: &str, new: &str) -> Self {
+        let prefixes = editing.copies().into_iter().map(|copy| editing.prefix(copy));
+        Self { pairs: prefixes.map(|prefix| (prefix.clone() + old, prefix + new)).collect(), of_joint: true }
+    }
+
+    fn renamed(&self, name: &str, is_joint: bool) -> String {
+        let applies = |rest: &&str| match (self.of_joint, is_joint) {
+            (true, true) => ["", ".x", ".y", ".z"].contains(rest),
+            (true, false) => false,
+            (false, _) => rest.starts_with('/') || (rest.is_empty() && !is_joint),
+        };
+        let found = self
+            .pairs
+            .iter()
+            .find_map(|(old, new)| Some(new.clone() + name.strip_prefix(old.as_str()).filter(applies)?));
+        found.unwrap_or_else(|| name.to_owned())
+    }
+
+    /// A reference is the tail of its target's full name. It stays as long a tail of the new one.
+    fn update(&self, reference: Option<&mut Item>, target: &str, is_joint: bool) {
+        let Some(reference) = reference else { return };
+        let Some(scope) = reference.as_str().and_then(|tail| target.strip_suffix(tail)) else { return };
+        let (new_scope, new_target) = (self.renamed(scope, false), self.renamed(target, is_joint));
+        if let Some(tail) = new_target.strip_prefix(&new_scope).filter(|&tail| reference.as_str() != Some(tail)) {
+            replace(reference, tail.into());
+        }
+    }
+
+    /// Call it before the name itself changes.
+    pub fn apply(&self, editing: &mut Editing) {
+        let (rig, origins, mut seen) = (&*editing.asset.rig, editing.origins, HashSet::new());
+        for node in (0..origins.len()).filter(|&node| seen.insert(&origins[node])) {
+            let prefix = editing.prefix(node);
+            let table = editing.table(node);
+            if let Some(parent) = rig.nodes()[node].parent {
+                self.update(existing(table, "parent"), &rig.nodes()[parent].name, false);
+            }
+            for step in existing(table, "steps").into_iter().flat_map(tables) {
+                let name = JOINT_KINDS.iter().find_map(|kind| step.get(kind)?.as_str());
+                let joint = name.and_then(|name| rig.find_joint(&format!("{prefix}{name}")));
+                if let Some(follows) = joint.and_then(|joint| rig.joints()[joint].follows) {
+                    let reference = step.get_mut("follows").and_then(|follows| existing(follows, "joint"));
+                    self.update(reference, &rig.joints()[follows.leader].name, true);
+                }
+            }
+        }
+        for joints in clip_joint_tables(&mut editing.document) {
+            if joints.iter().all(|(name, _)| self.renamed(name, true) == name) {
+                continue;
+            }
+            // A key cannot change in place, so all are taken out and put back in their order.
+            let keys: Vec<toml_edit::Key> = joints.iter().filter_map(|(name, _)| joints.key(name).cloned()).collect();
+            let entries: Vec<_> = keys.into_iter().filter_map(|key| Some((joints.remove(key.get())?, key))).collect();
+            for (value, key) in entries {
+                let name = self.renamed(key.get(), true);
+                let key = if name == key.get() {
+                    key
+                } else {
+                    toml_edit::Key::new(name).with_leaf_decor(key.leaf_decor().clone())
+                };
+                joints.entry_format(&key).or_insert(value);
+            }
+        }
+    }
+}
+
+/// Unlike indexing, this never adds the key.
+fn existing<'a>(table: &'a mut Item, key: &str) -> Option<&'a mut Item> {
+    table.as_table_like_mut()?.get_mut(key)
+}
+
+fn tables(list: &mut Item) -> Vec<&mut dyn TableLike> {
+    match list {
+        Item::ArrayOfTables(tables) => tables.iter_mut().map(|table| table as &mut dyn TableLike).collect(),
+        other => {
+            let inline = other.as_array_mut().into_iter().flat_map(|array| array.iter_mut());
+            inline.filter_map(|value| Some(value.as_inline_table_mut()? as &mut dyn TableLike)).collect()
+        }
+    }
+}
+
+fn clip_joint_tables(document: &mut DocumentMut) -> Vec<&mut dyn TableLike> {
+    let clips = document.get_mut("clip").into_iter().flat_map(tables);
+    let keys = clips.filter_map(|clip| clip.get_mut("key")).flat_map(tables);
+    keys.filter_map(|key| key.get_mut("joints")?.as_table_like_mut()).collect()
+}
+
+pub(super) fn drop_lost_joints_from_clips(document: &mut DocumentMut, rig: &Rig) {
+    let is_free = |name: &str| rig.find_joint(name).is_some_and(|joint| rig.joints()[joint].follows.is_none());
+    for joints in clip_joint_tables(document) {
+        let is_lost = |(name, value): &(&str, &Item)| match value.as_table_like() {
+            Some(axes) => !axes.iter().all(|(axis, _)| is_free(&format!("{name}.{axis}"))),
+            None => !is_free(name),
+        };
+        let lost: Vec<String> = joints.iter().filter(is_lost).map(|(name, _)| name.to_owned()).collect();
+        lost.iter().for_each(|name| _ = joints.remove(name));
+    }
+}

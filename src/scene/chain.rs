@@ -1,0 +1,146 @@
+//! A node's world matrix as a product, and a point's way from that node to its pixel.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4};
+
+use super::Scene;
+use crate::math::{Factor, Lens, Transform, View};
+use crate::rig::Rig;
+
+/// One factor of the product from the root.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Link {
+    pub node: usize,
+    pub transform: Transform,
+    pub joints: Range<usize>,
+}
+
+impl Link {
+    /// The joint that drives it, if one does. For a position, the name that its three joints share.
+    pub fn joint_name<'a>(&self, rig: &'a Rig) -> Option<&'a str> {
+        let name = &rig.joints()[self.joints.clone()].first()?.name;
+        Some(if self.joints.len() > 1 { name.strip_suffix('x').unwrap_or(name) } else { name })
+    }
+
+    pub fn factor(&self, rig: &Rig, radians: bool) -> Factor {
+        let by = self.joint_name(rig).map(|joint| format!(" by {joint}")).unwrap_or_default();
+        Factor::new(
+            format!("{}: {}{by}", rig.nodes()[self.node].name, self.transform.label(radians)),
+            self.transform.matrix(),
+        )
+    }
+}
+
+/// The two ways to read a product.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reading {
+    /// Each factor moves the object about the fixed axes.
+    RightToLeft,
+    /// Each factor moves the object's own frame, about that frame's axes.
+    LeftToRight,
+}
+
+impl Reading {
+    /// The index of the link that acts at `step`, counting from 0.
+    pub fn link_at(self, step: usize, links: usize) -> usize {
+        if self == Self::LeftToRight { step } else { links - 1 - step }
+    }
+
+    /// The product once `progress` of its links, which need not be a whole number, have acted.
+    pub fn product(self, links: &[Transform], progress: f64) -> DAffine3 {
+        (0..links.len().min(progress.ceil() as usize)).fold(DAffine3::IDENTITY, |so_far, step| {
+            let factor = links[self.link_at(step, links.len())].partial(progress - step as f64);
+            if self == Self::LeftToRight { so_far * factor } else { factor * so_far }
+        })
+    }
+}
+
+/// Every matrix between a node and the picture. The products are the ones that the GPU is given.
+#[derive(Debug, Clone)]
+pub struct Explanation {
+    pub model_factors: Vec<Factor>,
+    pub view_factors: Vec<Factor>,
+    pub projection_factors: Vec<Factor>,
+    pub model: DMat4,
+    pub view: DMat4,
+    pub projection: DMat4,
+}
+
+/// A point (w = 1) or a vector (w = 0) in each space.
+#[derive(Debug, Clone, Copy)]
+pub struct Journey {
+    pub object: DVec4,
+    pub world: DVec4,
+    pub camera: DVec4,
+    pub clip: DVec4,
+    /// Nothing where w is 0 in clip space.
+    pub ndc: Option<DVec3>,
+    pub pixel: Option<DVec2>,
+}
+
+impl Journey {
+    /// Why a point at the end of this journey is not in the picture.
+    pub fn why_unseen(&self) -> Option<&'static str> {
+        match self.ndc.filter(|_| self.clip.w > 0.0) {
+            None => Some("not in front of the camera"),
+            Some(ndc) if ndc.z > 1.0 => Some("nearer than the near plane"),
+            Some(ndc) if ndc.z < 0.0 => Some("beyond the far plane"),
+            Some(ndc) => (ndc.x.abs().max(ndc.y.abs()) > 1.0).then_some("outside the picture"),
+        }
+    }
+}
+
+impl Scene {
+    pub fn local_links(&self, node: usize) -> Vec<Link> {
+        let mut links = Vec::new();
+        for step in &self.rig().nodes()[node].steps {
+            step.resolve(self.pose(), self.rig().angle_unit(), |transform, joints| {
+                links.push(Link { node, transform, joints })
+            });
+        }
+        links
+    }
+
+    pub fn local(&self, node: usize) -> DAffine3 {
+        self.local_links(node).iter().fold(DAffine3::IDENTITY, |product, link| product * link.transform.affine())
+    }
+
+    /// From the root down to `node`, left to right. The placement comes before them all.
+    pub fn links(&self, node: usize) -> Vec<Link> {
+        let lineage: Vec<usize> = self.rig().lineage(node).collect();
+        lineage.into_iter().rev().flat_map(|node| self.local_links(node)).collect()
+    }
+
+    /// The pose of `node` in the frame of `other`, unless a zero scale leaves that frame with no inverse.
+    pub fn relative_pose(&self, node: usize, other: usize) -> Option<DAffine3> {
+        let frame = self.worlds()[other];
+        let [x, y, z] = [0, 1, 2].map(|axis| frame.matrix3.col(axis).normalize_or_zero());
+        (x.cross(y).dot(z).abs() > 1e-12).then(|| frame.inverse() * self.worlds()[node])
+    }
+
+    pub fn explain(&self, node: usize, view: &View, radians: bool) -> Explanation {
+        let placement = Factor::new("placement", self.cast().placement.world_from_file().into());
+        let links = self.links(node);
+        let factor = |transform: &Transform| Factor::new(transform.label(radians), transform.matrix());
+        Explanation {
+            model_factors: [placement]
+                .into_iter()
+                .chain(links.iter().map(|link| link.factor(self.rig(), radians)))
+                .collect(),
+            view_factors: view.camera.view_transforms().iter().map(factor).collect(),
+            projection_factors: Lens::of(&view.camera).factors(view),
+            model: self.worlds()[node].into(),
+            view: view.camera.view_from_world(),
+            projection: view.clip_from_view(),
+        }
+    }
+
+    pub fn journey(&self, node: usize, object: DVec4, view: &View) -> Journey {
+        let world = DMat4::from(self.worlds()[node]) * object;
+        let camera = view.camera.view_from_world() * world;
+        let clip = view.clip_from_view() * camera;
+        let ndc = Some(clip.truncate() / clip.w).filter(|ndc| ndc.is_finite());
+        Journey { object, world, camera, clip, ndc, pixel: ndc.map(|ndc| view.pixel_from_ndc(ndc)) }
+    }
+}

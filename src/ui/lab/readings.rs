@@ -1,0 +1,58 @@
+//! The product read from either end, while a ghost moves.
+
+use egui::{Button, RichText, ScrollArea, Ui};
+
+use super::{current_step, matrix, note, stepper};
+use crate::editor::Editor;
+use crate::scene::Reading;
+use crate::ui::theme::ROW_HEIGHT;
+
+pub fn show(ui: &mut Ui, editor: &mut Editor) {
+    let (node, notation) = (editor.lab_node(), editor.lab.notation);
+    let links = editor.scene().links(node);
+    let lab = &mut editor.lab;
+    let directions = notation.in_order(["Right to left", "Left to right"]);
+    let mut reframe = false;
+    ui.horizontal(|ui| {
+        ui.selectable_value(&mut lab.reading, Reading::RightToLeft, directions[0]);
+        ui.selectable_value(&mut lab.reading, Reading::LeftToRight, directions[1]);
+        reframe = ui.button("Frame the path").clicked();
+    });
+    note(
+        ui,
+        match lab.reading {
+            Reading::RightToLeft => {
+                "Each factor moves the whole ghost about the fixed axes at the origin, beginning with the factor nearest the object."
+            }
+            Reading::LeftToRight => {
+                "The ghost carries its own frame. Each factor moves it along or about that frame's axes, beginning at the root."
+            }
+        },
+    );
+    stepper(ui, "Factors applied", &mut lab.reading_progress, links.len());
+    if reframe {
+        editor.frame_readings();
+    }
+    let (ghost, world) = (editor.ghost_matrix().into(), editor.scene().worlds()[node].into());
+    matrix::row(ui, &[("the ghost", ghost), ("world: where both end", world)], notation);
+    ui.separator();
+    note(
+        ui,
+        if links.is_empty() { "This node has no steps above it." } else { "The product, written from top to bottom:" },
+    );
+
+    let (reading, step) = (editor.lab.reading, current_step(editor.lab.reading_progress));
+    let rows = notation.in_order(links.iter().enumerate());
+    ui.spacing_mut().item_spacing.y = 1.0;
+    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
+        for &(index, link) in &rows[range] {
+            // Both orders are their own inverses, so this is also the step at which the link acts.
+            let turn = reading.link_at(index, links.len());
+            let text = RichText::new(format!("{}   {}", turn + 1, link.factor(editor.rig(), notation.radians).label));
+            let text = if Some(turn) <= step { text.strong() } else { text.weak() };
+            if ui.add(Button::selectable(Some(turn) == step, text).truncate()).clicked() {
+                editor.lab.reading_progress = turn as f64 + 1.0;
+            }
+        }
+    });
+}

@@ -1,0 +1,74 @@
+//! Draws flat lines and marks at places in a 3D space.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
+use glam::{DMat4, DVec3, DVec4};
+
+#[derive(Clone, Copy)]
+pub struct Pen<'a> {
+    pub painter: &'a Painter,
+    pub rect: Rect,
+    pub clip_from_space: DMat4,
+}
+
+impl Pen<'_> {
+    /// A pen for a space inside this one.
+    pub fn within(&self, outer_from_inner: DMat4) -> Self {
+        Self { clip_from_space: self.clip_from_space * outer_from_inner, ..*self }
+    }
+
+    /// Nothing for a point behind the camera.
+    pub fn project(&self, point: DVec4) -> Option<Pos2> {
+        let clip = self.clip_from_space * point;
+        let ndc = (clip / clip.w).as_vec4();
+        let is_drawable = clip.w > 0.0 && ndc.x.abs() < 1e3 && ndc.y.abs() < 1e3;
+        is_drawable.then(|| self.rect.center() + vec2(ndc.x, -ndc.y) * self.rect.size() / 2.0)
+    }
+
+    pub fn place(&self, point: DVec3) -> Option<Pos2> {
+        self.project(point.extend(1.0))
+    }
+
+    pub fn line(&self, from: DVec3, to: DVec3, color: Color32, width: f32) {
+        if let Some((from, to)) = self.place(from).zip(self.place(to)) {
+            self.painter.line_segment([from, to], Stroke::new(width, color));
+        }
+    }
+
+    pub fn arrow(&self, from: DVec3, to: DVec3, color: Color32, name: &str) {
+        let Some((from, to)) = self.place(from).zip(self.place(to)) else { return };
+        let along = (to - from).normalized();
+        let base = to - along * from.distance(to).min(9.0);
+        self.painter.line_segment([from, base], Stroke::new(2.0, color));
+        self.painter.add(egui::Shape::convex_polygon(
+            vec![to, base - along.rot90() * 4.0, base + along.rot90() * 4.0],
+            color,
+            Stroke::NONE,
+        ));
+        self.write(to + along * vec2(6.0 + 3.5 * name.len() as f32, 10.0), Align2::CENTER_CENTER, color, name);
+    }
+
+    pub fn bead(&self, point: DVec3, color: Color32) {
+        self.place(point).into_iter().for_each(|place| _ = self.painter.circle_filled(place, 2.2, color));
+    }
+
+    pub fn dot(&self, point: DVec3, color: Color32, name: &str) {
+        self.place(point).into_iter().for_each(|place| self.dot_at(place, color, name));
+    }
+
+    pub fn dot_at(&self, place: Pos2, color: Color32, name: &str) {
+        self.painter.circle(place, 4.5, color, Stroke::new(1.5, Color32::BLACK));
+        self.write(place + vec2(-7.0, 4.0), Align2::RIGHT_TOP, color, name);
+    }
+
+    pub fn text(&self, point: DVec3, color: Color32, text: &str) {
+        self.place(point)
+            .into_iter()
+            .for_each(|place| self.write(place + vec2(3.0, -3.0), Align2::LEFT_BOTTOM, color, text));
+    }
+
+    fn write(&self, place: Pos2, anchor: Align2, color: Color32, text: &str) {
+        for (offset, color) in [(1.0, Color32::BLACK), (0.0, color.to_opaque())] {
+            self.painter.text(place + vec2(offset, offset), anchor, text, FontId::proportional(14.0), color);
+        }
+    }
+}

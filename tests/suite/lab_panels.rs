@@ -1,0 +1,210 @@
+use egui::{Key, Modifiers, PointerButton, vec2};
+use skelview::formats;
+use skelview::ui::{Notice, Purpose, Request};
+
+use crate::support::command::Folder;
+use crate::support::panels::Panels;
+use crate::support::{assert_mentions, assert_near, place};
+
+fn lab(example: &str, tab: &str) -> Panels {
+    let mut panels = Panels::example(example);
+    panels.click(&format!("{tab} tab"));
+    panels
+}
+
+fn step_forward(panels: &mut Panels) {
+    panels.click("Step forward");
+    panels.0.run_steps(16);
+}
+
+#[test]
+fn the_lab_is_one_click_from_the_viewer() {
+    let mut panels = Panels::example("humanoid");
+    assert!(!panels.has("Matrix world"));
+    panels.click("Lab");
+    assert!(panels.has("Matrix world") && panels.has("Matrix placement"));
+    panels.click("Viewer");
+    assert!(!panels.has("Matrix world"));
+}
+
+#[test]
+fn the_product_follows_the_sliders_and_the_conventions() {
+    let mut panels = lab("order", "Product");
+    assert_eq!(panels.value("Matrix world"), "0.707 -0.707 0 1; 0.707 0.707 0 1; 0 0 1 0; 0 0 0 1");
+    panels.type_into("Value of angle", "90");
+    assert_eq!(panels.value("Matrix Rz(90°)"), "0 -1 0 0; 1 0 0 0; 0 0 1 0; 0 0 0 1");
+    panels.click("Relative to");
+    panels.click("RT");
+    assert_eq!(panels.value("Matrix relative"), "1 0 0 0; 0 1 0 -2; 0 0 1 0; 0 0 0 1");
+
+    assert!(panels.rect("Matrix T(1, 1, 0)").top() < panels.rect("Matrix Rz(90°)").top());
+    panels.click("Row vectors");
+    panels.click("Radians");
+    assert_eq!(panels.value("Matrix world"), "0 1 0 0; -1 0 0 0; 0 0 1 0; 1 1 0 1");
+    assert!(panels.rect("Matrix T(1, 1, 0)").top() > panels.rect("Matrix Rz(1.5708)").top());
+    panels.click("Copy world");
+    assert_mentions(&panels.copied_by("Copy as LaTeX"), &["1 & 1 & 0 & 1\n\\end"]);
+}
+
+#[test]
+fn the_readings_step_the_ghost() {
+    let mut panels = lab("order", "Readings");
+    step_forward(&mut panels);
+    assert_eq!(panels.value("Matrix the ghost"), "0.707 -0.707 0 0; 0.707 0.707 0 0; 0 0 1 0; 0 0 0 1");
+    panels.click("Left to right");
+    assert_eq!(panels.value("Matrix the ghost"), "1 0 0 1; 0 1 0 1; 0 0 1 0; 0 0 0 1");
+    step_forward(&mut panels);
+    assert_eq!(panels.value("Matrix the ghost"), panels.value("Matrix world: where both end"));
+}
+
+#[test]
+fn the_stack_draws_the_figure_only_so_far() {
+    let mut panels = lab("cart", "Stack");
+    let solids =
+        |panels: &mut Panels| panels.editor().shot().lists[0].batches().map(|(_, items)| items.len()).sum::<usize>();
+    assert_eq!(solids(&mut panels), 3 + 10, "it opens where the selected wheel is drawn");
+    panels.click("Restart");
+    assert_eq!(panels.value("Matrix MODELVIEW (current)"), "1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
+    assert_eq!(panels.value("Matrix their product"), panels.value("Matrix PROJECTION"));
+    panels.click("Step forward");
+    assert_eq!(panels.value("Matrix MODELVIEW (current)"), "-1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
+    for expected in [3, 3, 13] {
+        panels.click("To next draw");
+        assert_eq!(solids(&mut panels), expected);
+    }
+    assert!(panels.has("The stack: 3 saved"));
+}
+
+#[test]
+fn a_translation_moves_a_point_and_not_a_vector() {
+    let mut panels = lab("order", "Probe");
+    panels.type_into("Probe x", "2");
+    assert_eq!(panels.value("Probe in world"), "2.4142 2.4142 0 1");
+    assert!(panels.has("Probe in pixel"));
+    panels.click("Vector, w = 0");
+    assert_eq!(panels.value("Probe in world"), "1.4142 1.4142 0 0");
+}
+
+#[test]
+fn the_camera_tab_steps_the_view_matrix_in_a_second_view() {
+    let mut panels = lab("order", "Camera");
+    let camera = panels.editor().camera;
+    panels.drag(panels.rect("Outside view").center(), vec2(50.0, 0.0), PointerButton::Primary);
+    assert!(panels.editor().camera == camera && panels.editor().lab.camera_observer.theta < 10.0);
+    (0..4).for_each(|_| step_forward(&mut panels));
+    assert_eq!(panels.value("Matrix the steps so far"), panels.value("Matrix view"));
+    assert!(panels.editor().shot().view_from_world.determinant() < 0.0);
+    panels.click("Flip x");
+    assert!(panels.editor().shot().view_from_world.determinant() > 0.0);
+    panels.click("Product tab");
+    assert!(panels.interface().outside.is_none() && panels.editor().shot().view_from_world.determinant() < 0.0);
+}
+
+#[test]
+fn the_projection_tab_shows_live_numbers_for_each_lens() {
+    let mut panels = lab("order", "Projection");
+    let camera = &mut panels.editor().camera;
+    (camera.target, camera.theta, camera.phi, camera.distance) = (Default::default(), -90.0, 0.0, 5.0);
+    (camera.near, camera.far) = (Some(2.0), Some(9.0));
+    panels.type_into("Value of far f", "8");
+    assert_eq!(panels.value("Matrix P"), "2 0 0 0; 0 2 0 0; 0 0 10 -16; 0 0 1 0");
+    assert_eq!(panels.value("Similar triangles"), "y′ = n·y/z = 2 · 1 / 5 = 0.4");
+    panels.click("Use P / n");
+    assert_eq!(panels.value("Matrix P / n"), "1 0 0 0; 0 1 0 0; 0 0 5 -8; 0 0 0.5 0");
+    panels.click("Use w = z/d");
+    assert_eq!(panels.value("Matrix w = z/d"), "1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0.2 0");
+    panels.click("Use Orthographic");
+    assert!(panels.editor().camera.orthographic && panels.has("Depth against z"));
+}
+
+const ARM: &str = "# Keep me.\n[[node]]\nname = \"arm\" # and me\nsteps = [{ translate = [1, 0, 0] }, { hinge = \"bend\", axis = \"z\" }]\n";
+
+fn editing() -> (Panels, Folder) {
+    let folder = Folder::with(&[("arm.toml", ARM)]);
+    let mut panels = Panels::new(formats::open(&folder.path("arm.toml")).unwrap());
+    panels.click("Lab");
+    panels.click("Edit rig tab");
+    (panels, folder)
+}
+
+#[test]
+fn edits_are_undone_saved_and_there_on_reopening() {
+    let (mut panels, folder) = editing();
+    panels.type_into("step 1 translate 1", "3");
+    let from = panels.rect("Move step 1").center();
+    panels.drag(from, panels.rect("Move step 2").center() - from + vec2(30.0, 0.0), PointerButton::Primary);
+    panels.type_into("Node name", "boom");
+    panels.click("Add child");
+    panels.click("Add shape");
+    panels.click("sphere");
+    panels.click("Add step");
+    panels.click("scale");
+    panels.click("Delete step 1");
+    let final_text = panels.editor().asset().source.clone();
+    (0..7).for_each(|_| panels.press(Modifiers::COMMAND, Key::Z));
+    assert!(panels.editor().asset().source.as_ref().unwrap().text == ARM && !panels.editor().has_unsaved_work());
+    (0..7).for_each(|_| panels.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z));
+    assert_eq!(panels.editor().asset().source, final_text);
+
+    panels.press(Modifiers::COMMAND, Key::S);
+    panels.serve();
+    assert_mentions(&folder.text("arm.toml"), &["# Keep me.\n[[node]]\nname = \"boom\" # and me\n", "sphere"]);
+    assert_near(
+        place(&formats::open(&folder.path("arm.toml")).unwrap(), "node", None, &[("bend", 90.0)]),
+        [0.0, 3.0, 0.0],
+    );
+    assert!(!panels.editor().has_unsaved_work());
+}
+
+#[test]
+fn a_file_that_changes_reloads_with_the_pose_and_camera_kept_unless_it_is_broken() {
+    let (mut panels, folder) = editing();
+    panels.type_into("Value of bend", "30");
+    panels.serve();
+    let camera = panels.editor().camera;
+    folder.write("arm.toml", ARM.replace("[{ translate", "[{ slide = \"first\", axis = \"x\" }, { translate"));
+    panels.serve_until(|panels| panels.has("first"));
+    assert_eq!((panels.joint("bend"), panels.editor().camera), (30.0, camera));
+
+    folder.write("arm.toml", ARM.replace("hinge", "hinj"));
+    panels.serve_until(|panels| panels.interface().notice.is_some());
+    let Some(Notice::Failed(message)) = panels.interface().notice.clone() else { panic!("it should have failed") };
+    assert_mentions(&message, &["arm.toml:4:", "hinj"]);
+    assert!(panels.has("first"));
+
+    // Saving now would lose what was typed in the other editor.
+    panels.click("Add child");
+    panels.click("Save rig");
+    panels.serve();
+    assert!(panels.has("Replace") && folder.text("arm.toml").contains("hinj"));
+}
+
+#[test]
+fn closing_opening_and_reloading_all_ask_about_unsaved_edits() {
+    let (mut panels, folder) = editing();
+    panels.click("Add child");
+    let other = folder.write("other.toml", ARM);
+    for request in [Request::Quit, Request::OpenExample("cart"), Request::Chosen(Purpose::Open, other)] {
+        panels.interface().requests.push(request);
+        panels.serve_until(|panels| panels.has("Don't save"));
+        panels.click("Cancel");
+        assert!(!panels.serve() && panels.has("Node node"));
+    }
+    folder.write("arm.toml", ARM.replace("Keep", "Change"));
+    panels.serve_until(|panels| panels.has("Reload"));
+    panels.click("Keep mine");
+    assert!(panels.has("Node node"));
+
+    panels.interface().requests.push(Request::Quit);
+    panels.serve();
+    panels.click("Don't save");
+    assert!(panels.serve());
+}
+
+#[test]
+fn closing_asks_about_the_pose_of_a_file_that_was_left() {
+    let mut panels = Panels::example("humanoid");
+    panels.type_into("Value of waist", "20");
+    panels.interface().requests.extend([Request::OpenExample("cart"), Request::Quit]);
+    assert!(!panels.serve() && panels.has("Save your pose of humanoid?"));
+}
