@@ -30,7 +30,7 @@ struct Frame {
     // The blur of the floor's shadow in map widths, at the figure's feet and its growth a metre from there.
     shadow_blur: f32,
     shadow_spread: f32,
-    padding: f32,
+    shows_weights: f32,
     // Where the figure stands, and the darkness of its shadow.
     shadow_foot: vec4f,
 }

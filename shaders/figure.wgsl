@@ -7,6 +7,8 @@ struct Item {
     tip: u32,
     mode: u32,
     size: vec2f,
+    first_bone: u32,
+    surface: f32,
 }
 
 const ON_NODE = 0u;
@@ -52,6 +54,15 @@ fn world_from_item(item: Item, figure: u32) -> mat4x3f {
     return compose(node, local);
 }
 
+// The cofactors keep normals square to the surface under any scale or shear, and need no inverse.
+fn cofactors(model: mat4x3f) -> mat3x3f {
+    return mat3x3f(cross(model[1], model[2]), cross(model[2], model[0]), cross(model[0], model[1]));
+}
+
+fn mirror_sign(model: mat4x3f) -> f32 {
+    return select(1.0, -1.0, dot(unit(model[0]), unit(cross(model[1], model[2]))) < 0.0);
+}
+
 struct Placed {
     position: vec3f,
     normal: vec3f,
@@ -60,13 +71,11 @@ struct Placed {
 // `handedness` is that of the picture, so that triangles face the right way in it.
 fn place(item: Item, figure: u32, position: vec3f, normal: vec3f, handedness: f32) -> Placed {
     let model = world_from_item(item, figure);
-    // The cofactors keep normals square to the surface under any scale or shear, and need no inverse.
-    let cofactors = mat3x3f(cross(model[1], model[2]), cross(model[2], model[0]), cross(model[0], model[1]));
-    let mirror = select(1.0, -1.0, dot(unit(model[0]), unit(cofactors[0])) < 0.0);
+    let mirror = mirror_sign(model);
     let flip = vec3f(mirror * handedness, 1.0, 1.0);
     let size = select(item.size, vec2f(1.0, 0.0), item.mode == BONE);
     let point = (position * size.x + normal * size.y) * flip;
-    return Placed(model * vec4f(point, 1.0), unit(cofactors * (normal * flip)) * mirror);
+    return Placed(model * vec4f(point, 1.0), unit(cofactors(model) * (normal * flip)) * mirror);
 }
 
 struct Surface {
@@ -76,13 +85,15 @@ struct Surface {
     @location(2) @interpolate(flat, either) color: vec4f,
 }
 
+// How strongly the selection tints what hangs from `node`.
+fn highlight(node: u32, figure: u32) -> f32 {
+    let is_selected = list.y == 1u && figure == 0u && node >= frame.selection.x && node < frame.selection.y;
+    return select(0.0, select(0.25, 0.85, node == frame.selection.x), is_selected);
+}
+
 fn tinted(item: Item, figure: u32) -> vec4f {
     let color = unpack4x8unorm(item.color);
-    var strength = 0.0;
-    if figure == 0u && item.mode != IN_WORLD && item.node >= frame.selection.x && item.node < frame.selection.y {
-        strength = select(0.25, 0.85, item.node == frame.selection.x);
-    }
-    return vec4f(linear_from_srgb(mix(color.rgb, frame.selection_color.rgb, strength * f32(list.y))), color.a);
+    return vec4f(linear_from_srgb(mix(color.rgb, frame.selection_color.rgb, highlight(item.node, figure))), color.a);
 }
 
 @vertex
@@ -113,17 +124,20 @@ fn lit(position: vec3f, normal: vec3f, color: vec4f, sun: f32) -> vec4f {
     let edge = 1.0 - clamp(dot(normal, toward_eye), 0.0, 1.0);
     let rim = 0.45 * edge * edge * edge * max(dot(normal, frame.rim.xyz), 0.0);
     let gloss = 0.09 * key * pow(max(dot(normal, unit(frame.key.xyz + toward_eye)), 1e-4), 36.0);
-    let shade = color.rgb * diffuse + mix(color.rgb, vec3f(1.0), 0.35) * (rim + gloss);
+    // Nothing real is pure black, and a black part would lose its form.
+    let shade = max(color.rgb, vec3f(0.02)) * diffuse + mix(color.rgb, vec3f(1.0), 0.35) * (rim + gloss);
     return vec4f(srgb_from_linear(min(shade, vec3f(1.0))) * color.a, color.a);
+}
+
+fn key_share(position: vec3f, normal: vec3f) -> f32 {
+    // Stepping off the surface by more than the blur keeps it from shading itself.
+    return mix(0.25, 1.0, sunlight(position + normal * 0.014 * frame.shadow_radius, 0.005, 0.002, frame.shadow_taps / 3u));
 }
 
 @fragment
 fn solid(surface: Surface) -> @location(0) vec4f {
     let normal = unit(surface.normal);
-    // Stepping off the surface by more than the blur keeps it from shading itself.
-    let lifted = surface.position + normal * 0.014 * frame.shadow_radius;
-    let sun = sunlight(lifted, 0.005, 0.002, frame.shadow_taps / 3u);
-    return lit(surface.position, normal, surface.color, mix(0.25, 1.0, sun));
+    return lit(surface.position, normal, surface.color, key_share(surface.position, normal));
 }
 
 @fragment

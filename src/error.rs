@@ -40,7 +40,7 @@ impl Error {
 
 impl Place {
     fn of(text: &str, offset: usize) -> Self {
-        const CONTEXT: usize = 60;
+        const CONTEXT: usize = 36;
         let (before, after) = text.split_at(text.floor_char_boundary(offset));
         let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
         let left = before.rsplit(['\n', '\r']).next().unwrap_or_default();

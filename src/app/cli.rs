@@ -1,9 +1,11 @@
 //! The commands and their options.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::rig::OpenOptions;
 
 /// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
 #[derive(Debug, Parser)]
@@ -49,7 +51,7 @@ pub enum Command {
     Bench(BenchArgs),
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 pub struct WindowArgs {
     #[command(flatten)]
     pub input: Input,
@@ -131,13 +133,43 @@ pub struct BenchArgs {
 }
 
 #[derive(Debug, Clone, Args)]
-#[group(multiple = false)]
+#[group(args = ["files", "example"], multiple = false)]
 pub struct Input {
-    /// A rig or motion file
-    pub file: Option<PathBuf>,
+    /// A rig or motion file, and for xacro any name:=value arguments
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// A built-in rig, such as humanoid, in place of FILE
     #[arg(long, value_name = "NAME")]
     pub example: Option<String>,
+    /// The folder of a ROS package that is not beside the robot's own (repeatable)
+    #[arg(long, value_name = "NAME=DIR")]
+    package: Vec<String>,
+}
+
+impl Input {
+    fn as_argument(word: &Path) -> Option<(&str, &str)> {
+        word.to_str()?.split_once(":=").filter(|_| !word.exists())
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.files.iter().filter(|word| Self::as_argument(word).is_none()).cloned().collect()
+    }
+
+    pub fn options(&self) -> crate::Result<OpenOptions> {
+        let arguments = self
+            .files
+            .iter()
+            .filter_map(|word| Self::as_argument(word))
+            .map(|(name, value)| (name.into(), value.into()));
+        let package = |text: &String| match text.split_once('=') {
+            Some((name, folder)) if Path::new(folder).is_dir() => Ok((name.to_owned(), PathBuf::from(folder))),
+            _ => Err(crate::Error::new(format!("--package takes NAME=DIR with a folder that exists, not `{text}`"))),
+        };
+        Ok(OpenOptions {
+            arguments: arguments.collect(),
+            packages: self.package.iter().map(package).collect::<crate::Result<_>>()?,
+        })
+    }
 }
 
 // Values stay text here, and `values` reads them: a bad value exits 1, and only a bad command line exits 2.
@@ -213,7 +245,7 @@ pub struct ViewOptions {
     /// Show N figures, each at its own time in the clip
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub crowd: Option<String>,
-    /// Draw only these layers: shapes, bones, ground, axes, labels, trails
+    /// Draw only these layers: shapes, bones, ground, axes, labels, trails, collision, joints
     #[arg(long, value_name = "LAYER,...")]
     pub show: Option<String>,
 }

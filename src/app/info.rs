@@ -11,21 +11,20 @@ use super::setup::Setup;
 use crate::Result;
 use crate::eval::{CompiledRig, pose_at};
 use crate::math::Bounds;
-use crate::rig::{Asset, Edits, Rig};
+use crate::rig::{Asset, Edits, Rig, Role};
 use crate::words::{count, number};
 
 pub fn run(args: &InfoArgs) -> Result<()> {
     let setup = Setup::new(&args.input, &args.pose)?;
     let (asset, pose) = (&setup.asset, setup.pose());
-    let worlds = CompiledRig::new(&asset.rig).worlds(&pose_at(&asset.rig, None, &Edits::new()), DAffine3::IDENTITY);
+    let rest = pose_at(&asset.rig, None, &Edits::new());
+    let worlds = CompiledRig::new(&asset.rig).worlds(&rest, DAffine3::IDENTITY);
     setup.check_finite(worlds.iter().map(DAffine3::is_finite))?;
-    let shapes = asset
-        .rig
-        .nodes()
-        .iter()
-        .zip(&worlds)
-        .flat_map(|(node, &world)| node.shapes.iter().map(move |shape| shape.bounds(world)));
-    let bounds = shapes.fold(Bounds::of(worlds.iter().map(|world| world.translation)), Bounds::union);
+    let mut bounds = Bounds::of(worlds.iter().map(|world| world.translation));
+    for (node, &world) in asset.rig.nodes().iter().zip(&worlds) {
+        let shapes = node.shapes.iter().filter(|shape| shape.role == Role::Visual);
+        bounds = shapes.map(|shape| shape.exact_bounds(world, &worlds, &rest)).fold(bounds, Bounds::union);
+    }
     if args.json { print_json(&as_json(asset, &pose, bounds)) } else { print(|out| as_text(out, asset, &pose, bounds)) }
 }
 

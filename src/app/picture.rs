@@ -15,7 +15,10 @@ use crate::{Error, Result, formats};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
-    let setup = Setup::new(&args.input, &args.pose)?;
+    let mut setup = Setup::new(&args.input, &args.pose)?;
+    setup.asset.decode_textures();
+    let is_about_looks = |note: &&String| ["laceholder", "exture"].iter().any(|word| note.contains(word));
+    setup.asset.notes.iter().filter(is_about_looks).for_each(|note| warn(note));
     formats::refuse_overwrite(&args.output, setup.inputs.iter().map(PathBuf::as_path))?;
     if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Err(Error::new("render writes PNG pictures, so the name must end in .png").in_file(&args.output));

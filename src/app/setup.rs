@@ -10,6 +10,7 @@ use super::console::warn;
 use super::values::{self, ViewSettings};
 use crate::error::bail;
 use crate::eval::{Moment, pose_at};
+use crate::formats::Progress;
 use crate::math::View;
 use crate::rig::{Asset, Clip, Edits};
 use crate::scene::{Cast, Scene};
@@ -28,16 +29,22 @@ pub struct Setup {
 
 impl Setup {
     pub fn new(input: &Input, options: &PoseOptions) -> Result<Self> {
-        let mut asset = match &input.file {
-            Some(path) => formats::open(path)?,
-            None => formats::example(input.example.as_deref().unwrap_or("humanoid"))?,
+        Self::with_progress(input, options, &Progress::default())
+    }
+
+    pub fn with_progress(input: &Input, options: &PoseOptions, progress: &Progress) -> Result<Self> {
+        let mut asset = match (&input.paths()[..], &input.example) {
+            ([], Some(name)) => formats::example(name)?,
+            ([], None) if input.options()?.arguments.is_empty() => formats::example("humanoid")?,
+            ([path], _) => formats::open_with(path, &input.options()?, progress)?,
+            _ => bail!("this takes one file"),
         };
         if let Some(path) = &options.motion {
-            let motion = formats::read_motion(path, &asset.rig)?;
+            let motion = formats::read_motion(path, &asset)?;
             motion.notes.iter().for_each(|note| warn(&format!("{}: {note}", path.display())));
             asset = asset.with_clips_first(motion.clips, motion.notes);
         }
-        let inputs = [&input.file, &options.motion, &options.pose_file].into_iter().flatten().cloned().collect();
+        let inputs = asset.files.iter().chain(&options.motion).chain(&options.pose_file).cloned().collect();
         let mut setup = Self { clip: asset.default_clip(), time: None, edits: Edits::new(), inputs, asset };
         setup.apply(options).map_err(|error| error.in_file(&setup.asset.path))?;
         Ok(setup)

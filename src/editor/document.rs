@@ -216,6 +216,11 @@ impl Editor {
         self.document.saved.source.as_ref().map(|source| source.text.as_str())
     }
 
+    /// Whatever the user answers, this is now what is on disk, and all else is unsaved.
+    pub fn note_source_on_disk(&mut self, asset: &Asset) {
+        self.document.saved.source = asset.source.clone();
+    }
+
     pub fn mark_rig_saved(&mut self, path: PathBuf) {
         (self.document.saved.source, self.document.saved.rig_path) = (self.asset().source.clone(), Some(path));
     }

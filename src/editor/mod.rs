@@ -15,7 +15,7 @@ pub use playback::Playback;
 use self::document::Document;
 use self::history::History;
 use crate::math::Camera;
-use crate::rig::{Asset, Placement, Rig};
+use crate::rig::{Asset, JointKind, Placement, Rig, Role, Shape};
 use crate::scene::{Background, Cast, DrawList, Framing, Layer, Layers, Scene, Shot};
 
 /// The public fields may be changed freely. [`refresh`](Self::refresh) then brings the scene in line with them.
@@ -107,7 +107,8 @@ impl Editor {
             clip_from_view: self.lens().clip_from_view(&view),
             background: self.background,
             ground: self.layers.has(Layer::Ground),
-            selection: self.shown_selection(),
+            selection: if self.layers.has(Layer::Weights) { self.selection } else { self.shown_selection() },
+            weights: self.layers.has(Layer::Weights),
             ..Shot::new(&self.scene, vec![figure, &self.guide_list], &view)
         }
     }
@@ -122,6 +123,11 @@ impl Editor {
         match layer {
             Layer::Shapes => self.rig().has_shapes(),
             Layer::Trails => !self.asset().clips.is_empty(),
+            Layer::Collision => self.rig().shapes().any(|shape| shape.role == Role::Collision),
+            Layer::Weights => self.rig().shapes().any(Shape::is_skinned),
+            Layer::Joints => {
+                self.rig().joints().iter().any(|joint| joint.kind == JointKind::Hinge || joint.min.is_some())
+            }
             _ => true,
         }
     }
@@ -138,7 +144,13 @@ impl Editor {
             self.figure_list = (self.layers, DrawList::of_figure(&self.scene, self.layers));
         }
         if self.lab.showing() == Some(Topic::Stack) {
-            self.partial_list.replace_with(self.figure_list.1.first_nodes(self.machine().drawn));
+            let machine = self.machine();
+            self.partial_list.replace_with(DrawList::of_part(
+                &self.scene,
+                self.layers,
+                machine.drawn,
+                machine.shapes_drawn,
+            ));
         }
         self.guide_list.replace_with(self.guides());
         self.update_camera();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Editor;
 use crate::eval::sample_poses;
-use crate::rig::{AngleUnit, Edits};
+use crate::rig::{AngleUnit, Edits, JointKind};
 use crate::scene::Scene;
 
 impl Editor {
@@ -57,9 +57,18 @@ pub(super) fn slider_ranges(scene: &Scene) -> Vec<[f64; 2]> {
     let (rig, cast) = (scene.rig(), scene.cast());
     let poses = sample_poses(rig, cast.clip.as_deref());
     let half_turn = rig.angle_unit().convert(180.0, AngleUnit::Degrees);
-    let length = scene.stage().size / cast.placement.unit;
+    let length = scene.stage().size;
+    let parent_scale = |joint: usize| {
+        let parent = rig.nodes()[rig.owner(joint)].parent.map(|parent| scene.worlds()[parent].matrix3.x_axis.length());
+        parent.filter(|scale| scale.is_normal()).unwrap_or(cast.placement.unit)
+    };
     let ranges = rig.joints().iter().enumerate().map(|(index, joint)| {
-        let (middle, reach) = if joint.kind.is_angle() { (0.0, half_turn) } else { (joint.rest, length) };
+        let (middle, reach) = match joint.kind {
+            JointKind::Hinge | JointKind::Ball => (0.0, half_turn),
+            JointKind::Slide => (joint.rest, length / parent_scale(index)),
+            JointKind::Scale => (joint.rest, joint.rest.abs().max(1e-3)),
+            JointKind::Morph => (0.5, 0.5),
+        };
         let seen = poses.iter().map(|pose| pose[index]);
         let (low, high) = (seen.clone().fold(middle - reach, f64::min), seen.fold(middle + reach, f64::max));
         let low = joint.min.unwrap_or(joint.max.map_or(low, |max| low.min(max - reach)));

@@ -9,6 +9,7 @@ use crate::rig::{AngleUnit, Drive, Rig, Step};
 pub(super) enum Motion {
     Turn(DQuat),
     Move(DVec3),
+    Stretch(DVec3),
 }
 
 impl Motion {
@@ -21,6 +22,7 @@ impl Motion {
             Drive::Ball { first, order } => Self::Turn(order.rotation(triple(first).map(|a| unit.to_degrees(a)))),
             Drive::Slide { joint, axis } => Self::Move(axis * pose[joint]),
             Drive::Position { first } => Self::Move(triple(first)),
+            Drive::Stretch { first, inverse } => Self::Stretch(Drive::stretch_factors(pose, first, inverse)),
         }
     }
 
@@ -28,6 +30,7 @@ impl Motion {
     pub(super) fn after(self, matrix: DAffine3) -> DAffine3 {
         match self {
             Self::Turn(rotation) => DAffine3 { matrix3: matrix.matrix3 * DMat3::from_quat(rotation), ..matrix },
+            Self::Stretch(factors) => DAffine3 { matrix3: matrix.matrix3 * DMat3::from_diagonal(factors), ..matrix },
             Self::Move(offset) => DAffine3 { translation: matrix.transform_point3(offset), ..matrix },
         }
     }

@@ -49,6 +49,9 @@ impl Moment<'_> {
                 let to = if wraps { nearest_turn(to, from) } else { to };
                 pose[joint] = from + (to - from) * fraction;
             }
+            Track::Rotation { first, order, rest, ref turns } => {
+                order.angles_near(rest.inverse() * turns.at(self.time), DVec3::ZERO).write_to_slice(&mut pose[first..]);
+            }
             Track::Euler { first, order, columns } => {
                 let ([from, to], fraction) = self.angles(columns);
                 let angles = if fraction == 0.0 || from == to {
@@ -68,6 +71,7 @@ impl Moment<'_> {
                 let (ends, fraction) = self.angles(columns);
                 Some(blend(order, ends, fraction))
             }
+            Track::Rotation { rest, ref turns, .. } => Some(rest.inverse() * turns.at(self.time)),
             Track::Curve { .. } | Track::Column { .. } => None,
         }
     }

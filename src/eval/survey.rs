@@ -36,9 +36,10 @@ pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
     movers.into_iter().rfind(carries_most).unwrap_or(outer)
 }
 
-/// True for a bare node above the anchor. It is no part of the figure, so it is neither drawn nor framed.
+/// True for a helper, or a bare node above the anchor. It is no part of the figure, so it is neither drawn nor framed.
 pub fn is_carrier(rig: &Rig, anchor: usize, node: usize) -> bool {
-    node < anchor && rig.subtree(node).contains(&anchor) && rig.nodes()[node].shapes.is_empty()
+    let is_above = node < anchor && rig.subtree(node).contains(&anchor);
+    rig.nodes()[node].is_helper || (is_above && rig.nodes()[node].shapes.is_empty())
 }
 
 /// Where `node` is at each of `times`, in the file's own axes. Only the tracks that move it are sampled.

@@ -31,5 +31,8 @@ pub fn example(name: &str) -> Result<Asset> {
     let Some(example) = EXAMPLES.iter().find(|example| example.name == name) else {
         return Err(Error::new(words::unknown("example", name, EXAMPLES.map(|example| example.name))));
     };
-    Ok(Asset { path: PathBuf::from(name), ..super::rig_file::read(example.text)? })
+    Ok(Asset {
+        path: PathBuf::from(name),
+        ..super::rig_file::read(name.as_ref(), example.text, &mut Default::default())?
+    })
 }

@@ -1,8 +1,8 @@
 //! Files on disk: reading within the limits, and writing whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::{BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
 
 use crate::error::bail;
 use crate::limits::MAX_FILE_BYTES;
@@ -17,8 +17,26 @@ pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Only regular files are read: a device or a pipe could block, or never end.
+/// The file at `path`. Files made on Windows often name one another in the wrong letter case.
+pub fn existing(path: &Path) -> Option<PathBuf> {
+    if path.exists() {
+        return Some(path.to_owned());
+    }
+    let name = path.file_name()?;
+    let entries = fs::read_dir(path.parent()?.join(".")).ok()?;
+    entries
+        .flatten()
+        .map(|entry| entry.file_name())
+        .find(|other| other.eq_ignore_ascii_case(name))
+        .map(|found| path.with_file_name(found))
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
+    read_with_progress(path, |_| {})
+}
+
+/// Only regular files are read, and only to their stated length: a device or a pipe could block, or never end.
+pub fn read_with_progress(path: &Path, report_share: impl Fn(f32)) -> Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
         bail!("this is {}, not a regular file", if metadata.is_dir() { "a folder" } else { "a device or a pipe" });
@@ -26,7 +44,11 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     if metadata.len() > MAX_FILE_BYTES {
         bail!("the file is larger than the limit of 2 GiB a file");
     }
-    Ok(fs::read(path)?)
+    let (mut file, mut bytes) = (File::open(path)?.take(metadata.len()), Vec::with_capacity(metadata.len() as usize));
+    while file.by_ref().take(16 << 20).read_to_end(&mut bytes)? > 0 {
+        report_share(bytes.len() as f32 / metadata.len() as f32);
+    }
+    Ok(bytes)
 }
 
 pub fn read_text(path: &Path) -> Result<String> {

@@ -1,70 +1,90 @@
 //! Readers and writers. Nothing outside this module knows one format from another.
 
+mod acclaim;
 mod bvh;
 mod clip_file;
+mod context;
 mod examples;
+mod fbx;
 mod files;
+mod gltf;
 mod guess;
+mod joint_csv;
+mod meshes;
+mod motion;
+mod packages;
 mod pose_file;
 mod rig_file;
 mod scanner;
 mod toml_fields;
+mod urdf;
+mod xacro;
+mod xml;
 
 use std::io::Write;
 use std::path::Path;
 
+pub use context::Progress;
 pub use examples::{EXAMPLES, Example, example};
 pub use files::{read_text as file_text, refuse_overwrite, write_atomically};
+pub use motion::{Motion, is_motion_for, motion_from, read_motion};
 pub use pose_file::{pose_text, read_pose, write_pose};
 pub use rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, edit_rig, optional_keys};
 
+use self::context::Context;
 use crate::error::bail;
-use crate::rig::{Asset, Clip, Rig};
+use crate::rig::{Asset, OpenOptions};
 use crate::{Error, Result};
 
-/// The file name extensions that [`open`] reads.
-pub const EXTENSIONS: [&str; 2] = ["bvh", "toml"];
+/// The extensions of files that have a rig.
+pub const EXTENSIONS: [&str; 10] = ["bvh", "fbx", "glb", "gltf", "vrm", "urdf", "xacro", "asf", "amc", "toml"];
 
 /// Reads a file of any format that has a rig.
 pub fn open(path: &Path) -> Result<Asset> {
-    files::read(path).and_then(|bytes| read(path, &bytes)).map_err(|error| error.in_file(path))
+    open_with(path, &OpenOptions::default(), &Progress::default())
+}
+
+pub fn open_with(path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
+    let bytes = files::read_with_progress(path, |share| progress.set("reading", 0.2 * share))
+        .map_err(|error| error.in_file(path))?;
+    let mut context = Context::default();
+    (context.options, context.progress) = (options.clone(), progress.clone());
+    read_in(path, &bytes, context)
 }
 
 /// Reads `bytes` as the contents of the file `path`.
 pub fn read(path: &Path, bytes: &[u8]) -> Result<Asset> {
-    let asset = match files::extension(path).as_str() {
-        "bvh" => read_text(bytes, |text| bvh::read(text, &files::stem(path))),
-        "toml" => read_text(bytes, rig_file::read),
+    read_in(path, bytes, Context::default())
+}
+
+fn read_in(path: &Path, bytes: &[u8], mut context: Context) -> Result<Asset> {
+    context.progress.set("parsing", 0.2);
+    let mut asset = read_format(path, bytes, &mut context).map_err(|error| error.in_file(path))?;
+    asset.notes.extend(context.take_notes());
+    let files = [path.to_owned()].into_iter().chain(context.files).collect();
+    Ok(Asset { path: path.to_owned(), files, options: context.options, ..asset })
+}
+
+fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
+    let read_text = match files::extension(path).as_str() {
+        _ if bytes.starts_with(b"version https://git-lfs") => {
+            bail!("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
+        }
+        "glb" | "gltf" | "vrm" | "vrma" => return gltf::read(path, bytes, context),
+        "fbx" => return fbx::read(path, bytes, context),
+        "bvh" => |path: &Path, text: &str, _: &mut Context| bvh::read(text, &files::stem(path)),
+        "toml" => rig_file::read,
+        "asf" => acclaim::read_asf,
+        "amc" => acclaim::read_amc,
+        "urdf" | "xacro" | "xml" => urdf::read,
+        "csv" | "tsv" => bail!("a table of joint values has no rig; open the rig and give this file with --motion"),
         _ => bail!("this is not a kind of file that skelview reads: it reads .{}", EXTENSIONS.join(", .")),
     };
-    let mut asset = asset.map_err(|error| error.in_file(path))?;
-    asset.path = path.to_owned();
-    asset.files.insert(0, path.to_owned());
-    Ok(asset)
-}
-
-fn read_text(bytes: &[u8], reader: impl FnOnce(&str) -> Result<Asset>) -> Result<Asset> {
     let (text, _, had_stray_bytes) = encoding_rs::UTF_8.decode(bytes);
-    let mut asset = reader(&text)?;
     if had_stray_bytes {
-        asset.notes.push("Some bytes are not UTF-8, and were read as replacement characters.".into());
+        context.note("Some bytes are not UTF-8, and were read as replacement characters.");
     }
-    Ok(asset)
-}
-
-/// Clips from another file, made to play on an open rig.
-#[derive(Debug, Clone)]
-pub struct Motion {
-    pub clips: Vec<Clip>,
-    pub notes: Vec<String>,
-}
-
-pub fn read_motion(path: &Path, rig: &Rig) -> Result<Motion> {
-    let read = || match files::extension(path).as_str() {
-        "toml" => clip_file::read(&files::read_text(path)?, rig),
-        _ => bail!("motion comes from a .toml clip file"),
-    };
-    read().map_err(|error| error.in_file(path))
+    read_text(path, &text, context)
 }
 
 /// What opening a file in the window should do.
@@ -85,6 +105,7 @@ pub fn contents(path: &Path) -> Contents {
     };
     match files::extension(path).as_str() {
         "toml" => files::read_text(path).ok().and_then(of_toml).unwrap_or(Contents::Rig),
+        "csv" | "tsv" => Contents::Motion,
         _ => Contents::Rig,
     }
 }

@@ -77,6 +77,10 @@ impl<'a> Scanner<'a> {
         line
     }
 
+    pub fn without_comment(self) -> Self {
+        Self { end: self.rest().find('#').map_or(self.end, |hash| self.offset + hash), ..self }
+    }
+
     /// The lines that are not blank, each from its first word.
     pub fn lines(mut self) -> impl Iterator<Item = Self> {
         std::iter::from_fn(move || (!self.at_end()).then(|| self.line()))

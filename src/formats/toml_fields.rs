@@ -24,8 +24,9 @@ impl<'a> Source<'a> {
     }
 
     pub fn parse(&self) -> Result<Spanned<DeValue<'_>>> {
-        let table = DeTable::parse(&self.0)
-            .map_err(|error| Error::at(&self.0, error.span().map_or(0, |span| span.start), error.message()))?;
+        let table = DeTable::parse(&self.0).map_err(|error| {
+            Error::at(&self.0, error.span().map_or(0, |span| span.start), explained(error.message()))
+        })?;
         Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }
 
@@ -39,6 +40,11 @@ impl<'a> Source<'a> {
             _ => Ok(root),
         }
     }
+}
+
+fn explained(cause: &str) -> String {
+    let hint = if cause.contains("must be quoted") { "; or a comma is missing between two numbers" } else { "" };
+    format!("{cause}{hint}")
 }
 
 /// A value, with its key and its place in the text.

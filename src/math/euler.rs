@@ -12,6 +12,8 @@ pub struct Order([Axis; 3]);
 impl Order {
     pub const XYZ: Self = Self(Axis::ALL);
 
+    pub const ZYX: Self = Self([Axis::Z, Axis::Y, Axis::X]);
+
     pub fn new(axes: &[Axis]) -> Option<Self> {
         let axes: [Axis; 3] = axes.try_into().ok()?;
         Axis::ALL.iter().all(|axis| axes.contains(axis)).then_some(Self(axes))

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod camera;
+mod cubic;
 mod euler;
 mod lens;
 mod stack;
@@ -9,6 +10,7 @@ mod transform;
 
 pub use bounds::Bounds;
 pub use camera::{Camera, View};
+pub use cubic::fit_cubic;
 pub use euler::{Order, slerp};
 pub use lens::Lens;
 pub use stack::MatrixStack;

@@ -58,6 +58,19 @@ impl Transform {
         Self::Rotate { axis: axis.vector(), degrees }
     }
 
+    /// A unit quaternion as an axis and an angle, or nothing for the identity.
+    pub fn turn(rotation: DQuat) -> Option<Self> {
+        let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
+        let (axis, sine) = (rotation.xyz().try_normalize()?, rotation.xyz().length());
+        let degrees = 2.0 * sine.atan2(rotation.w).to_degrees();
+        // A turn about −x reads better as a negative one about x.
+        Some(if Axis::of(-axis).is_some() {
+            Self::Rotate { axis: -axis, degrees: -degrees }
+        } else {
+            Self::Rotate { axis, degrees }
+        })
+    }
+
     pub fn affine(&self) -> DAffine3 {
         match *self {
             Self::Translate(offset) => DAffine3::from_translation(offset),

@@ -1,6 +1,7 @@
 //! Drawing with wgpu. The window, `skelview render` and the tests all use this one renderer.
 
 mod gpu;
+mod models;
 mod overlay;
 mod pipelines;
 mod renderer;

@@ -4,15 +4,16 @@ use std::collections::HashMap;
 
 use super::target::{COLOR_FORMAT, DEPTH_FORMAT};
 use super::{Gpu, Quality};
+use crate::rig::MeshVertex;
 use crate::scene::{Style, Vertex};
 
 const COMMON: &str = include_str!("../../shaders/common.wgsl");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pass {
-    Shadow,
+    Shadow { is_mesh: bool },
     Ground(Quality),
-    Figure(Quality, Style),
+    Figure { quality: Quality, style: Style, is_mesh: bool },
 }
 
 pub(super) struct Pipelines {
@@ -20,6 +21,7 @@ pub(super) struct Pipelines {
     pub frame_layout: wgpu::BindGroupLayout,
     pub list_layout: wgpu::BindGroupLayout,
     pub shadow_layout: wgpu::BindGroupLayout,
+    pub texture_layout: wgpu::BindGroupLayout,
     figure_shader: wgpu::ShaderModule,
     ground_shader: wgpu::ShaderModule,
     built: HashMap<Pass, wgpu::RenderPipeline>,
@@ -38,11 +40,13 @@ impl Pipelines {
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let uniform = (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform));
         let storage = (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }));
-        let depth_map = BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Depth,
+        let texture = |sample_type| BindingType::Texture {
+            sample_type,
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
+        let (depth_map, image) =
+            (texture(wgpu::TextureSampleType::Depth), texture(wgpu::TextureSampleType::Float { filterable: true }));
         let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
         let shader = |label, source: &str| {
             let source = wgpu::ShaderSource::Wgsl([COMMON, source].concat().into());
@@ -50,9 +54,16 @@ impl Pipelines {
         };
         Self {
             frame_layout: layout(&[uniform, storage]),
-            list_layout: layout(&[storage, uniform]),
+            list_layout: layout(&[storage, uniform, storage]),
+            texture_layout: layout(&[
+                (ShaderStages::FRAGMENT, image),
+                (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
+            ]),
             shadow_layout: layout(&[(ShaderStages::FRAGMENT, depth_map), (ShaderStages::FRAGMENT, comparison)]),
-            figure_shader: shader("figure", include_str!("../../shaders/figure.wgsl")),
+            figure_shader: shader(
+                "figure",
+                concat!(include_str!("../../shaders/figure.wgsl"), include_str!("../../shaders/mesh.wgsl")),
+            ),
             ground_shader: shader("ground", include_str!("../../shaders/ground.wgsl")),
             built: HashMap::new(),
             device,
@@ -68,23 +79,35 @@ impl Pipelines {
 
     fn build(&self, pass: Pass) -> wgpu::RenderPipeline {
         let (frame, list, shadow) = (Some(&self.frame_layout), Some(&self.list_layout), Some(&self.shadow_layout));
-        let (module, groups, vertex, fragment, samples) = match pass {
-            Pass::Shadow => (&self.figure_shader, vec![frame, list], "shadow_vertex", None, 1),
-            Pass::Ground(quality) => {
-                (&self.ground_shader, vec![frame, None, shadow], "vertex", Some("fragment"), quality.samples())
+        let (figure, texture) = (&self.figure_shader, Some(&self.texture_layout));
+        let (module, groups, vertex, fragment) = match pass {
+            Pass::Shadow { is_mesh } => {
+                (figure, vec![frame, list], if is_mesh { "mesh_shadow_vertex" } else { "shadow_vertex" }, None)
             }
-            Pass::Figure(quality, style) => {
-                let fragment = if style == Style::Solid { "solid" } else { "unshadowed" };
-                (&self.figure_shader, vec![frame, list, shadow], "vertex", Some(fragment), quality.samples())
+            Pass::Ground(_) => (&self.ground_shader, vec![frame, None, shadow], "vertex", Some("fragment")),
+            Pass::Figure { is_mesh: true, .. } => {
+                (figure, vec![frame, list, shadow, texture], "mesh_vertex", Some("mesh_fragment"))
+            }
+            Pass::Figure { style: Style::Solid, .. } => (figure, vec![frame, list, shadow], "vertex", Some("solid")),
+            Pass::Figure { .. } => (figure, vec![frame, list, shadow], "vertex", Some("unshadowed")),
+        };
+        let (samples, blends, is_mesh) = match pass {
+            Pass::Shadow { is_mesh } => (1, false, is_mesh),
+            Pass::Ground(quality) => (quality.samples(), true, false),
+            Pass::Figure { quality, style, is_mesh } => {
+                (quality.samples(), matches!(style, Style::Glass | Style::Ghost), is_mesh)
             }
         };
         let is_ground = matches!(pass, Pass::Ground(_));
-        let blends = is_ground || matches!(pass, Pass::Figure(_, Style::Ghost));
         let layout = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts: &groups, immediate_size: 0 };
+        // A primitive's vertex is the start of a mesh's.
+        let attributes = wgpu::vertex_attr_array![
+            0 => Float32x3, 1 => Float32x3, 2 => Float32x2, 3 => Unorm8x4, 4 => Uint16x4, 5 => Uint16x4, 6 => Unorm16x4, 7 => Unorm16x4
+        ];
         let vertices = [Some(wgpu::VertexBufferLayout {
-            array_stride: size_of::<Vertex>() as u64,
+            array_stride: if is_mesh { size_of::<MeshVertex>() } else { size_of::<Vertex>() } as u64,
             step_mode: wgpu::VertexStepMode::Vertex,
-            attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x3],
+            attributes: if is_mesh { &attributes } else { &attributes[..2] },
         })];
         let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
         let targets =
@@ -99,7 +122,7 @@ impl Pipelines {
                 buffers: if is_ground { &[] } else { &vertices },
             },
             primitive: wgpu::PrimitiveState {
-                cull_mode: (!is_ground).then_some(wgpu::Face::Back),
+                cull_mode: (!is_ground && !is_mesh).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
             depth_stencil: Some(wgpu::DepthStencilState {

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 
 use wgpu::{BindingResource, BufferUsages};
 
+use super::models::Models;
 use super::pipelines::{Pass, Pipelines};
-use super::resources::{GpuList, GpuMesh, bind, check_storage, writable_buffer};
+use super::resources::{GpuList, bind, check_storage, writable_buffer};
 use super::target::{DEPTH_FORMAT, attachment, cleared_depth};
 use super::uniform::FrameUniform;
 use super::{Gpu, Quality, Shot, Target};
 use crate::Result;
-use crate::scene::{Background, DrawList, Primitive, Scene, Style};
+use crate::scene::{Background, DrawList, Model, Scene, Style};
 
 /// Overlays take the depths above this, so they hide one another but nothing else hides them.
 const OVERLAY_DEPTH: f32 = 0.5;
@@ -29,7 +30,7 @@ pub struct Renderer {
     frame_group: wgpu::BindGroup,
     /// By quality.
     shadow_maps: [ShadowMap; 2],
-    meshes: HashMap<(Primitive, u32), GpuMesh>,
+    models: Models,
     /// By stamp and figures, each with the number of the draw that last used it.
     lists: HashMap<(u64, usize), (GpuList, u64)>,
     draws: u64,
@@ -59,13 +60,13 @@ impl Renderer {
                 [uniform.as_entire_binding(), matrices.as_entire_binding()],
             ),
             shadow_maps: [384, 2048].map(shadow_map),
-            pipelines,
             uniform,
             matrices,
             matrices_stamp: 0,
-            meshes: HashMap::new(),
+            models: Models::new(gpu, &pipelines.texture_layout),
             lists: HashMap::new(),
             draws: 0,
+            pipelines,
         }
     }
 
@@ -104,7 +105,7 @@ impl Renderer {
             ..Default::default()
         });
         pass.set_bind_group(0, &self.frame_group, &[]);
-        let mut calls = self.draw_batches(&mut pass, shot, Style::Solid, Pass::Shadow);
+        let mut calls = self.draw_batches(&mut pass, shot, Style::Solid, true);
         drop(pass);
 
         let mut pass = target.begin(&mut encoder, shot.quality, clear_color(shot.background));
@@ -116,10 +117,10 @@ impl Renderer {
             calls += 1;
         }
         let [width, height] = target.size().map(|side| side as f32);
-        for style in [Style::Solid, Style::Ghost, Style::Overlay] {
-            let (from, to) = if style == Style::Solid { (0.0, OVERLAY_DEPTH) } else { (OVERLAY_DEPTH, 1.0) };
+        for style in [Style::Solid, Style::Glass, Style::Ghost, Style::Overlay] {
+            let (from, to) = if style < Style::Ghost { (0.0, OVERLAY_DEPTH) } else { (OVERLAY_DEPTH, 1.0) };
             pass.set_viewport(0.0, 0.0, width, height, from, to);
-            calls += self.draw_batches(&mut pass, shot, style, Pass::Figure(shot.quality, style));
+            calls += self.draw_batches(&mut pass, shot, style, false);
         }
         drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
@@ -134,24 +135,33 @@ impl Renderer {
                 Some((uploaded, _)) => uploaded,
                 None => GpuList::new(&self.gpu, &self.pipelines.list_layout, list, key.1)?,
             };
+            for (_, model, _) in &uploaded.batches {
+                self.models.prepare(model, shot.scene.pose())?;
+            }
             self.lists.insert(key, (uploaded, self.draws));
         }
+        self.models.forget_unused();
         // A window may draw a few views in turn.
         self.lists.retain(|_, (_, last_used)| *last_used + 4 > self.draws);
         Ok(())
     }
 
-    fn draw_batches(&mut self, pass: &mut wgpu::RenderPass, shot: &Shot, style: Style, kind: Pass) -> usize {
+    fn draw_batches(&mut self, pass: &mut wgpu::RenderPass, shot: &Shot, style: Style, is_shadow: bool) -> usize {
         let mut calls = 0;
         for list in &shot.lists {
             let (uploaded, _) = &self.lists[&list_key(shot, list)];
-            let instance_count = uploaded.batches.last().map_or(0, |(_, instances)| instances.end);
-            let sides = mesh_sides(instance_count, if kind == Pass::Shadow { Quality::Fast } else { shot.quality });
-            for (batch, instances) in uploaded.batches.iter().filter(|(batch, _)| batch.style == style) {
+            let instance_count = uploaded.batches.last().map_or(0, |(.., instances)| instances.end);
+            let sides = mesh_sides(instance_count, if is_shadow { Quality::Fast } else { shot.quality });
+            for (_, model, instances) in uploaded.batches.iter().filter(|batch| batch.0 == style) {
+                let is_mesh = matches!(model, Model::Mesh(..));
+                let kind = if is_shadow {
+                    Pass::Shadow { is_mesh }
+                } else {
+                    Pass::Figure { quality: shot.quality, style, is_mesh }
+                };
                 pass.set_pipeline(self.pipelines.get(kind));
                 pass.set_bind_group(1, &uploaded.group, &[]);
-                let mesh = self.meshes.entry((batch.primitive, sides));
-                mesh.or_insert_with(|| GpuMesh::new(&self.gpu, batch.primitive, sides)).draw(pass, instances.clone());
+                self.models.draw(pass, model, sides, instances.clone());
                 calls += 1;
             }
         }

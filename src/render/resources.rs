@@ -1,4 +1,4 @@
-//! Meshes and draw lists in GPU memory.
+//! Buffers and draw lists in GPU memory.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use wgpu::{BindingResource, BufferUsages};
 use super::Gpu;
 use crate::Result;
 use crate::error::bail;
-use crate::scene::{Batch, DrawList, Item, Primitive};
+use crate::scene::{DrawList, Item, Model, Style};
 
 pub(super) fn filled_buffer(gpu: &Gpu, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
     gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
@@ -39,50 +39,37 @@ pub(super) fn check_storage(gpu: &Gpu, bytes: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
-pub(super) struct GpuMesh {
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    index_count: u32,
-}
-
-impl GpuMesh {
-    pub fn new(gpu: &Gpu, primitive: Primitive, sides: u32) -> Self {
-        let (vertices, indices) = primitive.mesh(sides);
-        Self {
-            vertices: filled_buffer(gpu, bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
-            indices: filled_buffer(gpu, bytemuck::cast_slice(&indices), BufferUsages::INDEX),
-            index_count: indices.len() as u32,
-        }
-    }
-
-    pub fn draw(&self, pass: &mut wgpu::RenderPass, instances: Range<u32>) {
-        pass.set_vertex_buffer(0, self.vertices.slice(..));
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..self.index_count, 0, instances);
-    }
-}
-
 pub(super) struct GpuList {
     pub group: wgpu::BindGroup,
     /// Each batch with its instances, which count items times figures.
-    pub batches: Vec<(Batch, Range<u32>)>,
+    pub batches: Vec<(Style, Model, Range<u32>)>,
 }
 
 impl GpuList {
     pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, list: &DrawList, figures: usize) -> Result<Self> {
         let (mut items, mut batches) = (Vec::<Item>::new(), Vec::new());
-        for (batch, members) in list.batches() {
+        for batch in list.batches() {
             let start = items.len() * figures;
-            items.extend(members);
+            items.extend(&batch.items);
             let Ok(end) = u32::try_from(items.len() * figures) else { bail!("the crowd has too many shapes to draw") };
-            batches.push((*batch, start as u32..end));
+            batches.push((batch.style, batch.model.clone(), start as u32..end));
         }
         // A binding may not be empty.
         items.push(bytemuck::Zeroable::zeroed());
         check_storage(gpu, size_of_val(&items[..]), "shapes and bones")?;
         let items = filled_buffer(gpu, bytemuck::cast_slice(&items), BufferUsages::STORAGE);
+        let bones = [list.bones(), &[bytemuck::Zeroable::zeroed()]].concat();
+        check_storage(gpu, size_of_val(&bones[..]), "skins")?;
+        let bones = filled_buffer(gpu, bytemuck::cast_slice(&bones), BufferUsages::STORAGE);
         let header = [figures as u32, list.every_figure.into(), 0, 0];
         let header = filled_buffer(gpu, bytemuck::cast_slice(&header), BufferUsages::UNIFORM);
-        Ok(Self { group: bind(gpu, layout, [items.as_entire_binding(), header.as_entire_binding()]), batches })
+        Ok(Self {
+            group: bind(
+                gpu,
+                layout,
+                [items.as_entire_binding(), header.as_entire_binding(), bones.as_entire_binding()],
+            ),
+            batches,
+        })
     }
 }

@@ -32,7 +32,7 @@ pub(super) struct FrameUniform {
     handedness: f32,
     shadow_blur: f32,
     shadow_spread: f32,
-    padding: f32,
+    shows_weights: f32,
     shadow_foot: [f32; 4],
 }
 
@@ -78,7 +78,7 @@ impl FrameUniform {
             handedness: if mirrors { -1.0 } else { 1.0 },
             shadow_blur: if is_crowd || shot.quality == Quality::Fast { 0.0015 } else { 0.006 },
             shadow_spread: if is_crowd || shot.quality == Quality::Fast { 0.0 } else { (0.025 / shadow_radius) as f32 },
-            padding: 0.0,
+            shows_weights: shot.weights.into(),
             shadow_foot: scene.bounds().centre().extend(darkness).as_vec4().into(),
         }
     }

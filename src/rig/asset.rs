@@ -1,11 +1,13 @@
 //! All that comes out of one file.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
 
-use super::{Clip, Rig};
+use super::{Clip, Rig, Shape, Texture};
 use crate::error::bail;
 use crate::math::{Axis, Transform};
 use crate::{Error, Result, words};
@@ -14,6 +16,10 @@ use crate::{Error, Result, words};
 pub enum Format {
     Rig,
     Bvh,
+    Asf,
+    Gltf,
+    Fbx,
+    Urdf,
 }
 
 impl Format {
@@ -21,6 +27,10 @@ impl Format {
         match self {
             Self::Rig => "rig",
             Self::Bvh => "bvh",
+            Self::Asf => "asf",
+            Self::Gltf => "gltf",
+            Self::Fbx => "fbx",
+            Self::Urdf => "urdf",
         }
     }
 }
@@ -73,12 +83,25 @@ pub struct Asset {
     pub borrowed_clips: usize,
     /// Every file on disk that the rig was read from, its own first. An example has none.
     pub files: Vec<PathBuf>,
+    /// What it was opened with, for reading it again.
+    pub options: OpenOptions,
     /// For a rig file, which can be edited.
     pub source: Option<Arc<RigSource>>,
 }
 
+/// What a robot description may need besides its file.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct OpenOptions {
+    /// Xacro's `name:=value` arguments.
+    pub arguments: BTreeMap<String, String>,
+    /// The folders of ROS packages that cannot be found from the file.
+    pub packages: BTreeMap<String, PathBuf>,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct RigSource {
+    /// The mesh files that it names, so that an edit need not read them again.
+    pub meshes: BTreeMap<PathBuf, Vec<Shape>>,
     pub text: String,
     /// For each node of the rig.
     pub origins: Vec<Origin>,
@@ -104,6 +127,7 @@ impl Asset {
             notes,
             borrowed_clips: 0,
             files: Vec::new(),
+            options: OpenOptions::default(),
             source: None,
         }
     }
@@ -116,13 +140,26 @@ impl Asset {
         self
     }
 
+    /// Decodes every texture now, and reports those that turn out to be damaged.
+    pub fn decode_textures(&mut self) {
+        let textures: Vec<_> = self.rig.shapes().filter_map(|shape| shape.mesh()?.mesh.texture.as_ref()).collect();
+        let fault = |texture: &&Arc<Texture>| {
+            Some(format!("Texture `{}` is left out: {}.", texture.name, texture.levels().as_ref().err()?))
+        };
+        self.notes.extend(textures.par_iter().filter_map(fault).collect::<BTreeSet<String>>());
+    }
+
     pub fn title(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// The first clip that has motion.
     pub fn default_clip(&self) -> Option<usize> {
-        self.clips.iter().position(|clip| clip.has_motion())
+        let moves = |clip: &Arc<Clip>| clip.has_motion() && clip.tracks.iter().any(|track| clip.moves(track));
+        // A borrowed clip was asked for, so it counts even if it is a still pose.
+        let first = |wanted: &dyn Fn(&Arc<Clip>) -> bool, count: usize| self.clips[..count].iter().position(wanted);
+        let among = |count: usize| first(&moves, count).or(first(&|clip| clip.has_motion(), count));
+        among(self.borrowed_clips).or_else(|| among(self.clips.len()))
     }
 
     /// The clip that a picture starts in. A rig file starts at rest.

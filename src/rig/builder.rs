@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use glam::DVec3;
 
-use super::{AngleUnit, Drive, Follows, Joint, JointKind, Node, Rig, Step};
+use super::{AngleUnit, Drive, Follows, Geometry, Joint, JointKind, MeshInstance, MeshVertex, Node, Rig, Step};
 use crate::math::{Axis, Order};
-use crate::{Error, limits};
+use crate::{Error, limits, words};
 
 /// Nodes refer to their parents, and steps to their joints, by position in these lists.
 /// Building sorts the nodes depth first and leaves the joints where they are.
@@ -43,7 +43,7 @@ fn fault<T>(culprit: Culprit, message: String) -> Result<T, BuildError> {
 
 impl RigBuilder {
     pub fn add_node(&mut self, name: impl Into<String>, parent: Option<usize>, steps: Vec<Step>) -> usize {
-        self.nodes.push(Node { name: name.into(), parent, steps, shapes: Vec::new() });
+        self.nodes.push(Node { name: name.into(), parent, steps, ..Node::default() });
         self.nodes.len() - 1
     }
 
@@ -70,6 +70,17 @@ impl RigBuilder {
         Drive::Position { first: self.add_triple(&format!("{name}.t"), JointKind::Slide, rest) }
     }
 
+    /// A scale by the new joints `NAME.sx`, `NAME.sy` and `NAME.sz`.
+    pub fn add_stretch(&mut self, name: &str, rest: DVec3) -> Drive {
+        Drive::Stretch { first: self.add_triple(&format!("{name}.s"), JointKind::Scale, rest), inverse: false }
+    }
+
+    /// For an imported file, whose joints are named after nodes and so may clash.
+    pub fn build_imported(mut self, angle_unit: AngleUnit) -> Result<Rig, BuildError> {
+        words::make_unique(self.joints.iter_mut().map(|joint| &mut joint.name));
+        self.build(angle_unit)
+    }
+
     pub fn build(self, angle_unit: AngleUnit) -> Result<Rig, BuildError> {
         Ok(self.build_with_order(angle_unit)?.0)
     }
@@ -92,15 +103,22 @@ impl RigBuilder {
         let mut depths = vec![0; nodes.len()];
         for (index, node) in nodes.iter_mut().enumerate() {
             node.parent = node.parent.map(|old| new_index[old]);
+            for shape in &mut node.shapes {
+                if let Geometry::Mesh(instance) = &mut shape.geometry {
+                    instance.skin.iter_mut().for_each(|bone| bone.node = new_index[bone.node]);
+                }
+            }
             depths[index] = node.parent.map_or(0, |parent| depths[parent] + 1);
         }
         let mut subtree_ends: Vec<usize> = (1..=nodes.len()).collect();
+        let mut owners = vec![0; joints.len()];
         for (index, node) in nodes.iter().enumerate().rev() {
+            node.joints().for_each(|joint| owners[joint] = index);
             if let Some(parent) = node.parent {
                 subtree_ends[parent] = subtree_ends[parent].max(subtree_ends[index]);
             }
         }
-        Ok((Rig { nodes, subtree_ends, depths, joints, joint_indices, followers, angle_unit }, order))
+        Ok((Rig { nodes, subtree_ends, depths, joints, owners, joint_indices, followers, angle_unit }, order))
     }
 
     fn check_nodes(&self) -> Result<(), BuildError> {
@@ -113,8 +131,10 @@ impl RigBuilder {
                 "is repeated: each node needs a name of its own"
             } else if node.parent.is_some_and(|parent| parent >= self.nodes.len()) {
                 "has a parent that does not exist"
-            } else if node.steps.iter().filter_map(Step::drive).any(|drive| drive.joints().end > self.joints.len()) {
+            } else if node.joints().any(|joint| joint >= self.joints.len()) {
                 "uses a joint that does not exist"
+            } else if node.meshes().any(|instance| !self.has_bones_of(instance)) {
+                "has a mesh whose skin names a bone that does not exist"
             } else if node.steps.iter().any(|step| matches!(step, Step::Fixed(fixed) if !fixed.affine().is_finite())) {
                 "has a number that is not finite"
             } else {
@@ -123,6 +143,12 @@ impl RigBuilder {
             return fault(Culprit::Node(index), format!("node `{}` {problem}", node.name));
         }
         Ok(())
+    }
+
+    fn has_bones_of(&self, MeshInstance { mesh, skin, .. }: &MeshInstance) -> bool {
+        let is_in_skin = |vertex: &MeshVertex| vertex.influences().all(|(bone, _)| bone < skin.len());
+        skin.is_empty()
+            || (skin.iter().all(|bone| bone.node < self.nodes.len()) && mesh.vertices().iter().all(is_in_skin))
     }
 
     fn index_joints(&self) -> Result<HashMap<String, usize>, BuildError> {

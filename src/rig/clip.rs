@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::Curve;
+use glam::DQuat;
+
+use super::{Curve, Turns};
 use crate::Result;
 use crate::error::bail;
 use crate::math::Order;
@@ -55,20 +57,30 @@ pub enum Track {
         order: Order,
         columns: [usize; 3],
     },
+    /// Rotations for a ball that comes after the fixed rotation `rest`. The ball's angles are the turn from there.
+    Rotation {
+        first: usize,
+        order: Order,
+        rest: DQuat,
+        turns: Turns,
+    },
 }
 
 impl Track {
     pub fn joints(&self) -> Range<usize> {
         match *self {
             Self::Curve { joint, .. } | Self::Column { joint, .. } => joint..joint + 1,
-            Self::Euler { first, .. } => first..first + 3,
+            Self::Euler { first, .. } | Self::Rotation { first, .. } => first..first + 3,
         }
     }
 
     /// The times of the track's own keys. A track that reads the table has one at every frame instead.
     pub fn key_times(&self) -> Vec<f64> {
         match self {
-            Self::Curve { curve, .. } => curve.keys.iter().map(|key| key.time).collect(),
+            Self::Curve { curve, .. } | Self::Rotation { turns: Turns::Cubic([curve, ..]), .. } => {
+                curve.keys.iter().map(|key| key.time).collect()
+            }
+            Self::Rotation { turns: Turns::Slerp(keys), .. } => keys.iter().map(|key| key.0).collect(),
             Self::Column { .. } | Self::Euler { .. } => Vec::new(),
         }
     }
@@ -93,7 +105,7 @@ impl Clip {
             let start = new_index(old.start)?;
             match &mut track {
                 Track::Curve { joint, .. } | Track::Column { joint, .. } => *joint = start,
-                Track::Euler { first, .. } => *first = start,
+                Track::Euler { first, .. } | Track::Rotation { first, .. } => *first = start,
             }
             old.zip(start..).all(|(old, new)| new_index(old) == Some(new)).then_some(track)
         };
@@ -102,6 +114,18 @@ impl Clip {
             name: self.name.clone(),
             table: self.table.clone(),
             ..*self
+        }
+    }
+
+    /// False for a track that holds one value throughout.
+    pub fn moves(&self, track: &Track) -> bool {
+        let column_varies =
+            |column| (1..self.table.rows()).any(|row| self.table.get(row, column) != self.table.get(0, column));
+        match track {
+            Track::Curve { curve, .. } => curve.varies(),
+            Track::Rotation { turns, .. } => turns.varies(),
+            Track::Column { column, .. } => column_varies(*column),
+            Track::Euler { columns, .. } => columns.iter().copied().any(column_varies),
         }
     }
 

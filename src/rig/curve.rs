@@ -1,4 +1,8 @@
-//! One number that changes over time.
+//! A number or a rotation that changes over time.
+
+use glam::DQuat;
+
+use crate::math::slerp;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ease {
@@ -39,6 +43,10 @@ impl Curve {
         Self { keys: keys.collect() }
     }
 
+    pub fn varies(&self) -> bool {
+        self.keys.iter().any(|key| key.value != self.keys[0].value || key.slope_in != 0.0 || key.slope_out != 0.0)
+    }
+
     pub fn at(&self, time: f64) -> f64 {
         let next = self.keys.partition_point(|key| key.time <= time);
         let (Some(a), Some(b)) = (self.keys.get(next.wrapping_sub(1)), self.keys.get(next)) else {
@@ -48,5 +56,38 @@ impl Curve {
         let t = (time - a.time) / span;
         let bend = (a.slope_out * span - rise) * (1.0 - t) - (b.slope_in * span - rise) * t;
         a.value + t * (rise + (1.0 - t) * bend)
+    }
+}
+
+/// A rotation over time, with at least one key.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Turns {
+    /// Times and unit quaternions, with the shortest turn between each pair. Two keys at one time make a jump.
+    Slerp(Vec<(f64, DQuat)>),
+    /// A quaternion's x, y, z and w, to be normalised.
+    Cubic([Curve; 4]),
+}
+
+impl Turns {
+    pub fn at(&self, time: f64) -> DQuat {
+        match self {
+            Self::Slerp(keys) => {
+                let next = keys.partition_point(|key| key.0 <= time);
+                match (keys.get(next.wrapping_sub(1)), keys.get(next)) {
+                    (Some(a), Some(b)) => slerp(a.1, b.1, (time - a.0) / (b.0 - a.0)),
+                    _ => keys[next.saturating_sub(1)].1,
+                }
+            }
+            Self::Cubic(curves) => glam::DVec4::from(curves.each_ref().map(|curve| curve.at(time)))
+                .try_normalize()
+                .map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        }
+    }
+
+    pub fn varies(&self) -> bool {
+        match self {
+            Self::Slerp(keys) => keys.iter().any(|key| key.1 != keys[0].1),
+            Self::Cubic(curves) => curves.iter().any(Curve::varies),
+        }
     }
 }

@@ -34,6 +34,9 @@ pub enum JointKind {
     /// One of a ball's three angles.
     Ball,
     Slide,
+    Scale,
+    /// The weight of a morph target.
+    Morph,
 }
 
 impl JointKind {
@@ -46,6 +49,8 @@ impl JointKind {
             Self::Hinge => "hinge",
             Self::Ball => "ball",
             Self::Slide => "slide",
+            Self::Scale => "scale",
+            Self::Morph => "morph",
         }
     }
 }
@@ -99,12 +104,20 @@ impl Joint {
 
     /// The limits and their unit, in words.
     pub fn limits_text(&self, unit: AngleUnit) -> String {
-        let unit = if self.kind.is_angle() { unit.name() } else { "file units" };
+        // Only URDF has radians, and its lengths are metres.
+        let length_unit = if unit == AngleUnit::Radians { "metres" } else { "file units" };
+        let unit = if self.kind.is_angle() {
+            unit.name()
+        } else if self.kind == JointKind::Slide {
+            length_unit
+        } else {
+            ""
+        };
         match (self.min.map(|min| words::number(min, 6)), self.max.map(|max| words::number(max, 6))) {
             (Some(min), Some(max)) => format!("{min} to {max} {unit}"),
             (Some(min), None) => format!("at least {min} {unit}"),
             (None, Some(max)) => format!("at most {max} {unit}"),
-            (None, None) => format!("any number of {unit}"),
+            (None, None) => "no limits".to_owned(),
         }
     }
 

@@ -5,21 +5,25 @@ mod builder;
 mod clip;
 mod curve;
 mod joint;
+mod mesh;
 mod shape;
 mod side;
 mod step;
+mod texture;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-pub use asset::{Asset, Format, Origin, Placement, RigSource};
+pub use asset::{Asset, Format, OpenOptions, Origin, Placement, RigSource};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use clip::{Clip, Table, Track};
-pub use curve::{Curve, Ease, Key};
+pub use curve::{Curve, Ease, Key, Turns};
 pub use joint::{AngleUnit, Follows, Joint, JointKind};
-pub use shape::{Geometry, Shape, parse_color};
+pub use mesh::{Bone, Displacement, Mesh, MeshInstance, MeshVertex};
+pub use shape::{Geometry, Role, Shape, parse_color, srgb_from_linear};
 pub use side::{Side, name_words};
 pub use step::{Drive, Step};
+pub use texture::{Texture, Wrap};
 
 use crate::{Error, Result, words};
 
@@ -33,6 +37,20 @@ pub struct Node {
     /// The local matrix is the product of these, left to right.
     pub steps: Vec<Step>,
     pub shapes: Vec<Shape>,
+    /// A camera, a light or the holder of a skinned mesh. Its place says nothing about the figure.
+    pub is_helper: bool,
+}
+
+impl Node {
+    pub fn meshes(&self) -> impl Iterator<Item = &MeshInstance> {
+        self.shapes.iter().filter_map(Shape::mesh)
+    }
+
+    /// The joints that the node reads, in its steps and then in its morph targets. One may come twice.
+    pub fn joints(&self) -> impl Iterator<Item = usize> + '_ {
+        let driven = self.steps.iter().filter_map(Step::drive).map(Drive::joints);
+        driven.chain(self.meshes().map(|mesh| mesh.morph_joints.clone())).flatten()
+    }
 }
 
 /// An immutable forest of nodes, stored depth first, so that a subtree is a range and nothing recurses.
@@ -44,6 +62,7 @@ pub struct Rig {
     subtree_ends: Vec<usize>,
     depths: Vec<usize>,
     joints: Vec<Joint>,
+    owners: Vec<usize>,
     joint_indices: HashMap<String, usize>,
     /// Each follower comes after the joint that it follows.
     followers: Vec<(usize, Follows)>,
@@ -88,8 +107,18 @@ impl Rig {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
+    /// The first node that reads a joint.
+    pub fn owner(&self, joint: usize) -> usize {
+        self.owners[joint]
+    }
+
+    pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
+        self.nodes.iter().flat_map(|node| &node.shapes)
+    }
+
+    /// Collision geometry does not count.
     pub fn has_shapes(&self) -> bool {
-        self.nodes.iter().any(|node| !node.shapes.is_empty())
+        self.shapes().any(|shape| shape.role != Role::Collision)
     }
 
     pub fn find_node(&self, name: &str) -> Option<usize> {

@@ -2,7 +2,8 @@
 
 use glam::{DAffine3, DVec3, Vec3Swizzles};
 
-use crate::math::Bounds;
+use super::MeshInstance;
+use crate::math::{Bounds, Transform};
 
 /// A solid centred on the origin, with its axis along y.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,6 +31,7 @@ pub enum Geometry {
         ring: f64,
         tube: f64,
     },
+    Mesh(MeshInstance),
 }
 
 impl Geometry {
@@ -41,10 +43,11 @@ impl Geometry {
             Self::Capsule { .. } => "capsule",
             Self::Cone { .. } => "cone",
             Self::Torus { .. } => "torus",
+            Self::Mesh(_) => "mesh",
         }
     }
 
-    /// The greatest `direction · p` over the solid's points p.
+    /// The greatest `direction · p` over a primitive's points p.
     fn reach(&self, direction: DVec3) -> f64 {
         let (across, along) = (direction.xz().length(), direction.y);
         match *self {
@@ -54,25 +57,69 @@ impl Geometry {
             Self::Capsule { radius, length } => radius * direction.length() + length / 2.0 * along.abs(),
             Self::Cone { radius, length } => (length / 2.0 * along).max(radius * across - length / 2.0 * along),
             Self::Torus { ring, tube } => ring * across + tube * direction.length(),
+            Self::Mesh(_) => 0.0,
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Visual,
+    Collision,
+    /// Stands where a mesh that could not be read would be.
+    Placeholder,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shape {
     pub geometry: Geometry,
     pub node_from_shape: DAffine3,
+    /// The factors of that matrix, where the file gives it as steps.
+    pub steps: Vec<Transform>,
     /// sRGB.
     pub color: Option<[u8; 3]>,
+    pub opacity: f32,
+    pub role: Role,
 }
 
 impl Shape {
-    /// The tightest box around the shape when its node's matrix is `from_node`.
-    pub fn bounds(&self, from_node: DAffine3) -> Bounds {
+    pub fn new(geometry: Geometry, node_from_shape: DAffine3) -> Self {
+        Self { geometry, node_from_shape, steps: Vec::new(), color: None, opacity: 1.0, role: Role::Visual }
+    }
+
+    pub fn mesh(&self) -> Option<&MeshInstance> {
+        if let Geometry::Mesh(instance) = &self.geometry { Some(instance) } else { None }
+    }
+
+    pub fn is_skinned(&self) -> bool {
+        self.mesh().is_some_and(|instance| !instance.skin.is_empty())
+    }
+
+    /// The box around the shape when its node's matrix is `from_node`, and the rig's matrices are `worlds`.
+    /// A mesh is judged by its outliers, so it may stick out a little.
+    pub fn bounds(&self, from_node: DAffine3, worlds: &[DAffine3]) -> Bounds {
         let matrix = from_node * self.node_from_shape;
+        if let Some(instance) = self.mesh() {
+            return Bounds::of(instance.mesh.outliers().map(|vertex| instance.place(vertex, matrix, worlds)));
+        }
         let reach = |sign: f64| DVec3::from([0, 1, 2].map(|i| self.geometry.reach(sign * matrix.matrix3.row(i))));
         Bounds { min: matrix.translation - reach(-1.0), max: matrix.translation + reach(1.0) }
     }
+
+    /// The same from every vertex, with the morph weights of `pose`.
+    pub fn exact_bounds(&self, from_node: DAffine3, worlds: &[DAffine3], pose: &[f64]) -> Bounds {
+        let Some(instance) = self.mesh() else { return self.bounds(from_node, worlds) };
+        let (matrix, vertices) =
+            (from_node * self.node_from_shape, instance.mesh.morphed(&pose[instance.morph_joints.clone()]));
+        let mut is_new = vec![true; vertices.len()];
+        let used = instance.mesh.indices().iter().filter(|&&index| std::mem::take(&mut is_new[index as usize]));
+        Bounds::of(used.map(|&index| instance.place(&vertices[index as usize], matrix, worlds)))
+    }
+}
+
+pub fn srgb_from_linear(linear: f64) -> u8 {
+    let encoded = if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
+    (255.0 * encoded).round() as u8
 }
 
 /// Reads `#rrggbb` or `#rgb`.

@@ -16,18 +16,43 @@ pub enum Step {
 /// A step that reads the pose. Where there is a `first`, it and the next two joints are x, y and z.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Drive {
-    Hinge { joint: usize, axis: DVec3 },
-    Slide { joint: usize, axis: DVec3 },
-    Ball { first: usize, order: Order },
-    Position { first: usize },
+    Hinge {
+        joint: usize,
+        axis: DVec3,
+    },
+    Slide {
+        joint: usize,
+        axis: DVec3,
+    },
+    Ball {
+        first: usize,
+        order: Order,
+    },
+    Position {
+        first: usize,
+    },
+    /// A scale, or its inverse. One that reads another node's joints corrects what is inherited from that node.
+    Stretch {
+        first: usize,
+        inverse: bool,
+    },
 }
 
 impl Drive {
     pub fn joints(&self) -> Range<usize> {
         match *self {
             Self::Hinge { joint, .. } | Self::Slide { joint, .. } => joint..joint + 1,
-            Self::Ball { first, .. } | Self::Position { first } => first..first + 3,
+            Self::Ball { first, .. } | Self::Position { first } | Self::Stretch { first, .. } => first..first + 3,
         }
+    }
+
+    pub fn is_turn(&self) -> bool {
+        matches!(self, Self::Hinge { .. } | Self::Ball { .. })
+    }
+
+    /// The factors of a stretch. A zero scale cannot be undone, so it stays zero.
+    pub fn stretch_factors(pose: &[f64], first: usize, inverse: bool) -> DVec3 {
+        DVec3::from_slice(&pose[first..]).map(|factor| if inverse && factor != 0.0 { factor.recip() } else { factor })
     }
 }
 
@@ -44,7 +69,9 @@ impl Step {
         if let Self::Driven(drive) = &mut self {
             match drive {
                 Drive::Hinge { joint, .. } | Drive::Slide { joint, .. } => *joint += offset,
-                Drive::Ball { first, .. } | Drive::Position { first } => *first += offset,
+                Drive::Ball { first, .. } | Drive::Position { first } | Drive::Stretch { first, .. } => {
+                    *first += offset
+                }
             }
         }
         self
@@ -69,6 +96,9 @@ impl Step {
             }
             Drive::Slide { joint, axis } => visit(Transform::Translate(axis * pose[joint]), drive.joints()),
             Drive::Position { first } => visit(Transform::Translate(DVec3::from_slice(&pose[first..])), drive.joints()),
+            Drive::Stretch { first, inverse } => {
+                visit(Transform::Scale(Drive::stretch_factors(pose, first, inverse)), drive.joints())
+            }
             Drive::Ball { first, order } => {
                 for axis in order.axes() {
                     let joint = first + axis.index();

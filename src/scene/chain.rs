@@ -23,8 +23,14 @@ impl Link {
         Some(if self.joints.len() > 1 { name.strip_suffix('x').unwrap_or(name) } else { name })
     }
 
+    /// True for a scale that undoes or repeats an ancestor's, which some of FBX's inherit types need.
+    pub fn is_correction(&self, rig: &Rig) -> bool {
+        self.joints.clone().any(|joint| rig.owner(joint) != self.node)
+    }
+
     pub fn factor(&self, rig: &Rig, radians: bool) -> Factor {
-        let by = self.joint_name(rig).map(|joint| format!(" by {joint}")).unwrap_or_default();
+        let cause = if self.is_correction(rig) { ", correcting inherited scale," } else { "" };
+        let by = self.joint_name(rig).map(|joint| format!("{cause} by {joint}")).unwrap_or_default();
         Factor::new(
             format!("{}: {}{by}", rig.nodes()[self.node].name, self.transform.label(radians)),
             self.transform.matrix(),

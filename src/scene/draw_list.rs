@@ -1,14 +1,18 @@
 //! What to draw for one figure, grouped so that each mesh takes one draw call. It does not depend on the pose.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, dvec3};
 
 use super::{Layer, Layers, Primitive, Scene, new_stamp, skeleton};
 use crate::eval::WorldMatrices;
-use crate::rig::{Geometry, Shape};
+use crate::rig::{Bone, Geometry, Mesh, MeshInstance, Role, Shape};
 
+const COLLISION_COLOR: [u8; 3] = [255, 140, 60];
+const PLACEHOLDER_COLOR: [u8; 3] = [200, 150, 230];
 const SHAPE_COLOR: [u8; 3] = [188, 192, 200];
 
 /// Styles are drawn in this order.
@@ -16,6 +20,8 @@ const SHAPE_COLOR: [u8; 3] = [188, 192, 200];
 pub enum Style {
     Solid,
     /// Blended over the solids, with no shadow.
+    Glass,
+    /// The same, and never hidden by them.
     Ghost,
     /// In front of all else, with no shadow.
     Overlay,
@@ -33,7 +39,18 @@ pub struct Item {
     mode: u32,
     /// The weights of a vertex's position and normal.
     size: [f32; 2],
-    padding: [u32; 2],
+    /// The first of a skinned mesh's bones in its list, or `u32::MAX`.
+    first_bone: u32,
+    /// A mesh's alpha cutoff, plus 2 if it is one-sided.
+    surface: f32,
+}
+
+/// One bone of a skin. It matches `Bone` in `mesh.wgsl`.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct BoneItem {
+    rows: [[f32; 4]; 3],
+    node: [u32; 4],
 }
 
 impl Item {
@@ -45,7 +62,16 @@ impl Item {
     /// A solid with the matrix `world_from_node · local`.
     pub fn on_node(node: usize, local: DAffine3, [r, g, b]: [u8; 3]) -> Self {
         let (rows, node) = (WorldMatrices::rows_of(local), node as u32);
-        Self { rows, color: [r, g, b, 255], node, tip: node, mode: Self::ON_NODE, size: [1.0, 0.0], padding: [0; 2] }
+        Self {
+            rows,
+            color: [r, g, b, 255],
+            node,
+            tip: node,
+            mode: Self::ON_NODE,
+            size: [1.0, 0.0],
+            first_bone: u32::MAX,
+            surface: 0.0,
+        }
     }
 
     /// The same solid, in metres whatever the node's scale.
@@ -75,9 +101,16 @@ impl Item {
     }
 
     /// A shape of `node`, with `before` in front of its own matrix.
-    pub fn of_shape(node: usize, shape: &Shape, before: DAffine3) -> (Primitive, Self) {
+    pub fn of_shape(node: usize, shape: &Shape, before: DAffine3) -> (Model, Self) {
+        let matrix = before * shape.node_from_shape;
+        let colored =
+            |matrix| Self::on_node(node, matrix, shape.color.unwrap_or(SHAPE_COLOR)).with_alpha(shape.opacity);
         let round = |radius: f64, length: f64| dvec3(radius, length / 2.0, radius);
         let (primitive, scale, size) = match shape.geometry {
+            Geometry::Mesh(MeshInstance { ref mesh, ref morph_joints, .. }) => {
+                let surface = mesh.alpha_cutoff.clamp(0.0, 1.0) + if mesh.is_one_sided { 2.0 } else { 0.0 };
+                return (Model::Mesh(mesh.clone(), morph_joints.clone()), Self { surface, ..colored(matrix) });
+            }
             Geometry::Box(size) => (Primitive::Box, size / 2.0, [1.0, 0.0]),
             Geometry::Sphere { radius } => (Primitive::Sphere, DVec3::splat(radius), [1.0, 0.0]),
             Geometry::Cylinder { radius, length } => (Primitive::Cylinder, round(radius, length), [1.0, 0.0]),
@@ -85,21 +118,47 @@ impl Item {
             Geometry::Capsule { radius, length } => (Primitive::Capsule, DVec3::ONE, [length / 2.0, radius]),
             Geometry::Torus { ring, tube } => (Primitive::Torus, DVec3::ONE, [ring, tube]),
         };
-        let local = before * shape.node_from_shape * DAffine3::from_scale(scale);
-        let item = Self::on_node(node, local, shape.color.unwrap_or(SHAPE_COLOR));
-        (primitive, Self { size: size.map(|size| size as f32), ..item })
+        (primitive.into(), Self { size: size.map(|size| size as f32), ..colored(matrix * DAffine3::from_scale(scale)) })
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What one draw call draws.
+#[derive(Debug, Clone)]
+pub enum Model {
+    Primitive(Primitive),
+    /// With the joints that weigh its morph targets.
+    Mesh(Arc<Mesh>, Range<usize>),
+}
+
+impl From<Primitive> for Model {
+    fn from(primitive: Primitive) -> Self {
+        Self::Primitive(primitive)
+    }
+}
+
+impl Model {
+    /// The same for models that share their vertices.
+    pub fn key(&self) -> (usize, usize) {
+        match self {
+            Self::Primitive(primitive) => (0, *primitive as usize),
+            Self::Mesh(mesh, morph_joints) => (Arc::as_ptr(mesh) as usize, morph_joints.start),
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
 pub struct Batch {
     pub style: Style,
-    pub primitive: Primitive,
+    pub model: Model,
+    pub items: Vec<Item>,
 }
 
 #[derive(Debug, Clone)]
 pub struct DrawList {
-    batches: BTreeMap<Batch, Vec<Item>>,
+    /// In the order of their first items, so that a picture never depends on addresses.
+    batches: Vec<Batch>,
+    batch_indices: HashMap<(Style, (usize, usize)), usize>,
+    bones: Vec<BoneItem>,
     stamp: u64,
     /// If false, the list is drawn for the first figure of a crowd alone.
     pub every_figure: bool,
@@ -107,23 +166,36 @@ pub struct DrawList {
 
 impl Default for DrawList {
     fn default() -> Self {
-        Self { batches: BTreeMap::new(), stamp: new_stamp(), every_figure: false }
+        Self {
+            batches: Vec::new(),
+            batch_indices: HashMap::new(),
+            bones: Vec::new(),
+            stamp: new_stamp(),
+            every_figure: false,
+        }
     }
 }
 
 impl DrawList {
     pub fn of_figure(scene: &Scene, layers: Layers) -> Self {
+        Self::of_part(scene, layers, scene.rig().nodes().len(), usize::MAX)
+    }
+
+    /// The first `nodes` nodes, and of the last one's shapes only the first `last_shapes`.
+    pub fn of_part(scene: &Scene, layers: Layers, nodes: usize, last_shapes: usize) -> Self {
         let mut list = Self { every_figure: true, ..Self::default() };
-        let has_solids = layers.has(Layer::Shapes) && scene.rig().has_shapes();
-        if has_solids {
-            for (index, node) in scene.rig().nodes().iter().enumerate() {
-                for shape in &node.shapes {
-                    let (primitive, item) = Item::of_shape(index, shape, DAffine3::IDENTITY);
-                    list.add(Style::Solid, primitive, item);
-                }
-            }
+        for (index, node) in scene.rig().nodes()[..nodes].iter().enumerate() {
+            let is_shown = |shape: &&Shape| {
+                layers.has(if shape.role == Role::Collision { Layer::Collision } else { Layer::Shapes })
+            };
+            node.shapes
+                .iter()
+                .take(if index + 1 == nodes { last_shapes } else { usize::MAX })
+                .filter(is_shown)
+                .for_each(|shape| list.add_shape(index, shape));
         }
         if layers.has(Layer::Bones) {
+            let has_solids = layers.has(Layer::Shapes) && scene.rig().shapes().any(|shape| shape.role == Role::Visual);
             skeleton::add_bones(&mut list, scene, if has_solids { Style::Overlay } else { Style::Solid });
         }
         if layers.has(Layer::Axes) {
@@ -131,34 +203,54 @@ impl DrawList {
                 skeleton::add_axes(&mut list, node, 0.045 * scene.stage().size);
             }
         }
+        list.batches.iter_mut().for_each(|batch| batch.items.retain(|item| (item.tip as usize) < nodes));
         list
     }
 
-    pub fn add(&mut self, style: Style, primitive: Primitive, item: Item) {
-        self.batches.entry(Batch { style, primitive }).or_default().push(item);
-        self.stamp = new_stamp();
+    fn add_shape(&mut self, node: usize, shape: &Shape) {
+        let (model, mut item) = Item::of_shape(node, shape, DAffine3::IDENTITY);
+        if let Some(instance) = shape.mesh().filter(|_| shape.is_skinned()) {
+            item.first_bone = self.bones.len() as u32;
+            let bone = |bone: &Bone| BoneItem {
+                rows: WorldMatrices::rows_of(bone.node_from_mesh),
+                node: [bone.node as u32; 4],
+            };
+            self.bones.extend(instance.skin.iter().map(bone));
+        }
+        match shape.role {
+            Role::Visual if shape.opacity > 0.98 => self.add(Style::Solid, model, item.with_alpha(1.0)),
+            Role::Visual => self.add(Style::Glass, model, item),
+            Role::Collision => self.add(Style::Ghost, model, item.with_color(COLLISION_COLOR).with_alpha(0.3)),
+            Role::Placeholder => self.add(Style::Glass, model, item.with_color(PLACEHOLDER_COLOR).with_alpha(0.35)),
+        }
     }
 
-    /// The part of the list that belongs to the first `count` nodes.
-    pub fn first_nodes(&self, count: usize) -> Self {
-        let kept = |items: &Vec<Item>| items.iter().filter(|item| (item.tip as usize) < count).copied().collect();
-        Self {
-            batches: self.batches.iter().map(|(batch, items)| (*batch, kept(items))).collect(),
-            stamp: new_stamp(),
-            ..*self
+    pub fn add(&mut self, style: Style, model: impl Into<Model>, item: Item) {
+        let model = model.into();
+        let index = *self.batch_indices.entry((style, model.key())).or_insert(self.batches.len());
+        if index == self.batches.len() {
+            self.batches.push(Batch { style, model, items: Vec::new() });
         }
+        self.batches[index].items.push(item);
+        self.stamp = new_stamp();
     }
 
     /// Takes the place of `self` only if it differs, so that an unchanged list keeps its stamp.
     pub fn replace_with(&mut self, other: Self) {
-        let contents = |(batch, items): (&Batch, &[Item])| (*batch, bytemuck::cast_slice::<Item, u8>(items).to_vec());
-        if !self.batches().map(contents).eq(other.batches().map(contents)) {
+        fn contents(batch: &Batch) -> (Style, (usize, usize), &[u8]) {
+            (batch.style, batch.model.key(), bytemuck::cast_slice(&batch.items))
+        }
+        if !self.batches.iter().map(contents).eq(other.batches.iter().map(contents)) {
             *self = other;
         }
     }
 
-    pub fn batches(&self) -> impl Iterator<Item = (&Batch, &[Item])> {
-        self.batches.iter().map(|(batch, items)| (batch, items.as_slice()))
+    pub fn batches(&self) -> &[Batch] {
+        &self.batches
+    }
+
+    pub fn bones(&self) -> &[BoneItem] {
+        &self.bones
     }
 
     pub fn stamp(&self) -> u64 {

@@ -3,7 +3,8 @@
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 
 use super::skeleton::arrow;
-use super::{AXIS_COLORS, DrawList, Item, Primitive, Scene, Style};
+use super::{AXIS_COLORS, DrawList, Item, Model, Primitive, Scene, Style};
+use crate::rig::Role;
 
 const GHOST_COLOR: [u8; 3] = [255, 214, 102];
 const MOST_NODES: usize = 500;
@@ -23,8 +24,11 @@ impl DrawList {
     pub fn add_ghost(&mut self, scene: &Scene, node: usize, world: DAffine3) {
         let rig = scene.rig();
         let members = rig.subtree(node).take(MOST_NODES);
-        let as_bones = members.clone().all(|member| rig.nodes()[member].shapes.is_empty());
-        let mut add = |primitive, item: Item| {
+        let solids = |member: usize| {
+            rig.nodes()[member].shapes.iter().filter(|shape| shape.role == Role::Visual && !shape.is_skinned())
+        };
+        let as_bones = members.clone().flat_map(solids).next().is_none();
+        let mut add = |primitive: Model, item: Item| {
             self.add(Style::Ghost, primitive, item.in_world().with_color(GHOST_COLOR).with_alpha(0.5))
         };
         let mut worlds = vec![world];
@@ -38,7 +42,7 @@ impl DrawList {
                     let (size, turn) =
                         (dvec3(radius, along.length(), radius), DQuat::from_rotation_arc(DVec3::Y, direction));
                     add(
-                        Primitive::Bone,
+                        Primitive::Bone.into(),
                         Item::on_node(
                             0,
                             DAffine3::from_scale_rotation_translation(size, turn, from.translation),
@@ -47,7 +51,7 @@ impl DrawList {
                     );
                 }
             }
-            for shape in &rig.nodes()[member].shapes {
+            for shape in solids(member) {
                 let (primitive, item) = Item::of_shape(0, shape, worlds[member - node]);
                 add(primitive, item);
             }

@@ -1,6 +1,6 @@
 //! Layers and colours. Colours are sRGB.
 
-use crate::rig::{Rig, Side};
+use crate::rig::{Rig, Role, Side};
 
 pub const AXIS_COLORS: [[u8; 3]; 3] = [[240, 98, 92], [124, 200, 96], [92, 156, 250]];
 pub const SELECTION_COLOR: [u8; 3] = [70, 214, 200];
@@ -22,13 +22,28 @@ pub enum Layer {
     Axes,
     Labels,
     Trails,
+    Collision,
+    /// The axes and limits of hinges and slides.
+    Joints,
+    /// How strongly the selected node pulls on a skin.
+    Weights,
 }
 
 impl Layer {
-    pub const ALL: [Self; 6] = [Self::Shapes, Self::Bones, Self::Ground, Self::Axes, Self::Labels, Self::Trails];
+    pub const ALL: [Self; 9] = [
+        Self::Shapes,
+        Self::Bones,
+        Self::Ground,
+        Self::Axes,
+        Self::Labels,
+        Self::Trails,
+        Self::Collision,
+        Self::Joints,
+        Self::Weights,
+    ];
 
     pub fn name(self) -> &'static str {
-        ["shapes", "bones", "ground", "axes", "labels", "trails"][self as usize]
+        ["shapes", "bones", "ground", "axes", "labels", "trails", "collision", "joints", "weights"][self as usize]
     }
 }
 
@@ -36,9 +51,15 @@ impl Layer {
 pub struct Layers(u16);
 
 impl Layers {
-    /// The ground, and the rig's shapes or, if it has none, its bones.
+    /// The ground and the rig's shapes. Bones stand in where there are none, or where most meshes are missing.
     pub fn usual(rig: &Rig) -> Self {
-        [Layer::Ground, if rig.has_shapes() { Layer::Shapes } else { Layer::Bones }].into_iter().collect()
+        let count = |role: Role| rig.shapes().filter(|shape| shape.role == role).count();
+        let (shapes, bones) = (rig.has_shapes(), count(Role::Placeholder) >= count(Role::Visual));
+        [(Layer::Ground, true), (Layer::Shapes, shapes), (Layer::Bones, bones)]
+            .into_iter()
+            .filter(|on| on.1)
+            .map(|on| on.0)
+            .collect()
     }
 
     pub fn has(self, layer: Layer) -> bool {

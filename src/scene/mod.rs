@@ -5,6 +5,7 @@ mod crowd_layout;
 mod draw_list;
 mod framing;
 mod ghost;
+mod handles;
 mod look;
 mod primitives;
 mod program;
@@ -19,8 +20,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{DAffine3, DVec2, DVec3};
 
 pub use chain::{Explanation, Journey, Link, Reading};
-pub use draw_list::{Batch, DrawList, Item, Style};
+pub use draw_list::{Batch, BoneItem, DrawList, Item, Model, Style};
 pub use framing::Framing;
+pub use handles::Handle;
 pub use look::{AXIS_COLORS, Background, Layer, Layers, SELECTION_COLOR, side_color};
 pub use primitives::{Primitive, Vertex};
 pub use program::{Line, Machine, Owner};
@@ -108,7 +110,7 @@ impl Scene {
         let moment = self.cast.clip.as_deref().map(|clip| Moment { clip, time: self.time });
         sample_into(&self.cast.rig, moment, &self.edits, &mut self.pose);
         self.compiled.flatten(&self.pose, root, &mut self.worlds);
-        self.bounds = self.stage.boxes(&self.cast.rig, &self.worlds).fold(Bounds::EMPTY, Bounds::union);
+        self.bounds = self.stage.bounds(&self.cast.rig, &self.worlds);
         match &mut self.crowd {
             Some(crowd) => {
                 crowd.pose(&self.cast, &self.stage, self.time, &self.edits, &mut self.matrices);
@@ -172,7 +174,10 @@ impl Scene {
 
     /// The same for one node's subtree.
     pub fn outline_of(&self, node: usize) -> Vec<DVec3> {
-        let boxes = self.rig().subtree(node).flat_map(|node| self.stage.boxes_of(self.rig(), node, self.worlds[node]));
+        let boxes = self
+            .rig()
+            .subtree(node)
+            .flat_map(|node| self.stage.boxes_of(self.rig(), node, self.worlds[node], &self.worlds));
         let least = Bounds::around(self.worlds[node].translation, DVec3::splat(0.05 * self.stage.size));
         boxes.chain([least]).flat_map(|part| part.corners()).collect()
     }

@@ -5,6 +5,7 @@ use glam::{DAffine3, DMat4};
 use super::Scene;
 use crate::eval::{Instruction, walk};
 use crate::math::{Camera, MatrixStack, Transform};
+use crate::rig::{Rig, Role};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Line {
@@ -17,18 +18,29 @@ pub enum Owner {
     Camera,
     Placement,
     Node(usize),
+    /// A node, and the index of one of its shapes.
+    Shape(usize, usize),
+}
+
+impl Line {
+    /// True if running it adds to the picture.
+    pub fn draws(&self, rig: &Rig) -> bool {
+        self.instruction == Instruction::Draw && (matches!(self.owner, Owner::Shape(..)) || !rig.has_shapes())
+    }
 }
 
 /// The machine after some lines of the program.
 #[derive(Debug, Clone, Default)]
 pub struct Machine {
     pub modelview: MatrixStack,
-    /// The node that pushed each saved matrix.
-    pub pushed_by: Vec<usize>,
+    /// What pushed each saved matrix.
+    pub pushed_by: Vec<Owner>,
     /// The current matrix without the camera's lines: where the program's pen is in the world.
     pub pen: DAffine3,
     /// Nodes are drawn in order, and this many have been.
     pub drawn: usize,
+    /// How many shapes of the last of them have been.
+    pub shapes_drawn: usize,
 }
 
 impl Scene {
@@ -37,7 +49,25 @@ impl Scene {
         let apply = |owner, transform| Line { owner, instruction: Instruction::Apply(transform, 0..0) };
         let mut lines = camera.view_transforms().map(|transform| apply(Owner::Camera, transform)).to_vec();
         lines.push(apply(Owner::Placement, Transform::Matrix(self.cast().placement.world_from_file())));
-        walk(self.rig(), self.pose(), |node, instruction| lines.push(Line { owner: Owner::Node(node), instruction }));
+        walk(self.rig(), self.pose(), |node, instruction| {
+            let shapes = if instruction == Instruction::Draw { &self.rig().nodes()[node].shapes[..] } else { &[] };
+            lines.push(Line { owner: Owner::Node(node), instruction });
+            for (index, shape) in shapes.iter().enumerate().filter(|(_, shape)| shape.role != Role::Collision) {
+                let line = |instruction| Line { owner: Owner::Shape(node, index), instruction };
+                let whole = (shape.steps.is_empty() && shape.node_from_shape != DAffine3::IDENTITY)
+                    .then_some(Transform::Matrix(shape.node_from_shape));
+                let steps: Vec<Line> = shape
+                    .steps
+                    .iter()
+                    .copied()
+                    .chain(whole)
+                    .map(|step| apply(Owner::Shape(node, index), step))
+                    .collect();
+                let [push, pop] = [Instruction::Push, Instruction::Pop]
+                    .map(|instruction| (!steps.is_empty()).then(|| line(instruction)));
+                lines.extend(push.into_iter().chain(steps).chain([line(Instruction::Draw)]).chain(pop));
+            }
+        });
         lines
     }
 }
@@ -51,9 +81,10 @@ impl Machine {
                 instruction.run(&mut model);
             }
             match (instruction, *owner) {
-                (Instruction::Push, Owner::Node(node)) => machine.pushed_by.push(node),
+                (Instruction::Push, owner) => machine.pushed_by.push(owner),
                 (Instruction::Pop, _) => _ = machine.pushed_by.pop(),
-                (Instruction::Draw, _) => machine.drawn += 1,
+                (Instruction::Draw, Owner::Shape(_, shape)) => machine.shapes_drawn = shape + 1,
+                (Instruction::Draw, _) => (machine.drawn, machine.shapes_drawn) = (machine.drawn + 1, 0),
                 _ => {}
             }
         }

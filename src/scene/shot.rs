@@ -23,6 +23,8 @@ pub struct Shot<'a> {
     pub background: Background,
     pub ground: bool,
     pub selection: Option<usize>,
+    /// Whether skins show the selected node's weights.
+    pub weights: bool,
     pub quality: Quality,
 }
 
@@ -38,6 +40,7 @@ impl<'a> Shot<'a> {
             background: Background::default(),
             ground: false,
             selection: None,
+            weights: false,
             quality: Quality::Best,
         }
     }
@@ -58,7 +61,8 @@ impl<'a> Shot<'a> {
                 self.clip_from_view,
                 self.background,
                 self.ground,
-                self.selection
+                self.selection,
+                self.weights
             )
         )
     }

@@ -17,7 +17,7 @@ pub fn add_bones(list: &mut DrawList, scene: &Scene, style: Style) {
     let mut thickest = vec![0.0_f64; worlds.len()];
     for (index, node) in rig.nodes().iter().enumerate() {
         sides.push(node.parent.and_then(|parent| sides[parent]).or_else(|| Side::of_name(&node.name)));
-        let Some(parent) = node.parent.filter(shown) else { continue };
+        let Some(parent) = node.parent.filter(|parent| shown(parent) && shown(&index)) else { continue };
         let along = worlds[index].translation - worlds[parent].translation;
         let radius = (0.15 * along.length()).min(0.02 * stage.size);
         let local = (worlds[parent].matrix3.transpose() * along).abs();

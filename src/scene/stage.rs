@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::Cast;
 use crate::eval::{CompiledRig, find_anchor, is_carrier, path_of, sample_poses};
 use crate::math::Bounds;
-use crate::rig::{Edits, Rig, Side};
+use crate::rig::{Edits, Rig, Role, Side};
 
 /// All in the world's axes and metres.
 #[derive(Debug, Clone)]
@@ -47,7 +47,7 @@ impl Stage {
         };
         for (index, pose) in poses.iter().enumerate() {
             let time = seconds * index as f64 / (poses.len() - 1).max(1) as f64;
-            let bounds = stage.boxes(rig, &compiled.worlds(pose, root)).fold(Bounds::EMPTY, Bounds::union);
+            let bounds = stage.bounds(rig, &compiled.worlds(pose, root));
             stage.sweep = stage.sweep.union(bounds.shifted(-stage.travel(time)));
             stage.samples.push((time, bounds));
         }
@@ -84,15 +84,27 @@ impl Stage {
         self.sweep.shifted(self.travel(time))
     }
 
-    /// A box for each node and shape of the figure.
-    pub fn boxes<'a>(&'a self, rig: &'a Rig, worlds: &'a [DAffine3]) -> impl Iterator<Item = Bounds> + 'a {
-        let shown = (0..worlds.len()).filter(|&node| !is_carrier(rig, self.anchor, node));
-        shown.flat_map(|node| self.boxes_of(rig, node, worlds[node]))
+    pub fn bounds(&self, rig: &Rig, worlds: &[DAffine3]) -> Bounds {
+        self.boxes(rig, worlds).reduce(Bounds::union).unwrap_or(Bounds::of([worlds[0].translation]))
     }
 
-    pub fn boxes_of<'a>(&self, rig: &'a Rig, node: usize, world: DAffine3) -> impl Iterator<Item = Bounds> + use<'a> {
-        let origin = Bounds::around(world.translation, DVec3::splat(self.node_radius));
-        rig.nodes()[node].shapes.iter().map(move |shape| shape.bounds(world)).chain([origin])
+    /// A box for each node and shape of the figure.
+    pub fn boxes<'a>(&'a self, rig: &'a Rig, worlds: &'a [DAffine3]) -> impl Iterator<Item = Bounds> + 'a {
+        (0..worlds.len()).flat_map(|node| self.boxes_of(rig, node, worlds[node], worlds))
+    }
+
+    /// The same for one node, whose matrix is taken to be `world`.
+    pub fn boxes_of<'a>(
+        &self,
+        rig: &'a Rig,
+        node: usize,
+        world: DAffine3,
+        worlds: &'a [DAffine3],
+    ) -> impl Iterator<Item = Bounds> + use<'a> {
+        let origin = (!is_carrier(rig, self.anchor, node))
+            .then_some(Bounds::around(world.translation, DVec3::splat(self.node_radius)));
+        let shapes = rig.nodes()[node].shapes.iter().filter(|shape| shape.role != Role::Collision);
+        shapes.map(move |shape| shape.bounds(world, worlds)).filter(|bounds| !bounds.is_empty()).chain(origin)
     }
 }
 

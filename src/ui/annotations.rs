@@ -1,4 +1,4 @@
-//! The layers that are painted flat over the picture: labels and trails.
+//! The layers that are painted flat over the picture: labels, trails and joints.
 
 use egui::{Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{DMat4, DVec3};
@@ -10,8 +10,8 @@ use crate::editor::Editor;
 use crate::eval::is_carrier;
 use crate::math::View;
 use crate::render::Overlay;
-use crate::rig::Side;
-use crate::scene::{Background, Layer, Layers, Scene, side_color};
+use crate::rig::{AngleUnit, JointKind, Side};
+use crate::scene::{Background, Handle, Layer, Layers, Scene, side_color};
 
 pub struct Annotations<'a> {
     pub scene: &'a Scene,
@@ -46,6 +46,11 @@ impl<'a> Annotations<'a> {
         if self.layers.has(Layer::Trails) {
             self.traced_nodes.iter().for_each(|&node| self.trail(&pen, node));
         }
+        if self.layers.has(Layer::Joints) {
+            let nodes = (0..self.scene.rig().nodes().len())
+                .filter(|&node| self.selection.is_none_or(|selected| selected == node));
+            nodes.take(500).flat_map(|node| self.scene.handles(node)).for_each(|handle| self.joint(&pen, &handle));
+        }
         self.labels(&pen);
     }
 
@@ -58,7 +63,9 @@ impl<'a> Annotations<'a> {
 
     /// The annotations for a picture with no window, if it has any.
     pub fn overlay(&self) -> Option<Overlay> {
-        if !self.layers.has(Layer::Labels) && !self.layers.has(Layer::Trails) && self.level_floor().is_none() {
+        if ![Layer::Labels, Layer::Trails, Layer::Joints].into_iter().any(|layer| self.layers.has(layer))
+            && self.level_floor().is_none()
+        {
             return None;
         }
         let context = egui::Context::default();
@@ -70,6 +77,32 @@ impl<'a> Annotations<'a> {
         input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
         let output = context.run_ui(input, |ui| self.paint(ui.painter(), rect));
         Some(Overlay::new(&context, output.shapes, output.textures_delta))
+    }
+
+    /// The axis, the range that the limits allow, and a spoke at the present value.
+    fn joint(&self, pen: &Pen, handle: &Handle) {
+        let (joint, value) = (&self.scene.rig().joints()[handle.joint], self.scene.pose()[handle.joint]);
+        let (radius, origin) = (0.07 * self.scene.stage().size, handle.origin());
+        if joint.kind != JointKind::Hinge && joint.min.or(joint.max).is_none() {
+            return;
+        }
+        let color = if joint.follows.is_some() { Color32::GRAY } else { theme::WARNING };
+        pen.arrow(origin, origin + handle.direction() * 1.3 * radius, theme::ACCENT, "");
+        let turn = self.scene.rig().angle_unit().convert(360.0, AngleUnit::Degrees);
+        let [low, high] = if handle.is_turn {
+            [joint.min.unwrap_or(0.0), joint.max.unwrap_or(turn)]
+        } else {
+            [joint.min.unwrap_or(value), joint.max.unwrap_or(value)]
+        };
+        let at = |step: i32| {
+            handle.point_at(
+                low + (high - low).min(if handle.is_turn { turn } else { f64::MAX }) * f64::from(step) / 48.0,
+                radius,
+            )
+        };
+        (0..48).for_each(|step| pen.line(at(step), at(step + 1), color, 2.0));
+        [at(0), at(48)].into_iter().filter(|_| joint.min.is_some()).for_each(|end| pen.bead(end, color));
+        pen.line(origin, handle.point_at(value, radius), color, 1.2);
     }
 
     fn trail(&self, pen: &Pen, node: usize) {

@@ -75,7 +75,7 @@ fn key_list(ui: &mut Ui) -> Option<Request> {
 }
 
 fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Request> {
-    let verb = if purpose == Purpose::Open { "Open" } else { "Save" };
+    let verb = if purpose.suggested_name("").is_none() { "Open" } else { "Save" };
     ui.label(heading(&format!("{verb} a file")));
     ui.weak("This desktop has no file dialog (install zenity for one), so type the path.");
     let entered = ui.input(|input| input.key_pressed(Key::Enter));
@@ -122,7 +122,7 @@ fn show_notice(ui: &Ui, interface: &mut Interface) {
                 let (cause, excerpt) = text.split_once('\n').unwrap_or((text, ""));
                 ui.label(RichText::new(cause).color(ERROR));
                 if !excerpt.is_empty() {
-                    ui.add(egui::Label::new(RichText::new(excerpt).monospace()).extend());
+                    ui.add(egui::Label::new(RichText::new(excerpt).monospace().size(10.5)).extend());
                 }
                 ui.button("Dismiss").clicked()
             }

@@ -8,7 +8,7 @@ use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Sense,
 use super::theme::{ACCENT, ROW_HEIGHT, WARNING};
 use super::widgets::{VALUE_WIDTH, cell, fold_arrow, heading, rail, search_box, short_name};
 use crate::editor::Editor;
-use crate::rig::{AngleUnit, Drive, Rig, Step};
+use crate::rig::{AngleUnit, Drive, Joint, Rig, Step};
 
 const RESET_WIDTH: f32 = 20.0;
 
@@ -104,26 +104,41 @@ impl JointsPanel {
     fn list_rows(&mut self, rig: &Rig, anchor: usize) {
         let search = self.search.trim().to_lowercase();
         self.rows.clear();
+        // A camera or a sensor on a robot's arm starts no new limb.
+        let mut is_jointed: Vec<bool> = rig.nodes().iter().map(|node| node.joints().next().is_some()).collect();
+        for (index, node) in rig.nodes().iter().enumerate().rev() {
+            node.parent.into_iter().for_each(|parent| is_jointed[parent] |= is_jointed[index]);
+        }
+        let mut branches = vec![0; is_jointed.len()];
+        (0..is_jointed.len())
+            .filter(|&node| is_jointed[node])
+            .filter_map(|node| rig.nodes()[node].parent)
+            .for_each(|parent| branches[parent] += 1);
         let (mut limb, mut listed_limb) = (0, None);
-        for (index, node) in rig.nodes().iter().enumerate() {
-            if node.parent.is_none_or(|parent| rig.children(parent).nth(1).is_some()) {
+        for (index, node) in rig.nodes().iter().enumerate().filter(|&(index, _)| is_jointed[index]) {
+            if node.parent.is_none_or(|parent| branches[parent] > 1) {
                 limb = index;
             }
-            for drive in node.steps.iter().filter_map(Step::drive) {
-                let is_offset = matches!(drive, Drive::Position { .. }) && index != anchor && node.parent.is_some();
-                self.has_offsets |= is_offset;
-                let is_wanted = |&joint: &usize| {
-                    let joint = &rig.joints()[joint];
-                    let matches = [&joint.name, &node.name].iter().any(|name| name.to_lowercase().contains(&search));
-                    joint.follows.is_none() && matches && (self.show_offsets || !is_offset)
-                };
-                for joint in drive.joints().filter(is_wanted) {
-                    if listed_limb.replace(limb) != Some(limb) {
-                        self.rows.push(Row::Limb(limb));
-                    }
-                    if !self.folded.contains(&limb) || !search.is_empty() {
-                        self.rows.push(Row::Joint { joint, node: index });
-                    }
+            let is_placed =
+                index == anchor || (node.parent.is_none() && !node.is_helper) || rig.angle_unit() == AngleUnit::Radians;
+            let drives = node.steps.iter().filter_map(Step::drive);
+            let offsets = drives.filter(|drive| {
+                matches!(drive, Drive::Stretch { .. }) || (matches!(drive, Drive::Position { .. }) && !is_placed)
+            });
+            let offsets: Vec<usize> = offsets.flat_map(Drive::joints).collect();
+            self.has_offsets |= !offsets.is_empty();
+            let mut listed = HashSet::new();
+            for joint in node.joints().filter(|&joint| rig.owner(joint) == index && listed.insert(joint)) {
+                let Joint { name, follows, .. } = &rig.joints()[joint];
+                let matches = [name, &node.name].iter().any(|name| name.to_lowercase().contains(&search));
+                if follows.is_some() || !matches || (!self.show_offsets && offsets.contains(&joint)) {
+                    continue;
+                }
+                if listed_limb.replace(limb) != Some(limb) {
+                    self.rows.push(Row::Limb(limb));
+                }
+                if !self.folded.contains(&limb) || !search.is_empty() {
+                    self.rows.push(Row::Joint { joint, node: index });
                 }
             }
         }

@@ -35,6 +35,7 @@ pub const HELP: &[(&str, &str)] = &[
 ];
 
 pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
+    interface.is_shift_held = ui.input(|input| input.modifiers.shift);
     let dropped =
         ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect::<Vec<_>>());
     interface.requests.extend(dropped.into_iter().map(|path| Request::Chosen(Purpose::Open, path)));
@@ -43,7 +44,11 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     }
     let shortcut = |shortcut| ui.input_mut(|input| input.consume_shortcut(&shortcut));
     for (keys, request) in [(OPEN, Request::Choose(Purpose::Open)), (SAVE, Request::Save), (QUIT, Request::Quit)] {
-        interface.requests.extend(shortcut(keys).then_some(request));
+        if shortcut(keys) {
+            // What is half typed is committed in this frame, and requests are served after it.
+            ui.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
+            interface.requests.push(request);
+        }
     }
     if interface.keyboard_was_taken {
         return;

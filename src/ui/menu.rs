@@ -37,9 +37,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
             editor.open_lab(editor.lab.topic);
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| match &interface.loading {
-            Some(name) => {
-                ui.weak(format!("Reading {name}…"));
-                ui.spinner();
+            Some((name, progress)) => {
+                let (stage, share) = progress.get();
+                ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0));
+                ui.weak(format!("{name}: {stage}"));
+                ui.ctx().request_repaint_after_secs(0.1);
             }
             None => {
                 _ = ui.add(
@@ -62,6 +64,7 @@ fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled: bo
 fn file_menu(ui: &mut Ui, editor: &Editor, requests: &mut Vec<Request>) {
     for (name, shortcut, request) in [
         ("Open…", Some(OPEN), Request::Choose(Purpose::Open)),
+        ("Play motion from…", None, Request::Choose(Purpose::OpenMotion)),
         ("Save", Some(SAVE), Request::Save),
         ("Save pose as…", None, Request::Choose(Purpose::SavePose)),
         ("Save rig as…", None, Request::Choose(Purpose::SaveRig)),

@@ -24,11 +24,13 @@ pub use dialogs::{Dialog, Notice};
 pub use theme::install_theme;
 
 use crate::editor::{Editor, Outside};
+use crate::formats::Progress;
 
 /// Why a file is being chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Open,
+    OpenMotion,
     SavePose,
     SaveRig,
 }
@@ -37,7 +39,7 @@ impl Purpose {
     /// The name to offer when saving something of the file `stem`. Opening has none.
     pub fn suggested_name(self, stem: &str) -> Option<String> {
         match self {
-            Self::Open => None,
+            Self::Open | Self::OpenMotion => None,
             Self::SavePose => Some(format!("{stem}-pose.toml")),
             Self::SaveRig => Some(format!("{stem}.toml")),
         }
@@ -67,7 +69,8 @@ pub struct Interface {
     pub notice: Option<Notice>,
     pub dialog: Option<Dialog>,
     /// The name of the file that is being read.
-    pub loading: Option<String>,
+    pub loading: Option<(String, Progress)>,
+    pub is_shift_held: bool,
     /// Where the app draws the viewport and the lab's second view.
     pub pictures: Option<[egui::TextureId; 2]>,
     /// The second view, if it is showing.

@@ -7,7 +7,7 @@ use skelview::eval::Instruction;
 use skelview::formats::{EXAMPLES, example};
 use skelview::glam::{DMat4, DVec2, DVec3, dvec2, dvec3};
 use skelview::math::{Camera, Factor, Lens, Transform, View, from_rows};
-use skelview::scene::{Machine, Reading};
+use skelview::scene::{Machine, Owner, Reading};
 
 use crate::support::command::Folder;
 use crate::support::picture::centroid;
@@ -52,7 +52,9 @@ fn the_factors_multiply_to_the_matrices_that_the_gpu_is_given() {
 fn both_readings_and_the_stack_program_end_at_the_flattened_matrix() {
     for mut editor in editors() {
         let program = editor.scene().program(&editor.camera);
-        let draws = (0..program.len()).filter(|&line| program[line].instruction == Instruction::Draw);
+        let draws = (0..program.len()).filter(|&line| {
+            program[line].instruction == Instruction::Draw && matches!(program[line].owner, Owner::Node(_))
+        });
         for (node, line) in draws.enumerate() {
             let machine = Machine::after(&program[..=line]);
             assert_eq!((machine.drawn, machine.modelview.saved().len()), (node + 1, editor.rig().depth(node) + 1));

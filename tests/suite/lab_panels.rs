@@ -60,19 +60,20 @@ fn the_readings_step_the_ghost() {
 #[test]
 fn the_stack_draws_the_figure_only_so_far() {
     let mut panels = lab("cart", "Stack");
-    let solids =
-        |panels: &mut Panels| panels.editor().shot().lists[0].batches().map(|(_, items)| items.len()).sum::<usize>();
+    let solids = |panels: &mut Panels| {
+        panels.editor().shot().lists[0].batches().iter().map(|batch| batch.items.len()).sum::<usize>()
+    };
     assert_eq!(solids(&mut panels), 3 + 10, "it opens where the selected wheel is drawn");
     panels.click("Restart");
     assert_eq!(panels.value("Matrix MODELVIEW (current)"), "1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
     assert_eq!(panels.value("Matrix their product"), panels.value("Matrix PROJECTION"));
     panels.click("Step forward");
     assert_eq!(panels.value("Matrix MODELVIEW (current)"), "-1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
-    for expected in [3, 3, 13] {
+    for expected in [1, 2, 3, 4] {
         panels.click("To next draw");
         assert_eq!(solids(&mut panels), expected);
     }
-    assert!(panels.has("The stack: 3 saved"));
+    assert!(panels.has("The stack: 4 saved"));
 }
 
 #[test]
@@ -207,4 +208,18 @@ fn closing_asks_about_the_pose_of_a_file_that_was_left() {
     panels.type_into("Value of waist", "20");
     panels.interface().requests.extend([Request::OpenExample("cart"), Request::Quit]);
     assert!(!panels.serve() && panels.has("Save your pose of humanoid?"));
+}
+
+#[test]
+fn what_is_half_typed_is_kept_by_saving_and_by_choosing_another_node() {
+    let (mut panels, folder) = editing();
+    panels.start_typing("step 1 translate 1", "7");
+    panels.press(Modifiers::COMMAND, Key::S);
+    panels.serve();
+    assert_mentions(&folder.text("arm.toml"), &["[7, 0, 0]"]);
+
+    panels.click("Add child");
+    panels.start_typing("Node name", "tool");
+    panels.click("Node arm");
+    assert!(panels.has("Node tool") && panels.editor().selection == Some(0));
 }

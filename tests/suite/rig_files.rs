@@ -117,7 +117,7 @@ fn shapes_have_tight_bounds_and_their_steps_leave_children_alone() {
         let asset = rig(&format!(
             "[[node]]\nname = \"a\"\nshapes = [{{ {shape}, {steps} }}]\n[[node]]\nname = \"b\"\nparent = \"a\""
         ));
-        assert_near(asset.rig.nodes()[0].shapes[0].bounds(DAffine3::IDENTITY).max, max);
+        assert_near(asset.rig.nodes()[0].shapes[0].bounds(DAffine3::IDENTITY, &[]).max, max);
         assert_eq!(world(&asset, "b", None, &[]), DMat4::IDENTITY);
     }
 }

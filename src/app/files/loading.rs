@@ -1,41 +1,92 @@
 //! Opening files, and reading the open one again when it changes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Files, News};
 use crate::Result;
 use crate::editor::Editor;
-use crate::formats::{self, Contents, Motion};
-use crate::rig::{Asset, Edits, Rig};
+use crate::formats::{self, Contents, Motion, Progress};
+use crate::rig::{Asset, Edits, Format, OpenOptions, Rig};
 use crate::ui::{Dialog, Interface, Notice, Request};
 
 pub(super) enum Loaded {
     Rig(Asset),
     Revision(Asset),
+    Session(Box<Editor>),
     /// Each with the rig that it was read for.
     Pose(Edits, Arc<Rig>),
     Motion(Motion, Arc<Rig>),
 }
 
+fn read_rig(path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
+    let mut asset = formats::open_with(path, options, progress)?;
+    progress.set("decoding textures", 0.9);
+    asset.decode_textures();
+    Ok(asset)
+}
+
 impl Files {
     pub(super) fn load(&mut self, path: PathBuf, editor: &Editor, interface: &mut Interface) {
-        let rig = editor.asset().rig.clone();
-        interface.loading = Some(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        self.start_load(path, move |path| match formats::contents(path) {
-            Contents::Rig => formats::open(path).map(Loaded::Rig),
-            Contents::Pose => formats::read_pose(path, &rig).map(|edits| Loaded::Pose(edits, rig)),
-            Contents::Motion => formats::read_motion(path, &rig).map(|motion| Loaded::Motion(motion, rig)),
+        let (open, progress) = (editor.asset().clone(), Progress::default());
+        interface.loading =
+            Some((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), progress.clone()));
+        // Shift with a drop opens the file by itself, whatever it would fit.
+        let may_borrow = !interface.is_shift_held;
+        self.start_load(path, move |path| {
+            let borrowed = |motion| Loaded::Motion(motion, open.rig.clone());
+            match formats::contents(path) {
+                Contents::Pose => {
+                    formats::read_pose(path, &open.rig).map(|edits| Loaded::Pose(edits, open.rig.clone()))
+                }
+                Contents::Motion => formats::read_motion(path, &open).map(borrowed),
+                Contents::Rig => match read_rig(
+                    path,
+                    &OpenOptions { arguments: Default::default(), ..open.options.clone() },
+                    &progress,
+                ) {
+                    Ok(asset) if may_borrow && formats::is_motion_for(&asset, &open) => {
+                        formats::motion_from(&asset, &open).map(borrowed)
+                    }
+                    // An AMC file with no skeleton of its own may still be for this one.
+                    Err(error) if open.format == Format::Asf => {
+                        formats::read_motion(path, &open).map(borrowed).or(Err(error))
+                    }
+                    other => other.map(Loaded::Rig),
+                },
+            }
         });
+    }
+
+    pub(super) fn load_motion(&mut self, path: PathBuf, editor: &Editor) {
+        let open = editor.asset().clone();
+        self.start_load(path, move |path| {
+            formats::read_motion(path, &open).map(|motion| Loaded::Motion(motion, open.rig.clone()))
+        });
+    }
+
+    /// Shows the progress of the command line's own load, which then takes the editor's place.
+    pub fn load_first(
+        &mut self,
+        name: String,
+        progress: Progress,
+        wait: impl FnOnce() -> Result<Editor> + Send + 'static,
+        interface: &mut Interface,
+    ) {
+        interface.loading = Some((name, progress));
+        self.start_load(PathBuf::new(), |_| wait().map(|editor| Loaded::Session(Box::new(editor))));
     }
 
     pub(super) fn reload(&mut self, editor: &Editor, interface: &Interface) {
         if let Some(path) = editor.rig_path().filter(|_| interface.loading.is_none()) {
-            self.start_load(path.clone(), |path| formats::open(path).map(Loaded::Revision));
+            let options = editor.asset().options.clone();
+            self.start_load(path.clone(), move |path| {
+                read_rig(path, &options, &Progress::default()).map(Loaded::Revision)
+            });
         }
     }
 
-    fn start_load(&mut self, path: PathBuf, read: impl FnOnce(&std::path::Path) -> Result<Loaded> + Send + 'static) {
+    fn start_load(&mut self, path: PathBuf, read: impl FnOnce(&Path) -> Result<Loaded> + Send + 'static) {
         self.loads += 1;
         let number = self.loads;
         self.spawn(move || News::Loaded { number, outcome: read(&path).map(Box::new), path });
@@ -55,12 +106,23 @@ impl Files {
                 self.waiting = Some(asset);
                 self.open_waiting(editor, interface);
             }
+            Ok(Loaded::Session(loaded)) => *editor = *loaded,
             Ok(Loaded::Revision(asset)) => self.take_revision(asset, editor, interface),
             Ok(Loaded::Pose(_, rig) | Loaded::Motion(_, rig)) if !Arc::ptr_eq(&rig, &editor.asset().rig) => {
                 self.load(path, editor, interface);
             }
             Ok(Loaded::Pose(edits, _)) => editor.load_pose(edits, Some(path)),
-            Ok(Loaded::Motion(motion, _)) => editor.add_clips(motion.clips, motion.notes),
+            Ok(Loaded::Motion(motion, _)) => {
+                let summary = format!(
+                    "Playing {} on {}.",
+                    path.file_name().unwrap_or_default().to_string_lossy(),
+                    editor.title()
+                );
+                interface.notice = Some(Notice::Done(
+                    [summary].iter().chain(motion.notes.first()).cloned().collect::<Vec<_>>().join(" "),
+                ));
+                editor.add_clips(motion.clips, motion.notes);
+            }
             Err(error) => interface.notice = Some(Notice::Failed(error.to_string())),
         }
     }
@@ -87,6 +149,7 @@ impl Files {
         if !editor.has_unsaved_rig() {
             return editor.reload(asset);
         }
+        editor.note_source_on_disk(&asset);
         self.waiting = Some(asset);
         interface.dialog = Some(Dialog::Question {
             text: format!("{} has changed on disk, and you have unsaved changes to it here.", editor.title()),

@@ -65,6 +65,7 @@ impl Files {
                 self.choose(purpose, editor);
             }
             Request::Chosen(Purpose::Open, path) => self.load(path, editor, interface),
+            Request::Chosen(Purpose::OpenMotion, path) => self.load_motion(path, editor),
             Request::Chosen(purpose, path) => self.save_to(purpose, path, editor, interface),
             Request::OpenExample(name) => {
                 self.loads += 1;

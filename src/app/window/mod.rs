@@ -3,7 +3,8 @@
 mod display;
 mod stage_picture;
 
-use std::time::Instant;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
@@ -16,6 +17,9 @@ use super::setup::Setup;
 use super::values::ViewSettings;
 use super::{Files, Finished};
 use crate::editor::Editor;
+use crate::formats::{self, Progress};
+use crate::rig::Asset;
+use crate::scene::Layer;
 use crate::ui::{Interface, Request};
 use crate::{Error, Result, limits};
 
@@ -38,19 +42,50 @@ struct App {
 
 pub fn run(args: &WindowArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
-    let setup = Setup::new(&args.input, &args.pose)?;
-    let editor = opening_editor(setup, args, &settings)?;
+    let (progress, (sender, loaded)) = (Progress::default(), mpsc::channel());
+    let (own_args, own_settings, own_progress) = (args.clone(), settings.clone(), progress.clone());
+    std::thread::spawn(move || _ = sender.send(opening_editor(&own_args, &own_settings, &own_progress)));
+    // Most files are read, or refused, before a window could open. The others are waited for in the window.
+    let ready = loaded.recv_timeout(Duration::from_secs(1)).ok().transpose()?;
     let event_loop = event_loop()?;
     let proxy = event_loop.create_proxy();
     // Sending fails only once the window has closed.
-    let files = Files::new(move |finished| _ = proxy.send_event(finished));
-    let interface = Interface::default();
+    let mut files = Files::new(move |finished| _ = proxy.send_event(finished));
+    let mut interface = Interface::default();
+    if ready.is_none() {
+        let name = args
+            .input
+            .paths()
+            .first()
+            .and_then(|path| path.file_name())
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        files.load_first(
+            name,
+            progress,
+            move || loaded.recv().map_err(|error| Error::new(error.to_string()))?,
+            &mut interface,
+        );
+    }
+    let editor = ready.map_or_else(
+        || formats::read("loading.toml".as_ref(), b"[[node]]\nname = \"loading\"").map(empty_editor),
+        Ok,
+    )?;
     let mut app = App { editor, interface, files, size: settings.size, display: None, last_tick: None, failure: None };
     event_loop.run_app(&mut app).map_err(|error| Error::new(format!("the window system failed: {error}")))?;
     app.failure.map_or(Ok(()), Err)
 }
 
-fn opening_editor(setup: Setup, args: &WindowArgs, settings: &ViewSettings) -> Result<Editor> {
+fn empty_editor(asset: Asset) -> Editor {
+    let mut editor = Editor::new(Asset { path: "loading".into(), files: Vec::new(), ..asset });
+    editor.layers = [Layer::Ground].into_iter().collect();
+    editor
+}
+
+fn opening_editor(args: &WindowArgs, settings: &ViewSettings, progress: &Progress) -> Result<Editor> {
+    let mut setup = Setup::with_progress(&args.input, &args.pose, progress)?;
+    setup.asset.decode_textures();
     limits::check_crowd(settings.figures, setup.asset.rig.nodes().len())?;
     let in_clip = setup.starts_in_clip(settings) || args.pose.names_a_clip();
     let mut editor = Editor::new(setup.asset);

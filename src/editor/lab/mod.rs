@@ -89,9 +89,14 @@ impl Editor {
             _ => {}
         }
         if topic == Topic::Stack {
-            let draw = Line { owner: Owner::Node(node), instruction: Instruction::Draw };
-            self.lab.lines_run =
-                self.scene.program(&self.camera).iter().position(|line| *line == draw).map_or(0, |line| line + 1);
+            let is_own =
+                |line: &Line| matches!(line.owner, Owner::Node(owner) | Owner::Shape(owner, _) if owner == node);
+            let last_draw = self
+                .scene
+                .program(&self.camera)
+                .iter()
+                .rposition(|line| is_own(line) && line.instruction == Instruction::Draw);
+            self.lab.lines_run = last_draw.map_or(0, |line| line + 1);
         }
     }
 
@@ -115,7 +120,9 @@ impl Editor {
         self.selection.unwrap_or_else(|| {
             let mut steps: Vec<usize> = Vec::new();
             for node in self.rig().nodes() {
-                steps.push(node.steps.len() + node.parent.map_or(0, |parent| steps[parent]));
+                // A bare tip, such as an End Site, would have nothing to show.
+                let is_tip = node.shapes.is_empty() && node.joints().next().is_none();
+                steps.push(if is_tip { 0 } else { node.steps.len() } + node.parent.map_or(0, |parent| steps[parent]));
             }
             (0..steps.len()).rev().max_by_key(|&node| steps[node]).unwrap_or(0)
         })
@@ -137,7 +144,12 @@ impl Editor {
         for reading in [Reading::RightToLeft, Reading::LeftToRight] {
             for done in (0..=transforms.len()).step_by(1 + transforms.len() / 50) {
                 let world = self.placement.world_from_file() * reading.product(&transforms, done as f64);
-                points.extend(self.scene.stage().boxes_of(self.rig(), node, world).flat_map(|part| part.corners()));
+                points.extend(
+                    self.scene
+                        .stage()
+                        .boxes_of(self.rig(), node, world, self.scene.worlds())
+                        .flat_map(|part| part.corners()),
+                );
             }
         }
         self.camera = Framing::keeping(&self.camera).camera(self.scene.stage(), &points, self.viewport);

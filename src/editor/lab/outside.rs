@@ -54,6 +54,14 @@ impl Editor {
         if self.lab.topic == Topic::Camera {
             points.push(stage_from_view.project_point3(DVec3::ZERO));
         }
+        // The axes at the origin and the camera's own arrows need room too.
+        let room = 0.3 * Bounds::of(points.iter().copied()).radius();
+        let marks = points.split_off(frustum.len());
+        points.extend(
+            marks.into_iter().flat_map(|mark| {
+                DVec3::AXES.into_iter().flat_map(move |axis| [mark + axis * room, mark - axis * room])
+            }),
+        );
         let bounds = Bounds::of(points.iter().copied());
         let orthographic = self.lab.topic == Topic::Projection;
         let start = Camera {

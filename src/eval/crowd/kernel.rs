@@ -132,6 +132,12 @@ fn flatten<S: Simd>(
                 let [x, y, z, _] = load_quads(simd, &values[operand][first..first + lanes]);
                 shift::<S>(&mut m, [x, y, z]);
             }
+            Op::Stretch(operand) => {
+                let [x, y, z, _] = load_quads(simd, &values[operand][first..first + lanes]);
+                for row in &mut m {
+                    *row = [row[0] * x, row[1] * y, row[2] * z, row[3]];
+                }
+            }
             Op::Emit => {
                 let Some(rows) = out.next() else { return };
                 for (row, quads) in m.iter().zip(rows) {

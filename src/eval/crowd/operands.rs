@@ -7,19 +7,13 @@ use glam::DVec4;
 
 use crate::eval::compiled::Motion;
 use crate::eval::sample::{Moment, finish_pose};
-use crate::rig::{Clip, Drive, Edits, Rig, Step, Track};
+use crate::rig::{Clip, Drive, Edits, Rig, Step};
 
 pub(super) struct Operand {
     pub drive: Drive,
     /// The joints that decide it: its own, or the leaders that they follow.
     pub sources: Vec<usize>,
     pub tracks: Vec<usize>,
-}
-
-impl Operand {
-    pub fn is_turn(&self) -> bool {
-        matches!(self.drive, Drive::Hinge { .. } | Drive::Ball { .. })
-    }
 }
 
 pub(super) struct Operands {
@@ -44,7 +38,7 @@ impl Operands {
             let sources = source_of[drive.joints()].to_vec();
             let mut tracks: Vec<usize> = sources.iter().filter_map(|&joint| track_of[joint]).collect();
             tracks.dedup();
-            let moves = |clip: &Arc<Clip>| tracks.iter().any(|&track| varies(clip, &clip.tracks[track]));
+            let moves = |clip: &Arc<Clip>| tracks.iter().any(|&track| clip.moves(&clip.tracks[track]));
             clip.as_ref().is_some_and(moves).then_some(Operand { drive, sources, tracks })
         });
         Self { list: list.collect(), rig, clip }
@@ -66,23 +60,11 @@ impl Operands {
         finish_pose(&self.rig, edits, pose);
         match Motion::of(&operand.drive, pose, self.rig.angle_unit()) {
             Motion::Turn(rotation) => rotation.into(),
-            Motion::Move(offset) => offset.extend(0.0),
+            Motion::Move(vector) | Motion::Stretch(vector) => vector.extend(0.0),
         }
     }
 
     pub fn first_pose(&self, edits: &Edits) -> Vec<f64> {
         crate::eval::pose_at(&self.rig, self.clip.as_deref().map(|clip| Moment { clip, time: 0.0 }), edits)
-    }
-}
-
-fn varies(clip: &Clip, track: &Track) -> bool {
-    let column_varies =
-        |column| (1..clip.table.rows()).any(|row| clip.table.get(row, column) != clip.table.get(0, column));
-    match track {
-        Track::Curve { curve, .. } => {
-            curve.keys.iter().any(|key| key.value != curve.keys[0].value || key.slope_in != 0.0 || key.slope_out != 0.0)
-        }
-        Track::Column { column, .. } => column_varies(*column),
-        Track::Euler { columns, .. } => columns.iter().copied().any(column_varies),
     }
 }

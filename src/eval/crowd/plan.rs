@@ -6,7 +6,7 @@ use super::WorldMatrices;
 use super::operands::Operands;
 use super::spline::Spline;
 use crate::eval::compiled::Motion;
-use crate::rig::{Edits, Step};
+use crate::rig::{Drive, Edits, Step};
 
 /// Each acts on a current matrix that the kernel keeps in registers.
 #[derive(Debug, Clone, Copy)]
@@ -19,6 +19,7 @@ pub(super) enum Op {
     /// These take the index of an operand.
     Turn(usize),
     Move(usize),
+    Stretch(usize),
     /// Writes the current matrix as the next node's.
     Emit,
 }
@@ -60,7 +61,11 @@ impl Plan {
                     continue;
                 };
                 plan.multiply(std::mem::take(&mut still));
-                plan.ops.push(if operand.is_turn() { Op::Turn(number) } else { Op::Move(number) });
+                plan.ops.push(match drive {
+                    Drive::Hinge { .. } | Drive::Ball { .. } => Op::Turn(number),
+                    Drive::Slide { .. } | Drive::Position { .. } => Op::Move(number),
+                    Drive::Stretch { .. } => Op::Stretch(number),
+                });
                 if spline.is_empty() || operand.sources.iter().any(edited) {
                     plan.direct.push(number);
                 }

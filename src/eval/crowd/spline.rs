@@ -7,6 +7,7 @@ use glam::DVec4;
 use rayon::prelude::*;
 
 use super::operands::{Operand, Operands};
+use crate::math::fit_cubic;
 use crate::rig::{Clip, Edits, Track};
 
 /// The error allowed in a unit quaternion, or in a vector as a share of its length.
@@ -108,31 +109,12 @@ impl Fitter<'_> {
     }
 
     fn fit(&mut self, operand: &Operand, start: f64, end: f64) -> Option<Cubic> {
-        // The samples keep clear of the ends, where a track may jump.
-        const AT: [f64; 4] = [0.04, 0.31, 0.69, 0.96];
         let mut previous = DVec4::ZERO;
-        let mut sample = |t: f64| {
+        let (terms, error) = fit_cubic(|t| {
             let value = self.operands.value(operand, start + t * (end - start), &Edits::new(), &mut self.pose);
-            previous = if operand.is_turn() && value.dot(previous) < 0.0 { -value } else { value };
+            previous = if operand.drive.is_turn() && value.dot(previous) < 0.0 { -value } else { value };
             previous
-        };
-        // The odd place of the check keeps a fast spin from matching by chance.
-        let [a, b, check, c, d] = [AT[0], AT[1], 0.5137, AT[2], AT[3]].map(&mut sample);
-
-        // Newton's divided differences, then multiplied out into powers of t.
-        let mut terms = [a, b, c, d];
-        for level in 1..4 {
-            for i in (level..4).rev() {
-                terms[i] = (terms[i] - terms[i - 1]) / (AT[i] - AT[i - level]);
-            }
-        }
-        for level in (0..3).rev() {
-            for i in level..3 {
-                terms[i] -= terms[i + 1] * AT[level];
-            }
-        }
-        let fitted = terms.iter().rev().fold(DVec4::ZERO, |sum, &term| sum * 0.5137 + term);
-        let size = a.length().max(d.length());
-        (fitted.distance(check) <= TOLERANCE * size).then(|| terms.map(|term| term.as_vec4().into()))
+        });
+        (error <= TOLERANCE * previous.length().max(terms[0].length())).then(|| terms.map(|term| term.as_vec4().into()))
     }
 }

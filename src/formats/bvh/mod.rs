@@ -8,9 +8,9 @@ use glam::DVec3;
 use self::hierarchy::{Bone, Channel};
 use super::guess::guess_placement;
 use super::scanner::Scanner;
+use crate::Result;
 use crate::math::{Axis, Order, Transform};
 use crate::rig::{AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, RigBuilder, Step, Table, Track};
-use crate::{Result, words};
 
 pub fn read(text: &str, clip_name: &str) -> Result<Asset> {
     let mut notes = Vec::new();
@@ -30,8 +30,7 @@ pub fn read(text: &str, clip_name: &str) -> Result<Asset> {
         steps.extend(rotations(bone, &mut builder, &mut tracks).into_iter().map(Step::Driven));
         builder.add_node(&bone.name, bone.parent, steps);
     }
-    words::make_unique(builder.joints.iter_mut().map(|joint| &mut joint.name));
-    let rig = builder.build(AngleUnit::Degrees)?;
+    let rig = builder.build_imported(AngleUnit::Degrees)?;
 
     let clips = match table.rows() {
         0 => {

@@ -5,10 +5,12 @@ mod parts;
 mod shapes;
 mod steps;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use self::parts::Library;
 use super::clip_file::read_clips;
+use super::context::{Context, folder_of};
 use super::toml_fields::{Field, Source};
 use crate::Result;
 use crate::error::bail;
@@ -17,7 +19,7 @@ use crate::rig::{Asset, Format, Placement, RigSource};
 
 pub(super) const TOP_KEYS: [&str; 6] = ["version", "up", "unit", "node", "parts", "clip"];
 
-pub fn read(text: &str) -> Result<Asset> {
+pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     let source = Source::new(text);
     let document = source.parse()?;
     let root = source.root(&document)?;
@@ -32,11 +34,11 @@ pub fn read(text: &str) -> Result<Asset> {
     let placement =
         Placement { up: up.unwrap_or(Axis::Y), unit: root.optional("unit", Field::positive)?.unwrap_or(1.0) };
 
-    let (rig, origins) = Library::read(root)?.expand()?;
+    let (rig, origins) = Library::read(root, folder_of(path), context)?.expand()?;
     let mut motion = read_clips(root, &rig)?;
     let free = rig.joints().iter().filter(|joint| joint.follows.is_none());
     let warnings = free.filter_map(|joint| joint.limit_warning(joint.rest, rig.angle_unit()));
     motion.notes.extend(warnings.take(20).map(|warning| format!("At rest, {warning}.")));
-    let source = Some(Arc::new(RigSource { text: text.to_owned(), origins }));
+    let source = Some(Arc::new(RigSource { meshes: context.meshes.clone(), text: text.to_owned(), origins }));
     Ok(Asset { source, ..Asset::new(Format::Rig, rig, motion.clips, placement, motion.notes) })
 }

@@ -1,11 +1,14 @@
 //! Nodes and parts as the file declares them, and their expansion into a rig.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::shapes::read_shape;
 use super::steps::{DeclaredJoint, Steps};
 use crate::error::bail;
+use crate::formats::context::Context;
+use crate::formats::meshes::size_placeholders;
 use crate::formats::toml_fields::Field;
 use crate::rig::{AngleUnit, Culprit, Follows, Joint, Origin, Rig, RigBuilder, Shape};
 use crate::{Error, Result, limits, words};
@@ -46,20 +49,21 @@ struct Size {
 }
 
 impl<'a> Library<'a> {
-    pub fn read(root: Field<'a>) -> Result<Self> {
+    pub fn read(root: Field<'a>, folder: &Path, context: &mut Context) -> Result<Self> {
         let named: Vec<Field> = root.optional("parts", |parts| Ok(parts.entries()?.collect()))?.unwrap_or_default();
         let indices: HashMap<&str, usize> = named.iter().map(|part| part.key).zip(1..).collect();
-        let read_node = |table: Field<'a>, origin: Origin| {
+        let mut read_node = |table: Field<'a>, origin: Origin| {
             let name = table.only(&["name", "parent", "part", "steps", "shapes"])?.need("name")?;
             name.name()?;
             let part = table.optional("part", |part| match indices.get(part.text()?) {
                 Some(&index) => Ok((index, *part)),
                 None => Err(part.error(words::unknown("part", part.text()?, named.iter().map(|part| part.key)))),
             })?;
-            let shapes = table.list("shapes")?.into_iter().map(read_shape).collect::<Result<_>>()?;
+            let shapes = table.list("shapes")?.into_iter().map(|shape| read_shape(shape, folder, context));
+            let shapes = shapes.collect::<Result<Vec<_>>>()?.concat();
             Ok(DeclaredNode { origin, name, parent: table.get("parent"), part, steps: Steps::read(table)?, shapes })
         };
-        let read_part = |part: Option<Arc<str>>, tables: Vec<Field<'a>>| -> Result<Vec<DeclaredNode<'a>>> {
+        let mut read_part = |part: Option<Arc<str>>, tables: Vec<Field<'a>>| -> Result<Vec<DeclaredNode<'a>>> {
             tables
                 .into_iter()
                 .zip(0..)
@@ -158,11 +162,12 @@ impl<'a> Library<'a> {
         }
         link_parents(&mut builder, &instances, &nodes)?;
         link_followers(&mut builder, &instances, &joints)?;
-        let (rig, order) = builder.build_with_order(AngleUnit::Degrees).map_err(|error| match error.culprit {
-            Culprit::Rig => Error::new(error.message),
-            Culprit::Node(node) => nodes[node].1.name.error(error.message),
-            Culprit::Joint(joint) => joints[joint].1.place.error(error.message),
-        })?;
+        let (rig, order) =
+            size_placeholders(builder).build_with_order(AngleUnit::Degrees).map_err(|error| match error.culprit {
+                Culprit::Rig => Error::new(error.message),
+                Culprit::Node(node) => nodes[node].1.name.error(error.message),
+                Culprit::Joint(joint) => joints[joint].1.place.error(error.message),
+            })?;
         Ok((rig, order.into_iter().map(|node| nodes[node].1.origin.clone()).collect()))
     }
 }

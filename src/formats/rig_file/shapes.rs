@@ -1,17 +1,44 @@
 //! The shapes of a node.
 
+use std::path::Path;
+
 use glam::DAffine3;
 
 use super::steps::Steps;
 use crate::Result;
+use crate::formats::context::Context;
+use crate::formats::meshes::mesh_shapes;
 use crate::formats::toml_fields::Field;
 use crate::rig::{Geometry, Shape, Step, parse_color};
 
-const KINDS: [&str; 6] = ["box", "sphere", "cylinder", "capsule", "cone", "torus"];
+const KINDS: [&str; 7] = ["box", "sphere", "cylinder", "capsule", "cone", "torus", "mesh"];
 
-pub fn read_shape(table: Field) -> Result<Shape> {
+/// A mesh file gives a shape for each of its materials.
+pub fn read_shape(table: Field, folder: &Path, context: &mut Context) -> Result<Vec<Shape>> {
     let kind = table.kind("shape", &KINDS, &["color", "steps"])?;
-    let geometry = match kind.key {
+    let color = table.optional("color", |color| {
+        parse_color(color.text()?).ok_or_else(|| color.expected("a colour such as \"#c8553d\""))
+    })?;
+
+    let Steps { steps, joints } = Steps::read(table)?;
+    if let Some(joint) = joints.first() {
+        return Err(joint.place.key_error("a shape's steps cannot have a joint; give the shape a node of its own"));
+    }
+    let node_from_shape = steps.iter().filter_map(Step::fixed).fold(DAffine3::IDENTITY, |m, step| m * step.affine());
+    let shapes = match kind.key {
+        "mesh" => {
+            mesh_shapes(Some(&folder.join(kind.text()?.replace('\\', "/"))), kind.text()?, node_from_shape, context)
+        }
+        _ => vec![Shape {
+            steps: steps.iter().filter_map(Step::fixed).copied().collect(),
+            ..Shape::new(primitive(kind)?, node_from_shape)
+        }],
+    };
+    Ok(shapes.into_iter().map(|shape| Shape { color: color.or(shape.color), ..shape }).collect())
+}
+
+fn primitive(kind: Field) -> Result<Geometry> {
+    Ok(match kind.key {
         "box" => Geometry::Box(sizes(kind, "three sizes: [x, y, z]")?.into()),
         "sphere" => Geometry::Sphere { radius: non_negative(kind, [kind.number()?])?[0] },
         "torus" => {
@@ -25,17 +52,7 @@ pub fn read_shape(table: Field) -> Result<Shape> {
                 _ => Geometry::Cone { radius, length },
             }
         }
-    };
-    let color = table.optional("color", |color| {
-        parse_color(color.text()?).ok_or_else(|| color.expected("a colour such as \"#c8553d\""))
-    })?;
-
-    let Steps { steps, joints } = Steps::read(table)?;
-    if let Some(joint) = joints.first() {
-        return Err(joint.place.key_error("a shape's steps cannot have a joint; give the shape a node of its own"));
-    }
-    let node_from_shape = steps.iter().filter_map(Step::fixed).fold(DAffine3::IDENTITY, |m, step| m * step.affine());
-    Ok(Shape { geometry, node_from_shape, color })
+    })
 }
 
 fn sizes<const N: usize>(field: Field, form: &str) -> Result<[f64; N]> {

@@ -19,15 +19,18 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let transforms = editor.view_transforms();
     stepper(ui, "View steps applied", &mut editor.lab.view_progress, transforms.len());
 
-    let (quarter, half) = if notation.radians { ("π/2", "π") } else { ("90°", "180°") };
+    let (quarter, half) = if notation.radians { ("pi/2", "pi") } else { ("90°", "180°") };
     let steps = [
         ("T(−C)".to_owned(), "brings the camera to the origin"),
         (format!("Rz({quarter} − θ)"), "swings its look into the YZ plane"),
         (format!("Rx(φ − {half})"), "tips its look onto +z and its up onto +y"),
         ("FlipX".to_owned(), "mirrors its side from −x onto +x"),
     ];
-    for (index, (name, effect)) in steps.iter().take(transforms.len()).enumerate() {
+    for (index, (name, effect)) in steps.iter().enumerate() {
         ui.horizontal(|ui| {
+            if index == transforms.len() {
+                ui.disable();
+            }
             let is_current = current_step(editor.lab.view_progress) == Some(index);
             if cell(ui, 122.0, |ui| ui.add(Button::selectable(is_current, format!("{}   {name}", index + 1)))).clicked()
             {

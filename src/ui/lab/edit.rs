@@ -28,8 +28,23 @@ type Dragged = (Vec<Key>, usize);
 
 impl EditPanel {
     /// The outcome of the edit, if the user made one.
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, requests: &mut Vec<Request>) -> Option<Result<()>> {
-        let (node, rig) = (editor.lab_node(), editor.asset().rig.clone());
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        editor: &mut Editor,
+        requests: &mut Vec<Request>,
+        was_typing: bool,
+    ) -> Option<Result<()>> {
+        // A click on another node ends the typing in a box, which must be shown once more to be committed.
+        let is_same_text =
+            editor.asset().source.as_ref().is_some_and(|source| self.read_from.0.ptr_eq(&Arc::downgrade(source)));
+        let (wanted, rig) =
+            (editor.selection.map(|node| editor.rig().nodes()[node].name.clone()), editor.asset().rig.clone());
+        let node = if was_typing && is_same_text { self.read_from.1 } else { editor.lab_node() };
+        let is_leaving = node != editor.lab_node();
+        if is_leaving {
+            ui.ctx().request_repaint();
+        }
         let Some(source) = editor.asset().source.clone() else {
             note(ui, "Only skelview's own rig files (.toml) can be edited. The Examples menu has some to start from.");
             return None;
@@ -71,7 +86,11 @@ impl EditPanel {
             ui.separator();
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.lists(ui, &mut fields));
         });
-        fields.edit.map(|edit| editor.edit_rig(node, &edit))
+        let outcome = fields.edit.map(|edit| editor.edit_rig(node, &edit));
+        if is_leaving {
+            editor.selection = wanted.and_then(|name| editor.rig().find_node(&name)).or(editor.selection);
+        }
+        outcome
     }
 
     fn lists(&self, ui: &mut Ui, fields: &mut Fields) {

@@ -55,7 +55,7 @@ impl Fields {
         if keys.is_empty() {
             return;
         }
-        let menu = ui.menu_button("…", |ui| {
+        let menu = ui.menu_button(if table.contains_key("joint") { "±" } else { "…" }, |ui| {
             let own_name = table.values().find_map(Value::as_str);
             let leader = self.leaders.iter().find(|&leader| Some(leader.as_str()) != own_name);
             let follows = leader.map(|leader| format!("{{ joint = {} }}", quoted(leader)));

@@ -5,7 +5,7 @@ use glam::{DMat4, DVec3, dvec3};
 
 use super::matrix::ORIGIN_COLOR;
 use crate::editor::{Editor, Outside, Topic};
-use crate::math::{Axis, Camera};
+use crate::math::{Axis, Camera, Lens};
 use crate::scene::AXIS_COLORS;
 use crate::ui::pen::Pen;
 use crate::ui::theme::{ACCENT, WARNING, rgb};
@@ -57,8 +57,13 @@ pub fn paint_outside(painter: &Painter, rect: Rect, editor: &Editor, outside: &O
         view.line(corners[corner + 4], corners[next + 4], FRUSTUM_COLOR.gamma_multiply(0.7), 1.2);
         view.line(corners[corner], corners[corner + 4], FRUSTUM_COLOR.gamma_multiply(0.7), 1.2);
     }
-    view.text(corners[3], FRUSTUM_COLOR, "near");
-    view.text(corners[7], FRUSTUM_COLOR, "far");
+    let is_canonical = editor.lab.topic == Topic::Projection && editor.lab.morph > 1.95;
+    if editor.lens() == Lens::Simple && editor.lab.morph > 0.8 {
+        view.text(corners[7], FRUSTUM_COLOR, "z = d");
+    } else {
+        view.text(corners[0], FRUSTUM_COLOR, if is_canonical { "near: (−1, −1, 1)" } else { "near" });
+        view.text(corners[6], FRUSTUM_COLOR, if is_canonical { "far: (1, 1, 0)" } else { "far" });
+    }
     let reach = outside.observer.camera.distance * outside.observer.camera.tan_half_fov();
     if editor.lab.topic == Topic::Camera {
         if !editor.camera.orthographic {
@@ -66,15 +71,15 @@ pub fn paint_outside(painter: &Painter, rect: Rect, editor: &Editor, outside: &O
                 .iter()
                 .for_each(|&corner| view.line(DVec3::ZERO, corner, FRUSTUM_COLOR.gamma_multiply(0.3), 1.0));
         }
-        fixed_axes(&stage, 0.55 * reach);
+        fixed_axes(&stage, 0.34 * reach);
         orbit(&world, &editor.camera);
         for (axis, name) in Axis::ALL.into_iter().zip(["side", "up", "look"]) {
-            view.arrow(DVec3::ZERO, axis.vector() * 0.3 * reach, rgb(AXIS_COLORS[axis.index()]), name);
+            view.arrow(DVec3::ZERO, axis.vector() * 0.18 * reach, rgb(AXIS_COLORS[axis.index()]), name);
         }
         view.dot(DVec3::ZERO, ORIGIN_COLOR, "C");
     } else {
         let axes = stage.within(outside.stage_from_axes);
-        fixed_axes(&axes, 0.3 * reach);
+        fixed_axes(&axes, 0.22 * reach);
         straight_lines(&view, corners);
         let probe = editor.scene().worlds()[editor.lab_node()].transform_point3(editor.lab.probe.truncate());
         world.dot(probe, PROBE_COLOR, "probe");

@@ -19,6 +19,7 @@ use super::widgets::{Icon, rail};
 use super::{Interface, Notice};
 use crate::editor::{Editor, Topic};
 
+const REFUSAL: &str = "That change was not made";
 const TOPICS: [(Topic, &str); 7] = [
     (Topic::Product, "Product"),
     (Topic::Readings, "Readings"),
@@ -35,11 +36,12 @@ pub struct LabPanel {
 }
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
+    let mut chosen = None;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
         for (topic, name) in TOPICS {
             if ui.selectable_label(editor.lab.topic == topic, name).accessible_name(format!("{name} tab")).clicked() {
-                editor.open_lab(topic);
+                chosen = Some(topic);
             }
         }
     });
@@ -61,12 +63,19 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         Topic::Probe => scrolled(ui, editor, probe::show),
         Topic::Camera => scrolled(ui, editor, camera::show),
         Topic::Projection => scrolled(ui, editor, projection::show),
-        Topic::Edit => match interface.lab.edit.show(ui, editor, &mut interface.requests) {
-            Some(Err(error)) => interface.notice = Some(Notice::Failed(format!("That change was not made: {error}"))),
-            Some(Ok(())) => _ = interface.notice.take_if(|notice| matches!(notice, Notice::Failed(_))),
+        Topic::Edit => match interface.lab.edit.show(ui, editor, &mut interface.requests, interface.keyboard_was_taken)
+        {
+            Some(Err(error)) => interface.notice = Some(Notice::Failed(format!("{REFUSAL}: {error}"))),
+            Some(Ok(())) => {
+                _ = interface
+                    .notice
+                    .take_if(|notice| matches!(notice, Notice::Failed(text) if text.starts_with(REFUSAL)))
+            }
             None => {}
         },
     }
+    // Last, so that a box that was being typed in is still there to be committed.
+    chosen.into_iter().for_each(|topic| editor.open_lab(topic));
 }
 
 fn notation(ui: &mut Ui, editor: &mut Editor) {

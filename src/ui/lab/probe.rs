@@ -41,10 +41,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
 
     let view = editor.view();
     let journey = editor.scene().journey(node, editor.lab.probe, &view);
-    let times = |matrix: &str, space: &str| notation.product(&[matrix, space]);
+    let times =
+        |matrix: &str, space: &str| notation.product(&[&format!("{matrix} matrix"), &format!("{space} coordinates")]);
     space(ui, "object", "in the node's own frame", &journey.object.to_array());
     space(ui, "world", &times("model", "object"), &journey.world.to_array());
-    space(ui, "view", &format!("{}: x right, y up, z ahead", times("view", "world")), &journey.camera.to_array());
+    space(ui, "view", &times("view", "world"), &journey.camera.to_array());
     space(ui, "clip", &times("projection", "view"), &journey.clip.to_array());
     let Some((ndc, pixel)) = journey.ndc.zip(journey.pixel) else {
         return note(ui, "w is 0 in clip space, so there is nothing to divide by, and no pixel.");

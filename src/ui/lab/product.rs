@@ -34,7 +34,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             let (label, owner, joint, factor) = match link {
                 Some(link) => (
                     link.transform.label(notation.radians),
-                    rig.nodes()[link.node].name.clone(),
+                    if link.is_correction(rig) {
+                        "corrects inherited scale".into()
+                    } else {
+                        rig.nodes()[link.node].name.clone()
+                    },
                     link.joint_name(rig),
                     link.transform.matrix(),
                 ),

@@ -30,6 +30,9 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     note(
         ui,
         match lens {
+            _ if editor.lab.morph > 1.0 => {
+                "B scales x and y to −1..1, and sends near to depth 1 and far to 0. That turns z round, so the box passes through flat."
+            }
             Lens::Orthographic => {
                 "The camera sees a box already, so B alone does the work, and size does not depend on z."
             }

@@ -11,7 +11,7 @@ use crate::scene::{Line, Link, Machine, Owner};
 use crate::ui::theme::ACCENT;
 use crate::ui::widgets::{Icon, rail, short_name};
 
-const LINE_HEIGHT: f32 = 17.0;
+const LINE_HEIGHT: f32 = 18.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (program, notation) = (editor.scene().program(&editor.camera), editor.lab.notation);
@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         run +=
             usize::from(Icon::StepForward.button(ui, "Step forward", "Run one line").clicked() && run < program.len());
         if ui.button("To next draw").clicked() {
-            let draw = program[run..].iter().position(|line| line.instruction == Instruction::Draw);
+            let draw = program[run..].iter().position(|line| line.draws(editor.rig()));
             run = draw.map_or(program.len(), |draw| run + draw + 1);
         }
         rail(ui, Slider::new(&mut run, 0..=program.len()).smart_aim(false).trailing_fill(true), 0.0)
@@ -43,10 +43,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = LINE_HEIGHT;
     ui.spacing_mut().button_padding.y = 0.0;
-    let mut area = ScrollArea::both().auto_shrink(false);
+    let mut area = ScrollArea::both().id_salt("program").animated(false).auto_shrink(false);
     let followed =
         ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(egui::Id::unique("followed line"), usize::MAX), run));
     if run != followed {
+        ui.ctx().request_repaint();
         area = area.vertical_scroll_offset((run as f32 * LINE_HEIGHT - ui.available_height() / 2.0).max(0.0));
     }
     area.show_rows(ui, LINE_HEIGHT, program.len(), |ui, range| {
@@ -58,7 +59,14 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
                 Instruction::Draw => text.color(ACCENT),
                 _ => text,
             };
-            if ui.add(Button::selectable(index + 1 == run, text).wrap_mode(egui::TextWrapMode::Extend)).clicked() {
+            if ui
+                .add(
+                    Button::selectable(index + 1 == run, text)
+                        .wrap_mode(egui::TextWrapMode::Extend)
+                        .min_size([0.0, LINE_HEIGHT].into()),
+                )
+                .clicked()
+            {
                 run = index + 1;
             }
         }
@@ -75,8 +83,15 @@ fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &Machine, notation: Notation)
             if machine.pushed_by.is_empty() {
                 note(ui, "push() saves the current matrix here, and pop() brings it back.");
             }
-            for (&node, &saved) in machine.pushed_by.iter().zip(machine.modelview.saved()).rev().take(100) {
-                let text = RichText::new(format!("before {}", rig.nodes()[node].name)).small();
+            for (&owner, &saved) in machine.pushed_by.iter().zip(machine.modelview.saved()).rev().take(100) {
+                let text = RichText::new(match owner {
+                    Owner::Shape(node, shape) => {
+                        format!("before a {}", rig.nodes()[node].shapes[shape].geometry.name())
+                    }
+                    Owner::Node(node) => format!("before {}", rig.nodes()[node].name),
+                    Owner::Camera | Owner::Placement => String::new(),
+                })
+                .small();
                 ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false))
                     .on_hover_ui(|ui| matrix::grid(ui, "saved", saved, notation));
             }
@@ -89,12 +104,16 @@ fn source(line: &Line, rig: &Rig, notation: Notation) -> String {
         Owner::Camera => (None, "camera"),
         Owner::Placement => (None, "placement"),
         Owner::Node(node) => (Some(node), short_name(&rig.nodes()[node].name)),
+        Owner::Shape(node, shape) => (Some(node), rig.nodes()[node].shapes[shape].geometry.name()),
     };
     let is_inside = !matches!(line.instruction, Instruction::Push | Instruction::Pop);
-    let indent = " ".repeat(node.map_or(0, |node| rig.depth(node).min(16) + usize::from(is_inside)));
+    let indent = " ".repeat(node.map_or(0, |node| {
+        rig.depth(node).min(16) + usize::from(is_inside) + usize::from(matches!(line.owner, Owner::Shape(..)))
+    }));
     let (call, comment) = match &line.instruction {
         Instruction::Push => ("push()".into(), Some(comment)),
         Instruction::Pop => ("pop()".into(), Some(comment)),
+        Instruction::Draw if matches!(line.owner, Owner::Node(_)) => (format!("mark({comment})"), Some("its frame")),
         Instruction::Draw => (format!("draw({comment})"), None),
         Instruction::Apply(transform, joints) => {
             let link = node.map(|node| Link { node, transform: *transform, joints: joints.clone() });

@@ -108,11 +108,17 @@ impl Panels {
     /// Replaces the contents of a text or number box.
     #[track_caller]
     pub fn type_into(&mut self, label: &str, text: &str) {
+        self.start_typing(label, text);
+        self.key(egui::Key::Enter);
+    }
+
+    #[track_caller]
+    pub fn start_typing(&mut self, label: &str, text: &str) {
         self.find(label).focus();
         self.settle();
         self.press(Modifiers::COMMAND, egui::Key::A);
         self.0.event(Event::Text(text.into()));
-        self.key(egui::Key::Enter);
+        self.settle();
     }
 
     pub fn button(&mut self, pos: Pos2, button: PointerButton, pressed: bool) {

@@ -10,6 +10,7 @@ pub use templates::{NEW_SHAPES, NEW_STEPS, optional_keys};
 
 use self::references::{Renames, drop_lost_joints_from_clips};
 use crate::error::bail;
+use crate::formats::context::{Context, folder_of};
 use crate::formats::toml_fields::Source;
 use crate::rig::{Asset, Origin, RigSource};
 use crate::{Error, Result};
@@ -68,14 +69,18 @@ pub fn edit_rig(asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Op
     let in_hand = editing.apply(edit)?;
     let mut document = editing.document;
 
+    let mut context = Context::default();
+    context.meshes = source.meshes.clone();
     let unclipped = document.to_string();
     let text_source = Source::new(&unclipped);
-    let rig = super::Library::read(text_source.root(&text_source.parse()?)?).and_then(|library| library.expand());
+    let rig = super::Library::read(text_source.root(&text_source.parse()?)?, folder_of(&asset.path), &mut context)
+        .and_then(|library| library.expand());
     // The user sees no lines here, so a place would say nothing.
     drop_lost_joints_from_clips(&mut document, &rig.map_err(|error| Error::new(error.message))?.0);
     let text = document.to_string().replace("\r\n", "\n");
     let text = if source.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
-    let edited = super::read(&text).map_err(|error| Error::new(error.message))?;
+    let mut edited = super::read(&asset.path, &text, &mut context).map_err(|error| Error::new(error.message))?;
+    edited.notes.extend(context.take_notes());
     Ok((Asset { path: asset.path.clone(), files: asset.files.clone(), ..edited }, in_hand))
 }
 

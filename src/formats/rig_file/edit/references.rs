@@ -116,6 +116,14 @@ pub(super) fn drop_lost_joints_from_clips(document: &mut DocumentMut, rig: &Rig)
             None => !is_free(name),
         };
         let lost: Vec<String> = joints.iter().filter(is_lost).map(|(name, _)| name.to_owned()).collect();
+        let closing =
+            joints.iter().last().and_then(|(_, value)| value.as_value()?.decor().suffix()?.as_str().map(String::from));
         lost.iter().for_each(|name| _ = joints.remove(name));
+        // The blank before a closing brace belongs to the last value.
+        if let Some((last, " ")) =
+            joints.iter_mut().last().and_then(|(_, value)| value.as_value_mut()).zip(closing.as_deref())
+        {
+            last.decor_mut().set_suffix(" ");
+        }
     }
 }

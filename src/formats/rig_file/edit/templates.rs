@@ -33,7 +33,7 @@ pub fn optional_keys(kind: &str, is_inner: bool) -> Vec<(&'static str, &'static 
     match (kind, is_inner) {
         ("shear", true) => ["xy", "xz", "yx", "yz", "zx", "zy"].map(|key| (key, "0")).to_vec(),
         ("follows", true) => vec![("times", "1"), ("plus", "0")],
-        _ if NEW_SHAPES.iter().any(|shape| shape.0 == kind) => vec![("color", "\"#c8553d\"")],
+        _ if kind == "mesh" || NEW_SHAPES.iter().any(|shape| shape.0 == kind) => vec![("color", "\"#c8553d\"")],
         _ => {
             let all = [
                 ("about", "[0, 0, 0]"),

@@ -1,0 +1,289 @@
+//! Plays one rig's clip on another, by the names of their nodes.
+//!
+//! Each matched node takes the world rotation of its source, times a constant. That constant is the identity where
+//! both rigs use the same bone frames. Otherwise it lines the two rest poses up, so a T pose can drive an A pose.
+
+use std::collections::HashMap;
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+
+use super::compiled::Motion;
+use super::{CompiledRig, Moment, find_anchor, pose_at, sample_into, sample_poses};
+use crate::Result;
+use crate::error::bail;
+use crate::math::{Axis, Order, nearest_rotation, nearest_turn};
+use crate::rig::{AngleUnit, Asset, Clip, Drive, Edits, JointKind, Rig, Step, Table, Track};
+
+const MOST_NUMBERS: usize = 500_000_000;
+
+/// Without its namespace, case and punctuation: `mixamorig:Left_Arm` is `leftarm`.
+fn bare_name(name: &str) -> String {
+    let last = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
+    let last =
+        last.strip_prefix("mixamorig").map_or(&*last, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    last.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// A rig at rest in the world.
+struct Side<'a> {
+    rig: &'a Rig,
+    root: DAffine3,
+    rest_pose: Vec<f64>,
+    rest: Vec<DAffine3>,
+}
+
+impl<'a> Side<'a> {
+    fn new(asset: &'a Asset) -> Self {
+        let (root, rest_pose) = (asset.placement.world_from_file(), pose_at(&asset.rig, None, &Edits::new()));
+        Self { rig: &asset.rig, root, rest: CompiledRig::new(&asset.rig).worlds(&rest_pose, root), rest_pose }
+    }
+
+    fn bone(&self, from: usize, to: usize) -> DVec3 {
+        self.rest[to].translation - self.rest[from].translation
+    }
+}
+
+/// A matrix without its scale. A mirror stays.
+fn axes(matrix: DMat3) -> DMat3 {
+    DMat3::from_cols(
+        matrix.x_axis.normalize_or(DVec3::X),
+        matrix.y_axis.normalize_or(DVec3::Y),
+        matrix.z_axis.normalize_or(DVec3::Z),
+    )
+}
+
+pub struct Retarget<'a> {
+    source: Side<'a>,
+    target: Side<'a>,
+    /// For each node of the target, its source.
+    pub matches: Vec<Option<usize>>,
+    constants: Vec<DMat3>,
+    has_same_frames: bool,
+    /// The target's size over the source's.
+    scale: f64,
+}
+
+impl<'a> Retarget<'a> {
+    pub fn new(source: &'a Asset, target: &'a Asset) -> Self {
+        let (source, target) = (Side::new(source), Side::new(target));
+        let named = |name: fn(&str) -> String| -> HashMap<String, usize> {
+            source.rig.nodes().iter().enumerate().rev().map(|(index, node)| (name(&node.name), index)).collect()
+        };
+        let (exact, bare) = (named(str::to_owned), named(bare_name));
+        let matches: Vec<Option<usize>> = target
+            .rig
+            .nodes()
+            .iter()
+            .map(|node| exact.get(&node.name).or_else(|| bare.get(&bare_name(&node.name))).copied())
+            .collect();
+
+        // For each matched node, the bones to its nearest matched descendants: the source's, and the target's.
+        let mut bones: Vec<Vec<[DVec3; 2]>> = vec![Vec::new(); matches.len()];
+        let mut above: Vec<Option<usize>> = Vec::new();
+        for (node, own) in target.rig.nodes().iter().zip(&matches) {
+            above.push(node.parent.and_then(|parent| matches[parent].map(|_| parent).or(above[parent])));
+            let index = above.len() - 1;
+            if let Some((parent, (from, to))) =
+                above[index].and_then(|parent| Some((parent, matches[parent].zip(*own)?)))
+            {
+                let pair = [source.bone(from, to), target.bone(parent, index)];
+                bones[parent].extend(pair.iter().all(|bone| bone.length() > 1e-6).then_some(pair));
+            }
+        }
+        let (mut agreeing, mut all, mut lengths) = (0, 0, [0.0; 2]);
+        for (node, [theirs, ours]) in
+            bones.iter().enumerate().flat_map(|(node, bones)| bones.iter().map(move |pair| (node, *pair)))
+        {
+            let local =
+                |side: &Side, node: usize, bone: DVec3| axes(side.rest[node].matrix3).transpose() * bone.normalize();
+            agreeing +=
+                usize::from(local(&source, matches[node].unwrap_or(0), theirs).dot(local(&target, node, ours)) > 0.94);
+            (all, lengths) = (all + 1, [lengths[0] + theirs.length(), lengths[1] + ours.length()]);
+        }
+        let has_same_frames = agreeing * 10 >= all * 9;
+
+        let mut alignments = vec![DQuat::IDENTITY; matches.len()];
+        let mut constants = vec![DMat3::IDENTITY; matches.len()];
+        for (node, own) in
+            matches.iter().enumerate().filter(|_| !has_same_frames).filter_map(|(node, own)| Some((node, (*own)?)))
+        {
+            alignments[node] =
+                alignment(&bones[node], above[node].map_or(DQuat::IDENTITY, |parent| alignments[parent]));
+            constants[node] = axes(source.rest[own].matrix3).transpose()
+                * DMat3::from_quat(alignments[node])
+                * axes(target.rest[node].matrix3);
+        }
+        let scale = if all > 0 { lengths[1] / lengths[0] } else { 1.0 };
+        Self { source, target, matches, constants, has_same_frames, scale }
+    }
+
+    /// The clip for the target, with a row for each frame.
+    pub fn clip(&self, clip: &Clip) -> Result<Clip> {
+        let (source, target) = (&self.source, &self.target);
+        let columns = target.rest_pose.len();
+        if clip.frames.saturating_mul(columns.max(source.rest_pose.len())) > MOST_NUMBERS {
+            bail!("clip `{}` has too many frames to move to another rig", clip.name);
+        }
+        let anchor = find_anchor(source.rig, &sample_poses(source.rig, Some(clip)));
+        // The first matched node under the source's anchor carries its travel.
+        let carrier =
+            self.matches.iter().position(|own| own.is_some_and(|own| source.rig.subtree(anchor).contains(&own)));
+        let copied = self.copied_joints(clip, carrier);
+
+        let (compiled, mut theirs, mut their_worlds) =
+            (CompiledRig::new(source.rig), source.rest_pose.clone(), source.rest.clone());
+        let (mut pose, mut worlds) = (target.rest_pose.clone(), target.rest.clone());
+        let mut table = Table { columns, values: Vec::with_capacity(columns * clip.frames) };
+        for frame in 0..clip.frames {
+            sample_into(source.rig, Some(Moment { clip, time: frame as f64 / clip.fps }), &Edits::new(), &mut theirs);
+            compiled.flatten(&theirs, source.root, &mut their_worlds);
+            for &(ours, own, ratio) in &copied {
+                pose[ours] = target.rest_pose[ours] + (theirs[own] - source.rest_pose[own]) * ratio;
+            }
+            for (index, node) in target.rig.nodes().iter().enumerate() {
+                let parent = node.parent.map_or(target.root, |parent| worlds[parent]);
+                if let Some(own) = self.matches[index] {
+                    let place = (carrier == Some(index)).then(|| their_worlds[own].translation * self.scale);
+                    solve(
+                        target.rig,
+                        index,
+                        parent,
+                        axes(their_worlds[own].matrix3) * self.constants[index],
+                        place,
+                        &mut pose,
+                    );
+                }
+                worlds[index] = product(target.rig, &node.steps, &pose, parent);
+            }
+            table.values.extend(pose.iter().map(|&value| value as f32));
+        }
+
+        let is_degrees = target.rig.angle_unit() == AngleUnit::Degrees;
+        let mut tracks = Vec::new();
+        for (index, node) in target.rig.nodes().iter().enumerate().filter(|&(index, _)| self.matches[index].is_some()) {
+            let column = |joint: usize| Track::Column { joint, column: joint, wraps: false };
+            for drive in node
+                .steps
+                .iter()
+                .filter_map(Step::drive)
+                .filter(|drive| target.rig.owner(drive.joints().start) == index)
+            {
+                match *drive {
+                    Drive::Ball { first, order } if is_degrees => {
+                        tracks.push(Track::Euler { first, order, columns: [first, first + 1, first + 2] })
+                    }
+                    Drive::Ball { .. } | Drive::Hinge { .. } => tracks.extend(drive.joints().map(column)),
+                    Drive::Position { .. } if carrier == Some(index) => tracks.extend(drive.joints().map(column)),
+                    _ => {}
+                }
+            }
+        }
+        tracks.extend(copied.iter().map(|&(joint, ..)| Track::Column { joint, column: joint, wraps: false }));
+        Ok(Clip::captured(clip.name.clone(), clip.fps, clip.frames, table, tracks))
+    }
+
+    /// Offsets, scales and morph weights that the clip moves: the target's joint, the source's, and their ratio.
+    fn copied_joints(&self, clip: &Clip, carrier: Option<usize>) -> Vec<(usize, usize, f64)> {
+        let (source, target) = (&self.source, &self.target);
+        let moving = clip.tracks.iter().filter(|track| clip.moves(track)).flat_map(Track::joints);
+        let ours: HashMap<usize, usize> =
+            self.matches.iter().enumerate().filter_map(|(node, own)| Some(((*own)?, node))).collect();
+        let copy = |own: usize| {
+            let (their_node, joint) = (source.rig.owner(own), &source.rig.joints()[own]);
+            let node = *ours.get(&their_node)?;
+            let suffix = joint.name.strip_prefix(&source.rig.nodes()[their_node].name)?;
+            let found = target.rig.find_joint(&format!("{}{suffix}", target.rig.nodes()[node].name))?;
+            let metres = |side: &Side, node: usize| {
+                side.rig.nodes()[node].parent.map_or(side.root, |parent| side.rest[parent]).matrix3.x_axis.length()
+            };
+            let ratio = match joint.kind {
+                JointKind::Morph => 1.0,
+                JointKind::Scale if self.has_same_frames => target.rest_pose[found] / source.rest_pose[own],
+                JointKind::Slide if self.has_same_frames && carrier != Some(node) => {
+                    self.scale * metres(source, their_node) / metres(target, node)
+                }
+                _ => return None,
+            };
+            ratio.is_finite().then_some((found, own, ratio))
+        };
+        moving.filter_map(copy).collect()
+    }
+}
+
+/// The turn that lays the target's bones along the source's, as near to `start` as they leave free.
+fn alignment(bones: &[[DVec3; 2]], start: DQuat) -> DQuat {
+    let spread = |(a, b): &(&[DVec3; 2], &[DVec3; 2])| {
+        (0..2).map(|side| a[side].normalize().cross(b[side].normalize()).length()).fold(1.0, f64::min)
+    };
+    let pairs = bones.iter().take(8).enumerate().flat_map(|(index, a)| bones[..index].iter().map(move |b| (a, b)));
+    match (pairs.max_by(|a, b| spread(a).total_cmp(&spread(b))).filter(|pair| spread(pair) > 0.3), bones.first()) {
+        (Some((a, b)), _) => {
+            // The middle of the two bones, and the plane that they span.
+            let frame = |side: usize| {
+                nearest_rotation(DMat3::from_cols(a[side].normalize() + b[side].normalize(), a[side], DVec3::ZERO))
+            };
+            frame(0) * frame(1).inverse()
+        }
+        (None, Some([theirs, ours])) => DQuat::from_rotation_arc(start * ours.normalize(), theirs.normalize()) * start,
+        (None, None) => start,
+    }
+}
+
+fn product(rig: &Rig, steps: &[Step], pose: &[f64], start: DAffine3) -> DAffine3 {
+    steps.iter().fold(start, |matrix, step| match step {
+        Step::Fixed(transform) => matrix * transform.affine(),
+        Step::Driven(drive) => Motion::of(drive, pose, rig.angle_unit()).after(matrix),
+    })
+}
+
+/// Sets the node's joints so that its world rotation is `wanted`, and its origin is at `place`, as far as they can.
+fn solve(rig: &Rig, node: usize, parent: DAffine3, wanted: DMat3, place: Option<DVec3>, pose: &mut [f64]) {
+    let (steps, unit) = (&rig.nodes()[node].steps, rig.angle_unit());
+    let is_turn = |step: &Step| step.drive().is_some_and(Drive::is_turn);
+    if let Some(first) = steps.iter().position(is_turn) {
+        let end = first + steps[first..].iter().take_while(|step| is_turn(step)).count();
+        let [before, after] = [(&steps[..first], parent), (&steps[end..], DAffine3::IDENTITY)]
+            .map(|(steps, start)| axes(product(rig, steps, pose, start).matrix3));
+        let rotation = nearest_rotation(before.transpose() * wanted * after.transpose());
+        // Each joint with its axis, left to right.
+        let mut hinges: Vec<(usize, DVec3)> = Vec::new();
+        for step in &steps[first..end] {
+            step.resolve(pose, unit, |transform, joints| {
+                if let crate::math::Transform::Rotate { axis, .. } = transform {
+                    hinges.push((joints.start, axis));
+                }
+            });
+        }
+        let mut order: Vec<Axis> = hinges.iter().filter_map(|hinge| Axis::of(hinge.1)).collect();
+        order.extend(Axis::ALL.into_iter().find(|axis| hinges.len() == 2 && !order.contains(axis)));
+        match Order::new(&order).filter(|_| hinges.len() <= 3) {
+            Some(order) => {
+                let mut near = DVec3::ZERO;
+                hinges
+                    .iter()
+                    .zip(order.axes())
+                    .for_each(|(hinge, axis)| near[axis.index()] = unit.to_degrees(pose[hinge.0]));
+                let angles = order.angles_near(rotation, near);
+                hinges
+                    .iter()
+                    .zip(order.axes())
+                    .for_each(|(hinge, axis)| pose[hinge.0] = unit.convert(angles[axis.index()], AngleUnit::Degrees));
+            }
+            None => {
+                let (joint, axis) = hinges[0];
+                let twist = 2.0 * rotation.xyz().dot(axis).atan2(rotation.w).to_degrees();
+                pose[joint] = unit.convert(nearest_turn(twist, unit.to_degrees(pose[joint])), AngleUnit::Degrees);
+            }
+        }
+    }
+    let position = steps.iter().enumerate().find_map(|(index, step)| {
+        if let Step::Driven(Drive::Position { first }) = *step { Some((index, first)) } else { None }
+    });
+    if let Some(((index, first), place)) = position.zip(place) {
+        let shift = product(rig, &steps[..index], pose, parent).matrix3.inverse()
+            * (place - product(rig, steps, pose, parent).translation);
+        if shift.is_finite() {
+            (DVec3::from_slice(&pose[first..]) + shift).write_to_slice(&mut pose[first..]);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! ufbx's meshes, which also serve for OBJ files.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{DAffine3, Vec3};
+
+use super::nodes::rig_index;
+use super::{affine, vector};
+use crate::formats::context::Context;
+use crate::formats::meshes::{TOO_MANY_WEIGHTS, display_color};
+use crate::rig::{Bone, Displacement, Geometry, Mesh, MeshInstance, MeshVertex, Shape, Texture};
+use crate::{Error, Result};
+
+pub struct MeshReader<'a> {
+    folder: &'a Path,
+    /// By the ids of the mesh and its material, and the index of the part.
+    meshes: HashMap<(u32, Option<u32>, usize), Arc<Mesh>>,
+    textures: HashMap<u32, Option<Arc<Texture>>>,
+}
+
+pub fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
+    mesh.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter()).map(|channel| &**channel)
+}
+
+impl<'a> MeshReader<'a> {
+    pub fn new(folder: &'a Path) -> Self {
+        Self { folder, meshes: HashMap::new(), textures: HashMap::new() }
+    }
+
+    /// One rigid shape for each material, with the node's geometric transform.
+    pub fn shapes(&mut self, node: &ufbx::Node, mesh: &ufbx::Mesh, context: &mut Context) -> Result<Vec<Shape>> {
+        let mut shapes = Vec::new();
+        for (index, part) in mesh.material_parts.iter().enumerate().filter(|(_, part)| part.num_triangles > 0) {
+            let material = node.materials.get(index);
+            let key = (mesh.element.element_id, material.map(|material| material.element.element_id), index);
+            let map = material.map(|material| &material.pbr.base_color);
+            if !self.meshes.contains_key(&key) {
+                let mut built = read_part(mesh, part, context)
+                    .map_err(|error| Error::new(format!("mesh `{}`: {error}", node.element.name)))?;
+                built.texture = map.and_then(|map| self.texture(map.texture.as_ref()?.file_textures.first()?, context));
+                built.alpha_cutoff =
+                    if material.is_some_and(|material| material.fbx.transparency_color.texture.is_some()) {
+                        0.35
+                    } else {
+                        0.0
+                    };
+                self.meshes.insert(key, Arc::new(built));
+            }
+            let built = self.meshes[&key].clone();
+            // A texture takes the place of the colour.
+            let plain = map
+                .filter(|map| map.has_value)
+                .map(|map| display_color([map.value_vec4.x, map.value_vec4.y, map.value_vec4.z]));
+            let color = if built.texture.is_some() { Some([255; 3]) } else { plain };
+            shapes.push(Shape {
+                color,
+                ..Shape::new(Geometry::Mesh(MeshInstance::rigid(built)), affine(&node.geometry_to_node))
+            });
+        }
+        Ok(shapes)
+    }
+
+    fn texture(&mut self, texture: &ufbx::Texture, context: &mut Context) -> Option<Arc<Texture>> {
+        let name =
+            if texture.relative_filename.is_empty() { &texture.absolute_filename } else { &texture.relative_filename };
+        let read = || match &texture.content[..] {
+            [] => context.texture_file(self.folder, name),
+            embedded => context.texture(name, Ok(embedded.to_vec())).map(Arc::new),
+        };
+        self.textures.entry(texture.element.element_id).or_insert_with(read).clone()
+    }
+}
+
+fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, context: &mut Context) -> Result<Mesh> {
+    let (mut vertices, mut indices, mut corners) = (Vec::new(), Vec::new(), vec![0; 3 * mesh.max_face_triangles]);
+    // FBX has a normal and a uv for each corner of each face. Corners that agree become one vertex.
+    let mut known: HashMap<(u32, [u32; 5]), u32> = HashMap::new();
+    let mut copies: HashMap<u32, Vec<u32>> = HashMap::new();
+    for face in part.face_indices.iter().map(|&face| mesh.faces[face as usize]).filter(|face| face.num_indices >= 3) {
+        let triangles = ufbx::triangulate_face(&mut corners, mesh, face) as usize;
+        for corner in corners[..3 * triangles].iter().map(|&corner| corner as usize) {
+            let (point, mut vertex) =
+                (mesh.vertex_indices[corner], MeshVertex::at(vector(mesh.vertex_position[corner]).as_vec3().into()));
+            if mesh.vertex_normal.exists {
+                vertex.normal = vector(mesh.vertex_normal[corner]).as_vec3().into();
+            }
+            if mesh.vertex_uv.exists {
+                vertex.uv = [mesh.vertex_uv[corner].x as f32, 1.0 - mesh.vertex_uv[corner].y as f32];
+            }
+            let ([x, y, z], [u, v]) = (vertex.normal, vertex.uv);
+            indices.push(*known.entry((point, [x, y, z, u, v].map(f32::to_bits))).or_insert_with(|| {
+                if mesh.skin_deformers.first().is_some_and(|skin| !weigh(&mut vertex, skin, point as usize)) {
+                    context.note(TOO_MANY_WEIGHTS);
+                }
+                copies.entry(point).or_default().push(vertices.len() as u32);
+                vertices.push(vertex);
+                vertices.len() as u32 - 1
+            }));
+        }
+    }
+    let morph = |channel: &ufbx::BlendChannel| {
+        let offsets = channel
+            .target_shape
+            .iter()
+            .flat_map(|shape| shape.offset_vertices.iter().zip(shape.position_offsets.iter()));
+        let moved = offsets
+            .flat_map(|(point, &offset)| copies.get(point).into_iter().flatten().map(move |&vertex| (vertex, offset)));
+        moved
+            .map(|(vertex, offset)| Displacement { vertex, position: vector(offset).as_vec3(), normal: Vec3::ZERO })
+            .collect()
+    };
+    Mesh::new(vertices, indices, blend_channels(mesh).map(morph).collect())
+}
+
+/// False if weights that matter were left out.
+fn weigh(vertex: &mut MeshVertex, skin: &ufbx::SkinDeformer, point: usize) -> bool {
+    let Some(span) = skin.vertices.get(point) else { return true };
+    let weights = skin.weights.iter().skip(span.weight_begin as usize).take(span.num_weights as usize);
+    vertex.set_influences(
+        &mut weights.map(|weight| (weight.cluster_index as u16, weight.weight as f32)).collect::<Vec<_>>(),
+    )
+}
+
+pub fn attach(mut shapes: Vec<Shape>, mesh: &ufbx::Mesh, morphs: Range<usize>) -> Vec<Shape> {
+    let bone = |cluster: &ufbx::Ref<ufbx::SkinCluster>| match cluster.bone_node.as_deref().and_then(rig_index) {
+        Some(node) => Bone { node, node_from_mesh: affine(&cluster.geometry_to_bone) },
+        None => Bone { node: 0, node_from_mesh: DAffine3::IDENTITY },
+    };
+    let skin: Vec<Bone> =
+        mesh.skin_deformers.first().into_iter().flat_map(|skin| skin.clusters.iter().map(bone)).collect();
+    for shape in &mut shapes {
+        if let Geometry::Mesh(instance) = &mut shape.geometry {
+            (instance.skin, instance.morph_joints) = (skin.clone(), morphs.clone());
+        }
+    }
+    shapes
+}

@@ -1,0 +1,137 @@
+//! Animations, as clips.
+
+use glam::{DQuat, DVec4};
+
+use super::data::Data;
+use super::json::Json;
+use super::nodes::Targets;
+use crate::Result;
+use crate::formats::context::Context;
+use crate::math::Order;
+use crate::rig::{Clip, Curve, Ease, Key, Track, Turns};
+
+pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], context: &mut Context) -> Result<Clip> {
+    let (mut tracks, mut seconds, mut times_seen, samplers) = (Vec::new(), 0.0_f64, Vec::new(), json.list("samplers"));
+    for channel in json.list("channels") {
+        let reference = channel.need("sampler")?;
+        let sampler = Sampler::read(
+            data,
+            samplers.get(reference.index()?).ok_or_else(|| reference.error("there is no such sampler"))?,
+        )?;
+        let node = channel
+            .get("target/node")
+            .map(|node| data.root.follow("nodes", &node).and_then(|_| node.index()))
+            .transpose()?;
+        let Some(node) = node.map(|node| &targets[node]) else {
+            context.note("Animation channels that move no node are left out.");
+            continue;
+        };
+        let path = channel.need("target")?.text("path").unwrap_or_default();
+        let joints = match path {
+            "translation" => node.position.clone(),
+            "scale" => node.stretch.clone(),
+            "weights" => node.morphs.clone(),
+            "rotation" => node.ball.clone(),
+            _ => 0..0,
+        };
+        let width = if path == "rotation" { 4 } else { joints.len() };
+        if joints.is_empty() || sampler.times.is_empty() {
+            context.note_about("Animation channels with nothing to move are left out", path);
+            continue;
+        }
+        if sampler.values.len() != sampler.times.len() * width * sampler.rows_a_key() {
+            return Err(channel.error(format!(
+                "its sampler has {} numbers for {} keys of `{path}`",
+                sampler.values.len(),
+                sampler.times.len()
+            )));
+        }
+        if path == "rotation" {
+            tracks.push(Track::Rotation {
+                first: joints.start,
+                order: Order::XYZ,
+                rest: node.rest_rotation,
+                turns: sampler.turns(),
+            });
+        } else {
+            tracks.extend(
+                joints.enumerate().map(|(column, joint)| Track::Curve { joint, curve: sampler.curve(column, width) }),
+            );
+        }
+        seconds = sampler.times.iter().copied().fold(seconds, f64::max);
+        if sampler.times.len() > times_seen.len() {
+            times_seen = sampler.times;
+        }
+    }
+    Ok(Clip::keyed(name, frame_rate(&times_seen), seconds, tracks))
+}
+
+/// glTF has no frame rate. This is the first common one that the keys fall on, with 30 before the others.
+fn frame_rate(times: &[f64]) -> f64 {
+    let fits = |fps: &f64| times.iter().all(|time| (time * fps - (time * fps).round()).abs() < 0.02);
+    let is_dense = |fps: &f64| times.windows(2).any(|pair| (pair[1] - pair[0]) * fps < 1.5);
+    [30.0, 24.0, 25.0, 48.0, 50.0, 60.0, 90.0, 100.0, 120.0, 240.0, 20.0]
+        .into_iter()
+        .filter(fits)
+        .find(is_dense)
+        .unwrap_or(30.0)
+}
+
+struct Sampler<'a> {
+    times: Vec<f64>,
+    values: Vec<f64>,
+    interpolation: &'a str,
+}
+
+impl<'a> Sampler<'a> {
+    fn read(data: &Data, json: &Json<'a>) -> Result<Self> {
+        let (times, values) =
+            (data.accessor(&json.need("input")?)?.values, data.accessor(&json.need("output")?)?.values);
+        if !times.is_sorted() || times.iter().any(|time| time.is_nan() || time.abs() > 1e7) {
+            return Err(json.error("its times do not increase, or are past ten million seconds"));
+        }
+        if values.iter().any(|value| !value.is_finite()) {
+            return Err(json.error("it has a value that is not finite"));
+        }
+        Ok(Self { times, values, interpolation: json.text("interpolation").unwrap_or("LINEAR") })
+    }
+
+    /// A cubic key has a tangent on either side of its value.
+    fn rows_a_key(&self) -> usize {
+        if self.interpolation == "CUBICSPLINE" { 3 } else { 1 }
+    }
+
+    /// With a second key at each step, so that the value holds and then jumps.
+    fn points<T>(&self, value: impl Fn(usize) -> T) -> Vec<(f64, T)> {
+        let held = |key: usize| key.checked_sub(1).filter(|_| self.interpolation == "STEP");
+        (0..self.times.len())
+            .flat_map(|key| held(key).into_iter().chain([key]).map(move |from| (key, from)))
+            .map(|(key, from)| (self.times[key], value(from)))
+            .collect()
+    }
+
+    fn curve(&self, column: usize, width: usize) -> Curve {
+        let number = |row: usize| self.values[row * width + column];
+        if self.rows_a_key() == 1 {
+            return Curve::through(&self.points(number), Ease::Linear);
+        }
+        let key = |(index, &time): (usize, &f64)| Key {
+            time,
+            slope_in: number(3 * index),
+            value: number(3 * index + 1),
+            slope_out: number(3 * index + 2),
+        };
+        Curve { keys: self.times.iter().enumerate().map(key).collect() }
+    }
+
+    fn turns(&self) -> Turns {
+        if self.rows_a_key() == 3 {
+            return Turns::Cubic([0, 1, 2, 3].map(|column| self.curve(column, 4)));
+        }
+        Turns::Slerp(self.points(|key| unit_quaternion(DVec4::from_slice(&self.values[4 * key..]))))
+    }
+}
+
+pub fn unit_quaternion(xyzw: DVec4) -> DQuat {
+    xyzw.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
+}

@@ -1,0 +1,196 @@
+//! Buffers, views and accessors. Every number of binary data comes through [`Data::accessor`].
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::path::Path;
+
+use base64::Engine;
+
+use super::compression::decode_meshopt;
+use super::json::Json;
+use crate::Result;
+use crate::error::bail;
+use crate::formats::context::{Context, unescape_uri};
+
+/// Accessors may share their bytes, or have none, so the file's size does not bound what they unpack to.
+const MOST_NUMBERS: usize = 500_000_000;
+const MOST_NUMBERS_A_BYTE: usize = 500;
+
+/// Rows of numbers.
+#[derive(Default)]
+pub struct Rows {
+    pub width: usize,
+    pub values: Vec<f64>,
+}
+
+impl Rows {
+    /// The first `N` numbers of each row, and zeros where it has fewer.
+    pub fn iter<const N: usize>(&self) -> impl Iterator<Item = [f64; N]> + Clone {
+        self.values
+            .chunks_exact(self.width.max(1))
+            .map(|row| std::array::from_fn(|column| row.get(column).copied().unwrap_or(0.0)))
+    }
+}
+
+enum View {
+    Part(usize, Range<usize>),
+    Decoded(Vec<u8>),
+}
+
+pub struct Data<'a> {
+    pub root: Json<'a>,
+    /// A buffer that cannot be read matters only once something uses it.
+    buffers: Vec<Result<std::borrow::Cow<'a, [u8]>>>,
+    views: Vec<Result<View>>,
+    allowance: Cell<usize>,
+}
+
+impl<'a> Data<'a> {
+    pub fn new(
+        root: Json<'a>,
+        binary: Option<&'a [u8]>,
+        file_size: usize,
+        folder: &Path,
+        context: &mut Context,
+    ) -> Self {
+        let read = |buffer: Json| match (buffer.text("uri"), binary) {
+            (Some(uri), _) => read_uri(uri, folder, context).map(Into::into).map_err(|error| buffer.error(error)),
+            (None, Some(binary)) => Ok(binary.into()),
+            (None, None) => Err(buffer.error("it has no `uri`, and the file has no binary chunk")),
+        };
+        let buffers: Vec<Result<std::borrow::Cow<[u8]>>> = root.list("buffers").into_iter().map(read).collect();
+        let size: usize = file_size + buffers.iter().flatten().map(|buffer| buffer.len()).sum::<usize>();
+        let allowance = Cell::new((1_000_000 + size.saturating_mul(MOST_NUMBERS_A_BYTE)).min(MOST_NUMBERS));
+        let mut data = Self { root, buffers, views: Vec::new(), allowance };
+        data.views = data.root.list("bufferViews").iter().map(|view| data.read_view(view)).collect();
+        data
+    }
+
+    /// Checks a count from the file before anything is sized by it.
+    pub fn allow(&self, numbers: usize, owner: &Json) -> Result<()> {
+        let left = self.allowance.get().checked_sub(numbers);
+        self.allowance.set(left.ok_or_else(|| owner.error("the counts ask for far more data than the file holds"))?);
+        Ok(())
+    }
+
+    fn read_view(&self, view: &Json) -> Result<View> {
+        let packed = view.get("extensions/EXT_meshopt_compression").or(view.get("extensions/KHR_meshopt_compression"));
+        let owner = packed.as_ref().unwrap_or(view);
+        let reference = owner.need("buffer")?;
+        self.root.follow("buffers", &reference)?;
+        let (index, start) = (reference.index()?, owner.index_or("byteOffset", 0)?);
+        let (buffer, range) =
+            (self.buffers[index].as_ref().map_err(Clone::clone)?, start..start + owner.need("byteLength")?.index()?);
+        let past_end =
+            || owner.error(format!("it ends at byte {}, but its buffer has only {}", range.end, buffer.len()));
+        let bytes = buffer.get(range.clone()).ok_or_else(past_end)?;
+        packed.map_or(Ok(View::Part(index, range)), |packed| decode_meshopt(self, &packed, bytes).map(View::Decoded))
+    }
+
+    pub fn view(&self, reference: &Json) -> Result<&[u8]> {
+        self.root.follow("bufferViews", reference)?;
+        Ok(match self.views[reference.index()?].as_ref().map_err(Clone::clone)? {
+            View::Part(buffer, range) => &self.buffers[*buffer].as_ref().map_err(Clone::clone)?[range.clone()],
+            View::Decoded(bytes) => bytes,
+        })
+    }
+
+    pub fn accessor(&self, reference: &Json) -> Result<Rows> {
+        let accessor = self.root.follow("accessors", reference)?;
+        let (count, width, component) =
+            (accessor.need("count")?.index()?, width_of(&accessor)?, Component::of(&accessor)?);
+        let mut values = match accessor.get("bufferView") {
+            Some(_) => self.numbers(&accessor, component, count, width)?,
+            None => self.allow(count * width, &accessor).map(|()| vec![0.0; count * width])?,
+        };
+        if let Some(sparse) = accessor.get("sparse") {
+            let (changes, indices) = (sparse.need("count")?.index()?, sparse.need("indices")?);
+            let rows = self.numbers(&indices, Component::of(&indices)?, changes, 1)?;
+            for (row, new) in rows
+                .into_iter()
+                .zip(self.numbers(&sparse.need("values")?, component, changes, width)?.chunks_exact(width))
+            {
+                let old = values.chunks_exact_mut(width).nth(row as usize);
+                old.ok_or_else(|| indices.error(format!("row {row} is past the accessor's {count}")))?
+                    .copy_from_slice(new);
+            }
+        }
+        component.normalize(&mut values);
+        Ok(Rows { width, values })
+    }
+
+    fn numbers(&self, owner: &Json, component: Component, count: usize, width: usize) -> Result<Vec<f64>> {
+        let reference = owner.need("bufferView")?;
+        let (bytes, row_size) = (self.view(&reference)?, width * component.size());
+        let stride = self.root.follow("bufferViews", &reference)?.index_or("byteStride", 0)?.max(row_size);
+        let start = owner.index_or("byteOffset", 0)?;
+        let end = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(start + row_size));
+        if end > bytes.len() {
+            return Err(owner
+                .error(format!("its {count} items end at byte {end}, but its buffer view has only {}", bytes.len())));
+        }
+        self.allow(count * width, owner)?;
+        let rows = (0..count).map(|row| &bytes[start + row * stride..][..row_size]);
+        Ok(rows.flat_map(|row| row.chunks_exact(component.size())).map(|bytes| component.read(bytes)).collect())
+    }
+}
+
+pub fn width_of(accessor: &Json) -> Result<usize> {
+    let widths = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+    let found = widths.iter().find(|(name, _)| accessor.text("type") == Some(name));
+    found.map(|found| found.1).ok_or_else(|| accessor.error("its `type` is not one that can be used here"))
+}
+
+#[derive(Clone, Copy)]
+pub struct Component {
+    code: usize,
+    is_normalized: bool,
+}
+
+impl Component {
+    pub fn of(owner: &Json) -> Result<Self> {
+        match owner.need("componentType")?.index()? {
+            code @ (5120..=5123 | 5125 | 5126) => Ok(Self { code, is_normalized: owner.flag("normalized") }),
+            code => Err(owner.error(format!("{code} is not a component type"))),
+        }
+    }
+
+    fn size(self) -> usize {
+        [1, 1, 2, 2, 4, 4, 4][self.code - 5120]
+    }
+
+    fn read(self, bytes: &[u8]) -> f64 {
+        match (self.code, bytes) {
+            (5120, &[a]) => (a as i8).into(),
+            (5121, &[a]) => a.into(),
+            (5122, &[a, b]) => i16::from_le_bytes([a, b]).into(),
+            (5123, &[a, b]) => u16::from_le_bytes([a, b]).into(),
+            (5125, &[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]).into(),
+            (_, bytes) => f32::from_le_bytes(bytes.try_into().unwrap_or_default()).into(),
+        }
+    }
+
+    pub fn normalize(self, values: &mut [f64]) {
+        if let Some(largest) = [127.0, 255.0, 32767.0, 65535.0].get(self.code - 5120).filter(|_| self.is_normalized) {
+            values.iter_mut().for_each(|value| *value = (*value / largest).max(-1.0));
+        }
+    }
+}
+
+pub fn read_uri(uri: &str, folder: &Path, context: &mut Context) -> Result<Vec<u8>> {
+    if let Some(data) = uri.strip_prefix("data:") {
+        let decoded = data
+            .split_once(";base64,")
+            .map(|(_, text)| base64::prelude::BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')));
+        let Some(Ok(bytes)) = decoded else { bail!("its data URI is not valid base64") };
+        return Ok(bytes);
+    }
+    let uri = uri.trim_start_matches("file://");
+    if uri.contains("://") {
+        bail!("its URI is on the network, which skelview never uses");
+    }
+    // Exporters disagree on whether to escape, and a name may have a real percent sign.
+    let [escaped, raw] = [unescape_uri(uri), uri.to_owned()].map(|name| folder.join(name.replace('\\', "/")));
+    let existing = |path| crate::formats::files::existing(path);
+    context.read(&existing(&escaped).or_else(|| existing(&raw)).unwrap_or(escaped.clone()))
+}

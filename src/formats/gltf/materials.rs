@@ -1,0 +1,89 @@
+//! Base colours and their textures.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{DAffine2, DVec2};
+
+use super::data::{Data, read_uri};
+use super::json::Json;
+use crate::Result;
+use crate::formats::context::{Context, unescape_uri};
+use crate::rig::{Texture, Wrap, srgb_from_linear};
+
+#[derive(Clone, Default)]
+pub struct Material {
+    pub color: Option<[u8; 3]>,
+    pub opacity: Option<f32>,
+    pub alpha_cutoff: f32,
+    pub is_one_sided: bool,
+    pub texture: Option<Arc<Texture>>,
+    pub uv_set: usize,
+    pub uv_transform: DAffine2,
+}
+
+pub struct Materials<'a> {
+    pub folder: &'a Path,
+    /// By the index of the image and of its sampler.
+    pub textures: HashMap<(usize, usize), Option<Arc<Texture>>>,
+}
+
+impl Materials<'_> {
+    pub fn read(&mut self, data: &Data, reference: &Json, context: &mut Context) -> Result<Material> {
+        let json = data.root.follow("materials", reference)?;
+        let older = json.get("extensions/KHR_materials_pbrSpecularGlossiness").map(|older| (older, "diffuse"));
+        let (surface, stem) =
+            older.unwrap_or_else(|| (json.get("pbrMetallicRoughness").unwrap_or(json.clone()), "baseColor"));
+        let [r, g, b, alpha] = surface.numbers_or(&format!("{stem}Factor"), [1.0; 4])?;
+        let mut material = Material {
+            color: Some([r, g, b].map(srgb_from_linear)),
+            is_one_sided: !json.flag("doubleSided"),
+            ..Material::default()
+        };
+        match json.text("alphaMode") {
+            Some("MASK") => material.alpha_cutoff = json.number_or("alphaCutoff", 0.5)? as f32,
+            Some("BLEND") => (material.alpha_cutoff, material.opacity) = (0.35, Some(alpha as f32)),
+            _ => {}
+        }
+        let Some(usage) = surface.get(&format!("{stem}Texture")) else { return Ok(material) };
+        material.texture = self.texture(data, &data.root.follow("textures", &usage.need("index")?)?, context)?;
+        material.uv_set = usage.index_or("texCoord", 0)?;
+        if let Some(transform) = usage.get("extensions/KHR_texture_transform") {
+            let [scale, offset] =
+                [transform.numbers_or("scale", [1.0; 2])?, transform.numbers_or("offset", [0.0; 2])?].map(DVec2::from);
+            // The angle is anticlockwise on a texture whose v runs down.
+            material.uv_transform =
+                DAffine2::from_scale_angle_translation(scale, -transform.number_or("rotation", 0.0)?, offset);
+            material.uv_set = transform.index_or("texCoord", material.uv_set)?;
+        }
+        Ok(material)
+    }
+
+    fn texture(&mut self, data: &Data, json: &Json, context: &mut Context) -> Result<Option<Arc<Texture>>> {
+        let Some(source) = json.get("source").or(json.get("extensions/EXT_texture_webp/source")) else {
+            context.note("Some textures are in a format that is not read, such as KTX2, so plain colours are shown.");
+            return Ok(None);
+        };
+        let key = (source.index()?, json.index_or("sampler", usize::MAX)?);
+        if let Some(known) = self.textures.get(&key) {
+            return Ok(known.clone());
+        }
+        let image = data.root.follow("images", &source)?;
+        let (name, bytes) = match image.text("uri") {
+            Some(uri) => ((!uri.starts_with("data:")).then(|| unescape_uri(uri)), read_uri(uri, self.folder, context)),
+            None => (None, image.need("bufferView").and_then(|view| data.view(&view)).map(<[u8]>::to_vec)),
+        };
+        let mut texture = context.texture(&name.unwrap_or_else(|| format!("image {}", key.0)), bytes);
+        if let (Some(texture), Some(sampler)) = (&mut texture, json.get("sampler")) {
+            let sampler = data.root.follow("samplers", &sampler)?;
+            texture.is_pixelated = sampler.index_or("magFilter", 0)? == 9728;
+            texture.wrap = [sampler.index_or("wrapS", 0)?, sampler.index_or("wrapT", 0)?].map(|code| match code {
+                33071 => Wrap::Clamp,
+                33648 => Wrap::Mirror,
+                _ => Wrap::Repeat,
+            });
+        }
+        Ok(self.textures.entry(key).or_insert(texture.map(Arc::new)).clone())
+    }
+}

@@ -1,0 +1,125 @@
+//! The mesh files that robots and rigs name.
+
+mod collada;
+mod stl;
+
+use std::path::Path;
+
+use glam::{DAffine3, DVec3};
+
+use super::context::{Context, folder_of};
+use super::fbx::meshes::MeshReader;
+use super::files;
+use crate::Result;
+use crate::error::bail;
+use crate::eval::{evaluate, pose_at};
+use crate::rig::{Edits, Geometry, MeshInstance, Rig, RigBuilder, Role, Shape, Step};
+
+pub const TOO_MANY_WEIGHTS: &str =
+    "Some vertices follow more than eight bones, and their lightest weights are left out.";
+
+/// For formats whose colours are meant as they look on screen.
+pub fn display_color(color: [f64; 3]) -> [u8; 3] {
+    color.map(|channel| (255.0 * channel).round() as u8)
+}
+
+/// The rigid shapes in a mesh file, with `matrix` in front. A file that is missing or damaged gives a placeholder.
+pub fn mesh_shapes(path: Option<&Path>, name: &str, matrix: DAffine3, context: &mut Context) -> Vec<Shape> {
+    let Some(path) = path.and_then(files::existing) else {
+        context.note_about(
+            "These meshes were not found, so placeholders stand for them",
+            name.rsplit(['/', '\\']).next().unwrap_or(name),
+        );
+        return vec![placeholder(matrix)];
+    };
+    if !context.meshes.contains_key(&path) {
+        match read(&path, context) {
+            Ok(shapes) => _ = context.meshes.insert(path.clone(), shapes),
+            Err(error) => {
+                let cause = error.in_file(&path).to_string();
+                context.note(format!("A placeholder stands for {}.", cause.lines().next().unwrap_or_default()));
+                return vec![placeholder(matrix)];
+            }
+        }
+    }
+    context.meshes[&path]
+        .iter()
+        .map(|shape| Shape { node_from_shape: matrix * shape.node_from_shape, ..shape.clone() })
+        .collect()
+}
+
+fn read(path: &Path, context: &mut Context) -> Result<Vec<Shape>> {
+    let bytes = context.read(path)?;
+    let shapes = match files::extension(path).as_str() {
+        "stl" => vec![stl::read(&bytes)?],
+        "dae" => collada::read(path, &bytes, context)?,
+        "obj" => read_obj(path, &bytes, context)?,
+        "glb" | "gltf" => frozen(&super::gltf::read(path, &bytes, context)?.rig),
+        "fbx" => frozen(&super::fbx::read(path, &bytes, context)?.rig),
+        _ => bail!("meshes are read from STL, OBJ, DAE, glTF and FBX files"),
+    };
+    if shapes.is_empty() {
+        bail!("it has no triangles");
+    }
+    Ok(shapes)
+}
+
+fn read_obj(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {
+    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let named = text
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("mtllib"))
+        .map(|name| folder_of(path).join(name.trim().replace('\\', "/")));
+    let library = named.as_ref().map(|named| context.read_text(&files::existing(named).unwrap_or(named.clone())));
+    let library = library.transpose().unwrap_or_else(|_| {
+        context.note_about(
+            "These material files were not found",
+            &named.unwrap_or_default().file_name().unwrap_or_default().to_string_lossy(),
+        );
+        None
+    });
+    let scene = super::fbx::load(text.as_bytes(), ufbx::FileFormat::Obj, library.as_deref())?;
+    let (mut reader, mut shapes) = (MeshReader::new(folder_of(path)), Vec::new());
+    for (node, mesh) in scene.nodes.iter().filter_map(|node| Some((node, node.mesh.as_ref()?))) {
+        shapes.extend(reader.shapes(node, mesh, context)?);
+    }
+    Ok(shapes)
+}
+
+/// A whole rig at rest as rigid shapes. A skinned mesh is taken in the pose that it was bound in.
+fn frozen(rig: &Rig) -> Vec<Shape> {
+    let worlds = evaluate(rig, &pose_at(rig, None, &Edits::new()));
+    let freeze = |(shape, node): (&Shape, usize)| {
+        let instance = shape.mesh()?;
+        let (node, matrix) =
+            instance.skin.first().map_or((node, shape.node_from_shape), |bone| (bone.node, bone.node_from_mesh));
+        let geometry = Geometry::Mesh(MeshInstance::rigid(instance.mesh.clone()));
+        Some(Shape { geometry, node_from_shape: DAffine3::from_mat4(worlds[node]) * matrix, ..shape.clone() })
+    };
+    rig.nodes()
+        .iter()
+        .zip(0..)
+        .flat_map(|(node, index)| node.shapes.iter().map(move |shape| (shape, index)))
+        .filter_map(freeze)
+        .collect()
+}
+
+/// Its size is set by [`size_placeholders`]. The mesh's own scale says nothing about that.
+pub fn placeholder(matrix: DAffine3) -> Shape {
+    let place = DAffine3::from_rotation_translation(crate::math::nearest_rotation(matrix.matrix3), matrix.translation);
+    Shape { role: Role::Placeholder, ..Shape::new(Geometry::Box(DVec3::ONE), place) }
+}
+
+/// Gives each placeholder a size in keeping with the distances between the nodes.
+pub fn size_placeholders(mut builder: RigBuilder) -> RigBuilder {
+    let offsets =
+        builder.nodes.iter().flat_map(|node| &node.steps).filter_map(Step::fixed).map(|step| step.affine().translation);
+    let mut lengths: Vec<f64> = offsets.map(|offset| offset.length()).filter(|&length| length > 0.0).collect();
+    lengths.sort_by(f64::total_cmp);
+    let side = lengths.get(lengths.len() * 2 / 3).map_or(0.2, |length| 0.3 * length);
+    let shapes = builder.nodes.iter_mut().flat_map(|node| &mut node.shapes);
+    shapes
+        .filter(|shape| shape.role == Role::Placeholder)
+        .for_each(|shape| shape.geometry = Geometry::Box(DVec3::splat(side)));
+    builder
+}

@@ -1,0 +1,112 @@
+//! URDF, and xacro that expands to it.
+
+mod joints;
+mod visuals;
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use glam::{DAffine3, DVec3};
+
+use self::visuals::Visuals;
+use super::context::Context;
+use super::meshes::size_placeholders;
+use super::packages::Packages;
+use super::scanner::Scanner;
+use super::xacro;
+use super::xml::{self, Element};
+use crate::math::{Axis, Transform};
+use crate::rig::{AngleUnit, Asset, Culprit, Format, Placement, RigBuilder};
+use crate::{Error, Result, limits};
+
+pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
+    // Xacro recurses through macros and expressions, within limits that need more than a thread's usual stack.
+    let run = || read_robot(path, text, context);
+    std::thread::scope(|scope| {
+        let reading = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, run)?;
+        reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn read_robot(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
+    let mut packages = Packages::new(path, &context.options.packages);
+    let mut robot = xml::parse(path, text.to_owned())?;
+    if robot.name != "robot" {
+        return Err(
+            robot.error(format!("the top element is <{}>, not <robot>, so this is not a URDF file", robot.name))
+        );
+    }
+    if xacro::is_xacro(&robot) {
+        robot = xacro::expand(&robot, &mut packages, context)?;
+    } else if !context.options.arguments.is_empty() {
+        context.note("The file is plain URDF, so the name:=value arguments were not used.");
+    }
+
+    let links: Vec<&Element> = robot.all("link").collect();
+    limits::check_node_count(links.len())?;
+    if links.is_empty() {
+        return Err(robot.error("the robot has no links. If this file only defines macros, open one that uses them"));
+    }
+    let (mut builder, mut indices) = (RigBuilder::default(), HashMap::new());
+    let mut visuals = Visuals::new(&robot, packages);
+    for (index, link) in links.iter().enumerate() {
+        context.progress.item("link", index, links.len());
+        if indices.insert(link.need("name")?, index).is_some() {
+            return Err(
+                link.error(format!("link `{}` is repeated: each link needs a name of its own", link.need("name")?))
+            );
+        }
+        builder.add_node(link.need("name")?, None, Vec::new());
+        builder.nodes[index].shapes = visuals.read(link, context)?;
+    }
+    let joints = joints::read(&robot, &indices, &mut builder, context)?;
+    let roots: Vec<&str> = builder.nodes.iter().filter(|node| node.parent.is_none()).map(|node| &*node.name).collect();
+    if roots.len() > 1 {
+        roots
+            .iter()
+            .for_each(|name| context.note_about("The robot has several roots, which all stand at the origin", name));
+    }
+    let rig = size_placeholders(builder).build(AngleUnit::Radians).map_err(|error| match error.culprit {
+        Culprit::Rig => Error::new(error.message),
+        Culprit::Node(link) => links[link].error(error.message),
+        Culprit::Joint(joint) => joints[joint].error(error.message),
+    })?;
+    Ok(Asset::new(Format::Urdf, rig, Vec::new(), Placement { up: Axis::Z, unit: 1.0 }, Vec::new()))
+}
+
+/// The `N` numbers of an attribute, if it is there and not empty.
+fn numbers<const N: usize>(element: &Element, name: &str) -> Result<Option<[f64; N]>> {
+    let Some(text) = element.get(name).filter(|text| !text.trim().is_empty()) else { return Ok(None) };
+    let mut scanner = Scanner::new(text);
+    let numbers: Vec<f64> = std::iter::from_fn(|| scanner.number()).collect();
+    let fault = || {
+        element.error(format!(
+            "`{name}` must be {}, not `{}`",
+            crate::words::count(N, "finite number"),
+            crate::words::clipped(text)
+        ))
+    };
+    numbers.try_into().ok().filter(|_| scanner.at_end()).map(Some).ok_or_else(fault)
+}
+
+fn number(element: &Element, name: &str) -> Result<Option<f64>> {
+    Ok(numbers(element, name)?.map(|[number]| number))
+}
+
+/// An <origin>: the translation, then yaw, pitch and roll. What is zero is left out.
+fn origin(owner: &Element) -> Result<Vec<Transform>> {
+    let Some(origin) = owner.child("origin") else { return Ok(Vec::new()) };
+    let (offset, angles) =
+        (DVec3::from(numbers(origin, "xyz")?.unwrap_or_default()), numbers::<3>(origin, "rpy")?.unwrap_or_default());
+    let turns = Axis::ALL
+        .into_iter()
+        .zip(angles)
+        .rev()
+        .filter(|turn| turn.1 != 0.0)
+        .map(|(axis, angle)| Transform::rotate(axis, angle.to_degrees()));
+    Ok((offset != DVec3::ZERO).then_some(Transform::Translate(offset)).into_iter().chain(turns).collect())
+}
+
+fn origin_matrix(owner: &Element) -> Result<DAffine3> {
+    Ok(origin(owner)?.iter().fold(DAffine3::IDENTITY, |product, step| product * step.affine()))
+}

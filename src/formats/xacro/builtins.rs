@@ -1,0 +1,153 @@
+//! The functions and methods that expressions may call. There are no others.
+
+use super::evaluate::{arithmetic, compare};
+use super::value::Value;
+use super::{Expander, yaml};
+use crate::Result;
+use crate::error::bail;
+
+type Function = fn(f64) -> f64;
+
+const MATHS: [(&str, Function); 17] = [
+    ("sin", f64::sin),
+    ("cos", f64::cos),
+    ("tan", f64::tan),
+    ("asin", f64::asin),
+    ("acos", f64::acos),
+    ("atan", f64::atan),
+    ("sinh", f64::sinh),
+    ("cosh", f64::cosh),
+    ("tanh", f64::tanh),
+    ("sqrt", f64::sqrt),
+    ("exp", f64::exp),
+    ("log", f64::ln),
+    ("log10", f64::log10),
+    ("log2", f64::log2),
+    ("fabs", f64::abs),
+    ("radians", f64::to_radians),
+    ("degrees", f64::to_degrees),
+];
+const ROUNDINGS: [(&str, Function); 5] = [
+    ("floor", f64::floor),
+    ("ceil", f64::ceil),
+    ("trunc", f64::trunc),
+    ("int", f64::trunc),
+    ("round", f64::round_ties_even),
+];
+
+impl Expander<'_> {
+    pub(super) fn function(&mut self, name: &str, arguments: &[Value], scope: usize) -> Result<Value> {
+        let find = |table: &[(&str, Function)]| table.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
+        let pair =
+            |function: fn(f64, f64) -> f64| Ok(Value::Float(function(arguments[0].number()?, arguments[1].number()?)));
+        match (find(&MATHS), find(&ROUNDINGS), arguments) {
+            (Some(function), _, [x]) => return Ok(Value::Float(function(x.number()?))),
+            (_, Some(function), [x]) => return Ok(Value::Int(function(x.clone().into_literal().number()?) as i64)),
+            _ => {}
+        }
+        Ok(match (name, arguments) {
+            ("atan2", [_, _]) => return pair(f64::atan2),
+            ("pow", [_, _]) => return pair(f64::powf),
+            ("hypot", [_, _]) => return pair(f64::hypot),
+            ("copysign", [_, _]) => return pair(f64::copysign),
+            ("log", [_, _]) => return pair(f64::log),
+            ("fmod", [_, _]) => return pair(|x, y| x % y),
+            ("round", [_, _]) => {
+                return pair(|x, places| (x * 10_f64.powf(places)).round_ties_even() / 10_f64.powf(places));
+            }
+            ("abs", [x]) => arithmetic(if x.number()? < 0.0 { "-" } else { "+" }, &Value::Int(0), x)?,
+            ("float", [x]) => Value::Float(x.clone().into_literal().number()?),
+            ("str", [x]) => Value::text(&x.to_string()),
+            ("bool", [x]) => Value::Bool(x.is_true()),
+            ("len", [x]) => Value::Int(x.items()?.len() as i64),
+            ("list" | "tuple", [x]) => Value::list(x.items()?),
+            ("sum", [x]) => x.items()?.iter().try_fold(Value::Int(0), |sum, item| arithmetic("+", &sum, item))?,
+            ("any", [x]) => Value::Bool(x.items()?.iter().any(Value::is_true)),
+            ("all", [x]) => Value::Bool(x.items()?.iter().all(Value::is_true)),
+            ("min" | "max", [first, rest @ ..]) => {
+                let items = if rest.is_empty() { first.items()? } else { arguments.to_vec() };
+                let better = |best: Value, item: &Value| {
+                    Ok::<_, crate::Error>(if compare(if name == "min" { "<" } else { ">" }, item, &best)? {
+                        item.clone()
+                    } else {
+                        best
+                    })
+                };
+                items.iter().try_fold(items.first().cloned().unwrap_or(Value::None), better)?
+            }
+            ("range", [.., Value::Int(end)]) if arguments.len() <= 2 => {
+                let start = if arguments.len() == 2 { arguments[0].number()? as i64 } else { 0 };
+                self.spend(usize::try_from(end.saturating_sub(start)).unwrap_or(0).saturating_mul(4))?;
+                Value::list((start..*end).map(Value::Int).collect())
+            }
+            ("load_yaml", [Value::Text(file)]) => {
+                let path = self.path(file);
+                let text = self.context.read_text(&path)?;
+                self.spend(100 + text.len() / 32)?;
+                yaml::parse(&text, |expression| self.substitute(&format!("${{{expression}}}"), scope)?.number())
+                    .map_err(|error| error.in_file(&path))?
+            }
+            ("abs_filename", [Value::Text(file)]) => Value::text(&self.path(file).to_string_lossy()),
+            ("dotify", [x]) => x.clone(),
+            ("tokenize", [Value::Text(text)]) => {
+                Value::list(text.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(Value::text).collect())
+            }
+            ("arg" | "find" | "env" | "optenv", _) => {
+                let line: Vec<String> = arguments.iter().map(Value::to_string).collect();
+                self.command(&format!("{name} {}", line.join(" ")), scope)?.into_literal()
+            }
+            ("message" | "warning" | "error" | "fatal", _) => {
+                let said = crate::words::clipped(&arguments.iter().map(Value::to_string).collect::<Vec<_>>().join(" "));
+                if name == "fatal" {
+                    bail!("the file stops itself: {said}");
+                }
+                self.context.note_about("The file says", &said);
+                Value::text("")
+            }
+            _ => bail!("there is no function `{name}` for these {}", crate::words::count(arguments.len(), "argument")),
+        })
+    }
+}
+
+pub fn method(owner: &Value, name: &str, arguments: &[Value]) -> Result<Value> {
+    if owner.size().saturating_mul(arguments.iter().map(Value::size).sum::<usize>()) > 1 << 28 {
+        bail!("the values are too long for `{name}`");
+    }
+    Ok(match (owner, name, arguments) {
+        (Value::Dict(..), "get", [key, rest @ ..]) => owner.entry(key).or(rest.first().cloned()).unwrap_or(Value::None),
+        (Value::Dict(..), "keys", []) => Value::list(owner.items()?),
+        (Value::Dict(entries, _), "values", []) => Value::list(entries.iter().map(|entry| entry.1.clone()).collect()),
+        (Value::Text(text), "split", []) => Value::list(text.split_whitespace().map(Value::text).collect()),
+        (Value::Text(text), "split", [Value::Text(by)]) => Value::list(text.split(&**by).map(Value::text).collect()),
+        (Value::Text(text), "strip", []) => Value::text(text.trim()),
+        (Value::Text(text), "strip", [Value::Text(set)]) => Value::text(text.trim_matches(|c| set.contains(c))),
+        (Value::Text(text), "lower", []) => Value::text(&text.to_lowercase()),
+        (Value::Text(text), "upper", []) => Value::text(&text.to_uppercase()),
+        (Value::Text(text), "startswith", [Value::Text(start)]) => Value::Bool(text.starts_with(&**start)),
+        (Value::Text(text), "endswith", [Value::Text(end)]) => Value::Bool(text.ends_with(&**end)),
+        (Value::Text(text), "replace", [Value::Text(old), Value::Text(new)]) => Value::text(&text.replace(&**old, new)),
+        (Value::Text(text), "join", [items]) => {
+            Value::text(&items.items()?.iter().map(Value::to_string).collect::<Vec<_>>().join(text))
+        }
+        (Value::Text(text), "format", _) => Value::text(
+            &arguments.iter().fold(text.to_string(), |text, value| text.replacen("{}", &value.to_string(), 1)),
+        ),
+        _ => bail!("{} has no method `{name}` for these arguments", owner.described()),
+    })
+}
+
+/// `'%s_%d' % (a, b)`
+pub fn percent_format(pattern: &str, values: &Value) -> Result<Value> {
+    let values = if let Value::List(items, _) = values { items.to_vec() } else { vec![values.clone()] };
+    let (mut pieces, mut values) = (pattern.split('%'), values.iter());
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match (piece.split_at_checked(1), values.next().filter(|value| value.size() < 1 << 16)) {
+            (Some(("s", rest)), Some(value)) => text += &format!("{value}{rest}"),
+            (Some(("d", rest)), Some(value)) => text += &format!("{}{rest}", value.number()? as i64),
+            (Some(("f", rest)), Some(value)) => text += &format!("{:.6}{rest}", value.number()?),
+            _ => bail!("only %s, %d and %f are read, each with its value"),
+        }
+    }
+    Ok(Value::text(&text))
+}

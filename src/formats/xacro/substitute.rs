@@ -1,0 +1,98 @@
+//! `${expressions}` and `$(commands)` in text.
+
+use super::value::Value;
+use super::{Expander, syntax};
+use crate::error::bail;
+use crate::formats::context::folder_of;
+use crate::{Error, Result, words};
+
+impl Expander<'_> {
+    pub(super) fn text(&mut self, text: &str, scope: usize) -> Result<String> {
+        let value = self.substitute(text, scope)?;
+        self.spend(value.size() / 32)?;
+        Ok(value.to_string())
+    }
+
+    /// Text that is one expression and nothing else keeps that expression's type.
+    pub(super) fn substitute(&mut self, text: &str, scope: usize) -> Result<Value> {
+        let (mut parts, mut rest): (Vec<Value>, &str) = (Vec::new(), text);
+        while let Some(dollar) = rest.find('$') {
+            let (before, from) = rest.split_at(dollar);
+            parts.extend((!before.is_empty()).then(|| Value::text(before)));
+            let after = from.trim_start_matches('$');
+            let dollars = from.len() - after.len();
+            let (open, close) = if after.starts_with('{') { ('{', '}') } else { ('(', ')') };
+            if dollars > 1 || !after.starts_with(open) {
+                // `$${` stands for `${`.
+                parts.push(Value::text(&from[usize::from(after.starts_with(open))..dollars]));
+                rest = after;
+                continue;
+            }
+            let mut depth = 0_i64;
+            let end = after.find(|c| {
+                depth += i64::from(c == open) - i64::from(c == close);
+                depth == 0
+            });
+            let Some(end) = end else { bail!("`{}` has no closing `{close}`", words::clipped(from)) };
+            let inner = self.nested(|this| this.text(&after[1..end], scope))?;
+            parts.push(if open == '{' { self.expression(&inner, scope)? } else { self.command(&inner, scope)? });
+            rest = &after[end + 1..];
+        }
+        parts.extend((!rest.is_empty()).then(|| Value::text(rest)));
+        if parts.len() == 1 {
+            return Ok(parts.remove(0));
+        }
+        self.spend(parts.iter().map(Value::size).fold(0, usize::saturating_add) / 32)?;
+        Ok(Value::text(&parts.iter().map(Value::to_string).collect::<String>()))
+    }
+
+    fn expression(&mut self, text: &str, scope: usize) -> Result<Value> {
+        let outcome = syntax::parse(text).and_then(|term| self.evaluate(&term, scope));
+        let is_explained = |error: &Error| error.place.is_some() || error.message.contains(", in `${");
+        outcome.map_err(|error| {
+            if is_explained(&error) {
+                error
+            } else {
+                Error::new(format!("{error}, in `${{{}}}`", words::clipped(text)))
+            }
+        })
+    }
+
+    pub(super) fn command(&mut self, text: &str, scope: usize) -> Result<Value> {
+        let (command, rest) = text
+            .trim()
+            .split_once(char::is_whitespace)
+            .map_or((text.trim(), ""), |(command, rest)| (command, rest.trim()));
+        let path = |path: &std::path::Path| {
+            Value::text(&std::path::absolute(path.join(".")).unwrap_or_default().to_string_lossy())
+        };
+        Ok(match command {
+            "arg" => {
+                let Some((value, is_used)) = self.arguments.get_mut(rest) else {
+                    bail!("argument `{rest}` has no default; give it as {rest}:=VALUE")
+                };
+                *is_used = true;
+                Value::text(value)
+            }
+            "find" | "find-pkg-share" => path(&self.packages.find(rest).unwrap_or_else(|| {
+                // A mesh in a missing package must not stop the robot from opening.
+                self.context.note_about("These packages were not found; give each with --package NAME=DIR", rest);
+                format!("/package {rest} was not found (give it with --package {rest}=DIR)").into()
+            })),
+            "env" => Value::text(
+                &std::env::var(rest).map_err(|_| Error::new(format!("the environment variable {rest} is not set")))?,
+            ),
+            "optenv" => {
+                let (name, default) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+                Value::text(&std::env::var(name).unwrap_or(default.trim().into()))
+            }
+            "dirname" => path(folder_of(&self.file)),
+            "cwd" => path("".as_ref()),
+            "eval" => self.expression(rest, scope)?,
+            _ => bail!(
+                "{}",
+                words::unknown("substitution", command, ["arg", "find", "env", "optenv", "dirname", "cwd", "eval"])
+            ),
+        })
+    }
+}

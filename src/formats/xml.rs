@@ -1,0 +1,124 @@
+//! A lenient XML tree. Real robot files have unbound prefixes, odd declarations and repeated attributes.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use quick_xml::events::{BytesStart, Event};
+
+use crate::{Error, Result};
+
+/// Readers recurse over elements, and no real file comes near this.
+const MAX_DEPTH: usize = 200;
+
+#[derive(Debug)]
+pub struct Document {
+    pub path: PathBuf,
+    pub text: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Element {
+    pub name: String,
+    pub attributes: Vec<(String, String)>,
+    pub children: Vec<Element>,
+    pub text: String,
+    pub document: Rc<Document>,
+    pub offset: usize,
+}
+
+impl Element {
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::at(&self.document.text, self.offset, message).in_file(&self.document.path)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().find(|attribute| attribute.0 == name).map(|attribute| attribute.1.as_str())
+    }
+
+    pub fn need(&self, name: &str) -> Result<&str> {
+        self.get(name).ok_or_else(|| self.error(format!("<{}> needs the attribute `{name}`", self.name)))
+    }
+
+    pub fn all<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a Self> + Clone {
+        self.children.iter().filter(move |child| child.name == name)
+    }
+
+    /// The first element at a path of names, such as `geometry/mesh`.
+    pub fn child(&self, path: &str) -> Option<&Self> {
+        path.split('/').try_fold(self, |element, name| element.children.iter().find(|child| child.name == name))
+    }
+
+    /// This element and all within it, in the order of the file.
+    pub fn descendants(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || pending.pop().inspect(|element| pending.extend(element.children.iter().rev())))
+    }
+}
+
+pub fn parse(path: &Path, text: String) -> Result<Element> {
+    let document = Rc::new(Document { path: path.to_owned(), text });
+    let fault = |offset: u64, message: String| Error::at(&document.text, offset as usize, message).in_file(path);
+    let mut reader = quick_xml::Reader::from_str(&document.text);
+    reader.config_mut().allow_dangling_amp = true;
+    reader.config_mut().expand_empty_elements = true;
+    let mut open: Vec<Element> = Vec::new();
+    loop {
+        let offset = reader.buffer_position();
+        let event = reader
+            .read_event()
+            .map_err(|error| fault(reader.error_position(), format!("the XML is damaged: {error}")))?;
+        let text = match event {
+            Event::Start(_) if open.len() == MAX_DEPTH => {
+                return Err(fault(offset, "elements are nested past the limit of 200 deep".into()));
+            }
+            Event::Start(tag) => {
+                let attributes =
+                    attributes(&tag).map_err(|cause| fault(offset, format!("the XML is damaged: {cause}")))?;
+                let (name, document) = (tag.name().0.to_owned(), document.clone());
+                open.push(Element {
+                    name,
+                    attributes,
+                    children: Vec::new(),
+                    text: String::new(),
+                    document,
+                    offset: offset as usize,
+                });
+                continue;
+            }
+            Event::End(_) => match (open.pop(), open.last_mut()) {
+                (Some(element), Some(parent)) => {
+                    parent.children.push(element);
+                    continue;
+                }
+                (root, _) => return root.ok_or_else(|| fault(offset, "this closes nothing".into())),
+            },
+            Event::Eof => {
+                let unclosed = open
+                    .last()
+                    .map(|element| element.error(format!("the file ends before this <{}> is closed", element.name)));
+                return Err(unclosed.unwrap_or_else(|| Error::new("there is no XML in the file").in_file(path)));
+            }
+            Event::Text(text) => text.into_inner(),
+            Event::CData(text) => text.into_inner(),
+            Event::GeneralRef(entity) => unescaped(&format!("&{};", entity.into_inner())).into(),
+            _ => continue,
+        };
+        if let Some(element) = open.last_mut().filter(|element| !element.text.is_empty() || !text.trim().is_empty()) {
+            element.text.push_str(&text);
+        }
+    }
+}
+
+/// Only XML's own entities are replaced, so a file can neither name another nor swell through its own.
+fn unescaped(text: &str) -> String {
+    quick_xml::escape::unescape(text).unwrap_or(text.into()).into_owned()
+}
+
+fn attributes(tag: &BytesStart) -> std::result::Result<Vec<(String, String)>, String> {
+    let pair =
+        |attribute: quick_xml::events::attributes::Attribute| (attribute.key.0.to_owned(), unescaped(&attribute.value));
+    tag.attributes()
+        .with_checks(false)
+        .map(|attribute| attribute.map(pair).map_err(|error| error.to_string()))
+        .collect()
+}

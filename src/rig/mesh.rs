@@ -1,0 +1,184 @@
+//! Triangle meshes, their skins and their morph targets.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DVec3, Vec3};
+
+use super::Texture;
+use crate::Result;
+use crate::error::bail;
+
+pub const MAX_INFLUENCES: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct MeshVertex {
+    pub position: [f32; 3],
+    /// Zero for flat shading.
+    pub normal: [f32; 3],
+    /// With v down from the top of the texture.
+    pub uv: [f32; 2],
+    /// sRGB.
+    pub color: [u8; 4],
+    /// Indices into the skin, heaviest first.
+    pub bones: [u16; MAX_INFLUENCES],
+    /// Shares of their own sum. A vertex with none moves with the mesh's node.
+    pub weights: [u16; MAX_INFLUENCES],
+}
+
+impl MeshVertex {
+    pub fn at(position: [f32; 3]) -> Self {
+        Self { position, color: [255; 4], ..Self::zeroed() }
+    }
+
+    /// Keeps the heaviest of these (bone, weight) pairs. False if that left out some that matter.
+    pub fn set_influences(&mut self, influences: &mut [(u16, f32)]) -> bool {
+        influences.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let kept = influences.iter().filter(|influence| influence.1 > 0.0 && influence.1.is_finite());
+        let total: f32 = kept.clone().map(|influence| influence.1).sum();
+        for (slot, &(bone, weight)) in kept.clone().take(MAX_INFLUENCES).enumerate() {
+            (self.bones[slot], self.weights[slot]) = (bone, (weight / total * 65535.0).round() as u16);
+        }
+        kept.skip(MAX_INFLUENCES).map(|influence| influence.1).sum::<f32>() <= 0.01 * total
+    }
+
+    pub fn influences(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
+        let pairs = self.bones.into_iter().zip(self.weights).take_while(|pair| pair.1 > 0);
+        let total: f64 = pairs.clone().map(|pair| f64::from(pair.1)).sum();
+        pairs.map(move |(bone, weight)| (usize::from(bone), f64::from(weight) / total))
+    }
+}
+
+/// How one vertex changes at the full weight of a morph target.
+#[derive(Debug, Clone, Copy)]
+pub struct Displacement {
+    pub vertex: u32,
+    pub position: Vec3,
+    pub normal: Vec3,
+}
+
+#[derive(Debug, Clone)]
+pub struct Mesh {
+    vertices: Vec<MeshVertex>,
+    indices: Vec<u32>,
+    morphs: Vec<Vec<Displacement>>,
+    /// The vertices that stick out farthest, for each bone. They stand for the whole in bounds.
+    outliers: Vec<u32>,
+    pub texture: Option<Arc<Texture>>,
+    /// Whether the backs of triangles are left out.
+    pub is_one_sided: bool,
+    /// Where the texture's alpha is below this, the surface has a hole.
+    pub alpha_cutoff: f32,
+}
+
+impl Mesh {
+    pub fn new(vertices: Vec<MeshVertex>, mut indices: Vec<u32>, morphs: Vec<Vec<Displacement>>) -> Result<Self> {
+        indices.truncate(indices.len() / 3 * 3);
+        let moved = morphs.iter().flatten().map(|displacement| displacement.vertex);
+        if let Some(index) = indices.iter().copied().chain(moved).find(|&index| index as usize >= vertices.len()) {
+            bail!("vertex {index} is used, but there are only {}", vertices.len());
+        }
+        if vertices.iter().any(|vertex| !Vec3::from(vertex.position).is_finite()) {
+            bail!("a vertex has a position that is not finite");
+        }
+        let outliers = outliers(&vertices, &indices);
+        Ok(Self { vertices, indices, morphs, outliers, texture: None, is_one_sided: false, alpha_cutoff: 0.0 })
+    }
+
+    pub fn vertices(&self) -> &[MeshVertex] {
+        &self.vertices
+    }
+
+    /// Three for each triangle, anticlockwise from the front.
+    pub fn indices(&self) -> &[u32] {
+        &self.indices
+    }
+
+    pub fn morphs(&self) -> &[Vec<Displacement>] {
+        &self.morphs
+    }
+
+    pub fn outliers(&self) -> impl Iterator<Item = &MeshVertex> {
+        self.outliers.iter().map(|&index| &self.vertices[index as usize])
+    }
+
+    /// The vertices with each morph target added at its weight.
+    pub fn morphed(&self, weights: &[f64]) -> Vec<MeshVertex> {
+        let mut vertices = self.vertices.clone();
+        for (target, &weight) in self.morphs.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+            for change in target {
+                let vertex = &mut vertices[change.vertex as usize];
+                vertex.position = (Vec3::from(vertex.position) + change.position * weight as f32).into();
+                vertex.normal = (Vec3::from(vertex.normal) + change.normal * weight as f32).into();
+            }
+        }
+        vertices
+    }
+}
+
+fn outliers(vertices: &[MeshVertex], indices: &[u32]) -> Vec<u32> {
+    // Toward the faces, edges and corners of a cube, one of each opposite pair.
+    let directions: [Vec3; 13] =
+        std::array::from_fn(|i| Vec3::new((i / 9) as f32, (i / 3 % 3) as f32, (i % 3) as f32) - 1.0);
+    let mut is_used = vec![false; vertices.len()];
+    indices.iter().for_each(|&index| is_used[index as usize] = true);
+    let mut best: BTreeMap<u16, [[(f32, u32); 2]; 13]> = BTreeMap::new();
+    for (vertex, index) in vertices.iter().zip(0..).filter(|&(_, index)| is_used[index as usize]) {
+        let ends = best.entry(vertex.bones[0]).or_insert([[(f32::NEG_INFINITY, index); 2]; 13]);
+        for (direction, ends) in directions.iter().zip(ends) {
+            let reach = direction.dot(vertex.position.into());
+            ends.iter_mut()
+                .zip([reach, -reach])
+                .filter(|(end, reach)| *reach > end.0)
+                .for_each(|(end, reach)| *end = (reach, index));
+        }
+    }
+    let mut found: Vec<u32> = best.values().flat_map(|ends| ends.as_flattened()).map(|end| end.1).collect();
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Bone {
+    pub node: usize,
+    pub node_from_mesh: DAffine3,
+}
+
+/// A mesh as one node uses it.
+#[derive(Debug, Clone)]
+pub struct MeshInstance {
+    pub mesh: Arc<Mesh>,
+    /// Empty for a rigid mesh. Otherwise it has every bone that the vertices name.
+    pub skin: Vec<Bone>,
+    /// The joints that weigh the morph targets.
+    pub morph_joints: Range<usize>,
+}
+
+impl PartialEq for MeshInstance {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.mesh, &other.mesh) && self.skin == other.skin && self.morph_joints == other.morph_joints
+    }
+}
+
+impl MeshInstance {
+    pub fn rigid(mesh: Arc<Mesh>) -> Self {
+        Self { mesh, skin: Vec::new(), morph_joints: 0..0 }
+    }
+
+    /// Where a vertex is, by linear blend skinning. `rigid` is the matrix of a vertex that no bone moves.
+    pub fn place(&self, vertex: &MeshVertex, rigid: DAffine3, worlds: &[DAffine3]) -> DVec3 {
+        let position = Vec3::from(vertex.position).as_dvec3();
+        if self.skin.is_empty() || vertex.weights[0] == 0 {
+            return rigid.transform_point3(position);
+        }
+        let pulled = |(bone, weight): (usize, f64)| {
+            let Bone { node, node_from_mesh } = self.skin[bone];
+            worlds[node].transform_point3(node_from_mesh.transform_point3(position)) * weight
+        };
+        vertex.influences().map(pulled).sum()
+    }
+}

@@ -1,0 +1,66 @@
+//! An image that stays encoded until it is drawn, so that commands with no picture never pay for it.
+
+use std::io::Cursor;
+use std::sync::OnceLock;
+
+use image::{ImageFormat, ImageReader, RgbaImage};
+
+use crate::{Error, Result};
+
+const LARGEST_SIDE: u32 = 4096;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+#[derive(Debug)]
+pub struct Texture {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub format: ImageFormat,
+    pub wrap: [Wrap; 2],
+    pub is_pixelated: bool,
+    levels: OnceLock<Result<Vec<RgbaImage>>>,
+}
+
+fn unreadable(error: image::ImageError) -> Error {
+    Error::new(format!("the image cannot be read: {error}"))
+}
+
+impl Texture {
+    /// Checks the image's header.
+    pub fn new(name: String, bytes: Vec<u8>) -> Result<Self> {
+        // TGA has no signature, so the name has to tell.
+        let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(&name)).map_err(unreadable)?;
+        ImageReader::with_format(Cursor::new(&bytes), format).into_dimensions().map_err(unreadable)?;
+        Ok(Self { name, bytes, format, wrap: Default::default(), is_pixelated: false, levels: OnceLock::new() })
+    }
+
+    /// The image and its halvings, down to one pixel.
+    pub fn levels(&self) -> &Result<Vec<RgbaImage>> {
+        self.levels.get_or_init(|| {
+            let whole = image::load_from_memory_with_format(&self.bytes, self.format).map_err(unreadable)?.into_rgba8();
+            let half = |image: &RgbaImage| (image.dimensions() != (1, 1) && !image.is_empty()).then(|| halved(image));
+            let fits = |image: &RgbaImage| {
+                (1..=LARGEST_SIDE).contains(&image.width().max(image.height())) && !image.is_empty()
+            };
+            let levels: Vec<RgbaImage> = std::iter::successors(Some(whole), half).filter(fits).collect();
+            if levels.is_empty() { Err(Error::new("the image has no pixels")) } else { Ok(levels) }
+        })
+    }
+}
+
+fn halved(image: &RgbaImage) -> RgbaImage {
+    let (width, height) = image.dimensions();
+    RgbaImage::from_fn((width / 2).max(1), (height / 2).max(1), |x, y| {
+        let four = [(0, 0), (1, 0), (0, 1), (1, 1)]
+            .map(|(i, j)| image.get_pixel((2 * x + i).min(width - 1), (2 * y + j).min(height - 1)));
+        [0, 1, 2, 3]
+            .map(|channel| ((four.iter().map(|pixel| u32::from(pixel[channel])).sum::<u32>() + 2) / 4) as u8)
+            .into()
+    })
+}
