@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
 use crate::rig::OpenOptions;
 
@@ -62,7 +62,7 @@ pub struct WindowArgs {
 }
 
 #[derive(Debug, Args)]
-#[command(mut_group("Input", |group| group.required(true)))]
+#[command(mut_group("source", |group| group.required(true)))]
 pub struct PoseArgs {
     #[command(flatten)]
     pub input: Input,
@@ -71,7 +71,7 @@ pub struct PoseArgs {
 }
 
 #[derive(Debug, Args)]
-#[command(mut_group("Input", |group| group.required(true)))]
+#[command(mut_group("source", |group| group.required(true)))]
 pub struct InfoArgs {
     #[command(flatten)]
     pub input: Input,
@@ -83,7 +83,7 @@ pub struct InfoArgs {
 }
 
 #[derive(Debug, Args)]
-#[command(mut_group("Input", |group| group.required(true)))]
+#[command(mut_group("source", |group| group.required(true)))]
 pub struct RenderArgs {
     #[command(flatten)]
     pub input: Input,
@@ -97,7 +97,7 @@ pub struct RenderArgs {
 }
 
 #[derive(Debug, Args)]
-#[command(mut_group("Input", |group| group.required(true)))]
+#[command(mut_group("source", |group| group.required(true)))]
 pub struct ExplainArgs {
     #[command(flatten)]
     pub input: Input,
@@ -133,13 +133,13 @@ pub struct BenchArgs {
 }
 
 #[derive(Debug, Clone, Args)]
-#[group(args = ["files", "example"], multiple = false)]
+#[command(group(ArgGroup::new("source")))]
 pub struct Input {
     /// A rig or motion file, and for xacro any name:=value arguments
-    #[arg(value_name = "FILE")]
+    #[arg(value_name = "FILE", group = "source")]
     files: Vec<PathBuf>,
     /// A built-in rig, such as humanoid, in place of FILE
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", group = "source")]
     pub example: Option<String>,
     /// The folder of a ROS package that is not beside the robot's own (repeatable)
     #[arg(long, value_name = "NAME=DIR")]

@@ -20,11 +20,14 @@ pub fn run(args: &InfoArgs) -> Result<()> {
     let rest = pose_at(&asset.rig, None, &Edits::new());
     let worlds = CompiledRig::new(&asset.rig).worlds(&rest, DAffine3::IDENTITY);
     setup.check_finite(worlds.iter().map(DAffine3::is_finite))?;
-    let mut bounds = Bounds::of(worlds.iter().map(|world| world.translation));
+    let mut bounds = Bounds::of(
+        asset.rig.nodes().iter().zip(&worlds).filter(|(node, _)| !node.is_helper).map(|(_, world)| world.translation),
+    );
     for (node, &world) in asset.rig.nodes().iter().zip(&worlds) {
         let shapes = node.shapes.iter().filter(|shape| shape.role == Role::Visual);
         bounds = shapes.map(|shape| shape.exact_bounds(world, &worlds, &rest)).fold(bounds, Bounds::union);
     }
+    let bounds = if bounds.is_empty() { Bounds::of([worlds[0].translation]) } else { bounds };
     if args.json { print_json(&as_json(asset, &pose, bounds)) } else { print(|out| as_text(out, asset, &pose, bounds)) }
 }
 

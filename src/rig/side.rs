@@ -14,6 +14,12 @@ impl Side {
             "wrist", "hand", "fingers", "thumb", "shoulder", "elbow", "knee", "ankle", "thigh", "eye",
         ];
         name_words(name).iter().find_map(|word| {
+            // A four-legged robot's front, rear and hind legs.
+            let word = match word.as_str() {
+                "fl" | "rl" | "hl" | "lf" | "lh" => "l",
+                "fr" | "rr" | "hr" | "rf" | "rh" => "r",
+                word => word,
+            };
             [(Self::Left, "left"), (Self::Right, "right")].into_iter().find_map(|(side, full)| {
                 let after_initial = word.strip_prefix(&full[..1])?;
                 (word.starts_with(full) || after_initial.is_empty() || PARTS.contains(&after_initial)).then_some(side)

@@ -10,12 +10,14 @@ use glam::{DAffine3, Vec3};
 use super::nodes::rig_index;
 use super::{affine, vector};
 use crate::formats::context::Context;
-use crate::formats::meshes::{TOO_MANY_WEIGHTS, display_color};
+use crate::formats::meshes::TOO_MANY_WEIGHTS;
 use crate::rig::{Bone, Displacement, Geometry, Mesh, MeshInstance, MeshVertex, Shape, Texture};
 use crate::{Error, Result};
 
 pub struct MeshReader<'a> {
     folder: &'a Path,
+    /// From a colour in the file to sRGB.
+    encode: fn([f64; 3]) -> [u8; 3],
     /// By the ids of the mesh and its material, and the index of the part.
     meshes: HashMap<(u32, Option<u32>, usize), Arc<Mesh>>,
     textures: HashMap<u32, Option<Arc<Texture>>>,
@@ -26,8 +28,8 @@ pub fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendCha
 }
 
 impl<'a> MeshReader<'a> {
-    pub fn new(folder: &'a Path) -> Self {
-        Self { folder, meshes: HashMap::new(), textures: HashMap::new() }
+    pub fn new(folder: &'a Path, encode: fn([f64; 3]) -> [u8; 3]) -> Self {
+        Self { folder, encode, meshes: HashMap::new(), textures: HashMap::new() }
     }
 
     /// One rigid shape for each material, with the node's geometric transform.
@@ -53,7 +55,7 @@ impl<'a> MeshReader<'a> {
             // A texture takes the place of the colour.
             let plain = map
                 .filter(|map| map.has_value)
-                .map(|map| display_color([map.value_vec4.x, map.value_vec4.y, map.value_vec4.z]));
+                .map(|map| (self.encode)([map.value_vec4.x, map.value_vec4.y, map.value_vec4.z]));
             let color = if built.texture.is_some() { Some([255; 3]) } else { plain };
             shapes.push(Shape {
                 color,

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::math::{Order, Transform};
-use crate::rig::{Drive, Joint, JointKind, RigBuilder, Step};
+use crate::rig::{Drive, Joint, JointKind, RigBuilder, Step, srgb_from_linear};
 
 /// The joints that an animated property moves, by the id of its element and its name.
 pub type Targets = HashMap<(u32, &'static str), Vec<Range<usize>>>;
@@ -41,7 +41,7 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, context: &mut Context) -> Result
     let (mut builder, mut targets) = (RigBuilder::default(), Targets::new());
     // For each node, the stretches whose product its children may inherit.
     let mut scales: Vec<Vec<usize>> = Vec::new();
-    let (mut meshes, mut corrections) = (MeshReader::new(folder), 0);
+    let (mut meshes, mut corrections) = (MeshReader::new(folder, |linear| linear.map(srgb_from_linear)), 0);
     for (index, (node, name)) in nodes.iter().zip(names).enumerate() {
         let chain = Chain::new(node, &name, scaled.contains(&node.element.element_id), &mut builder);
         for (property, drive) in [
@@ -70,7 +70,12 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, context: &mut Context) -> Result
         scales.push(chain.stretch.map(|drive| drive.joints().start).into_iter().chain(inherited).collect());
 
         let is_skinned = node.mesh.as_ref().is_some_and(|mesh| mesh.skin_deformers.count > 0);
-        builder.nodes[index].is_helper = is_skinned || node.camera.is_some() || node.light.is_some();
+        let is_stray = node.node_depth == 1
+            && node.children.is_empty()
+            && node.mesh.is_none()
+            && node.bone.is_none()
+            && scene.bones.count > 0;
+        builder.nodes[index].is_helper = is_skinned || is_stray || node.camera.is_some() || node.light.is_some();
         let Some(mesh) = &node.mesh else { continue };
         context.progress.item("node", index, nodes.len());
         let start = builder.joints.len();

@@ -5,7 +5,7 @@ mod stl;
 
 use std::path::Path;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::context::{Context, folder_of};
 use super::fbx::meshes::MeshReader;
@@ -13,7 +13,7 @@ use super::files;
 use crate::Result;
 use crate::error::bail;
 use crate::eval::{evaluate, pose_at};
-use crate::rig::{Edits, Geometry, MeshInstance, Rig, RigBuilder, Role, Shape, Step};
+use crate::rig::{Edits, Geometry, MeshInstance, Node, Rig, RigBuilder, Role, Shape, Step};
 
 pub const TOO_MANY_WEIGHTS: &str =
     "Some vertices follow more than eight bones, and their lightest weights are left out.";
@@ -79,7 +79,7 @@ fn read_obj(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shap
         None
     });
     let scene = super::fbx::load(text.as_bytes(), ufbx::FileFormat::Obj, library.as_deref())?;
-    let (mut reader, mut shapes) = (MeshReader::new(folder_of(path)), Vec::new());
+    let (mut reader, mut shapes) = (MeshReader::new(folder_of(path), display_color), Vec::new());
     for (node, mesh) in scene.nodes.iter().filter_map(|node| Some((node, node.mesh.as_ref()?))) {
         shapes.extend(reader.shapes(node, mesh, context)?);
     }
@@ -121,5 +121,28 @@ pub fn size_placeholders(mut builder: RigBuilder) -> RigBuilder {
     shapes
         .filter(|shape| shape.role == Role::Placeholder)
         .for_each(|shape| shape.geometry = Geometry::Box(DVec3::splat(side)));
+
+    // A robot that lacks a mesh or two would look broken apart, so a beam crosses each gap. One that lacks most shows its bones.
+    let is_missing = |node: &Node| node.shapes.iter().any(|shape| shape.role == Role::Placeholder);
+    let (missing, whole): (Vec<&Node>, Vec<&Node>) =
+        builder.nodes.iter().filter(|node| !node.shapes.is_empty()).partition(|node| is_missing(node));
+    let gap = |node: &Node| {
+        let parent = node.parent.filter(|&parent| builder.nodes.get(parent).is_some_and(is_missing))?;
+        let end = node
+            .steps
+            .iter()
+            .map_while(Step::fixed)
+            .fold(DAffine3::IDENTITY, |product, step| product * step.affine())
+            .translation;
+        let middle =
+            DAffine3::from_rotation_translation(DQuat::from_rotation_arc(DVec3::Y, end.try_normalize()?), end / 2.0);
+        Some((
+            parent,
+            Shape { geometry: Geometry::Box(DVec3::new(0.6 * side, end.length(), 0.6 * side)), ..placeholder(middle) },
+        ))
+    };
+    let beams: Vec<(usize, Shape)> =
+        builder.nodes.iter().filter(|_| 3 * missing.len() < whole.len()).filter_map(gap).collect();
+    beams.into_iter().for_each(|(node, beam)| builder.nodes[node].shapes.push(beam));
     builder
 }

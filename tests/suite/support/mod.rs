@@ -1,6 +1,7 @@
 //! Helpers that the tests share.
 
 pub mod command;
+pub mod gltf;
 pub mod panels;
 pub mod picture;
 pub mod random;
@@ -97,3 +98,35 @@ pub fn leg_bvh(rows: &[&str]) -> String {
 /// The leg stands, moves 100 along x with its thigh turned 90° about z, then bends its knee.
 pub const LEG_ROWS: [&str; 3] =
     ["0 90 0 0 0 0 0 0 0 0 0 0", "100 90 0 0 0 0 90 0 0 0 0 0", "200 90 -2.5 0 0 0 0 0 0 90 0 0"];
+
+pub fn open(folder: &command::Folder, name: &str) -> Asset {
+    formats::open(&folder.path(name)).unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The box around the visual shapes, in the file's own axes.
+#[track_caller]
+pub fn assert_shape_bounds(asset: &Asset, time: Option<f64>, min: [f64; 3], max: [f64; 3]) {
+    let pose = pose(asset, time, &[]);
+    let worlds = skelview::eval::CompiledRig::new(&asset.rig).worlds(&pose, Default::default());
+    let shapes = asset
+        .rig
+        .nodes()
+        .iter()
+        .zip(&worlds)
+        .flat_map(|(node, &world)| node.shapes.iter().map(move |shape| (shape, world)));
+    let visual = shapes.filter(|(shape, _)| shape.role == skelview::rig::Role::Visual);
+    let bounds =
+        visual.map(|(shape, world)| shape.exact_bounds(world, &worlds, &pose)).reduce(|a, b| a.union(b)).unwrap();
+    assert_near(bounds.min, min);
+    assert_near(bounds.max, max);
+}
+
+/// Two pixels across: red, then blue.
+pub fn png() -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_raw(2, 1, vec![255, 0, 0, 0, 0, 255])
+        .unwrap()
+        .write_to(&mut bytes, image::ImageFormat::Png)
+        .unwrap();
+    bytes.into_inner()
+}

@@ -1,0 +1,58 @@
+use skelview::math::Axis;
+use skelview::rig::Asset;
+
+use crate::support::picture::scene_at_rest;
+use crate::support::*;
+
+pub const SCENE: &str = include_str!("../fixtures/scene.fbx");
+
+fn scene() -> Asset {
+    read("scene.FBX", SCENE)
+}
+
+#[test]
+fn each_inherit_type_treats_the_parents_scale_in_its_own_way() {
+    // The parent scales by (2, 3, 1). Each child is at x = 1, turned 90° about z.
+    let asset = scene();
+    let rows = |x, y, [tx, ty]: [f64; 2]| [[0.0, x, 0.0, tx], [y, 0.0, 0.0, ty], [0.0, 0.0, 1.0, 0.0]];
+    assert_rows(world(&asset, "normal", None, &[]), rows(-2.0, 3.0, [2.0, 0.0]));
+    assert_rows(world(&asset, "componentwise", None, &[]), rows(-3.0, 2.0, [2.0, 0.0]));
+    assert_rows(world(&asset, "unscaled", None, &[]), rows(-1.0, 1.0, [2.0, 0.0]));
+    // The pivot moves the origin to (2, −1) in the parent's frame.
+    assert_rows(world(&asset, "pivoted", None, &[]), rows(-1.0, 1.0, [4.0, -3.0]));
+    assert_rows(world(&asset, "unscaled", None, &[("parent.sx", 5.0)]), rows(-1.0, 1.0, [5.0, 0.0]));
+
+    let links = scene_at_rest(&asset).links(asset.rig.node_named("unscaled").unwrap());
+    assert_eq!(links.iter().filter(|link| link.factor(&asset.rig, false).label.contains("correcting")).count(), 1);
+}
+
+#[test]
+fn pre_and_post_rotations_go_round_the_files_own_angles() {
+    // Rx(90°) · Ry(90°) · Rz(90°) · Rz(−90°)
+    assert_rows(
+        world(&scene(), "ordered", None, &[]),
+        [[0.0, 0.0, 1.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0]],
+    );
+    assert_eq!(joint(&scene(), "ordered.y", 0.0), 90.0);
+}
+
+#[test]
+fn a_take_counts_from_its_start_and_an_empty_one_keeps_its_index() {
+    for text in [SCENE.to_owned(), format!("\u{feff}{}", SCENE.replace('\n', "\r\n")), SCENE.replace('\n', "\r")] {
+        let asset = read("a.fbx", text);
+        assert_eq!((asset.default_clip(), asset.clips[1].frames, asset.clips[1].seconds), (Some(1), 49, 2.0));
+        for (time, x) in [(0.25, 2.5), (1.0, 10.0), (1.9, 10.0), (2.0, 20.0)] {
+            assert_near(place(&asset, "bone", Some(time), &[]), [x, 0.0, 0.0]);
+        }
+    }
+}
+
+#[test]
+fn a_skin_follows_its_bone_and_a_geometric_transform_moves_only_the_mesh() {
+    let asset = scene();
+    assert_shape_bounds(&asset, Some(0.5), [0.0, 0.0, -4.0], [6.0, 1.0, 0.0]);
+    assert_near(place(&asset, "prop", None, &[]), [0.0; 3]);
+    assert_eq!(asset.rig.nodes()[asset.rig.node_named("prop").unwrap()].shapes[0].color, Some([255, 0, 0]));
+    assert_eq!((asset.placement.up, asset.placement.unit_name()), (Axis::Z, "inches".into()));
+    assert_refused("a.fbx", SCENE.replace("Vertices: *9 {", "Vertices: *9 }}{"), &["a.fbx", "damaged", "byte"]);
+}

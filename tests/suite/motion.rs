@@ -1,0 +1,107 @@
+//! Motion from another file.
+
+use serde_json::json;
+use skelview::formats::read_motion;
+use skelview::rig::Asset;
+use skelview::ui::{Purpose, Request};
+
+use crate::support::command::Folder;
+use crate::support::gltf::Gltf;
+use crate::support::panels::Panels;
+use crate::support::*;
+
+fn with_motion(asset: Asset, name: &str, text: &str) -> Result<Asset, String> {
+    let motion = read_motion(&Folder::with(&[(name, text)]).path(name), &asset).map_err(|error| error.to_string())?;
+    Ok(asset.with_clips_first(motion.clips, motion.notes))
+}
+
+#[test]
+fn a_clip_on_the_same_skeleton_gives_the_same_places() {
+    let source = read("leg.bvh", leg_bvh(&LEG_ROWS));
+    let renamed = leg_bvh(&LEG_ROWS[..1])
+        .replace("ROOT ", "ROOT rig:")
+        .replace("JOINT ", "JOINT rig:")
+        .replace("Zrotation Xrotation Yrotation", "Yrotation Zrotation Xrotation");
+    let mut target = read("still.bvh", renamed);
+    target.placement = source.placement;
+    let target = with_motion(target, "leg.bvh", &leg_bvh(&LEG_ROWS)).unwrap();
+    assert_near(place(&target, "rig:Shin_end", Some(1.0), &[]), [210.0, 45.0, -47.5]);
+    assert!(place(&target, "rig:Shin_end", Some(0.5), &[]).abs_diff_eq([200.0, 90.0, 0.0].into(), 1e-4));
+}
+
+/// Half the size of the BVH leg, with bones along their own y and the leg held out at 45°.
+fn character() -> Asset {
+    let (sin, cos) = (std::f64::consts::PI * 5.0 / 8.0).sin_cos();
+    let mut gltf = Gltf::skinned_strip();
+    for node in [
+        json!({ "name": "mixamorig:Hips", "translation": [0, 0.45, 0], "children": [4] }),
+        json!({ "name": "mixamorig:thigh", "translation": [0.05, 0, 0], "rotation": [0, 0, sin, cos], "children": [5] }),
+        json!({ "name": "mixamorig:Shin", "translation": [0, 0.225, 0], "children": [6] }),
+        json!({ "name": "mixamorig:Shin_End", "translation": [0, 0.225, 0] }),
+    ] {
+        gltf.push("nodes", node);
+    }
+    read("character.glb", gltf.glb())
+}
+
+#[test]
+fn a_clip_drives_a_character_with_other_bone_frames_another_rest_pose_and_another_size() {
+    let asset = with_motion(character(), "leg.bvh", &leg_bvh(&LEG_ROWS)).unwrap();
+    for (time, expected) in [(0.0, [0.05, 0.0, 0.0]), (0.5, [1.0, 0.45, 0.0]), (1.0, [1.05, 0.225, -0.2375])] {
+        assert_near(place(&asset, "mixamorig:Shin_End", Some(time), &[]), expected);
+    }
+    let partly = with_motion(character(), "leg.bvh", &leg_bvh(&LEG_ROWS).replace("Shin", "Calf")).unwrap();
+    assert_mentions(&partly.notes.join("\n"), &["nodes of the motion: `Calf`", "`mixamorig:Shin`"]);
+    assert_mentions(
+        &with_motion(read("a.urdf", crate::urdf::ARM), "leg.bvh", &leg_bvh(&LEG_ROWS)).unwrap_err(),
+        &["none of the nodes", "`Hips`"],
+    );
+}
+
+#[test]
+fn a_dropped_clip_plays_on_the_character_that_it_fits_and_otherwise_opens() {
+    let folder = Folder::with(&[("leg.bvh", &leg_bvh(&LEG_ROWS))]);
+    for (mut panels, title) in [(Panels::new(character()), "character.glb"), (Panels::example("humanoid"), "leg.bvh")] {
+        panels.interface().requests.push(Request::Chosen(Purpose::Open, folder.path("leg.bvh")));
+        panels.serve_until(|panels| panels.editor().playback.playing);
+        assert_eq!(panels.editor().title(), title);
+    }
+}
+
+fn csv(text: &str) -> Result<Asset, String> {
+    with_motion(read("arm.urdf", crate::urdf::ARM), "m.csv", text)
+}
+
+#[test]
+fn tables_as_spreadsheets_save_them_give_the_same_motion() {
+    for text in [
+        "time,swing,lift\n0,0,0.5\n0.5,1.5,1\n",
+        "\u{feff}Run 4\r\n\r\nTime;swing;lift;\r\n10;0;0,5;\r\n;;;\r\n10,5;1,5;1;\r\n",
+        "sep=,\n\"lift\", \"time [ms]\",swing (deg),note\n\"0,5\",0,0,start\n1,500,85.94366926962348,\n"
+            .replace(", \"", ",\"")
+            .as_str(),
+        "# t\tswing\tlift\n0\t0\t5e-1\n0.5\t1.5\t1",
+    ] {
+        let asset = csv(text).unwrap();
+        assert_eq!((asset.clips[0].frames, asset.clips[0].seconds), (2, 0.5), "{text}");
+        assert_close(joint(&asset, "swing", 0.25), 0.75);
+        assert_close(joint(&asset, "copy", 0.25), -2.0);
+    }
+    assert_mentions(
+        &csv("swing,elbow\n1,2\n90,3").unwrap().notes.join("\n"),
+        &["no joint: `elbow`", "no column", "`lift`", "30 a second", "outside"],
+    );
+}
+
+#[test]
+fn faults_in_a_table_are_located() {
+    for (text, parts) in [
+        ("time,swing\n0,0\n\n1,abc", &["m.csv:4:", "`swing`", "`abc`"][..]),
+        ("time,swing\n1,0\n0,0", &[":3:", "backward"]),
+        ("time,swing\n0,0\n0,5,1,5", &[":3:", "4 cells"]),
+        ("time,swing\n0,\"1,234\"", &["decimals or thousands"]),
+        ("a,b\n0,0", &["header", "`swing`"]),
+    ] {
+        assert_mentions(&csv(text).unwrap_err(), parts);
+    }
+}

@@ -1,0 +1,157 @@
+use std::f64::consts::FRAC_PI_2;
+
+use skelview::rig::{Asset, Role};
+
+use crate::support::command::Folder;
+use crate::support::panels::Panels;
+use crate::support::*;
+
+pub const ARM: &str = r#"<?xml version="0.0"?>
+<robot name="">
+  <joint name="lift" type="prismatic"><parent link="arm"/><child link="slider"/><axis xyz="0 0 -2"/><limit lower=".5" upper="1"/></joint>
+  <link name="arm"><drake:note/></link> <link name="base"/> <link name="slider"/> <link name="echo"/> <link name="tool"/>
+  <joint name="swing" type="revolute">
+    <origin xyz=" 0 0
+      1 " rpy="1.5707963267948966 0 1.5707963267948966"/>
+    <parent link="base"/><child link="arm"/><limit lower="-2" upper="2"/>
+  </joint>
+  <joint name="copy" type="prismatic"><parent link="base"/><child link="echo"/><limit upper="0.1"/><mimic joint="lift" multiplier="-4" offset="1"/></joint>
+  <joint name="weld" type="fixed"><parent link="echo"/><child link="tool"/><axis xyz="0 0 0"/><mimic joint="lift"/></joint>
+  <transmission><joint name="swing"/></transmission>
+</robot>"#;
+
+#[test]
+fn joints_have_their_origins_axes_limits_and_mimics() {
+    let asset = read("arm.URDF", ARM);
+    // Rz(90°) · Rx(90°) sends z to x. The slide rests at its lower limit, and the default axis is x.
+    assert_near(place(&asset, "slider", None, &[]), [-0.5, 0.0, 1.0]);
+    assert_near(place(&asset, "slider", None, &[("swing", FRAC_PI_2), ("lift", 1.0)]), [0.0, 0.0, 2.0]);
+    assert_near(place(&asset, "tool", None, &[("lift", 1.0)]), [-3.0, 0.0, 0.0]);
+    assert_eq!(asset.rig.joints().len(), 3);
+    let folder = Folder::with(&[("arm.urdf", ARM)]);
+    assert_eq!(folder.json("pose arm.urdf --set swing=90deg")["joints"]["swing"], FRAC_PI_2);
+    assert_mentions(&folder.succeeds("pose arm.urdf --set swing=45").err, &["-2 to 2 radians"]);
+}
+
+fn two_links(joint: &str, inside: &str) -> String {
+    format!(
+        r#"<robot><link name="a"/><link name="b"/><joint name="j" type="{joint}"><parent link="a"/><child link="b"/>{inside}</joint></robot>"#
+    )
+}
+
+#[test]
+fn planar_floating_and_continuous_joints_move_freely() {
+    let planar = read("a.urdf", two_links("planar", r#"<axis xyz="0 0 1"/>"#));
+    let moved = world(&planar, "b", None, &[("j.u", 1.0), ("j.v", 2.0), ("j.angle", FRAC_PI_2)]);
+    assert_near(moved.transform_point3([1.0, 0.0, 0.0].into()), [1.0, 3.0, 0.0]);
+    let floating = world(
+        &read("a.urdf", two_links("floating", "")),
+        "b",
+        None,
+        &[("j.tz", 3.0), ("j.x", FRAC_PI_2), ("j.z", FRAC_PI_2)],
+    );
+    assert_near(floating.transform_point3([0.0, 0.0, 1.0].into()), [1.0, 0.0, 3.0]);
+    assert_eq!(read("a.urdf", two_links("continuous", r#"<limit lower="1" upper="2"/>"#)).rig.joints()[0].min, None);
+}
+
+#[test]
+fn faults_give_their_line() {
+    assert_refused("a.urdf", ARM.replace("\"arm\"/><child", "\"amr\"/><child"), &["a.urdf:3:", "did you mean `arm`"]);
+    assert_refused("a.urdf", ARM.replace("0 0 -2", "0 0"), &[":3:", "3 finite numbers"]);
+    assert_refused("a.urdf", ARM.replace("revolute", "revolve"), &[":5:", "did you mean `revolute`"]);
+    assert_refused(
+        "a.urdf",
+        ARM.replace("<parent link=\"base\"/><child link=\"arm\"/>", "<parent link=\"slider\"/><child link=\"arm\"/>"),
+        &["cycle"],
+    );
+    assert_refused("a.urdf", ARM.replace("</transmission>", ""), &[":13:", "XML"]);
+    assert_refused("a.urdf", "<a>".repeat(100_000), &["nested"]);
+}
+
+fn with_visual(folder: &Folder, visual: &str) -> Asset {
+    let paint = r#"<material name="green"><color rgba="0 1 0 1"/></material>"#;
+    let collision = r#"<collision><geometry><sphere radius="99"/></geometry></collision>"#;
+    let link = format!(
+        r#"<link name="a"><visual><geometry>{visual}</geometry><material name="green"/></visual>{collision}</link>"#
+    );
+    folder.write("ws/robot/urdf/r.urdf", format!("<robot>{link}{paint}</robot>"));
+    open(folder, "ws/robot/urdf/r.urdf")
+}
+
+pub const STL: &str =
+    "solid t\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 2 3\nendloop\nendfacet\nendsolid";
+pub const DAE: &str = r##"<COLLADA><asset><unit meter="0.5"/><up_axis>Y_UP</up_axis></asset>
+<library_effects><effect id="e"><phong><diffuse><color>0 0 1 1</color></diffuse></phong></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+<library_geometries><geometry id="g"><mesh>
+<source id="s"><float_array>0 0 0 1 0 0 1 1 0 0 1 0</float_array></source><vertices id="v"><input semantic="POSITION" source="#s"/></vertices>
+<polylist material="x"><input semantic="VERTEX" source="#v" offset="1"/><vcount>4</vcount><p>9 0 9 1 9 2 9 3</p></polylist>
+</mesh></geometry></library_geometries>
+<library_nodes><node id="part"><scale>2 4 1</scale><instance_geometry url="#g"><instance_material symbol="x" target="#m"/></instance_geometry></node></library_nodes>
+<library_visual_scenes><visual_scene id="scene"><node><matrix>1 0 0 0 0 1 0 0 0 0 1 6 0 0 0 1</matrix><instance_node url="#part"/></node></visual_scene></library_visual_scenes>
+</COLLADA>"##;
+
+#[test]
+fn primitives_lie_along_z_and_collision_is_a_layer_that_starts_off() {
+    let asset = with_visual(&Folder::new(), r#"<cylinder radius="1" length="6"/>"#);
+    assert_shape_bounds(&asset, None, [-1.0, -1.0, -3.0], [1.0, 1.0, 3.0]);
+    assert_eq!(asset.rig.nodes()[0].shapes[0].color, Some([0, 255, 0]));
+    let mut panels = Panels::new(asset);
+    assert_eq!(panels.editor().shot().lists[0].batches().len(), 1);
+    panels.click("collision");
+    assert_eq!(panels.editor().shot().lists[0].batches().len(), 2);
+}
+
+#[test]
+fn each_mesh_format_is_found_through_its_package() {
+    let folder = Folder::with(&[
+        ("ws/robot/package.xml", "<package><name>arm_description</name></package>"),
+        ("ws/robot/text.stl", STL),
+        ("ws/parts/m.dae", DAE),
+        ("ws/parts/m.obj", "mtllib m.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 1 2 3\nv 0 2 3\nf 1 2 3 4\n"),
+        ("ws/parts/m.mtl", "newmtl red\nKd 1 0 0\n"),
+    ]);
+    let corners: [f32; 12] = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 2.0, 3.0];
+    folder.write(
+        "ws/robot/binary.STL",
+        [format!("{:80}", "solid but binary").as_bytes(), &[1, 0, 0, 0], bytemuck::cast_slice(&corners), &[0, 0]]
+            .concat(),
+    );
+    folder.write("ws/parts/m.glb", gltf::Gltf::skinned_strip().glb());
+    for (uri, min, max, color) in [
+        ("package://arm_description/text.stl", [0.0; 3], [1.0, 2.0, 3.0], [0, 255, 0]),
+        ("../binary.stl", [0.0; 3], [1.0, 2.0, 3.0], [0, 255, 0]),
+        ("package://parts/m.obj", [0.0; 3], [1.0, 2.0, 3.0], [255, 0, 0]),
+        ("package://parts/m.dae", [0.0, 0.0, 3.0], [1.0, 2.0, 3.0], [0, 0, 255]),
+        ("file:///home/author/src/parts/m.glb", [-0.5, 0.0, 0.0], [0.5, 4.0, 0.0], [0, 255, 0]),
+    ] {
+        let asset = with_visual(&folder, &format!(r#"<mesh filename="{uri}" scale="2 2 2"/>"#));
+        assert_shape_bounds(&asset, None, min.map(|end| 2.0 * end), max.map(|end| 2.0 * end));
+        assert_eq!(asset.rig.nodes()[0].shapes[0].color, Some(color), "{uri}");
+    }
+    folder.write(
+        "rig.toml",
+        "[[node]]\nname = \"n\"\nshapes = [{ mesh = \"ws/parts/m.dae\", steps = [{ translate = [5, 0, 0] }] }]",
+    );
+    assert_shape_bounds(&open(&folder, "rig.toml"), None, [5.0, 0.0, 3.0], [6.0, 2.0, 3.0]);
+}
+
+#[test]
+fn a_mesh_that_cannot_be_read_is_a_placeholder_and_a_note() {
+    let folder = Folder::with(&[
+        ("far/away/x/m.stl", STL),
+        ("ws/robot/urdf/loop.dae", &DAE.replace("<scale>2 4 1</scale>", "<instance_node url=\"#part\"/>")),
+    ]);
+    for (uri, cause) in [
+        ("package://elsewhere/m.stl", "--package"),
+        ("loop.dae", "contains itself"),
+        ("/dev/zero", "not a regular file"),
+        ("http://example.invalid/m.stl", "not found"),
+    ] {
+        let asset = with_visual(&folder, &format!(r#"<mesh filename="{uri}"/>"#));
+        assert_eq!(asset.rig.nodes()[0].shapes[0].role, Role::Placeholder);
+        assert_mentions(&asset.notes.join("\n"), &[cause]);
+    }
+    with_visual(&folder, r#"<mesh filename="package://elsewhere/m.stl"/>"#);
+    assert_eq!(folder.json("info ws/robot/urdf/r.urdf --package elsewhere=far/away/x --json")["bounds"][1][2], 3.0);
+}

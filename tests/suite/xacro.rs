@@ -1,0 +1,96 @@
+use crate::support::command::Folder;
+use crate::support::panels::Panels;
+use crate::support::*;
+
+fn robot(inside: &str) -> String {
+    format!("<robot xmlns:xacro=\"http://www.ros.org/wiki/xacro\">\n{inside}\n</robot>")
+}
+
+fn link_names(inside: &str) -> Vec<String> {
+    read("r.urdf", robot(inside)).rig.nodes().iter().map(|node| node.name.clone()).collect()
+}
+
+#[test]
+fn expressions_give_what_python_gives() {
+    let properties = r#"<xacro:property name="later" value="${n * 2}"/><xacro:property name="n" value="3"/><xacro:property name="s" value="left"/>"#;
+    for (text, expected) in [
+        ("${later + 1}", "7"),
+        ("${7 / 2} ${7 // 2} ${-7 % 3} ${n / 3}", "3.5 3 2 1.0"),
+        ("${-2 ** 2} ${2 ** -1} ${2 ** 3 ** 2} ${1 - 2 - 3} ${1e-1 * .5e1}", "-4 0.5 512 -4 0.5"),
+        ("${round(degrees(atan2(1, 1)))} ${math.cos(pi)} ${abs(-n)} ${max(1, n, 2)}", "45 -1.0 3 3"),
+        ("${1 &lt; n &lt;= 3} ${not n == 3 or s} ${s in ['left', 'right']} ${'x' not in s}", "True left True True"),
+        ("${'l' if s == 'left' else 1 / 0}_${s[-1] + s[:2].upper()}", "l_tLE"),
+        ("${dict(a=1)['a'] + {'k': [4, 5]}['k'][1]} ${sum([i * i for i in range(4) if i != 2])}", "6 10"),
+        ("${'%s_%d' % (s, n)} ${float('1 2'.split()[1])} $${n} $5", "left_3 2.0 ${n} $5"),
+    ] {
+        assert_eq!(link_names(&format!("{properties}<link name=\"{text}\"/>")), [expected]);
+    }
+}
+
+pub const MACROS: &str = r#"<xacro:property name="side" value="outer"/>
+<xacro:macro name="m" params="a b:='two words' side:=^ tone:=^|plain *one **many">
+  <link name="${a} ${b} ${side} ${tone}"/><xacro:insert_block name="many"/><xacro:insert_block name="one"/>
+  <xacro:property name="kept" value="${a + 1}" scope="parent"/>
+</xacro:macro>
+<xacro:m a="1"><link name="${side} block"/><group><link name="x"/><link name="y"/></group></xacro:m>
+<xacro:macro name="count" params="n"><xacro:if value="${n}"><link name="n${n}"/><xacro:count n="${n - 1}"/></xacro:if></xacro:macro>
+<xacro:unless value="false"><xacro:call macro="count" n="${kept}"/></xacro:unless>"#;
+
+#[test]
+fn macros_take_defaults_blocks_and_forwarded_properties() {
+    assert_eq!(link_names(MACROS), ["1 two words outer plain", "x", "y", "outer block", "n2", "n1"]);
+}
+
+const LEG: &str = r#"<xacro:macro name="leg" params="length"><link name="base"/><link name="foot"/>
+<joint name="hip" type="continuous"><parent link="base"/><child link="foot"/>
+<origin xyz="${length} ${xacro.load_yaml('sizes.yaml').leg.turn} 0"/></joint></xacro:macro>"#;
+
+fn workspace() -> Folder {
+    let main = r#"<xacro:arg name="length" default="2"/><xacro:include filename="$(find parts)/leg.xacro" ns="lib"/><xacro:lib.leg length="$(arg length)"/>"#;
+    let sizes = "usual: &usual {turn: !degrees 90 * 2}\nleg:\n  <<: *usual\n";
+    Folder::with(&[("robot/r.urdf.xacro", &robot(main)), ("parts/leg.xacro", &robot(LEG)), ("parts/sizes.yaml", sizes)])
+}
+
+#[test]
+fn includes_packages_yaml_and_arguments_work_with_no_ros() {
+    let folder = workspace();
+    assert_near(place(&open(&folder, "robot/r.urdf.xacro"), "foot", None, &[]), [2.0, std::f64::consts::PI, 0.0]);
+    assert_eq!(folder.json("pose robot/r.urdf.xacro length:=0.25")["nodes"][1]["world"][0][3], 0.25);
+    assert_mentions(&folder.succeeds("info robot/r.urdf.xacro lenght:=1").out, &["does not use them: `lenght`"]);
+    folder.write("parts/leg.xacro", robot(&LEG.replace("${length}", "${lenght}")));
+    folder.fails("pose robot/r.urdf.xacro", 1, &["leg.xacro:4:1", "did you mean `length`"]);
+}
+
+#[test]
+fn editing_an_included_file_reloads_the_robot_with_its_pose() {
+    let folder = workspace();
+    let mut panels = Panels::new(open(&folder, "robot/r.urdf.xacro"));
+    panels.type_into("Value of hip", "0.5");
+    panels.serve();
+    folder.write("parts/leg.xacro", robot(&LEG.replace("foot", "paw")));
+    panels.serve_until(|panels| panels.has("Node paw"));
+    assert_eq!(panels.joint("hip"), 0.5);
+}
+
+#[test]
+fn recursion_swelling_and_commands_are_refused() {
+    let doubling: String = (0..60)
+        .map(|level| format!(r#"<xacro:property name="p{}" value="${{p{level} + p{level}}}"/>"#, level + 1))
+        .collect();
+    for (inside, cause) in [
+        (r#"<xacro:macro name="m"><xacro:m/></xacro:macro><xacro:m/>"#, "recurses"),
+        (
+            r#"<xacro:property name="a" value="${b}"/><xacro:property name="b" value="${a}"/><link name="${a}"/>"#,
+            "recurse",
+        ),
+        (r#"<xacro:include filename="r.xacro"/>"#, "includes itself"),
+        (r#"<xacro:include filename="/dev/zero"/>"#, "not a regular file"),
+        (r#"<xacro:include filename="$(find gone)/x"/>"#, "--package gone=DIR"),
+        (r#"<link name="${__import__('os').system('true')}"/>"#, "no function `__import__`"),
+        (r#"<link name="$(command true)"/>"#, "unknown substitution"),
+        (r#"<link name="${len(range(10 ** 12))}"/>"#, "limit"),
+        (&format!(r#"<xacro:property name="p0" value="xx"/>{doubling}<link name="${{p60}}"/>"#), "limit"),
+    ] {
+        Folder::with(&[("r.xacro", &robot(inside))]).fails("info r.xacro", 1, &["r.xacro:2:", cause]);
+    }
+}
