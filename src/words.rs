@@ -33,9 +33,12 @@ pub fn clipped(text: &str) -> String {
 
 /// "`a`, `b` and 5 more"
 pub fn list(names: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 12;
-    let quoted: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{}`", clipped(name.as_ref()))).collect();
-    match names.len().saturating_sub(SHOWN) {
+    list_up_to(12, names)
+}
+
+pub fn list_up_to(shown: usize, names: &[impl AsRef<str>]) -> String {
+    let quoted: Vec<String> = names.iter().take(shown).map(|name| format!("`{}`", clipped(name.as_ref()))).collect();
+    match names.len().saturating_sub(shown) {
         0 => quoted.join(", "),
         more => format!("{} and {more} more", quoted.join(", ")),
     }

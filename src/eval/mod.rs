@@ -4,6 +4,7 @@
 
 mod compiled;
 mod crowd;
+mod matching;
 mod plain;
 mod retarget;
 mod sample;

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::compiled::Motion;
+use super::matching::match_nodes;
 use super::{CompiledRig, Moment, find_anchor, pose_at, sample_into, sample_poses};
 use crate::Result;
 use crate::error::bail;
@@ -15,14 +16,6 @@ use crate::math::{Axis, Order, nearest_rotation, nearest_turn};
 use crate::rig::{AngleUnit, Asset, Clip, Drive, Edits, JointKind, Rig, Step, Table, Track};
 
 const MOST_NUMBERS: usize = 500_000_000;
-
-/// Without its namespace, case and punctuation: `mixamorig:Left_Arm` is `leftarm`.
-fn bare_name(name: &str) -> String {
-    let last = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
-    let last =
-        last.strip_prefix("mixamorig").map_or(&*last, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
-    last.chars().filter(|c| c.is_alphanumeric()).collect()
-}
 
 /// A rig at rest in the world.
 struct Side<'a> {
@@ -66,16 +59,7 @@ pub struct Retarget<'a> {
 impl<'a> Retarget<'a> {
     pub fn new(source: &'a Asset, target: &'a Asset) -> Self {
         let (source, target) = (Side::new(source), Side::new(target));
-        let named = |name: fn(&str) -> String| -> HashMap<String, usize> {
-            source.rig.nodes().iter().enumerate().rev().map(|(index, node)| (name(&node.name), index)).collect()
-        };
-        let (exact, bare) = (named(str::to_owned), named(bare_name));
-        let matches: Vec<Option<usize>> = target
-            .rig
-            .nodes()
-            .iter()
-            .map(|node| exact.get(&node.name).or_else(|| bare.get(&bare_name(&node.name))).copied())
-            .collect();
+        let matches = match_nodes(source.rig, target.rig);
 
         // For each matched node, the bones to its nearest matched descendants: the source's, and the target's.
         let mut bones: Vec<Vec<[DVec3; 2]>> = vec![Vec::new(); matches.len()];
@@ -125,9 +109,15 @@ impl<'a> Retarget<'a> {
             bail!("clip `{}` has too many frames to move to another rig", clip.name);
         }
         let anchor = find_anchor(source.rig, &sample_poses(source.rig, Some(clip)));
-        // The first matched node under the source's anchor carries its travel.
-        let carrier =
-            self.matches.iter().position(|own| own.is_some_and(|own| source.rig.subtree(anchor).contains(&own)));
+        // The first matched node under the source's anchor carries its travel, unless that would tear it from the body.
+        let is_trunk = |&node: &usize| {
+            let turns = |node: &usize| !target.rig.nodes()[*node].is_helper && target.rig.subtree(*node).len() > 1;
+            let whole = target.rig.subtree(target.rig.lineage(node).last().unwrap_or(node));
+            target.rig.depth(node) == 0
+                || 2 * target.rig.subtree(node).filter(turns).count() > whole.filter(turns).count()
+        };
+        let is_under_anchor = |own: &Option<usize>| own.is_some_and(|own| source.rig.subtree(anchor).contains(&own));
+        let carrier = self.matches.iter().position(is_under_anchor).filter(is_trunk);
         let copied = self.copied_joints(clip, carrier);
 
         let (compiled, mut theirs, mut their_worlds) =

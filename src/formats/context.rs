@@ -66,8 +66,10 @@ impl Context {
 
     pub fn take_notes(&mut self) -> Vec<String> {
         let sentence = |(note, names): (String, Vec<String>)| {
-            if names.is_empty() { note } else { format!("{note}: {}.", words::list(&names)) }
+            if names.is_empty() { note } else { format!("{note}: {}.", words::list_up_to(100, &names)) }
         };
+        // What is missing from the picture matters most.
+        self.notes.sort_by_key(|note| !note.0.contains("laceholder"));
         self.notes.drain(..).map(sentence).collect()
     }
 

@@ -13,8 +13,8 @@ const UNTIMED_FPS: f64 = 30.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
-    /// With the seconds in its unit.
-    Time(f64),
+    /// With the seconds in its unit, if the heading gives one.
+    Time(Option<f64>),
     Joint(usize, AngleUnit),
     Other,
 }
@@ -37,13 +37,18 @@ fn column(heading: &str, rig: &Rig) -> Column {
             Column::Joint(joint, rig.angle_unit())
         }
         (None, unit) if TIME_NAMES.contains(&name.to_lowercase().as_str()) => Column::Time(
-            [("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9)]
+            [("s", 1.0), ("ms", 1e-3), ("us", 1e-6), ("ns", 1e-9)]
                 .iter()
                 .find(|known| known.0 == unit)
-                .map_or(1.0, |known| known.1),
+                .map(|known| known.1),
         ),
         _ => Column::Other,
     }
+}
+
+/// Logs stamp rows with the time since 1970, whose size tells its unit. Any other time is in seconds.
+fn clock_unit(time: f64) -> f64 {
+    [1e-3, 1e-6, 1e-9].into_iter().find(|unit| (1e9..1e10).contains(&(time * unit))).unwrap_or(1.0)
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord> {
@@ -105,7 +110,7 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
     }
 
     let (mut points, mut times) = (vec![Vec::new(); columns.len()], Vec::<f64>::new());
-    for record in records(text, delimiter).skip(skipped + 1).filter(|record| !record[0].starts_with('#')) {
+    for record in records(text, delimiter).skip(skipped + 1).filter(|record| !is_comment(&record[0])) {
         let cell = |index: usize| {
             number(record.get(index).unwrap_or_default(), delimiter)
                 .map_err(|cause| fault(&record, format!("in column `{}`, {cause}", &header[index])))
@@ -118,7 +123,10 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
             ));
         }
         let time = match clock {
-            Some((index, unit)) => unit * cell(index)?.ok_or_else(|| fault(&record, "this row has no time".into()))?,
+            Some((index, unit)) => {
+                let time = cell(index)?.ok_or_else(|| fault(&record, "this row has no time".into()))?;
+                time * unit.unwrap_or_else(|| clock_unit(time))
+            }
             None => times.len() as f64 / UNTIMED_FPS,
         };
         if times.last().is_some_and(|&last| time < last) {
@@ -151,6 +159,12 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         seconds,
         tracks,
     ))
+}
+
+/// A spreadsheet's errors, such as `#N/A` and `#DIV/0!`, start as comments do.
+fn is_comment(first_cell: &str) -> bool {
+    let is_error = first_cell == "#N/A" || (first_cell.ends_with(['!', '?']) && !first_cell.contains(' '));
+    first_cell.starts_with('#') && !is_error
 }
 
 /// Nothing for an empty cell.

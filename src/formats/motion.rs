@@ -68,6 +68,10 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     if matched.is_empty() {
         bail!("none of the nodes that it moves is in {}; it moves {}", target.title(), crate::words::list(&unmatched));
     }
+    if matched.len() < 3 && unmatched.len() > 3 * matched.len() {
+        let (few, others) = (crate::words::list(&matched), crate::words::list(&unmatched));
+        bail!("of the nodes that it moves, only {few} can be found in {}; the others are {others}", target.title());
+    }
     let mut context = Context::default();
     unmatched.iter().for_each(|name| context.note_about("The rig has no match for these nodes of the motion", name));
     let is_jointed = |node: &crate::rig::Node| !node.is_helper && node.joints().next().is_some();

@@ -1,18 +1,26 @@
 //! Left and right, as rigs name them.
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Side {
     Left,
     Right,
 }
 
 impl Side {
+    pub fn word(self) -> &'static str {
+        if self == Self::Left { "left" } else { "right" }
+    }
+
     /// The side that a name such as `LeftArm`, `lShldr`, `foot.R` or `rfemur` gives.
     pub fn of_name(name: &str) -> Option<Self> {
         const PARTS: [&str; 22] = [
             "arm", "leg", "hip", "hipjoint", "femur", "tibia", "foot", "toe", "toes", "clavicle", "humerus", "radius",
             "wrist", "hand", "fingers", "thumb", "shoulder", "elbow", "knee", "ankle", "thigh", "eye",
         ];
+        // A letter and a number, such as the vertebra `L1`, name no side.
+        if name.get(1..).is_some_and(|rest| rest.parse::<u32>().is_ok()) {
+            return None;
+        }
         name_words(name).iter().find_map(|word| {
             // A four-legged robot's front, rear and hind legs.
             let word = match word.as_str() {

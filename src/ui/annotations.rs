@@ -49,7 +49,7 @@ impl<'a> Annotations<'a> {
         if self.layers.has(Layer::Joints) {
             let nodes = (0..self.scene.rig().nodes().len())
                 .filter(|&node| self.selection.is_none_or(|selected| selected == node));
-            nodes.take(500).flat_map(|node| self.scene.handles(node)).for_each(|handle| self.joint(&pen, &handle));
+            nodes.take(200).flat_map(|node| self.scene.handles(node)).for_each(|handle| self.joint(&pen, &handle));
         }
         self.labels(&pen);
     }
@@ -82,7 +82,10 @@ impl<'a> Annotations<'a> {
     /// The axis, the range that the limits allow, and a spoke at the present value.
     fn joint(&self, pen: &Pen, handle: &Handle) {
         let (joint, value) = (&self.scene.rig().joints()[handle.joint], self.scene.pose()[handle.joint]);
-        let (radius, origin) = (0.07 * self.scene.stage().size, handle.origin());
+        let (rig, origin, size) = (self.scene.rig(), handle.origin(), self.scene.stage().size);
+        // A finger's arc is smaller than an arm's.
+        let limb = self.scene.outline_of(rig.owner(handle.joint)).into_iter().map(|point| point.distance(origin));
+        let radius = (0.2 * limb.fold(0.0, f64::max)).min(0.07 * size);
         if joint.kind != JointKind::Hinge && joint.min.or(joint.max).is_none() {
             return;
         }

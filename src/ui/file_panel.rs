@@ -43,8 +43,9 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         if !notes.is_empty() {
             let title = format!("Load report: {}", count(notes.len(), "note"));
             CollapsingHeader::new(title).id_salt("report").default_open(true).show_unindented(ui, |ui| {
-                ScrollArea::vertical().max_height(110.0).show(ui, |ui| {
-                    notes.iter().for_each(|note| _ = ui.label(RichText::new(note).small().weak()));
+                let height = 0.22 * ui.ctx().content_rect().height();
+                ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+                    notes.iter().for_each(|note| _ = ui.label(RichText::new(note.replace('`', "")).small().weak()));
                 });
             });
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Sense, Slider, Ui};
 
 use super::theme::{ACCENT, ROW_HEIGHT, WARNING};
-use super::widgets::{VALUE_WIDTH, cell, fold_arrow, heading, rail, search_box, short_name};
+use super::widgets::{VALUE_WIDTH, cell, fitted, fold_arrow, heading, rail, search_box, short_name};
 use crate::editor::Editor;
 use crate::rig::{AngleUnit, Drive, Joint, Rig, Step};
 
@@ -171,9 +171,10 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
     }
 
     ui.add_space(14.0);
-    let text = RichText::new(short_name(&joint.name));
+    let width = (0.36 * ui.available_width()).min(170.0);
+    let text = RichText::new(fitted(ui, short_name(&joint.name), width));
     let label = Label::new(if is_edited { text.color(ACCENT) } else { text }).truncate().sense(Sense::click());
-    let label = cell(ui, (0.33 * ui.available_width()).min(170.0), |ui| ui.add(label.show_tooltip_when_elided(false)));
+    let label = cell(ui, width, |ui| ui.add(label.show_tooltip_when_elided(false)));
     if label.on_hover_text(format!("{}\n{}", joint.name, joint.limits_text(unit))).clicked() {
         editor.selection = Some(node);
     }

@@ -147,5 +147,9 @@ fn layer_bar(ui: &mut Ui, viewport: Rect, editor: &mut Editor) {
                 }
             }
         });
+        if editor.layers.has(Layer::Weights) {
+            let is_chosen = editor.selection.is_some();
+            ui.weak(if is_chosen { "Weight: blue 0, red ½, yellow 1" } else { "Select a bone to see its weights" });
+        }
     });
 }

@@ -79,3 +79,17 @@ pub fn search_box(ui: &mut Ui, text: &mut String, hint: &str) -> bool {
 pub fn short_name(name: &str) -> &str {
     name.rsplit(['/', ':']).next().filter(|last| !last.is_empty()).unwrap_or(name)
 }
+
+/// A name cut in the middle to fit `width`. Long names mostly differ at their ends.
+pub fn fitted(ui: &Ui, name: &str, width: f32) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    let font = egui::TextStyle::Body.resolve(ui.style());
+    let fits =
+        |text: &String| ui.painter().layout_no_wrap(text.clone(), font.clone(), Color32::WHITE).size().x <= width;
+    let cut = |kept: usize| {
+        let (start, end) = (&letters[..kept / 3], &letters[letters.len() - (kept - kept / 3)..]);
+        start.iter().chain(&['…']).chain(end).collect::<String>()
+    };
+    let shorter = (1..letters.len().min((width / 5.0) as usize)).rev().map(cut);
+    [name.to_owned()].into_iter().chain(shorter).find(fits).unwrap_or_default()
+}

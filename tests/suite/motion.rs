@@ -50,8 +50,8 @@ fn a_clip_drives_a_character_with_other_bone_frames_another_rest_pose_and_anothe
     for (time, expected) in [(0.0, [0.05, 0.0, 0.0]), (0.5, [1.0, 0.45, 0.0]), (1.0, [1.05, 0.225, -0.2375])] {
         assert_near(place(&asset, "mixamorig:Shin_End", Some(time), &[]), expected);
     }
-    let partly = with_motion(character(), "leg.bvh", &leg_bvh(&LEG_ROWS).replace("Shin", "Calf")).unwrap();
-    assert_mentions(&partly.notes.join("\n"), &["nodes of the motion: `Calf`", "`mixamorig:Shin`"]);
+    let partly = with_motion(character(), "leg.bvh", &leg_bvh(&LEG_ROWS).replace("Shin", "Strut")).unwrap();
+    assert_mentions(&partly.notes.join("\n"), &["nodes of the motion: `Strut`", "`mixamorig:Shin`"]);
     assert_mentions(
         &with_motion(read("a.urdf", crate::urdf::ARM), "leg.bvh", &leg_bvh(&LEG_ROWS)).unwrap_err(),
         &["none of the nodes", "`Hips`"],
@@ -80,10 +80,12 @@ fn tables_as_spreadsheets_save_them_give_the_same_motion() {
         "sep=,\n\"lift\", \"time [ms]\",swing (deg),note\n\"0,5\",0,0,start\n1,500,85.94366926962348,\n"
             .replace(", \"", ",\"")
             .as_str(),
+        "%time,swing,lift\n# a remark\n1700000000000000000,0,0.5\n1700000000500000000,1.5,1",
         "# t\tswing\tlift\n0\t0\t5e-1\n0.5\t1.5\t1",
     ] {
         let asset = csv(text).unwrap();
-        assert_eq!((asset.clips[0].frames, asset.clips[0].seconds), (2, 0.5), "{text}");
+        assert_eq!(asset.clips[0].frames, 2, "{text}");
+        assert_close(asset.clips[0].seconds, 0.5);
         assert_close(joint(&asset, "swing", 0.25), 0.75);
         assert_close(joint(&asset, "copy", 0.25), -2.0);
     }
@@ -97,6 +99,7 @@ fn tables_as_spreadsheets_save_them_give_the_same_motion() {
 fn faults_in_a_table_are_located() {
     for (text, parts) in [
         ("time,swing\n0,0\n\n1,abc", &["m.csv:4:", "`swing`", "`abc`"][..]),
+        ("time,swing\n0,0\n#N/A,1", &[":3:", "`#N/A`"]),
         ("time,swing\n1,0\n0,0", &[":3:", "backward"]),
         ("time,swing\n0,0\n0,5,1,5", &[":3:", "4 cells"]),
         ("time,swing\n0,\"1,234\"", &["decimals or thousands"]),
@@ -104,4 +107,30 @@ fn faults_in_a_table_are_located() {
     ] {
         assert_mentions(&csv(text).unwrap_err(), parts);
     }
+}
+
+/// One chain of bones that hang 10 below each other, with the root's position as its only motion.
+fn chain_bvh(names: &[&str], frames: &[&str]) -> String {
+    let bone = |name: &&str| format!("JOINT {name}\n{{\nOFFSET 0 -10 0\nCHANNELS 3 Xposition Yposition Zposition\n");
+    let rows: Vec<String> = frames.iter().map(|root| format!("{root}{}", " 0 -10 0".repeat(names.len() - 1))).collect();
+    let bones: String = names.iter().map(bone).collect();
+    format!("HIERARCHY\n{bones}{}MOTION\nFrame Time: 1\n{}", "}\n".repeat(names.len()), rows.join("\n"))
+}
+
+#[test]
+fn the_same_word_for_different_bones_is_told_apart_by_its_neighbours() {
+    let rig = |names: &[&str]| read("a.bvh", chain_bvh(names, &["0 0 0"]));
+    let source = rig(&["mixamorig:Hips", "mixamorig:LeftUpLeg", "mixamorig:LeftLeg", "mixamorig:LeftFoot"]);
+    for names in [["Hips", "Left leg", "Left knee", "Left ankle"], ["root", "lfemur", "ltibia", "foot.L"]] {
+        assert_eq!(skelview::eval::Retarget::new(&source, &rig(&names)).matches, [0, 1, 2, 3].map(Some));
+    }
+}
+
+#[test]
+fn a_clip_that_hardly_matches_never_pulls_the_figure_apart() {
+    let target = || read("a.bvh", chain_bvh(&["a", "b", "c", "d", "e", "f", "g", "Head"], &["0 0 0"]));
+    let few = with_motion(target(), "b.bvh", &chain_bvh(&["Hips", "Head"], &["0 0 0", "50 0 0"])).unwrap();
+    assert_near(place(&few, "Head", Some(1.0), &[]) - place(&few, "g", Some(1.0), &[]), [0.0, -10.0, 0.0]);
+    let hardly = with_motion(target(), "b.bvh", &chain_bvh(&["p", "q", "r", "s", "Head"], &["0 0 0", "50 0 0"]));
+    assert_mentions(&hardly.unwrap_err(), &["only `Head`"]);
 }

@@ -155,3 +155,12 @@ fn a_mesh_that_cannot_be_read_is_a_placeholder_and_a_note() {
     with_visual(&folder, r#"<mesh filename="package://elsewhere/m.stl"/>"#);
     assert_eq!(folder.json("info ws/robot/urdf/r.urdf --package elsewhere=far/away/x --json")["bounds"][1][2], 3.0);
 }
+
+#[test]
+fn faces_that_a_mesh_has_twice_back_to_back_are_each_seen_from_one_side() {
+    for (faces, is_one_sided) in [("f 1 2 3\nf 2 1 3", true), ("f 1 2 3", false)] {
+        let folder = Folder::with(&[("ws/robot/urdf/m.obj", &format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{faces}\n"))]);
+        let asset = with_visual(&folder, r#"<mesh filename="m.obj"/>"#);
+        assert_eq!(asset.rig.nodes()[0].meshes().next().unwrap().mesh.is_one_sided, is_one_sided);
+    }
+}

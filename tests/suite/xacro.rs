@@ -12,7 +12,7 @@ fn link_names(inside: &str) -> Vec<String> {
 
 #[test]
 fn expressions_give_what_python_gives() {
-    let properties = r#"<xacro:property name="later" value="${n * 2}"/><xacro:property name="n" value="3"/><xacro:property name="s" value="left"/>"#;
+    let properties = r#"<xacro:arg name="two" default="2"/><xacro:property name="later" value="${n * 2}"/><xacro:property name="n" value="3"/><xacro:property name="s" value="left"/>"#;
     for (text, expected) in [
         ("${later + 1}", "7"),
         ("${7 / 2} ${7 // 2} ${-7 % 3} ${n / 3}", "3.5 3 2 1.0"),
@@ -21,6 +21,15 @@ fn expressions_give_what_python_gives() {
         ("${1 &lt; n &lt;= 3} ${not n == 3 or s} ${s in ['left', 'right']} ${'x' not in s}", "True left True True"),
         ("${'l' if s == 'left' else 1 / 0}_${s[-1] + s[:2].upper()}", "l_tLE"),
         ("${dict(a=1)['a'] + {'k': [4, 5]}['k'][1]} ${sum([i * i for i in range(4) if i != 2])}", "6 10"),
+        (
+            "${[k * v for k, v in zip([1, 2], sorted([5, 4]))]} ${[i for (i, _) in enumerate(dict(a=1).items())]}",
+            "[4, 10] [0]",
+        ),
+        (
+            "${sum(map(float, '1 2'.split()))} ${isinstance(s, str)} ${[7, 8].index(8)} ${'%.2f' % pi}",
+            "3.0 True 1 3.14",
+        ),
+        ("${xacro.arg('two') == '2'} $(eval 1 + two) $(eval arg('two') * 2)", "True 3 4"),
         ("${'%s_%d' % (s, n)} ${float('1 2'.split()[1])} $${n} $5", "left_3 2.0 ${n} $5"),
     ] {
         assert_eq!(link_names(&format!("{properties}<link name=\"{text}\"/>")), [expected]);
@@ -93,4 +102,11 @@ fn recursion_swelling_and_commands_are_refused() {
     ] {
         Folder::with(&[("r.xacro", &robot(inside))]).fails("info r.xacro", 1, &["r.xacro:2:", cause]);
     }
+}
+
+#[test]
+fn a_macro_can_loop_by_popping_a_list() {
+    let each = r#"<xacro:macro name="each" params="names:=^"><xacro:if value="${names}">
+        <link name="${names.pop(0)}"/><xacro:each/></xacro:if></xacro:macro><xacro:each names="${['a', 'b', 'c']}"/>"#;
+    assert_eq!(link_names(each), ["a", "b", "c"]);
 }

@@ -2,6 +2,7 @@
 
 mod collada;
 mod stl;
+mod twin_faces;
 
 use std::path::Path;
 
@@ -61,7 +62,7 @@ fn read(path: &Path, context: &mut Context) -> Result<Vec<Shape>> {
     if shapes.is_empty() {
         bail!("it has no triangles");
     }
-    Ok(shapes)
+    Ok(twin_faces::one_sided_if_twinned(shapes))
 }
 
 fn read_obj(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {

@@ -61,6 +61,15 @@ impl Expander<'_> {
             ("bool", [x]) => Value::Bool(x.is_true()),
             ("len", [x]) => Value::Int(x.items()?.len() as i64),
             ("list" | "tuple", [x]) => Value::list(x.items()?),
+            ("reversed", [x]) => Value::list(x.items()?.into_iter().rev().collect()),
+            ("enumerate", [x]) => pairs((0..).map(Value::Int).zip(x.items()?)),
+            ("zip", [a, b]) => pairs(a.items()?.into_iter().zip(b.items()?)),
+            ("sorted", [x]) => {
+                let mut items = x.items()?;
+                let number = |item: &Value| item.as_float().unwrap_or(0.0);
+                items.sort_by(|a, b| number(a).total_cmp(&number(b)).then_with(|| a.to_string().cmp(&b.to_string())));
+                Value::list(items)
+            }
             ("sum", [x]) => x.items()?.iter().try_fold(Value::Int(0), |sum, item| arithmetic("+", &sum, item))?,
             ("any", [x]) => Value::Bool(x.items()?.iter().any(Value::is_true)),
             ("all", [x]) => Value::Bool(x.items()?.iter().all(Value::is_true)),
@@ -94,7 +103,8 @@ impl Expander<'_> {
             }
             ("arg" | "find" | "env" | "optenv", _) => {
                 let line: Vec<String> = arguments.iter().map(Value::to_string).collect();
-                self.command(&format!("{name} {}", line.join(" ")), scope)?.into_literal()
+                let value = self.command(&format!("{name} {}", line.join(" ")), scope)?;
+                if self.scopes_from(scope).any(|(_, scope)| scope.is_eval) { value.into_literal() } else { value }
             }
             ("message" | "warning" | "error" | "fatal", _) => {
                 let said = crate::words::clipped(&arguments.iter().map(Value::to_string).collect::<Vec<_>>().join(" "));
@@ -104,9 +114,13 @@ impl Expander<'_> {
                 self.context.note_about("The file says", &said);
                 Value::text("")
             }
-            _ => bail!("there is no function `{name}` for these {}", crate::words::count(arguments.len(), "argument")),
+            _ => bail!("there is no function `{name}` that takes {}", crate::words::count(arguments.len(), "argument")),
         })
     }
+}
+
+fn pairs(items: impl Iterator<Item = (Value, Value)>) -> Value {
+    Value::list(items.map(|(a, b)| Value::list(vec![a, b])).collect())
 }
 
 pub fn method(owner: &Value, name: &str, arguments: &[Value]) -> Result<Value> {
@@ -117,6 +131,11 @@ pub fn method(owner: &Value, name: &str, arguments: &[Value]) -> Result<Value> {
         (Value::Dict(..), "get", [key, rest @ ..]) => owner.entry(key).or(rest.first().cloned()).unwrap_or(Value::None),
         (Value::Dict(..), "keys", []) => Value::list(owner.items()?),
         (Value::Dict(entries, _), "values", []) => Value::list(entries.iter().map(|entry| entry.1.clone()).collect()),
+        (Value::Dict(entries, _), "items", []) => pairs(entries.iter().cloned()),
+        (Value::List(items, _), "index", [item]) => match items.iter().position(|other| other == item) {
+            Some(place) => Value::Int(place as i64),
+            None => bail!("{} is not in the list", item.described()),
+        },
         (Value::Text(text), "split", []) => Value::list(text.split_whitespace().map(Value::text).collect()),
         (Value::Text(text), "split", [Value::Text(by)]) => Value::list(text.split(&**by).map(Value::text).collect()),
         (Value::Text(text), "strip", []) => Value::text(text.trim()),
@@ -142,11 +161,13 @@ pub fn percent_format(pattern: &str, values: &Value) -> Result<Value> {
     let (mut pieces, mut values) = (pattern.split('%'), values.iter());
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
+        let precision = piece.strip_prefix('.').and_then(|rest| Some((rest.get(..1)?.parse().ok()?, &rest[1..])));
+        let (decimals, piece) = precision.unwrap_or((6, piece));
         match (piece.split_at_checked(1), values.next().filter(|value| value.size() < 1 << 16)) {
             (Some(("s", rest)), Some(value)) => text += &format!("{value}{rest}"),
             (Some(("d", rest)), Some(value)) => text += &format!("{}{rest}", value.number()? as i64),
-            (Some(("f", rest)), Some(value)) => text += &format!("{:.6}{rest}", value.number()?),
-            _ => bail!("only %s, %d and %f are read, each with its value"),
+            (Some(("f", rest)), Some(value)) => text += &format!("{:.decimals$}{rest}", value.number()?),
+            _ => bail!("only %s, %d, %f and the like of %.2f are read, each with its value"),
         }
     }
     Ok(Value::text(&text))

@@ -76,10 +76,15 @@ impl Expander<'_> {
             Term::Index(parts) => index(&self.evaluate(&parts[0], scope)?, &self.evaluate(&parts[1], scope)?)?,
             Term::Slice(parts) => slice(&self.all(parts.iter(), scope)?)?,
             Term::Call(function, arguments) => self.call_term(function, arguments, scope)?,
-            Term::Comprehension(name, parts) => {
+            Term::Comprehension(names, parts) => {
                 let (mut kept, inner) = (Vec::new(), self.new_scope(scope));
                 for item in self.evaluate(&parts[1], scope)?.items()? {
-                    self.scopes[inner].symbols.insert((*name).to_owned(), Symbol::Value(item));
+                    let values = if names.len() == 1 { vec![item] } else { item.items()? };
+                    if values.len() != names.len() {
+                        bail!("{} cannot be given to {}", words::count(values.len(), "value"), words::list(names));
+                    }
+                    let bound = names.iter().map(|name| (*name).to_owned()).zip(values.into_iter().map(Symbol::Value));
+                    self.scopes[inner].symbols.extend(bound);
                     if self.evaluate(&parts[2], inner)?.is_true() {
                         kept.push(self.evaluate(&parts[0], inner)?);
                     }
@@ -91,6 +96,23 @@ impl Expander<'_> {
     }
 
     fn call_term(&mut self, function: &Term, arguments: &[(Option<&str>, Term)], scope: usize) -> Result<Value> {
+        // These take the name of a function or a type, which is not a value here.
+        match (self.builtin(function, scope), arguments) {
+            (Some("map"), [(_, each), (_, items)]) => {
+                let (name, items) =
+                    (self.builtin(each, scope).unwrap_or_default(), self.evaluate(items, scope)?.items()?);
+                let mapped = items.into_iter().map(|item| self.function(name, &[item], scope));
+                return mapped.collect::<Result<_>>().map(Value::list);
+            }
+            (Some("isinstance"), [(_, value), (_, kinds)]) => {
+                let value = self.evaluate(value, scope)?;
+                let kinds = if let Term::List(kinds) = kinds { kinds } else { std::slice::from_ref(kinds) };
+                return Ok(Value::Bool(
+                    kinds.iter().any(|kind| value.is_a(self.builtin(kind, scope).unwrap_or_default())),
+                ));
+            }
+            _ => {}
+        }
         let values = self.all(arguments.iter().map(|argument| &argument.1), scope)?;
         self.spend(values.iter().map(Value::size).fold(0, usize::saturating_add) / 32)?;
         match (self.builtin(function, scope), function) {
@@ -98,9 +120,24 @@ impl Expander<'_> {
                 arguments.iter().map(|argument| Value::text(argument.0.unwrap_or_default())).zip(values).collect(),
             )),
             (Some(name), _) => self.function(name, &values, scope),
+            (None, Term::Member(owner, "pop")) => self.pop(owner, values.first().unwrap_or(&Value::Int(-1)), scope),
             (None, Term::Member(owner, name)) => super::builtins::method(&self.evaluate(owner, scope)?, name, &values),
             (None, _) => bail!("only a function can be called"),
         }
+    }
+
+    /// Takes an item from a list, which is how xacro files write loops.
+    fn pop(&mut self, owner: &Term, place: &Value, scope: usize) -> Result<Value> {
+        let list = self.evaluate(owner, scope)?;
+        let (item, mut items) = (index(&list, place)?, list.items()?);
+        let (Value::List(..), Some(place)) = (&list, place.as_int()) else { bail!("only a list has `pop`") };
+        items.remove(place.rem_euclid(items.len() as i64) as usize);
+        if let Term::Name(name) = owner
+            && let Some((holder, _)) = self.lookup(name, scope)
+        {
+            self.scopes[holder].symbols.insert((*name).to_owned(), Symbol::Value(Value::list(items)));
+        }
+        Ok(item)
     }
 
     fn name(&mut self, name: &str, scope: usize) -> Result<Value> {

@@ -22,6 +22,8 @@ pub enum Symbol {
 #[derive(Default)]
 pub struct Scope {
     pub parent: Option<usize>,
+    /// Inside `$(eval)`, where `arg()` gives numbers for text that spells them.
+    pub is_eval: bool,
     pub symbols: HashMap<String, Symbol>,
     pub macros: HashMap<String, Rc<Macro>>,
 }

@@ -1,5 +1,6 @@
 //! `${expressions}` and `$(commands)` in text.
 
+use super::scope::Symbol;
 use super::value::Value;
 use super::{Expander, syntax};
 use crate::error::bail;
@@ -88,7 +89,18 @@ impl Expander<'_> {
             }
             "dirname" => path(folder_of(&self.file)),
             "cwd" => path("".as_ref()),
-            "eval" => self.expression(rest, scope)?,
+            "eval" => {
+                // Here arguments are names, and those that spell numbers are numbers.
+                let inner = self.new_scope(scope);
+                for (name, (value, is_used)) in self.arguments.iter_mut().filter(|(name, _)| rest.contains(*name)) {
+                    *is_used = true;
+                    self.scopes[inner].symbols.insert(name.clone(), Symbol::Value(Value::text(value).into_literal()));
+                }
+                self.scopes[inner].is_eval = true;
+                let value = self.expression(rest, inner)?;
+                self.scopes.truncate(inner);
+                value
+            }
             _ => bail!(
                 "{}",
                 words::unknown("substitution", command, ["arg", "find", "env", "optenv", "dirname", "cwd", "eval"])

@@ -27,8 +27,8 @@ pub enum Term<'a> {
     Slice(Box<[Self; 3]>),
     /// Each argument with its keyword, if it has one.
     Call(Box<Self>, Vec<(Option<&'a str>, Self)>),
-    /// `[item for name in source if condition]`, as the name and those three terms.
-    Comprehension(&'a str, Box<[Self; 3]>),
+    /// `[item for name in source if condition]`, as the names and those three terms.
+    Comprehension(Vec<&'a str>, Box<[Self; 3]>),
 }
 
 fn tokens(text: &str) -> Result<Vec<&str>> {
@@ -183,11 +183,15 @@ impl<'a> Parser<'a> {
         if !self.eat("for") {
             return Ok(item);
         }
-        let name = self.take();
-        self.expect("in")?;
+        let names = if self.eat("(") {
+            let names = self.sequence(")", |parser| Ok(parser.take()))?;
+            self.expect("in").map(|()| names)?
+        } else {
+            self.sequence("in", |parser| Ok(parser.take()))?
+        };
         let source = self.operation(0)?;
         let condition = if self.eat("if") { self.operation(0)? } else { Term::Constant(Value::Bool(true)) };
-        Ok(Term::Comprehension(name, [item, source, condition].into()))
+        Ok(Term::Comprehension(names, [item, source, condition].into()))
     }
 
     fn sequence<T>(&mut self, close: &str, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {

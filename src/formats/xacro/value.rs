@@ -74,6 +74,18 @@ impl Value {
         }
     }
 
+    pub fn is_a(&self, kind: &str) -> bool {
+        matches!(
+            (self, kind),
+            (Self::Bool(_), "bool" | "int")
+                | (Self::Int(_), "int")
+                | (Self::Float(_), "float")
+                | (Self::Text(_), "str")
+                | (Self::List(..), "list" | "tuple")
+                | (Self::Dict(..), "dict")
+        )
+    }
+
     pub fn as_int(&self) -> Option<i64> {
         match *self {
             Self::Bool(truth) => Some(truth.into()),

@@ -1,0 +1,43 @@
+//! SketchUp writes each face twice, back to back and in two colours. Drawn from both sides, the two would flicker.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::rig::{Geometry, Mesh, Shape};
+
+type Triangle = [[u32; 3]; 3];
+
+/// Each from its least corner, so that only its winding can differ.
+fn triangles(mesh: &Mesh) -> impl ExactSizeIterator<Item = Triangle> {
+    mesh.indices().as_chunks().0.iter().map(|corners: &[u32; 3]| {
+        let mut triangle = corners.map(|corner| mesh.vertices()[corner as usize].position.map(f32::to_bits));
+        let least = (0..3).min_by_key(|&corner| triangle[corner]).unwrap_or(0);
+        triangle.rotate_left(least);
+        triangle
+    })
+}
+
+pub fn one_sided_if_twinned(mut shapes: Vec<Shape>) -> Vec<Shape> {
+    let meshes = shapes.iter().filter_map(Shape::mesh).map(|instance| &instance.mesh);
+    let meshes: HashMap<*const Mesh, &Arc<Mesh>> = meshes.map(|mesh| (Arc::as_ptr(mesh), mesh)).collect();
+    let stride = 1 + meshes.values().map(|mesh| triangles(mesh).len()).sum::<usize>() / 64;
+    let probes = meshes.values().flat_map(|mesh| triangles(mesh).step_by(stride));
+    let mut backs: Vec<Triangle> = probes.map(|[a, b, c]| [a, c, b]).collect();
+    backs.sort_unstable();
+    let all = meshes.values().flat_map(|mesh| triangles(mesh));
+    if 2 * all.filter(|triangle| backs.binary_search(triangle).is_ok()).count() <= backs.len() {
+        return shapes;
+    }
+    let one_sided = |(key, mesh): (_, &Arc<Mesh>)| {
+        let mut mesh = Mesh::clone(mesh);
+        mesh.is_one_sided = true;
+        (key, Arc::new(mesh))
+    };
+    let copies: HashMap<*const Mesh, Arc<Mesh>> = meshes.into_iter().map(one_sided).collect();
+    for shape in &mut shapes {
+        if let Geometry::Mesh(instance) = &mut shape.geometry {
+            instance.mesh = copies[&Arc::as_ptr(&instance.mesh)].clone();
+        }
+    }
+    shapes
+}
