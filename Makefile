@@ -1,5 +1,5 @@
 # `make run FILE=walk.bvh` opens a file. ARGS passes any other options.
-.PHONY: run test lint bench pictures
+.PHONY: run test lint bench check-exports pictures
 
 # Set where rustup puts cargo, for a shell that has not been restarted since.
 export PATH := $(PATH):$(HOME)/.cargo/bin
@@ -22,10 +22,15 @@ test:
 lint:
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
-	shellcheck .ci/run scripts/install-packages scripts/make-pictures
+	shellcheck .ci/run scripts/*
 
 bench:
-	cargo bench --locked --bench flatten
+	cargo bench --locked --bench flatten --bench reach
+
+check-exports:
+	@scripts/install-packages exports
+	cargo build --locked --release
+	scripts/check-exports $(FILES)
 
 pictures:
 	@scripts/install-packages pictures

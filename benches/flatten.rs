@@ -101,7 +101,7 @@ fn compare(asset: &Asset, count: usize) -> f64 {
     report("plain glam loop", baseline);
 
     let ours = |level: SimdLevel, threads: usize| {
-        let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, threads);
+        let crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, threads);
         let mut out = WorldMatrices::default();
         let nanoseconds = time(count, || crowd.pose(DAffine3::IDENTITY, &figures, black_box(&mut out)));
         let agrees = |(index, &world): (usize, &Affine3A)| {

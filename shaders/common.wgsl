@@ -21,11 +21,7 @@ struct Frame {
     // The shadow map's half width, in metres.
     shadow_radius: f32,
     shadow_taps: u32,
-    nodes: u32,
-    lanes: u32,
-    // The selected node, and the end of its subtree.
-    selection: vec2u,
-    // −1 if the view mirrors the picture, and otherwise 1.
+        // −1 if the view mirrors the picture, and otherwise 1.
     handedness: f32,
     // The blur of the floor's shadow in map widths, at the figure's feet and its growth a metre from there.
     shadow_blur: f32,

@@ -16,15 +16,45 @@ const UNSCALED = 1u;
 const BONE = 2u;
 const IN_WORLD = 3u;
 
+// What differs between parts, and between the levels of detail of a crowd. It matches `DrawUniform`.
+struct Draw {
+    // An offset, and a scale.
+    placing: vec4f,
+    // sRGB, and its strength.
+    tint: vec4f,
+    // The selected node, and the end of its subtree.
+    selection: vec2u,
+    hover: u32,
+    opacity: f32,
+    nodes: u32,
+    lanes: u32,
+    // The run of `seen` that is drawn.
+    first_seen: u32,
+    figures: u32,
+}
+
 // The rows of the world matrices, laid out as `WorldMatrices` describes.
 @group(0) @binding(1) var<storage, read> world_rows: array<vec4f>;
+@group(0) @binding(2) var<uniform> draw: Draw;
+// The figures that culling has left.
+@group(0) @binding(3) var<storage, read> seen: array<u32>;
 @group(1) @binding(0) var<storage, read> items: array<Item>;
-// x is the number of figures that this list is drawn for. y is 1 if the selection tints it.
-@group(1) @binding(1) var<uniform> list: vec4u;
+
+fn item_of(instance: u32) -> Item {
+    return items[instance / draw.figures];
+}
+
+fn figure_of(instance: u32) -> u32 {
+    return seen[draw.first_seen + instance % draw.figures];
+}
 
 fn world_from_node(figure: u32, node: u32) -> mat4x3f {
-    let first = (figure / frame.lanes * frame.nodes + node) * 3u * frame.lanes + figure % frame.lanes;
-    return transpose(mat3x4f(world_rows[first], world_rows[first + frame.lanes], world_rows[first + 2u * frame.lanes]));
+    let first = (figure / draw.lanes * draw.nodes + node) * 3u * draw.lanes + figure % draw.lanes;
+    return transpose(mat3x4f(world_rows[first], world_rows[first + draw.lanes], world_rows[first + 2u * draw.lanes]));
+}
+
+fn placed_point(model: mat4x3f, point: vec3f) -> vec3f {
+    return draw.placing.xyz + draw.placing.w * (model * vec4f(point, 1.0));
 }
 
 fn compose(a: mat4x3f, b: mat4x3f) -> mat4x3f {
@@ -75,7 +105,7 @@ fn place(item: Item, figure: u32, position: vec3f, normal: vec3f, handedness: f3
     let flip = vec3f(mirror * handedness, 1.0, 1.0);
     let size = select(item.size, vec2f(1.0, 0.0), item.mode == BONE);
     let point = (position * size.x + normal * size.y) * flip;
-    return Placed(model * vec4f(point, 1.0), unit(cofactors(model) * (normal * flip)) * mirror);
+    return Placed(placed_point(model, point), unit(cofactors(model) * (normal * flip)) * mirror);
 }
 
 struct Surface {
@@ -87,19 +117,21 @@ struct Surface {
 
 // How strongly the selection tints what hangs from `node`.
 fn highlight(node: u32, figure: u32) -> f32 {
-    let is_selected = list.y == 1u && figure == 0u && node >= frame.selection.x && node < frame.selection.y;
-    return select(0.0, select(0.25, 0.85, node == frame.selection.x), is_selected);
+    let is_selected = node >= draw.selection.x && node < draw.selection.y;
+    let selected = select(0.0, select(0.25, 0.85, node == draw.selection.x), is_selected);
+    return select(0.0, max(selected, select(0.0, 0.5, node == draw.hover)), figure == 0u);
 }
 
 fn tinted(item: Item, figure: u32) -> vec4f {
     let color = unpack4x8unorm(item.color);
-    return vec4f(linear_from_srgb(mix(color.rgb, frame.selection_color.rgb, highlight(item.node, figure))), color.a);
+    let own = mix(color.rgb, draw.tint.rgb, draw.tint.a);
+    return vec4f(linear_from_srgb(mix(own, frame.selection_color.rgb, highlight(item.node, figure))), color.a * draw.opacity);
 }
 
 @vertex
 fn vertex(@location(0) position: vec3f, @location(1) normal: vec3f, @builtin(instance_index) instance: u32) -> Surface {
-    let item = items[instance / list.x];
-    let figure = instance % list.x;
+    let item = item_of(instance);
+    let figure = figure_of(instance);
     let placed = place(item, figure, position, normal, frame.handedness);
     let clip = frame.clip_from_view * (frame.view_from_world * vec4f(placed.position, 1.0));
     return Surface(clip, placed.position, placed.normal, tinted(item, figure));
@@ -111,7 +143,7 @@ fn shadow_vertex(
     @location(1) normal: vec3f,
     @builtin(instance_index) instance: u32,
 ) -> @builtin(position) vec4f {
-    let placed = place(items[instance / list.x], instance % list.x, position, normal, 1.0);
+    let placed = place(item_of(instance), figure_of(instance), position, normal, 1.0);
     return frame.shadow_from_world * vec4f(placed.position, 1.0);
 }
 

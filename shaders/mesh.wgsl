@@ -7,7 +7,7 @@ struct Bone {
 
 const NO_BONES = 0xffffffffu;
 
-@group(1) @binding(2) var<storage, read> bones: array<Bone>;
+@group(1) @binding(1) var<storage, read> bones: array<Bone>;
 @group(3) @binding(0) var base_color: texture_2d<f32>;
 @group(3) @binding(1) var base_sampler: sampler;
 
@@ -43,7 +43,7 @@ fn skin(vertex: MeshVertex, item: Item, figure: u32) -> Skinned {
         let bone = bones[item.first_bone + select(vertex.bones, vertex.more_bones, slot >= 4u)[slot % 4u]];
         sum.model += compose(world_from_node(figure, bone.node), transpose(bone.rows)) * weight;
         sum.highlight += highlight(bone.node, figure) * weight;
-        sum.weight += select(0.0, weight, bone.node == frame.selection.x && frame.selection.y > 0u);
+        sum.weight += select(0.0, weight, bone.node == draw.selection.x && draw.selection.y > 0u);
     }
     return sum;
 }
@@ -62,16 +62,16 @@ struct MeshSurface {
 
 @vertex
 fn mesh_vertex(vertex: MeshVertex, @builtin(instance_index) instance: u32) -> MeshSurface {
-    let item = items[instance / list.x];
-    let skinned = skin(vertex, item, instance % list.x);
-    let position = skinned.model * vec4f(vertex.position, 1.0);
+    let item = item_of(instance);
+    let skinned = skin(vertex, item, figure_of(instance));
+    let position = placed_point(skinned.model, vertex.position);
     let color = unpack4x8unorm(item.color);
     return MeshSurface(
         frame.clip_from_view * (frame.view_from_world * vec4f(position, 1.0)),
         position,
         unit(cofactors(skinned.model) * vertex.normal),
         vertex.uv,
-        vec4f(linear_from_srgb(color.rgb) * linear_from_srgb(vertex.color.rgb), color.a),
+        vec4f(linear_from_srgb(color.rgb) * linear_from_srgb(vertex.color.rgb), color.a * draw.opacity),
         vec2f(skinned.highlight, skinned.weight),
         vec2f(item.surface, mirror_sign(skinned.model) * frame.handedness),
     );
@@ -79,8 +79,8 @@ fn mesh_vertex(vertex: MeshVertex, @builtin(instance_index) instance: u32) -> Me
 
 @vertex
 fn mesh_shadow_vertex(vertex: MeshVertex, @builtin(instance_index) instance: u32) -> @builtin(position) vec4f {
-    let model = skin(vertex, items[instance / list.x], instance % list.x).model;
-    return frame.shadow_from_world * vec4f(model * vec4f(vertex.position, 1.0), 1.0);
+    let model = skin(vertex, item_of(instance), figure_of(instance)).model;
+    return frame.shadow_from_world * vec4f(placed_point(model, vertex.position), 1.0);
 }
 
 // From dark blue through red to yellow, which also runs from dark to light.
@@ -102,7 +102,8 @@ fn mesh_fragment(surface: MeshSurface, @builtin(front_facing) is_front: bool) ->
     let given = unit(surface.normal);
     let normal = select(seen, faceForward(given, -seen, given), dot(given, given) > 0.5);
 
-    var color = mix(surface.color.rgb * texel.rgb, linear_from_srgb(frame.selection_color.rgb), 0.8 * surface.marks.x);
+    let own = mix(surface.color.rgb * texel.rgb, linear_from_srgb(draw.tint.rgb), draw.tint.a);
+    var color = mix(own, linear_from_srgb(frame.selection_color.rgb), 0.8 * surface.marks.x);
     if frame.shows_weights > 0.0 && surface.marks.y >= 0.0 {
         color = heat(surface.marks.y);
     }

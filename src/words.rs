@@ -81,3 +81,9 @@ pub fn make_unique<'a>(names: impl IntoIterator<Item = &'a mut String>) -> Vec<S
     }
     renamed
 }
+
+/// `stem`, or else `stem_2` and so on: the first that `is_free`.
+pub fn free_name(stem: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
+    let mut names = (1..).map(|count| if count == 1 { stem.to_owned() } else { format!("{stem}_{count}") });
+    names.find(|name| is_free(name)).unwrap_or_default()
+}

@@ -10,7 +10,7 @@ use super::setup::Setup;
 use super::values::{self, ViewSettings};
 use crate::error::bail;
 use crate::eval::SimdLevel;
-use crate::render::{Gpu, Quality, Renderer, Shot, Target};
+use crate::render::{Gpu, Quality, Renderer, Shot, Target, Work};
 use crate::scene::{DrawList, Layer, Layers};
 use crate::words::count;
 use crate::{Error, Result};
@@ -29,7 +29,8 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         .num_threads(threads.unwrap_or(0))
         .build_global()
         .map_err(|error| Error::new(error.to_string()))?;
-    let setup = Setup::new(&args.input, &args.pose)?;
+    let mut setup = Setup::new(&args.input, &args.pose)?;
+    setup.reach(&args.pose, true)?;
     let (mut scene, view) = setup.scene(&settings, true)?;
     let layers = settings.layers.unwrap_or(Layers::usual(scene.rig()));
     let list = DrawList::of_figure(&scene, layers);
@@ -39,33 +40,33 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let length = setup.chosen_clip().map_or(0.0, |clip| clip.seconds);
 
     let mut frames: Vec<[f64; 4]> = Vec::new();
+    let mut work = Work::default();
     let began = Instant::now();
-    while frames.len() < 2 || (frames.len() < MOST_FRAMES && began.elapsed() < TIME_SPENT) {
+    while frames.is_empty() || (frames.len() < MOST_FRAMES && began.elapsed() < TIME_SPENT) {
         let elapsed = (frames.len() + 1) as f64 / 60.0;
         let start = Instant::now();
         scene.set_pose(
             if length > 0.0 { (setup.time.unwrap_or(0.0) + elapsed) % length } else { elapsed },
             &setup.edits,
         );
-        let posed = Instant::now();
-        renderer.upload(&scene)?;
-        gpu.queue.submit([]);
-        gpu.wait()?;
-        let uploaded = Instant::now();
         let mut camera = view.camera;
         camera.target += scene.stage().travel(scene.time()) - scene.stage().travel(setup.time.unwrap_or(0.0));
         let shot = Shot::new(&scene, vec![&list], &scene.view(&camera, view.size));
-        renderer.draw(
-            &Shot { quality, background: settings.background, ground: layers.has(Layer::Ground), ..shot },
-            &target,
-        )?;
+        let shot = Shot { quality, background: settings.background, ground: layers.has(Layer::Ground), ..shot };
+        let copies = renderer.write_matrices(&shot)?;
+        let posed = Instant::now();
+        gpu.queue.submit([copies]);
+        gpu.wait()?;
+        let uploaded = Instant::now();
+        work = renderer.draw(&shot, &target)?;
         gpu.wait()?;
         frames.push(
             [posed - start, uploaded - posed, uploaded.elapsed(), start.elapsed()].map(|time| time.as_secs_f64() * 1e3),
         );
     }
-    // The first frame also builds the pipelines.
-    let frames = &mut frames[1..];
+    // The first frame also builds the pipelines, so it counts only if there was no time for another.
+    let warm = usize::from(frames.len() > 1);
+    let frames = &mut frames[warm..];
     let [pose, upload, draw, frame] = [0, 1, 2, 3].map(|stage| {
         frames.sort_by(|a, b| a[stage].total_cmp(&b[stage]));
         frames[frames.len() / 2][stage]
@@ -78,6 +79,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         return print_json(&json!({
             "adapter": gpu.name(), "simd": simd, "threads": threads, "figures": figures, "nodes": nodes,
             "pose_ms": pose, "upload_ms": upload, "draw_ms": draw, "frame_ms": frame,
+            "draw_calls": work.draw_calls, "triangles": work.triangles, "figures_in_view": work.figures,
         }));
     }
     print(|out| {
@@ -97,7 +99,12 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         )?;
         writeln!(out, "median of {}:", count(frames.len(), "frame"))?;
         writeln!(out, "  pose    {pose:9.3} ms  ({:.1} ns a node)", pose * 1e6 / (figures * nodes) as f64)?;
-        writeln!(out, "  upload  {upload:9.3} ms\n  draw    {draw:9.3} ms")?;
+        writeln!(
+            out,
+            "  upload  {upload:9.3} ms\n  draw    {draw:9.3} ms  ({}, {})",
+            count(work.draw_calls, "call"),
+            count(work.triangles as usize, "triangle")
+        )?;
         writeln!(out, "  frame   {frame:9.3} ms  ({:.1} a second)", 1e3 / frame)
     })
 }

@@ -47,6 +47,8 @@ pub enum Command {
     Render(RenderArgs),
     /// Print every matrix between a point of a node and its pixel
     Explain(ExplainArgs),
+    /// Write the rig and its motion for another tool
+    Export(ExportArgs),
     /// Time each stage of a frame on this machine
     Bench(BenchArgs),
 }
@@ -114,6 +116,27 @@ pub struct ExplainArgs {
     pub pose: PoseOptions,
     #[command(flatten)]
     pub view: ViewOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("source", |group| group.required(true)))]
+pub struct ExportArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// A .glb or .bvh for the rig and its motion; a .npy or .csv for joint positions
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Only these frames; B is left out
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time"])]
+    pub frames: Option<String>,
+    /// The file's up axis, for .glb
+    #[arg(long, value_name = "x|y|z")]
+    pub up: Option<String>,
+    /// The length of one unit of the file, for .glb
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
+    pub unit: Option<String>,
+    #[command(flatten)]
+    pub pose: PoseOptions,
 }
 
 #[derive(Debug, Args)]
@@ -195,6 +218,9 @@ pub struct PoseOptions {
     /// Set a joint: 30, 30deg or 0.5rad (repeatable)
     #[arg(long, value_name = "JOINT=VALUE")]
     pub set: Vec<String>,
+    /// Bring a node to a point, in the file's own axes and units; ROLL,PITCH,YAW may follow (repeatable)
+    #[arg(long, value_name = "NODE=X,Y,Z")]
+    pub reach: Vec<String>,
 }
 
 impl PoseOptions {
@@ -245,7 +271,7 @@ pub struct ViewOptions {
     /// Show N figures, each at its own time in the clip
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub crowd: Option<String>,
-    /// Draw only these layers: shapes, bones, ground, axes, labels, trails, collision, joints
+    /// Draw only these layers: shapes, bones, ground, axes, labels, trails, ghosts, collision, joints
     #[arg(long, value_name = "LAYER,...")]
     pub show: Option<String>,
 }

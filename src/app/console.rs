@@ -1,7 +1,12 @@
 //! Standard output and standard error. Neither panics when its pipe closes.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::sync::mpsc;
+use std::time::Duration;
 
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::formats::Progress;
 use crate::{Error, Result};
 
 pub fn say(kind: &str, text: &str) {
@@ -11,6 +16,34 @@ pub fn say(kind: &str, text: &str) {
 
 pub fn warn(text: &str) {
     say("warning", text);
+}
+
+/// Runs a long job with a progress bar if there is a terminal. An interrupt cancels it, so that it can clean up.
+pub fn with_progress<T>(job: impl FnOnce(Progress) -> Result<T>) -> Result<T> {
+    let progress = Progress::default();
+    let (interrupted, mut was_asked) = (progress.clone(), false);
+    // With no handler an interrupt still ends the job, and only leaves its temporary file.
+    _ = ctrlc::set_handler(move || {
+        interrupted.cancel();
+        std::mem::replace(&mut was_asked, true).then(|| std::process::exit(130));
+    });
+    let ((guard, ended), watched) = (mpsc::channel::<()>(), progress.clone());
+    let watcher = std::thread::spawn(move || {
+        let bar = ProgressBar::new(1000);
+        bar.set_style(
+            ProgressStyle::with_template("{bar:30} {msg}, {eta} left").unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
+        while ended.recv_timeout(Duration::from_millis(200)) == Err(mpsc::RecvTimeoutError::Timeout) {
+            let (stage, share) = watched.get();
+            bar.set_message(stage);
+            bar.set_position((1000.0 * share) as u64);
+        }
+        bar.finish_and_clear();
+    });
+    let outcome = job(progress);
+    drop(guard);
+    _ = watcher.join();
+    outcome
 }
 
 /// A reader that stops early, as `head` does, has had all that it wanted.

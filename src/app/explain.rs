@@ -18,7 +18,8 @@ pub fn run(args: &ExplainArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
     let point =
         values::option("point", &args.point, "three numbers such as 0,1,0", values::vector)?.unwrap_or(DVec3::ZERO);
-    let setup = Setup::new(&args.input, &args.pose)?;
+    let mut setup = Setup::new(&args.input, &args.pose)?;
+    setup.reach(&args.pose, false)?;
     let node = setup.asset.rig.node_named(&args.node).map_err(|error| error.in_file(&setup.asset.path))?;
     let (scene, view) = setup.scene(&settings, setup.time.is_some())?;
     let (explanation, journey) = (scene.explain(node, &view, false), scene.journey(node, point.extend(1.0), &view));

@@ -15,7 +15,8 @@ use crate::rig::{Asset, Edits, Rig, Role};
 use crate::words::{count, number};
 
 pub fn run(args: &InfoArgs) -> Result<()> {
-    let setup = Setup::new(&args.input, &args.pose)?;
+    let mut setup = Setup::new(&args.input, &args.pose)?;
+    setup.reach(&args.pose, false)?;
     let (asset, pose) = (&setup.asset, setup.pose());
     let rest = pose_at(&asset.rig, None, &Edits::new());
     let worlds = CompiledRig::new(&asset.rig).worlds(&rest, DAffine3::IDENTITY);

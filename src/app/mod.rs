@@ -4,6 +4,7 @@ mod bench;
 mod cli;
 mod console;
 mod explain;
+mod export;
 mod files;
 mod info;
 mod picture;
@@ -26,6 +27,7 @@ pub fn main() -> ExitCode {
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Render(args)) => picture::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
+        Some(Command::Export(args)) => export::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
     };
     outcome.map_or_else(

@@ -1,7 +1,5 @@
 //! `skelview render`
 
-use std::path::PathBuf;
-
 use image::codecs::png::PngEncoder;
 
 use super::cli::RenderArgs;
@@ -19,10 +17,11 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     setup.asset.decode_textures();
     let is_about_looks = |note: &&String| ["laceholder", "exture"].iter().any(|word| note.contains(word));
     setup.asset.notes.iter().filter(is_about_looks).for_each(|note| warn(note));
-    formats::refuse_overwrite(&args.output, setup.inputs.iter().map(PathBuf::as_path))?;
+    formats::refuse_overwrite(&args.output, setup.asset.inputs())?;
     if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
         return Err(Error::new("render writes PNG pictures, so the name must end in .png").in_file(&args.output));
     }
+    setup.reach(&args.pose, setup.starts_in_clip(&settings))?;
     let (scene, view) = setup.scene(&settings, setup.starts_in_clip(&settings))?;
     let (layers, background) = (settings.layers.unwrap_or(Layers::usual(scene.rig())), settings.background);
 
@@ -34,7 +33,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     }
     let list = DrawList::of_figure(&scene, layers);
     let shot = Shot { background, ground: layers.has(Layer::Ground), ..Shot::new(&scene, vec![&list], &view) };
-    let traced_nodes = &scene.extremities();
+    let traced_nodes = scene.extremities();
     let overlay = Annotations {
         scene: &scene,
         view,

@@ -9,7 +9,8 @@ use crate::Result;
 use crate::eval::evaluate;
 
 pub fn run(args: &PoseArgs) -> Result<()> {
-    let setup = Setup::new(&args.input, &args.pose)?;
+    let mut setup = Setup::new(&args.input, &args.pose)?;
+    setup.reach(&args.pose, false)?;
     let (rig, pose) = (&setup.asset.rig, setup.pose());
     let worlds = evaluate(rig, &pose);
     setup.check_finite(worlds.iter().map(|world| world.is_finite()))?;

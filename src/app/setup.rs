@@ -1,6 +1,5 @@
 //! Opens the input and applies the pose options to it.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::dvec2;
@@ -9,11 +8,12 @@ use super::cli::{Input, PoseOptions};
 use super::console::warn;
 use super::values::{self, ViewSettings};
 use crate::error::bail;
-use crate::eval::{Moment, pose_at};
-use crate::formats::Progress;
+use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
+use crate::formats::{Progress, Take};
 use crate::math::View;
 use crate::rig::{Asset, Clip, Edits};
 use crate::scene::{Cast, Scene};
+use crate::words::number;
 use crate::{Error, Result, formats, limits};
 
 pub struct Setup {
@@ -23,8 +23,6 @@ pub struct Setup {
     /// Set only if a frame or a time was given.
     pub time: Option<f64>,
     pub edits: Edits,
-    /// Every file that was read.
-    pub inputs: Vec<PathBuf>,
 }
 
 impl Setup {
@@ -43,9 +41,10 @@ impl Setup {
             let motion = formats::read_motion(path, &asset)?;
             motion.notes.iter().for_each(|note| warn(&format!("{}: {note}", path.display())));
             asset = asset.with_clips_first(motion.clips, motion.notes);
+            asset.motion_files.push(path.clone());
         }
-        let inputs = asset.files.iter().chain(&options.motion).chain(&options.pose_file).cloned().collect();
-        let mut setup = Self { clip: asset.default_clip(), time: None, edits: Edits::new(), inputs, asset };
+
+        let mut setup = Self { clip: asset.default_clip(), time: None, edits: Edits::new(), asset };
         setup.apply(options).map_err(|error| error.in_file(&setup.asset.path))?;
         Ok(setup)
     }
@@ -77,6 +76,47 @@ impl Setup {
             self.edits.iter().filter_map(|(&joint, &value)| rig.joints()[joint].limit_warning(value, rig.angle_unit()));
         warnings.for_each(|warning| warn(&warning));
         Ok(())
+    }
+
+    /// Applies `--reach` to the pose that will be shown: with no frame or time, the first `in_clip` or else the rest pose.
+    pub fn reach(&mut self, options: &PoseOptions, in_clip: bool) -> Result<()> {
+        let rig = self.asset.rig.clone();
+        let goals =
+            options.reach.iter().map(|text| values::goal(text, &rig).map_err(|error| error.in_file(&self.asset.path)));
+        let goals: Vec<Goal> = goals.collect::<Result<_>>()?;
+        if goals.is_empty() {
+            return Ok(());
+        }
+        let (solver, clip) = (Solver::new(rig.clone(), self.chosen_clip().map(|clip| &**clip)), self.chosen_clip());
+        let moment = clip.zip(self.time.or(in_clip.then_some(0.0))).map(|(clip, time)| Moment { clip, time });
+        let before = pose_at(&rig, moment, &self.edits);
+        let mut pose = before.clone();
+        (0..goals.len()).for_each(|index| solver.reach(&mut pose, goals[index], &goals[..index]));
+        self.edits
+            .extend(rig.free_joints().filter(|&joint| pose[joint] != before[joint]).map(|joint| (joint, pose[joint])));
+        for (goal, Miss { distance, degrees }) in
+            goals.iter().filter_map(|goal| Some((goal, solver.miss(&pose, *goal)?)))
+        {
+            let turn = goal.rotation.map(|_| format!(" and {}°", number(degrees, 2))).unwrap_or_default();
+            let (name, unit) = (&rig.nodes()[goal.node].name, self.asset.placement.unit_name());
+            warn(&format!(
+                "`{name}` cannot reach its target; the nearest pose leaves {} {unit}{turn} to go",
+                number(distance, (4.0 - distance.log10()).clamp(0.0, 9.0) as usize)
+            ));
+        }
+        Ok(())
+    }
+
+    /// The frames that `--frames` gives, or the one of `--frame` or `--time`, or the whole clip.
+    pub fn take(&self, frames: &Option<String>) -> Result<Take> {
+        let clip = self.chosen_clip().cloned();
+        match (values::frames(frames)?, clip, self.time) {
+            (None, clip, None) => Ok(Take::whole(clip)),
+            (None, clip, Some(start)) => Ok(Take { clip, start, frames: 1 }),
+            (Some((first, end)), Some(clip), _) => Take::part(clip.clone(), first..end.unwrap_or(clip.frames)),
+            (Some(_), None, _) => Err(Error::new("the file has no motion, so it has no frames to choose from")),
+        }
+        .map_err(|error| error.in_file(&self.asset.path))
     }
 
     pub fn chosen_clip(&self) -> Option<&Arc<Clip>> {

@@ -4,8 +4,9 @@ use glam::DVec3;
 
 use super::cli::ViewOptions;
 use crate::error::bail;
-use crate::math::Axis;
-use crate::rig::{Placement, parse_color};
+use crate::eval::Goal;
+use crate::math::{Axis, Order};
+use crate::rig::{Joint, JointKind, Placement, Rig, parse_color};
 use crate::scene::{Background, Framing, Layer, Layers};
 use crate::{Error, Result, limits, words};
 
@@ -30,11 +31,37 @@ pub fn vector(text: &str) -> Option<DVec3> {
     <[f64; 3]>::try_from(numbers).ok().map(DVec3::from)
 }
 
+/// `NODE=X,Y,Z`, which roll, pitch and yaw may follow.
+pub fn goal(text: &str, rig: &Rig) -> Result<Goal> {
+    let malformed = || Error::new(format!("--reach takes NODE=X,Y,Z or NODE=X,Y,Z,ROLL,PITCH,YAW, not `{text}`"));
+    let (name, numbers) = text.rsplit_once('=').ok_or_else(malformed)?;
+    let numbers: Vec<&str> = numbers.split(',').collect();
+    let (place, angles) =
+        numbers.split_at_checked(3).filter(|(_, angles)| [0, 3].contains(&angles.len())).ok_or_else(malformed)?;
+    let target = vector(&place.join(",")).filter(|target| target.as_vec3().is_finite()).ok_or_else(malformed)?;
+    let degrees = |angle: &&str| {
+        let value = Joint::new(name, JointKind::Hinge).parse_value(angle, rig.angle_unit()).map_err(|_| malformed())?;
+        Ok(rig.angle_unit().to_degrees(value))
+    };
+    let angles: Vec<f64> = angles.iter().map(degrees).collect::<Result<_>>()?;
+    let rotation = (!angles.is_empty()).then(|| Order::ZYX.rotation(DVec3::from_slice(&angles)));
+    Ok(Goal { rotation, ..Goal::new(rig.node_named(name.trim())?, target) })
+}
+
+/// `A..B`, of which either may be left out.
+pub fn frames(text: &Option<String>) -> Result<Option<(usize, Option<usize>)>> {
+    option("frames", text, "a range such as 10..50, whose end is left out", |text| {
+        let end = |text: &str| (!text.trim().is_empty()).then(|| text.trim().parse()).transpose().ok();
+        let (first, last) = text.split_once("..")?;
+        Some((end(first)?.unwrap_or(0), end(last)?))
+    })
+}
+
 pub fn count(name: &str, text: &Option<String>) -> Result<Option<usize>> {
     option(name, text, "a whole number from 1 up", |text| text.parse().ok().filter(|&count| count > 0))
 }
 
-fn positive(name: &str, text: &Option<String>) -> Result<Option<f64>> {
+pub fn positive(name: &str, text: &Option<String>) -> Result<Option<f64>> {
     option(name, text, "a number above 0", |text| number(text).filter(|&number| number > 0.0))
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::history::History;
 use super::{Editor, Playback};
 use crate::Result;
-use crate::formats::{RigEdit, edit_rig};
+use crate::formats::{RigEdit, clips_text, edit_rig};
 use crate::rig::{Asset, Clip, Edits, RigSource};
 use crate::scene::{Framing, Layers};
 
@@ -16,6 +16,8 @@ pub(super) struct Document {
     pub opening: u64,
     pub asset: Arc<Asset>,
     pub edits: Edits,
+    /// The user's own clips, as a clip file.
+    pub clips_text: Arc<str>,
     pub saved: Saved,
 }
 
@@ -25,14 +27,26 @@ pub(super) struct Saved {
     /// Joint values by name, which outlast changes to the rig.
     pub pose: Vec<(String, f64)>,
     pub source: Option<Arc<RigSource>>,
+    pub clips_text: Arc<str>,
+    pub clips_path: Option<PathBuf>,
     pub rig_path: Option<PathBuf>,
     pub pose_path: Option<PathBuf>,
 }
 
+fn own_clips_text(asset: &Asset) -> Arc<str> {
+    clips_text(&asset.rig, &asset.clips[..asset.borrowed_clips]).into()
+}
+
 impl Document {
     pub fn new(asset: Asset, opening: u64) -> Self {
-        let saved = Saved { source: asset.source.clone(), rig_path: asset.files.first().cloned(), ..Saved::default() };
-        Self { opening, asset: Arc::new(asset), edits: Edits::new(), saved }
+        let clips_text = own_clips_text(&asset);
+        let (source, rig_path) = (asset.source.clone(), asset.files.first().cloned());
+        let saved = Saved { source, rig_path, clips_text: clips_text.clone(), ..Saved::default() };
+        Self { opening, asset: Arc::new(asset), edits: Edits::new(), clips_text, saved }
+    }
+
+    pub fn set_asset(&mut self, asset: Arc<Asset>) {
+        (self.clips_text, self.asset) = (own_clips_text(&asset), asset);
     }
 
     pub fn named_edits(&self) -> Vec<(String, f64)> {
@@ -43,16 +57,20 @@ impl Document {
         !self.edits.is_empty() && self.named_edits() != self.saved.pose
     }
 
-    fn has_unsaved_rig(&self) -> bool {
+    pub fn has_unsaved_rig(&self) -> bool {
         self.asset.source.as_ref().map(|source| &source.text) != self.saved.source.as_ref().map(|source| &source.text)
     }
 
-    fn is_unsaved(&self) -> bool {
-        self.has_unsaved_pose() || self.has_unsaved_rig()
+    pub fn has_unsaved_clips(&self) -> bool {
+        !self.clips_text.is_empty() && self.clips_text != self.saved.clips_text
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.has_unsaved_pose() || self.has_unsaved_clips() || self.has_unsaved_rig()
     }
 
     /// The same document on a new version of its rig. Joints are matched by name or, if only names changed, by place.
-    fn revised(&self, asset: Asset, only_renames: bool) -> Self {
+    pub fn revised(&self, asset: Asset, only_renames: bool) -> Self {
         let (old, new) = (&self.asset, asset.rig.clone());
         let new_index = |joint: usize| {
             let found = if only_renames { Some(joint) } else { new.find_joint(&old.rig.joints()[joint].name) };
@@ -60,7 +78,8 @@ impl Document {
         };
         let borrowed = old.clips[..old.borrowed_clips].iter().map(|clip| clip.renumbered(new_index)).collect();
         let edits = self.edits.iter().filter_map(|(&joint, &value)| Some((new_index(joint)?, value))).collect();
-        Self { asset: Arc::new(asset.with_clips_first(borrowed, Vec::new())), edits, ..self.clone() }
+        let asset = Asset { motion_files: old.motion_files.clone(), ..asset.with_clips_first(borrowed, Vec::new()) };
+        Self { clips_text: own_clips_text(&asset), asset: Arc::new(asset), edits, ..self.clone() }
     }
 }
 
@@ -90,7 +109,7 @@ impl Editor {
         self.document.saved.source = asset.source.clone();
         self.show(self.document.revised(asset, false));
         self.end_gesture();
-        if self.asset().source.is_none() {
+        if self.asset().source.is_none() && self.document.clips_text.is_empty() {
             // An imported file has no edits to return to, and its old versions may be large.
             let (opening, asset) = (self.document.opening, self.document.asset.clone());
             self.history.forget(|document| document.opening == opening && !Arc::ptr_eq(&document.asset, &asset));
@@ -108,16 +127,23 @@ impl Editor {
     }
 
     /// Puts clips from another file first, and plays the first of them.
-    pub fn add_clips(&mut self, clips: Vec<Clip>, notes: Vec<String>) {
-        self.document.asset = Arc::new(self.asset().clone().with_clips_first(clips, notes));
+    pub fn add_clips(&mut self, clips: Vec<Clip>, notes: Vec<String>, file: PathBuf) {
+        let (mut asset, were_saved) = (self.asset().clone().with_clips_first(clips, notes), !self.has_unsaved_clips());
+        asset.motion_files.push(file);
+        self.document.set_asset(Arc::new(asset));
+        if were_saved {
+            self.mark_clips_saved(None);
+        }
         self.choose_clip(self.asset().default_clip());
         self.update_scene();
     }
 
-    fn show(&mut self, document: Document) {
+    pub(super) fn show(&mut self, document: Document) {
         let before = std::mem::replace(&mut self.document, document);
         let (old, new) = (&before.asset, self.document.asset.clone());
+        self.release();
         if before.opening != self.document.opening {
+            (self.hand, self.traced) = Default::default();
             self.playback = Playback { speed: self.playback.speed, ..Playback::opening(&new) };
             (self.selection, self.lab.relative_to, self.placement, self.figures) = (None, None, new.placement, 1);
             self.layers = Layers::usual(&new.rig);
@@ -129,10 +155,19 @@ impl Editor {
             let same_node = |node: usize| new.rig.find_node(&old.rig.nodes()[node].name).or(same_count.then_some(node));
             (self.selection, self.lab.relative_to) =
                 (self.selection.and_then(same_node), self.lab.relative_to.and_then(same_node));
+            for nodes in [&mut self.hand.pins, &mut self.traced] {
+                *nodes = nodes.iter().copied().filter_map(same_node).collect();
+            }
+            (self.hand.hover, self.hand.chain) = (None, None);
             let same_clip = |clip: usize| new.clips.iter().position(|other| other.name == old.clips[clip].name);
-            self.playback.clip = self.playback.clip.and_then(same_clip);
+            // Redo may bring back a clip of keys, which is then the one to see.
+            let returned = (new.borrowed_clips > old.borrowed_clips).then_some(0);
+            self.playback.clip = returned.or(self.playback.clip.and_then(same_clip));
             let seconds = self.clip().map_or(0.0, |clip| clip.seconds);
-            self.playback.time = self.playback.time.min(seconds);
+            self.playback.time = self
+                .playback
+                .time
+                .min(self.clip().map_or(0.0, |clip| seconds.max(self.last_frame() as f64 / clip.fps)));
             self.playback.playing &= seconds > 0.0;
             if old.placement != new.placement {
                 self.placement = new.placement;
@@ -147,6 +182,7 @@ impl Editor {
     /// Makes all changes since the last call one step of undo.
     pub fn end_gesture(&mut self) {
         self.history.commit(&self.document);
+        self.hand.pinned_at = None;
     }
 
     pub fn can_undo(&self) -> bool {
@@ -173,60 +209,6 @@ impl Editor {
             }
             self.show(document);
         }
-    }
-
-    pub fn has_unsaved_rig(&self) -> bool {
-        self.document.has_unsaved_rig()
-    }
-
-    pub fn has_unsaved_work(&self) -> bool {
-        self.document.is_unsaved()
-    }
-
-    /// Brings up a file with unsaved work, if this or an earlier one has any.
-    pub fn return_to_unsaved_work(&mut self) -> bool {
-        self.end_gesture();
-        let (past, opening) = (self.history.past(), self.document.opening);
-        let is_last_state =
-            |index: usize| past[index].opening != past.get(index + 1).map_or(opening, |next| next.opening);
-        let found = (0..past.len()).rfind(|&index| is_last_state(index) && past[index].is_unsaved());
-        if let Some(steps) = found.map(|index| past.len() - index).filter(|_| !self.has_unsaved_work()) {
-            (0..steps).for_each(|_| self.undo());
-        }
-        self.has_unsaved_work()
-    }
-
-    /// Lets the unsaved work go, so that nothing asks about it again.
-    pub fn abandon_work(&mut self) {
-        self.document.saved.source = self.asset().source.clone();
-        self.document.saved.pose = self.document.named_edits();
-    }
-
-    /// The file that the rig was read from or last saved to. An example has none.
-    pub fn rig_path(&self) -> Option<&PathBuf> {
-        self.document.saved.rig_path.as_ref()
-    }
-
-    pub fn pose_path(&self) -> Option<&PathBuf> {
-        self.document.saved.pose_path.as_ref()
-    }
-
-    /// The rig file's text as it was last read or written.
-    pub fn saved_text(&self) -> Option<&str> {
-        self.document.saved.source.as_ref().map(|source| source.text.as_str())
-    }
-
-    /// Whatever the user answers, this is now what is on disk, and all else is unsaved.
-    pub fn note_source_on_disk(&mut self, asset: &Asset) {
-        self.document.saved.source = asset.source.clone();
-    }
-
-    pub fn mark_rig_saved(&mut self, path: PathBuf) {
-        (self.document.saved.source, self.document.saved.rig_path) = (self.asset().source.clone(), Some(path));
-    }
-
-    pub fn mark_pose_saved(&mut self, path: Option<PathBuf>) {
-        (self.document.saved.pose, self.document.saved.pose_path) = (self.document.named_edits(), path);
     }
 
     pub fn title(&self) -> String {

@@ -5,11 +5,13 @@ const MAX_STEPS: usize = 500;
 pub struct History<T> {
     states: Vec<T>,
     current: usize,
+    /// Grows with every step, forward or back.
+    pub moves: u64,
 }
 
 impl<T: Clone + PartialEq> History<T> {
     pub fn new(state: T) -> Self {
-        Self { states: vec![state], current: 0 }
+        Self { states: vec![state], current: 0, moves: 0 }
     }
 
     /// Adds a step if `state` differs from the current one.
@@ -18,6 +20,7 @@ impl<T: Clone + PartialEq> History<T> {
             // Equal states may still differ in what is not undone, such as having been saved.
             return self.states[self.current].clone_from(state);
         }
+        self.moves += 1;
         self.states.truncate(self.current + 1);
         self.states.push(state.clone());
         self.states.drain(..self.states.len().saturating_sub(MAX_STEPS));
@@ -44,13 +47,13 @@ impl<T: Clone + PartialEq> History<T> {
     }
 
     pub fn undo(&mut self) -> Option<&T> {
-        self.current = self.current.checked_sub(1)?;
+        (self.current, self.moves) = (self.current.checked_sub(1)?, self.moves + 1);
         self.states.get(self.current)
     }
 
     pub fn redo(&mut self) -> Option<&T> {
         self.can_redo().then(|| {
-            self.current += 1;
+            (self.current, self.moves) = (self.current + 1, self.moves + 1);
             &self.states[self.current]
         })
     }

@@ -1,22 +1,34 @@
 //! The state of the window, and the actions on it. Nothing here reads a clock, a file or a device.
 
 mod document;
+mod gizmo;
+mod hand;
 mod history;
+mod keying;
 mod lab;
 mod playback;
 mod posing;
+mod recovery;
+mod saving;
 mod viewpoint;
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use glam::{DVec2, DVec3, dvec2};
 
+pub use gizmo::Control;
+pub use hand::{Grip, Hand, Hover};
 pub use lab::{Dialect, Lab, Notation, Observer, Outside, Topic};
 pub use playback::Playback;
+pub use recovery::Work;
 
 use self::document::Document;
 use self::history::History;
+use crate::eval::Solver;
 use crate::math::Camera;
 use crate::rig::{Asset, JointKind, Placement, Rig, Role, Shape};
-use crate::scene::{Background, Cast, DrawList, Framing, Layer, Layers, Scene, Shot};
+use crate::scene::{Background, Cast, DrawList, Framing, Layer, Layers, Neighbours, Part, Scene, Setting, Shot};
 
 /// The public fields may be changed freely. [`refresh`](Self::refresh) then brings the scene in line with them.
 pub struct Editor {
@@ -31,11 +43,17 @@ pub struct Editor {
     pub background: Background,
     /// The size of the picture, in pixels.
     pub viewport: DVec2,
+    pub pixels_per_point: f64,
     pub lab: Lab,
+    pub hand: Hand,
+    /// The nodes whose trails the user chose.
+    pub traced: BTreeSet<usize>,
 
     document: Document,
     history: History<Document>,
     scene: Scene,
+    solver: OnceCell<Solver>,
+    neighbours: Neighbours,
     figure_list: (Layers, DrawList),
     /// The figure as far as the stack program has drawn it.
     partial_list: DrawList,
@@ -76,6 +94,11 @@ impl Editor {
             guide_list: DrawList::default(),
             openings: 0,
             lab: Lab::default(),
+            hand: Hand::default(),
+            traced: BTreeSet::new(),
+            pixels_per_point: 1.0,
+            solver: OnceCell::new(),
+            neighbours: Neighbours::default(),
             slider_ranges: Vec::new(),
             extremities: Vec::new(),
             pending_framing: Some(Framing::default()),
@@ -102,14 +125,18 @@ impl Editor {
     pub fn shot(&self) -> Shot<'_> {
         let (view, topic) = (self.view(), self.lab.showing());
         let figure = if topic == Some(Topic::Stack) { &self.partial_list } else { &self.figure_list.1 };
+        let selection = if self.layers.has(Layer::Weights) { self.selection } else { self.shown_selection() };
+        let figure = Part { selection, hover: self.hovered_node(), ..Part::new(&self.scene, figure) };
+        let mut parts = vec![figure, Part::new(&self.scene, &self.guide_list)];
+        parts.extend(self.neighbours.parts(figure));
         Shot {
             view_from_world: self.view_from_world(),
             clip_from_view: self.lens().clip_from_view(&view),
             background: self.background,
             ground: self.layers.has(Layer::Ground),
-            selection: if self.layers.has(Layer::Weights) { self.selection } else { self.shown_selection() },
+
             weights: self.layers.has(Layer::Weights),
-            ..Shot::new(&self.scene, vec![figure, &self.guide_list], &view)
+            ..Shot::of_parts(parts, Setting::of(&self.scene), &view)
         }
     }
 
@@ -122,7 +149,7 @@ impl Editor {
     pub fn offers_layer(&self, layer: Layer) -> bool {
         match layer {
             Layer::Shapes => self.rig().has_shapes(),
-            Layer::Trails => !self.asset().clips.is_empty(),
+            Layer::Trails | Layer::Ghosts => !self.asset().clips.is_empty(),
             Layer::Collision => self.rig().shapes().any(|shape| shape.role == Role::Collision),
             Layer::Weights => self.rig().shapes().any(Shape::is_skinned),
             Layer::Joints => {
@@ -132,9 +159,19 @@ impl Editor {
         }
     }
 
+    pub fn toggle_trail(&mut self, node: usize) {
+        if !self.traced.remove(&node) {
+            self.traced.insert(node);
+            if !self.layers.has(Layer::Trails) {
+                self.layers.toggle(Layer::Trails);
+            }
+        }
+    }
+
     /// The nodes that leave trails.
-    pub fn traced_nodes(&self) -> &[usize] {
-        if self.selection.is_some() { self.selection.as_slice() } else { &self.extremities }
+    pub fn traced_nodes(&self) -> Vec<usize> {
+        let chosen: BTreeSet<usize> = self.traced.iter().copied().chain(self.selection).collect();
+        if chosen.is_empty() { self.extremities.clone() } else { chosen.into_iter().collect() }
     }
 
     /// Brings the scene, the draw lists and a following camera up to date. Cheap if nothing has changed.
@@ -152,6 +189,7 @@ impl Editor {
                 machine.shapes_drawn,
             ));
         }
+        self.neighbours.follow(&self.scene, self.layers);
         self.guide_list.replace_with(self.guides());
         self.update_camera();
     }
@@ -178,6 +216,7 @@ impl Editor {
         self.figure_list = (self.layers, DrawList::of_figure(&self.scene, self.layers));
         self.slider_ranges = posing::slider_ranges(&self.scene);
         self.extremities = self.scene.extremities();
+        self.solver.take();
         self.travelled = self.scene.stage().travel(self.playback.time);
     }
 }

@@ -61,21 +61,43 @@ impl Editor {
         }
     }
 
+    /// The end of the timeline. The user's own clip has room after its last key.
+    pub fn last_frame(&self) -> usize {
+        match (self.playback.clip, self.clip()) {
+            (Some(index), Some(clip)) if self.is_own_clip(index) => {
+                (2.0 * (clip.seconds / 2.0 + 1.0).round() * clip.fps) as usize
+            }
+            (_, clip) => clip.map_or(0, |clip| clip.last_frame()),
+        }
+    }
+
+    /// The rate and the last frame of the timeline. At rest, it is that of the clip that would play.
+    pub fn timeline(&self) -> Option<(f64, usize)> {
+        let usual = || {
+            self.asset().clips.get(self.asset().default_clip().unwrap_or(0)).map(|clip| (clip.fps, clip.last_frame()))
+        };
+        self.clip().map(|clip| (clip.fps, self.last_frame())).or_else(usual)
+    }
+
+    /// False at rest.
+    pub fn is_in_time(&self) -> bool {
+        self.playback.clip.is_some()
+    }
+
     pub fn frame(&self) -> usize {
-        self.clip().map_or(0, |clip| clip.frame_at(self.playback.time))
+        self.clip().map_or(0, |clip| ((self.playback.time * clip.fps + 1e-3) as usize).min(self.last_frame()))
     }
 
     /// Pauses on a frame of the clip or, from rest, of the default clip.
     pub fn go_to_frame(&mut self, frame: usize) {
         self.playback.clip = self.playback.clip.or(self.asset().default_clip());
         self.playback.playing = false;
-        self.playback.time =
-            self.clip().map_or(0.0, |clip| (frame.min(clip.last_frame()) as f64 / clip.fps).min(clip.seconds));
+        self.playback.time = self.clip().map_or(0.0, |clip| frame.min(self.last_frame()) as f64 / clip.fps);
     }
 
     /// Moves by whole frames, round the ends if the clip loops.
     pub fn step(&mut self, frames: i64) {
-        let count = self.clip().map_or(1, |clip| clip.frames.max(1)) as i64;
+        let count = self.last_frame() as i64 + 1;
         let frame = self.frame() as i64 + frames;
         self.go_to_frame(if self.playback.looping { frame.rem_euclid(count) } else { frame.max(0) } as usize);
     }

@@ -1,10 +1,11 @@
 //! The user's joint values.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use super::Editor;
-use crate::eval::sample_poses;
-use crate::rig::{AngleUnit, Edits, JointKind};
+use crate::eval::{Mirror, sample_poses};
+use crate::rig::{AngleUnit, Edits, JointKind, Side};
 use crate::scene::Scene;
 
 impl Editor {
@@ -18,9 +19,41 @@ impl Editor {
 
     /// Overrides the clip for this joint until it is reset.
     pub fn set_joint(&mut self, joint: usize, value: f64) {
-        if value.is_finite() {
-            self.document.edits.insert(joint, value);
+        if !value.is_finite() {
+            return;
         }
+        let pins = self.pin_goals(self.rig().owner(joint));
+        self.document.edits.insert(joint, value);
+        if !pins.is_empty() {
+            self.update_scene();
+            let mut pose = self.scene.pose().to_vec();
+            self.solver().hold(&mut pose, &pins, joint);
+            self.adopt_pose(&pose);
+        }
+    }
+
+    /// Sets each joint that `pose` changes.
+    pub(super) fn adopt_pose(&mut self, pose: &[f64]) {
+        let changed = |&joint: &usize| (pose[joint] - self.scene.pose()[joint]).abs() > 1e-9;
+        self.document.edits.extend(self.scene.rig().free_joints().filter(changed).map(|joint| (joint, pose[joint])));
+        self.update_scene();
+    }
+
+    pub fn can_mirror(&self) -> bool {
+        Mirror::new(self.rig()).is_some()
+    }
+
+    /// Mirrors the whole pose or, given a side, copies that side onto the other.
+    pub fn mirror(&mut self, from: Option<Side>) {
+        self.playback.playing = false;
+        self.update_scene();
+        if let Some(pose) = Mirror::new(self.rig()).map(|mirror| mirror.apply(self.scene.pose(), from)) {
+            self.adopt_pose(&pose);
+        }
+    }
+
+    pub fn reset_nodes(&mut self, nodes: Range<usize>) {
+        self.document.edits.retain(|&joint, _| !nodes.contains(&self.scene.rig().owner(joint)));
     }
 
     pub fn reset_joint(&mut self, joint: usize) {
@@ -42,8 +75,12 @@ impl Editor {
         if self.playback.clip.is_none() {
             return self.edits().clone();
         }
-        let free = self.rig().joints().iter().enumerate().filter(|(_, joint)| joint.follows.is_none());
-        free.map(|(index, _)| (index, self.joint_value(index))).collect()
+        self.all_values()
+    }
+
+    /// Of the free joints.
+    pub fn all_values(&self) -> Edits {
+        self.rig().free_joints().map(|joint| (joint, self.joint_value(joint))).collect()
     }
 
     /// The ends of a joint's slider.

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Editor, Topic};
 use crate::math::{Bounds, View, nearest_turn};
-use crate::scene::Framing;
+use crate::scene::{Framing, Setting};
 
 impl Editor {
     pub fn view(&self) -> View {
@@ -13,7 +13,8 @@ impl Editor {
             let bounds = self.scene.bounds().union(Bounds::of([DVec3::ZERO, self.ghost_matrix().translation]));
             return self.camera.view(self.viewport, bounds.padded(self.scene.stage().size));
         }
-        self.scene.view(&self.camera, self.viewport)
+        let setting = Setting::of(&self.scene);
+        Setting { bounds: setting.bounds.union(self.neighbours.bounds()), ..setting }.view(&self.camera, self.viewport)
     }
 
     /// Frames the whole clip at the next refresh, keeping what `framing` gives.

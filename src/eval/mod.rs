@@ -2,17 +2,25 @@
 //!
 //! [`evaluate`] defines the result. [`CompiledRig`] and [`Crowd`] give the same matrices faster.
 
+mod aim;
 mod compiled;
 mod crowd;
+mod handle;
+mod ik;
 mod matching;
+mod mirror;
 mod plain;
 mod retarget;
 mod sample;
 mod survey;
 
 pub use compiled::CompiledRig;
-pub use crowd::{Crowd, Figure, SimdLevel, WorldMatrices};
+pub use crowd::{Crowd, Extents, Figure, Positions, SimdLevel, WorldMatrices};
+pub use handle::Handle;
+pub use ik::{Goal, Limbs, Miss, Solver};
+pub use matching::match_nodes;
+pub use mirror::Mirror;
 pub use plain::{Instruction, evaluate, walk};
 pub use retarget::Retarget;
 pub use sample::{Moment, pose_at, sample_into};
-pub use survey::{find_anchor, is_carrier, path_of, sample_poses};
+pub use survey::{find_anchor, is_carrier, path_of, sample_poses, values_of};

@@ -82,7 +82,7 @@ impl Moment<'_> {
     }
 
     /// The rows of the table on either side, and how far the moment is from the first to the second.
-    fn rows(&self) -> ([usize; 2], f64) {
+    pub(super) fn rows(&self) -> ([usize; 2], f64) {
         let last = self.clip.last_frame();
         let frame = (self.time * self.clip.fps).clamp(0.0, last as f64);
         // A frame's time is rounded, and must still give that frame's own numbers.

@@ -45,22 +45,42 @@ pub fn is_carrier(rig: &Rig, anchor: usize, node: usize) -> bool {
 /// Where `node` is at each of `times`, in the file's own axes. Only the tracks that move it are sampled.
 pub fn path_of(rig: &Rig, clip: &Clip, edits: &Edits, node: usize, times: impl Iterator<Item = f64>) -> Vec<DVec3> {
     let steps: Vec<&Step> = rig.lineage(node).flat_map(|node| rig.nodes()[node].steps.iter().rev()).collect();
-    let mut matters = vec![false; rig.joints().len()];
-    steps.iter().filter_map(|step| step.drive()).for_each(|drive| matters[drive.joints()].fill(true));
-    rig.followers().iter().rev().for_each(|&(joint, follows)| matters[follows.leader] |= matters[joint]);
-    let tracks: Vec<&Track> = clip.tracks.iter().filter(|track| matters[track.joints()].contains(&true)).collect();
-
-    let mut pose = pose_at(rig, None, edits);
-    let place = |time: f64| {
-        tracks.iter().for_each(|track| Moment { clip, time }.sample(track, &mut pose));
-        finish_pose(rig, edits, &mut pose);
+    let joints = steps.iter().filter_map(|step| step.drive()).flat_map(Drive::joints);
+    sample_some(rig, clip, edits, joints, times, |pose| {
         steps.iter().fold(DVec3::ZERO, |point, step| {
             let matrix = match step {
                 Step::Fixed(transform) => transform.affine(),
-                Step::Driven(drive) => Motion::of(drive, &pose, rig.angle_unit()).after(DAffine3::IDENTITY),
+                Step::Driven(drive) => Motion::of(drive, pose, rig.angle_unit()).after(DAffine3::IDENTITY),
             };
             matrix.transform_point3(point)
         })
+    })
+}
+
+/// The values of `joints` at each of `times`.
+pub fn values_of(rig: &Rig, clip: &Clip, joints: &[usize], times: impl Iterator<Item = f64>) -> Vec<Vec<f64>> {
+    let values = |pose: &[f64]| joints.iter().map(|&joint| pose[joint]).collect();
+    sample_some(rig, clip, &Edits::new(), joints.iter().copied(), times, values)
+}
+
+/// Calls `read` for each time, with a pose in which only `joints` are sure to be right.
+fn sample_some<T>(
+    rig: &Rig,
+    clip: &Clip,
+    edits: &Edits,
+    joints: impl Iterator<Item = usize>,
+    times: impl Iterator<Item = f64>,
+    read: impl Fn(&[f64]) -> T,
+) -> Vec<T> {
+    let mut matters = vec![false; rig.joints().len()];
+    joints.for_each(|joint| matters[joint] = true);
+    rig.followers().iter().rev().for_each(|&(joint, follows)| matters[follows.leader] |= matters[joint]);
+    let tracks: Vec<&Track> = clip.tracks.iter().filter(|track| matters[track.joints()].contains(&true)).collect();
+    let mut pose = pose_at(rig, None, edits);
+    let sample = |time: f64| {
+        tracks.iter().for_each(|track| Moment { clip, time }.sample(track, &mut pose));
+        finish_pose(rig, edits, &mut pose);
+        read(&pose)
     };
-    times.map(place).collect()
+    times.map(sample).collect()
 }

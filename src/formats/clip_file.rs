@@ -1,13 +1,17 @@
 //! Keyframed clips, in a rig file or in a file of their own.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use toml_edit::Value;
 
 use super::Motion;
-use super::pose_file::joint_values;
+use super::pose_file::{joint_lines, joint_values};
 use super::toml_fields::{Field, Source};
 use crate::Result;
 use crate::error::bail;
-use crate::rig::{Clip, Curve, Ease, Rig, Track};
+use crate::rig::{Clip, Ease, Keyframes, Rig};
 
 pub fn read(text: &str, rig: &Rig) -> Result<Motion> {
     let source = Source::new(text);
@@ -52,21 +56,44 @@ fn read_clip(table: Field, name: &str, rig: &Rig, notes: &mut Vec<String>) -> Re
     }
     keys.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-    let mut points: BTreeMap<usize, Vec<(f64, f64)>> = BTreeMap::new();
-    for (time, place, values) in &keys {
-        for (&joint, &value) in values.iter().flatten() {
-            let points = points.entry(joint).or_default();
-            if points.last().is_some_and(|last| last.0 == *time) {
+    let mut keyframes = Keyframes { ease: ease.unwrap_or(Ease::Smooth), keys: Vec::new() };
+    let mut warned = HashSet::new();
+    for (time, place, values) in keys {
+        let mut merged = keyframes.keys.pop_if(|last| last.0 == time).unwrap_or_default().1;
+        for (joint, value) in values.into_iter().flatten() {
+            if merged.insert(joint, value).is_some() {
                 return Err(place.error(format!("two keys at {time} s both name `{}`", rig.joints()[joint].name)));
             }
-            points.push((*time, value));
+            let warning = rig.joints()[joint].limit_warning(value, rig.angle_unit()).filter(|_| warned.insert(joint));
+            notes.extend(warning.map(|warning| format!("In clip `{name}`, {warning}.")));
+        }
+        keyframes.keys.push((time, merged));
+    }
+    Ok(keyframes.into_clip(name.to_owned(), fps))
+}
+
+/// A clip file with those of `clips` that have keyframes, or no text at all if none has.
+pub fn clips_text(rig: &Rig, clips: &[Arc<Clip>]) -> String {
+    let keyed: Vec<(&Clip, &Keyframes)> =
+        clips.iter().filter_map(|clip| Some((&**clip, clip.keyframes.as_ref()?))).collect();
+    let mut names: Vec<String> = keyed.iter().map(|(clip, _)| clip.name.clone()).collect();
+    crate::words::make_unique(&mut names);
+    let mut text = String::from(if keyed.is_empty() { "" } else { "version = 1\n" });
+    for ((clip, keyframes), name) in keyed.into_iter().zip(names) {
+        let ease = if keyframes.ease == Ease::Smooth { "smooth" } else { "linear" };
+        text +=
+            &format!("\n[[clip]]\nname = {}\nfps = {}\nease = \"{ease}\"\n", Value::from(name), Value::from(clip.fps));
+        for (time, values) in &keyframes.keys {
+            text += &format!(
+                "\n[[clip.key]]\ntime = {}\n[clip.key.joints]\n{}",
+                Value::from(*time),
+                joint_lines(rig, values)
+            );
         }
     }
-    let track = |(joint, points): (usize, Vec<(f64, f64)>)| {
-        let warning = points.iter().find_map(|point| rig.joints()[joint].limit_warning(point.1, rig.angle_unit()));
-        notes.extend(warning.map(|warning| format!("In clip `{name}`, {warning}.")));
-        Track::Curve { joint, curve: Curve::through(&points, ease.unwrap_or(Ease::Smooth)) }
-    };
-    let tracks = points.into_iter().map(track).collect();
-    Ok(Clip::keyed(name.to_owned(), fps, keys.last().map_or(0.0, |key| key.0), tracks))
+    text
+}
+
+pub fn write_clips(path: &Path, text: &str) -> Result<()> {
+    super::write_toml(path, text, super::Contents::Motion)
 }

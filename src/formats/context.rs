@@ -1,33 +1,13 @@
-//! What a reader has besides its own bytes: the files that those name, the load report, and progress.
+//! What a reader has besides its own bytes: the files that those name, and the load report.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use super::files;
+use super::{Progress, files};
 use crate::error::bail;
 use crate::rig::{OpenOptions, Shape, Texture};
 use crate::{Result, words};
-
-/// What a load is doing, for another thread to show.
-#[derive(Debug, Clone, Default)]
-pub struct Progress(Arc<Mutex<(String, f32)>>);
-
-impl Progress {
-    /// The stage, and the share of the whole load that is done.
-    pub fn get(&self) -> (String, f32) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-
-    pub fn set(&self, stage: &str, share: f32) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = (stage.to_owned(), share);
-    }
-
-    /// Reading the file itself counts as the first fifth.
-    pub(super) fn item(&self, stage: &str, index: usize, count: usize) {
-        self.set(&format!("{stage} {} of {count}", index + 1), 0.2 + 0.7 * index as f32 / count as f32);
-    }
-}
 
 #[derive(Default)]
 pub struct Context {

@@ -8,13 +8,13 @@ use crate::Result;
 use crate::rig::{Edits, Rig};
 
 pub fn read_pose(path: &Path, rig: &Rig) -> Result<Edits> {
-    let read = || {
-        let text = files::read_text(path)?;
-        let source = Source::new(&text);
-        let document = source.parse()?;
-        joint_values(source.root(&document)?.only(&["version", "joints"])?.need("joints")?, rig)
-    };
-    read().map_err(|error| error.in_file(path))
+    files::read_text(path).and_then(|text| read_pose_text(&text, rig)).map_err(|error| error.in_file(path))
+}
+
+pub fn read_pose_text(text: &str, rig: &Rig) -> Result<Edits> {
+    let source = Source::new(text);
+    let document = source.parse()?;
+    joint_values(source.root(&document)?.only(&["version", "joints"])?.need("joints")?, rig)
 }
 
 pub fn write_pose(path: &Path, rig: &Rig, edits: &Edits) -> Result<()> {
@@ -22,10 +22,14 @@ pub fn write_pose(path: &Path, rig: &Rig, edits: &Edits) -> Result<()> {
 }
 
 pub fn pose_text(rig: &Rig, edits: &Edits) -> String {
+    format!("version = 1\n\n[joints]\n{}", joint_lines(rig, edits))
+}
+
+pub(super) fn joint_lines(rig: &Rig, edits: &Edits) -> String {
     let line = |(&joint, &value): (&usize, &f64)| {
         format!("{} = {}\n", toml_edit::Key::new(&rig.joints()[joint].name), toml_edit::Value::from(value))
     };
-    format!("version = 1\n\n[joints]\n{}", edits.iter().map(line).collect::<String>())
+    edits.iter().map(line).collect()
 }
 
 /// A table of joint values, as pose files and clip keys write them.

@@ -14,6 +14,12 @@ impl Order {
 
     pub const ZYX: Self = Self([Axis::Z, Axis::Y, Axis::X]);
 
+    /// The most usual in captured motion first.
+    pub const ALL: [Self; 6] = {
+        use Axis::{X, Y, Z};
+        [Self([Z, X, Y]), Self::ZYX, Self::XYZ, Self([X, Z, Y]), Self([Y, X, Z]), Self([Y, Z, X])]
+    };
+
     pub fn new(axes: &[Axis]) -> Option<Self> {
         let axes: [Axis; 3] = axes.try_into().ok()?;
         Axis::ALL.iter().all(|axis| axes.contains(axis)).then_some(Self(axes))

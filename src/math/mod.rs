@@ -5,7 +5,9 @@ mod camera;
 mod cubic;
 mod euler;
 mod lens;
+mod ray;
 mod stack;
+mod stretch;
 mod transform;
 
 pub use bounds::Bounds;
@@ -13,7 +15,9 @@ pub use camera::{Camera, View};
 pub use cubic::fit_cubic;
 pub use euler::{Order, slerp};
 pub use lens::Lens;
+pub use ray::Ray;
 pub use stack::MatrixStack;
+pub use stretch::split_stretch;
 pub use transform::{Axis, Transform, nearest_rotation};
 
 use glam::DMat4;
@@ -38,6 +42,11 @@ pub fn rows(matrix: DMat4) -> [[f64; 4]; 4] {
 
 pub fn from_rows(rows: [[f64; 4]; 4]) -> DMat4 {
     DMat4::from_cols_array_2d(&rows).transpose()
+}
+
+/// The length of the longest column.
+pub fn largest_scale(matrix: glam::DMat3) -> f64 {
+    (0..3).map(|axis| matrix.col(axis).length()).fold(0.0, f64::max)
 }
 
 /// Sine and cosine of an angle in degrees, exact at the quarter turns.

@@ -13,6 +13,8 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    /// The most bytes that a shader can read from one buffer. A larger crowd is split.
+    pub storage_limit: usize,
     fault: Arc<Mutex<Option<String>>>,
 }
 
@@ -45,11 +47,17 @@ impl Gpu {
         let keep_loss = keep.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| keep(error.to_string())));
         device.set_device_lost_callback(move |_, cause| keep_loss(format!("the device was lost. {cause}")));
-        Ok(Self { adapter, device, queue, fault })
+        let storage_limit =
+            device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size).min(1 << 30);
+        Ok(Self { adapter, device, queue, storage_limit: storage_limit as usize, fault })
     }
 
     pub fn no_driver() -> Error {
         Error::new(NO_DRIVER)
+    }
+
+    pub(super) fn failure(cause: &dyn std::fmt::Display) -> Error {
+        Error::new(format!("the graphics driver failed: {cause}"))
     }
 
     pub fn name(&self) -> String {
@@ -63,7 +71,7 @@ impl Gpu {
     /// Fails if the device has reported a fault.
     pub fn check(&self) -> Result<()> {
         match &*self.fault.lock().unwrap_or_else(PoisonError::into_inner) {
-            Some(fault) => Err(Error::new(format!("the graphics driver failed: {}", fault.trim()))),
+            Some(fault) => Err(Self::failure(&fault.trim())),
             None => Ok(()),
         }
     }
@@ -72,6 +80,6 @@ impl Gpu {
     pub fn wait(&self) -> Result<()> {
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
-        waited.map(drop).map_err(|error| Error::new(format!("the graphics driver failed: {error}")))
+        waited.map(drop).map_err(|error| Self::failure(&error))
     }
 }

@@ -1,18 +1,22 @@
 //! Drawing with wgpu. The window, `skelview render` and the tests all use this one renderer.
 
+mod draws;
 mod gpu;
+mod instances;
+mod lists;
 mod models;
 mod overlay;
 mod pipelines;
 mod renderer;
 mod resources;
+mod simplify;
 mod snapshot;
 mod target;
 mod uniform;
 
 pub use gpu::Gpu;
 pub use overlay::{Overlay, OverlayPainter};
-pub use renderer::Renderer;
+pub use renderer::{Renderer, Work};
 pub use snapshot::snapshot;
 pub use target::Target;
 
@@ -22,4 +26,9 @@ impl Quality {
     fn samples(self) -> u32 {
         if self == Self::Best { 4 } else { 1 }
     }
+}
+
+/// Whether to keep what was last used in that picture. A window may draw a few views in turn.
+fn is_recent(last_used: u64, now: u64) -> bool {
+    last_used + 4 > now
 }

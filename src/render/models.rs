@@ -10,10 +10,11 @@ use wgpu::{BindingResource, BufferUsages};
 
 use super::Gpu;
 use super::resources::{bind, filled_buffer};
+use super::simplify::simplified;
 use crate::Result;
 use crate::error::bail;
-use crate::rig::{Mesh, Texture, Wrap};
-use crate::scene::{Model, Primitive};
+use crate::rig::{Mesh, Primitive, Texture, Wrap};
+use crate::scene::{Model, Scene};
 
 struct Buffers {
     vertices: wgpu::Buffer,
@@ -35,6 +36,14 @@ struct Uploaded {
     buffers: Buffers,
     texture: wgpu::BindGroup,
     morph_weights: Vec<f64>,
+    /// Indices by the power of two of their error.
+    coarse: HashMap<i32, wgpu::Buffer>,
+    last_used: u64,
+}
+
+/// Each scene morphs a copy of its own.
+fn key(model: &Model, scene: &Scene) -> ((usize, usize), u64) {
+    (model.key(), if matches!(model, Model::Mesh(_, morphs) if !morphs.is_empty()) { scene.id() } else { 0 })
 }
 
 pub(super) struct Models {
@@ -43,7 +52,7 @@ pub(super) struct Models {
     white: wgpu::BindGroup,
     /// By their number of sides too.
     primitives: HashMap<(Primitive, u32), Buffers>,
-    meshes: HashMap<(usize, usize), Uploaded>,
+    meshes: HashMap<((usize, usize), u64), Uploaded>,
     textures: HashMap<usize, (Weak<Texture>, wgpu::BindGroup)>,
 }
 
@@ -65,10 +74,10 @@ impl Models {
         }
     }
 
-    /// Uploads a mesh if it is new, and morphs it if its weights in `pose` have changed.
-    pub fn prepare(&mut self, model: &Model, pose: &[f64]) -> Result<()> {
+    /// Uploads a mesh if it is new, and morphs it if its weights have changed.
+    pub fn prepare(&mut self, model: &Model, scene: &Scene, now: u64) -> Result<()> {
         let Model::Mesh(mesh, morph_joints) = model else { return Ok(()) };
-        if !self.meshes.contains_key(&model.key()) {
+        if !self.meshes.contains_key(&key(model, scene)) {
             let (bytes, limit) = (
                 size_of_val(mesh.vertices()).max(size_of_val(mesh.indices())),
                 self.gpu.device.limits().max_buffer_size,
@@ -84,12 +93,21 @@ impl Models {
             let texture =
                 mesh.texture.as_ref().and_then(|texture| self.texture(texture)).unwrap_or_else(|| self.white.clone());
             self.meshes.insert(
-                model.key(),
-                Uploaded { source: Arc::downgrade(mesh), buffers, texture, morph_weights: Vec::new() },
+                key(model, scene),
+                Uploaded {
+                    source: Arc::downgrade(mesh),
+                    buffers,
+                    texture,
+                    morph_weights: Vec::new(),
+                    coarse: HashMap::new(),
+                    last_used: now,
+                },
             );
         }
-        let weights = &pose[morph_joints.clone()];
-        if let Some(uploaded) = self.meshes.get_mut(&model.key()).filter(|uploaded| uploaded.morph_weights != weights) {
+        let Some(uploaded) = self.meshes.get_mut(&key(model, scene)) else { return Ok(()) };
+        uploaded.last_used = now;
+        let weights = &scene.pose()[morph_joints.clone()];
+        if uploaded.morph_weights != weights {
             self.gpu.queue.write_buffer(&uploaded.buffers.vertices, 0, bytemuck::cast_slice(&mesh.morphed(weights)));
             uploaded.morph_weights = weights.to_vec();
         }
@@ -107,29 +125,53 @@ impl Models {
         Some(self.textures.entry(Arc::as_ptr(texture) as usize).or_insert_with(upload).1.clone())
     }
 
-    pub fn forget_unused(&mut self) {
-        self.meshes.retain(|_, uploaded| uploaded.source.strong_count() > 0);
+    pub fn forget_unused(&mut self, now: u64) {
+        self.meshes
+            .retain(|key, own| own.source.strong_count() > 0 && (key.1 == 0 || super::is_recent(own.last_used, now)));
         self.textures.retain(|_, (source, _)| source.strong_count() > 0);
     }
 
-    /// A mesh must have been prepared.
-    pub fn draw(&mut self, pass: &mut wgpu::RenderPass, model: &Model, sides: u32, instances: Range<u32>) {
-        let buffers = match model {
-            Model::Primitive(primitive) => self.primitives.entry((*primitive, sides)).or_insert_with(|| {
-                let (vertices, indices) = primitive.mesh(sides);
-                Buffers::new(&self.gpu, bytemuck::cast_slice(&vertices), &indices)
-            }),
-            Model::Mesh(..) => {
-                let uploaded = &self.meshes[&model.key()];
-                pass.set_bind_group(3, &uploaded.texture, &[]);
-                &uploaded.buffers
+    /// Draws a primitive with `sides`, or a mesh that has been prepared with `error`. Returns its triangles.
+    pub fn draw(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        model: &Model,
+        scene: &Scene,
+        (sides, error): (u32, f64),
+        instances: Range<u32>,
+    ) -> u64 {
+        let (vertices, indices) = match (model, self.meshes.get_mut(&key(model, scene))) {
+            (Model::Primitive(primitive), _) => {
+                let buffers = self.primitives.entry((*primitive, sides)).or_insert_with(|| {
+                    let (vertices, indices) = primitive.mesh(sides);
+                    Buffers::new(&self.gpu, bytemuck::cast_slice(&vertices), &indices)
+                });
+                (&buffers.vertices, &buffers.indices)
             }
+            (Model::Mesh(mesh, _), Some(Uploaded { buffers, texture, coarse, .. })) => {
+                pass.set_bind_group(3, &*texture, &[]);
+                let power = error.log2().floor() as i32;
+                let simplify = || {
+                    filled_buffer(
+                        &self.gpu,
+                        bytemuck::cast_slice(&simplified(mesh, 2_f32.powi(power))),
+                        BufferUsages::INDEX,
+                    )
+                };
+                (
+                    &buffers.vertices,
+                    if error.is_normal() { &*coarse.entry(power).or_insert_with(simplify) } else { &buffers.indices },
+                )
+            }
+            (Model::Mesh(..), None) => return 0,
         };
-        if buffers.indices.size() > 0 {
-            pass.set_vertex_buffer(0, buffers.vertices.slice(..));
-            pass.set_index_buffer(buffers.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..(buffers.indices.size() / 4) as u32, 0, instances);
+        let triangles = indices.size() / 12 * instances.len() as u64;
+        if triangles > 0 {
+            pass.set_vertex_buffer(0, vertices.slice(..));
+            pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed(0..(indices.size() / 4) as u32, 0, instances);
         }
+        triangles
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::target::{COLOR_FORMAT, DEPTH_FORMAT};
 use super::{Gpu, Quality};
-use crate::rig::MeshVertex;
-use crate::scene::{Style, Vertex};
+use crate::rig::{MeshVertex, Vertex};
+use crate::scene::Style;
 
 const COMMON: &str = include_str!("../../shaders/common.wgsl");
 
@@ -39,6 +39,8 @@ impl Pipelines {
         };
         let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
         let uniform = (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform));
+        let for_each_draw =
+            BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
         let storage = (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }));
         let texture = |sample_type| BindingType::Texture {
             sample_type,
@@ -53,8 +55,8 @@ impl Pipelines {
             device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
         };
         Self {
-            frame_layout: layout(&[uniform, storage]),
-            list_layout: layout(&[storage, uniform, storage]),
+            frame_layout: layout(&[uniform, storage, (ShaderStages::VERTEX_FRAGMENT, for_each_draw), storage]),
+            list_layout: layout(&[storage, storage]),
             texture_layout: layout(&[
                 (ShaderStages::FRAGMENT, image),
                 (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),

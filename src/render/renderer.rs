@@ -2,16 +2,21 @@
 
 use std::collections::HashMap;
 
+use glam::dvec2;
 use wgpu::{BindingResource, BufferUsages};
 
+use super::draws::{Draw, DrawData, DrawUniform};
+use super::instances::Instances;
+use super::lists::GpuList;
 use super::models::Models;
 use super::pipelines::{Pass, Pipelines};
-use super::resources::{GpuList, bind, check_storage, writable_buffer};
+use super::resources::{bind, writable_buffer};
 use super::target::{DEPTH_FORMAT, attachment, cleared_depth};
 use super::uniform::FrameUniform;
 use super::{Gpu, Quality, Shot, Target};
 use crate::Result;
-use crate::scene::{Background, DrawList, Model, Scene, Style};
+use crate::error::bail;
+use crate::scene::{Background, Model, Sight, Style};
 
 /// Overlays take the depths above this, so they hide one another but nothing else hides them.
 const OVERLAY_DEPTH: f32 = 0.5;
@@ -21,26 +26,39 @@ struct ShadowMap {
     group: wgpu::BindGroup,
 }
 
+/// What a picture took.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Work {
+    pub draw_calls: usize,
+    pub triangles: u64,
+    /// Those that culling left in view.
+    pub figures: usize,
+}
+
 pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
     uniform: wgpu::Buffer,
-    matrices: wgpu::Buffer,
-    matrices_stamp: u64,
-    frame_group: wgpu::BindGroup,
+    /// The two lists of [`DrawData`].
+    draw_buffers: [wgpu::Buffer; 2],
+    /// Bound in place of a scene's matrices, for the ground.
+    spare_group: Option<wgpu::BindGroup>,
+    instances: Instances,
     /// By quality.
     shadow_maps: [ShadowMap; 2],
     models: Models,
-    /// By stamp and figures, each with the number of the draw that last used it.
-    lists: HashMap<(u64, usize), (GpuList, u64)>,
-    draws: u64,
+    /// By stamp, each with the number of the picture that last used it.
+    lists: HashMap<u64, (GpuList, u64)>,
+    pictures: u64,
+    /// Off, every figure is drawn in full, even out of view. The picture should be the same.
+    pub culls: bool,
 }
+
+const DRAW_USAGES: [BufferUsages; 2] = [BufferUsages::UNIFORM, BufferUsages::STORAGE];
 
 impl Renderer {
     pub fn new(gpu: &Gpu) -> Self {
         let pipelines = Pipelines::new(gpu);
-        let uniform = writable_buffer(gpu, size_of::<FrameUniform>(), BufferUsages::UNIFORM);
-        let matrices = writable_buffer(gpu, 48, BufferUsages::STORAGE);
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -52,20 +70,18 @@ impl Renderer {
             let resources = [BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
             ShadowMap { group: bind(gpu, &pipelines.shadow_layout, resources), view }
         };
+
         Self {
             gpu: gpu.clone(),
-            frame_group: bind(
-                gpu,
-                &pipelines.frame_layout,
-                [uniform.as_entire_binding(), matrices.as_entire_binding()],
-            ),
             shadow_maps: [384, 2048].map(shadow_map),
-            uniform,
-            matrices,
-            matrices_stamp: 0,
+            uniform: writable_buffer(gpu, size_of::<FrameUniform>(), BufferUsages::UNIFORM),
+            draw_buffers: DRAW_USAGES.map(|usage| writable_buffer(gpu, 4096, usage)),
+            spare_group: None,
+            instances: Instances::new(gpu),
             models: Models::new(gpu, &pipelines.texture_layout),
             lists: HashMap::new(),
-            draws: 0,
+            pictures: 0,
+            culls: true,
             pipelines,
         }
     }
@@ -74,114 +90,152 @@ impl Renderer {
         &self.gpu
     }
 
-    /// Copies the world matrices to the instance buffer, unless they are there already.
-    pub fn upload(&mut self, scene: &Scene) -> Result<()> {
-        if self.matrices_stamp == scene.stamp() {
-            return Ok(());
-        }
-        let bytes: &[u8] = bytemuck::cast_slice(scene.matrices().rows());
-        if bytes.len() as u64 > self.matrices.size() {
-            check_storage(&self.gpu, bytes.len(), "crowd's matrices")?;
-            self.matrices = writable_buffer(&self.gpu, bytes.len(), BufferUsages::STORAGE);
-            let resources = [self.uniform.as_entire_binding(), self.matrices.as_entire_binding()];
-            self.frame_group = bind(&self.gpu, &self.pipelines.frame_layout, resources);
-        }
-        self.gpu.queue.write_buffer(&self.matrices, 0, bytes);
-        self.matrices_stamp = scene.stamp();
-        Ok(())
+    /// Poses what has changed into upload memory. The result copies that to the instance buffers, and must be
+    /// submitted before the next call. [`draw`](Self::draw) does both, so this is for timing them apart.
+    pub fn write_matrices(&mut self, shot: &Shot) -> Result<wgpu::CommandBuffer> {
+        self.instances.write(shot.parts.iter().map(|part| part.scene), self.pictures)
     }
 
-    /// Submits the picture, and returns the number of draw calls.
-    pub fn draw(&mut self, shot: &Shot, target: &Target) -> Result<usize> {
-        self.upload(shot.scene)?;
+    /// Submits the picture.
+    pub fn draw(&mut self, shot: &Shot, target: &Target) -> Result<Work> {
+        self.pictures += 1;
+        let copies = self.write_matrices(shot)?;
+        self.gpu.queue.submit([copies]);
         self.upload_lists(shot)?;
-        self.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&FrameUniform::new(shot)));
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let (frame, [width, height]) = (FrameUniform::new(shot), target.size().map(|side| side as f32));
+        self.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&frame));
 
-        let shadow_map = &self.shadow_maps[shot.quality as usize];
-        let shadow_group = shadow_map.group.clone();
+        let ShadowMap { view: shadow_view, group: shadow_group } = &self.shadow_maps[shot.quality as usize];
+        let (shadow_view, shadow_group, mut data) = (shadow_view.clone(), shadow_group.clone(), DrawData::default());
+        // Shadows are blurred over a few texels, so their casters can be coarser.
+        let views = [
+            (frame.shadow_from_world(), glam::DVec2::splat(shadow_view.texture().width().min(512).into())),
+            (shot.clip_from_world(), dvec2(width.into(), height.into())),
+        ];
+        let sights = views.map(
+            |(matrix, size)| if self.culls && shot.setting.has_many { Sight::new(matrix, size) } else { Sight::ALL },
+        );
+        let [shadow_draws, draws] = sights.map(|sight| data.cull(shot, &self.instances, &sight));
+        let ground_group = self.upload_draws(&data);
+        let is_figure = |draw: &&Draw| shot.parts[draw.part].list.every_figure && shot.parts[draw.part].opacity == 1.0;
+        let mut work =
+            Work { figures: draws.iter().filter(is_figure).map(|draw| draw.figures as usize).sum(), ..Work::default() };
+
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            depth_stencil_attachment: Some(cleared_depth(&shadow_map.view, wgpu::StoreOp::Store)),
+            depth_stencil_attachment: Some(cleared_depth(&shadow_view, wgpu::StoreOp::Store)),
             ..Default::default()
         });
-        pass.set_bind_group(0, &self.frame_group, &[]);
-        let mut calls = self.draw_batches(&mut pass, shot, Style::Solid, true);
+        self.draw_batches(&mut pass, shot, &shadow_draws, None, &mut work)?;
         drop(pass);
 
         let mut pass = target.begin(&mut encoder, shot.quality, clear_color(shot.background));
-        pass.set_bind_group(0, &self.frame_group, &[]);
         pass.set_bind_group(2, &shadow_group, &[]);
         if shot.ground {
+            pass.set_bind_group(0, &ground_group, &[0]);
             pass.set_pipeline(self.pipelines.get(Pass::Ground(shot.quality)));
             pass.draw(0..6, 0..1);
-            calls += 1;
+            work.draw_calls += 1;
         }
-        let [width, height] = target.size().map(|side| side as f32);
         for style in [Style::Solid, Style::Glass, Style::Ghost, Style::Overlay] {
             let (from, to) = if style < Style::Ghost { (0.0, OVERLAY_DEPTH) } else { (OVERLAY_DEPTH, 1.0) };
             pass.set_viewport(0.0, 0.0, width, height, from, to);
-            calls += self.draw_batches(&mut pass, shot, style, false);
+            self.draw_batches(&mut pass, shot, &draws, Some(style), &mut work)?;
         }
         drop(pass);
         self.gpu.queue.submit([encoder.finish()]);
-        self.gpu.check().map(|()| calls)
+        self.gpu.check().map(|()| work)
     }
 
     fn upload_lists(&mut self, shot: &Shot) -> Result<()> {
-        self.draws += 1;
-        for list in &shot.lists {
-            let key = list_key(shot, list);
-            let uploaded = match self.lists.remove(&key) {
+        for part in &shot.parts {
+            let uploaded = match self.lists.remove(&part.list.stamp()) {
                 Some((uploaded, _)) => uploaded,
-                None => GpuList::new(&self.gpu, &self.pipelines.list_layout, list, key.1)?,
+                None => GpuList::new(&self.gpu, &self.pipelines.list_layout, part)?,
             };
-            for (_, model, _) in &uploaded.batches {
-                self.models.prepare(model, shot.scene.pose())?;
-            }
-            self.lists.insert(key, (uploaded, self.draws));
+            uploaded
+                .batches
+                .iter()
+                .try_for_each(|batch| self.models.prepare(&batch.model, part.scene, self.pictures))?;
+            self.lists.insert(part.list.stamp(), (uploaded, self.pictures));
         }
-        self.models.forget_unused();
-        // A window may draw a few views in turn.
-        self.lists.retain(|_, (_, last_used)| *last_used + 4 > self.draws);
+        self.models.forget_unused(self.pictures);
+        self.lists.retain(|_, (_, last_used)| super::is_recent(*last_used, self.pictures));
         Ok(())
     }
 
-    fn draw_batches(&mut self, pass: &mut wgpu::RenderPass, shot: &Shot, style: Style, is_shadow: bool) -> usize {
-        let mut calls = 0;
-        for list in &shot.lists {
-            let (uploaded, _) = &self.lists[&list_key(shot, list)];
-            let instance_count = uploaded.batches.last().map_or(0, |(.., instances)| instances.end);
-            let sides = mesh_sides(instance_count, if is_shadow { Quality::Fast } else { shot.quality });
-            for (_, model, instances) in uploaded.batches.iter().filter(|batch| batch.0 == style) {
-                let is_mesh = matches!(model, Model::Mesh(..));
-                let kind = if is_shadow {
-                    Pass::Shadow { is_mesh }
-                } else {
-                    Pass::Figure { quality: shot.quality, style, is_mesh }
+    /// Gives each chunk of matrices its bind group, and returns one for the ground.
+    fn upload_draws(&mut self, data: &DrawData) -> wgpu::BindGroup {
+        let contents: [&[u8]; 2] = [bytemuck::cast_slice(&data.uniforms), bytemuck::cast_slice(&data.seen)];
+        for ((buffer, bytes), usage) in self.draw_buffers.iter_mut().zip(contents).zip(DRAW_USAGES) {
+            if bytes.len() as u64 > buffer.size() {
+                *buffer = writable_buffer(&self.gpu, bytes.len() * 3 / 8 * 4, usage);
+                self.spare_group = None;
+            }
+            self.gpu.queue.write_buffer(buffer, 0, bytes);
+        }
+        let [draws, seen] = &self.draw_buffers;
+        let group = |matrices: &wgpu::Buffer| {
+            let one_draw = wgpu::BufferBinding {
+                buffer: draws,
+                offset: 0,
+                size: wgpu::BufferSize::new(size_of::<DrawUniform>() as u64),
+            };
+            let (uniform, one_draw) = (self.uniform.as_entire_binding(), BindingResource::Buffer(one_draw));
+            bind(
+                &self.gpu,
+                &self.pipelines.frame_layout,
+                [uniform, matrices.as_entire_binding(), one_draw, seen.as_entire_binding()],
+            )
+        };
+        let chunks = self.instances.scenes.values_mut().flat_map(|scene| &mut scene.chunks);
+        for chunk in chunks.filter(|chunk| chunk.group.is_none() || self.spare_group.is_none()) {
+            chunk.group = Some(group(&chunk.buffer));
+        }
+        self.spare_group.get_or_insert_with(|| group(seen)).clone()
+    }
+
+    /// With no style, this is the shadow pass.
+    fn draw_batches(
+        &mut self,
+        pass: &mut wgpu::RenderPass,
+        shot: &Shot,
+        draws: &[Draw],
+        style: Option<Style>,
+        work: &mut Work,
+    ) -> Result<()> {
+        let quality = if style.is_some() { shot.quality } else { Quality::Fast };
+        for draw in draws {
+            let part = &shot.parts[draw.part];
+            let (list, _) = &self.lists[&part.list.stamp()];
+            let wanted = match (style.unwrap_or(Style::Solid), part.opacity < 1.0) {
+                (style, false) => style,
+                (Style::Glass, true) => Style::Solid,
+                _ => continue,
+            };
+            let (group, whole_area) =
+                (&self.instances.scenes[&part.scene.id()].chunks[draw.chunk].group, list.whole_area());
+            for batch in list.batches.iter().filter(|batch| batch.style == wanted) {
+                let (items, is_mesh) =
+                    (batch.items(draw.detail, quality, whole_area), matches!(batch.model, Model::Mesh(..)));
+                let Some(end) = items.end.checked_mul(draw.figures) else {
+                    bail!("the crowd has too many shapes to draw")
                 };
+                if items.is_empty() {
+                    continue;
+                }
+                let kind = style.map_or(Pass::Shadow { is_mesh }, |style| Pass::Figure { quality, style, is_mesh });
                 pass.set_pipeline(self.pipelines.get(kind));
-                pass.set_bind_group(1, &uploaded.group, &[]);
-                self.models.draw(pass, model, sides, instances.clone());
-                calls += 1;
+                pass.set_bind_group(0, group.as_ref(), &[draw.uniform_offset]);
+                pass.set_bind_group(1, &list.group, &[]);
+                let fineness = (batch.sides(draw.detail, quality, list.items), batch.error(draw.detail, quality));
+                work.triangles +=
+                    self.models.draw(pass, &batch.model, part.scene, fineness, items.start * draw.figures..end);
+                work.draw_calls += 1;
             }
         }
-        calls
+        Ok(())
     }
-}
-
-fn list_key(shot: &Shot, list: &DrawList) -> (u64, usize) {
-    (list.stamp(), if list.every_figure { shot.scene.cast().figures } else { 1 })
-}
-
-/// The more solids share a picture, the smaller each is, and the fewer sides it needs to look round.
-fn mesh_sides(instances: u32, quality: Quality) -> u32 {
-    let best = match instances {
-        0..100 => 48,
-        100..1_000 => 24,
-        1_000..10_000 => 16,
-        _ => 8,
-    };
-    if quality == Quality::Best { best } else { (best / 3_u32).next_multiple_of(4).max(8) }
 }
 
 fn clear_color(background: Background) -> wgpu::Color {

@@ -26,9 +26,6 @@ pub(super) struct FrameUniform {
     grid_detail: f32,
     shadow_radius: f32,
     shadow_taps: u32,
-    nodes: u32,
-    lanes: u32,
-    selection: [u32; 2],
     handedness: f32,
     shadow_blur: f32,
     shadow_spread: f32,
@@ -38,7 +35,7 @@ pub(super) struct FrameUniform {
 
 impl FrameUniform {
     pub fn new(shot: &Shot) -> Self {
-        let (scene, camera, stage) = (shot.scene, &shot.camera, shot.scene.stage());
+        let (camera, stage) = (&shot.camera, &shot.setting);
         let [side, up, look] = camera.basis();
         let direction = |vector: DVec3| vector.normalize().extend(0.0).as_vec4().into();
         let matrix = |matrix: DMat4| matrix.as_mat4().to_cols_array();
@@ -46,14 +43,14 @@ impl FrameUniform {
 
         let (light, shadow_radius) = key_light(shot);
         let shadow_view = light.view(DVec2::ONE, Bounds::around(light.target, DVec3::splat(shadow_radius)));
-        let is_crowd = scene.cast().figures > 1;
+        let is_crowd = stage.has_many;
         let grid_level = (half_height / 5.0).log10();
         let (ink, tint, darkness) = match shot.background {
             background if background.is_dark() => (1.0, 0.07, 0.5),
             Background::Color(_) => (0.0, 0.025, 0.3),
             Background::Transparent => (0.0, 0.0, 0.3),
         };
-        let selection = shot.selection.map_or(0..0, |node| scene.rig().subtree(node));
+
         let [r, g, b] = SELECTION_COLOR.map(|channel| f32::from(channel) / 255.0);
         let mirrors = (shot.clip_from_view * shot.view_from_world).determinant() < 0.0;
         Self {
@@ -72,21 +69,22 @@ impl FrameUniform {
             grid_detail: (1.0 - (grid_level - grid_level.floor())) as f32,
             shadow_radius: shadow_radius as f32,
             shadow_taps: if shot.quality == Quality::Best { 36 } else { 3 },
-            nodes: scene.matrices().nodes() as u32,
-            lanes: scene.matrices().lanes() as u32,
-            selection: [selection.start as u32, selection.end as u32],
             handedness: if mirrors { -1.0 } else { 1.0 },
             shadow_blur: if is_crowd || shot.quality == Quality::Fast { 0.0015 } else { 0.006 },
             shadow_spread: if is_crowd || shot.quality == Quality::Fast { 0.0 } else { (0.025 / shadow_radius) as f32 },
             shows_weights: shot.weights.into(),
-            shadow_foot: scene.bounds().centre().extend(darkness).as_vec4().into(),
+            shadow_foot: stage.bounds.centre().extend(darkness).as_vec4().into(),
         }
+    }
+
+    pub fn shadow_from_world(&self) -> DMat4 {
+        glam::Mat4::from_cols_array(&self.shadow_from_world).as_dmat4()
     }
 }
 
 /// The key light as an orthographic camera, and the half width of what it sees.
 fn key_light(shot: &Shot) -> (Camera, f64) {
-    let (bounds, stage) = (shot.scene.bounds(), shot.scene.stage());
+    let (bounds, stage) = (shot.setting.bounds, &shot.setting);
     let whole = 1.15 * bounds.radius().max(0.3 * stage.size);
     // Close to a large crowd, the map is better spent on the figures in view.
     let close = (1.5 * shot.camera.distance).max(2.0 * stage.size);

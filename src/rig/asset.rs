@@ -83,6 +83,8 @@ pub struct Asset {
     pub borrowed_clips: usize,
     /// Every file on disk that the rig was read from, its own first. An example has none.
     pub files: Vec<PathBuf>,
+    /// Files that motion was taken from.
+    pub motion_files: Vec<PathBuf>,
     /// What it was opened with, for reading it again.
     pub options: OpenOptions,
     /// For a rig file, which can be edited.
@@ -127,6 +129,7 @@ impl Asset {
             notes,
             borrowed_clips: 0,
             files: Vec::new(),
+            motion_files: Vec::new(),
             options: OpenOptions::default(),
             source: None,
         }
@@ -147,6 +150,11 @@ impl Asset {
             Some(format!("Texture `{}` is left out: {}.", texture.name, texture.levels().as_ref().err()?))
         };
         self.notes.extend(textures.par_iter().filter_map(fault).collect::<BTreeSet<String>>());
+    }
+
+    /// Every file that was read for it.
+    pub fn inputs(&self) -> impl Iterator<Item = &std::path::Path> {
+        self.files.iter().chain(&self.motion_files).map(PathBuf::as_path)
     }
 
     pub fn title(&self) -> String {

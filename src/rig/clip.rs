@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::DQuat;
 
-use super::{Curve, Turns};
+use super::{Curve, Keyframes, Turns};
 use crate::Result;
 use crate::error::bail;
 use crate::math::Order;
@@ -19,6 +19,8 @@ pub struct Clip {
     pub frames: usize,
     pub tracks: Vec<Track>,
     pub table: Table,
+    /// What the tracks were made from, if it can be edited.
+    pub keyframes: Option<Keyframes>,
 }
 
 /// Captured motion: one row of numbers a frame.
@@ -89,13 +91,13 @@ impl Track {
 impl Clip {
     /// A clip of `frames` rows of a table.
     pub fn captured(name: String, fps: f64, frames: usize, table: Table, tracks: Vec<Track>) -> Self {
-        Self { name, fps, seconds: frames.saturating_sub(1) as f64 / fps, frames, tracks, table }
+        Self { name, fps, seconds: frames.saturating_sub(1) as f64 / fps, frames, tracks, table, keyframes: None }
     }
 
     /// A clip of curves that lasts `seconds`.
     pub fn keyed(name: String, fps: f64, seconds: f64, tracks: Vec<Track>) -> Self {
         let frames = ((seconds * fps + 1e-3) as usize).saturating_add(1);
-        Self { name, fps, seconds, frames, tracks, table: Table::default() }
+        Self { name, fps, seconds, frames, tracks, table: Table::default(), keyframes: None }
     }
 
     /// The same motion for a rig whose joints are numbered differently. Tracks with no new place are left out.
@@ -113,6 +115,7 @@ impl Clip {
             tracks: self.tracks.iter().filter_map(moved).collect(),
             name: self.name.clone(),
             table: self.table.clone(),
+            keyframes: self.keyframes.as_ref().map(|keyframes| keyframes.renumbered(&new_index)),
             ..*self
         }
     }

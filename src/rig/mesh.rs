@@ -67,6 +67,7 @@ pub struct Mesh {
     morphs: Vec<Vec<Displacement>>,
     /// The vertices that stick out farthest, for each bone. They stand for the whole in bounds.
     outliers: Vec<u32>,
+    morph_reach: f32,
     pub texture: Option<Arc<Texture>>,
     /// Whether the backs of triangles are left out.
     pub is_one_sided: bool,
@@ -85,7 +86,19 @@ impl Mesh {
             bail!("a vertex has a position that is not finite");
         }
         let outliers = outliers(&vertices, &indices);
-        Ok(Self { vertices, indices, morphs, outliers, texture: None, is_one_sided: false, alpha_cutoff: 0.0 })
+        let farthest =
+            |target: &Vec<Displacement>| target.iter().map(|change| change.position.length()).fold(0.0, f32::max);
+        let morph_reach = morphs.iter().map(farthest).sum();
+        Ok(Self {
+            vertices,
+            indices,
+            morphs,
+            outliers,
+            morph_reach,
+            texture: None,
+            is_one_sided: false,
+            alpha_cutoff: 0.0,
+        })
     }
 
     pub fn vertices(&self) -> &[MeshVertex] {
@@ -99,6 +112,11 @@ impl Mesh {
 
     pub fn morphs(&self) -> &[Vec<Displacement>] {
         &self.morphs
+    }
+
+    /// The farthest that a vertex can go with every morph target at full weight.
+    pub fn morph_reach(&self) -> f32 {
+        self.morph_reach
     }
 
     pub fn outliers(&self) -> impl Iterator<Item = &MeshVertex> {

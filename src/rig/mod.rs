@@ -5,7 +5,9 @@ mod builder;
 mod clip;
 mod curve;
 mod joint;
+mod keyframes;
 mod mesh;
+mod primitives;
 mod shape;
 mod side;
 mod step;
@@ -19,8 +21,10 @@ pub use builder::{BuildError, Culprit, RigBuilder};
 pub use clip::{Clip, Table, Track};
 pub use curve::{Curve, Ease, Key, Turns};
 pub use joint::{AngleUnit, Follows, Joint, JointKind};
+pub use keyframes::Keyframes;
 pub use mesh::{Bone, Displacement, Mesh, MeshInstance, MeshVertex};
-pub use shape::{Geometry, Role, Shape, parse_color, srgb_from_linear};
+pub use primitives::{Primitive, Vertex};
+pub use shape::{Geometry, Role, Shape, linear_from_srgb, parse_color, srgb_from_linear};
 pub use side::{Side, name_words};
 pub use step::{Drive, Step};
 pub use texture::{Texture, Wrap};
@@ -42,6 +46,12 @@ pub struct Node {
 }
 
 impl Node {
+    /// False for a helper that nothing is drawn around.
+    pub fn is_in_figure(&self) -> bool {
+        let is_loose = |instance: &MeshInstance| instance.mesh.outliers().any(|vertex| vertex.weights[0] == 0);
+        !self.is_helper || self.shapes.iter().any(|shape| !shape.is_skinned() || shape.mesh().is_some_and(is_loose))
+    }
+
     pub fn meshes(&self) -> impl Iterator<Item = &MeshInstance> {
         self.shapes.iter().filter_map(Shape::mesh)
     }
@@ -80,6 +90,20 @@ impl Rig {
 
     pub fn followers(&self) -> &[(usize, Follows)] {
         &self.followers
+    }
+
+    /// The free joint that decides `joint`, which may be itself, and how fast `joint` moves with it.
+    pub fn leader(&self, joint: usize) -> (usize, f64) {
+        let (mut leader, mut times) = (joint, 1.0);
+        while let Some(follows) = self.joints[leader].follows {
+            (leader, times) = (follows.leader, times * follows.times);
+        }
+        (leader, times)
+    }
+
+    /// The joints that the user may set.
+    pub fn free_joints(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.joints.len()).filter(|&joint| self.joints[joint].follows.is_none())
     }
 
     /// The unit of every angle in a pose.

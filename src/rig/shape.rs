@@ -1,8 +1,10 @@
 //! What is drawn at a node.
 
-use glam::{DAffine3, DVec3, Vec3Swizzles};
+use std::sync::Arc;
 
-use super::MeshInstance;
+use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
+
+use super::{Mesh, MeshInstance, MeshVertex, Primitive, Vertex};
 use crate::math::{Bounds, Transform};
 
 /// A solid centred on the origin, with its axis along y.
@@ -47,6 +49,36 @@ impl Geometry {
         }
     }
 
+    /// For all but a mesh: the primitive, its scale, and the weights of its vertices' positions and normals.
+    pub fn primitive(&self) -> Option<(Primitive, DVec3, [f32; 2])> {
+        let round = |radius: f64, length: f64| DVec3::new(radius, length / 2.0, radius);
+        let (primitive, scale, size) = match *self {
+            Self::Box(size) => (Primitive::Box, size / 2.0, [1.0, 0.0]),
+            Self::Sphere { radius } => (Primitive::Sphere, DVec3::splat(radius), [1.0, 0.0]),
+            Self::Cylinder { radius, length } => (Primitive::Cylinder, round(radius, length), [1.0, 0.0]),
+            Self::Cone { radius, length } => (Primitive::Cone, round(radius, length), [1.0, 0.0]),
+            Self::Capsule { radius, length } => (Primitive::Capsule, DVec3::ONE, [length / 2.0, radius]),
+            Self::Torus { ring, tube } => (Primitive::Torus, DVec3::ONE, [ring, tube]),
+            Self::Mesh(_) => return None,
+        };
+        Some((primitive, scale, size.map(|size| size as f32)))
+    }
+
+    /// The mesh itself, or a primitive as one.
+    pub fn triangles(&self) -> crate::Result<Arc<Mesh>> {
+        if let Self::Mesh(instance) = self {
+            return Ok(instance.mesh.clone());
+        }
+        let (primitive, scale, [along, out]) = self.primitive().unwrap_or((Primitive::Box, DVec3::ZERO, [0.0; 2]));
+        let ((vertices, indices), scale) = (primitive.mesh(32), scale.as_vec3());
+        let place = |vertex: &Vertex| {
+            let [position, normal] = [vertex.position, vertex.normal].map(Vec3::from);
+            let (position, normal) = ((position * along + normal * out) * scale, normal * scale.yzx() * scale.zxy());
+            MeshVertex { normal: normal.normalize_or_zero().into(), ..MeshVertex::at(position.into()) }
+        };
+        Mesh::new(vertices.iter().map(place).collect(), indices, Vec::new()).map(Arc::new)
+    }
+
     /// The greatest `direction · p` over a primitive's points p.
     fn reach(&self, direction: DVec3) -> f64 {
         let (across, along) = (direction.xz().length(), direction.y);
@@ -83,6 +115,8 @@ pub struct Shape {
 }
 
 impl Shape {
+    pub const USUAL_COLOR: [u8; 3] = [188, 192, 200];
+
     pub fn new(geometry: Geometry, node_from_shape: DAffine3) -> Self {
         Self { geometry, node_from_shape, steps: Vec::new(), color: None, opacity: 1.0, role: Role::Visual }
     }
@@ -106,7 +140,24 @@ impl Shape {
         Bounds { min: matrix.translation - reach(-1.0), max: matrix.translation + reach(1.0) }
     }
 
-    /// The same from every vertex, with the morph weights of `pose`.
+    /// How far the shape reaches from the origins of the nodes that move it.
+    pub fn reach_from_nodes(&self, from_node: DAffine3, worlds: &[DAffine3]) -> f64 {
+        let Some(instance) = self.mesh() else {
+            let bounds = self.bounds(from_node, worlds).shifted(-from_node.translation);
+            return bounds.min.abs().max(bounds.max.abs()).length();
+        };
+        let rigid = from_node * self.node_from_shape;
+        let reach = |vertex: &MeshVertex| {
+            let bone = instance.skin.get(usize::from(vertex.bones[0])).filter(|_| vertex.weights[0] > 0);
+            let (node, matrix) =
+                bone.map_or((from_node, rigid), |bone| (worlds[bone.node], worlds[bone.node] * bone.node_from_mesh));
+            let morphs = f64::from(instance.mesh.morph_reach()) * crate::math::largest_scale(matrix.matrix3);
+            instance.place(vertex, rigid, worlds).distance(node.translation) + morphs
+        };
+        instance.mesh.outliers().map(reach).fold(0.0, f64::max)
+    }
+
+    /// The box from every vertex, with the morph weights of `pose`.
     pub fn exact_bounds(&self, from_node: DAffine3, worlds: &[DAffine3], pose: &[f64]) -> Bounds {
         let Some(instance) = self.mesh() else { return self.bounds(from_node, worlds) };
         let (matrix, vertices) =
@@ -120,6 +171,11 @@ impl Shape {
 pub fn srgb_from_linear(linear: f64) -> u8 {
     let encoded = if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
     (255.0 * encoded).round() as u8
+}
+
+pub fn linear_from_srgb(level: u8) -> f64 {
+    let encoded = f64::from(level) / 255.0;
+    if encoded <= 0.040_45 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4).min(1.0) }
 }
 
 /// Reads `#rrggbb` or `#rgb`.

@@ -3,16 +3,16 @@
 use glam::{Vec3, vec3};
 
 use super::{Cast, Stage};
-use crate::eval::{Crowd, Figure, SimdLevel, WorldMatrices};
+use crate::eval::{Crowd, Figure, SimdLevel};
 use crate::math::Bounds;
 use crate::rig::Edits;
 
 /// The first figure stays where the file puts it. The others keep their places in a grid that starts there.
 pub(super) struct CrowdLayout {
-    crowd: Crowd,
+    pub crowd: Crowd,
     cells: Vec<Vec3>,
     extent: Bounds,
-    figures: Vec<Figure>,
+    pub figures: Vec<Figure>,
 }
 
 impl CrowdLayout {
@@ -34,7 +34,7 @@ impl CrowdLayout {
         }
     }
 
-    pub fn pose(&mut self, cast: &Cast, stage: &Stage, time: f64, edits: &Edits, out: &mut WorldMatrices) {
+    pub fn place(&mut self, cast: &Cast, stage: &Stage, time: f64, edits: &Edits) {
         let seconds = cast.clip.as_ref().map_or(0.0, |clip| clip.seconds);
         let (lead, gap) = (stage.travel(time), seconds / self.cells.len() as f64);
         for (index, (figure, cell)) in self.figures.iter_mut().zip(&self.cells).enumerate() {
@@ -43,7 +43,6 @@ impl CrowdLayout {
             *figure = Figure { time, offset: cell + (lead - stage.travel(time)).as_vec3() };
         }
         self.crowd.set_edits(edits);
-        self.crowd.pose(cast.placement.world_from_file(), &self.figures, out);
     }
 
     /// The bounds of the crowd, given bounds that hold the first figure in any of its poses.

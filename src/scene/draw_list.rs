@@ -5,15 +5,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, DVec3, dvec3};
+use glam::{DAffine3, DVec3};
 
 use super::{Layer, Layers, Primitive, Scene, new_stamp, skeleton};
 use crate::eval::WorldMatrices;
-use crate::rig::{Bone, Geometry, Mesh, MeshInstance, Role, Shape};
+use crate::rig::{Bone, Mesh, MeshInstance, Role, Shape};
 
 const COLLISION_COLOR: [u8; 3] = [255, 140, 60];
 const PLACEHOLDER_COLOR: [u8; 3] = [200, 150, 230];
-const SHAPE_COLOR: [u8; 3] = [188, 192, 200];
 
 /// Styles are drawn in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -104,21 +103,35 @@ impl Item {
     pub fn of_shape(node: usize, shape: &Shape, before: DAffine3) -> (Model, Self) {
         let matrix = before * shape.node_from_shape;
         let colored =
-            |matrix| Self::on_node(node, matrix, shape.color.unwrap_or(SHAPE_COLOR)).with_alpha(shape.opacity);
-        let round = |radius: f64, length: f64| dvec3(radius, length / 2.0, radius);
-        let (primitive, scale, size) = match shape.geometry {
-            Geometry::Mesh(MeshInstance { ref mesh, ref morph_joints, .. }) => {
+            |matrix| Self::on_node(node, matrix, shape.color.unwrap_or(Shape::USUAL_COLOR)).with_alpha(shape.opacity);
+        match (shape.mesh(), shape.geometry.primitive()) {
+            (Some(MeshInstance { mesh, morph_joints, .. }), _) => {
                 let surface = mesh.alpha_cutoff.clamp(0.0, 1.0) + if mesh.is_one_sided { 2.0 } else { 0.0 };
-                return (Model::Mesh(mesh.clone(), morph_joints.clone()), Self { surface, ..colored(matrix) });
+                (Model::Mesh(mesh.clone(), morph_joints.clone()), Self { surface, ..colored(matrix) })
             }
-            Geometry::Box(size) => (Primitive::Box, size / 2.0, [1.0, 0.0]),
-            Geometry::Sphere { radius } => (Primitive::Sphere, DVec3::splat(radius), [1.0, 0.0]),
-            Geometry::Cylinder { radius, length } => (Primitive::Cylinder, round(radius, length), [1.0, 0.0]),
-            Geometry::Cone { radius, length } => (Primitive::Cone, round(radius, length), [1.0, 0.0]),
-            Geometry::Capsule { radius, length } => (Primitive::Capsule, DVec3::ONE, [length / 2.0, radius]),
-            Geometry::Torus { ring, tube } => (Primitive::Torus, DVec3::ONE, [ring, tube]),
+            (None, solid) => {
+                let (primitive, scale, size) = solid.unwrap_or((Primitive::Box, DVec3::ZERO, [0.0; 2]));
+                (primitive.into(), Self { size, ..colored(matrix * DAffine3::from_scale(scale)) })
+            }
+        }
+    }
+
+    /// In metres, at its largest: the radius of its round part, or for a mesh one unit of it, and its length.
+    pub fn girth_and_length(&self, scene: &Scene, bones: &[BoneItem]) -> [f64; 2] {
+        let bone = bones.get(self.first_bone as usize).map(|bone| (bone.rows, bone.node[0]));
+        let (rows, node) = bone.unwrap_or((self.rows, self.node));
+        let (worlds, [along, out]) = (scene.worlds(), self.size.map(f64::from));
+        let [x, y, z] = [0, 1, 2].map(|column| glam::Vec3::from(rows.map(|row| row[column])).as_dvec3().length());
+        let scale = match self.mode {
+            Self::BONE => {
+                return [along, worlds[self.tip as usize].translation.distance(worlds[node as usize].translation)];
+            }
+            Self::ON_NODE => {
+                scene.stage().scales[node as usize].max(crate::math::largest_scale(worlds[node as usize].matrix3))
+            }
+            _ => 1.0,
         };
-        (primitive.into(), Self { size: size.map(|size| size as f32), ..colored(matrix * DAffine3::from_scale(scale)) })
+        [if out > 0.0 { out } else { along }, 2.0 * (along + out)].map(|size| size * x.max(y).max(z) * scale)
     }
 }
 
@@ -199,7 +212,8 @@ impl DrawList {
             skeleton::add_bones(&mut list, scene, if has_solids { Style::Overlay } else { Style::Solid });
         }
         if layers.has(Layer::Axes) {
-            for node in 0..scene.rig().nodes().len() {
+            let is_shown = |&node: &usize| scene.cast().figures == 1 || scene.rig().nodes()[node].is_in_figure();
+            for node in (0..scene.rig().nodes().len()).filter(is_shown) {
                 skeleton::add_axes(&mut list, node, 0.045 * scene.stage().size);
             }
         }

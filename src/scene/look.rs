@@ -27,23 +27,27 @@ pub enum Layer {
     Joints,
     /// How strongly the selected node pulls on a skin.
     Weights,
+    /// The poses just before and after.
+    Ghosts,
 }
 
 impl Layer {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Shapes,
         Self::Bones,
         Self::Ground,
         Self::Axes,
         Self::Labels,
         Self::Trails,
+        Self::Ghosts,
         Self::Collision,
         Self::Joints,
         Self::Weights,
     ];
 
     pub fn name(self) -> &'static str {
-        ["shapes", "bones", "ground", "axes", "labels", "trails", "collision", "joints", "weights"][self as usize]
+        ["shapes", "bones", "ground", "axes", "labels", "trails", "collision", "joints", "weights", "ghosts"]
+            [self as usize]
     }
 }
 

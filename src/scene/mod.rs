@@ -7,13 +7,16 @@ mod framing;
 mod ghost;
 mod handles;
 mod look;
-mod primitives;
+mod neighbours;
+mod picking;
 mod program;
 mod shot;
+mod sight;
 mod skeleton;
 mod stage;
 mod trails;
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -22,17 +25,18 @@ use glam::{DAffine3, DVec2, DVec3};
 pub use chain::{Explanation, Journey, Link, Reading};
 pub use draw_list::{Batch, BoneItem, DrawList, Item, Model, Style};
 pub use framing::Framing;
-pub use handles::Handle;
 pub use look::{AXIS_COLORS, Background, Layer, Layers, SELECTION_COLOR, side_color};
-pub use primitives::{Primitive, Vertex};
+pub use neighbours::Neighbours;
+pub use picking::Hit;
 pub use program::{Line, Machine, Owner};
-pub use shot::{Quality, Shot};
+pub use shot::{Fingerprint, Part, Placing, Quality, Setting, Shot};
+pub use sight::{Detail, Sight};
 pub use stage::Stage;
 
 use self::crowd_layout::CrowdLayout;
-use crate::eval::{CompiledRig, Moment, WorldMatrices, sample_into};
+use crate::eval::{CompiledRig, Crowd, Extents, Moment, WorldMatrices, sample_into};
 use crate::math::{Bounds, Camera, View};
-use crate::rig::{Clip, Edits, Placement, Rig};
+use crate::rig::{Clip, Edits, Placement, Primitive, Rig};
 
 /// A number that is never given twice. The renderer uploads data again only when its stamp has changed.
 fn new_stamp() -> u64 {
@@ -60,15 +64,16 @@ impl PartialEq for Cast {
 
 pub struct Scene {
     cast: Cast,
-    stage: Stage,
-    compiled: CompiledRig,
+    stage: Arc<Stage>,
+    compiled: Arc<CompiledRig>,
     crowd: Option<CrowdLayout>,
     time: f64,
     edits: Edits,
     pose: Vec<f64>,
     worlds: Vec<DAffine3>,
-    matrices: WorldMatrices,
     bounds: Bounds,
+    margin: f64,
+    id: u64,
     stamp: u64,
 }
 
@@ -77,13 +82,23 @@ impl Scene {
     pub fn new(cast: Cast) -> Self {
         let compiled = CompiledRig::new(&cast.rig);
         let stage = Stage::survey(&cast, &compiled);
+        Self::surveyed(cast, stage.into(), compiled.into())
+    }
+
+    /// One more figure of the same rig and clip, to be posed on its own.
+    pub fn twin(&self) -> Self {
+        Self::surveyed(Cast { figures: 1, ..self.cast.clone() }, self.stage.clone(), self.compiled.clone())
+    }
+
+    fn surveyed(cast: Cast, stage: Arc<Stage>, compiled: Arc<CompiledRig>) -> Self {
         let mut scene = Self {
             crowd: (cast.figures > 1).then(|| CrowdLayout::new(&cast, &stage)),
             time: 0.0,
             edits: Edits::new(),
             pose: vec![0.0; cast.rig.joints().len()],
             worlds: vec![DAffine3::IDENTITY; cast.rig.nodes().len()],
-            matrices: WorldMatrices::default(),
+            margin: 0.0,
+            id: new_stamp(),
             bounds: Bounds::EMPTY,
             stamp: 0,
             cast,
@@ -111,12 +126,12 @@ impl Scene {
         sample_into(&self.cast.rig, moment, &self.edits, &mut self.pose);
         self.compiled.flatten(&self.pose, root, &mut self.worlds);
         self.bounds = self.stage.bounds(&self.cast.rig, &self.worlds);
-        match &mut self.crowd {
-            Some(crowd) => {
-                crowd.pose(&self.cast, &self.stage, self.time, &self.edits, &mut self.matrices);
-                self.bounds = crowd.spread(self.bounds.union(self.stage.sweep_at(self.time)));
-            }
-            None => self.matrices.set_single(&self.worlds),
+        let is_scaled = self.edits.keys().any(|&joint| !self.rig().joints()[joint].kind.is_angle());
+        self.margin =
+            self.stage.margin.max(if is_scaled { self.stage.margin_at(self.rig(), &self.worlds) } else { 0.0 });
+        if let Some(crowd) = &mut self.crowd {
+            crowd.place(&self.cast, &self.stage, self.time, &self.edits);
+            self.bounds = crowd.spread(self.bounds.union(self.stage.sweep_at(self.time)));
         }
         self.stamp = new_stamp();
     }
@@ -147,9 +162,57 @@ impl Scene {
         &self.worlds
     }
 
+    /// Figures in a block of the matrices.
+    pub fn lanes(&self) -> usize {
+        if self.crowd.is_some() { Crowd::LANES } else { 1 }
+    }
+
+    /// Writes the matrices of some figures as [`WorldMatrices`] lays them out, and for a crowd their extents.
+    /// A crowd is sampled and flattened only now, so that its matrices go straight to where they are needed.
+    pub fn write_matrices(&self, figures: Range<usize>, rows: &mut [[f32; 4]], extents: &mut [Extents]) {
+        let root = self.cast.placement.world_from_file();
+        if let Some(layout) = &self.crowd {
+            return layout.crowd.pose_into(root, &layout.figures[figures], rows, extents);
+        }
+        rows.as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(&self.worlds)
+            .for_each(|(rows, &world)| *rows = WorldMatrices::rows_of(world));
+    }
+
     /// Every figure's world matrices, as the GPU is given them.
-    pub fn matrices(&self) -> &WorldMatrices {
-        &self.matrices
+    pub fn matrices(&self) -> WorldMatrices {
+        let mut matrices = WorldMatrices::default();
+        let (rows, extents) = matrices.reshape(self.cast.figures, self.worlds.len(), self.lanes());
+        self.write_matrices(0..self.cast.figures, rows, extents);
+        matrices
+    }
+
+    /// The box around the first figure's nodes.
+    pub fn extent(&self) -> Bounds {
+        Bounds::of(
+            self.rig()
+                .nodes()
+                .iter()
+                .zip(&self.worlds)
+                .filter(|(node, _)| node.is_in_figure())
+                .map(|(_, world)| world.translation),
+        )
+    }
+
+    /// Nothing of a figure is drawn farther than this from its nodes.
+    pub fn margin(&self) -> f64 {
+        self.margin
+    }
+
+    /// The same in every pose.
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn edits(&self) -> &Edits {
+        &self.edits
     }
 
     pub fn stamp(&self) -> u64 {
@@ -161,7 +224,7 @@ impl Scene {
     }
 
     pub fn view(&self, camera: &Camera, size: DVec2) -> View {
-        camera.view(size, self.bounds.padded(0.1 * self.stage.size))
+        Setting::of(self).view(camera, size)
     }
 
     /// Points that a picture of the whole scene must hold, as it is now.

@@ -4,7 +4,7 @@ use glam::{DAffine3, DVec3};
 
 use super::Cast;
 use crate::eval::{CompiledRig, find_anchor, is_carrier, path_of, sample_poses};
-use crate::math::Bounds;
+use crate::math::{Bounds, largest_scale};
 use crate::rig::{Edits, Rig, Role, Side};
 
 /// All in the world's axes and metres.
@@ -22,6 +22,10 @@ pub struct Stage {
     pub samples: Vec<(f64, Bounds)>,
     /// A box that holds the figure all through the clip, with its travel taken out.
     pub sweep: Bounds,
+    /// How far anything that is drawn lies from the figure's nodes, through the clip.
+    pub(super) margin: f64,
+    /// For each node, the largest scale that its world matrix has through the clip.
+    pub(super) scales: Vec<f64>,
     /// The anchor's track over the ground at even times, smoothed, from the origin.
     path: Vec<DVec3>,
     seconds: f64,
@@ -41,13 +45,22 @@ impl Stage {
             front: front(rig, &compiled.worlds(&poses[0], root)),
             samples: Vec::new(),
             sweep: Bounds::EMPTY,
+            margin: 0.0,
+            scales: vec![0.0; rig.nodes().len()],
             path: ground_track(cast, anchor),
             seconds,
             node_radius: 0.0,
         };
         for (index, pose) in poses.iter().enumerate() {
             let time = seconds * index as f64 / (poses.len() - 1).max(1) as f64;
-            let bounds = stage.bounds(rig, &compiled.worlds(pose, root));
+            let worlds = compiled.worlds(pose, root);
+            let bounds = stage.bounds(rig, &worlds);
+            stage.margin = stage.margin.max(stage.margin_at(rig, &worlds));
+            stage
+                .scales
+                .iter_mut()
+                .zip(&worlds)
+                .for_each(|(scale, world)| *scale = scale.max(largest_scale(world.matrix3)));
             stage.sweep = stage.sweep.union(bounds.shifted(-stage.travel(time)));
             stage.samples.push((time, bounds));
         }
@@ -63,8 +76,20 @@ impl Stage {
         if lowest.is_finite() && !(-0.02..headroom).contains(&(lowest / stage.size)) {
             stage.floor = lowest;
         }
+        // Bones and axes reach a little past their nodes.
+        stage.margin += 0.06 * stage.size;
         stage.node_radius = if rig.has_shapes() { 0.0 } else { 0.02 * stage.size };
         stage
+    }
+
+    /// With room for the vertices that a mesh's outliers miss, and for poses between those that were tried.
+    pub(super) fn margin_at(&self, rig: &Rig, worlds: &[DAffine3]) -> f64 {
+        let shapes = rig
+            .nodes()
+            .iter()
+            .zip(worlds)
+            .flat_map(|(node, &world)| node.shapes.iter().map(move |shape| (shape, world)));
+        1.3 * shapes.map(|(shape, world)| shape.reach_from_nodes(world, worlds)).fold(0.0, f64::max)
     }
 
     /// How far the figure has gone over the ground since the start of the clip.

@@ -7,11 +7,11 @@ use super::pen::Pen;
 use super::theme::{self, install_theme};
 use super::widgets::short_name;
 use crate::editor::Editor;
-use crate::eval::is_carrier;
+use crate::eval::{Handle, is_carrier};
 use crate::math::View;
 use crate::render::Overlay;
 use crate::rig::{AngleUnit, JointKind, Side};
-use crate::scene::{Background, Handle, Layer, Layers, Scene, side_color};
+use crate::scene::{Background, Layer, Layers, Scene, side_color};
 
 pub struct Annotations<'a> {
     pub scene: &'a Scene,
@@ -20,7 +20,7 @@ pub struct Annotations<'a> {
     pub layers: Layers,
     pub background: Background,
     pub selection: Option<usize>,
-    pub traced_nodes: &'a [usize],
+    pub traced_nodes: Vec<usize>,
 }
 
 impl<'a> Annotations<'a> {

@@ -4,12 +4,13 @@ use egui::{Align2, Area, Grid, Id, Key, Modal, RichText, TextEdit, Ui, vec2};
 
 use super::theme::{ERROR, floating_frame};
 use super::widgets::heading;
-use super::{Interface, Purpose, Request, keys};
+use super::{ExportChoice, Interface, Purpose, Request, export_dialog, keys};
 use crate::editor::Editor;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Dialog {
     Keys,
+    Export(ExportChoice),
     Question {
         text: String,
         choices: Vec<(&'static str, Request)>,
@@ -24,7 +25,13 @@ impl Dialog {
     pub fn unsaved(editor: &Editor, next: Request) -> Self {
         let text = format!(
             "Save your {} {}?",
-            if editor.has_unsaved_rig() { "changes to" } else { "pose of" },
+            if editor.has_unsaved_rig() {
+                "changes to"
+            } else if editor.has_unsaved_clips() {
+                "keys for"
+            } else {
+                "pose of"
+            },
             editor.title()
         );
         let choices =
@@ -37,6 +44,8 @@ impl Dialog {
 pub enum Notice {
     /// Goes away by itself.
     Done(String),
+    /// Stays until it is dismissed.
+    Report(String),
     Failed(String),
 }
 
@@ -48,6 +57,10 @@ pub fn show(ui: &Ui, interface: &mut Interface) {
         ui.spacing_mut().item_spacing.y = 8.0;
         match dialog {
             Dialog::Keys => key_list(ui),
+            Dialog::Export(choice) => {
+                export_dialog::show(ui, choice);
+                choices(ui, [("Export", Request::Choose(Purpose::Export(*choice)))], "Cancel")
+            }
             Dialog::Question { text, choices: answers, way_out } => {
                 ui.set_max_width(420.0);
                 ui.label(heading(text));
@@ -75,12 +88,12 @@ fn key_list(ui: &mut Ui) -> Option<Request> {
 }
 
 fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Request> {
-    let verb = if purpose.suggested_name("").is_none() { "Open" } else { "Save" };
+    let verb = if purpose.extension().is_none() { "Open" } else { "Save" };
     ui.label(heading(&format!("{verb} a file")));
     ui.weak("This desktop has no file dialog (install zenity for one), so type the path.");
     let entered = ui.input(|input| input.key_pressed(Key::Enter));
     ui.add(TextEdit::singleline(path).desired_width(460.0)).accessible_name("Path").request_focus();
-    let request = Request::Chosen(purpose, path.trim().into());
+    let request = Request::Typed(purpose, path.trim().into());
     choices(ui, [(verb, request.clone())], "Cancel").or(entered.then_some(request))
 }
 
@@ -117,6 +130,10 @@ fn show_notice(ui: &Ui, interface: &mut Interface) {
                 ui.data_mut(|data| data.insert_temp(id, (text.clone(), since)));
                 ui.ctx().request_repaint_after_secs((since + SECONDS_SHOWN - now).max(0.0) as f32);
                 now >= since + SECONDS_SHOWN
+            }
+            Notice::Report(text) => {
+                ui.label(text.replace('`', ""));
+                ui.button("Dismiss").clicked()
             }
             Notice::Failed(text) => {
                 let (cause, excerpt) = text.split_once('\n').unwrap_or((text, ""));

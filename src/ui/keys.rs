@@ -11,12 +11,18 @@ pub const QUIT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key
 pub const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Z);
 pub const REDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
 
+pub const EXPORT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::E);
+pub const MIRROR: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::M);
+pub const RESET: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::R);
+
 /// Each with its theta from the figure's front, and its phi.
 pub const VIEWS: [(&str, Key, f64, f64); 3] =
     [("Front", Key::Num1, 0.0, 90.0), ("Side", Key::Num3, 90.0, 90.0), ("Top", Key::Num7, 0.0, 0.0)];
 
 pub const HELP: &[(&str, &str)] = &[
-    ("Left drag", "Orbit"),
+    ("Click", "Select"),
+    ("Drag the figure, a ring or an arrow", "Pose; Ctrl snaps a ring or an arrow"),
+    ("Drag empty space, or Alt+drag", "Orbit"),
     ("Right, middle or Shift+left drag", "Pan"),
     ("Wheel, two fingers or pinch", "Zoom"),
     ("F", "Frame the selection, or the figure"),
@@ -25,10 +31,13 @@ pub const HELP: &[(&str, &str)] = &[
     ("Space", "Play or pause"),
     (", and .", "Previous and next frame"),
     ("Home, End", "First and last frame"),
-    ("Escape", "Clear the selection"),
+    ("P, T, R", "Pin the selection, move it as a tip, reset it"),
+    ("[ and ]", "Shorter and longer chain"),
+    ("M", "Mirror the pose"),
+    ("K, Delete", "Set and delete a key"),
+    ("Escape", "Cancel a drag, or clear the selection"),
     ("L", "Switch between the viewer and the lab"),
-    ("Ctrl+O", "Open a file"),
-    ("Ctrl+S", "Save"),
+    ("Ctrl+O, Ctrl+S, Ctrl+E", "Open, save and export"),
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"),
     ("Ctrl+Q", "Quit"),
     ("?", "This list"),
@@ -50,7 +59,14 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
             interface.requests.push(request);
         }
     }
+    if shortcut(EXPORT) {
+        interface.dialog = Some(Dialog::export(editor));
+    }
     if interface.keyboard_was_taken {
+        return;
+    }
+    if editor.grip().is_some() {
+        ui.input(|input| input.key_pressed(Key::Escape)).then(|| editor.cancel_drag());
         return;
     }
     let presses = |modifiers, key| ui.input_mut(|input| input.count_and_consume_key(modifiers, key));
@@ -76,13 +92,28 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     for (key, direction) in [(Key::Comma, -1), (Key::Period, 1)] {
         (0..presses(Modifiers::NONE, key)).for_each(|_| editor.step(direction));
     }
-    for (_, frame) in [(Key::Home, 0), (Key::End, usize::MAX)].into_iter().filter(|end| pressed(end.0)) {
+    let end = editor.clip().map_or(usize::MAX, |clip| clip.last_frame());
+    for (_, frame) in [(Key::Home, 0), (Key::End, end)].into_iter().filter(|end| pressed(end.0)) {
         editor.go_to_frame(frame);
     }
+    pose(editor, pressed);
     if pressed(Key::Escape) && interface.notice.take().is_none() {
         editor.selection = None;
     }
     if pressed(Key::Questionmark) {
         interface.dialog = Some(Dialog::Keys);
+    }
+}
+
+fn pose(editor: &mut Editor, pressed: impl Fn(Key) -> bool) {
+    pressed(MIRROR.logical_key).then(|| editor.mirror(None));
+    pressed(Key::K).then(|| editor.set_key());
+    (pressed(Key::Delete) | pressed(Key::Backspace)).then(|| editor.delete_key());
+    let Some(node) = editor.selection.filter(|_| editor.poses_by_hand()) else { return };
+    pressed(Key::P).then(|| editor.toggle_pin(node));
+    pressed(RESET.logical_key).then(|| editor.reset_nodes(node..node + 1));
+    editor.hand.moves_tip ^= pressed(Key::T);
+    for (_, change) in [(Key::OpenBracket, -1), (Key::CloseBracket, 1)].into_iter().filter(|key| pressed(key.0)) {
+        editor.hand.chain = Some((node, editor.chain(node).1.saturating_add_signed(change).max(1)));
     }
 }

@@ -2,14 +2,14 @@
 
 use egui::{Align, Button, KeyboardShortcut, Layout, MenuBar, Ui};
 
-use super::keys::{OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
+use super::keys::{EXPORT, OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
 use super::{Dialog, Interface, Purpose, Request};
 use crate::editor::Editor;
 use crate::formats::EXAMPLES;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     MenuBar::new().ui(ui, |ui| {
-        ui.menu_button("File", |ui| file_menu(ui, editor, &mut interface.requests));
+        ui.menu_button("File", |ui| file_menu(ui, editor, interface));
         ui.menu_button("Edit", |ui| {
             if item(ui, "Undo", Some(UNDO), editor.can_undo()) {
                 editor.undo();
@@ -18,6 +18,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
                 editor.redo();
             }
         });
+        ui.menu_button("Pose", |ui| super::pose_tools::menu(ui, editor, interface));
         ui.menu_button("View", |ui| view_menu(ui, editor, interface));
         ui.menu_button("Examples", |ui| {
             let chosen =
@@ -36,43 +37,54 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         {
             editor.open_lab(editor.lab.topic);
         }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| match &interface.loading {
-            Some((name, progress)) => {
-                let (stage, share) = progress.get();
-                ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0));
-                ui.weak(format!("{name}: {stage}"));
-                ui.ctx().request_repaint_after_secs(0.1);
-            }
-            None => {
-                _ = ui.add(
-                    egui::Label::new(
-                        egui::RichText::new(editor.title() + if editor.has_unsaved_work() { " (unsaved)" } else { "" })
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            match interface.loading.as_ref().or(interface.exporting.as_ref()) {
+                Some((name, progress)) => {
+                    let (stage, share) = progress.get();
+                    if interface.loading.is_none() && ui.button("Stop").clicked() {
+                        progress.cancel();
+                    }
+                    ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0));
+                    ui.weak(format!("{name}: {stage}"));
+                    ui.ctx().request_repaint_after_secs(0.1);
+                }
+                None => {
+                    _ = ui.add(
+                        egui::Label::new(
+                            egui::RichText::new(
+                                editor.title() + if editor.has_unsaved_work() { " (unsaved)" } else { "" },
+                            )
                             .weak(),
+                        )
+                        .truncate(),
                     )
-                    .truncate(),
-                )
+                }
             }
         });
     });
 }
 
-fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled: bool) -> bool {
+pub fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled: bool) -> bool {
     let keys = shortcut.map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default();
     ui.add_enabled(enabled, Button::new(name).shortcut_text(keys)).accessible_name(name).clicked()
 }
 
-fn file_menu(ui: &mut Ui, editor: &Editor, requests: &mut Vec<Request>) {
-    for (name, shortcut, request) in [
-        ("Open…", Some(OPEN), Request::Choose(Purpose::Open)),
-        ("Play motion from…", None, Request::Choose(Purpose::OpenMotion)),
-        ("Save", Some(SAVE), Request::Save),
-        ("Save pose as…", None, Request::Choose(Purpose::SavePose)),
-        ("Save rig as…", None, Request::Choose(Purpose::SaveRig)),
-        ("Quit", Some(QUIT), Request::Quit),
+fn file_menu(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
+    for (name, shortcut, request, is_possible) in [
+        ("Open…", Some(OPEN), Request::Choose(Purpose::Open), true),
+        ("Play motion from…", None, Request::Choose(Purpose::OpenMotion), true),
+        ("Save", Some(SAVE), Request::Save, true),
+        ("Save pose as…", None, Request::Choose(Purpose::SavePose), true),
+        ("Save keys as…", None, Request::Choose(Purpose::SaveClips), !editor.clips_text().is_empty()),
+        ("Save rig as…", None, Request::Choose(Purpose::SaveRig), editor.asset().source.is_some()),
     ] {
-        let is_possible = request != Request::Choose(Purpose::SaveRig) || editor.asset().source.is_some();
-        requests.extend(item(ui, name, shortcut, is_possible).then_some(request));
+        interface.requests.extend(item(ui, name, shortcut, is_possible).then_some(request));
     }
+    if item(ui, "Export…", Some(EXPORT), true) {
+        interface.dialog = Some(Dialog::export(editor));
+    }
+    ui.separator();
+    interface.requests.extend(item(ui, "Quit", Some(QUIT), true).then_some(Request::Quit));
 }
 
 fn view_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {

@@ -2,65 +2,36 @@
 
 mod annotations;
 mod camera_panel;
+mod curves;
 mod dialogs;
+mod export_dialog;
 mod file_panel;
+mod gizmo;
 mod joints;
 mod keys;
 mod lab;
 mod menu;
 mod pen;
+mod pointer;
+mod pose_tools;
+mod requests;
+mod ruler;
 mod theme;
 mod timeline;
 mod tree;
 mod viewport;
 mod widgets;
 
-use std::path::PathBuf;
-
 use egui::{CentralPanel, Panel, Ui};
 
 pub use annotations::Annotations;
 pub use dialogs::{Dialog, Notice};
+pub use export_dialog::ExportChoice;
+pub use requests::{Purpose, Request};
 pub use theme::install_theme;
 
 use crate::editor::{Editor, Outside};
 use crate::formats::Progress;
-
-/// Why a file is being chosen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Open,
-    OpenMotion,
-    SavePose,
-    SaveRig,
-}
-
-impl Purpose {
-    /// The name to offer when saving something of the file `stem`. Opening has none.
-    pub fn suggested_name(self, stem: &str) -> Option<String> {
-        match self {
-            Self::Open | Self::OpenMotion => None,
-            Self::SavePose => Some(format!("{stem}-pose.toml")),
-            Self::SaveRig => Some(format!("{stem}.toml")),
-        }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Request {
-    Choose(Purpose),
-    Chosen(Purpose, PathBuf),
-    OpenExample(&'static str),
-    /// Saves to the file of the last save, or asks for one.
-    Save,
-    /// Asks first if work would be lost.
-    Quit,
-    SaveThen(Box<Request>),
-    AbandonThen(Box<Request>),
-    /// Goes ahead with a file that has been read, and was held back by a question.
-    OpenWaiting,
-    ReloadWaiting,
-}
 
 /// The state that only the panels have.
 #[derive(Default)]
@@ -70,6 +41,8 @@ pub struct Interface {
     pub dialog: Option<Dialog>,
     /// The name of the file that is being read.
     pub loading: Option<(String, Progress)>,
+    /// The same for one that is being written.
+    pub exporting: Option<(String, Progress)>,
     pub is_shift_held: bool,
     /// Where the app draws the viewport and the lab's second view.
     pub pictures: Option<[egui::TextureId; 2]>,
@@ -82,6 +55,8 @@ pub struct Interface {
     lab: lab::LabPanel,
     pub viewport_rect: Option<egui::Rect>,
     hidden: HiddenPanels,
+    pointer: pointer::Pointer,
+    timeline: timeline::Timeline,
     tree: tree::TreePanel,
     joints: joints::JointsPanel,
 }
@@ -101,7 +76,7 @@ impl Interface {
         editor.update_scene();
 
         let timeline = Panel::bottom("timeline").resizable(false).frame(theme::panel_frame(ui));
-        collapsible(ui, timeline, &mut self.hidden.timeline, |ui| timeline::show(ui, editor));
+        collapsible(ui, timeline, &mut self.hidden.timeline, |ui| self.timeline.show(ui, editor));
         self.side_panels(ui, editor);
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));
         dialogs::show(ui, self);

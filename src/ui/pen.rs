@@ -34,6 +34,10 @@ impl Pen<'_> {
         }
     }
 
+    pub fn path(&self, points: &[DVec3], color: Color32, width: f32) {
+        self.painter.line(points.iter().filter_map(|&point| self.place(point)).collect(), Stroke::new(width, color));
+    }
+
     pub fn arrow(&self, from: DVec3, to: DVec3, color: Color32, name: &str) {
         let Some((from, to)) = self.place(from).zip(self.place(to)) else { return };
         let along = (to - from).normalized();

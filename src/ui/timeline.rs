@@ -1,26 +1,57 @@
-//! The transport controls and the ruler.
+//! The transport controls.
 
-use egui::{Align, Align2, ComboBox, DragValue, FontId, Layout, Rect, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use egui::{Align, ComboBox, DragValue, Layout, Ui, vec2};
 
-use super::theme::ACCENT;
+use super::curves;
+use super::ruler::Ruler;
 use super::widgets::Icon;
 use crate::editor::Editor;
+use crate::rig::Ease;
 use crate::words::number;
 
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0];
 
-pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    if editor.asset().clips.is_empty() {
-        ui.weak("This file has no motion. Drop a clip on the window to play it.");
-        return;
+#[derive(Default)]
+pub struct Timeline {
+    shows_curves: bool,
+    ruler: Ruler,
+}
+
+impl Timeline {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        if editor.asset().clips.is_empty() {
+            ui.horizontal(|ui| {
+                key_buttons(ui, editor);
+                ui.weak("This file has no motion. Key a pose to start a clip, or drop one on the window.");
+            });
+            return;
+        }
+        ui.horizontal(|ui| {
+            transport(ui, editor);
+            clip_chooser(ui, editor);
+            key_buttons(ui, editor);
+            ui.toggle_value(&mut self.shows_curves, "Curves")
+                .on_hover_text("Plot the selected node's joints against time");
+            position(ui, editor);
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| options(ui, editor));
+        });
+        if let Some(scale) = self.ruler.show(ui, editor).filter(|_| self.shows_curves) {
+            curves::of_selection(ui, editor, scale);
+        }
     }
-    ui.horizontal(|ui| {
-        transport(ui, editor);
-        clip_chooser(ui, editor);
-        position(ui, editor);
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| options(ui, editor));
-    });
-    ruler(ui, editor);
+}
+
+fn key_buttons(ui: &mut Ui, editor: &mut Editor) {
+    ui.button("Set key")
+        .on_hover_text("Keep this pose as a key of a clip of your own (K)")
+        .clicked()
+        .then(|| editor.set_key());
+    if let Some(ease) = editor.keyframes().map(|keyframes| keyframes.ease).filter(|_| ui.available_width() > 620.0) {
+        let delete = ui.add_enabled(editor.key_here().is_some(), egui::Button::new("Delete key"));
+        delete.clicked().then(|| editor.delete_key());
+        let smooth = ui.selectable_label(ease == Ease::Smooth, "Smooth").on_hover_text("Ease between the keys");
+        smooth.clicked().then(|| editor.set_ease(if ease == Ease::Smooth { Ease::Linear } else { Ease::Smooth }));
+    }
 }
 
 fn transport(ui: &mut Ui, editor: &mut Editor) {
@@ -59,7 +90,7 @@ fn position(ui: &mut Ui, editor: &mut Editor) {
     let mut frame = editor.frame();
     ui.add_space(6.0);
     ui.weak("frame");
-    let box_ = DragValue::new(&mut frame).range(0..=clip.last_frame()).speed(0.25).update_while_editing(false);
+    let box_ = DragValue::new(&mut frame).range(0..=editor.last_frame()).speed(0.25).update_while_editing(false);
     if ui.add_sized([52.0, 20.0], box_).accessible_name("Frame number").changed() {
         editor.go_to_frame(frame);
     }
@@ -83,40 +114,4 @@ fn options(ui: &mut Ui, editor: &mut Editor) {
         SPEEDS.into_iter().for_each(|choice| _ = ui.selectable_value(speed, choice, format!("{choice}×")));
     });
     chooser.response.accessible_name("Speed");
-}
-
-fn ruler(ui: &mut Ui, editor: &mut Editor) {
-    let Some(clip) = editor.clip().or(editor.asset().clips.get(editor.asset().default_clip().unwrap_or(0))).cloned()
-    else {
-        return;
-    };
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 28.0), Sense::click_and_drag());
-    response.widget_info(|| WidgetInfo::slider(true, editor.frame() as f64, "Timeline"));
-    let (track, last) = (rect.shrink2(vec2(8.0, 0.0)), clip.last_frame().max(1) as f32);
-    if let Some(pointer) = response.interact_pointer_pos() {
-        editor.go_to_frame(((pointer.x - track.left()) / track.width() * last).round().max(0.0) as usize);
-    }
-
-    let painter = ui.painter_at(rect);
-    let x_of = |frame: f32| track.left() + track.width() * frame / last;
-    let weak = ui.visuals().weak_text_color();
-    painter.rect_filled(rect, 4, ui.visuals().extreme_bg_color);
-    let round_steps = (0..12).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_usize.pow(power)));
-    let step_wider_than =
-        |points: f32| round_steps.clone().find(|&step| step as f32 * track.width().max(1.0) / last >= points);
-    let labelled = step_wider_than(56.0).unwrap_or(usize::MAX);
-    let fine = [10, 5, 2].into_iter().find(|parts| labelled % parts == 0).map_or(labelled, |parts| labelled / parts);
-    for frame in (0..=clip.last_frame()).step_by(fine) {
-        let (x, is_labelled) = (x_of(frame as f32), frame % labelled == 0);
-        let top = rect.bottom() - if is_labelled { 22.0 } else { 5.0 };
-        painter.vline(x, top..=rect.bottom(), Stroke::new(1.0, weak.gamma_multiply(0.35)));
-        if is_labelled && editor.playback.clip.is_some() && x < rect.right() - 30.0 {
-            painter.text(pos2(x + 4.0, rect.top() + 5.0), Align2::LEFT_TOP, frame, FontId::proportional(11.0), weak);
-        }
-    }
-    if editor.playback.clip.is_some() {
-        let x = x_of((editor.playback.time * clip.fps) as f32);
-        painter.rect_filled(Rect::from_x_y_ranges(rect.left()..=x, rect.y_range()), 4, ACCENT.gamma_multiply(0.10));
-        painter.vline(x, rect.y_range(), Stroke::new(2.0, ACCENT));
-    }
 }

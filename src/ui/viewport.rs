@@ -8,7 +8,7 @@ use egui::{
 use glam::{DVec2, DVec3, dvec2};
 
 use super::theme::{self, floating_frame};
-use super::{Annotations, Interface, lab};
+use super::{Annotations, Interface, gizmo, lab, pose_tools};
 use crate::editor::{Editor, Observer, Outside, Topic};
 use crate::math::{Axis, Camera};
 use crate::scene::{AXIS_COLORS, Layer};
@@ -27,20 +27,22 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         rect = rect.shrink2(vec2((rect.width() - 1.2 * rect.height()).max(0.0) / 2.0, 0.0));
     }
     let (response, size) = picture(ui, rect, "Viewport", interface.pictures.map(|ids| ids[0]));
-    editor.viewport = size;
-
-    let before = editor.camera;
-    steer(ui, &response, &mut editor.camera);
+    (editor.viewport, editor.pixels_per_point) = (size, ui.pixels_per_point().into());
+    let before = (editor.camera, editor.selection);
+    if !interface.pointer.act(ui, &response, editor) {
+        steer(ui, &response, &mut editor.camera);
+    }
     editor.zoom(zoom_factor(ui, &response));
     editor.refresh();
-    if editor.camera != before {
-        // The camera's sliders are drawn already.
+    if (editor.camera, editor.selection) != before || editor.grip().is_some() {
+        // The sliders are drawn already.
         ui.ctx().request_repaint();
     }
 
     let (rect, painter) = (response.rect, ui.painter_at(rect));
     Annotations::of(editor).paint(&painter, rect);
     lab::paint_marks(&painter, rect, editor);
+    gizmo::paint(&painter, rect, editor);
     interface.outside = if has_outside { outside(ui, outside_rect, editor, interface) } else { None };
     if !has_outside {
         triad(&painter, rect.left_bottom() + vec2(42.0, -42.0), editor.view_from_world());
@@ -152,4 +154,5 @@ fn layer_bar(ui: &mut Ui, viewport: Rect, editor: &mut Editor) {
             ui.weak(if is_chosen { "Weight: blue 0, red ½, yellow 1" } else { "Select a bone to see its weights" });
         }
     });
+    pose_tools::bar(&mut ui, editor);
 }

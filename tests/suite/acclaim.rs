@@ -8,7 +8,7 @@ pub const ASF: &str = "# A leg.\n:units\n length 0.45\n angle deg\n:root\n order
  begin\n  name thigh\n  direction 0 -1 0\n  length 14\n  axis 0 0 0 XYZ\n  dof rx ry rz\n  limits (-160 20)\n   (-inf inf)\n   (-60.5 70)\n end
  begin\n  name foot\n  direction 0 -1 0\n  length 14\n  axis 0 90 0 XYZ\n  dof rx\n end
 :hierarchy\n begin\n  root hip\n  hip thigh\n  thigh foot\n end\n";
-const AMC: &str = "#!OML:ASF x\n:FULLY-SPECIFIED\n:DEGREES\n1\nroot 0 28 0 0 0 0\nthigh 0 0 0\nfoot 90\n2\nfoot 0\nthigh 90 90 0 # kick\nroot 5 28 0 0 0 0\n";
+pub const AMC: &str = "#!OML:ASF x\n:FULLY-SPECIFIED\n:DEGREES\n1\nroot 0 28 0 0 0 0\nthigh 0 0 0\nfoot 90\n2\nfoot 0\nthigh 90 90 0 # kick\nroot 5 28 0 0 0 0\n";
 
 #[test]
 fn either_file_opens_the_pair() {

@@ -61,7 +61,7 @@ fn the_readings_step_the_ghost() {
 fn the_stack_draws_the_figure_only_so_far() {
     let mut panels = lab("cart", "Stack");
     let solids = |panels: &mut Panels| {
-        panels.editor().shot().lists[0].batches().iter().map(|batch| batch.items.len()).sum::<usize>()
+        panels.editor().shot().parts[0].list.batches().iter().map(|batch| batch.items.len()).sum::<usize>()
     };
     assert_eq!(solids(&mut panels), 3 + 10, "it opens where the selected wheel is drawn");
     panels.click("Restart");

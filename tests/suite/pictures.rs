@@ -2,8 +2,8 @@
 
 use skelview::glam::{DVec3, dvec2, dvec3};
 use skelview::math::Camera;
-use skelview::render::{Shot, Target, snapshot};
-use skelview::scene::{Background, Cast, DrawList, Layers, Scene};
+use skelview::render::{Shot, snapshot};
+use skelview::scene::{Background, DrawList, Layers, Scene};
 
 use crate::support::picture::{centroid, differing, draw, extent, renderer, scene_at_rest};
 use crate::support::rig;
@@ -131,18 +131,4 @@ fn a_shape_casts_a_shadow_on_the_ground() {
     let image = snapshot(&mut renderer(), &shot, [200, 200], None).unwrap();
     // The light is in front, so the shadow falls behind, toward +Y.
     assert!(image.get_pixel(107, 68)[0] + 40 < image.get_pixel(107, 132)[0]);
-}
-
-#[test]
-fn draw_calls_do_not_grow_with_the_crowd() {
-    let asset = skelview::formats::example("humanoid").unwrap();
-    let calls = [1, 20].map(|figures| {
-        let scene = Scene::new(Cast { rig: asset.rig.clone(), clip: None, placement: asset.placement, figures });
-        let (list, mut renderer) = (DrawList::of_figure(&scene, Layers::usual(scene.rig())), renderer());
-        let target = Target::new(renderer.gpu(), [32, 32]);
-        renderer
-            .draw(&Shot::new(&scene, vec![&list], &scene.view(&Camera::default(), dvec2(32.0, 32.0))), &target)
-            .unwrap()
-    });
-    assert_eq!(calls, [4, 4], "spheres and capsules, each in the shadow pass and the main pass");
 }

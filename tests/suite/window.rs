@@ -72,3 +72,27 @@ fn the_window_survives_resizing_hiding_and_a_bad_file_and_then_plays_a_good_one(
     window.xdotool("key ctrl+q");
     assert!(wait_for("the window to close", || window.has_ended_well()));
 }
+
+#[test]
+fn a_hand_is_picked_and_dragged_and_the_drag_is_undone() {
+    let mut layout = Panels::example("humanoid");
+    let hand = crate::hand::on_screen(&mut layout, "larm/hand", crate::hand::PALM);
+    let (goal, viewport) = (hand + vec2(110.0, -160.0), layout.rect("Viewport"));
+    let window = Window::open(Folder::new(), "");
+    let look = |place| {
+        window.act(&format!("mousemove {} {}", viewport.left() + 20.0, viewport.center().y.round()));
+        window.screenshot(Rect::from_center_size(place, vec2(24.0, 24.0)))
+    };
+    let (at_rest, empty) = (look(hand), look(goal));
+    window.act(&format!("mousemove {} {} click 1", hand.x.round(), hand.y.round()));
+    assert!(differing(&at_rest, &look(hand), 40) > 100, "the hand should be highlighted");
+    window.act("key Escape");
+
+    window.drag(hand, goal);
+    window.act("key Escape");
+    assert!(differing(&empty, &look(goal), 40) > 100, "the hand should have followed the pointer");
+    assert_mentions(&window.title(), &["humanoid*"]);
+    window.act("key ctrl+z");
+    assert_eq!([differing(&empty, &look(goal), 4), differing(&at_rest, &look(hand), 4)], [0, 0]);
+    assert!(!window.title().contains('*'));
+}

@@ -43,6 +43,19 @@ impl Files {
         }
     }
 
+    /// Completes the name of a file to be written, and asks before replacing one unless the system's dialog has.
+    pub(super) fn confirm_path(purpose: Purpose, mut path: PathBuf, mut was_asked: bool, interface: &mut Interface) {
+        if let Some(extension) = purpose.extension().filter(|_| path.extension().is_none()) {
+            was_asked &= !path.set_extension(extension);
+        }
+        if was_asked || purpose.extension().is_none() || !path.exists() {
+            return interface.requests.push(Request::Chosen(purpose, path));
+        }
+        let text = format!("{} exists already.", path.display());
+        let choices = vec![("Replace", Request::Chosen(purpose, path))];
+        interface.dialog = Some(Dialog::Question { text, choices, way_out: "Cancel" });
+    }
+
     pub(super) fn take_choice(
         &mut self,
         purpose: Purpose,
@@ -52,7 +65,7 @@ impl Files {
     ) {
         self.is_choosing = false;
         match path {
-            Some(path) => interface.requests.push(Request::Chosen(purpose, path)),
+            Some(path) => Self::confirm_path(purpose, path, true, interface),
             // A dialog that cannot open answers just as one that was cancelled, but sooner than a person could.
             None if took < Duration::from_millis(400) => interface.dialog = Some(Dialog::Path(purpose, String::new())),
             None => self.after_saving = None,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Files, News};
 use crate::Result;
-use crate::editor::Editor;
+use crate::editor::{Editor, Work};
 use crate::formats::{self, Contents, Motion, Progress};
 use crate::rig::{Asset, Edits, Format, OpenOptions, Rig};
 use crate::ui::{Dialog, Interface, Notice, Request};
@@ -14,12 +14,14 @@ pub(super) enum Loaded {
     Rig(Asset),
     Revision(Asset),
     Session(Box<Editor>),
+    /// Each file as it is on disk, and as the work left it.
+    Recovered(Vec<(Asset, Asset, Work)>),
     /// Each with the rig that it was read for.
     Pose(Edits, Arc<Rig>),
     Motion(Motion, Arc<Rig>),
 }
 
-fn read_rig(path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
+pub(super) fn read_rig(path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
     let mut asset = formats::open_with(path, options, progress)?;
     progress.set("decoding textures", 0.9);
     asset.decode_textures();
@@ -86,7 +88,7 @@ impl Files {
         }
     }
 
-    fn start_load(&mut self, path: PathBuf, read: impl FnOnce(&Path) -> Result<Loaded> + Send + 'static) {
+    pub(super) fn start_load(&mut self, path: PathBuf, read: impl FnOnce(&Path) -> Result<Loaded> + Send + 'static) {
         self.loads += 1;
         let number = self.loads;
         self.spawn(move || News::Loaded { number, outcome: read(&path).map(Box::new), path });
@@ -107,6 +109,7 @@ impl Files {
                 self.open_waiting(editor, interface);
             }
             Ok(Loaded::Session(loaded)) => *editor = *loaded,
+            Ok(Loaded::Recovered(works)) => self.take_recovered(works, editor, interface),
             Ok(Loaded::Revision(asset)) => self.take_revision(asset, editor, interface),
             Ok(Loaded::Pose(_, rig) | Loaded::Motion(_, rig)) if !Arc::ptr_eq(&rig, &editor.asset().rig) => {
                 self.load(path, editor, interface);
@@ -121,14 +124,14 @@ impl Files {
                 interface.notice = Some(Notice::Done(
                     [summary].iter().chain(motion.notes.first()).cloned().collect::<Vec<_>>().join(" "),
                 ));
-                editor.add_clips(motion.clips, motion.notes);
+                editor.add_clips(motion.clips, motion.notes, path);
             }
             Err(error) => interface.notice = Some(Notice::Failed(error.to_string())),
         }
     }
 
     pub(super) fn open_waiting(&mut self, editor: &mut Editor, interface: &mut Interface) {
-        if editor.has_unsaved_rig() {
+        if editor.has_unsaved_rig() || editor.has_unsaved_clips() {
             interface.dialog = Some(Dialog::unsaved(editor, Request::OpenWaiting));
         } else if let Some(asset) = self.waiting.take() {
             if editor.has_unsaved_work() {

@@ -1,7 +1,9 @@
 //! Serves the panels' requests. Dialogs and reading run on other threads, so the window never waits.
 
 mod choosing;
+mod exporting;
 mod loading;
+mod recovering;
 mod saving;
 mod watching;
 
@@ -10,6 +12,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::loading::Loaded;
+use self::recovering::Recovery;
 use self::watching::Watcher;
 use crate::editor::Editor;
 use crate::rig::Asset;
@@ -23,6 +26,7 @@ enum News {
     Chosen { purpose: Purpose, path: Option<PathBuf>, took: Duration },
     Loaded { number: u64, path: PathBuf, outcome: Result<Box<Loaded>> },
     ChangedOnDisk,
+    Exported { path: PathBuf, outcome: Result<Vec<String>> },
 }
 
 type Messenger = Arc<dyn Fn(Finished) + Send + Sync>;
@@ -36,6 +40,8 @@ pub struct Files {
     /// A file that has been read, and waits for the user's word on unsaved work.
     waiting: Option<Asset>,
     after_saving: Option<Request>,
+    after_export: Option<Request>,
+    recovery: Recovery,
     /// Set once the window may close.
     pub may_exit: bool,
 }
@@ -44,7 +50,17 @@ impl Files {
     pub fn new(messenger: impl Fn(Finished) + Send + Sync + 'static) -> Self {
         let messenger: Messenger = Arc::new(messenger);
         let watcher = Watcher::new(messenger.clone());
-        Self { messenger, watcher, loads: 0, is_choosing: false, waiting: None, after_saving: None, may_exit: false }
+        Self {
+            messenger,
+            watcher,
+            loads: 0,
+            is_choosing: false,
+            waiting: None,
+            after_saving: None,
+            after_export: None,
+            recovery: Recovery::default(),
+            may_exit: false,
+        }
     }
 
     /// Serves every pending request. True if there were any.
@@ -55,6 +71,7 @@ impl Files {
             self.serve_one(request, editor, interface);
         }
         self.watcher.watch(editor.rig_path().into_iter().chain(editor.asset().files.iter().skip(1)));
+        self.keep_work(editor, interface);
         had_requests
     }
 
@@ -66,6 +83,22 @@ impl Files {
             }
             Request::Chosen(Purpose::Open, path) => self.load(path, editor, interface),
             Request::Chosen(Purpose::OpenMotion, path) => self.load_motion(path, editor),
+            Request::Typed(purpose, path) => Self::confirm_path(purpose, path, false, interface),
+            Request::Chosen(Purpose::Export(choice), path) => self.export(choice, path, editor, interface),
+            Request::Restore => self.restore(),
+            Request::DiscardRecovered => self.discard_recovered(interface),
+            Request::StopExportThen(next) => match &interface.exporting {
+                Some((_, progress)) => {
+                    progress.cancel();
+                    self.after_export = Some(*next);
+                }
+                None => interface.requests.push(*next),
+            },
+            Request::Quit if interface.exporting.is_some() => {
+                let choices = vec![("Stop it and quit", Request::StopExportThen(Request::Quit.into()))];
+                interface.dialog =
+                    Some(Dialog::Question { text: "An export is still running.".into(), choices, way_out: "Wait" });
+            }
             Request::Chosen(purpose, path) => self.save_to(purpose, path, editor, interface),
             Request::OpenExample(name) => {
                 self.loads += 1;
@@ -93,6 +126,7 @@ impl Files {
                 self.take(outcome.map(|loaded| *loaded), path, editor, interface);
             }
             News::Loaded { .. } => {}
+            News::Exported { path, outcome } => self.take_export(&path, outcome, interface),
             News::ChangedOnDisk => self.reload(editor, interface),
         }
     }

@@ -52,6 +52,9 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     // Sending fails only once the window has closed.
     let mut files = Files::new(move |finished| _ = proxy.send_event(finished));
     let mut interface = Interface::default();
+    if let Some(home) = dirs::state_dir().or_else(dirs::data_local_dir) {
+        files.recover_in(home.join("skelview").join("unsaved"), &mut interface);
+    }
     if ready.is_none() {
         let name = args
             .input
@@ -74,7 +77,9 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     )?;
     let mut app = App { editor, interface, files, size: settings.size, display: None, last_tick: None, failure: None };
     event_loop.run_app(&mut app).map_err(|error| Error::new(format!("the window system failed: {error}")))?;
-    app.failure.map_or(Ok(()), Err)
+    let promise =
+        if app.files.kept_work().is_some() { ". Your unsaved work will be offered back at the next start" } else { "" };
+    app.failure.map_or(Ok(()), |error| Err(Error::new(format!("{error}{promise}"))))
 }
 
 fn empty_editor(asset: Asset) -> Editor {
@@ -88,6 +93,7 @@ fn opening_editor(args: &WindowArgs, settings: &ViewSettings, progress: &Progres
     setup.asset.decode_textures();
     limits::check_crowd(settings.figures, setup.asset.rig.nodes().len())?;
     let in_clip = setup.starts_in_clip(settings) || args.pose.names_a_clip();
+    setup.reach(&args.pose, in_clip)?;
     let mut editor = Editor::new(setup.asset);
     editor.choose_clip(setup.clip.filter(|_| in_clip));
     if let Some(time) = setup.time {

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use crate::Result;
 use crate::render::{Gpu, OverlayPainter, Quality, Renderer, Shot, Target};
+use crate::scene::Fingerprint;
 
 /// A software driver draws fast while things move, and at its best once they have been still this long.
 const SETTLE: Duration = Duration::from_millis(200);
@@ -13,7 +14,8 @@ const SETTLE: Duration = Duration::from_millis(200);
 pub struct StagePicture {
     pub id: egui::TextureId,
     target: Target,
-    contents: Option<(String, DVec2)>,
+    contents: Option<(Fingerprint, DVec2)>,
+    hover: Option<usize>,
     refine_at: Option<Instant>,
 }
 
@@ -21,7 +23,7 @@ impl StagePicture {
     pub fn new(gpu: &Gpu, painter: &mut OverlayPainter) -> Self {
         let target = Target::new(gpu, [1, 1]);
         let id = painter.egui.register_native_texture(&gpu.device, &target.color, wgpu::FilterMode::Nearest);
-        Self { id, target, contents: None, refine_at: None }
+        Self { id, target, contents: None, hover: None, refine_at: None }
     }
 
     /// Returns the time at which it wants to be called again, if it does.
@@ -35,7 +37,8 @@ impl StagePicture {
         let gpu = renderer.gpu().clone();
         let contents = Some((shot.fingerprint(), size));
         let has_changed = contents != self.contents;
-        if !has_changed && self.refine_at.is_none_or(|time| Instant::now() < time) {
+        let hover = shot.parts.first().and_then(|part| part.hover);
+        if !has_changed && self.hover == hover && self.refine_at.is_none_or(|time| Instant::now() < time) {
             return Ok(self.refine_at);
         }
 
@@ -51,7 +54,7 @@ impl StagePicture {
         }
         let quality = if has_changed && gpu.is_software() { Quality::Fast } else { Quality::Best };
         renderer.draw(&Shot { quality, ..shot }, &self.target)?;
-        self.contents = contents;
+        (self.contents, self.hover) = (contents, hover);
         self.refine_at = (quality == Quality::Fast).then(|| Instant::now() + SETTLE);
         Ok(self.refine_at)
     }

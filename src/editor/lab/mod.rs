@@ -187,7 +187,7 @@ impl Editor {
         let worlds = self.scene.worlds();
         // A scale shows in the arrows, within reason.
         let tamed = |mut frame: DAffine3| {
-            let longest = (0..3).map(|axis| frame.matrix3.col(axis).length()).fold(0.0, f64::max) / self.placement.unit;
+            let longest = crate::math::largest_scale(frame.matrix3) / self.placement.unit;
             frame.matrix3 *= longest.clamp(0.4, 2.5) / longest.max(1e-300);
             frame
         };
@@ -203,6 +203,8 @@ impl Editor {
                 let other = self.lab.relative_to.filter(|_| topic == Topic::Product);
                 other.into_iter().for_each(|other| list.add_frame(tamed(worlds[other]), 0.7 * length, 0.6 * radius));
             }
+            // Its gizmo shows the axes of a node that has one.
+            None if !self.gizmo().is_empty() => {}
             None => self.selection.into_iter().for_each(|node| list.add_frame(tamed(worlds[node]), length, radius)),
         }
         list

@@ -1,23 +1,20 @@
-//! Samples and flattens one block of figures at a time.
-//!
-//! Everything here is inlined, so that it is compiled once for each SIMD level. For that reason the vector code
-//! has no closures, which would be compiled without the level's instructions.
+//! Samples and flattens one block of figures at a time. It is inlined, as `lanes` is.
 
 use bytemuck::Zeroable;
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::DAffine3;
 
-use super::matrices::{BLOCK, CacheLine};
+use super::lanes::{Matrix, finish_streams, load_quads, multiply, rotation_columns, shift, splat3, store_quads};
+use super::matrices::{BLOCK, CacheLine, Extents};
 use super::operands::Operands;
 use super::plan::{Op, Plan};
-use super::spline::Spline;
+use super::spline::{Cubic, Spline};
 use super::{Figure, WorldMatrices};
 
 /// Four numbers for each figure of a block.
-type Quads = [[f32; 4]; BLOCK];
-/// The top three rows of one matrix in each lane.
-type Matrix<S> = [[<S as Simd>::f32s; 4]; 3];
+pub(super) type Quads = [[f32; 4]; BLOCK];
+type Slot = [[f32; BLOCK]; 12];
 
 pub(super) struct Scratch {
     values: Vec<CacheLine>,
@@ -34,6 +31,64 @@ impl Scratch {
             pose: operands.first_pose(&plan.edits),
         }
     }
+
+    #[inline(always)]
+    pub fn parts(&mut self) -> (&mut [Quads], &mut [Slot], &mut [f64]) {
+        (bytemuck::cast_slice_mut(&mut self.values), bytemuck::cast_slice_mut(&mut self.slots), &mut self.pose)
+    }
+}
+
+/// Where the kernel gets each operand's four numbers.
+pub(super) trait Source<S: Simd> {
+    fn get(&self, operand: usize) -> [S::f32s; 4];
+}
+
+/// Values that were worked out one lane at a time.
+pub(super) struct Gathered<'a, S> {
+    pub simd: S,
+    pub values: &'a [Quads],
+    pub first: usize,
+}
+
+impl<S: Simd> Source<S> for Gathered<'_, S> {
+    #[inline(always)]
+    fn get(&self, operand: usize) -> [S::f32s; 4] {
+        load_quads(self.simd, &self.values[operand][self.first..self.first + S::f32s::LEN])
+    }
+}
+
+/// Figures near in time share a piece of the spline, whose cubics can then be evaluated for all lanes at once.
+struct Shared<'a, S: Simd> {
+    simd: S,
+    t: S::f32s,
+    /// Each piece, with the lanes from its first on.
+    pieces: &'a [(&'a [Cubic], S::mask32s)],
+}
+
+impl<S: Simd> Shared<'_, S> {
+    #[inline(always)]
+    fn component(&self, cubic: &Cubic, index: usize) -> S::f32s {
+        let mut sum = S::f32s::splat(self.simd, cubic[3][index]);
+        for terms in cubic[..3].iter().rev() {
+            sum = sum.mul_add(self.t, S::f32s::splat(self.simd, terms[index]));
+        }
+        sum
+    }
+}
+
+impl<S: Simd> Source<S> for Shared<'_, S> {
+    #[inline(always)]
+    fn get(&self, operand: usize) -> [S::f32s; 4] {
+        let cubic = &self.pieces[0].0[operand];
+        let mut value =
+            [self.component(cubic, 0), self.component(cubic, 1), self.component(cubic, 2), self.component(cubic, 3)];
+        for (cubics, lanes) in &self.pieces[1..] {
+            for (index, part) in value.iter_mut().enumerate() {
+                *part = lanes.select(self.component(&cubics[operand], index), *part);
+            }
+        }
+        value
+    }
 }
 
 pub(super) struct Job<'a> {
@@ -41,45 +96,77 @@ pub(super) struct Job<'a> {
     pub spline: &'a Spline,
     pub plan: &'a Plan,
     pub root: DAffine3,
+    pub streams: bool,
 }
+
+/// With more pieces than this among its lanes, a vector is faster to gather.
+const MOST_SHARED: usize = 3;
 
 impl Job<'_> {
     #[inline(always)]
-    pub fn run<S: Simd>(&self, simd: S, figures: &[Figure], scratch: &mut Scratch, out: &mut [[f32; 4]]) {
-        let values: &mut [Quads] = bytemuck::cast_slice_mut(&mut scratch.values);
-        let slots: &mut [[[f32; BLOCK]; 12]] = bytemuck::cast_slice_mut(&mut scratch.slots);
+    pub fn run<S: Simd>(
+        &self,
+        simd: S,
+        figures: &[Figure],
+        scratch: &mut Scratch,
+        out: &mut [[f32; 4]],
+        extents: &mut [Extents],
+    ) {
+        let (values, slots, pose) = scratch.parts();
         let out: &mut [[Quads; 3]] = bytemuck::cast_slice_mut(out);
-        let root = WorldMatrices::rows_of(self.root);
-        let mut piece = 0;
-        for (block, out) in figures.chunks(BLOCK).zip(out.chunks_exact_mut(self.operands.rig.nodes().len())) {
-            for (lane, figure) in block.iter().enumerate() {
-                if !self.spline.is_empty() {
-                    let (cubics, t) = self.spline.at(figure.time, &mut piece);
-                    sample(simd, cubics, t, lane, values);
-                }
-                for &number in &self.plan.direct {
-                    let operand = &self.operands.list[number];
-                    let value = self.operands.value(operand, figure.time, &self.plan.edits, &mut scratch.pose);
-                    values[number][lane] = value.as_vec4().into();
-                }
-            }
-            for first in (0..block.len()).step_by(S::f32s::LEN) {
-                for row in 0..3 {
-                    for column in 0..4 {
-                        slots[0][row * 4 + column] = [root[row][column]; BLOCK];
+        let (root, lanes, mut piece) = (WorldMatrices::rows_of(self.root), S::f32s::LEN, 0);
+        let lane_numbers = S::f32s::from_fn(simd, |lane| lane as f32);
+        let outs = out.chunks_exact_mut(self.operands.rig.nodes().len());
+        for ((block, out), extents) in figures.chunks(BLOCK).zip(outs).zip(extents) {
+            for (first, group) in (0..).step_by(lanes).zip(block.chunks(lanes)) {
+                start_at(&mut slots[0], root);
+                let (mut t, mut count) = ([0.0; BLOCK], 0);
+                let mut own: [&[Cubic]; BLOCK] = [&[]; BLOCK];
+                let mut pieces = [(own[0], lane_numbers.simd_ge(0.0)); MOST_SHARED + 1];
+                for (lane, figure) in group.iter().enumerate() {
+                    for row in 0..3 {
+                        slots[0][row * 4 + 3][lane] += figure.offset[row];
                     }
-                    for (entry, figure) in slots[0][row * 4 + 3].iter_mut().zip(&block[first..]) {
-                        *entry += figure.offset[row];
+                    if self.spline.is_empty() {
+                        continue;
+                    }
+                    (own[lane], t[lane]) = self.spline.at(figure.time, &mut piece);
+                    if count <= MOST_SHARED && (lane == 0 || own[lane].as_ptr() != own[lane - 1].as_ptr()) {
+                        pieces[count] = (own[lane], lane_numbers.simd_ge(lane as f32));
+                        count += 1;
                     }
                 }
-                flatten(simd, &self.plan.ops, values, slots, first, out);
+                let sink = Sink { out, extents, first, streams: self.streams };
+                if self.plan.direct.is_empty() && (1..=MOST_SHARED.min(lanes / 4)).contains(&count) {
+                    let source = Shared { simd, t: S::f32s::from_slice(simd, &t[..lanes]), pieces: &pieces[..count] };
+                    flatten(simd, &self.plan.ops, &source, slots, sink);
+                    continue;
+                }
+                for (lane, figure) in group.iter().enumerate() {
+                    sample(simd, own[lane], t[lane], first + lane, values);
+                    for &number in &self.plan.direct {
+                        let value =
+                            self.operands.value(&self.operands.list[number], figure.time, &self.plan.edits, pose);
+                        values[number][first + lane] = value.as_vec4().into();
+                    }
+                }
+                flatten(simd, &self.plan.ops, &Gathered { simd, values, first }, slots, sink);
             }
         }
+        finish_streams();
+    }
+}
+
+/// Puts the same matrix in every lane.
+#[inline(always)]
+pub(super) fn start_at(slot: &mut Slot, rows: [[f32; 4]; 3]) {
+    for (entry, &number) in slot.iter_mut().zip(rows.as_flattened()) {
+        *entry = [number; BLOCK];
     }
 }
 
 #[inline(always)]
-fn sample<S: Simd>(simd: S, cubics: &[super::spline::Cubic], t: f32, lane: usize, values: &mut [Quads]) {
+fn sample<S: Simd>(simd: S, cubics: &[Cubic], t: f32, lane: usize, values: &mut [Quads]) {
     let t = f32x4::splat(simd, t);
     for (cubic, value) in cubics.iter().zip(values) {
         let mut sum = f32x4::load_array_ref(simd, &cubic[3]);
@@ -90,21 +177,22 @@ fn sample<S: Simd>(simd: S, cubics: &[super::spline::Cubic], t: f32, lane: usize
     }
 }
 
-/// Runs the plan for the figures of the block from `first` on, one a lane.
+/// A block's matrices, of which the lanes from `first` on are written.
+pub(super) struct Sink<'a> {
+    pub out: &'a mut [[Quads; 3]],
+    pub extents: &'a mut Extents,
+    pub first: usize,
+    pub streams: bool,
+}
+
+/// Runs the plan for one figure in each lane.
 #[inline(always)]
-fn flatten<S: Simd>(
-    simd: S,
-    ops: &[Op],
-    values: &[Quads],
-    slots: &mut [[[f32; BLOCK]; 12]],
-    first: usize,
-    out: &mut [[Quads; 3]],
-) {
+pub(super) fn flatten<S: Simd>(simd: S, ops: &[Op], source: &impl Source<S>, slots: &mut [Slot], sink: Sink) {
     let lanes = S::f32s::LEN;
-    let first = first.min(BLOCK - lanes);
-    let zero = S::f32s::splat(simd, 0.0);
-    let mut m: Matrix<S> = [[zero; 4]; 3];
-    let mut out = out.iter_mut();
+    let first = sink.first.min(BLOCK - lanes);
+    let mut m: Matrix<S> = [[S::f32s::splat(simd, 0.0); 4]; 3];
+    let (mut low, mut high) = (splat3(simd, [f32::MAX; 3]), splat3(simd, [f32::MIN; 3]));
+    let mut out = sink.out.iter_mut();
     for op in ops {
         match *op {
             Op::Load(slot) => {
@@ -126,84 +214,32 @@ fn flatten<S: Simd>(
                 multiply::<S>(&mut m, [x, y, z]);
             }
             Op::Turn(operand) => {
-                multiply::<S>(&mut m, rotation_columns(simd, load_quads(simd, &values[operand][first..first + lanes])));
+                multiply::<S>(&mut m, rotation_columns(simd, source.get(operand)));
             }
             Op::Move(operand) => {
-                let [x, y, z, _] = load_quads(simd, &values[operand][first..first + lanes]);
+                let [x, y, z, _] = source.get(operand);
                 shift::<S>(&mut m, [x, y, z]);
             }
             Op::Stretch(operand) => {
-                let [x, y, z, _] = load_quads(simd, &values[operand][first..first + lanes]);
+                let [x, y, z, _] = source.get(operand);
                 for row in &mut m {
                     *row = [row[0] * x, row[1] * y, row[2] * z, row[3]];
                 }
             }
-            Op::Emit => {
-                let Some(rows) = out.next() else { return };
-                for (row, quads) in m.iter().zip(rows) {
-                    store_quads::<S>(*row, &mut quads[first..first + lanes]);
+
+            Op::Emit(counts) => {
+                let Some(rows) = out.next() else { break };
+                for row in 0..3 {
+                    if counts {
+                        (low[row], high[row]) = (low[row].min(m[row][3]), high[row].max(m[row][3]));
+                    }
+                    store_quads::<S>(m[row], &mut rows[row][first..first + lanes], sink.streams);
                 }
             }
         }
     }
-}
-
-#[inline(always)]
-fn splat3<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> [S::f32s; 3] {
-    [S::f32s::splat(simd, x), S::f32s::splat(simd, y), S::f32s::splat(simd, z)]
-}
-
-#[inline(always)]
-fn shift<S: Simd>(m: &mut Matrix<S>, [x, y, z]: [S::f32s; 3]) {
-    for row in m {
-        row[3] = row[0].mul_add(x, row[1].mul_add(y, row[2].mul_add(z, row[3])));
-    }
-}
-
-/// Multiplies on the right by the 3×3 matrix with these columns.
-#[inline(always)]
-fn multiply<S: Simd>(m: &mut Matrix<S>, columns: [[S::f32s; 3]; 3]) {
-    for row in m {
-        let [a, b, c, _] = *row;
-        for (entry, [x, y, z]) in row.iter_mut().zip(columns) {
-            *entry = a.mul_add(x, b.mul_add(y, c * z));
-        }
-    }
-}
-
-/// The matrix of a quaternion, with its normalisation folded in.
-#[inline(always)]
-fn rotation_columns<S: Simd>(simd: S, [x, y, z, w]: [S::f32s; 4]) -> [[S::f32s; 3]; 3] {
-    let one = S::f32s::splat(simd, 1.0);
-    let scale = S::f32s::splat(simd, 2.0) / (x.mul_add(x, y * y) + z.mul_add(z, w * w));
-    let (sx, sy, sz) = (x * scale, y * scale, z * scale);
-    let (xx, yy, zz) = (x * sx, y * sy, z * sz);
-    let (wx, wy, wz) = (w * sx, w * sy, w * sz);
-    [
-        [one - yy - zz, x.mul_add(sy, wz), x.mul_sub(sz, wy)],
-        [x.mul_sub(sy, wz), one - xx - zz, y.mul_add(sz, wx)],
-        [x.mul_add(sz, wy), y.mul_sub(sz, wx), one - xx - yy],
-    ]
-}
-
-/// One quad a lane becomes one vector a component.
-#[inline(always)]
-fn load_quads<S: Simd>(simd: S, quads: &[[f32; 4]]) -> [S::f32s; 4] {
-    let (numbers, n) = (quads.as_flattened(), S::f32s::LEN);
-    let (xz_low, yw_low) =
-        S::f32s::from_slice(simd, &numbers[..n]).deinterleave(S::f32s::from_slice(simd, &numbers[n..2 * n]));
-    let (xz_high, yw_high) =
-        S::f32s::from_slice(simd, &numbers[2 * n..3 * n]).deinterleave(S::f32s::from_slice(simd, &numbers[3 * n..]));
-    let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
-    [x, y, z, w]
-}
-
-/// The inverse of [`load_quads`].
-#[inline(always)]
-fn store_quads<S: Simd>([x, y, z, w]: [S::f32s; 4], quads: &mut [[f32; 4]]) {
-    let ((xz_low, xz_high), (yw_low, yw_high)) = (x.interleave(z), y.interleave(w));
-    let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
-    for (vector, numbers) in [a, b, c, d].iter().zip(quads.as_flattened_mut().chunks_exact_mut(S::f32s::LEN)) {
-        vector.store_slice(numbers);
+    for row in 0..3 {
+        low[row].store_slice(&mut sink.extents.low[row][first..first + lanes]);
+        high[row].store_slice(&mut sink.extents.high[row][first..first + lanes]);
     }
 }

@@ -1,7 +1,9 @@
 //! World matrices as the GPU is given them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DAffine3, Mat4, Vec4};
+use glam::{DAffine3, Mat4, Vec3, Vec4};
+
+use crate::math::Bounds;
 
 /// Figures in a block of a crowd: the most SIMD lanes of any level.
 pub(super) const BLOCK: usize = 16;
@@ -11,33 +13,37 @@ pub(super) const BLOCK: usize = 16;
 #[repr(C, align(64))]
 pub(super) struct CacheLine([f32; 16]);
 
+/// The box around the nodes of each figure of a block.
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Extents {
+    pub(super) low: [[f32; BLOCK]; 3],
+    pub(super) high: [[f32; BLOCK]; 3],
+}
+
+impl Extents {
+    pub fn of(blocks: &[Self], figure: usize) -> Bounds {
+        let (block, lane) = (&blocks[figure / BLOCK], figure % BLOCK);
+        let [min, max] = [&block.low, &block.high].map(|[x, y, z]| Vec3::new(x[lane], y[lane], z[lane]).as_dvec3());
+        Bounds { min, max }
+    }
+}
+
 /// The top three rows of the matrix of each node of each figure.
 ///
-/// Figures come in blocks of [`lanes`](Self::lanes), and the order is block, node, row, figure in the block.
+/// Figures come in blocks, as many as there are lanes, and the order is block, node, row, figure in the block.
 /// One row of one node is then contiguous across the SIMD lanes.
 #[derive(Debug, Clone, Default)]
 pub struct WorldMatrices {
     lines: Vec<CacheLine>,
-    figures: usize,
+    extents: Vec<Extents>,
     nodes: usize,
     lanes: usize,
 }
 
 impl WorldMatrices {
-    pub fn figures(&self) -> usize {
-        self.figures
-    }
-
-    pub fn nodes(&self) -> usize {
-        self.nodes
-    }
-
-    pub fn lanes(&self) -> usize {
-        self.lanes
-    }
-
-    pub fn rows(&self) -> &[[f32; 4]] {
-        &bytemuck::cast_slice(&self.lines)[..self.row_count()]
+    fn rows(&self) -> &[[f32; 4]] {
+        bytemuck::cast_slice(&self.lines)
     }
 
     pub fn get(&self, figure: usize, node: usize) -> Mat4 {
@@ -46,25 +52,16 @@ impl WorldMatrices {
         Mat4::from_cols(x, y, z, Vec4::W).transpose()
     }
 
-    /// Holds just this one figure.
-    pub fn set_single(&mut self, worlds: &[DAffine3]) {
-        for (rows, world) in self.reshape(1, worlds.len(), 1).chunks_exact_mut(3).zip(worlds) {
-            rows.copy_from_slice(&Self::rows_of(*world));
-        }
-    }
-
     pub fn rows_of(matrix: DAffine3) -> [[f32; 4]; 3] {
         [0, 1, 2].map(|row| matrix.matrix3.row(row).extend(matrix.translation[row]).as_vec4().into())
     }
 
-    pub(super) fn reshape(&mut self, figures: usize, nodes: usize, lanes: usize) -> &mut [[f32; 4]] {
-        (self.figures, self.nodes, self.lanes) = (figures, nodes, lanes);
-        let count = self.row_count();
+    /// Room for the rows and the extents of these figures.
+    pub(crate) fn reshape(&mut self, figures: usize, nodes: usize, lanes: usize) -> (&mut [[f32; 4]], &mut [Extents]) {
+        (self.nodes, self.lanes) = (nodes, lanes);
+        let count = figures.next_multiple_of(lanes) * nodes * 3;
         self.lines.resize(count.div_ceil(4), CacheLine::zeroed());
-        &mut bytemuck::cast_slice_mut(&mut self.lines)[..count]
-    }
-
-    fn row_count(&self) -> usize {
-        self.figures.next_multiple_of(self.lanes.max(1)) * self.nodes * 3
+        self.extents.resize(figures.div_ceil(lanes), Extents::zeroed());
+        (&mut bytemuck::cast_slice_mut(&mut self.lines)[..count], &mut self.extents)
     }
 }

@@ -1,18 +1,21 @@
 //! Many figures of one rig, each at its own time, with the SIMD lanes across figures.
 
 mod kernel;
+mod lanes;
 mod matrices;
 mod operands;
 mod plan;
+mod positions;
 mod spline;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 
-pub use matrices::WorldMatrices;
+pub use matrices::{Extents, WorldMatrices};
+pub use positions::Positions;
 
 use self::kernel::{Job, Scratch};
 use self::matrices::BLOCK;
@@ -66,16 +69,19 @@ pub struct Crowd {
     plan: Plan,
     level: SimdLevel,
     /// One for each thread.
-    scratch: Vec<Scratch>,
+    scratch: Vec<Mutex<Scratch>>,
 }
 
 impl Crowd {
+    /// Figures in a block of [`WorldMatrices`].
+    pub const LANES: usize = BLOCK;
+
     /// Prepares `clip` for crowds, at a cost in proportion to its length. With no clip, the figures are at rest.
     pub fn new(rig: Arc<Rig>, clip: Option<Arc<Clip>>, level: SimdLevel, threads: usize) -> Self {
         let operands = Operands::new(rig, clip);
         let spline = Spline::fit(&operands);
         let plan = Plan::new(&operands, &spline, &Edits::new());
-        let scratch = (0..threads.max(1)).map(|_| Scratch::new(&operands, &plan)).collect();
+        let scratch = (0..threads.max(1)).map(|_| Scratch::new(&operands, &plan).into()).collect();
         Self { operands, spline, plan, level, scratch }
     }
 
@@ -83,26 +89,40 @@ impl Crowd {
     pub fn set_edits(&mut self, edits: &Edits) {
         if *edits != self.plan.edits {
             self.plan = Plan::new(&self.operands, &self.spline, edits);
-            self.scratch.fill_with(|| Scratch::new(&self.operands, &self.plan));
+            self.scratch.fill_with(|| Scratch::new(&self.operands, &self.plan).into());
         }
     }
 
     /// Samples and flattens every figure, with `root` in front of each. Allocates only to enlarge `out`.
-    pub fn pose(&mut self, root: DAffine3, figures: &[Figure], out: &mut WorldMatrices) {
+    pub fn pose(&self, root: DAffine3, figures: &[Figure], out: &mut WorldMatrices) {
+        let (rows, extents) = out.reshape(figures.len(), self.operands.rig.nodes().len(), BLOCK);
+        self.pose_into(root, figures, rows, extents);
+    }
+
+    /// The same into the caller's memory, which has room for whole blocks. `rows` is never read.
+    pub fn pose_into(&self, root: DAffine3, figures: &[Figure], rows: &mut [[f32; 4]], extents: &mut [Extents]) {
         // Below this many matrices, waking another thread costs more than it saves.
         const SMALLEST_SHARE: usize = 16_000;
-        let nodes = self.operands.rig.nodes().len();
-        let rows = out.reshape(figures.len(), nodes, BLOCK);
-        let job = Job { operands: &self.operands, spline: &self.spline, plan: &self.plan, root };
-        let level = self.level.level;
-        let run = |((figures, rows), scratch): ((&[Figure], &mut [[f32; 4]]), &mut Scratch)| {
-            dispatch!(level, simd => job.run(simd, figures, scratch, rows));
+        // More than this would not stay in the caches anyway.
+        const CACHED_BYTES: usize = 16 << 20;
+        let (nodes, streams) = (self.operands.rig.nodes().len(), size_of_val(rows) > CACHED_BYTES);
+        let job = Job { operands: &self.operands, spline: &self.spline, plan: &self.plan, root, streams };
+        let run = |figures: &[Figure], rows: &mut [[f32; 4]], extents: &mut [Extents], scratch: &Mutex<Scratch>| {
+            let scratch = &mut scratch.lock().unwrap_or_else(PoisonError::into_inner);
+            dispatch!(self.level.level, simd => job.run(simd, figures, scratch, rows, extents));
         };
         let threads = self.scratch.len().min(figures.len() * nodes / SMALLEST_SHARE);
         if threads <= 1 {
-            return run(((figures, rows), &mut self.scratch[0]));
+            return run(figures, rows, extents, &self.scratch[0]);
         }
         let share = figures.len().div_ceil(threads).next_multiple_of(BLOCK);
-        figures.par_chunks(share).zip(rows.par_chunks_mut(share * nodes * 3)).zip(&mut self.scratch).for_each(run);
+        (
+            figures.par_chunks(share),
+            rows.par_chunks_mut(share * nodes * 3),
+            extents.par_chunks_mut(share / BLOCK),
+            &self.scratch,
+        )
+            .into_par_iter()
+            .for_each(|(figures, rows, extents, scratch)| run(figures, rows, extents, scratch));
     }
 }

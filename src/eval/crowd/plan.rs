@@ -20,8 +20,8 @@ pub(super) enum Op {
     Turn(usize),
     Move(usize),
     Stretch(usize),
-    /// Writes the current matrix as the next node's.
-    Emit,
+    /// Writes the current matrix as the next node's. If true, that node counts toward the figure's extents.
+    Emit(bool),
 }
 
 pub(super) struct Plan {
@@ -71,7 +71,7 @@ impl Plan {
                 }
             }
             plan.multiply(still);
-            plan.ops.push(Op::Emit);
+            plan.ops.push(Op::Emit(node.is_in_figure()));
             if rig.children(index).nth(1).is_some() {
                 slot_of[index] += 1;
                 plan.slots = plan.slots.max(slot_of[index] + 1);

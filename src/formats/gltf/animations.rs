@@ -63,7 +63,11 @@ pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], co
             times_seen = sampler.times;
         }
     }
-    Ok(Clip::keyed(name, frame_rate(&times_seen), seconds, tracks))
+    let stated = json.get("extras/fps").and_then(|fps| fps.number().ok()).filter(|fps| (1e-3..=1e6).contains(fps));
+    let fps = stated.unwrap_or_else(|| frame_rate(&times_seen));
+    // A 32-bit time can fall just short of a long clip's last frame.
+    let last_frame = (seconds * fps).round() / fps;
+    Ok(Clip::keyed(name, fps, if last_frame as f32 == seconds as f32 { last_frame } else { seconds }, tracks))
 }
 
 /// glTF has no frame rate. This is the first common one that the keys fall on, with 30 before the others.

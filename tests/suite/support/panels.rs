@@ -37,6 +37,11 @@ impl Panels {
         &mut self.0.state_mut().1
     }
 
+    pub fn recover_in(&mut self, home: std::path::PathBuf) {
+        self.1.recover_in(home, &mut self.0.state_mut().1);
+        self.settle();
+    }
+
     pub fn settle(&mut self) {
         self.0.run_steps(4);
     }

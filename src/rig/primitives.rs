@@ -57,7 +57,10 @@ impl Primitive {
             }
             Self::Bone => {
                 let outline = flat(&[vec2(0.25, 0.0), vec2(1.0, 0.16), vec2(0.25, 1.0)]);
-                return faceted(revolve(&outline, 4));
+                if sides > 4 {
+                    return faceted(revolve(&outline, 4));
+                }
+                [0, 1, 3].map(|corner| outline[corner]).into()
             }
         };
         revolve(&profile, sides)

@@ -1,0 +1,28 @@
+//! `skelview export`
+
+use super::cli::ExportArgs;
+use super::console::{warn, with_progress};
+use super::setup::Setup;
+use super::values;
+use crate::Result;
+use crate::formats::Export;
+use crate::math::Axis;
+use crate::rig::Placement;
+
+pub fn run(args: &ExportArgs) -> Result<()> {
+    let (up, unit) =
+        (values::option("up", &args.up, "x, y or z", Axis::from_name)?, values::positive("unit", &args.unit)?);
+    let mut setup = Setup::new(&args.input, &args.pose)?;
+    let take = setup.take(&args.frames)?;
+    setup.time = take.clip.as_ref().map(|_| take.start);
+    setup.reach(&args.pose, true)?;
+    let Setup { asset, edits, .. } = setup;
+    let placement = Placement { up: up.unwrap_or(asset.placement.up), unit: unit.unwrap_or(asset.placement.unit) };
+    let with_other_clips =
+        [&args.frames, &args.pose.clip, &args.pose.frame, &args.pose.time].iter().all(|given| given.is_none());
+    let notes = with_progress(|progress| {
+        Export { asset, placement, edits, take, with_other_clips, progress }.write(&args.output)
+    })?;
+    notes.iter().for_each(|note| warn(&format!("{}: {note}", args.output.display())));
+    Ok(())
+}

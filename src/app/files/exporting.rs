@@ -1,0 +1,42 @@
+//! Exports from the window, on another thread.
+
+use std::path::{Path, PathBuf};
+
+use super::{Files, News};
+use crate::Result;
+use crate::editor::Editor;
+use crate::formats::{Export, Progress, Take};
+use crate::ui::{ExportChoice, Interface, Notice};
+
+impl Files {
+    pub(super) fn export(&mut self, choice: ExportChoice, path: PathBuf, editor: &Editor, interface: &mut Interface) {
+        if interface.exporting.is_some() {
+            return interface.notice = Some(Notice::Failed("Wait for the export that is running, or stop it.".into()));
+        }
+        let progress = Progress::default();
+        interface.exporting = Some((path.file_name().unwrap_or_default().to_string_lossy().into(), progress.clone()));
+        let frames = choice.frames[0]..choice.frames[1] + 1;
+        let export =
+            editor.clip().cloned().map_or(Ok(Take::whole(None)), |clip| Take::part(clip, frames)).map(|take| Export {
+                asset: editor.asset().clone(),
+                placement: editor.placement,
+                edits: editor.edits().clone(),
+                take,
+                // At rest, the joints that were set would freeze every clip.
+                with_other_clips: choice.is_whole() && (editor.clip().is_some() || editor.edits().is_empty()),
+                progress,
+            });
+        self.spawn(move || News::Exported { outcome: export.and_then(|export| export.write(&path)), path });
+    }
+
+    pub(super) fn take_export(&mut self, path: &Path, outcome: Result<Vec<String>>, interface: &mut Interface) {
+        interface.exporting = None;
+        interface.requests.extend(self.after_export.take());
+        let done = format!("Exported {}", path.display());
+        interface.notice = Some(match outcome {
+            Ok(notes) if notes.is_empty() => Notice::Done(done),
+            Ok(notes) => Notice::Report(format!("{done}\n{}", notes.join("\n"))),
+            Err(error) => Notice::Failed(error.to_string()),
+        });
+    }
+}

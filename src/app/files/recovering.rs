@@ -1,0 +1,174 @@
+//! Keeps a copy of unsaved work on disk, and offers back what a crash has left.
+//!
+//! Each window has a folder, with a file that it holds locked. The system drops the lock however the window ends.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::Files;
+use super::loading::{Loaded, read_rig};
+use crate::editor::{Editor, Work};
+use crate::formats::{self, Progress};
+use crate::rig::{Asset, OpenOptions};
+use crate::ui::{Dialog, Interface, Notice, Request};
+use crate::{Error, Result};
+
+const WORK_FILE: &str = "work.json";
+
+struct Claim {
+    folder: PathBuf,
+    lock: File,
+}
+
+impl Claim {
+    fn take(folder: PathBuf) -> std::io::Result<Self> {
+        let lock = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
+        lock.try_lock()?;
+        Ok(Self { folder, lock })
+    }
+
+    fn remove(self) {
+        drop(self.lock);
+        // What cannot be removed is only offered again.
+        _ = fs::remove_dir_all(self.folder);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Recovery {
+    home: Option<PathBuf>,
+    own: Option<Claim>,
+    kept: Option<(u64, [bool; 3])>,
+    has_failed: bool,
+    found: Option<(Claim, Vec<Work>)>,
+}
+
+impl Recovery {
+    fn write(&mut self, home: &Path, works: &[Work]) -> Result<()> {
+        if works.is_empty() {
+            self.own.take().into_iter().for_each(Claim::remove);
+            return Ok(());
+        }
+        let own = match self.own.take() {
+            Some(own) => own,
+            None => Claim::take(fs::create_dir_all(home).and_then(|()| tempfile::tempdir_in(home))?.keep())?,
+        };
+        let path = self.own.insert(own).folder.join(WORK_FILE);
+        formats::write_atomically(&path, |out| {
+            Ok(serde_json::to_writer_pretty(out, works).map_err(std::io::Error::from)?)
+        })
+    }
+}
+
+impl Files {
+    /// From now on, unsaved work is kept in `home`. Any that an earlier window left there is offered back.
+    pub fn recover_in(&mut self, home: PathBuf, interface: &mut Interface) {
+        self.recovery.home = Some(home);
+        self.offer_recovered(interface);
+    }
+
+    fn offer_recovered(&mut self, interface: &mut Interface) {
+        let folders = self.recovery.home.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+        self.recovery.found = folders.filter(|folder| folder.join(WORK_FILE).exists()).find_map(|folder| {
+            let claim = Claim::take(folder).ok()?;
+            let works: Vec<Work> =
+                serde_json::from_str(&formats::file_text(&claim.folder.join(WORK_FILE)).ok()?).ok()?;
+            Some((claim, works))
+        });
+        let Some((_, works)) = &self.recovery.found else { return };
+        let names: Vec<_> =
+            works.iter().map(|work| work.path.file_name().unwrap_or_default().to_string_lossy()).collect();
+        interface.dialog = Some(Dialog::Question {
+            text: format!("skelview ended with unsaved work on {}.", names.join(" and ")),
+            choices: vec![("Restore", Request::Restore), ("Discard", Request::DiscardRecovered)],
+            way_out: "Ask next time",
+        });
+    }
+
+    pub(super) fn discard_recovered(&mut self, interface: &mut Interface) {
+        self.recovery.found.take().into_iter().for_each(|(claim, _)| claim.remove());
+        self.offer_recovered(interface);
+    }
+
+    pub(super) fn restore(&mut self) {
+        let Some((claim, works)) = &self.recovery.found else { return };
+        let (works, folder) = (works.clone(), claim.folder.clone());
+        self.start_load(PathBuf::new(), move |_| {
+            works
+                .into_iter()
+                .map(reopen)
+                .collect::<Result<_>>()
+                .map(Loaded::Recovered)
+                .map_err(|error| still_kept(&error, &folder))
+        });
+    }
+
+    pub(super) fn take_recovered(
+        &mut self,
+        works: Vec<(Asset, Asset, Work)>,
+        editor: &mut Editor,
+        interface: &mut Interface,
+    ) {
+        let Some((claim, _)) = self.recovery.found.take() else { return };
+        if let Err(error) =
+            works.into_iter().try_for_each(|(on_disk, edited, work)| editor.restore(on_disk, edited, &work))
+        {
+            return interface.notice = Some(Notice::Failed(still_kept(&error, &claim.folder).to_string()));
+        }
+        self.keep_work(editor, interface);
+        if !self.recovery.has_failed {
+            claim.remove();
+            self.offer_recovered(interface);
+        }
+    }
+
+    pub(super) fn keep_work(&mut self, editor: &Editor, interface: &mut Interface) {
+        let (recovery, revision) = (&mut self.recovery, Some(editor.revision()));
+        let Some(home) = recovery.home.clone().filter(|_| recovery.kept != revision) else { return };
+        recovery.kept = revision;
+        let failure = recovery.write(&home, &editor.unsaved_work()).err();
+        let had_failed = std::mem::replace(&mut recovery.has_failed, failure.is_some());
+        if let Some(error) = failure.filter(|_| !had_failed) {
+            let text = format!("Your work is still here, but no copy of it can be kept in case of a crash: {error}");
+            interface.notice = Some(Notice::Failed(text));
+        }
+    }
+
+    /// Where the copy of unsaved work is, if there is any.
+    pub fn kept_work(&self) -> Option<&Path> {
+        self.recovery.own.as_ref().map(|own| own.folder.as_path())
+    }
+}
+
+fn still_kept(error: &Error, folder: &Path) -> Error {
+    Error::new(format!("The work could not be restored, and is still in {}. {error}", folder.join(WORK_FILE).display()))
+}
+
+fn reopen(work: Work) -> Result<(Asset, Asset, Work)> {
+    let options = OpenOptions { arguments: work.arguments.clone(), packages: work.packages.clone() };
+    let on_disk = match work.is_example {
+        true => formats::example(&work.path.to_string_lossy()),
+        false => read_rig(&work.path, &options, &Progress::default()),
+    };
+    let edited =
+        work.rig.as_ref().map(|text| formats::read(&work.path.with_extension("toml"), text.as_bytes())).transpose()?;
+    // An edited rig needs no file. If that has gone or is broken, all of the text is unsaved.
+    let on_disk =
+        on_disk.or_else(|error| edited.clone().map(|edited| Asset { source: None, ..edited }).ok_or(error))?;
+    let mut edited = edited.map_or(on_disk.clone(), |edited| Asset {
+        path: on_disk.path.clone(),
+        files: on_disk.files.clone(),
+        ..edited
+    });
+    // Clips of keys are in the work itself. The others can be played again if their files are still there.
+    for motion in work
+        .motion_files
+        .iter()
+        .filter_map(|path| formats::read_motion(path, &on_disk).ok())
+        .filter(|_| work.rig.is_none())
+    {
+        edited = edited
+            .with_clips_first(motion.clips.into_iter().filter(|clip| clip.keyframes.is_none()).collect(), Vec::new());
+    }
+    Ok((on_disk, Asset { motion_files: work.motion_files.clone(), ..edited }, work))
+}

@@ -1,0 +1,82 @@
+//! Unsaved work as plain data, which can outlast a crash.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Editor;
+use super::document::Document;
+use crate::Result;
+use crate::formats;
+use crate::rig::Asset;
+
+/// The changes to one file, each as the text of a file of its own.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Work {
+    /// Or the name of an example.
+    pub path: PathBuf,
+    pub is_example: bool,
+    pub arguments: BTreeMap<String, String>,
+    pub packages: BTreeMap<String, PathBuf>,
+    pub motion_files: Vec<PathBuf>,
+    pub rig: Option<String>,
+    pub pose: String,
+    pub clips: String,
+    /// The clip that was showing, and the time in it.
+    pub moment: Option<(String, f64)>,
+}
+
+impl Work {
+    fn of(document: &Document, moment: Option<(String, f64)>) -> Self {
+        let (asset, file) = (&document.asset, document.saved.rig_path.as_ref());
+        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone());
+        Self {
+            path: file.map_or(asset.path.clone(), absolute),
+            is_example: file.is_none(),
+            arguments: asset.options.arguments.clone(),
+            packages: asset.options.packages.iter().map(|(name, folder)| (name.clone(), absolute(folder))).collect(),
+            motion_files: asset.motion_files.iter().map(absolute).collect(),
+            rig: asset.source.as_ref().filter(|_| document.has_unsaved_rig()).map(|source| source.text.clone()),
+            pose: formats::pose_text(&asset.rig, &document.edits),
+            clips: document.clips_text.to_string(),
+            moment,
+        }
+    }
+}
+
+impl Editor {
+    /// Changes whenever [`unsaved_work`](Self::unsaved_work) may have, but not in the middle of a gesture.
+    pub fn revision(&self) -> (u64, [bool; 3]) {
+        (self.history.moves, [self.has_unsaved_work(), self.has_unsaved_rig(), self.has_unsaved_clips()])
+    }
+
+    /// Of each file that undo can bring back, and last of the open one.
+    pub fn unsaved_work(&self) -> Vec<Work> {
+        let states: Vec<&Document> = self.history.past().iter().chain([&self.document]).collect();
+        let last_states = states.chunk_by(|a, b| a.opening == b.opening).filter_map(|run| run.last());
+        let moment = |document: &Document| {
+            self.clip()
+                .filter(|_| document.opening == self.opening())
+                .map(|clip| (clip.name.clone(), self.playback.time))
+        };
+        last_states.filter(|state| state.is_unsaved()).map(|state| Work::of(state, moment(state))).collect()
+    }
+
+    /// Opens `on_disk` and puts the work back on it, unsaved. `edited` is the work's own rig, with its other motion.
+    pub fn restore(&mut self, on_disk: Asset, edited: Asset, work: &Work) -> Result<()> {
+        let edits = formats::read_pose_text(&work.pose, &edited.rig)?;
+        let clips = (!work.clips.is_empty()).then(|| formats::read_clips_text(&work.clips, &edited.rig)).transpose()?;
+        self.open(on_disk);
+        let mut document = Document { edits, ..self.document.clone() };
+        document
+            .set_asset(Arc::new(edited.with_clips_first(clips.map_or(Vec::new(), |motion| motion.clips), Vec::new())));
+        self.show(document);
+        let clip = work.moment.as_ref().and_then(|(name, time)| Some((self.asset().clip_named(name).ok()?, *time)));
+        (self.playback.clip, self.playback.time) = clip.map_or((None, 0.0), |(clip, time)| (Some(clip), time));
+        self.playback.playing = false;
+        self.end_gesture();
+        Ok(())
+    }
+}

@@ -1,0 +1,80 @@
+//! What is on disk, and what is not yet.
+
+use std::path::PathBuf;
+
+use super::Editor;
+use crate::rig::Asset;
+
+impl Editor {
+    pub fn has_unsaved_rig(&self) -> bool {
+        self.document.has_unsaved_rig()
+    }
+
+    pub fn has_unsaved_clips(&self) -> bool {
+        self.document.has_unsaved_clips()
+    }
+
+    /// The user's own clips as a clip file, or nothing.
+    pub fn clips_text(&self) -> &str {
+        &self.document.clips_text
+    }
+
+    pub fn clips_path(&self) -> Option<&PathBuf> {
+        self.document.saved.clips_path.as_ref()
+    }
+
+    pub fn mark_clips_saved(&mut self, path: Option<PathBuf>) {
+        (self.document.saved.clips_text, self.document.saved.clips_path) = (self.document.clips_text.clone(), path);
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        self.document.is_unsaved()
+    }
+
+    /// Brings up a file with unsaved work, if this or an earlier one has any.
+    pub fn return_to_unsaved_work(&mut self) -> bool {
+        self.end_gesture();
+        let (past, opening) = (self.history.past(), self.document.opening);
+        let is_last_state =
+            |index: usize| past[index].opening != past.get(index + 1).map_or(opening, |next| next.opening);
+        let found = (0..past.len()).rfind(|&index| is_last_state(index) && past[index].is_unsaved());
+        if let Some(steps) = found.map(|index| past.len() - index).filter(|_| !self.has_unsaved_work()) {
+            (0..steps).for_each(|_| self.undo());
+        }
+        self.has_unsaved_work()
+    }
+
+    /// Lets the unsaved work go, so that nothing asks about it again.
+    pub fn abandon_work(&mut self) {
+        self.document.saved.source = self.asset().source.clone();
+        self.document.saved.pose = self.document.named_edits();
+        self.document.saved.clips_text = self.document.clips_text.clone();
+    }
+
+    /// The file that the rig was read from or last saved to. An example has none.
+    pub fn rig_path(&self) -> Option<&PathBuf> {
+        self.document.saved.rig_path.as_ref()
+    }
+
+    pub fn pose_path(&self) -> Option<&PathBuf> {
+        self.document.saved.pose_path.as_ref()
+    }
+
+    /// The rig file's text as it was last read or written.
+    pub fn saved_text(&self) -> Option<&str> {
+        self.document.saved.source.as_ref().map(|source| source.text.as_str())
+    }
+
+    /// Whatever the user answers, this is now what is on disk, and all else is unsaved.
+    pub fn note_source_on_disk(&mut self, asset: &Asset) {
+        self.document.saved.source = asset.source.clone();
+    }
+
+    pub fn mark_rig_saved(&mut self, path: PathBuf) {
+        (self.document.saved.source, self.document.saved.rig_path) = (self.asset().source.clone(), Some(path));
+    }
+
+    pub fn mark_pose_saved(&mut self, path: Option<PathBuf>) {
+        (self.document.saved.pose, self.document.saved.pose_path) = (self.document.named_edits(), path);
+    }
+}

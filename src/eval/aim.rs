@@ -1,0 +1,75 @@
+//! Joint values that give one node a rotation and a place, as far as its own joints can.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::compiled::Motion;
+use crate::math::{Axis, Order, nearest_rotation, nearest_turn};
+use crate::rig::{AngleUnit, Drive, Rig, Step};
+
+/// A matrix without its scale. A mirror stays.
+pub fn axes(matrix: DMat3) -> DMat3 {
+    DMat3::from_cols(
+        matrix.x_axis.normalize_or(DVec3::X),
+        matrix.y_axis.normalize_or(DVec3::Y),
+        matrix.z_axis.normalize_or(DVec3::Z),
+    )
+}
+
+pub fn product(rig: &Rig, steps: &[Step], pose: &[f64], start: DAffine3) -> DAffine3 {
+    steps.iter().fold(start, |matrix, step| match step {
+        Step::Fixed(transform) => matrix * transform.affine(),
+        Step::Driven(drive) => Motion::of(drive, pose, rig.angle_unit()).after(matrix),
+    })
+}
+
+/// Sets the node's joints so that its world rotation is `wanted`, and its origin is at `place`, as far as they can.
+pub fn aim(rig: &Rig, node: usize, parent: DAffine3, wanted: DMat3, place: Option<DVec3>, pose: &mut [f64]) {
+    let (steps, unit) = (&rig.nodes()[node].steps, rig.angle_unit());
+    let is_turn = |step: &Step| step.drive().is_some_and(Drive::is_turn);
+    if let Some(first) = steps.iter().position(is_turn) {
+        let end = first + steps[first..].iter().take_while(|step| is_turn(step)).count();
+        let [before, after] = [(&steps[..first], parent), (&steps[end..], DAffine3::IDENTITY)]
+            .map(|(steps, start)| axes(product(rig, steps, pose, start).matrix3));
+        let rotation = nearest_rotation(before.transpose() * wanted * after.transpose());
+        // Each joint with its axis, left to right.
+        let mut hinges: Vec<(usize, DVec3)> = Vec::new();
+        for step in &steps[first..end] {
+            step.resolve(pose, unit, |transform, joints| {
+                if let crate::math::Transform::Rotate { axis, .. } = transform {
+                    hinges.push((joints.start, axis));
+                }
+            });
+        }
+        let mut order: Vec<Axis> = hinges.iter().filter_map(|hinge| Axis::of(hinge.1)).collect();
+        order.extend(Axis::ALL.into_iter().find(|axis| hinges.len() == 2 && !order.contains(axis)));
+        match Order::new(&order).filter(|_| hinges.len() <= 3) {
+            Some(order) => {
+                let mut near = DVec3::ZERO;
+                hinges
+                    .iter()
+                    .zip(order.axes())
+                    .for_each(|(hinge, axis)| near[axis.index()] = unit.to_degrees(pose[hinge.0]));
+                let angles = order.angles_near(rotation, near);
+                hinges
+                    .iter()
+                    .zip(order.axes())
+                    .for_each(|(hinge, axis)| pose[hinge.0] = unit.convert(angles[axis.index()], AngleUnit::Degrees));
+            }
+            None => {
+                let (joint, axis) = hinges[0];
+                let twist = 2.0 * rotation.xyz().dot(axis).atan2(rotation.w).to_degrees();
+                pose[joint] = unit.convert(nearest_turn(twist, unit.to_degrees(pose[joint])), AngleUnit::Degrees);
+            }
+        }
+    }
+    let position = steps.iter().enumerate().find_map(|(index, step)| {
+        if let Step::Driven(Drive::Position { first }) = *step { Some((index, first)) } else { None }
+    });
+    if let Some(((index, first), place)) = position.zip(place) {
+        let shift = product(rig, &steps[..index], pose, parent).matrix3.inverse()
+            * (place - product(rig, steps, pose, parent).translation);
+        if shift.is_finite() {
+            (DVec3::from_slice(&pose[first..]) + shift).write_to_slice(&mut pose[first..]);
+        }
+    }
+}

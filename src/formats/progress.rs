@@ -1,0 +1,43 @@
+//! How far a long job has come, and whether it should stop.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::Result;
+use crate::error::bail;
+
+/// What a load or an export is doing, for another thread to show.
+#[derive(Debug, Clone, Default)]
+pub struct Progress {
+    state: Arc<Mutex<(String, f32)>>,
+    is_cancelled: Arc<AtomicBool>,
+}
+
+impl Progress {
+    /// The stage, and the share of the whole that is done.
+    pub fn get(&self) -> (String, f32) {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    pub fn set(&self, stage: &str, share: f32) {
+        *self.state.lock().unwrap_or_else(PoisonError::into_inner) = (stage.to_owned(), share);
+    }
+
+    pub fn cancel(&self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// Fails once the work has been cancelled.
+    pub fn step(&self, stage: &str, index: usize, count: usize) -> Result<()> {
+        if self.is_cancelled.load(Ordering::Relaxed) {
+            bail!("this was interrupted, so nothing was written");
+        }
+        self.set(&format!("{stage} {} of {count}", index + 1), index as f32 / count as f32);
+        Ok(())
+    }
+
+    /// Reading the file itself counts as the first fifth.
+    pub(super) fn item(&self, stage: &str, index: usize, count: usize) {
+        self.set(&format!("{stage} {} of {count}", index + 1), 0.2 + 0.7 * index as f32 / count as f32);
+    }
+}

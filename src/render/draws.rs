@@ -1,0 +1,94 @@
+//! Culling: the figures that each pass draws, grouped by their level of detail.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::instances::Instances;
+use crate::eval::Extents;
+use crate::math::Bounds;
+use crate::scene::{Detail, Part, Shot, Sight};
+
+/// Matches `Draw` in `figure.wgsl`, padded to the alignment of a dynamic offset.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct DrawUniform {
+    placing: [f32; 4],
+    tint: [f32; 4],
+    selection: [u32; 2],
+    hover: u32,
+    opacity: f32,
+    nodes: u32,
+    lanes: u32,
+    first_seen: u32,
+    figures: u32,
+    padding: [[u32; 16]; 3],
+}
+
+/// Figures of one part that share a buffer and a level of detail.
+pub(super) struct Draw {
+    pub part: usize,
+    pub chunk: usize,
+    pub detail: Detail,
+    pub figures: u32,
+    pub uniform_offset: u32,
+}
+
+/// What the shaders read of all the draws of a picture.
+#[derive(Default)]
+pub(super) struct DrawData {
+    pub uniforms: Vec<DrawUniform>,
+    pub seen: Vec<u32>,
+}
+
+impl DrawData {
+    pub fn cull(&mut self, shot: &Shot, instances: &Instances, sight: &Sight) -> Vec<Draw> {
+        let mut draws = Vec::new();
+        for (index, part) in shot.parts.iter().enumerate() {
+            let (scene, placing) = (part.scene, part.placing);
+            let detail = |bounds: Bounds| {
+                sight.detail(placing.bounds(bounds), placing.scale * scene.margin(), placing.scale * scene.stage().size)
+            };
+            let chunks = &instances.scenes[&scene.id()].chunks;
+            for (chunk, own) in chunks.iter().enumerate().take(if part.list.every_figure { usize::MAX } else { 1 }) {
+                let mut by_detail: [Vec<u32>; Detail::FULL.0 + 1] = Default::default();
+                let mut add = |figure: usize, detail: Option<Detail>| {
+                    detail.into_iter().for_each(|detail| by_detail[detail.0].push(figure as u32));
+                };
+                match (part.list.every_figure, scene.cast().figures) {
+                    // Guides may lie anywhere.
+                    (false, _) => add(0, Some(Detail::FULL)),
+                    (true, 1) => add(0, detail(scene.extent())),
+                    _ => {
+                        (0..own.figures.len()).for_each(|figure| add(figure, detail(Extents::of(&own.extents, figure))))
+                    }
+                }
+                // Near figures first, so that they hide the far ones early.
+                for (detail, seen) in by_detail.iter().enumerate().rev().filter(|(_, seen)| !seen.is_empty()) {
+                    let (figures, uniform_offset) = (seen.len() as u32, size_of_val(&self.uniforms[..]) as u32);
+                    draws.push(Draw { part: index, chunk, detail: Detail(detail), figures, uniform_offset });
+                    self.uniforms.push(DrawUniform {
+                        first_seen: self.seen.len() as u32,
+                        figures,
+                        ..uniform(part, chunk == 0)
+                    });
+                    self.seen.extend(seen);
+                }
+            }
+        }
+        draws
+    }
+}
+
+fn uniform(part: &Part, has_first_figure: bool) -> DrawUniform {
+    let selection = part.selection.filter(|_| has_first_figure).map_or(0..0, |node| part.scene.rig().subtree(node));
+    let [r, g, b] = part.tint.0.map(|channel| f32::from(channel) / 255.0);
+    DrawUniform {
+        placing: part.placing.offset.extend(part.placing.scale).as_vec4().into(),
+        tint: [r, g, b, part.tint.1],
+        selection: [selection.start as u32, selection.end as u32],
+        hover: part.hover.filter(|_| has_first_figure).map_or(u32::MAX, |node| node as u32),
+        opacity: part.opacity,
+        nodes: part.scene.worlds().len() as u32,
+        lanes: part.scene.lanes() as u32,
+        ..Zeroable::zeroed()
+    }
+}

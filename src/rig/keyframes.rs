@@ -1,0 +1,67 @@
+//! The keys of a clip that people write, as opposed to one that was captured or baked.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Clip, Curve, Ease, Edits, Rig, Track};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Keyframes {
+    pub ease: Ease,
+    /// In order of time, each at a time of its own. A joint moves between the keys that name it.
+    pub keys: Vec<(f64, Edits)>,
+}
+
+impl Keyframes {
+    pub fn into_clip(self, name: String, fps: f64) -> Clip {
+        let mut points: BTreeMap<usize, Vec<(f64, f64)>> = BTreeMap::new();
+        for (time, values) in &self.keys {
+            values.iter().for_each(|(&joint, &value)| points.entry(joint).or_default().push((*time, value)));
+        }
+        let tracks =
+            points.into_iter().map(|(joint, points)| Track::Curve { joint, curve: Curve::through(&points, self.ease) });
+        let clip = Clip::keyed(name, fps, self.keys.last().map_or(0.0, |key| key.0), tracks.collect());
+        Clip { keyframes: Some(self), ..clip }
+    }
+
+    /// The key at `time`, give or take the rounding of a time that was typed.
+    pub fn find(&self, time: f64) -> Option<usize> {
+        self.keys.iter().position(|key| (key.0 - time).abs() < 1e-3)
+    }
+
+    /// Makes the clip have `pose` at `time`. At the other keys it keeps the poses that it had.
+    pub fn set(&mut self, time: f64, rig: &Rig, pose: &[f64]) {
+        let keyed: BTreeSet<usize> = self.keys.iter().flat_map(|key| key.1.keys().copied()).collect();
+        let mut values = Edits::new();
+        for (index, joint) in rig.joints().iter().enumerate().filter(|(_, joint)| joint.follows.is_none()) {
+            let is_new = !keyed.contains(&index) && pose[index] != joint.rest;
+            if is_new {
+                self.keys.iter_mut().for_each(|key| _ = key.1.insert(index, joint.rest));
+            }
+            values.extend((is_new || keyed.contains(&index)).then_some((index, pose[index])));
+        }
+        match self.find(time) {
+            Some(key) => self.keys[key].1 = values,
+            None => self.insert(time, values),
+        }
+    }
+
+    /// False, with nothing changed, if there is a key at `time` already.
+    pub fn shift(&mut self, key: usize, time: f64) -> bool {
+        let is_free = self.find(time).is_none();
+        if is_free {
+            let values = self.keys.remove(key).1;
+            self.insert(time, values);
+        }
+        is_free
+    }
+
+    fn insert(&mut self, time: f64, values: Edits) {
+        self.keys.insert(self.keys.partition_point(|key| key.0 < time), (time, values));
+    }
+
+    pub(super) fn renumbered(&self, new_index: impl Fn(usize) -> Option<usize>) -> Self {
+        let moved =
+            |values: &Edits| values.iter().filter_map(|(&joint, &value)| Some((new_index(joint)?, value))).collect();
+        Self { keys: self.keys.iter().map(|(time, values)| (*time, moved(values))).collect(), ease: self.ease }
+    }
+}

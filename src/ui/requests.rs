@@ -1,0 +1,60 @@
+//! What the panels ask of the app.
+
+use std::path::PathBuf;
+
+use super::ExportChoice;
+
+/// Why a file is being chosen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    OpenMotion,
+    SavePose,
+    SaveClips,
+    SaveRig,
+    Export(ExportChoice),
+}
+
+impl Purpose {
+    /// Of the file to be written. Opening has none.
+    pub fn extension(self) -> Option<&'static str> {
+        match self {
+            Self::Open | Self::OpenMotion => None,
+            Self::SavePose | Self::SaveClips | Self::SaveRig => Some("toml"),
+            Self::Export(choice) => Some(choice.extension),
+        }
+    }
+
+    /// The name to offer when saving something of the file `stem`.
+    pub fn suggested_name(self, stem: &str) -> Option<String> {
+        let suffix = match self {
+            Self::SavePose => "-pose",
+            Self::SaveClips => "-keys",
+            Self::Export(ExportChoice { extension: "glb" | "bvh", .. }) => "-export",
+            _ => "",
+        };
+        Some(format!("{stem}{suffix}.{}", self.extension()?))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Request {
+    Choose(Purpose),
+    /// A path that nobody has checked: saving asks first if a file is there.
+    Typed(Purpose, PathBuf),
+    Chosen(Purpose, PathBuf),
+    OpenExample(&'static str),
+    /// Saves to the file of the last save, or asks for one.
+    Save,
+    /// Asks first if work would be lost.
+    Quit,
+    SaveThen(Box<Request>),
+    AbandonThen(Box<Request>),
+    StopExportThen(Box<Request>),
+    /// Goes ahead with a file that has been read, and was held back by a question.
+    OpenWaiting,
+    ReloadWaiting,
+    /// What to do with the work that a crash left.
+    Restore,
+    DiscardRecovered,
+}

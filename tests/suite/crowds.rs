@@ -1,0 +1,101 @@
+//! Drawing crowds: culling, levels of detail, and buffers that are too small for all.
+
+use fastrand::Rng;
+use image::RgbaImage;
+use skelview::glam::{DVec3, dvec2};
+use skelview::math::Camera;
+use skelview::render::{Renderer, Shot, Target, Work, snapshot};
+use skelview::rig::Asset;
+use skelview::scene::{Background, Cast, DrawList, Layer, Scene};
+
+use crate::support::gltf::Gltf;
+use crate::support::picture::{differing, renderer};
+use crate::support::random::between;
+use crate::support::*;
+
+const SIZE: [u32; 2] = [160, 120];
+
+fn crowd(asset: &Asset, figures: usize) -> Scene {
+    Scene::new(Cast { rig: asset.rig.clone(), clip: asset.clips.first().cloned(), placement: asset.placement, figures })
+}
+
+fn humanoid() -> Asset {
+    skelview::formats::example("humanoid").unwrap()
+}
+
+fn draw(renderer: &mut Renderer, scene: &Scene, camera: Camera) -> (RgbaImage, Work) {
+    let list = DrawList::of_figure(scene, [Layer::Shapes].into_iter().collect());
+    let shot = Shot::new(scene, vec![&list], &scene.view(&camera, dvec2(SIZE[0].into(), SIZE[1].into())));
+    let shot = Shot { background: Background::Transparent, ..shot };
+    (snapshot(renderer, &shot, SIZE, None).unwrap(), renderer.draw(&shot, &Target::new(renderer.gpu(), SIZE)).unwrap())
+}
+
+/// With culling and levels of detail, and then with neither.
+fn both_ways(scene: &Scene, camera: Camera) -> [(RgbaImage, Work); 2] {
+    let mut renderer = renderer();
+    let plain = {
+        renderer.culls = false;
+        draw(&mut renderer, scene, camera)
+    };
+    renderer.culls = true;
+    [draw(&mut renderer, scene, camera), plain]
+}
+
+fn cover(image: &RgbaImage) -> f64 {
+    image.pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum()
+}
+
+#[test]
+fn culling_drops_nothing_that_can_be_seen() {
+    // The second has a shape far from its node, which swings out of its figure's cell.
+    let flail = rig("[[node]]\nname = \"n\"\nsteps = [{ hinge = \"a\", axis = \"y\" }]\n\
+        shapes = [{ box = [1, 1, 1], steps = [{ translate = [3, 0, 0] }] }]\n\
+        [[clip]]\nname = \"c\"\n[[clip.key]]\ntime = 0\njoints = { a = 0 }\n[[clip.key]]\ntime = 1\njoints = { a = 360 }");
+    for (asset, seed) in [humanoid(), flail, read("a.glb", Gltf::skinned_strip().glb())].iter().zip(0..) {
+        let (scene, rng, mut culled) = (crowd(asset, 53), &mut Rng::with_seed(seed), 0);
+        for _ in 0..5 {
+            let target = scene.bounds().min + scene.bounds().size() * DVec3::from([(); 3].map(|()| rng.f64()));
+            let (theta, phi, distance) =
+                (between(rng, -180.0, 180.0), between(rng, 0.0, 100.0), between(rng, 1.0, 9.0));
+            let [(image, work), (plain, _)] = both_ways(
+                &scene,
+                Camera { target, theta, phi, distance, orthographic: rng.bool(), ..Camera::default() },
+            );
+            let lost = image.pixels().zip(plain.pixels()).filter(|(own, plain)| own[3] == 0 && plain[3] == 255).count();
+            assert_eq!(lost, 0, "seed {seed}");
+            culled += 53 - work.figures;
+        }
+        assert!(culled > 53, "only {culled} figures were ever culled");
+    }
+}
+
+#[test]
+fn far_figures_take_few_triangles_and_few_draw_calls_and_look_the_same() {
+    for figures in [40, 400] {
+        let scene = crowd(&humanoid(), figures);
+        let camera = Camera {
+            target: scene.bounds().centre(),
+            distance: 3.0 * scene.bounds().radius(),
+            phi: 60.0,
+            ..Camera::default()
+        };
+        let [(image, work), (plain, plain_work)] = both_ways(&scene, camera);
+        assert!(work.triangles * 8 < plain_work.triangles, "{work:?} against {plain_work:?}");
+        assert!((cover(&image) / cover(&plain) - 1.0).abs() < 0.2, "{} against {}", cover(&image), cover(&plain));
+        // Spheres and capsules, in two passes, at each of seven levels at most.
+        assert!(plain_work.draw_calls == 4 && work.draw_calls <= 28 && work.figures == figures);
+    }
+}
+
+#[test]
+fn a_crowd_that_is_larger_than_a_buffer_is_split_and_looks_the_same() {
+    let scene = crowd(&humanoid(), 75);
+    let camera = Camera { target: scene.bounds().centre(), distance: 16.0, ..Camera::default() };
+    let mut gpu = renderer().gpu().clone();
+    gpu.storage_limit = 48 * scene.worlds().len() * 40;
+    let mut whole = renderer();
+    let ((image, work), (split, split_work)) =
+        (draw(&mut whole, &scene, camera), draw(&mut Renderer::new(&gpu), &scene, camera));
+    assert!(split_work.draw_calls > 2 * work.draw_calls && cover(&image) > 1000.0);
+    assert_eq!(differing(&image, &split, 0), 0);
+}
