@@ -41,6 +41,7 @@ pub fn run(args: &RenderArgs) -> Result<()> {
         layers,
         background,
         selection: None,
+        has_gizmo: false,
         traced_nodes,
     }
     .overlay();

@@ -77,7 +77,12 @@ fn revolve(profile: &[(Vec2, Vec2)], sides: u32) -> (Vec<Vertex>, Vec<u32>) {
             vertices.push(Vertex { position: spin(point), normal: spin(normal) });
             if ring > 0 {
                 let [c, d] = [side, (side + 1) % sides].map(|side| ring as u32 * sides + side);
-                indices.extend([c - sides, d - sides, d, c - sides, d, c]);
+                // A ring on the axis is one point, so half of the triangles beside it would have no area.
+                let is_pole = |ring: usize| profile[ring].0.x.abs().max(profile[ring].1.x.abs()) < 1e-6;
+                let triangles = [(ring - 1, [c - sides, d - sides, d]), (ring, [c - sides, d, c])];
+                indices.extend(
+                    triangles.into_iter().filter(|triangle| !is_pole(triangle.0)).flat_map(|triangle| triangle.1),
+                );
             }
         }
     }

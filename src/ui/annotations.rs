@@ -20,13 +20,15 @@ pub struct Annotations<'a> {
     pub layers: Layers,
     pub background: Background,
     pub selection: Option<usize>,
+    /// A gizmo takes the place of the selection's label and arcs.
+    pub has_gizmo: bool,
     pub traced_nodes: Vec<usize>,
 }
 
 impl<'a> Annotations<'a> {
     pub fn of(editor: &'a Editor) -> Self {
         let Editor { layers, background, .. } = *editor;
-        let selection = editor.shown_selection();
+        let (selection, has_gizmo) = (editor.shown_selection(), !editor.gizmo().is_empty() || editor.grip().is_some());
         Self {
             scene: editor.scene(),
             view: editor.view(),
@@ -34,6 +36,7 @@ impl<'a> Annotations<'a> {
             layers,
             background,
             selection,
+            has_gizmo,
             traced_nodes: editor.traced_nodes(),
         }
     }
@@ -48,7 +51,7 @@ impl<'a> Annotations<'a> {
         }
         if self.layers.has(Layer::Joints) {
             let nodes = (0..self.scene.rig().nodes().len())
-                .filter(|&node| self.selection.is_none_or(|selected| selected == node));
+                .filter(|&node| self.selection.is_none_or(|selected| selected == node && !self.has_gizmo));
             nodes.take(200).flat_map(|node| self.scene.handles(node)).for_each(|handle| self.joint(&pen, &handle));
         }
         self.labels(&pen);
@@ -131,8 +134,11 @@ impl<'a> Annotations<'a> {
         let (rig, anchor) = (self.scene.rig(), self.scene.stage().anchor);
         let others =
             (0..rig.nodes().len()).filter(|&node| Some(node) != self.selection && !is_carrier(rig, anchor, node));
-        let nodes =
-            self.selection.into_iter().chain(others.take(if self.layers.has(Layer::Labels) { usize::MAX } else { 0 }));
+        let nodes = self
+            .selection
+            .filter(|_| !self.has_gizmo)
+            .into_iter()
+            .chain(others.take(if self.layers.has(Layer::Labels) { usize::MAX } else { 0 }));
         let places = nodes.filter_map(|node| Some((node, pen.place(self.scene.worlds()[node].translation)?)));
         let (ink, paper) = if self.background.is_dark() {
             (Color32::from_gray(235), Color32::from_black_alpha(150))

@@ -65,7 +65,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     if interface.keyboard_was_taken {
         return;
     }
-    if editor.grip().is_some() {
+    if editor.grip().is_some() && ui.input(|input| input.pointer.primary_down()) {
         ui.input(|input| input.key_pressed(Key::Escape)).then(|| editor.cancel_drag());
         return;
     }

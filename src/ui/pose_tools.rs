@@ -5,7 +5,7 @@ use egui::{DragValue, Ui};
 use super::keys::{MIRROR, RESET};
 use super::menu::item;
 use super::theme::floating_frame;
-use super::widgets::short_name;
+use super::widgets::{heading, short_name};
 use super::{Interface, Notice, Purpose, Request};
 use crate::editor::Editor;
 use crate::formats::pose_text;
@@ -49,6 +49,8 @@ pub fn bar(ui: &mut Ui, editor: &mut Editor) {
     floating_frame(ui).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
+            ui.label(heading(&format!(" {}", short_name(&editor.rig().nodes()[node].name))));
+            ui.separator();
             let pin = ui.selectable_label(editor.hand.pins.contains(&node), "Pin");
             pin.on_hover_text("Keep this node in place while others are posed (P)")
                 .clicked()

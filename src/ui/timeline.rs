@@ -94,6 +94,10 @@ fn position(ui: &mut Ui, editor: &mut Editor) {
     if ui.add_sized([52.0, 20.0], box_).accessible_name("Frame number").changed() {
         editor.go_to_frame(frame);
     }
+    if editor.last_frame() > clip.last_frame() {
+        ui.weak(format!("{:.2} s", editor.playback.time));
+        return;
+    }
     if ui.available_width() > 310.0 {
         ui.weak(format!("of 0 to {}", clip.last_frame()));
     }

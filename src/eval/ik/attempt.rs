@@ -58,6 +58,8 @@ impl<'a> Attempt<'a> {
             // A value that is outside its limits already may come back, but must not jump.
             let (low, high) =
                 (joint.min.map_or(f64::MIN, |min| min.min(value)), joint.max.map_or(f64::MAX, |max| max.max(value)));
+            // A short slide, such as a gripper's, leaves the work to the arm.
+            let pace = if joint.kind.is_angle() { pace } else { pace.min(high - low) };
             Variable { low, high, pace: pace * solver.habits[index].ease }
         };
         let problem = Problem { variables: joints.iter().zip(speeds).map(variable).collect(), terms };
