@@ -3,6 +3,9 @@
 
 # Set where rustup puts cargo, for a shell that has not been restarted since.
 export PATH := $(PATH):$(HOME)/.cargo/bin
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+PYTHON := $(TARGET)/pybvh/bin/python
+BEVY := --manifest-path benches/bevy/Cargo.toml --target-dir $(TARGET)
 SKELVIEW := cargo run --locked --release --quiet --
 
 run:
@@ -25,7 +28,11 @@ lint:
 	shellcheck .ci/run scripts/*
 
 bench:
-	cargo bench --locked --bench flatten --bench reach
+	@scripts/install-packages bench
+	[ -x $(PYTHON) ] || python3 -m venv $(TARGET)/pybvh
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check 'pybvh==0.9.*'
+	cargo run --locked --release $(BEVY)
+	PYTHON=$(abspath $(PYTHON)) cargo bench --locked --bench long_clip --bench reach
 
 check-exports:
 	@scripts/install-packages exports

@@ -5,6 +5,7 @@ use crate::error::bail;
 
 pub const MAX_NODES: usize = 1_000_000;
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
+pub const MAX_FILES: usize = 10_000;
 pub const MAX_IMAGE_SIDE: u32 = 16_384;
 /// Figures times nodes. At 48 bytes each, their matrices take just under 2 GiB.
 pub const MAX_CROWD_NODES: usize = 40_000_000;

@@ -19,6 +19,19 @@ const TIME_SPENT: Duration = Duration::from_secs(3);
 const MOST_FRAMES: usize = 300;
 const MOST_THREADS: usize = 1024;
 
+/// Draws with a wait after each stage, and gives the times of posing, uploading and drawing.
+pub fn timed_draw(renderer: &mut Renderer, shot: &Shot, target: &Target) -> Result<([Duration; 3], Work)> {
+    let (gpu, start) = (renderer.gpu().clone(), Instant::now());
+    let copies = renderer.write_matrices(shot)?;
+    let posed = Instant::now();
+    gpu.queue.submit([copies]);
+    gpu.wait()?;
+    let uploaded = Instant::now();
+    let work = renderer.draw(shot, target)?;
+    gpu.wait()?;
+    Ok(([posed - start, uploaded - posed, uploaded.elapsed()], work))
+}
+
 pub fn run(args: &BenchArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
     let threads = values::count("threads", &args.threads)?;
@@ -53,16 +66,10 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         camera.target += scene.stage().travel(scene.time()) - scene.stage().travel(setup.time.unwrap_or(0.0));
         let shot = Shot::new(&scene, vec![&list], &scene.view(&camera, view.size));
         let shot = Shot { quality, background: settings.background, ground: layers.has(Layer::Ground), ..shot };
-        let copies = renderer.write_matrices(&shot)?;
-        let posed = Instant::now();
-        gpu.queue.submit([copies]);
-        gpu.wait()?;
-        let uploaded = Instant::now();
-        work = renderer.draw(&shot, &target)?;
-        gpu.wait()?;
-        frames.push(
-            [posed - start, uploaded - posed, uploaded.elapsed(), start.elapsed()].map(|time| time.as_secs_f64() * 1e3),
-        );
+        let placed = start.elapsed();
+        let [pose, upload, draw];
+        ([pose, upload, draw], work) = timed_draw(&mut renderer, &shot, &target)?;
+        frames.push([placed + pose, upload, draw, start.elapsed()].map(|time| time.as_secs_f64() * 1e3));
     }
     // The first frame also builds the pipelines, so it counts only if there was no time for another.
     let warm = usize::from(frames.len() > 1);

@@ -158,7 +158,7 @@ pub struct BenchArgs {
 #[derive(Debug, Clone, Args)]
 #[command(group(ArgGroup::new("source")))]
 pub struct Input {
-    /// A rig or motion file, and for xacro any name:=value arguments
+    /// A rig or motion file (the window and render take several, or folders), and for xacro any name:=value arguments
     #[arg(value_name = "FILE", group = "source")]
     files: Vec<PathBuf>,
     /// A built-in rig, such as humanoid, in place of FILE
@@ -176,6 +176,17 @@ impl Input {
 
     pub fn paths(&self) -> Vec<PathBuf> {
         self.files.iter().filter(|word| Self::as_argument(word).is_none()).cloned().collect()
+    }
+
+    /// The files, if there are several or a folder has several.
+    pub fn many(&self, pose: &PoseOptions) -> crate::Result<Option<Vec<PathBuf>>> {
+        let files = crate::formats::find_files(&self.paths())?;
+        let is_posed =
+            pose.names_a_clip() || pose.pose_file.is_some() || !pose.set.is_empty() || !pose.reach.is_empty();
+        if files.len() > 1 && is_posed {
+            return Err(crate::Error::new("--motion, --clip, --pose, --set and --reach are for one file at a time"));
+        }
+        Ok(Some(files).filter(|files| files.len() > 1))
     }
 
     pub fn options(&self) -> crate::Result<OpenOptions> {

@@ -15,7 +15,7 @@ mod window;
 
 use std::process::ExitCode;
 
-pub use files::{Files, Finished};
+pub use files::{Files, Finished, Overrides};
 
 use self::cli::{Cli, Command};
 

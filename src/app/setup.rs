@@ -12,7 +12,7 @@ use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
 use crate::formats::{Progress, Take};
 use crate::math::View;
 use crate::rig::{Asset, Clip, Edits};
-use crate::scene::{Cast, Scene};
+use crate::scene::{Cast, Scene, Setting};
 use crate::words::number;
 use crate::{Error, Result, formats, limits};
 
@@ -31,11 +31,11 @@ impl Setup {
     }
 
     pub fn with_progress(input: &Input, options: &PoseOptions, progress: &Progress) -> Result<Self> {
-        let mut asset = match (&input.paths()[..], &input.example) {
+        let mut asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
             ([], Some(name)) => formats::example(name)?,
             ([], None) if input.options()?.arguments.is_empty() => formats::example("humanoid")?,
             ([path], _) => formats::open_with(path, &input.options()?, progress)?,
-            _ => bail!("this takes one file"),
+            (files, _) => bail!("this takes one file, not {}", files.len()),
         };
         if let Some(path) = &options.motion {
             let motion = formats::read_motion(path, &asset)?;
@@ -146,7 +146,7 @@ impl Setup {
         scene.set_pose(self.time.unwrap_or(0.0), &self.edits);
         self.check_finite(scene.worlds().iter().map(|world| world.as_affine3a().is_finite()))?;
         let size = dvec2(settings.size[0].into(), settings.size[1].into());
-        let view = scene.view(&settings.framing.camera(scene.stage(), &scene.outline(), size), size);
+        let view = scene.view(&settings.framing.camera(&Setting::of(&scene), &scene.outline(), size), size);
         Ok((scene, view))
     }
 

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use super::cli::ViewOptions;
+use super::Overrides;
+use super::cli::{Input, PoseOptions, ViewOptions};
 use crate::error::bail;
 use crate::eval::Goal;
 use crate::math::{Axis, Order};
@@ -57,6 +58,17 @@ pub fn frames(text: &Option<String>) -> Result<Option<(usize, Option<usize>)>> {
     })
 }
 
+/// The time for many files. Their frame rates may differ, so only the first frame is the same time in all.
+pub fn shared_time(options: &PoseOptions) -> Result<Option<f64>> {
+    if options.frame.as_ref().is_some_and(|frame| frame.trim() != "0") {
+        bail!("many files have no frames in common, so give --time in place of --frame");
+    }
+    let time = option("time", &options.time, "a number of seconds from 0 up", |text| {
+        number(text).filter(|&time| time >= 0.0)
+    })?;
+    Ok(time.or(options.frame.as_ref().map(|_| 0.0)))
+}
+
 pub fn count(name: &str, text: &Option<String>) -> Result<Option<usize>> {
     option(name, text, "a whole number from 1 up", |text| text.parse().ok().filter(|&count| count > 0))
 }
@@ -98,6 +110,10 @@ impl ViewSettings {
             figures: count("crowd", &options.crowd)?.unwrap_or(1),
             layers: options.show.as_deref().map(layers).transpose()?,
         })
+    }
+
+    pub fn overrides(&self, input: &Input) -> Result<Overrides> {
+        Ok(Overrides { options: input.options()?, up: self.up, unit: self.unit })
     }
 
     pub fn placement(&self, of_file: Placement) -> Placement {

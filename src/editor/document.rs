@@ -105,6 +105,13 @@ impl Editor {
 
     /// Takes a newer version of the open file from disk, and keeps the pose and the camera.
     pub fn reload(&mut self, asset: Asset) {
+        let was_hidden = self.many().is_some();
+        self.show_gallery(false);
+        self.take_revision(asset);
+        self.show_gallery(was_hidden);
+    }
+
+    fn take_revision(&mut self, asset: Asset) {
         self.end_gesture();
         self.document.saved.source = asset.source.clone();
         self.show(self.document.revised(asset, false));
@@ -143,6 +150,7 @@ impl Editor {
         let (old, new) = (&before.asset, self.document.asset.clone());
         self.release();
         if before.opening != self.document.opening {
+            self.leave_for(old, &new);
             (self.hand, self.traced) = Default::default();
             self.playback = Playback { speed: self.playback.speed, ..Playback::opening(&new) };
             (self.selection, self.lab.relative_to, self.placement, self.figures) = (None, None, new.placement, 1);
@@ -203,6 +211,7 @@ impl Editor {
 
     fn travel_in_history(&mut self, step: fn(&mut History<Document>) -> Option<&Document>) {
         self.end_gesture();
+        self.show_gallery(false);
         if let Some(mut document) = step(&mut self.history).cloned() {
             if document.opening == self.document.opening {
                 document.saved = self.document.saved.clone();
@@ -212,6 +221,9 @@ impl Editor {
     }
 
     pub fn title(&self) -> String {
+        if let Some(gallery) = self.many() {
+            return crate::words::count(gallery.entries.len(), "file");
+        }
         self.rig_path()
             .and_then(|path| path.file_name())
             .map_or_else(|| self.asset().title(), |name| name.to_string_lossy().into())

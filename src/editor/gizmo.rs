@@ -106,7 +106,7 @@ impl Control {
 impl Editor {
     /// False in the lab, whose viewport is for looking, and among many files.
     pub fn poses_by_hand(&self) -> bool {
-        !self.lab.is_open
+        !self.lab.is_open && self.many().is_none()
     }
 
     /// The controls of the selected node: one for each freedom that it has.

@@ -1,5 +1,6 @@
 //! The state of the window, and the actions on it. Nothing here reads a clock, a file or a device.
 
+mod browsing;
 mod document;
 mod gizmo;
 mod hand;
@@ -23,12 +24,13 @@ pub use lab::{Dialect, Lab, Notation, Observer, Outside, Topic};
 pub use playback::Playback;
 pub use recovery::Work;
 
+use self::browsing::Browser;
 use self::document::Document;
 use self::history::History;
 use crate::eval::Solver;
 use crate::math::Camera;
 use crate::rig::{Asset, JointKind, Placement, Rig, Role, Shape};
-use crate::scene::{Background, Cast, DrawList, Framing, Layer, Layers, Neighbours, Part, Scene, Setting, Shot};
+use crate::scene::{Background, Cast, DrawList, Framing, Gallery, Layer, Layers, Neighbours, Part, Scene, Shot};
 
 /// The public fields may be changed freely. [`refresh`](Self::refresh) then brings the scene in line with them.
 pub struct Editor {
@@ -51,6 +53,7 @@ pub struct Editor {
 
     document: Document,
     history: History<Document>,
+    browser: Option<Browser>,
     scene: Scene,
     solver: OnceCell<Solver>,
     neighbours: Neighbours,
@@ -63,6 +66,8 @@ pub struct Editor {
     extremities: Vec<usize>,
     /// Framing waits for the next refresh, when the scene and the viewport are known.
     pending_framing: Option<Framing>,
+    /// Takes the place of that framing. It is for a figure that stands at the origin.
+    kept_camera: Option<Camera>,
     /// How far the figure had travelled when the camera was last placed.
     travelled: DVec3,
 }
@@ -93,6 +98,8 @@ impl Editor {
             partial_list: DrawList::default(),
             guide_list: DrawList::default(),
             openings: 0,
+            browser: None,
+            kept_camera: None,
             lab: Lab::default(),
             hand: Hand::default(),
             traced: BTreeSet::new(),
@@ -129,6 +136,7 @@ impl Editor {
         let figure = Part { selection, hover: self.hovered_node(), ..Part::new(&self.scene, figure) };
         let mut parts = vec![figure, Part::new(&self.scene, &self.guide_list)];
         parts.extend(self.neighbours.parts(figure));
+        let parts = self.many().map_or(parts, Gallery::parts);
         Shot {
             view_from_world: self.view_from_world(),
             clip_from_view: self.lens().clip_from_view(&view),
@@ -136,7 +144,7 @@ impl Editor {
             ground: self.layers.has(Layer::Ground),
 
             weights: self.layers.has(Layer::Weights),
-            ..Shot::of_parts(parts, Setting::of(&self.scene), &view)
+            ..Shot::of_parts(parts, self.setting(), &view)
         }
     }
 
@@ -148,6 +156,7 @@ impl Editor {
     /// False for a layer that would draw nothing for this file.
     pub fn offers_layer(&self, layer: Layer) -> bool {
         match layer {
+            _ if self.many().is_some() => matches!(layer, Layer::Bones | Layer::Ground | Layer::Axes | Layer::Labels),
             Layer::Shapes => self.rig().has_shapes(),
             Layer::Trails | Layer::Ghosts => !self.asset().clips.is_empty(),
             Layer::Collision => self.rig().shapes().any(|shape| shape.role == Role::Collision),
@@ -176,6 +185,9 @@ impl Editor {
 
     /// Brings the scene, the draw lists and a following camera up to date. Cheap if nothing has changed.
     pub fn refresh(&mut self) {
+        if self.many().is_some() {
+            return self.refresh_gallery();
+        }
         self.update_scene();
         if self.figure_list.0 != self.layers {
             self.figure_list = (self.layers, DrawList::of_figure(&self.scene, self.layers));
@@ -196,6 +208,9 @@ impl Editor {
 
     /// The part of [`refresh`](Self::refresh) that does not need the size of the viewport.
     pub fn update_scene(&mut self) {
+        if self.many().is_some() {
+            return;
+        }
         let rig = self.asset().rig.clone();
         let cast = Cast { rig, clip: self.clip().cloned(), placement: self.placement, figures: self.figures };
         if cast != *self.scene.cast() {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Editor;
 use crate::rig::{Asset, Clip};
+use crate::scene::Gallery;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Playback {
@@ -28,8 +29,13 @@ impl Editor {
         self.asset().clips.get(self.playback.clip?)
     }
 
+    /// The frame rate and the length of what is playing. At rest there is none.
+    pub fn length(&self) -> Option<(f64, f64)> {
+        self.many().map(Gallery::length).or_else(|| self.clip().map(|clip| (clip.fps, clip.seconds)))
+    }
+
     fn seconds(&self) -> f64 {
-        self.clip().map_or(0.0, |clip| clip.seconds)
+        self.length().map_or(0.0, |length| length.1)
     }
 
     /// Plays a clip from its start, or goes back to rest.
@@ -39,7 +45,7 @@ impl Editor {
     }
 
     pub fn toggle_play(&mut self) {
-        if self.playback.clip.is_none() {
+        if self.length().is_none() {
             return self.choose_clip(self.asset().default_clip());
         }
         self.playback.playing = !self.playback.playing && self.seconds() > 0.0;
@@ -50,8 +56,10 @@ impl Editor {
 
     /// Lets `seconds` of real time pass.
     pub fn advance(&mut self, seconds: f64) {
+        // Until a clip has loaded there is nothing to play, but it should start by itself.
+        let is_waiting = self.many().is_some() && self.seconds() == 0.0;
         let (length, playback) = (self.seconds(), &mut self.playback);
-        if !playback.playing {
+        if !playback.playing || is_waiting {
             return;
         }
         playback.time += seconds * playback.speed;
@@ -67,7 +75,8 @@ impl Editor {
             (Some(index), Some(clip)) if self.is_own_clip(index) => {
                 (2.0 * (clip.seconds / 2.0 + 1.0).round() * clip.fps) as usize
             }
-            (_, clip) => clip.map_or(0, |clip| clip.last_frame()),
+            (_, Some(clip)) => clip.last_frame(),
+            _ => self.length().map_or(0, |(fps, seconds)| (seconds * fps + 1e-3) as usize),
         }
     }
 
@@ -76,23 +85,18 @@ impl Editor {
         let usual = || {
             self.asset().clips.get(self.asset().default_clip().unwrap_or(0)).map(|clip| (clip.fps, clip.last_frame()))
         };
-        self.clip().map(|clip| (clip.fps, self.last_frame())).or_else(usual)
-    }
-
-    /// False at rest.
-    pub fn is_in_time(&self) -> bool {
-        self.playback.clip.is_some()
+        self.length().map(|(fps, _)| (fps, self.last_frame())).or_else(usual)
     }
 
     pub fn frame(&self) -> usize {
-        self.clip().map_or(0, |clip| ((self.playback.time * clip.fps + 1e-3) as usize).min(self.last_frame()))
+        self.length().map_or(0, |(fps, _)| ((self.playback.time * fps + 1e-3) as usize).min(self.last_frame()))
     }
 
     /// Pauses on a frame of the clip or, from rest, of the default clip.
     pub fn go_to_frame(&mut self, frame: usize) {
-        self.playback.clip = self.playback.clip.or(self.asset().default_clip());
+        self.playback.clip = self.playback.clip.or(self.asset().default_clip().filter(|_| self.many().is_none()));
         self.playback.playing = false;
-        self.playback.time = self.clip().map_or(0.0, |clip| frame.min(self.last_frame()) as f64 / clip.fps);
+        self.playback.time = self.length().map_or(0.0, |(fps, _)| frame.min(self.last_frame()) as f64 / fps);
     }
 
     /// Moves by whole frames, round the ends if the clip loops.

@@ -41,7 +41,7 @@ impl Editor {
         if let Some(steps) = found.map(|index| past.len() - index).filter(|_| !self.has_unsaved_work()) {
             (0..steps).for_each(|_| self.undo());
         }
-        self.has_unsaved_work()
+        self.has_unsaved_work().then(|| self.show_gallery(false)).is_some()
     }
 
     /// Lets the unsaved work go, so that nothing asks about it again.

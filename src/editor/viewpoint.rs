@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use super::{Editor, Topic};
-use crate::math::{Bounds, View, nearest_turn};
-use crate::scene::{Framing, Setting};
+use crate::math::{Bounds, Camera, View, nearest_turn};
+use crate::scene::{Framing, Gallery, Setting};
 
 impl Editor {
     pub fn view(&self) -> View {
@@ -13,8 +13,12 @@ impl Editor {
             let bounds = self.scene.bounds().union(Bounds::of([DVec3::ZERO, self.ghost_matrix().translation]));
             return self.camera.view(self.viewport, bounds.padded(self.scene.stage().size));
         }
-        let setting = Setting::of(&self.scene);
+        let setting = self.setting();
         Setting { bounds: setting.bounds.union(self.neighbours.bounds()), ..setting }.view(&self.camera, self.viewport)
+    }
+
+    pub fn setting(&self) -> Setting {
+        self.many().map_or_else(|| Setting::of(&self.scene), Gallery::setting)
     }
 
     /// Frames the whole clip at the next refresh, keeping what `framing` gives.
@@ -24,24 +28,27 @@ impl Editor {
 
     /// Frames the selection or, with none, the figure.
     pub fn frame_selection(&mut self) {
+        if let Some(gallery) = self.many() {
+            return self.camera = gallery.camera(Framing::keeping(&self.camera), gallery.selected, self.viewport);
+        }
         let points = match self.selection {
             Some(node) => self.scene.outline_of(node),
             None if self.playback.playing => self.scene.outline_of_clip(self.follow),
             None => self.scene.outline(),
         };
-        self.camera = Framing::keeping(&self.camera).camera(self.scene.stage(), &points, self.viewport);
+        self.camera = Framing::keeping(&self.camera).camera(&self.setting(), &points, self.viewport);
     }
 
     /// Looks from `theta` degrees round from the figure's front, along the nearest axis of the world.
     pub fn look_from(&mut self, theta: f64, phi: f64) {
-        let front = (self.scene.stage().front / 90.0).round() * 90.0;
+        let front = (self.setting().front / 90.0).round() * 90.0;
         (self.camera.theta, self.camera.phi) = (nearest_turn(front + theta, 0.0), phi);
     }
 
     /// The nearest and farthest that the camera's distance goes.
     pub fn distance_range(&self) -> [f64; 2] {
-        let size = self.scene.stage().size;
-        [0.02 * size, 100.0 * size.max(self.scene.bounds().radius())]
+        let Setting { size, bounds, .. } = self.setting();
+        [0.02 * size, 100.0 * size.max(bounds.radius())]
     }
 
     pub fn zoom(&mut self, factor: f64) {
@@ -57,9 +64,14 @@ impl Editor {
             self.camera.target += travelled - self.travelled;
         }
         self.travelled = travelled;
+        if let Some(standing) = self.kept_camera.take() {
+            let own = self.scene.standing();
+            let (target, distance) = ((standing.target - own.offset) / own.scale, standing.distance / own.scale);
+            (self.camera, self.pending_framing) = (Camera { target, distance, ..standing }, None);
+        }
         if let Some(framing) = self.pending_framing.take() {
             let points = self.scene.outline_of_clip(self.follow);
-            self.camera = framing.camera(self.scene.stage(), &points, self.viewport);
+            self.camera = framing.camera(&self.setting(), &points, self.viewport);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, dvec2};
 
-use super::Stage;
+use super::Setting;
 use crate::math::{Bounds, Camera, nearest_turn};
 
 /// The share of the picture that the figure spans.
@@ -29,16 +29,16 @@ impl Framing {
     }
 
     /// A camera that shows all of `points` in a picture of `size`.
-    pub fn camera(&self, stage: &Stage, points: &[DVec3], size: DVec2) -> Camera {
+    pub fn camera(&self, setting: &Setting, points: &[DVec3], size: DVec2) -> Camera {
         let points: Vec<DVec3> = points.iter().copied().filter(|point| point.is_finite()).collect();
         let bounds = if points.is_empty() { Bounds::of([DVec3::ZERO]) } else { Bounds::of(points.iter().copied()) };
         let usual = Camera::default();
         let is_flat = bounds.size().z < 0.25 * bounds.size().max_element();
         let camera = Camera {
             target: self.target.unwrap_or(bounds.centre()),
-            theta: self.theta.unwrap_or(nearest_turn(stage.front + 30.0, 0.0)),
+            theta: self.theta.unwrap_or(nearest_turn(setting.front + 30.0, 0.0)),
             phi: self.phi.unwrap_or(if is_flat { 62.0 } else { usual.phi }),
-            distance: stage.size,
+            distance: setting.size,
             fov: self.fov.unwrap_or(usual.fov),
             orthographic: self.orthographic,
             near: self.near,

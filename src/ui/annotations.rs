@@ -140,11 +140,7 @@ impl<'a> Annotations<'a> {
             .into_iter()
             .chain(others.take(if self.layers.has(Layer::Labels) { usize::MAX } else { 0 }));
         let places = nodes.filter_map(|node| Some((node, pen.place(self.scene.worlds()[node].translation)?)));
-        let (ink, paper) = if self.background.is_dark() {
-            (Color32::from_gray(235), Color32::from_black_alpha(150))
-        } else {
-            (Color32::from_gray(20), Color32::from_white_alpha(200))
-        };
+        let (ink, paper) = theme::ink_and_paper(self.background);
         let mut taken: Vec<Rect> = Vec::new();
         let places: Vec<(usize, Pos2)> =
             places.filter(|(_, place)| pen.rect.contains(*place)).take(MOST_TRIED).collect();

@@ -14,6 +14,7 @@ const HEIGHT: f32 = 110.0;
 const MOST_CURVES: usize = 6;
 const MORE_COLORS: [[u8; 3]; 3] = [[240, 190, 90], [200, 140, 240], [200, 204, 212]];
 
+#[derive(Clone)]
 pub struct Series {
     pub name: String,
     pub color: Color32,

@@ -4,12 +4,10 @@ use egui::{CollapsingHeader, ComboBox, DragValue, RichText, ScrollArea, Ui};
 
 use super::widgets::{cell, heading};
 use crate::editor::Editor;
+use crate::limits::MAX_CROWD_NODES;
 use crate::math::Axis;
 use crate::rig::Placement;
 use crate::words::count;
-
-/// The matrices of a crowd this large fit the smallest buffer limit of any driver.
-const MAX_CROWD_NODES: usize = 2_000_000;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     CollapsingHeader::new(heading("Scene")).default_open(true).show_unindented(ui, |ui| {

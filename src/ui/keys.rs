@@ -36,6 +36,8 @@ pub const HELP: &[(&str, &str)] = &[
     ("M", "Mirror the pose"),
     ("K, Delete", "Set and delete a key"),
     ("Escape", "Cancel a drag, or clear the selection"),
+    ("Enter, Left, Right", "Among many files: one alone, the previous, the next"),
+    ("F3", "Frame times"),
     ("L", "Switch between the viewer and the lab"),
     ("Ctrl+O, Ctrl+S, Ctrl+E", "Open, save and export"),
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"),
@@ -47,7 +49,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     interface.is_shift_held = ui.input(|input| input.modifiers.shift);
     let dropped =
         ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect::<Vec<_>>());
-    interface.requests.extend(dropped.into_iter().map(|path| Request::Chosen(Purpose::Open, path)));
+    interface.requests.extend((!dropped.is_empty()).then_some(Request::OpenAll(dropped)));
     if interface.dialog.is_some() {
         return;
     }
@@ -59,7 +61,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
             interface.requests.push(request);
         }
     }
-    if shortcut(EXPORT) {
+    if shortcut(EXPORT) && editor.many().is_none() {
         interface.dialog = Some(Dialog::export(editor));
     }
     if interface.keyboard_was_taken {
@@ -70,6 +72,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
         return;
     }
     let presses = |modifiers, key| ui.input_mut(|input| input.count_and_consume_key(modifiers, key));
+    super::gallery::keys(ui, editor, &mut interface.requests);
     // Redo comes first, because its keys match undo too.
     (0..presses(REDO.modifiers, REDO.logical_key)).for_each(|_| editor.redo());
     (0..presses(UNDO.modifiers, UNDO.logical_key)).for_each(|_| editor.undo());
@@ -83,7 +86,8 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
         editor.update_scene();
         editor.frame_selection();
     }
-    if pressed(Key::L) {
+    interface.shows_times ^= pressed(Key::F3);
+    if pressed(Key::L) && editor.many().is_none() {
         if editor.lab.is_open { editor.lab.is_open = false } else { editor.open_lab(editor.lab.topic) }
     }
     if pressed(Key::Space) {
@@ -96,9 +100,10 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     for (_, frame) in [(Key::Home, 0), (Key::End, end)].into_iter().filter(|end| pressed(end.0)) {
         editor.go_to_frame(frame);
     }
-    pose(editor, pressed);
+    editor.many().is_none().then(|| pose(editor, pressed));
     if pressed(Key::Escape) && interface.notice.take().is_none() {
-        editor.selection = None;
+        let had_none = editor.selection.take().is_none();
+        had_none.then(|| editor.show_gallery(true));
     }
     if pressed(Key::Questionmark) {
         interface.dialog = Some(Dialog::Keys);

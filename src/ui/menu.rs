@@ -18,7 +18,9 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
                 editor.redo();
             }
         });
-        ui.menu_button("Pose", |ui| super::pose_tools::menu(ui, editor, interface));
+        ui.add_enabled_ui(editor.many().is_none(), |ui| {
+            ui.menu_button("Pose", |ui| super::pose_tools::menu(ui, editor, interface))
+        });
         ui.menu_button("View", |ui| view_menu(ui, editor, interface));
         ui.menu_button("Examples", |ui| {
             let chosen =
@@ -31,7 +33,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         ui.separator();
         ui.selectable_value(&mut editor.lab.is_open, false, "Viewer");
         if ui
-            .selectable_label(editor.lab.is_open, "Lab")
+            .add_enabled(editor.many().is_none(), Button::selectable(editor.lab.is_open, "Lab"))
             .on_hover_text("Every matrix between a joint and its pixel (L)")
             .clicked()
         {
@@ -72,15 +74,19 @@ pub fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled
 fn file_menu(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
     for (name, shortcut, request, is_possible) in [
         ("Open…", Some(OPEN), Request::Choose(Purpose::Open), true),
+        ("Open folder…", None, Request::Choose(Purpose::OpenFolder), true),
         ("Play motion from…", None, Request::Choose(Purpose::OpenMotion), true),
         ("Save", Some(SAVE), Request::Save, true),
         ("Save pose as…", None, Request::Choose(Purpose::SavePose), true),
         ("Save keys as…", None, Request::Choose(Purpose::SaveClips), !editor.clips_text().is_empty()),
         ("Save rig as…", None, Request::Choose(Purpose::SaveRig), editor.asset().source.is_some()),
     ] {
-        interface.requests.extend(item(ui, name, shortcut, is_possible).then_some(request));
+        let opens = matches!(request, Request::Choose(Purpose::Open | Purpose::OpenFolder));
+        interface
+            .requests
+            .extend(item(ui, name, shortcut, is_possible && (opens || editor.many().is_none())).then_some(request));
     }
-    if item(ui, "Export…", Some(EXPORT), true) {
+    if item(ui, "Export…", Some(EXPORT), editor.many().is_none()) {
         interface.dialog = Some(Dialog::export(editor));
     }
     ui.separator();
@@ -94,6 +100,7 @@ fn view_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         }
     }
     ui.separator();
+    ui.checkbox(&mut interface.shows_times, "Frame times");
     let hidden = &mut interface.hidden;
     for (name, hidden) in
         [("Left panel", &mut hidden.tree), ("Right panel", &mut hidden.sliders), ("Timeline", &mut hidden.timeline)]

@@ -6,6 +6,8 @@ mod curves;
 mod dialogs;
 mod export_dialog;
 mod file_panel;
+mod frame_times;
+mod gallery;
 mod gizmo;
 mod joints;
 mod keys;
@@ -27,6 +29,8 @@ use egui::{CentralPanel, Panel, Ui};
 pub use annotations::Annotations;
 pub use dialogs::{Dialog, Notice};
 pub use export_dialog::ExportChoice;
+pub use frame_times::FrameTimes;
+pub use gallery::paint_labels;
 pub use requests::{Purpose, Request};
 pub use theme::install_theme;
 
@@ -44,6 +48,8 @@ pub struct Interface {
     /// The same for one that is being written.
     pub exporting: Option<(String, Progress)>,
     pub is_shift_held: bool,
+    pub shows_times: bool,
+    pub times: FrameTimes,
     /// Where the app draws the viewport and the lab's second view.
     pub pictures: Option<[egui::TextureId; 2]>,
     /// The second view, if it is showing.
@@ -57,6 +63,7 @@ pub struct Interface {
     hidden: HiddenPanels,
     pointer: pointer::Pointer,
     timeline: timeline::Timeline,
+    files: gallery::FileList,
     tree: tree::TreePanel,
     joints: joints::JointsPanel,
 }
@@ -85,7 +92,7 @@ impl Interface {
         if !ui.input(|input| input.pointer.any_down()) {
             editor.end_gesture();
         }
-        if editor.playback.playing {
+        if editor.playback.playing && editor.length().is_some_and(|length| length.1 > 0.0) {
             ui.ctx().request_repaint();
         }
     }
@@ -109,6 +116,14 @@ impl Interface {
                 self.joints.show(ui, editor);
             });
             collapsible(ui, side(right, 440.0, 330.0), &mut hidden.sliders, |ui| lab::show(ui, editor, self));
+        } else if editor.many().is_some() {
+            collapsible(ui, side(left, 224.0, 150.0), &mut hidden.tree, |ui| {
+                self.files.show(ui, editor, &mut self.requests)
+            });
+            collapsible(ui, side(Panel::right(("details", is_narrow)), 260.0, 260.0), &mut hidden.sliders, |ui| {
+                foot("camera").show(ui, |ui| camera_panel::show(ui, editor));
+                gallery::details(ui, editor, &mut self.requests);
+            });
         } else {
             collapsible(ui, side(left, 224.0, 150.0), &mut hidden.tree, |ui| {
                 foot("file").show(ui, |ui| file_panel::show(ui, editor));

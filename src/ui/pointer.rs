@@ -16,14 +16,29 @@ pub struct Pointer {
 
 impl Pointer {
     /// False if a drag is left for the camera.
-    pub fn act(&mut self, ui: &Ui, response: &Response, editor: &mut Editor) -> bool {
+    pub fn act(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        editor: &mut Editor,
+        requests: &mut Vec<super::Request>,
+    ) -> bool {
         let scale = editor.pixels_per_point;
         let pixel = |place: Pos2| {
             dvec2((place.x - response.rect.left()).into(), (place.y - response.rect.top()).into()) * scale
         };
         let (modifiers, origin, place) =
             ui.input(|input| (input.modifiers, input.pointer.press_origin(), input.pointer.interact_pos()));
-        editor.update_scene();
+        if editor.many().is_some() {
+            super::gallery::point(
+                ui,
+                response,
+                editor,
+                response.hover_pos().or(response.interact_pointer_pos()).map(pixel),
+                requests,
+            );
+            return false;
+        }
         // These topics draw with matrices other than the camera's own.
         let can_pick = !matches!(editor.lab.showing(), Some(Topic::Camera | Topic::Projection));
 

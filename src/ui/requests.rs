@@ -8,6 +8,7 @@ use super::ExportChoice;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Open,
+    OpenFolder,
     OpenMotion,
     SavePose,
     SaveClips,
@@ -19,7 +20,7 @@ impl Purpose {
     /// Of the file to be written. Opening has none.
     pub fn extension(self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::OpenMotion => None,
+            Self::Open | Self::OpenFolder | Self::OpenMotion => None,
             Self::SavePose | Self::SaveClips | Self::SaveRig => Some("toml"),
             Self::Export(choice) => Some(choice.extension),
         }
@@ -43,6 +44,10 @@ pub enum Request {
     /// A path that nobody has checked: saving asks first if a file is there.
     Typed(Purpose, PathBuf),
     Chosen(Purpose, PathBuf),
+    /// Files and folders, as a drop gives them.
+    OpenAll(Vec<PathBuf>),
+    /// One of the gallery's files.
+    ShowAlone(usize),
     OpenExample(&'static str),
     /// Saves to the file of the last save, or asks for one.
     Save,

@@ -60,7 +60,7 @@ impl Ruler {
             (Some(pointer), ..) => editor.go_to_frame(scale.frame(pointer.x)),
         }
 
-        let (painter, is_live) = (ui.painter_at(rect), editor.is_in_time());
+        let (painter, is_live) = (ui.painter_at(rect), editor.length().is_some());
         painter.rect_filled(rect, 4, ui.visuals().extreme_bg_color);
         ticks(&painter, rect, scale, ui.visuals().weak_text_color(), is_live);
         if is_live {

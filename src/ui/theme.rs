@@ -74,3 +74,12 @@ pub fn section_frame() -> Frame {
 pub fn floating_frame(ui: &Ui) -> Frame {
     Frame::new().fill(ui.visuals().panel_fill.gamma_multiply(0.92)).corner_radius(6).inner_margin(4)
 }
+
+/// For a label on a picture.
+pub fn ink_and_paper(background: crate::scene::Background) -> (Color32, Color32) {
+    if background.is_dark() {
+        (Color32::from_gray(235), Color32::from_black_alpha(150))
+    } else {
+        (Color32::from_gray(20), Color32::from_white_alpha(200))
+    }
+}

@@ -3,6 +3,7 @@
 use egui::{Align, ComboBox, DragValue, Layout, Ui, vec2};
 
 use super::curves;
+use super::gallery::Distances;
 use super::ruler::Ruler;
 use super::widgets::Icon;
 use crate::editor::Editor;
@@ -15,11 +16,13 @@ const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0];
 pub struct Timeline {
     shows_curves: bool,
     ruler: Ruler,
+    distances: Distances,
 }
 
 impl Timeline {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        if editor.asset().clips.is_empty() {
+        let is_one = editor.many().is_none();
+        if is_one && editor.asset().clips.is_empty() {
             ui.horizontal(|ui| {
                 key_buttons(ui, editor);
                 ui.weak("This file has no motion. Key a pose to start a clip, or drop one on the window.");
@@ -28,15 +31,19 @@ impl Timeline {
         }
         ui.horizontal(|ui| {
             transport(ui, editor);
-            clip_chooser(ui, editor);
-            key_buttons(ui, editor);
-            ui.toggle_value(&mut self.shows_curves, "Curves")
-                .on_hover_text("Plot the selected node's joints against time");
+            if is_one {
+                clip_chooser(ui, editor);
+                key_buttons(ui, editor);
+                ui.toggle_value(&mut self.shows_curves, "Curves")
+                    .on_hover_text("Plot the selected node's joints against time");
+            }
             position(ui, editor);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| options(ui, editor));
         });
-        if let Some(scale) = self.ruler.show(ui, editor).filter(|_| self.shows_curves) {
-            curves::of_selection(ui, editor, scale);
+        match self.ruler.show(ui, editor) {
+            Some(scale) if !is_one => self.distances.show(ui, editor, scale),
+            Some(scale) if self.shows_curves => curves::of_selection(ui, editor, scale),
+            _ => {}
         }
     }
 }
@@ -86,7 +93,7 @@ fn clip_chooser(ui: &mut Ui, editor: &mut Editor) {
 }
 
 fn position(ui: &mut Ui, editor: &mut Editor) {
-    let Some(clip) = editor.clip().cloned() else { return };
+    let Some((fps, seconds)) = editor.length() else { return };
     let mut frame = editor.frame();
     ui.add_space(6.0);
     ui.weak("frame");
@@ -94,22 +101,24 @@ fn position(ui: &mut Ui, editor: &mut Editor) {
     if ui.add_sized([52.0, 20.0], box_).accessible_name("Frame number").changed() {
         editor.go_to_frame(frame);
     }
-    if editor.last_frame() > clip.last_frame() {
+    if editor.clip().is_some_and(|clip| editor.last_frame() > clip.last_frame()) {
         ui.weak(format!("{:.2} s", editor.playback.time));
         return;
     }
     if ui.available_width() > 310.0 {
-        ui.weak(format!("of 0 to {}", clip.last_frame()));
+        ui.weak(format!("of 0 to {}", editor.last_frame()));
     }
     if ui.available_width() > 440.0 {
         ui.add_space(6.0);
-        ui.weak(format!("{:.2} of {:.2} s at {} fps", editor.playback.time, clip.seconds, number(clip.fps, 2)));
+        ui.weak(format!("{:.2} of {:.2} s at {} fps", editor.playback.time, seconds, number(fps, 2)));
     }
 }
 
 fn options(ui: &mut Ui, editor: &mut Editor) {
     let mut follow = editor.follow;
-    if ui.checkbox(&mut follow, "Follow root").on_hover_text("The camera goes along with the figure").changed() {
+    if editor.many().is_none()
+        && ui.checkbox(&mut follow, "Follow root").on_hover_text("The camera goes along with the figure").changed()
+    {
         editor.set_follow(follow);
     }
     ui.checkbox(&mut editor.playback.looping, "Loop");

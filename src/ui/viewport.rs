@@ -8,7 +8,7 @@ use egui::{
 use glam::{DVec2, DVec3, dvec2};
 
 use super::theme::{self, floating_frame};
-use super::{Annotations, Interface, gizmo, lab, pose_tools};
+use super::{Annotations, Interface, Request, gallery, gizmo, lab, pose_tools};
 use crate::editor::{Editor, Observer, Outside, Topic};
 use crate::math::{Axis, Camera};
 use crate::scene::{AXIS_COLORS, Layer};
@@ -28,25 +28,38 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     }
     let (response, size) = picture(ui, rect, "Viewport", interface.pictures.map(|ids| ids[0]));
     (editor.viewport, editor.pixels_per_point) = (size, ui.pixels_per_point().into());
-    let before = (editor.camera, editor.selection);
-    if !interface.pointer.act(ui, &response, editor) {
+    editor.update_scene();
+    let before = (editor.camera, editor.selection, editor.scene().stamp());
+    if !interface.pointer.act(ui, &response, editor, &mut interface.requests) {
         steer(ui, &response, &mut editor.camera);
     }
     editor.zoom(zoom_factor(ui, &response));
     editor.refresh();
-    if (editor.camera, editor.selection) != before || editor.grip().is_some() {
+    if (editor.camera, editor.selection, editor.scene().stamp()) != before {
         // The sliders are drawn already.
         ui.ctx().request_repaint();
     }
 
     let (rect, painter) = (response.rect, ui.painter_at(rect));
-    Annotations::of(editor).paint(&painter, rect);
-    lab::paint_marks(&painter, rect, editor);
-    gizmo::paint(&painter, rect, editor);
+    if let Some(many) = editor.many() {
+        gallery::paint_labels(
+            &painter,
+            rect,
+            many,
+            &editor.view(),
+            editor.background,
+            editor.layers.has(Layer::Labels),
+        );
+    } else {
+        Annotations::of(editor).paint(&painter, rect);
+        lab::paint_marks(&painter, rect, editor);
+        gizmo::paint(&painter, rect, editor);
+    }
+    interface.shows_times.then(|| interface.times.paint(&painter, rect));
     interface.outside = if has_outside { outside(ui, outside_rect, editor, interface) } else { None };
     if !has_outside {
         triad(&painter, rect.left_bottom() + vec2(42.0, -42.0), editor.view_from_world());
-        layer_bar(ui, rect, editor);
+        bars(ui, rect, editor, &mut interface.requests);
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         painter.rect_filled(rect, 0, Color32::from_black_alpha(140));
@@ -94,7 +107,11 @@ fn outside(ui: &mut Ui, rect: Rect, editor: &mut Editor, interface: &Interface) 
 
 /// What to try with an example.
 fn hint(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
-    let Some(example) = editor.lesson().filter(|_| interface.hint_dismissed != Some(editor.opening())) else { return };
+    let Some(example) =
+        editor.lesson().filter(|_| editor.many().is_none() && interface.hint_dismissed != Some(editor.opening()))
+    else {
+        return;
+    };
     egui::Panel::top("hint").resizable(false).frame(theme::panel_frame(ui)).show(ui, |ui| {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
             if ui.add(egui::Button::new("×").frame_when_inactive(false)).accessible_name("Hide the hint").clicked() {
@@ -136,7 +153,7 @@ fn triad(painter: &Painter, centre: Pos2, view: glam::DMat4) {
     }
 }
 
-fn layer_bar(ui: &mut Ui, viewport: Rect, editor: &mut Editor) {
+fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Request>) {
     let mut ui = ui.new_child(UiBuilder::new().max_rect(viewport.shrink(8.0)));
     ui.set_clip_rect(viewport);
     floating_frame(&ui).show(&mut ui, |ui| {
@@ -154,5 +171,6 @@ fn layer_bar(ui: &mut Ui, viewport: Rect, editor: &mut Editor) {
             ui.weak(if is_chosen { "Weight: blue 0, red ½, yellow 1" } else { "Select a bone to see its weights" });
         }
     });
+    gallery::bar(&mut ui, editor, requests);
     pose_tools::bar(&mut ui, editor);
 }

@@ -82,10 +82,12 @@ pub fn short_name(name: &str) -> &str {
 
 /// A name cut in the middle to fit `width`. Long names mostly differ at their ends.
 pub fn fitted(ui: &Ui, name: &str, width: f32) -> String {
+    cut_to_fit(ui.painter(), &egui::TextStyle::Body.resolve(ui.style()), name, width)
+}
+
+pub fn cut_to_fit(painter: &egui::Painter, font: &egui::FontId, name: &str, width: f32) -> String {
     let letters: Vec<char> = name.chars().collect();
-    let font = egui::TextStyle::Body.resolve(ui.style());
-    let fits =
-        |text: &String| ui.painter().layout_no_wrap(text.clone(), font.clone(), Color32::WHITE).size().x <= width;
+    let fits = |text: &String| painter.layout_no_wrap(text.clone(), font.clone(), Color32::WHITE).size().x <= width;
     let cut = |kept: usize| {
         let (start, end) = (&letters[..kept / 3], &letters[letters.len() - (kept - kept / 3)..]);
         start.iter().chain(&['…']).chain(end).collect::<String>()

@@ -10,6 +10,7 @@ mod damage;
 mod export;
 mod fbx;
 mod flatten;
+mod gallery;
 mod gltf;
 mod hand;
 mod keying;

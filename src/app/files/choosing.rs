@@ -20,16 +20,20 @@ impl Files {
             dialog = dialog.set_directory(folder);
         }
         let start = Instant::now();
-        let done = move |file: Option<rfd::FileHandle>| News::Chosen {
+        let done = move |files: Vec<rfd::FileHandle>| News::Chosen {
             purpose,
-            path: file.map(PathBuf::from),
+            paths: files.into_iter().map(PathBuf::from).collect(),
             took: start.elapsed(),
         };
         let stem = editor.asset().path.file_stem().unwrap_or_default().to_string_lossy();
         match purpose.suggested_name(&stem) {
             Some(name) => {
                 let answer = dialog.set_file_name(name).save_file();
-                self.spawn(move || done(pollster::block_on(answer)));
+                self.spawn(move || done(Vec::from_iter(pollster::block_on(answer))));
+            }
+            None if purpose == Purpose::OpenFolder => {
+                let answer = dialog.pick_folder();
+                self.spawn(move || done(Vec::from_iter(pollster::block_on(answer))));
             }
             None => {
                 let extensions: Vec<String> = formats::EXTENSIONS
@@ -37,8 +41,8 @@ impl Files {
                     .chain(&["csv"])
                     .flat_map(|end| [end.to_lowercase(), end.to_uppercase()])
                     .collect();
-                let answer = dialog.add_filter("Skeletons and motion", &extensions).pick_file();
-                self.spawn(move || done(pollster::block_on(answer)));
+                let answer = dialog.add_filter("Skeletons and motion", &extensions).pick_files();
+                self.spawn(move || done(pollster::block_on(answer).unwrap_or_default()));
             }
         }
     }
@@ -59,12 +63,13 @@ impl Files {
     pub(super) fn take_choice(
         &mut self,
         purpose: Purpose,
-        path: Option<PathBuf>,
+        paths: Vec<PathBuf>,
         took: Duration,
         interface: &mut Interface,
     ) {
         self.is_choosing = false;
-        match path {
+        match paths.first().cloned() {
+            Some(_) if purpose == Purpose::Open => interface.requests.push(Request::OpenAll(paths)),
             Some(path) => Self::confirm_path(purpose, path, true, interface),
             // A dialog that cannot open answers just as one that was cancelled, but sooner than a person could.
             None if took < Duration::from_millis(400) => interface.dialog = Some(Dialog::Path(purpose, String::new())),

@@ -12,6 +12,7 @@ use crate::ui::{Dialog, Interface, Notice, Request};
 
 pub(super) enum Loaded {
     Rig(Asset),
+    Many(Vec<PathBuf>),
     Revision(Asset),
     Session(Box<Editor>),
     /// Each file as it is on disk, and as the work left it.
@@ -34,7 +35,7 @@ impl Files {
         interface.loading =
             Some((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), progress.clone()));
         // Shift with a drop opens the file by itself, whatever it would fit.
-        let may_borrow = !interface.is_shift_held;
+        let may_borrow = !interface.is_shift_held && editor.many().is_none();
         self.start_load(path, move |path| {
             let borrowed = |motion| Loaded::Motion(motion, open.rig.clone());
             match formats::contents(path) {
@@ -108,11 +109,17 @@ impl Files {
                 self.waiting = Some(asset);
                 self.open_waiting(editor, interface);
             }
+            Ok(Loaded::Many(paths)) if paths.len() == 1 => self.load(paths[0].clone(), editor, interface),
+            Ok(Loaded::Many(paths)) => self.open_gallery(paths, Default::default(), editor),
             Ok(Loaded::Session(loaded)) => *editor = *loaded,
             Ok(Loaded::Recovered(works)) => self.take_recovered(works, editor, interface),
             Ok(Loaded::Revision(asset)) => self.take_revision(asset, editor, interface),
             Ok(Loaded::Pose(_, rig) | Loaded::Motion(_, rig)) if !Arc::ptr_eq(&rig, &editor.asset().rig) => {
                 self.load(path, editor, interface);
+            }
+            Ok(Loaded::Pose(..) | Loaded::Motion(..)) if editor.many().is_some() => {
+                interface.notice =
+                    Some(Notice::Failed("A pose or a motion is for one figure. Show it alone first.".into()));
             }
             Ok(Loaded::Pose(edits, _)) => editor.load_pose(edits, Some(path)),
             Ok(Loaded::Motion(motion, _)) => {
@@ -132,11 +139,14 @@ impl Files {
 
     pub(super) fn open_waiting(&mut self, editor: &mut Editor, interface: &mut Interface) {
         if editor.has_unsaved_rig() || editor.has_unsaved_clips() {
+            editor.show_gallery(false);
             interface.dialog = Some(Dialog::unsaved(editor, Request::OpenWaiting));
         } else if let Some(asset) = self.waiting.take() {
             if editor.has_unsaved_work() {
-                interface.notice =
-                    Some(Notice::Done(format!("Ctrl+Z brings back {} with your unsaved pose.", editor.title())));
+                interface.notice = Some(Notice::Done(format!(
+                    "Ctrl+Z brings back {} with your unsaved pose.",
+                    editor.asset().title()
+                )));
             }
             editor.open(asset);
         }

@@ -1,5 +1,6 @@
 //! Serves the panels' requests. Dialogs and reading run on other threads, so the window never waits.
 
+mod browsing;
 mod choosing;
 mod exporting;
 mod loading;
@@ -9,13 +10,17 @@ mod watching;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
+
+pub use browsing::Overrides;
 
 use self::loading::Loaded;
 use self::recovering::Recovery;
 use self::watching::Watcher;
 use crate::editor::Editor;
 use crate::rig::Asset;
+use crate::scene::Slot;
 use crate::ui::{Dialog, Interface, Purpose, Request};
 use crate::{Result, formats};
 
@@ -23,8 +28,9 @@ use crate::{Result, formats};
 pub struct Finished(News);
 
 enum News {
-    Chosen { purpose: Purpose, path: Option<PathBuf>, took: Duration },
+    Chosen { purpose: Purpose, paths: Vec<PathBuf>, took: Duration },
     Loaded { number: u64, path: PathBuf, outcome: Result<Box<Loaded>> },
+    Arrived { gallery: u64, index: usize, slot: Slot },
     ChangedOnDisk,
     Exported { path: PathBuf, outcome: Result<Vec<String>> },
 }
@@ -36,6 +42,8 @@ pub struct Files {
     watcher: Watcher,
     /// Only the newest load is used.
     loads: u64,
+    /// The same for galleries. Their loaders stop when it changes.
+    galleries: Arc<AtomicU64>,
     is_choosing: bool,
     /// A file that has been read, and waits for the user's word on unsaved work.
     waiting: Option<Asset>,
@@ -54,6 +62,7 @@ impl Files {
             messenger,
             watcher,
             loads: 0,
+            galleries: Arc::default(),
             is_choosing: false,
             waiting: None,
             after_saving: None,
@@ -81,7 +90,10 @@ impl Files {
                 self.after_saving = None;
                 self.choose(purpose, editor);
             }
-            Request::Chosen(Purpose::Open, path) => self.load(path, editor, interface),
+            Request::Chosen(Purpose::Open | Purpose::OpenFolder, path) => self.open_all(vec![path], editor, interface),
+            Request::OpenAll(paths) => self.open_all(paths, editor, interface),
+            Request::ShowAlone(index) => self.show_alone(index, editor, interface),
+            Request::Save if editor.many().is_some() => {}
             Request::Chosen(Purpose::OpenMotion, path) => self.load_motion(path, editor),
             Request::Typed(purpose, path) => Self::confirm_path(purpose, path, false, interface),
             Request::Chosen(Purpose::Export(choice), path) => self.export(choice, path, editor, interface),
@@ -121,12 +133,13 @@ impl Files {
 
     pub fn finish(&mut self, Finished(news): Finished, editor: &mut Editor, interface: &mut Interface) {
         match news {
-            News::Chosen { purpose, path, took } => self.take_choice(purpose, path, took, interface),
+            News::Chosen { purpose, paths, took } => self.take_choice(purpose, paths, took, interface),
             News::Loaded { number, path, outcome } if number == self.loads => {
                 self.take(outcome.map(|loaded| *loaded), path, editor, interface);
             }
             News::Loaded { .. } => {}
             News::Exported { path, outcome } => self.take_export(&path, outcome, interface),
+            News::Arrived { gallery, index, slot } => self.take_arrival(gallery, index, slot, editor),
             News::ChangedOnDisk => self.reload(editor, interface),
         }
     }

@@ -97,15 +97,25 @@ impl Display {
         let Some(frame) = self.acquire(size)? else { return Ok(Some(start + RETRY)) };
 
         interface.pictures = Some(self.pictures.each_ref().map(|picture| picture.id));
-        let context = self.egui.egui_ctx().clone();
+        let acquired = Instant::now();
+        editor.pose();
+        let (context, posed) = (self.egui.egui_ctx().clone(), Instant::now());
         let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| interface.show(ui, editor));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
+        let laid_out = Instant::now();
+        self.pictures[0].timing = interface.shows_times.then(Default::default);
         let refine = self.draw_pictures(editor, interface);
+        let drawn = Instant::now();
         self.painter.paint(&mut overlay, Some(&frame.texture.create_view(&Default::default())));
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
         self.gpu.check()?;
+        if let Some(([pose, upload, draw], work)) = self.pictures[0].timing.filter(|timing| timing.1.draw_calls > 0) {
+            self.gpu.wait()?;
+            let waits = (acquired - start) + drawn.elapsed();
+            interface.times.add([pose + (posed - acquired), upload, draw, laid_out - posed, waits], work);
+        }
         self.set_title(editor);
 
         let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();

@@ -14,7 +14,7 @@ use winit::window::WindowId;
 use self::display::Display;
 use super::cli::WindowArgs;
 use super::setup::Setup;
-use super::values::ViewSettings;
+use super::values::{self, ViewSettings};
 use super::{Files, Finished};
 use crate::editor::Editor;
 use crate::formats::{self, Progress};
@@ -44,9 +44,16 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
     let (progress, (sender, loaded)) = (Progress::default(), mpsc::channel());
     let (own_args, own_settings, own_progress) = (args.clone(), settings.clone(), progress.clone());
-    std::thread::spawn(move || _ = sender.send(opening_editor(&own_args, &own_settings, &own_progress)));
-    // Most files are read, or refused, before a window could open. The others are waited for in the window.
-    let ready = loaded.recv_timeout(Duration::from_secs(1)).ok().transpose()?;
+    let many = args.input.many(&args.pose)?;
+    let ready = if many.is_some() {
+        Some(Editor::new(formats::example("humanoid")?))
+    } else {
+        std::thread::spawn(move || _ = sender.send(opening_editor(&own_args, &own_settings, &own_progress)));
+        // Most files are read, or refused, before a window could open. The others are waited for in the window.
+        loaded.recv_timeout(Duration::from_secs(1)).ok().transpose()?
+    };
+    let start = if many.is_some() { values::shared_time(&args.pose)? } else { None };
+
     let event_loop = event_loop()?;
     let proxy = event_loop.create_proxy();
     // Sending fails only once the window has closed.
@@ -71,10 +78,16 @@ pub fn run(args: &WindowArgs) -> Result<()> {
             &mut interface,
         );
     }
-    let editor = ready.map_or_else(
+    let mut editor = ready.map_or_else(
         || formats::read("loading.toml".as_ref(), b"[[node]]\nname = \"loading\"").map(empty_editor),
         Ok,
     )?;
+    if let Some(paths) = many {
+        files.open_gallery(paths, settings.overrides(&args.input)?, &mut editor);
+        (editor.playback.time, editor.playback.playing) = (start.unwrap_or(0.0), start.is_none());
+        (editor.layers, editor.background) = (settings.layers.unwrap_or(editor.layers), settings.background);
+        editor.frame_with(settings.framing);
+    }
     let mut app = App { editor, interface, files, size: settings.size, display: None, last_tick: None, failure: None };
     event_loop.run_app(&mut app).map_err(|error| Error::new(format!("the window system failed: {error}")))?;
     let promise =
@@ -176,8 +189,9 @@ impl ApplicationHandler<Finished> for App {
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, finished: Finished) {
+        let before = self.editor.playback;
         self.files.finish(finished, &mut self.editor, &mut self.interface);
-        self.last_tick = None;
+        self.last_tick.take_if(|_| self.editor.playback != before);
         self.serve_requests(event_loop);
         self.request_redraw();
     }

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use glam::DVec2;
 
 use crate::Result;
-use crate::render::{Gpu, OverlayPainter, Quality, Renderer, Shot, Target};
+use crate::app::bench::timed_draw;
+use crate::render::{Gpu, OverlayPainter, Quality, Renderer, Shot, Target, Work};
 use crate::scene::Fingerprint;
 
 /// A software driver draws fast while things move, and at its best once they have been still this long.
@@ -16,6 +17,8 @@ pub struct StagePicture {
     target: Target,
     contents: Option<(Fingerprint, DVec2)>,
     hover: Option<usize>,
+    /// If set, each draw waits for the GPU, and leaves here the times of posing, uploading and drawing.
+    pub timing: Option<([Duration; 3], Work)>,
     refine_at: Option<Instant>,
 }
 
@@ -23,7 +26,7 @@ impl StagePicture {
     pub fn new(gpu: &Gpu, painter: &mut OverlayPainter) -> Self {
         let target = Target::new(gpu, [1, 1]);
         let id = painter.egui.register_native_texture(&gpu.device, &target.color, wgpu::FilterMode::Nearest);
-        Self { id, target, contents: None, hover: None, refine_at: None }
+        Self { id, target, contents: None, hover: None, timing: None, refine_at: None }
     }
 
     /// Returns the time at which it wants to be called again, if it does.
@@ -53,7 +56,11 @@ impl StagePicture {
             );
         }
         let quality = if has_changed && gpu.is_software() { Quality::Fast } else { Quality::Best };
-        renderer.draw(&Shot { quality, ..shot }, &self.target)?;
+        let shot = Shot { quality, ..shot };
+        match &mut self.timing {
+            Some(timing) => *timing = timed_draw(renderer, &shot, &self.target)?,
+            None => _ = renderer.draw(&shot, &self.target)?,
+        }
         (self.contents, self.hover) = (contents, hover);
         self.refine_at = (quality == Quality::Fast).then(|| Instant::now() + SETTLE);
         Ok(self.refine_at)

@@ -79,6 +79,7 @@ impl Lab {
 impl Editor {
     /// Opens the lab on a topic, with a node to talk about.
     pub fn open_lab(&mut self, topic: Topic) {
+        self.show_gallery(false);
         let before = self.lab.showing();
         (self.lab.is_open, self.lab.topic) = (true, topic);
         let node = self.lab_node();
@@ -152,7 +153,7 @@ impl Editor {
                 );
             }
         }
-        self.camera = Framing::keeping(&self.camera).camera(self.scene.stage(), &points, self.viewport);
+        self.camera = Framing::keeping(&self.camera).camera(&self.setting(), &points, self.viewport);
     }
 
     pub fn machine(&self) -> Machine {

@@ -1,0 +1,80 @@
+//! Loads many files at once, and hands each over as it arrives.
+
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use rayon::prelude::*;
+
+use super::loading::{Loaded, read_rig};
+use super::{Files, Finished, News};
+use crate::editor::Editor;
+use crate::formats::{self, Progress};
+use crate::math::Axis;
+use crate::rig::{OpenOptions, Placement};
+use crate::scene::{Gallery, Member, Slot};
+use crate::ui::Interface;
+
+/// What the command line says of every file.
+#[derive(Debug, Clone, Default)]
+pub struct Overrides {
+    pub options: OpenOptions,
+    pub up: Option<Axis>,
+    pub unit: Option<f64>,
+}
+
+impl Overrides {
+    pub fn load(&self, path: &std::path::Path) -> Slot {
+        let member = read_rig(path, &self.options, &Progress::default()).map(|mut asset| {
+            asset.placement = Placement {
+                up: self.up.unwrap_or(asset.placement.up),
+                unit: self.unit.unwrap_or(asset.placement.unit),
+            };
+            Member::new(asset)
+        });
+        member.map_or_else(|error| Slot::Failed(error.to_string()), |member| Slot::Ready(member.into()))
+    }
+}
+
+impl Files {
+    pub(super) fn open_all(&mut self, paths: Vec<PathBuf>, editor: &Editor, interface: &mut Interface) {
+        match &paths[..] {
+            [file] if !file.is_dir() => self.load(file.clone(), editor, interface),
+            _ => self.start_load(PathBuf::new(), move |_| formats::find_files(&paths).map(Loaded::Many)),
+        }
+    }
+
+    /// Shows the gallery at once, with every file still to come.
+    pub fn open_gallery(&mut self, paths: Vec<PathBuf>, overrides: Overrides, editor: &mut Editor) {
+        editor.open_gallery(Gallery::new(formats::short_names(&paths), 1.3));
+        let (wanted, messenger) = (self.galleries.clone(), self.messenger.clone());
+        let gallery = wanted.fetch_add(1, Ordering::Relaxed) + 1;
+        let load_all = move || {
+            let files = paths.iter().enumerate().take_while(|_| wanted.load(Ordering::Relaxed) == gallery);
+            files.par_bridge().for_each(|(index, path)| {
+                messenger(Finished(News::Arrived { gallery, index, slot: overrides.load(path) }))
+            });
+        };
+        // A pool of their own keeps the loads from holding up the work of each frame.
+        match rayon::ThreadPoolBuilder::new().build() {
+            Ok(pool) => pool.spawn(load_all),
+            Err(_) => rayon::spawn(load_all),
+        }
+    }
+
+    pub(super) fn take_arrival(&self, gallery: u64, index: usize, slot: Slot, editor: &mut Editor) {
+        match editor.gallery_mut() {
+            Some(own) if gallery == self.galleries.load(Ordering::Relaxed) => own.entries[index].slot = slot,
+            Some(_) => {}
+            None => _ = self.galleries.fetch_add(1, Ordering::Relaxed),
+        }
+    }
+
+    pub(super) fn show_alone(&mut self, index: usize, editor: &mut Editor, interface: &mut Interface) {
+        let Some(member) = editor.gallery().and_then(|gallery| gallery.entries.get(index)?.member()) else { return };
+        if editor.place_in_gallery(editor.asset()) == Some(index) && editor.has_unsaved_work() {
+            return editor.show_gallery(false);
+        }
+        self.waiting = Some(member.asset.clone());
+        self.open_waiting(editor, interface);
+    }
+}

@@ -1,0 +1,104 @@
+//! Chosen clips in one place, and how far apart their joints are.
+
+use glam::DVec3;
+
+use super::{Gallery, Member, Slot};
+use crate::eval::{is_carrier, match_nodes, path_of};
+use crate::math::Bounds;
+use crate::rig::Edits;
+use crate::scene::{Layers, Placing, Scene};
+
+/// The first four stay apart in each common kind of colour blindness.
+const COLORS: [[u8; 3]; 8] = [
+    [84, 164, 240],
+    [245, 158, 66],
+    [235, 235, 235],
+    [205, 110, 190],
+    [70, 200, 150],
+    [240, 225, 90],
+    [230, 85, 80],
+    [150, 130, 250],
+];
+
+impl Gallery {
+    pub fn toggle_chosen(&mut self, index: usize) {
+        if self.chosen.extract_if(.., |chosen| *chosen == index).count() == 0 && self.entries[index].member().is_some()
+        {
+            self.chosen.push(index);
+        }
+    }
+
+    /// Nothing unless the overlay is showing this file.
+    pub fn overlay_color(&self, index: usize) -> Option<[u8; 3]> {
+        self.chosen
+            .iter()
+            .position(|&chosen| self.is_overlay && chosen == index)
+            .map(|place| COLORS[place % COLORS.len()])
+    }
+
+    fn reference(&self) -> Option<&Member> {
+        self.entries[*self.chosen.first()?].member()
+    }
+
+    fn overlay_offset(&self, scene: &Scene) -> DVec3 {
+        let (stage, cast) = (scene.stage(), scene.cast());
+        let start = cast.clip.as_deref().filter(|_| !self.keeps_together).map(|clip| {
+            let start = path_of(&cast.rig, clip, &Edits::new(), stage.anchor, [0.0].into_iter())[0];
+            cast.placement.world_from_file().transform_point3(start)
+        });
+        // A floor is only a guess, so clips whose floors nearly agree keep their true heights.
+        let shared = self
+            .reference()
+            .map(|first| first.scene.stage().floor)
+            .filter(|floor| (floor - stage.floor).abs() < 0.15 * stage.size);
+        -start.unwrap_or(scene.worlds()[stage.anchor].translation).with_z(shared.unwrap_or(stage.floor))
+    }
+
+    pub(super) fn pose_overlay(&mut self, time: f64, layers: Layers) {
+        for index in self.chosen.clone() {
+            if let Slot::Ready(member) = &mut self.entries[index].slot {
+                member.scene.set_pose(time.min(member.seconds()), &Edits::new());
+                member.show(layers);
+            }
+            let offset = self.entries[index].member().map(|member| self.overlay_offset(&member.scene));
+            if let (Slot::Ready(member), Some(offset)) = (&mut self.entries[index].slot, offset) {
+                member.placing = Placing { offset, scale: 1.0 };
+            }
+        }
+    }
+
+    pub(super) fn overlay_outline(&self) -> Option<Bounds> {
+        let whole = |(_, member): (usize, &Member)| {
+            let (stage, time) = (member.scene.stage(), member.scene.time());
+            let path = stage.samples.iter().map(|sample| sample.1).fold(Bounds::EMPTY, Bounds::union);
+            member.placing.bounds(if self.keeps_together { stage.sweep_at(time) } else { path })
+        };
+        self.shown().filter(|_| self.is_overlay).map(whole).reduce(Bounds::union)
+    }
+
+    /// At each time, the mean distance in metres from this file's joints to the first chosen file's, as they are
+    /// drawn. Also the number of joints that the two share. Nothing if that is none.
+    pub fn distances(&self, index: usize, times: impl Iterator<Item = f64>) -> Option<(Vec<f64>, usize)> {
+        let members = [self.reference()?, self.entries[index].member()?];
+        let mut scenes = members.map(|member| member.scene.twin());
+        let is_joint = |side: usize, node: usize| !is_carrier(scenes[side].rig(), scenes[side].stage().anchor, node);
+        let matches = match_nodes(scenes[0].rig(), scenes[1].rig()).into_iter().enumerate();
+        let pairs: Vec<[usize; 2]> = matches
+            .filter_map(|(own, first)| Some([first?, own]))
+            .filter(|pair| is_joint(0, pair[0]) && is_joint(1, pair[1]))
+            .collect();
+        let distance = |time: f64| {
+            scenes
+                .iter_mut()
+                .zip(members)
+                .for_each(|(scene, member)| scene.set_pose(time.min(member.seconds()), &Edits::new()));
+            let offsets = scenes.each_ref().map(|scene| self.overlay_offset(scene));
+            let gap = |pair: &[usize; 2]| {
+                let [a, b] = [0, 1].map(|side| scenes[side].worlds()[pair[side]].translation + offsets[side]);
+                a.distance(b)
+            };
+            pairs.iter().map(gap).sum::<f64>() / pairs.len() as f64
+        };
+        (!pairs.is_empty()).then(|| (times.map(distance).collect(), pairs.len()))
+    }
+}

@@ -1,0 +1,37 @@
+//! The overlay that shows where a frame's time goes.
+
+use std::time::Duration;
+
+use egui::{Align2, Color32, FontId, Painter, Rect, vec2};
+
+use crate::render::Work;
+
+const STAGES: [&str; 5] = ["pose", "upload", "draw", "panels", "present"];
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct FrameTimes {
+    /// For each stage, averaged over the last few frames.
+    milliseconds: [f64; 5],
+    work: Work,
+}
+
+impl FrameTimes {
+    pub fn add(&mut self, stages: [Duration; 5], work: Work) {
+        for (mean, time) in self.milliseconds.iter_mut().zip(stages) {
+            *mean += (1e3 * time.as_secs_f64() - *mean) * if *mean == 0.0 { 1.0 } else { 0.2 };
+        }
+        self.work = work;
+    }
+
+    pub fn paint(&self, painter: &Painter, viewport: Rect) {
+        let (total, Work { draw_calls, triangles, figures }) = (self.milliseconds.iter().sum::<f64>(), self.work);
+        let stages = STAGES.into_iter().zip(self.milliseconds).chain([("frame", total)]);
+        let mut lines: Vec<String> = stages.map(|(name, time)| format!("{name:9}{time:8.2} ms")).collect();
+        let counts = [("figures", figures as u64), ("calls", draw_calls as u64), ("triangles", triangles)];
+        lines.extend(counts.map(|(name, count)| format!("{name:9}{count:11}")));
+        let text = painter.layout_no_wrap(lines.join("\n"), FontId::monospace(11.5), Color32::from_gray(225));
+        let rect = Align2::RIGHT_BOTTOM.anchor_size(viewport.right_bottom() - vec2(14.0, 14.0), text.size());
+        painter.rect_filled(rect.expand(6.0), 6, Color32::from_black_alpha(170));
+        painter.galley(rect.min, text, Color32::WHITE);
+    }
+}
