@@ -14,7 +14,8 @@ struct Frame {
     ground_radius: f32,
     // sRGB, and the strength of the floor's tint.
     grid_color: vec4f,
-    selection_color: vec4f,
+    selection_color: vec3f,
+    shows_grid: f32,
     grid_spacing: f32,
     // How much of the finest grid shows.
     grid_detail: f32,

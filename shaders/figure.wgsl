@@ -125,7 +125,7 @@ fn highlight(node: u32, figure: u32) -> f32 {
 fn tinted(item: Item, figure: u32) -> vec4f {
     let color = unpack4x8unorm(item.color);
     let own = mix(color.rgb, draw.tint.rgb, draw.tint.a);
-    return vec4f(linear_from_srgb(mix(own, frame.selection_color.rgb, highlight(item.node, figure))), color.a * draw.opacity);
+    return vec4f(linear_from_srgb(mix(own, frame.selection_color, highlight(item.node, figure))), color.a * draw.opacity);
 }
 
 @vertex

@@ -31,7 +31,7 @@ fn fragment(floor: Floor) -> @location(0) vec4f {
     let fine = grid(point.xy, pixel, frame.grid_spacing) * frame.grid_detail;
     let coarse = grid(point.xy, pixel, 10.0 * frame.grid_spacing) * (1.0 + frame.grid_detail);
     let coarsest = grid(point.xy, pixel, 100.0 * frame.grid_spacing) * 2.0;
-    let tint = near * (frame.grid_color.a + 0.085 * max(fine, max(coarse, coarsest)));
+    let tint = frame.shows_grid * near * (frame.grid_color.a + 0.085 * max(fine, max(coarse, coarsest)));
 
     let blur = frame.shadow_blur + frame.shadow_spread * max(dot(frame.shadow_foot.xy - point.xy, frame.key.xy), 0.0);
     let shadow = frame.shadow_foot.w * (1.0 - sunlight(point, blur, 0.0, frame.shadow_taps));

@@ -103,7 +103,7 @@ fn mesh_fragment(surface: MeshSurface, @builtin(front_facing) is_front: bool) ->
     let normal = select(seen, faceForward(given, -seen, given), dot(given, given) > 0.5);
 
     let own = mix(surface.color.rgb * texel.rgb, linear_from_srgb(draw.tint.rgb), draw.tint.a);
-    var color = mix(own, linear_from_srgb(frame.selection_color.rgb), 0.8 * surface.marks.x);
+    var color = mix(own, linear_from_srgb(frame.selection_color), 0.8 * surface.marks.x);
     if frame.shows_weights > 0.0 && surface.marks.y >= 0.0 {
         color = heat(surface.marks.y);
     }

@@ -43,7 +43,7 @@ pub enum Command {
     Pose(PoseArgs),
     /// Describe a file: its tree, joints, clips and load report
     Info(InfoArgs),
-    /// Draw a picture, with no display
+    /// Draw a picture or a film, with no display
     Render(RenderArgs),
     /// Print every matrix between a point of a node and its pixel
     Explain(ExplainArgs),
@@ -51,6 +51,8 @@ pub enum Command {
     Export(ExportArgs),
     /// Time each stage of a frame on this machine
     Bench(BenchArgs),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Debug, Clone, Args)]
@@ -89,9 +91,30 @@ pub struct InfoArgs {
 pub struct RenderArgs {
     #[command(flatten)]
     pub input: Input,
-    /// The picture to write, a .png
+    /// The picture or film to write: a .png, .gif or .mp4
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// Only these frames; B is left out
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time"])]
+    pub frames: Option<String>,
+    /// The film's frames a second, which do not change its speed [default: the clip's, up to 30]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub fps: Option<String>,
+    /// Take the camera once round the figure
+    #[arg(long)]
+    pub turntable: bool,
+    /// Take the camera along with the figure [default: if it travels, and there is no --target]
+    #[arg(long, conflicts_with = "no_follow")]
+    pub follow: bool,
+    /// Keep the camera still
+    #[arg(long)]
+    pub no_follow: bool,
+    /// N moments of the clip side by side, from light to dark
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub poses: Option<String>,
+    /// A contact sheet, with a labelled cell for each file
+    #[arg(long)]
+    pub sheet: bool,
     #[command(flatten)]
     pub pose: PoseOptions,
     #[command(flatten)]
@@ -178,17 +201,6 @@ impl Input {
         self.files.iter().filter(|word| Self::as_argument(word).is_none()).cloned().collect()
     }
 
-    /// The files, if there are several or a folder has several.
-    pub fn many(&self, pose: &PoseOptions) -> crate::Result<Option<Vec<PathBuf>>> {
-        let files = crate::formats::find_files(&self.paths())?;
-        let is_posed =
-            pose.names_a_clip() || pose.pose_file.is_some() || !pose.set.is_empty() || !pose.reach.is_empty();
-        if files.len() > 1 && is_posed {
-            return Err(crate::Error::new("--motion, --clip, --pose, --set and --reach are for one file at a time"));
-        }
-        Ok(Some(files).filter(|files| files.len() > 1))
-    }
-
     pub fn options(&self) -> crate::Result<OpenOptions> {
         let arguments = self
             .files
@@ -235,6 +247,15 @@ pub struct PoseOptions {
 }
 
 impl PoseOptions {
+    pub fn refuse_for_many(&self) -> crate::Result<()> {
+        if self.names_a_clip() || self.pose_file.is_some() || !self.set.is_empty() || !self.reach.is_empty() {
+            crate::error::bail!(
+                "--motion, --clip, --pose, --set and --reach are for one file, or for a --sheet of many"
+            );
+        }
+        Ok(())
+    }
+
     pub fn names_a_clip(&self) -> bool {
         self.clip.is_some() || self.motion.is_some()
     }
@@ -277,7 +298,7 @@ pub struct ViewOptions {
     #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
     pub unit: Option<String>,
     /// The colour behind the figure
-    #[arg(long, value_name = "#rrggbb|transparent")]
+    #[arg(long, value_name = "#rrggbb|white|transparent")]
     pub background: Option<String>,
     /// Show N figures, each at its own time in the clip
     #[arg(long, value_name = "N", allow_negative_numbers = true)]

@@ -13,6 +13,8 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     let (up, unit) =
         (values::option("up", &args.up, "x, y or z", Axis::from_name)?, values::positive("unit", &args.unit)?);
     let mut setup = Setup::new(&args.input, &args.pose)?;
+    // A clip that holds still has frames all the same.
+    setup.clip = setup.clip.or(setup.asset.clips.iter().position(|clip| clip.frames > 0));
     let take = setup.take(&args.frames)?;
     setup.time = take.clip.as_ref().map(|_| take.start);
     setup.reach(&args.pose, true)?;

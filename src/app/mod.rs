@@ -7,13 +7,16 @@ mod explain;
 mod export;
 mod files;
 mod info;
-mod picture;
 mod pose;
+mod render;
 mod setup;
+mod studio;
 mod values;
 mod window;
 
 use std::process::ExitCode;
+
+use clap::CommandFactory;
 
 pub use files::{Files, Finished, Overrides};
 
@@ -25,10 +28,15 @@ pub fn main() -> ExitCode {
         None => window::run(&cli.window),
         Some(Command::Pose(args)) => pose::run(&args),
         Some(Command::Info(args)) => info::run(&args),
-        Some(Command::Render(args)) => picture::run(&args),
+        Some(Command::Render(args)) => render::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Export(args)) => export::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
+        Some(Command::Completions { shell }) => console::print(|out| {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "skelview", &mut script);
+            out.write_all(&script)
+        }),
     };
     outcome.map_or_else(
         |error| {

@@ -31,12 +31,16 @@ impl Setup {
     }
 
     pub fn with_progress(input: &Input, options: &PoseOptions, progress: &Progress) -> Result<Self> {
-        let mut asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
+        let asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
             ([], Some(name)) => formats::example(name)?,
             ([], None) if input.options()?.arguments.is_empty() => formats::example("humanoid")?,
             ([path], _) => formats::open_with(path, &input.options()?, progress)?,
             (files, _) => bail!("this takes one file, not {}", files.len()),
         };
+        Self::of_asset(asset, options)
+    }
+
+    pub fn of_asset(mut asset: Asset, options: &PoseOptions) -> Result<Self> {
         if let Some(path) = &options.motion {
             let motion = formats::read_motion(path, &asset)?;
             motion.notes.iter().for_each(|note| warn(&format!("{}: {note}", path.display())));

@@ -97,10 +97,12 @@ impl ViewSettings {
         })?;
         let size = size.unwrap_or([1280, 720]);
         limits::check_image_size(size)?;
-        let background = option("background", &options.background, "'#rrggbb' or transparent", |text| match text {
-            "transparent" => Some(Background::Transparent),
-            _ => parse_color(text).map(Background::Color),
-        })?;
+        let background =
+            option("background", &options.background, "'#rrggbb', white or transparent", |text| match text {
+                "transparent" => Some(Background::Transparent),
+                "white" => Some(Background::Color([255; 3])),
+                _ => parse_color(text).map(Background::Color),
+            })?;
         Ok(Self {
             framing: framing(options)?,
             size,

@@ -138,8 +138,12 @@ impl Editor {
         }
         let posable = rig.nodes()[node].steps.iter().filter_map(Step::drive);
         let posable: Vec<_> = posable.filter(|drive| self.solver().limbs.is_posable(rig, node, drive)).collect();
-        for handle in self.scene.handles(node).into_iter().filter(|_| !self.hand.moves_tip) {
+        for mut handle in self.scene.handles(node).into_iter().filter(|_| !self.hand.moves_tip) {
             let (joint, value) = (&rig.joints()[handle.joint], self.scene.pose()[handle.joint]);
+            if !handle.is_turn {
+                // An arrow starts at the node, whatever other slides come after its own.
+                handle.frame.translation += world.translation - handle.point_at(value, 0.0);
+            }
             // A zero scale above the joint leaves nothing to take hold of.
             let is_usable = joint.follows.is_none() && handle.frame.inverse().is_finite();
             if is_usable && posable.iter().any(|drive| drive.joints().contains(&handle.joint)) {

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::Editor;
-use crate::rig::{Clip, Ease, Keyframes};
+use crate::eval::{Moment, pose_at, turn_the_short_way};
+use crate::rig::{Clip, Ease, Edits, Keyframes};
 
 const NEW_CLIP_FPS: f64 = 30.0;
 /// Between a clip's last key and a pose that is added from outside it.
@@ -27,10 +28,14 @@ impl Editor {
     /// Keys the pose that is showing. At rest or in a captured clip, it goes at the end of the user's own clip.
     pub fn set_key(&mut self) {
         self.update_scene();
-        let pose = self.scene.pose().to_vec();
+        let mut pose = self.scene.pose().to_vec();
         if self.keyframes().is_none() {
             self.playback.clip = (0..self.asset().clips.len()).find(|&clip| self.is_own_clip(clip));
             self.playback.time = self.clip().map_or(0.0, |clip| clip.seconds + GAP_SECONDS);
+            if let Some(clip) = self.clip() {
+                let last = pose_at(self.rig(), Some(Moment { clip, time: clip.seconds }), &Edits::new());
+                turn_the_short_way(self.rig(), &mut pose, &last);
+            }
         }
         if let Some(fps) = self.clip().map(|clip| clip.fps).filter(|_| self.key_here().is_none()) {
             self.playback.time = (self.playback.time * fps).round() / fps;

@@ -1,6 +1,7 @@
 //! The state of the window, and the actions on it. Nothing here reads a clock, a file or a device.
 
 mod browsing;
+mod command_line;
 mod document;
 mod gizmo;
 mod hand;

@@ -33,7 +33,7 @@ impl Editor {
         }
         let points = match self.selection {
             Some(node) => self.scene.outline_of(node),
-            None if self.playback.playing => self.scene.outline_of_clip(self.follow),
+            None if self.playback.playing => self.scene.outline_of_clip(self.follow, 0.0..=f64::INFINITY),
             None => self.scene.outline(),
         };
         self.camera = Framing::keeping(&self.camera).camera(&self.setting(), &points, self.viewport);
@@ -70,7 +70,7 @@ impl Editor {
             (self.camera, self.pending_framing) = (Camera { target, distance, ..standing }, None);
         }
         if let Some(framing) = self.pending_framing.take() {
-            let points = self.scene.outline_of_clip(self.follow);
+            let points = self.scene.outline_of_clip(self.follow, 0.0..=f64::INFINITY);
             self.camera = framing.camera(&self.setting(), &points, self.viewport);
         }
     }

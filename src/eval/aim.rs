@@ -1,6 +1,6 @@
 //! Joint values that give one node a rotation and a place, as far as its own joints can.
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::compiled::Motion;
 use crate::math::{Axis, Order, nearest_rotation, nearest_turn};
@@ -70,6 +70,40 @@ pub fn aim(rig: &Rig, node: usize, parent: DAffine3, wanted: DMat3, place: Optio
             * (place - product(rig, steps, pose, parent).translation);
         if shift.is_finite() {
             (DVec3::from_slice(&pose[first..]) + shift).write_to_slice(&mut pose[first..]);
+        }
+    }
+}
+
+/// The turn that lays the target's bones along the source's, as near to `start` as they leave free.
+pub fn alignment(bones: &[[DVec3; 2]], start: DQuat) -> DQuat {
+    let spread = |(a, b): &(&[DVec3; 2], &[DVec3; 2])| {
+        (0..2).map(|side| a[side].normalize().cross(b[side].normalize()).length()).fold(1.0, f64::min)
+    };
+    let pairs = bones.iter().take(8).enumerate().flat_map(|(index, a)| bones[..index].iter().map(move |b| (a, b)));
+    match (pairs.max_by(|a, b| spread(a).total_cmp(&spread(b))).filter(|pair| spread(pair) > 0.3), bones.first()) {
+        (Some((a, b)), _) => {
+            // The middle of the two bones, and the plane that they span.
+            let frame = |side: usize| {
+                nearest_rotation(DMat3::from_cols(a[side].normalize() + b[side].normalize(), a[side], DVec3::ZERO))
+            };
+            frame(0) * frame(1).inverse()
+        }
+        (None, Some([theirs, ours])) => DQuat::from_rotation_arc(start * ours.normalize(), theirs.normalize()) * start,
+        (None, None) => start,
+    }
+}
+
+/// Changes the angles of each ball that has no limits to the ones nearest `near` that give the same rotation.
+pub fn turn_the_short_way(rig: &Rig, pose: &mut [f64], near: &[f64]) {
+    let unit = rig.angle_unit();
+    for drive in rig.nodes().iter().flat_map(|node| &node.steps).filter_map(Step::drive) {
+        let Drive::Ball { first, order } = *drive else { continue };
+        let [own, near] =
+            [&*pose, near].map(|pose| DVec3::from_slice(&pose[first..]).map(|angle| unit.to_degrees(angle)));
+        let is_free = rig.joints()[drive.joints()].iter().all(|joint| joint.min.or(joint.max).is_none());
+        if is_free && (own - near).abs().max_element() > 180.0 {
+            let angles = order.angles_near(order.rotation(own), near);
+            angles.map(|angle| unit.convert(angle, AngleUnit::Degrees)).write_to_slice(&mut pose[first..]);
         }
     }
 }

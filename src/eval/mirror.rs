@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::aim::{aim, axes, product};
+use super::aim::{aim, alignment, axes, product, turn_the_short_way};
 use super::{CompiledRig, Handle, pose_at};
 use crate::math::Transform;
 use crate::rig::{Edits, Rig, Side};
@@ -14,8 +14,25 @@ pub struct Mirror<'a> {
     /// For each node, its side and the node across from it. One in the middle is across from itself.
     twins: Vec<(Option<Side>, usize)>,
     reflection: DMat3,
-    rest_pose: Vec<f64>,
-    rest: Vec<DAffine3>,
+    rest: Stance,
+    /// The rest pose's own mirror image. In most rigs that is the rest pose.
+    image: Stance,
+}
+
+#[derive(Clone)]
+struct Stance {
+    pose: Vec<f64>,
+    worlds: Vec<DAffine3>,
+}
+
+impl Stance {
+    fn parent(&self, rig: &Rig, node: usize) -> DAffine3 {
+        rig.nodes()[node].parent.map_or(DAffine3::IDENTITY, |parent| self.worlds[parent])
+    }
+
+    fn bone(&self, from: usize, to: usize) -> DVec3 {
+        self.worlds[to].translation - self.worlds[from].translation
+    }
 }
 
 /// Pairs of a left node and the right one whose name differs just in that word or letter.
@@ -24,27 +41,76 @@ fn pairs(rig: &Rig) -> Vec<[usize; 2]> {
         let nodes = rig.nodes().iter().enumerate().filter(move |(_, node)| Side::of_name(&node.name) == Some(side));
         nodes.map(|(index, node)| (node.name.to_lowercase(), index))
     };
-    let rights: HashMap<String, usize> = on(Side::Right).collect();
-    let pair = |(name, left): (String, usize)| {
-        let by_letter = name.match_indices('l').take(64).map(|(at, _)| format!("{}r{}", &name[..at], &name[at + 1..]));
-        let right = [name.replace("left", "right")].into_iter().chain(by_letter).find_map(|other| rights.get(&other));
-        Some([left, *right?])
+    // Some exporters end each name with a number of its own.
+    let unnumbered = |name: &str| {
+        name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('_').map(|stem| format!("{stem}_"))
     };
-    on(Side::Left).filter_map(pair).collect()
+    let mut rights: HashMap<String, usize> =
+        on(Side::Right).filter_map(|(name, index)| Some((unnumbered(&name)?, index))).collect();
+    rights.extend(on(Side::Right));
+    let twin = |name: &str| {
+        let by_letter = name.match_indices('l').take(64).map(|(at, _)| format!("{}r{}", &name[..at], &name[at + 1..]));
+        [name.replace("left", "right")].into_iter().chain(by_letter).find_map(|other| rights.get(&other).copied())
+    };
+    let loose_twin =
+        |name: &str, left: usize| twin(&unnumbered(name)?).filter(|&right| rig.depth(right) == rig.depth(left));
+    on(Side::Left).filter_map(|(name, left)| Some([left, twin(&name).or_else(|| loose_twin(&name, left))?])).collect()
 }
 
 impl<'a> Mirror<'a> {
     /// Nothing for a rig with no left and right.
     pub fn new(rig: &'a Rig) -> Option<Self> {
-        let rest_pose = pose_at(rig, None, &Edits::new());
-        let (rest, pairs) = (CompiledRig::new(rig).worlds(&rest_pose, DAffine3::IDENTITY), pairs(rig));
-        let mut twins: Vec<(Option<Side>, usize)> = (0..rest.len()).map(|node| (None, node)).collect();
+        let (pose, pairs) = (pose_at(rig, None, &Edits::new()), pairs(rig));
+        let rest = Stance { worlds: CompiledRig::new(rig).worlds(&pose, DAffine3::IDENTITY), pose };
+        let mut twins: Vec<(Option<Side>, usize)> = (0..rest.worlds.len()).map(|node| (None, node)).collect();
         for &[left, right] in &pairs {
             (twins[left], twins[right]) = ((Some(Side::Left), right), (Some(Side::Right), left));
         }
-        let across: DVec3 = pairs.iter().map(|&[left, right]| rest[left].translation - rest[right].translation).sum();
+        // The bases of the limbs are the least affected by how the figure stands.
+        let mut apart: Vec<&[usize; 2]> =
+            pairs.iter().filter(|pair| rest.bone(pair[1], pair[0]).length() > 1e-9).collect();
+        apart.sort_by_key(|pair| rig.depth(pair[0]));
+        let whole: DVec3 = apart.iter().map(|pair| rest.bone(pair[1], pair[0])).sum();
+        let is_across = |pair: &&&[usize; 2]| rest.bone(pair[1], pair[0]).normalize().dot(whole.normalize()) > 0.9995;
+        let is_symmetric = 10 * apart.iter().filter(is_across).count() > 7 * apart.len();
+        let across = if is_symmetric { whole } else { rest.bone(apart.first()?[1], apart[0][0]) };
         let reflection = Transform::Reflect(across.try_normalize()?).affine().matrix3;
-        Some(Self { rig, twins, reflection, rest_pose, rest })
+        let mut mirror = Self { rig, twins, reflection, image: rest.clone(), rest };
+        (!is_symmetric).then(|| mirror.find_image());
+        Some(mirror)
+    }
+
+    /// Lays each node's bones along the reflections of its twin's.
+    fn find_image(&mut self) {
+        let (rig, rest, mut turns) = (self.rig, &self.rest, Vec::<DQuat>::new());
+        for (node, own) in rig.nodes().iter().enumerate() {
+            let (side, twin) = self.twins[node];
+            // Twins come first, and a node in the middle may have a child that is off to one side for good.
+            let mut below: Vec<usize> =
+                rig.children(node).filter(|&child| side.is_none() || self.twins[child].0.is_some()).collect();
+            below.sort_by_key(|&child| (self.twins[child].0.is_none(), std::cmp::Reverse(rig.subtree(child).len())));
+            let bones = below
+                .iter()
+                .take(3)
+                .map(|&child| [self.reflection * rest.bone(twin, self.twins[child].1), rest.bone(node, child)]);
+            let bones: Vec<[DVec3; 2]> = bones.filter(|pair| pair.iter().all(|bone| bone.length() > 1e-9)).collect();
+            let is_in_body = own.parent.is_some_and(|parent| turns[parent] != DQuat::IDENTITY || side.is_some());
+            let is_in_body = is_in_body || below.iter().any(|&child| self.twins[child].0.is_some());
+            turns.push(alignment(
+                if is_in_body { &bones } else { &[] },
+                own.parent.map_or(DQuat::IDENTITY, |parent| turns[parent]),
+            ));
+            let parent = self.image.parent(rig, node);
+            aim(
+                rig,
+                node,
+                parent,
+                DMat3::from_quat(turns[node]) * axes(rest.worlds[node].matrix3),
+                None,
+                &mut self.image.pose,
+            );
+            self.image.worlds[node] = product(rig, &own.steps, &self.image.pose, parent);
+        }
     }
 
     /// The whole pose mirrored or, given a side, that side copied onto the other.
@@ -53,25 +119,23 @@ impl<'a> Mirror<'a> {
         for (node, &(_, twin)) in self.twins.iter().enumerate().filter(|(_, twin)| from.is_none() || twin.0 == from) {
             self.copy(node, twin, pose, &mut mirrored);
         }
+        turn_the_short_way(self.rig, &mut mirrored, pose);
         mirrored
     }
 
-    fn rest_parent(&self, node: usize) -> DAffine3 {
-        self.rig.nodes()[node].parent.map_or(DAffine3::IDENTITY, |parent| self.rest[parent])
-    }
-
     fn copy(&self, from: usize, to: usize, pose: &[f64], mirrored: &mut [f64]) {
-        let handles = |node: usize| Handle::of_node(self.rig, &self.rest_pose, node, self.rest_parent(node));
+        let Self { rig, rest, image, reflection, .. } = self;
+        let handles = |stance: &Stance, node: usize| Handle::of_node(rig, &stance.pose, node, stance.parent(rig, node));
         // A mirror reverses a turn, besides reflecting its axis.
         let sense = |handle: &Handle| if handle.is_turn { handle.frame.matrix3.determinant().signum() } else { 1.0 };
-        let (theirs, ours) = (handles(from), handles(to));
+        let (theirs, ours) = (handles(rest, from), handles(image, to));
         let mut is_exact = theirs.len() == ours.len();
         for (their, our) in theirs.iter().zip(&ours) {
-            let seen = self.reflection * their.direction() * if their.is_turn { -sense(their) } else { 1.0 };
+            let seen = *reflection * their.direction() * if their.is_turn { -sense(their) } else { 1.0 };
             let agreement = seen.dot(our.direction()) * sense(our);
-            if their.is_turn == our.is_turn && agreement.abs() > 0.999 {
-                let change = pose[their.joint] - self.rest_pose[their.joint];
-                mirrored[our.joint] = self.rest_pose[our.joint] + agreement.signum() * change;
+            if their.is_turn == our.is_turn && agreement.abs() > 0.9999 {
+                let change = pose[their.joint] - rest.pose[their.joint];
+                mirrored[our.joint] = image.pose[our.joint] + agreement.signum() * change;
             } else {
                 is_exact = false;
             }
@@ -80,9 +144,9 @@ impl<'a> Mirror<'a> {
             return;
         }
         // The two sides have different axes, so the turn from rest is mirrored as a whole.
-        let posed = product(self.rig, &self.rig.nodes()[from].steps, pose, self.rest_parent(from));
-        let turn = self.reflection * axes(posed.matrix3) * axes(self.rest[from].matrix3).transpose() * self.reflection;
-        let place = self.rest[to].translation + self.reflection * (posed.translation - self.rest[from].translation);
-        aim(self.rig, to, self.rest_parent(to), turn * axes(self.rest[to].matrix3), Some(place), mirrored);
+        let posed = product(rig, &rig.nodes()[from].steps, pose, rest.parent(rig, from));
+        let turn = *reflection * axes(posed.matrix3) * axes(rest.worlds[from].matrix3).transpose() * *reflection;
+        let place = image.worlds[to].translation + *reflection * (posed.translation - rest.worlds[from].translation);
+        aim(rig, to, image.parent(rig, to), turn * axes(image.worlds[to].matrix3), Some(place), mirrored);
     }
 }

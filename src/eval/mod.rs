@@ -14,6 +14,7 @@ mod retarget;
 mod sample;
 mod survey;
 
+pub use aim::turn_the_short_way;
 pub use compiled::CompiledRig;
 pub use crowd::{Crowd, Extents, Figure, Positions, SimdLevel, WorldMatrices};
 pub use handle::Handle;

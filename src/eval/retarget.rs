@@ -7,12 +7,11 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::aim::{aim, axes, product};
+use super::aim::{aim, alignment, axes, product};
 use super::matching::match_nodes;
 use super::{CompiledRig, Moment, find_anchor, pose_at, sample_into, sample_poses};
 use crate::Result;
 use crate::error::bail;
-use crate::math::nearest_rotation;
 use crate::rig::{AngleUnit, Asset, Clip, Drive, Edits, JointKind, Rig, Step, Table, Track};
 
 const MOST_NUMBERS: usize = 500_000_000;
@@ -188,24 +187,5 @@ impl<'a> Retarget<'a> {
             ratio.is_finite().then_some((found, own, ratio))
         };
         moving.filter_map(copy).collect()
-    }
-}
-
-/// The turn that lays the target's bones along the source's, as near to `start` as they leave free.
-fn alignment(bones: &[[DVec3; 2]], start: DQuat) -> DQuat {
-    let spread = |(a, b): &(&[DVec3; 2], &[DVec3; 2])| {
-        (0..2).map(|side| a[side].normalize().cross(b[side].normalize()).length()).fold(1.0, f64::min)
-    };
-    let pairs = bones.iter().take(8).enumerate().flat_map(|(index, a)| bones[..index].iter().map(move |b| (a, b)));
-    match (pairs.max_by(|a, b| spread(a).total_cmp(&spread(b))).filter(|pair| spread(pair) > 0.3), bones.first()) {
-        (Some((a, b)), _) => {
-            // The middle of the two bones, and the plane that they span.
-            let frame = |side: usize| {
-                nearest_rotation(DMat3::from_cols(a[side].normalize() + b[side].normalize(), a[side], DVec3::ZERO))
-            };
-            frame(0) * frame(1).inverse()
-        }
-        (None, Some([theirs, ours])) => DQuat::from_rotation_arc(start * ours.normalize(), theirs.normalize()) * start,
-        (None, None) => start,
     }
 }

@@ -68,6 +68,15 @@ pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a 
 
 /// Writes a temporary file beside `path`, and moves it into place once it is complete.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+    replace_atomically(path, |temporary| {
+        let mut writer = BufWriter::with_capacity(1 << 18, temporary.as_file());
+        write(&mut writer)?;
+        Ok(writer.flush()?)
+    })
+}
+
+/// The same for a writer that needs the temporary file's name.
+pub fn replace_atomically(path: &Path, write: impl FnOnce(&tempfile::NamedTempFile) -> Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
         // Through a link, the file that it points to is the one to replace.
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
@@ -83,10 +92,7 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -
         if let Some(old) = existing {
             temporary.as_file().set_permissions(old.permissions())?;
         }
-        let mut writer = BufWriter::with_capacity(1 << 18, temporary.as_file());
-        write(&mut writer)?;
-        writer.flush()?;
-        drop(writer);
+        write(&temporary)?;
         temporary.as_file().sync_all()?;
         temporary.persist(&target).map_err(|failure| failure.error)?;
         Ok(())

@@ -30,7 +30,7 @@ use std::path::Path;
 pub use clip_file::{clips_text, read as read_clips_text, write_clips};
 pub use examples::{EXAMPLES, Example, example};
 pub use export::{Export, Take};
-pub use files::{read_text as file_text, refuse_overwrite, write_atomically};
+pub use files::{extension, read_text as file_text, refuse_overwrite, replace_atomically, write_atomically};
 pub use folders::{find_files, short_names};
 pub use motion::{Motion, is_motion_for, motion_from, read_motion};
 pub use pose_file::{pose_text, read_pose, read_pose_text, write_pose};

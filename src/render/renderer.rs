@@ -50,6 +50,9 @@ pub struct Renderer {
     /// By stamp, each with the number of the picture that last used it.
     lists: HashMap<u64, (GpuList, u64)>,
     pictures: u64,
+    /// Kept from one snapshot to the next, for films.
+    pub(super) spare_target: Option<Target>,
+    pub(super) painter: Option<super::OverlayPainter>,
     /// Off, every figure is drawn in full, even out of view. The picture should be the same.
     pub culls: bool,
 }
@@ -81,6 +84,8 @@ impl Renderer {
             models: Models::new(gpu, &pipelines.texture_layout),
             lists: HashMap::new(),
             pictures: 0,
+            spare_target: None,
+            painter: None,
             culls: true,
             pipelines,
         }

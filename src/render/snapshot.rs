@@ -11,18 +11,25 @@ use crate::{Error, Result, limits};
 const TILE_SIDE: u32 = 2048;
 
 /// The picture, in sRGB with straight alpha.
-pub fn snapshot(renderer: &mut Renderer, shot: &Shot, size: [u32; 2], overlay: Option<Overlay>) -> Result<RgbaImage> {
+pub fn snapshot(
+    renderer: &mut Renderer,
+    shot: &Shot,
+    size: [u32; 2],
+    mut overlay: Option<Overlay>,
+) -> Result<RgbaImage> {
     limits::check_image_size(size)?;
     let gpu = renderer.gpu().clone();
     let tile = size.map(|side| side.div_ceil(side.div_ceil(TILE_SIDE)));
-    let target = Target::new(&gpu, tile);
-    let mut overlay = overlay.map(|overlay| (overlay, OverlayPainter::new(&gpu, COLOR_FORMAT)));
+    let target =
+        renderer.spare_target.take().filter(|target| target.size() == tile).unwrap_or_else(|| Target::new(&gpu, tile));
+
     let mut image = RgbaImage::new(size[0], size[1]);
     for top in (0..size[1]).step_by(tile[1] as usize) {
         for left in (0..size[0]).step_by(tile[0] as usize) {
             let clip_from_view = tile_from_clip(size, tile, [left, top]) * shot.clip_from_view;
             renderer.draw(&Shot { clip_from_view, ..shot.clone() }, &target)?;
-            if let Some((overlay, painter)) = &mut overlay {
+            if let Some(overlay) = &mut overlay {
+                let painter = renderer.painter.get_or_insert_with(|| OverlayPainter::new(&gpu, COLOR_FORMAT));
                 let corner = egui::vec2(left as f32, top as f32);
                 overlay.shift(-corner);
                 painter.paint(overlay, Some(&target.color));
@@ -31,6 +38,7 @@ pub fn snapshot(renderer: &mut Renderer, shot: &Shot, size: [u32; 2], overlay: O
             read_tile(&gpu, &target, &mut image, [left, top])?;
         }
     }
+    renderer.spare_target = Some(target);
     Ok(image)
 }
 
@@ -69,8 +77,9 @@ fn read_tile(gpu: &Gpu, target: &Target, image: &mut RgbaImage, [left, top]: [u3
 }
 
 fn straight_alpha([r, g, b, a]: [u8; 4]) -> Rgba<u8> {
+    // What is not there is white, so that a tool that scales with no regard to alpha gives no dark fringe.
     if a == 0 || a == 255 {
-        return Rgba([r, g, b, a]);
+        return Rgba(if a == 0 { [255, 255, 255, 0] } else { [r, g, b, a] });
     }
     let [r, g, b] =
         [r, g, b].map(|channel| ((u32::from(channel) * 255 + u32::from(a) / 2) / u32::from(a)).min(255) as u8);

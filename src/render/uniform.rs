@@ -21,7 +21,8 @@ pub(super) struct FrameUniform {
     ground_centre: [f32; 3],
     ground_radius: f32,
     grid_color: [f32; 4],
-    selection_color: [f32; 4],
+    selection_color: [f32; 3],
+    shows_grid: f32,
     grid_spacing: f32,
     grid_detail: f32,
     shadow_radius: f32,
@@ -62,9 +63,14 @@ impl FrameUniform {
             fill: direction(0.45 * side + 0.15 * up - look),
             rim: direction(0.7 * side + 0.6 * up + 0.5 * look),
             ground_centre: camera.target.with_z(stage.floor).as_vec3().into(),
-            ground_radius: (4.5 * half_height).max(1.5 * stage.size) as f32,
+            ground_radius: (4.5 * half_height).max(1.5 * stage.size).max(if shot.grid {
+                0.0
+            } else {
+                2.0 * shadow_radius
+            }) as f32,
             grid_color: [ink, ink, ink, tint],
-            selection_color: [r, g, b, 1.0],
+            selection_color: [r, g, b],
+            shows_grid: shot.grid.into(),
             grid_spacing: 10_f64.powf(grid_level.floor()) as f32,
             grid_detail: (1.0 - (grid_level - grid_level.floor())) as f32,
             shadow_radius: shadow_radius as f32,

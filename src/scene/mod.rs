@@ -15,9 +15,10 @@ mod shot;
 mod sight;
 mod skeleton;
 mod stage;
+mod strip;
 mod trails;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -34,6 +35,7 @@ pub use program::{Line, Machine, Owner};
 pub use shot::{Fingerprint, Part, Placing, Quality, Setting, Shot};
 pub use sight::{Detail, Sight};
 pub use stage::Stage;
+pub use strip::Strip;
 
 use self::crowd_layout::CrowdLayout;
 use crate::eval::{CompiledRig, Crowd, Extents, Moment, WorldMatrices, sample_into};
@@ -247,11 +249,13 @@ impl Scene {
         boxes.chain([least]).flat_map(|part| part.corners()).collect()
     }
 
-    /// The same for the whole clip, seen by a camera that stands still or that `follows` the figure.
-    pub fn outline_of_clip(&self, follows: bool) -> Vec<DVec3> {
+    /// The same for some `times` of the clip, seen by a camera that stands still or that `follows` the figure.
+    pub fn outline_of_clip(&self, follows: bool, times: RangeInclusive<f64>) -> Vec<DVec3> {
         let mut points = self.outline();
         if self.crowd.is_none() {
-            for &(time, bounds) in &self.stage.samples {
+            let gap = self.stage.samples.get(1).map_or(0.0, |second| second.0);
+            let is_near = |sample: &&(f64, Bounds)| (times.start() - gap..=times.end() + gap).contains(&sample.0);
+            for &(time, bounds) in self.stage.samples.iter().filter(is_near) {
                 let shift = if follows { self.stage.travel(self.time) - self.stage.travel(time) } else { DVec3::ZERO };
                 let bounds = bounds.shifted(shift);
                 // A figure seldom reaches the corners of its box, so the middles of the edges stand for it.

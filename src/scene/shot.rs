@@ -92,6 +92,8 @@ pub struct Shot<'a> {
     pub clip_from_view: DMat4,
     pub background: Background,
     pub ground: bool,
+    /// Without its grid, the ground is only its shadows.
+    pub grid: bool,
     /// Whether skins show the selected node's weights.
     pub weights: bool,
     pub quality: Quality,
@@ -112,6 +114,7 @@ impl<'a> Shot<'a> {
             clip_from_view: view.clip_from_view(),
             background: Background::default(),
             ground: false,
+            grid: true,
             weights: false,
             quality: Quality::Best,
         }
@@ -129,7 +132,7 @@ impl<'a> Shot<'a> {
         Fingerprint {
             parts: self.parts.iter().map(part).collect(),
             view: (self.setting, self.camera, self.view_from_world, self.clip_from_view),
-            look: (self.background, self.ground, self.weights),
+            look: (self.background, [self.ground, self.grid, self.weights]),
         }
     }
 }
@@ -140,5 +143,5 @@ type PartPrint = ([u64; 2], Placing, ([u8; 3], f32), f32, Option<usize>);
 pub struct Fingerprint {
     parts: Vec<PartPrint>,
     view: (Setting, Camera, DMat4, DMat4),
-    look: (Background, bool, bool),
+    look: (Background, [bool; 3]),
 }

@@ -4,12 +4,11 @@ use egui::{Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{DMat4, DVec3};
 
 use super::pen::Pen;
-use super::theme::{self, install_theme};
+use super::theme;
 use super::widgets::short_name;
 use crate::editor::Editor;
 use crate::eval::{Handle, is_carrier};
 use crate::math::View;
-use crate::render::Overlay;
 use crate::rig::{AngleUnit, JointKind, Side};
 use crate::scene::{Background, Layer, Layers, Scene, side_color};
 
@@ -64,22 +63,10 @@ impl<'a> Annotations<'a> {
         is_level.then(|| camera.target.with_z(self.scene.stage().floor))
     }
 
-    /// The annotations for a picture with no window, if it has any.
-    pub fn overlay(&self) -> Option<Overlay> {
-        if ![Layer::Labels, Layer::Trails, Layer::Joints].into_iter().any(|layer| self.layers.has(layer))
-            && self.level_floor().is_none()
-        {
-            return None;
-        }
-        let context = egui::Context::default();
-        install_theme(&context);
-        // Text keeps its share of a large picture.
-        let scale = (self.view.size.min_element() as f32 / 720.0).clamp(1.0, 8.0);
-        let rect = Rect::from_min_size(Pos2::ZERO, vec2(self.view.size.x as f32, self.view.size.y as f32) / scale);
-        let mut input = egui::RawInput { screen_rect: Some(rect), ..Default::default() };
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
-        let output = context.run_ui(input, |ui| self.paint(ui.painter(), rect));
-        Some(Overlay::new(&context, output.shapes, output.textures_delta))
+    /// False if painting them would add nothing to a picture with no window.
+    pub fn has_any(&self) -> bool {
+        [Layer::Labels, Layer::Trails, Layer::Joints].into_iter().any(|layer| self.layers.has(layer))
+            || self.level_floor().is_some()
     }
 
     /// The axis, the range that the limits allow, and a spoke at the present value.

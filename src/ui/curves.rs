@@ -8,6 +8,7 @@ use super::widgets::short_name;
 use crate::editor::Editor;
 use crate::eval::values_of;
 use crate::scene::AXIS_COLORS;
+use crate::ui::theme::legible;
 use crate::words::number;
 
 const HEIGHT: f32 = 110.0;
@@ -78,10 +79,12 @@ pub fn plot(ui: &mut Ui, editor: &mut Editor, scale: TimeScale, series: &[Series
         }
         let places = even_times(scale, own.values.len()).zip(&own.values);
         let points: Vec<Pos2> = places.map(|(time, &value)| pos2(scale.x(time), y(value))).collect();
-        painter.line(points, Stroke::new(1.5, own.color));
-        painter.circle_filled(pos2(scale.x(editor.playback.time), y(own.now)), 3.0, own.color);
-        pen.x +=
-            (painter.text(pen, Align2::LEFT_TOP, text, font.clone(), own.color).width() / 30.0).ceil() * 30.0 + 20.0;
+        painter.line(points, Stroke::new(1.5, legible(ui.ctx(), own.color)));
+        painter.circle_filled(pos2(scale.x(editor.playback.time), y(own.now)), 3.0, legible(ui.ctx(), own.color));
+        pen.x += (painter.text(pen, Align2::LEFT_TOP, text, font.clone(), legible(ui.ctx(), own.color)).width() / 30.0)
+            .ceil()
+            * 30.0
+            + 20.0;
     }
     painter.vline(scale.x(editor.playback.time), top..=rect.bottom(), Stroke::new(1.0, ACCENT.gamma_multiply(0.7)));
 }

@@ -6,6 +6,7 @@ use super::theme::{ERROR, floating_frame};
 use super::widgets::heading;
 use super::{ExportChoice, Interface, Purpose, Request, export_dialog, keys};
 use crate::editor::Editor;
+use crate::ui::theme::legible;
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Dialog {
@@ -59,7 +60,11 @@ pub fn show(ui: &Ui, interface: &mut Interface) {
             Dialog::Keys => key_list(ui),
             Dialog::Export(choice) => {
                 export_dialog::show(ui, choice);
-                choices(ui, [("Export", Request::Choose(Purpose::Export(*choice)))], "Cancel")
+                choices(
+                    ui,
+                    [(if choice.is_view() { "Save" } else { "Export" }, Request::Choose(Purpose::Export(*choice)))],
+                    "Cancel",
+                )
             }
             Dialog::Question { text, choices: answers, way_out } => {
                 ui.set_max_width(420.0);
@@ -89,7 +94,15 @@ fn key_list(ui: &mut Ui) -> Option<Request> {
 
 fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Request> {
     let verb = if purpose.extension().is_none() { "Open" } else { "Save" };
-    ui.label(heading(&format!("{verb} a file")));
+    ui.label(heading(&match purpose {
+        Purpose::Open => "Open a file or a folder".into(),
+        Purpose::OpenFolder => "Open a folder".into(),
+        Purpose::OpenMotion => "Open a file of motion".into(),
+        Purpose::SavePose => "Save the pose, as .toml".into(),
+        Purpose::SaveClips => "Save the keys, as .toml".into(),
+        Purpose::SaveRig => "Save the rig, as .toml".into(),
+        Purpose::Export(choice) => format!("Export as .{}", choice.extension),
+    }));
     ui.weak("This desktop has no file dialog (install zenity for one), so type the path.");
     let entered = ui.input(|input| input.key_pressed(Key::Enter));
     ui.add(TextEdit::singleline(path).desired_width(460.0)).accessible_name("Path").request_focus();
@@ -137,7 +150,7 @@ fn show_notice(ui: &Ui, interface: &mut Interface) {
             }
             Notice::Failed(text) => {
                 let (cause, excerpt) = text.split_once('\n').unwrap_or((text, ""));
-                ui.label(RichText::new(cause).color(ERROR));
+                ui.label(RichText::new(cause).color(legible(ui.ctx(), ERROR)));
                 if !excerpt.is_empty() {
                     ui.add(egui::Label::new(RichText::new(excerpt).monospace().size(10.5)).extend());
                 }

@@ -9,6 +9,7 @@ use super::theme::{ACCENT, ROW_HEIGHT, WARNING};
 use super::widgets::{VALUE_WIDTH, cell, fitted, fold_arrow, heading, rail, search_box, short_name};
 use crate::editor::Editor;
 use crate::rig::{AngleUnit, Drive, Joint, Rig, Step};
+use crate::ui::theme::legible;
 
 const RESET_WIDTH: f32 = 20.0;
 
@@ -173,7 +174,9 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
     ui.add_space(14.0);
     let width = (0.36 * ui.available_width()).min(170.0);
     let text = RichText::new(fitted(ui, short_name(&joint.name), width));
-    let label = Label::new(if is_edited { text.color(ACCENT) } else { text }).truncate().sense(Sense::click());
+    let label = Label::new(if is_edited { text.color(legible(ui.ctx(), ACCENT)) } else { text })
+        .truncate()
+        .sense(Sense::click());
     let label = cell(ui, width, |ui| ui.add(label.show_tooltip_when_elided(false)));
     if label.on_hover_text(format!("{}\n{}", joint.name, joint.limits_text(unit))).clicked() {
         editor.selection = Some(node);
@@ -191,7 +194,7 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
         .suffix(if in_degrees { "°" } else { "" });
     let warning = joint.limit_warning(editor.joint_value(index), unit);
     let typed = ui.scope(|ui| {
-        ui.visuals_mut().override_text_color = warning.as_ref().map(|_| WARNING);
+        ui.visuals_mut().override_text_color = warning.as_ref().map(|_| legible(ui.ctx(), WARNING));
         ui.add_sized([VALUE_WIDTH, ROW_HEIGHT], number).accessible_name(format!("Value of {}", joint.name))
     });
     if typed.inner.dragged() {

@@ -2,7 +2,7 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::{Dialog, Interface, Purpose, Request};
+use super::{Dialog, ExportChoice, Interface, Notice, Purpose, Request};
 use crate::editor::Editor;
 
 pub const OPEN: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::O);
@@ -62,7 +62,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
         }
     }
     if shortcut(EXPORT) && editor.many().is_none() {
-        interface.dialog = Some(Dialog::export(editor));
+        interface.dialog = Some(Dialog::Export(ExportChoice::new(editor, "glb")));
     }
     if interface.keyboard_was_taken {
         return;
@@ -100,6 +100,11 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     for (_, frame) in [(Key::Home, 0), (Key::End, end)].into_iter().filter(|end| pressed(end.0)) {
         editor.go_to_frame(frame);
     }
+    if editor.many().is_none() && pressed(MIRROR.logical_key) {
+        editor.mirror(None);
+        interface.notice =
+            (!editor.can_mirror()).then(|| Notice::Done("This rig's names show no left and right to mirror.".into()));
+    }
     editor.many().is_none().then(|| pose(editor, pressed));
     if pressed(Key::Escape) && interface.notice.take().is_none() {
         let had_none = editor.selection.take().is_none();
@@ -111,7 +116,6 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
 }
 
 fn pose(editor: &mut Editor, pressed: impl Fn(Key) -> bool) {
-    pressed(MIRROR.logical_key).then(|| editor.mirror(None));
     pressed(Key::K).then(|| editor.set_key());
     (pressed(Key::Delete) | pressed(Key::Backspace)).then(|| editor.delete_key());
     let Some(node) = editor.selection.filter(|_| editor.poses_by_hand()) else { return };

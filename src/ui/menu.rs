@@ -3,7 +3,7 @@
 use egui::{Align, Button, KeyboardShortcut, Layout, MenuBar, Ui};
 
 use super::keys::{EXPORT, OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
-use super::{Dialog, Interface, Purpose, Request};
+use super::{Dialog, ExportChoice, Interface, Notice, Purpose, Request};
 use crate::editor::Editor;
 use crate::formats::EXAMPLES;
 
@@ -72,6 +72,15 @@ pub fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled
 }
 
 fn file_menu(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
+    ui.add_enabled_ui(!interface.preferences.recent.is_empty(), |ui| {
+        ui.menu_button("Recent", |ui| {
+            for path in &interface.preferences.recent {
+                let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+                let is_chosen = ui.button(name).on_hover_text(path.to_string_lossy()).clicked();
+                interface.requests.extend(is_chosen.then(|| Request::Chosen(Purpose::Open, path.clone())));
+            }
+        })
+    });
     for (name, shortcut, request, is_possible) in [
         ("Open…", Some(OPEN), Request::Choose(Purpose::Open), true),
         ("Open folder…", None, Request::Choose(Purpose::OpenFolder), true),
@@ -87,7 +96,23 @@ fn file_menu(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
             .extend(item(ui, name, shortcut, is_possible && (opens || editor.many().is_none())).then_some(request));
     }
     if item(ui, "Export…", Some(EXPORT), editor.many().is_none()) {
-        interface.dialog = Some(Dialog::export(editor));
+        interface.dialog = Some(Dialog::Export(ExportChoice::new(editor, "glb")));
+    }
+    if item(ui, "Save picture or film…", None, true) {
+        interface.dialog = Some(Dialog::Export(ExportChoice::new(editor, "png")));
+    }
+    if item(ui, "Copy command line", None, true) {
+        interface.notice = Some(
+            match editor.command_line().and_then(|words| {
+                shlex::try_join(words.iter().map(String::as_str)).map_err(|error| crate::Error::new(error.to_string()))
+            }) {
+                Ok(line) => {
+                    ui.ctx().copy_text(line);
+                    Notice::Done("Copied the command that renders this view.".into())
+                }
+                Err(error) => Notice::Failed(error.to_string()),
+            },
+        );
     }
     ui.separator();
     interface.requests.extend(item(ui, "Quit", Some(QUIT), true).then_some(Request::Quit));
@@ -101,10 +126,11 @@ fn view_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     }
     ui.separator();
     ui.checkbox(&mut interface.shows_times, "Frame times");
-    let hidden = &mut interface.hidden;
-    for (name, hidden) in
-        [("Left panel", &mut hidden.tree), ("Right panel", &mut hidden.sliders), ("Timeline", &mut hidden.timeline)]
-    {
-        *hidden ^= ui.checkbox(&mut !*hidden, name).changed();
+    let preferences = &mut interface.preferences;
+    for (name, shown) in ["Left panel", "Right panel", "Timeline"].into_iter().zip(&mut preferences.panels_shown) {
+        ui.checkbox(shown, name);
     }
+    ui.separator();
+    ui.radio_value(&mut preferences.is_light, false, "Dark");
+    ui.radio_value(&mut preferences.is_light, true, "Light");
 }

@@ -12,10 +12,12 @@ mod gizmo;
 mod joints;
 mod keys;
 mod lab;
+mod lettering;
 mod menu;
 mod pen;
 mod pointer;
 mod pose_tools;
+mod preferences;
 mod requests;
 mod ruler;
 mod theme;
@@ -31,6 +33,8 @@ pub use dialogs::{Dialog, Notice};
 pub use export_dialog::ExportChoice;
 pub use frame_times::FrameTimes;
 pub use gallery::paint_labels;
+pub use lettering::{flat_overlay, paint_caption};
+pub use preferences::Preferences;
 pub use requests::{Purpose, Request};
 pub use theme::install_theme;
 
@@ -48,6 +52,7 @@ pub struct Interface {
     /// The same for one that is being written.
     pub exporting: Option<(String, Progress)>,
     pub is_shift_held: bool,
+    pub preferences: Preferences,
     pub shows_times: bool,
     pub times: FrameTimes,
     /// Where the app draws the viewport and the lab's second view.
@@ -60,7 +65,6 @@ pub struct Interface {
     hint_dismissed: Option<u64>,
     lab: lab::LabPanel,
     pub viewport_rect: Option<egui::Rect>,
-    hidden: HiddenPanels,
     pointer: pointer::Pointer,
     timeline: timeline::Timeline,
     files: gallery::FileList,
@@ -68,22 +72,16 @@ pub struct Interface {
     joints: joints::JointsPanel,
 }
 
-#[derive(Default)]
-struct HiddenPanels {
-    tree: bool,
-    sliders: bool,
-    timeline: bool,
-}
-
 impl Interface {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        theme::choose(ui, self.preferences.is_light, &mut editor.background);
         editor.update_scene();
         keys::handle(ui, editor, self);
         Panel::top("menu").frame(theme::bar_frame(ui)).show(ui, |ui| menu::show(ui, editor, self));
         editor.update_scene();
 
         let timeline = Panel::bottom("timeline").resizable(false).frame(theme::panel_frame(ui));
-        collapsible(ui, timeline, &mut self.hidden.timeline, |ui| self.timeline.show(ui, editor));
+        timeline.show_collapsible(ui, &mut self.preferences.panels_shown[2], |ui| self.timeline.show(ui, editor));
         self.side_panels(ui, editor);
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));
         dialogs::show(ui, self);
@@ -98,48 +96,61 @@ impl Interface {
     }
 
     fn side_panels(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        // Each layout has panels of its own, so that passing through one leaves the others' widths as they were.
-        let (is_narrow, in_lab, frame) = (ui.available_width() < 900.0, editor.lab.is_open, theme::panel_frame(ui));
-        let side = |panel: Panel, usual: f32, least: f32| {
-            panel.default_size(if is_narrow { least } else { usual }).size_range(least..=2.0 * usual).frame(frame)
-        };
-        let (left, right) = (Panel::left(("left", is_narrow, in_lab)), Panel::right(("right", is_narrow, in_lab)));
+        let is_narrow = ui.available_width() < 900.0;
         let foot = |name: &str| Panel::bottom(name).resizable(false).frame(theme::section_frame());
-        let mut hidden = std::mem::take(&mut self.hidden);
-        if in_lab {
-            collapsible(ui, side(left, 300.0, 260.0), &mut hidden.tree, |ui| {
+        if editor.lab.is_open {
+            self.side(ui, ("lab", 0, is_narrow), [300.0, 260.0], |this, ui| {
                 foot("lab camera").show(ui, |ui| camera_panel::show(ui, editor));
                 let tree =
                     Panel::top("lab tree").resizable(true).default_size(220.0).min_size(90.0).frame(egui::Frame::NONE);
-                tree.show(ui, |ui| self.tree.show(ui, editor));
+                tree.show(ui, |ui| this.tree.show(ui, editor));
                 ui.add_space(4.0);
-                self.joints.show(ui, editor);
+                this.joints.show(ui, editor);
             });
-            collapsible(ui, side(right, 440.0, 330.0), &mut hidden.sliders, |ui| lab::show(ui, editor, self));
+            self.side(ui, ("lab", 1, is_narrow), [440.0, 330.0], |this, ui| lab::show(ui, editor, this));
         } else if editor.many().is_some() {
-            collapsible(ui, side(left, 224.0, 150.0), &mut hidden.tree, |ui| {
-                self.files.show(ui, editor, &mut self.requests)
+            self.side(ui, ("files", 0, is_narrow), [224.0, 150.0], |this, ui| {
+                this.files.show(ui, editor, &mut this.requests)
             });
-            collapsible(ui, side(Panel::right(("details", is_narrow)), 260.0, 260.0), &mut hidden.sliders, |ui| {
+            self.side(ui, ("files", 1, is_narrow), [260.0, 260.0], |this, ui| {
                 foot("camera").show(ui, |ui| camera_panel::show(ui, editor));
-                gallery::details(ui, editor, &mut self.requests);
+                gallery::details(ui, editor, &mut this.requests);
             });
         } else {
-            collapsible(ui, side(left, 224.0, 150.0), &mut hidden.tree, |ui| {
+            self.side(ui, ("viewer", 0, is_narrow), [224.0, 150.0], |this, ui| {
                 foot("file").show(ui, |ui| file_panel::show(ui, editor));
-                self.tree.show(ui, editor);
+                this.tree.show(ui, editor);
             });
-            collapsible(ui, side(right, 330.0, 260.0), &mut hidden.sliders, |ui| {
+            self.side(ui, ("viewer", 1, is_narrow), [330.0, 260.0], |this, ui| {
                 foot("camera").show(ui, |ui| camera_panel::show(ui, editor));
-                self.joints.show(ui, editor);
+                this.joints.show(ui, editor);
             });
         }
-        self.hidden = hidden;
     }
-}
 
-fn collapsible(ui: &mut Ui, panel: Panel, hidden: &mut bool, contents: impl FnOnce(&mut Ui)) {
-    let mut shown = !*hidden;
-    panel.show_collapsible(ui, &mut shown, contents);
-    *hidden = !shown;
+    /// Each layout has panels of its own, so that passing through one leaves the others' widths as they were.
+    fn side(
+        &mut self,
+        ui: &mut Ui,
+        id: (&str, usize, bool),
+        [usual, least]: [f32; 2],
+        contents: impl FnOnce(&mut Self, &mut Ui),
+    ) {
+        let ((layout, side, is_narrow), frame) = (id, theme::panel_frame(ui));
+        let (name, mut is_shown) =
+            (format!("{layout} {}", ["left", "right"][side]), self.preferences.panels_shown[side]);
+        let width = if is_narrow {
+            least
+        } else {
+            self.preferences.panel_widths.get(&name).map_or(usual, |&width| width as f32)
+        };
+        let panel = if side == 0 { Panel::left(id) } else { Panel::right(id) };
+        let panel = panel.default_size(width).size_range(least..=2.0 * usual).frame(frame);
+        let width =
+            panel.show_collapsible(ui, &mut is_shown, |ui| contents(self, ui)).map(|shown| shown.response.rect.width());
+        self.preferences.panels_shown[side] = is_shown;
+        if let Some(width) = width.filter(|&width| is_shown && !is_narrow && width >= least) {
+            self.preferences.panel_widths.insert(name, width.round() as u32);
+        }
+    }
 }

@@ -16,6 +16,11 @@ impl Pen<'_> {
         Self { clip_from_space: self.clip_from_space * outer_from_inner, ..*self }
     }
 
+    /// Pale colours are darkened in the light theme.
+    fn ink(&self, color: Color32) -> Color32 {
+        if color.intensity() > 0.65 { super::theme::legible(self.painter.ctx(), color) } else { color }
+    }
+
     /// Nothing for a point behind the camera.
     pub fn project(&self, point: DVec4) -> Option<Pos2> {
         let clip = self.clip_from_space * point;
@@ -30,17 +35,18 @@ impl Pen<'_> {
 
     pub fn line(&self, from: DVec3, to: DVec3, color: Color32, width: f32) {
         if let Some((from, to)) = self.place(from).zip(self.place(to)) {
-            self.painter.line_segment([from, to], Stroke::new(width, color));
+            self.painter.line_segment([from, to], Stroke::new(width, self.ink(color)));
         }
     }
 
     pub fn path(&self, points: &[DVec3], color: Color32, width: f32) {
-        self.painter.line(points.iter().filter_map(|&point| self.place(point)).collect(), Stroke::new(width, color));
+        self.painter
+            .line(points.iter().filter_map(|&point| self.place(point)).collect(), Stroke::new(width, self.ink(color)));
     }
 
     pub fn arrow(&self, from: DVec3, to: DVec3, color: Color32, name: &str) {
         let Some((from, to)) = self.place(from).zip(self.place(to)) else { return };
-        let along = (to - from).normalized();
+        let (along, own, color) = ((to - from).normalized(), color, self.ink(color));
         let base = to - along * from.distance(to).min(9.0);
         self.painter.line_segment([from, base], Stroke::new(2.0, color));
         self.painter.add(egui::Shape::convex_polygon(
@@ -48,7 +54,7 @@ impl Pen<'_> {
             color,
             Stroke::NONE,
         ));
-        self.write(to + along * vec2(6.0 + 3.5 * name.len() as f32, 10.0), Align2::CENTER_CENTER, color, name);
+        self.write(to + along * vec2(6.0 + 3.5 * name.len() as f32, 10.0), Align2::CENTER_CENTER, own, name);
     }
 
     pub fn bead(&self, point: DVec3, color: Color32) {
@@ -71,7 +77,8 @@ impl Pen<'_> {
     }
 
     fn write(&self, place: Pos2, anchor: Align2, color: Color32, text: &str) {
-        for (offset, color) in [(1.0, Color32::BLACK), (0.0, color.to_opaque())] {
+        let shadow = if self.painter.ctx().theme() == egui::Theme::Dark { Color32::BLACK } else { Color32::WHITE };
+        for (offset, color) in [(1.0, shadow), (0.0, self.ink(color.to_opaque()))] {
             self.painter.text(place + vec2(offset, offset), anchor, text, FontId::proportional(14.0), color);
         }
     }

@@ -4,6 +4,7 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Shape, Stroke, U
 
 use super::theme::{ACCENT, WARNING};
 use crate::editor::Editor;
+use crate::ui::theme::legible;
 
 /// Where the times of a clip are across the window.
 #[derive(Debug, Clone, Copy)]
@@ -66,7 +67,7 @@ impl Ruler {
         if is_live {
             let x = scale.x(editor.playback.time);
             painter.rect_filled(Rect::from_x_y_ranges(rect.left()..=x, rect.y_range()), 4, ACCENT.gamma_multiply(0.10));
-            painter.vline(x, rect.y_range(), Stroke::new(2.0, ACCENT));
+            painter.vline(x, rect.y_range(), Stroke::new(2.0, legible(ui.ctx(), ACCENT)));
         }
         for (key, time) in key_times(editor).into_iter().enumerate().take(2000) {
             diamond(&painter, key_place(time), if editor.key_here() == Some(key) { Color32::WHITE } else { WARNING });

@@ -33,9 +33,9 @@ impl Timeline {
             transport(ui, editor);
             if is_one {
                 clip_chooser(ui, editor);
-                key_buttons(ui, editor);
                 ui.toggle_value(&mut self.shows_curves, "Curves")
                     .on_hover_text("Plot the selected node's joints against time");
+                key_buttons(ui, editor);
             }
             position(ui, editor);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| options(ui, editor));

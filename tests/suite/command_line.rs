@@ -163,3 +163,10 @@ fn bench_reports_each_stage() {
     assert!(report["adapter"].is_string() && report["simd"].is_string());
     assert!(["pose_ms", "upload_ms", "draw_ms", "frame_ms"].iter().all(|stage| report[stage].as_f64().unwrap() > 0.0));
 }
+
+#[test]
+fn completions_name_the_commands_and_options() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert_mentions(&Folder::new().succeeds(&format!("completions {shell}")).out, &["export", "turntable"]);
+    }
+}

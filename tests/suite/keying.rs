@@ -106,3 +106,16 @@ fn an_imported_clip_has_curves_trails_and_ghosts() {
         shot.parts.iter().filter(|part| part.opacity < 1.0).map(|part| part.scene.pose()[0]).collect();
     assert_eq!(ghosts, [0.0, 200.0]);
 }
+
+#[test]
+fn poses_from_a_captured_clip_are_joined_the_short_way_round() {
+    let mut panels =
+        Panels::new(read("leg.bvh", leg_bvh(&["0 90 0 0 0 10 0 0 0 0 0 0", "0 90 0 0 0 700 0 0 0 0 0 0"])));
+    for frame in [0, 1] {
+        let clip = panels.editor().asset().clip_named("leg").ok();
+        panels.editor().choose_clip(clip);
+        panels.editor().go_to_frame(frame);
+        panels.key(Key::K);
+    }
+    assert_close(panels.joint("Hips.y"), -20.0);
+}

@@ -9,6 +9,8 @@ mod crowds;
 mod damage;
 mod export;
 mod fbx;
+mod figures;
+mod films;
 mod flatten;
 mod gallery;
 mod gltf;

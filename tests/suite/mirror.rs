@@ -58,3 +58,24 @@ fn sides_with_unrelated_bone_frames_mirror_in_space() {
     assert_near(right, [-left.x, left.y, left.z]);
     assert!(!Editor::new(rig(crate::reach::PLANAR)).can_mirror());
 }
+
+#[test]
+fn a_rig_that_rests_in_mid_stride_with_numbered_names_mirrors_too() {
+    let leg = |name: &str, x: f64, first: usize, swing: f64| {
+        let rotation = DQuat::from_rotation_x(swing).to_array();
+        [
+            json!({ "name": format!("{name}Leg_0{first}"), "translation": [x, 0, 0], "rotation": rotation, "children": [first + 1] }),
+            json!({ "name": format!("{name}Foot_0{}", first + 1), "translation": [0, -1, 0] }),
+        ]
+    };
+    let mut nodes = vec![json!({ "name": "hips", "children": [1, 3] })];
+    nodes.extend(leg("Left", 0.2, 1, 0.5).into_iter().chain(leg("Right", -0.2, 3, -0.2)));
+    let mut editor = Editor::new(read("a.glb", Gltf::new(nodes.into()).glb()));
+    editor.set_joint(editor.rig().find_joint("LeftLeg_01.z").unwrap(), 30.0);
+    editor.update_scene();
+    let before = editor.scene().worlds().to_vec();
+    editor.mirror(None);
+    for (from, to) in [(2, 4), (4, 2)] {
+        assert_near(editor.scene().worlds()[to].translation, (before[from].translation * dvec3(-1.0, 1.0, 1.0)).into());
+    }
+}

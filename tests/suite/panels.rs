@@ -183,7 +183,7 @@ fn a_drop_and_the_shortcuts_make_requests() {
     let mut panels = Panels::example("humanoid");
     panels.0.input_mut().dropped_files.push(std::sync::Arc::new(Dropped));
     panels.press(Modifiers::COMMAND, Key::O);
-    let expected = [Request::Chosen(Purpose::Open, "walk.bvh".into()), Request::Choose(Purpose::Open)];
+    let expected = [Request::OpenAll(vec!["walk.bvh".into()]), Request::Choose(Purpose::Open)];
     assert_eq!(panels.interface().requests, expected);
     panels.key(Key::Questionmark);
     assert_eq!(panels.interface().dialog, Some(Dialog::Keys));

@@ -96,3 +96,25 @@ fn a_hand_is_picked_and_dragged_and_the_drag_is_undone() {
     assert_eq!([differing(&empty, &look(goal), 4), differing(&at_rest, &look(hand), 4)], [0, 0]);
     assert!(!window.title().contains('*'));
 }
+
+#[test]
+fn the_window_remembers_its_size_theme_layout_and_recent_files() {
+    let mut layout = Panels::example("humanoid");
+    let (view, corner) = (layout.rect("View").center(), Rect::from_min_size([2.0, 300.0].into(), vec2(4.0, 4.0)));
+    layout.click("View");
+    let mut window = Window::open(Folder::with(&[("arm.toml", crate::reach::PLANAR)]), "arm.toml");
+    for item in ["Light", "Timeline"].map(|label| layout.rect(label).center()) {
+        [view, item]
+            .into_iter()
+            .for_each(|place| window.act(&format!("mousemove {} {} click 1", place.x.round(), place.y.round())));
+    }
+    window.act(&format!("windowsize {} 1000 600", window.id));
+    window.xdotool("key ctrl+q");
+    assert!(wait_for("the window to close", || window.has_ended_well()));
+
+    let window = Window::open(window.close(), "");
+    assert_mentions(&window.xdotool(&format!("getwindowgeometry {}", window.id)), &["1000x600"]);
+    assert!(window.screenshot(corner).get_pixel(0, 0)[0] > 200, "the panels should be light");
+    let kept: skelview::ui::Preferences = serde_json::from_str(&window.folder.text("skelview/window.json")).unwrap();
+    assert_eq!((kept.panels_shown, kept.recent), ([true, true, false], vec![window.folder.path("arm.toml")]));
+}

@@ -23,15 +23,11 @@ pub struct Overrides {
 }
 
 impl Overrides {
-    pub fn load(&self, path: &std::path::Path) -> Slot {
-        let member = read_rig(path, &self.options, &Progress::default()).map(|mut asset| {
-            asset.placement = Placement {
-                up: self.up.unwrap_or(asset.placement.up),
-                unit: self.unit.unwrap_or(asset.placement.unit),
-            };
-            Member::new(asset)
-        });
-        member.map_or_else(|error| Slot::Failed(error.to_string()), |member| Slot::Ready(member.into()))
+    pub fn load(&self, path: &std::path::Path) -> crate::Result<Member> {
+        let mut asset = read_rig(path, &self.options, &Progress::default())?;
+        asset.placement =
+            Placement { up: self.up.unwrap_or(asset.placement.up), unit: self.unit.unwrap_or(asset.placement.unit) };
+        Ok(Member::new(asset))
     }
 }
 
@@ -39,19 +35,29 @@ impl Files {
     pub(super) fn open_all(&mut self, paths: Vec<PathBuf>, editor: &Editor, interface: &mut Interface) {
         match &paths[..] {
             [file] if !file.is_dir() => self.load(file.clone(), editor, interface),
-            _ => self.start_load(PathBuf::new(), move |_| formats::find_files(&paths).map(Loaded::Many)),
+            _ => self.start_load(PathBuf::new(), move |_| {
+                formats::find_files(&paths).map(|files| Loaded::Many(paths, files))
+            }),
         }
     }
 
     /// Shows the gallery at once, with every file still to come.
-    pub fn open_gallery(&mut self, paths: Vec<PathBuf>, overrides: Overrides, editor: &mut Editor) {
-        editor.open_gallery(Gallery::new(formats::short_names(&paths), 1.3));
+    pub fn open_gallery(
+        &mut self,
+        sources: Vec<PathBuf>,
+        paths: Vec<PathBuf>,
+        overrides: Overrides,
+        editor: &mut Editor,
+    ) {
+        let mut gallery = Gallery::new(formats::short_names(&paths));
+        gallery.sources = sources;
+        editor.open_gallery(gallery);
         let (wanted, messenger) = (self.galleries.clone(), self.messenger.clone());
         let gallery = wanted.fetch_add(1, Ordering::Relaxed) + 1;
         let load_all = move || {
             let files = paths.iter().enumerate().take_while(|_| wanted.load(Ordering::Relaxed) == gallery);
             files.par_bridge().for_each(|(index, path)| {
-                messenger(Finished(News::Arrived { gallery, index, slot: overrides.load(path) }))
+                messenger(Finished(News::Arrived { gallery, index, slot: Slot::of(overrides.load(path)) }))
             });
         };
         // A pool of their own keeps the loads from holding up the work of each frame.

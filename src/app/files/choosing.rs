@@ -49,8 +49,10 @@ impl Files {
 
     /// Completes the name of a file to be written, and asks before replacing one unless the system's dialog has.
     pub(super) fn confirm_path(purpose: Purpose, mut path: PathBuf, mut was_asked: bool, interface: &mut Interface) {
-        if let Some(extension) = purpose.extension().filter(|_| path.extension().is_none()) {
-            was_asked &= !path.set_extension(extension);
+        if let Some(extension) =
+            purpose.extension().filter(|&own| path.extension().is_none_or(|given| !given.eq_ignore_ascii_case(own)))
+        {
+            was_asked &= !path.add_extension(extension);
         }
         if was_asked || purpose.extension().is_none() || !path.exists() {
             return interface.requests.push(Request::Chosen(purpose, path));

@@ -12,7 +12,8 @@ use crate::ui::{Dialog, Interface, Notice, Request};
 
 pub(super) enum Loaded {
     Rig(Asset),
-    Many(Vec<PathBuf>),
+    /// What was asked for, and the files that it stands for.
+    Many(Vec<PathBuf>, Vec<PathBuf>),
     Revision(Asset),
     Session(Box<Editor>),
     /// Each file as it is on disk, and as the work left it.
@@ -106,11 +107,15 @@ impl Files {
         interface.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
         match outcome {
             Ok(Loaded::Rig(asset)) => {
+                asset.files.first().into_iter().for_each(|path| interface.preferences.add_recent(path));
                 self.waiting = Some(asset);
                 self.open_waiting(editor, interface);
             }
-            Ok(Loaded::Many(paths)) if paths.len() == 1 => self.load(paths[0].clone(), editor, interface),
-            Ok(Loaded::Many(paths)) => self.open_gallery(paths, Default::default(), editor),
+            Ok(Loaded::Many(_, paths)) if paths.len() == 1 => self.load(paths[0].clone(), editor, interface),
+            Ok(Loaded::Many(sources, paths)) => {
+                (sources.len() == 1).then(|| interface.preferences.add_recent(&sources[0]));
+                self.open_gallery(sources, paths, Default::default(), editor);
+            }
             Ok(Loaded::Session(loaded)) => *editor = *loaded,
             Ok(Loaded::Recovered(works)) => self.take_recovered(works, editor, interface),
             Ok(Loaded::Revision(asset)) => self.take_revision(asset, editor, interface),

@@ -7,12 +7,12 @@ use wgpu::CurrentSurfaceTexture;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
-use winit::window::Window;
+use winit::window::{Icon, Window};
 
 use super::stage_picture::StagePicture;
 use crate::editor::Editor;
 use crate::render::{Gpu, Overlay, OverlayPainter, Renderer};
-use crate::ui::{Interface, install_theme};
+use crate::ui::{Interface, Preferences, install_theme};
 use crate::{Error, Result};
 
 /// Where nothing waits for the screen, this keeps playback from taking a whole core.
@@ -37,15 +37,35 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn new(event_loop: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<Self> {
+    pub fn new(event_loop: &ActiveEventLoop, preferences: &Preferences) -> Result<Self> {
+        let [width, height] = preferences.size;
+        let icon = image::load_from_memory(include_bytes!("../../../assets/desktop/skelview.png"))
+            .ok()
+            .and_then(|image| Icon::from_rgba(image.to_rgba8().into_raw(), image.width(), image.height()).ok());
         let attributes = Window::default_attributes()
             .with_title("skelview")
             .with_inner_size(LogicalSize::new(width, height))
+            .with_maximized(preferences.is_maximized)
+            .with_window_icon(icon)
             .with_min_inner_size(LogicalSize::new(320, 240));
+        // A desktop finds the window's entry by this name, on X11 too.
+        #[cfg(target_os = "linux")]
+        let attributes =
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "skelview", "skelview");
         let window = event_loop
             .create_window(attributes)
             .map_err(|error| Error::new(format!("the window would not open: {error}")))?;
-        let window = Arc::new(window);
+        Self::in_window(event_loop, Arc::new(window))
+    }
+
+    /// The same window, on a new device.
+    pub fn restarted(self, event_loop: &ActiveEventLoop) -> Result<Self> {
+        let window = self.window.clone();
+        drop(self);
+        Self::in_window(event_loop, window)
+    }
+
+    fn in_window(event_loop: &ActiveEventLoop, window: Arc<Window>) -> Result<Self> {
         let display_handle = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display_handle));
         let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::no_driver())?;
@@ -94,6 +114,14 @@ impl Display {
             // Not every system says when a window comes back.
             return Ok(editor.playback.playing.then(|| start + 3 * RETRY));
         }
+        if self.configured != Some(size) {
+            interface.preferences.is_maximized = self.window.is_maximized();
+            if !interface.preferences.is_maximized {
+                interface.preferences.size =
+                    self.window.inner_size().to_logical::<u32>(self.window.scale_factor()).into();
+            }
+        }
+        self.gpu.check()?;
         let Some(frame) = self.acquire(size)? else { return Ok(Some(start + RETRY)) };
 
         interface.pictures = Some(self.pictures.each_ref().map(|picture| picture.id));

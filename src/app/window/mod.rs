@@ -1,6 +1,7 @@
 //! The window's event loop. It sleeps until something changes.
 
 mod display;
+mod memory;
 mod stage_picture;
 
 use std::sync::mpsc;
@@ -12,6 +13,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use self::display::Display;
+use self::memory::Memory;
 use super::cli::WindowArgs;
 use super::setup::Setup;
 use super::values::{self, ViewSettings};
@@ -20,7 +22,7 @@ use crate::editor::Editor;
 use crate::formats::{self, Progress};
 use crate::rig::Asset;
 use crate::scene::Layer;
-use crate::ui::{Interface, Request};
+use crate::ui::{Interface, Notice, Request};
 use crate::{Error, Result, limits};
 
 const NO_DISPLAY: &str = "there is no display to open a window on. \
@@ -33,7 +35,9 @@ struct App {
     editor: Editor,
     interface: Interface,
     files: Files,
-    size: [u32; 2],
+    memory: Memory,
+    /// When the graphics device last failed.
+    last_loss: Option<Instant>,
     display: Option<Display>,
     /// When the last frame was drawn, if the clip was playing then.
     last_tick: Option<Instant>,
@@ -44,8 +48,9 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
     let (progress, (sender, loaded)) = (Progress::default(), mpsc::channel());
     let (own_args, own_settings, own_progress) = (args.clone(), settings.clone(), progress.clone());
-    let many = args.input.many(&args.pose)?;
+    let many = Some(formats::find_files(&args.input.paths())?).filter(|files| files.len() > 1);
     let ready = if many.is_some() {
+        args.pose.refuse_for_many()?;
         Some(Editor::new(formats::example("humanoid")?))
     } else {
         std::thread::spawn(move || _ = sender.send(opening_editor(&own_args, &own_settings, &own_progress)));
@@ -58,7 +63,14 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let proxy = event_loop.create_proxy();
     // Sending fails only once the window has closed.
     let mut files = Files::new(move |finished| _ = proxy.send_event(finished));
-    let mut interface = Interface::default();
+    let (mut interface, memory) = (Interface::default(), Memory::read());
+    interface.preferences = memory.stored.clone();
+    if args.view.size.is_some() {
+        (interface.preferences.size, interface.preferences.is_maximized) = (settings.size, false);
+    }
+    if let [path] = &args.input.paths()[..] {
+        interface.preferences.add_recent(path);
+    }
     if let Some(home) = dirs::state_dir().or_else(dirs::data_local_dir) {
         files.recover_in(home.join("skelview").join("unsaved"), &mut interface);
     }
@@ -83,12 +95,13 @@ pub fn run(args: &WindowArgs) -> Result<()> {
         Ok,
     )?;
     if let Some(paths) = many {
-        files.open_gallery(paths, settings.overrides(&args.input)?, &mut editor);
+        files.open_gallery(args.input.paths(), paths, settings.overrides(&args.input)?, &mut editor);
         (editor.playback.time, editor.playback.playing) = (start.unwrap_or(0.0), start.is_none());
         (editor.layers, editor.background) = (settings.layers.unwrap_or(editor.layers), settings.background);
         editor.frame_with(settings.framing);
     }
-    let mut app = App { editor, interface, files, size: settings.size, display: None, last_tick: None, failure: None };
+    let mut app =
+        App { editor, interface, files, memory, last_loss: None, display: None, last_tick: None, failure: None };
     event_loop.run_app(&mut app).map_err(|error| Error::new(format!("the window system failed: {error}")))?;
     let promise =
         if app.files.kept_work().is_some() { ". Your unsaved work will be offered back at the next start" } else { "" };
@@ -144,7 +157,20 @@ impl App {
         let Some(display) = &mut self.display else { return Ok(()) };
         let now = Instant::now();
         self.editor.advance(self.last_tick.map_or(0.0, |last| (now - last).as_secs_f64()));
-        let wake = display.draw(&mut self.editor, &mut self.interface)?;
+        let wake = match display.draw(&mut self.editor, &mut self.interface) {
+            // A driver that has been reset works again on a new device. One that fails again at once will not.
+            Err(error) if self.last_loss.replace(now).is_none_or(|last| now - last > Duration::from_secs(10)) => {
+                self.files.serve(&mut self.editor, &mut self.interface);
+                self.display = self.display.take().map(|display| display.restarted(event_loop)).transpose()?;
+                self.editor.figures = 1;
+                self.interface.notice = Some(Notice::Failed(format!(
+                    "Drawing was restarted, and your work is as it was. Before that, {error}"
+                )));
+                Some(now)
+            }
+            outcome => outcome?,
+        };
+        self.memory.keep(&self.interface.preferences, false);
         self.last_tick = self.editor.playback.playing.then_some(now);
         event_loop.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
         self.serve_requests(event_loop);
@@ -175,7 +201,8 @@ impl App {
 impl ApplicationHandler<Finished> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.display.is_none() {
-            let outcome = Display::new(event_loop, self.size).map(|display| self.display = Some(display));
+            let outcome =
+                Display::new(event_loop, &self.interface.preferences).map(|display| self.display = Some(display));
             self.stop_on_failure(event_loop, outcome);
             self.request_redraw();
         }
@@ -212,6 +239,7 @@ impl ApplicationHandler<Finished> for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.memory.keep(&self.interface.preferences, true);
         // The surface and the clipboard must go before the connection to the display does.
         self.display = None;
     }

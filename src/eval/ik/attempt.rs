@@ -34,7 +34,7 @@ impl<'a> Attempt<'a> {
         let values: Vec<f64> = joints.iter().map(|&joint| pose[joint]).collect();
         let term = |goal: Goal, weights| Term { linkage: Linkage::new(rig, pose, &joints, goal), weights };
         let terms =
-            held.iter().map(|&pin| term(pin, [HOLD / size, 0.1])).chain(goal.map(|goal| term(goal, [1.0 / size, 0.4])));
+            held.iter().map(|&pin| term(pin, [HOLD / size, 0.3])).chain(goal.map(|goal| term(goal, [1.0 / size, 0.4])));
         let mut terms: Vec<Term> = terms.collect();
 
         // A slide's pace is the rig's size in its own unit, which a scale above it changes.
@@ -94,7 +94,7 @@ impl<'a> Attempt<'a> {
                 return;
             }
             let mut values = self.varied(|value, usual, radian, variable| {
-                let is_far = (usual - value).abs() > 0.3 * radian;
+                let is_far = (usual - value).abs() > 0.55 * radian;
                 value + if is_far { 0.25 * radian * (usual - value).signum() } else { stir * variable.pace }
             });
             let cost = self.problem.descend(&mut values);

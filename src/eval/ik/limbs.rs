@@ -3,7 +3,7 @@
 use glam::DAffine3;
 
 use super::Goal;
-use crate::rig::{AngleUnit, Drive, Rig, Step};
+use crate::rig::{AngleUnit, Drive, Rig, Side, Step};
 
 pub struct Limbs {
     /// Nodes with at least two limbs below them.
@@ -29,7 +29,14 @@ impl Limbs {
                 limbs[parent] += usize::from(jointed[index] > 1);
             }
         }
-        let is_fork: Vec<bool> = limbs.iter().map(|&limbs| limbs > 1).collect();
+        // A hand forks into fingers, but is part of its arm.
+        let mut is_in_limb = vec![false; worlds.len()];
+        for (index, node) in rig.nodes().iter().enumerate() {
+            let begins_limb = |parent: usize| limbs[parent] > 1 && Side::of_name(&node.name).is_some();
+            is_in_limb[index] = node.parent.is_some_and(|parent| is_in_limb[parent] || begins_limb(parent));
+        }
+        let is_fork: Vec<bool> =
+            limbs.iter().zip(is_in_limb).map(|(&limbs, is_in_limb)| limbs > 1 && !is_in_limb).collect();
         let hips = rig.subtree(anchor).find(|&node| is_fork[node]).unwrap_or(anchor);
         let is_at_hips = |&node: &usize| worlds[node].translation.distance(worlds[hips].translation) < 1e-3 * size;
         let mut is_trunk = vec![false; worlds.len()];

@@ -60,6 +60,12 @@ pub enum Slot {
     Ready(Box<Member>),
 }
 
+impl Slot {
+    pub fn of(member: crate::Result<Member>) -> Self {
+        member.map_or_else(|error| Self::Failed(error.to_string()), |member| Self::Ready(member.into()))
+    }
+}
+
 pub struct Entry {
     pub name: String,
     pub slot: Slot,
@@ -72,6 +78,8 @@ impl Entry {
 }
 
 pub struct Gallery {
+    /// The files and folders that it was opened with.
+    pub sources: Vec<std::path::PathBuf>,
     pub entries: Vec<Entry>,
     pub selected: Option<usize>,
     pub hovered: Option<usize>,
@@ -84,17 +92,43 @@ pub struct Gallery {
 }
 
 impl Gallery {
-    /// With every file still to be loaded, laid out for a picture that is `aspect` times as wide as it is high.
-    pub fn new(names: Vec<String>, aspect: f64) -> Self {
-        let rows = (names.len() as f64 / aspect).sqrt().round().max(1.0) as usize;
+    /// With every file still to be loaded.
+    pub fn new(names: Vec<String>) -> Self {
+        let rows = (names.len() as f64 / 1.5).sqrt().round().max(1.0) as usize;
         Self {
             columns: names.len().div_ceil(rows).max(1),
             entries: names.into_iter().map(|name| Entry { name, slot: Slot::Loading }).collect(),
+            sources: Vec::new(),
             selected: None,
             hovered: None,
             chosen: Vec::new(),
             is_overlay: false,
             keeps_together: true,
+        }
+    }
+
+    /// The same files and layout as they are now, to be posed apart from this one.
+    pub fn twin(&self) -> Self {
+        let entry = |entry: &Entry| {
+            let slot = match &entry.slot {
+                Slot::Ready(own) => Slot::Ready(Box::new(Member {
+                    asset: own.asset.clone(),
+                    scene: own.scene.twin(),
+                    placing: own.placing,
+                    list: own.list.clone(),
+                })),
+                Slot::Failed(cause) => Slot::Failed(cause.clone()),
+                Slot::Loading => Slot::Loading,
+            };
+            Entry { name: entry.name.clone(), slot }
+        };
+        Self {
+            entries: self.entries.iter().map(entry).collect(),
+            selected: None,
+            hovered: None,
+            chosen: self.chosen.clone(),
+            sources: Vec::new(),
+            ..*self
         }
     }
 

@@ -14,6 +14,7 @@ use super::theme::{self, ERROR, ROW_HEIGHT, floating_frame};
 use super::widgets::{fitted, heading, search_box};
 use crate::editor::Editor;
 use crate::scene::{Entry, Gallery, Slot};
+use crate::ui::theme::legible;
 use crate::words::{count, number};
 
 #[derive(Default)]
@@ -38,7 +39,7 @@ impl FileList {
             ui.label(heading("Files"));
             (waiting > 0).then(|| ui.weak(format!("{waiting} to load")));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                let text = RichText::new(format!("{failed} failed")).color(ERROR);
+                let text = RichText::new(format!("{failed} failed")).color(legible(ui.ctx(), ERROR));
                 (failed > 0).then(|| ui.toggle_value(&mut self.only_failed, text).on_hover_text("List only these"));
             });
         });
@@ -75,9 +76,9 @@ fn row(ui: &mut Ui, gallery: &mut Gallery, index: usize, requests: &mut Vec<Requ
     let tick = tick.accessible_name(format!("Choose {}", entry.name)).on_hover_text("Choose for the overlay");
     let text = RichText::new(fitted(ui, &entry.name, ui.available_width() - 24.0));
     let text = match (&entry.slot, gallery.overlay_color(index)) {
-        (Slot::Failed(_), _) => text.color(ERROR),
+        (Slot::Failed(_), _) => text.color(legible(ui.ctx(), ERROR)),
         (Slot::Loading, _) => text.weak(),
-        (_, Some(color)) => text.color(theme::rgb(color)),
+        (_, Some(color)) => text.color(legible(ui.ctx(), theme::rgb(color))),
         _ => text,
     };
     let name = ui
@@ -119,7 +120,7 @@ pub fn details(ui: &mut Ui, editor: &Editor, requests: &mut Vec<Request>) {
     ui.label(heading(&entry.name));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match &entry.slot {
         Slot::Loading => _ = ui.weak("Loading…"),
-        Slot::Failed(cause) => _ = ui.colored_label(ERROR, cause.lines().next().unwrap_or_default()),
+        Slot::Failed(cause) => _ = ui.colored_label(legible(ui.ctx(), ERROR), cause.lines().next().unwrap_or_default()),
         Slot::Ready(member) => {
             let asset = &member.asset;
             ui.label(format!(

@@ -7,6 +7,7 @@ use super::{current_step, matrix, note, stepper};
 use crate::editor::Editor;
 use crate::math::Factor;
 use crate::scene::{AXIS_COLORS, Reading};
+use crate::ui::theme::legible;
 use crate::ui::theme::rgb;
 use crate::ui::widgets::cell;
 
@@ -69,6 +70,6 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         [("C", camera.position(), matrix::ORIGIN_COLOR), ("side", side, red), ("up", up, green), ("look", look, blue)]
     {
         let entries = DVec3::to_array(&vector).map(|entry| format!("{:>8}", matrix::entry(entry))).concat();
-        ui.label(RichText::new(format!("{name:5}{entries}")).monospace().color(color));
+        ui.label(RichText::new(format!("{name:5}{entries}")).monospace().color(legible(ui.ctx(), color)));
     }
 }

@@ -6,6 +6,7 @@ use glam::DMat4;
 use crate::editor::{Dialect, Notation};
 use crate::math::Factor;
 use crate::scene::AXIS_COLORS;
+use crate::ui::theme::legible;
 use crate::ui::theme::rgb;
 use crate::ui::widgets::cell;
 use crate::words::number;
@@ -39,8 +40,8 @@ pub fn grid(ui: &mut Ui, name: &str, matrix: DMat4, notation: Notation) {
         let color = match AXIS_COLORS.get(axis) {
             _ if !is_frame => ui.visuals().text_color(),
             _ if component == 3 => weak,
-            Some(&color) => rgb(color),
-            None => ORIGIN_COLOR,
+            Some(&color) => legible(ui.ctx(), rgb(color)),
+            None => legible(ui.ctx(), ORIGIN_COLOR),
         };
         let text = &texts[row][column];
         let corner = inner.min + inner.size() * vec2(column as f32 + 1.0, row as f32 + 0.5) / 4.0 - vec2(2.0, 0.0);

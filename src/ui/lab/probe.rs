@@ -6,6 +6,7 @@ use super::note;
 use crate::editor::Editor;
 use crate::math::Axis;
 use crate::ui::theme::WARNING;
+use crate::ui::theme::legible;
 use crate::ui::widgets::{cell, heading};
 use crate::words::number;
 
@@ -55,7 +56,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     if !is_point {
         note(ui, "A direction's pixel is its vanishing point, where all lines along it meet.");
     } else if let Some(reason) = journey.why_unseen() {
-        ui.colored_label(WARNING, format!("The point is {reason}."));
+        ui.colored_label(legible(ui.ctx(), WARNING), format!("The point is {reason}."));
     }
 }
 

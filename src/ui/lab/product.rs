@@ -5,6 +5,7 @@ use glam::DMat4;
 
 use super::{matrix, note};
 use crate::editor::{Editor, Notation};
+use crate::ui::theme::legible;
 use crate::ui::theme::{ACCENT, ROW_HEIGHT, WARNING};
 use crate::ui::widgets::heading;
 
@@ -60,7 +61,7 @@ fn factor_row(ui: &mut Ui, [label, owner, joint]: [Option<&str>; 3], factor: DMa
             let styled = [
                 label.map(heading),
                 owner.map(|text| RichText::new(text).weak()),
-                joint.map(|text| RichText::new(text).color(ACCENT)),
+                joint.map(|text| RichText::new(text).color(legible(ui.ctx(), ACCENT))),
             ];
             styled.into_iter().flatten().for_each(|text| _ = ui.add(Label::new(text).truncate()));
         });
@@ -84,7 +85,7 @@ fn relative(ui: &mut Ui, editor: &mut Editor, node: usize) {
     });
     let (Some(other), notation) = (editor.lab.relative_to, editor.lab.notation) else { return };
     let Some(pose) = editor.scene().relative_pose(node, other) else {
-        ui.colored_label(WARNING, "A zero scale flattens that frame, so it has no inverse.");
+        ui.colored_label(legible(ui.ctx(), WARNING), "A zero scale flattens that frame, so it has no inverse.");
         return;
     };
     ui.horizontal_top(|ui| {

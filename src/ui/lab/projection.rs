@@ -9,6 +9,7 @@ use super::{matrix, note, stepper};
 use crate::editor::Editor;
 use crate::math::{Factor, Lens, View};
 use crate::ui::theme::ACCENT;
+use crate::ui::theme::legible;
 
 const LENSES: [(Lens, &str); 4] = [
     (Lens::Orthographic, "Orthographic"),
@@ -110,18 +111,18 @@ fn similar_triangles(ui: &mut Ui, lens: Lens, view: &View, point: DVec3) {
         )
     };
     let (weak, font) = (ui.visuals().weak_text_color(), FontId::proportional(13.0));
+    let [frustum, probe, accent] = [FRUSTUM_COLOR, PROBE_COLOR, ACCENT].map(|color| legible(ui.ctx(), color));
     let name_below = |depth: f64, name: &str, color| {
         painter.text(at(depth, 0.0) + vec2(0.0, 10.0 * direction), Align2::CENTER_CENTER, name, font.clone(), color)
     };
     painter.hline(rect.x_range(), axis, Stroke::new(1.0, weak));
     for (depth, name) in [(plane, plane_name), (view.far, "f")] {
-        painter
-            .line_segment([at(depth, 0.0), at(depth, height * f64::from(direction))], Stroke::new(1.0, FRUSTUM_COLOR));
-        name_below(depth, name, FRUSTUM_COLOR);
+        painter.line_segment([at(depth, 0.0), at(depth, height * f64::from(direction))], Stroke::new(1.0, frustum));
+        name_below(depth, name, frustum);
     }
     name_below(0.0, "eye", weak);
     if z > 0.0 {
-        for (depth, up, name, color) in [(z, y, "y", PROBE_COLOR), (plane, image, "y′", ACCENT)] {
+        for (depth, up, name, color) in [(z, y, "y", probe), (plane, image, "y′", accent)] {
             let corners = vec![at(0.0, 0.0), at(depth, 0.0), at(depth, up)];
             if !is_flat {
                 painter.add(egui::Shape::convex_polygon(corners.clone(), color.gamma_multiply(0.16), Stroke::NONE));
@@ -138,9 +139,9 @@ fn similar_triangles(ui: &mut Ui, lens: Lens, view: &View, point: DVec3) {
         }
         painter.line_segment(
             [at(0.0, if is_flat { y } else { 0.0 }), at(z, y)],
-            Stroke::new(1.0, Color32::from_gray(220)),
+            Stroke::new(1.0, ui.visuals().text_color()),
         );
-        name_below(z, "z", PROBE_COLOR);
+        name_below(z, "z", probe);
     }
     painter.text(rect.left_top() + vec2(8.0, 5.0), Align2::LEFT_TOP, formula, font, ui.visuals().strong_text_color());
 }
@@ -151,8 +152,8 @@ fn depth_plot(ui: &mut Ui, lens: Lens, view: &View, z: f64) {
         Plot::new("depth").height(ui.available_height().clamp(130.0, 220.0)).x_axis_label("z").y_axis_label("depth");
     let plot =
         plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).legend(Legend::default());
+    let colors = [Color32::from_gray(170), crate::ui::theme::WARNING, ACCENT].map(|color| legible(ui.ctx(), color));
     let shown = plot.include_y(0.0).include_y(1.0).show(ui, |plot| {
-        let colors = [Color32::from_gray(170), crate::ui::theme::WARNING, ACCENT];
         for ((other, name), color) in
             LENSES.into_iter().zip(colors).filter(|((other, _), _)| view.near > 0.0 || *other == Lens::Orthographic)
         {

@@ -9,6 +9,7 @@ use crate::math::Transform;
 use crate::rig::Rig;
 use crate::scene::{Line, Link, Machine, Owner};
 use crate::ui::theme::ACCENT;
+use crate::ui::theme::legible;
 use crate::ui::widgets::{Icon, rail, short_name};
 
 const LINE_HEIGHT: f32 = 18.0;
@@ -56,7 +57,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
                 .monospace();
             let text = match &program[index].instruction {
                 _ if index >= run => text.weak(),
-                Instruction::Draw => text.color(ACCENT),
+                Instruction::Draw => text.color(legible(ui.ctx(), ACCENT)),
                 _ => text,
             };
             if ui

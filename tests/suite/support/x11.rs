@@ -61,6 +61,10 @@ impl Window {
         window
     }
 
+    pub fn close(self) -> Folder {
+        self.folder
+    }
+
     pub fn xdotool(&self, arguments: &str) -> String {
         let mut command = Command::new("xdotool");
         let output =

@@ -1,0 +1,59 @@
+//! `skelview render`
+
+mod many;
+mod one;
+
+use std::path::PathBuf;
+
+use super::cli::RenderArgs;
+use super::console::{warn, with_progress};
+use super::setup::Setup;
+use super::studio::{Medium, Production, Reel};
+use super::values::{self, ViewSettings};
+use crate::error::bail;
+use crate::{Result, formats};
+
+const MOST_POSES: usize = 1000;
+
+struct Order<'a> {
+    args: &'a RenderArgs,
+    settings: ViewSettings,
+    medium: Medium,
+    poses: Option<usize>,
+}
+
+pub fn run(args: &RenderArgs) -> Result<()> {
+    let files = formats::find_files(&args.input.paths())?;
+    formats::refuse_overwrite(&args.output, files.iter().map(PathBuf::as_path))?;
+    let (mut settings, medium, mut notes) = (ViewSettings::read(&args.view)?, Medium::of(&args.output)?, Vec::new());
+    let fps = values::option("fps", &args.fps, "a number from 0.01 to 1000", |text| {
+        values::number(text).filter(|fps| (0.01..=1e3).contains(fps))
+    })?;
+    let poses = values::count("poses", &args.poses)?;
+    match (medium, poses) {
+        (_, Some(count)) if count > MOST_POSES => bail!("--poses is past the limit of 1,000 poses"),
+        (Medium::Png, _) if args.turntable || fps.is_some() => {
+            bail!("--turntable and --fps are for a film, so the name must end in .gif or .mp4")
+        }
+        (Medium::Gif | Medium::Mp4, Some(_)) => bail!("--poses makes one picture, so the name must end in .png"),
+        (_, Some(_)) if settings.figures > 1 => bail!("--poses shows one figure, so it cannot go with --crowd"),
+        _ => {}
+    }
+    (settings.size, settings.background) = medium.suited(settings.size, settings.background, &mut notes);
+    let order = Order { args, settings, medium, poses };
+    with_progress(|progress| {
+        let production = match (files.len(), args.sheet || poses.is_some()) {
+            (0 | 1, _) => {
+                let setup = Setup::new(&args.input, &args.pose)?;
+                let caption = args.sheet.then(|| setup.asset.title());
+                Production::of(Reel { caption, ..order.one(setup, order.settings.size, args.view.size.is_none())? })
+            }
+            (_, true) => order.sheet(&files, &progress)?,
+            (_, false) => Production::of(order.grid(&files, &progress)?),
+        };
+        notes.extend(Production { fps, is_turntable: args.turntable, ..production }.write(&args.output, &progress)?);
+        Ok(())
+    })?;
+    notes.iter().for_each(|note| warn(note));
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! The command that renders what the window shows.
+
+use std::path::Path;
+
+use super::Editor;
+use crate::Result;
+use crate::error::bail;
+use crate::rig::Edits;
+use crate::scene::{Background, Layer};
+use crate::words::number;
+
+fn word(path: &Path) -> Result<String> {
+    let Some(text) = std::path::absolute(path)?.to_str().map(String::from) else {
+        bail!("the name of {} is not text", path.display())
+    };
+    Ok(text)
+}
+
+impl Editor {
+    /// As separate words, with no quotes.
+    pub fn command_line(&self) -> Result<Vec<String>> {
+        let mut words = vec!["skelview".to_owned(), "render".to_owned()];
+        match self.many() {
+            Some(gallery) if gallery.is_overlay => {
+                bail!("the command line has no overlay; save a picture or a film of it instead")
+            }
+            Some(gallery) => {
+                words.extend(gallery.sources.iter().map(|path| word(path)).collect::<Result<Vec<_>>>()?);
+                words.push(format!("--time={}", number(self.playback.time, 6)));
+            }
+            None => self.figure_words(&mut words)?,
+        }
+        let (camera, length) =
+            (&self.camera, |metres: f64| number(metres, (6.0 - self.camera.distance.log10()).max(0.0) as usize));
+        let angles = [("theta", camera.theta), ("phi", camera.phi), ("fov", camera.fov)];
+        words.extend(angles.map(|(name, degrees)| format!("--{name}={}", number(degrees, 4))));
+        let lengths = [("distance", Some(camera.distance)), ("near", camera.near), ("far", camera.far)];
+        words.extend(lengths.into_iter().filter_map(|(name, metres)| Some(format!("--{name}={}", length(metres?)))));
+        words.push(format!("--target={}", camera.target.to_array().map(length).join(",")));
+        words.extend(camera.orthographic.then(|| "--ortho".into()));
+        let layers: Vec<&str> =
+            Layer::ALL.into_iter().filter(|&layer| self.layers.has(layer)).map(Layer::name).collect();
+        words.push(format!("--show={}", layers.join(",")));
+        words.extend(match self.background {
+            usual if usual == Background::default() => None,
+            Background::Color([r, g, b]) => Some(format!("--background=#{r:02x}{g:02x}{b:02x}")),
+            Background::Transparent => Some("--background=transparent".into()),
+        });
+        words.extend([format!("--size={}x{}", self.viewport.x, self.viewport.y), "-o".into(), "view.png".into()]);
+        // Two words read better, and need no quotes, unless the value could be taken for an option.
+        let split = |word: String| match word
+            .split_once('=')
+            .filter(|(name, value)| name.starts_with("--") && !value.starts_with("--"))
+        {
+            Some((name, value)) if name != "--set" || !value.starts_with('-') => {
+                vec![name.to_owned(), value.to_owned()]
+            }
+            _ => vec![word],
+        };
+        Ok(words.into_iter().flat_map(split).collect())
+    }
+
+    fn figure_words(&self, words: &mut Vec<String>) -> Result<()> {
+        let (asset, rig) = (self.asset(), self.rig());
+        if self.has_unsaved_rig() {
+            bail!("save the rig first, so that the command can read it");
+        }
+        words.push(self.rig_path().map_or(Ok(format!("--example={}", asset.title())), |path| word(path))?);
+        words.extend(asset.options.arguments.iter().map(|(name, value)| format!("{name}:={value}")));
+        for (name, folder) in &asset.options.packages {
+            words.push(format!("--package={name}={}", word(folder)?));
+        }
+        // A clip that no one file holds, and the rest pose of a file that opens in motion, are given joint by joint.
+        let motion = match (self.playback.clip, &asset.motion_files[..]) {
+            (Some(clip), _) if clip >= asset.borrowed_clips => Some((None, clip - asset.borrowed_clips)),
+            (Some(clip), [file]) if self.clips_text().is_empty() => Some((Some(file), clip)),
+            _ => None,
+        };
+        let mut values: Edits = self.edits().clone();
+        if let Some((file, clip)) = motion {
+            words.extend(file.map(|file| word(file).map(|file| format!("--motion={file}"))).transpose()?);
+            let own = self.clip().filter(|own| asset.clips.iter().filter(|other| other.name == own.name).count() == 1);
+            let name =
+                own.map(|own| own.name.clone()).filter(|name| !name.starts_with('-')).unwrap_or(clip.to_string());
+            words.extend([format!("--clip={name}"), format!("--time={}", number(self.playback.time, 7))]);
+        } else {
+            let opening =
+                asset.opening_clip().map(|_| asset.clips[asset.borrowed_clips..].iter().flat_map(|clip| &clip.tracks));
+            let moved: std::collections::BTreeSet<usize> =
+                opening.into_iter().flatten().flat_map(|track| track.joints()).collect();
+            values = self.all_values();
+            values.retain(|joint, value| moved.contains(joint) || *value != rig.joints()[*joint].rest);
+        }
+        words.extend(
+            values.into_iter().map(|(joint, value)| format!("--set={}={}", rig.joints()[joint].name, number(value, 6))),
+        );
+        if self.placement != asset.placement {
+            words.extend([format!("--up={}", self.placement.up.name()), format!("--unit={}", self.placement.unit)]);
+        }
+        words.extend((self.figures > 1).then(|| format!("--crowd={}", self.figures)));
+        words.extend((self.follow && motion.is_some()).then(|| "--follow".into()));
+        Ok(())
+    }
+}

@@ -1,0 +1,45 @@
+//! What the window remembers from one run to the next.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+const MOST_RECENT: usize = 12;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Preferences {
+    /// In points, when it is not maximised.
+    pub size: [u32; 2],
+    pub is_maximized: bool,
+    pub is_light: bool,
+    /// Left, right and the timeline.
+    pub panels_shown: [bool; 3],
+    pub panel_widths: BTreeMap<String, u32>,
+    /// Newest first.
+    pub recent: Vec<PathBuf>,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            size: [1280, 720],
+            is_maximized: false,
+            is_light: false,
+            panels_shown: [true; 3],
+            panel_widths: BTreeMap::new(),
+            recent: Vec::new(),
+        }
+    }
+}
+
+impl Preferences {
+    pub fn add_recent(&mut self, path: &Path) {
+        // JSON can hold only names that are text.
+        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else { return };
+        self.recent.retain(|known| *known != path);
+        self.recent.insert(0, path);
+        self.recent.truncate(MOST_RECENT);
+    }
+}
