@@ -31,6 +31,10 @@ struct Draw {
     // The run of `seen` that is drawn.
     first_seen: u32,
     figures: u32,
+    // Makes up for the items that are too small to draw.
+    swell: f32,
+    // Among many figures a bone is at least this thick where w is 1, so that it does not fall between the pixels.
+    least_radius: f32,
 }
 
 // The rows of the world matrices, laid out as `WorldMatrices` describes.
@@ -76,7 +80,9 @@ fn world_from_item(item: Item, figure: u32) -> mat4x3f {
     if item.mode == BONE {
         let along = world_from_node(figure, item.tip)[3] - node[3];
         let front = unit(cross(unit(node * vec4f(local[3], 0.0)), along));
-        return mat4x3f(cross(unit(along), front) * item.size.x, along, front * item.size.x, node[3]);
+        let w = (frame.clip_from_view * (frame.view_from_world * vec4f(placed_point(node, vec3f()), 1.0))).w;
+        let radius = max(item.size.x * draw.swell, min(draw.least_radius * w, 0.3 * length(along)));
+        return mat4x3f(cross(unit(along), front) * radius, along, front * radius, node[3]);
     }
     if item.mode == UNSCALED {
         node = mat4x3f(unit(node[0]), unit(node[1]), unit(node[2]), node[3]);
@@ -103,7 +109,7 @@ fn place(item: Item, figure: u32, position: vec3f, normal: vec3f, handedness: f3
     let model = world_from_item(item, figure);
     let mirror = mirror_sign(model);
     let flip = vec3f(mirror * handedness, 1.0, 1.0);
-    let size = select(item.size, vec2f(1.0, 0.0), item.mode == BONE);
+    let size = select(item.size * draw.swell, vec2f(1.0, 0.0), item.mode == BONE);
     let point = (position * size.x + normal * size.y) * flip;
     return Placed(placed_point(model, point), unit(cofactors(model) * (normal * flip)) * mirror);
 }

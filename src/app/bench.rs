@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use glam::DVec3;
 use serde_json::json;
 
 use super::cli::BenchArgs;
@@ -10,12 +11,14 @@ use super::setup::Setup;
 use super::values::{self, ViewSettings};
 use crate::error::bail;
 use crate::eval::SimdLevel;
+use crate::math::View;
 use crate::render::{Gpu, Quality, Renderer, Shot, Target, Work};
-use crate::scene::{DrawList, Layer, Layers};
+use crate::scene::{Background, DrawList, Layer, Layers, Scene};
 use crate::words::count;
 use crate::{Error, Result};
 
-const TIME_SPENT: Duration = Duration::from_secs(3);
+const TIME_SPENT: Duration = Duration::from_secs(2);
+const LONGEST_DRAW: Duration = Duration::from_millis(1300);
 const MOST_FRAMES: usize = 300;
 const MOST_THREADS: usize = 1024;
 
@@ -30,6 +33,38 @@ pub fn timed_draw(renderer: &mut Renderer, shot: &Shot, target: &Target) -> Resu
     let work = renderer.draw(shot, target)?;
     gpu.wait()?;
     Ok(([posed - start, uploaded - posed, uploaded.elapsed()], work))
+}
+
+#[derive(Clone, Copy)]
+struct Look<'a> {
+    list: &'a DrawList,
+    view: View,
+    start_of_travel: DVec3,
+    quality: Quality,
+    background: Background,
+    ground: bool,
+}
+
+impl Look<'_> {
+    fn shot<'a>(&'a self, scene: &'a Scene) -> Shot<'a> {
+        let (Self { quality, background, ground, .. }, mut camera) = (*self, self.view.camera);
+        camera.target += scene.stage().travel(scene.time()) - self.start_of_travel;
+        Shot { quality, background, ground, ..Shot::new(scene, vec![self.list], &scene.view(&camera, self.view.size)) }
+    }
+}
+
+/// Warms up by drawing more and more of the crowd. The result is 1 unless all of it would take too long.
+fn affordable_stride(renderer: &mut Renderer, shot: &Shot, target: &Target) -> Result<u32> {
+    renderer.stride = shot.parts[0].scene.cast().figures;
+    timed_draw(renderer, shot, target)?;
+    while renderer.stride > 1 {
+        let growth = (LONGEST_DRAW.as_secs_f64() / timed_draw(renderer, shot, target)?.0[2].as_secs_f64()).min(16.0);
+        let stride = (renderer.stride as f64 / growth.max(1.0)).ceil() as usize;
+        if std::mem::replace(&mut renderer.stride, stride) * 2 < stride * 3 {
+            break;
+        }
+    }
+    Ok(renderer.stride as u32)
 }
 
 pub fn run(args: &BenchArgs) -> Result<()> {
@@ -52,6 +87,17 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let quality = if gpu.is_software() { Quality::Fast } else { Quality::Best };
     let length = setup.chosen_clip().map_or(0.0, |clip| clip.seconds);
 
+    let start_of_travel = scene.stage().travel(scene.time());
+    let look = Look {
+        list: &list,
+        view,
+        start_of_travel,
+        quality,
+        background: settings.background,
+        ground: layers.has(Layer::Ground),
+    };
+    let stride = affordable_stride(&mut renderer, &look.shot(&scene), &target)?;
+
     let mut frames: Vec<[f64; 4]> = Vec::new();
     let mut work = Work::default();
     let began = Instant::now();
@@ -62,18 +108,15 @@ pub fn run(args: &BenchArgs) -> Result<()> {
             if length > 0.0 { (setup.time.unwrap_or(0.0) + elapsed) % length } else { elapsed },
             &setup.edits,
         );
-        let mut camera = view.camera;
-        camera.target += scene.stage().travel(scene.time()) - scene.stage().travel(setup.time.unwrap_or(0.0));
-        let shot = Shot::new(&scene, vec![&list], &scene.view(&camera, view.size));
-        let shot = Shot { quality, background: settings.background, ground: layers.has(Layer::Ground), ..shot };
+        let shot = look.shot(&scene);
         let placed = start.elapsed();
         let [pose, upload, draw];
         ([pose, upload, draw], work) = timed_draw(&mut renderer, &shot, &target)?;
-        frames.push([placed + pose, upload, draw, start.elapsed()].map(|time| time.as_secs_f64() * 1e3));
+        frames.push(
+            [placed + pose, upload, draw * stride, start.elapsed() + draw * (stride - 1)]
+                .map(|time| time.as_secs_f64() * 1e3),
+        );
     }
-    // The first frame also builds the pipelines, so it counts only if there was no time for another.
-    let warm = usize::from(frames.len() > 1);
-    let frames = &mut frames[warm..];
     let [pose, upload, draw, frame] = [0, 1, 2, 3].map(|stage| {
         frames.sort_by(|a, b| a[stage].total_cmp(&b[stage]));
         frames[frames.len() / 2][stage]
@@ -86,7 +129,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
         return print_json(&json!({
             "adapter": gpu.name(), "simd": simd, "threads": threads, "figures": figures, "nodes": nodes,
             "pose_ms": pose, "upload_ms": upload, "draw_ms": draw, "frame_ms": frame,
-            "draw_calls": work.draw_calls, "triangles": work.triangles, "figures_in_view": work.figures,
+            "draw_calls": work.draw_calls, "triangles": work.triangles, "figures_in_view": work.figures, "draw_stride": stride,
         }));
     }
     print(|out| {
@@ -104,6 +147,12 @@ pub fn run(args: &BenchArgs) -> Result<()> {
             count(nodes, "node"),
             count(threads, "thread")
         )?;
+        if stride > 1 {
+            writeln!(
+                out,
+                "All would take too long, so one figure in {stride} was drawn, and that time was scaled up."
+            )?;
+        }
         writeln!(out, "median of {}:", count(frames.len(), "frame"))?;
         writeln!(out, "  pose    {pose:9.3} ms  ({:.1} ns a node)", pose * 1e6 / (figures * nodes) as f64)?;
         writeln!(

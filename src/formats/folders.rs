@@ -72,10 +72,18 @@ fn natural_order(name: &str) -> String {
         + name
 }
 
-/// Each path without the folders that they all share.
+/// Each path without the folders that they all share. Long ones keep only their last folder, if that tells them apart.
 pub fn short_names(paths: &[PathBuf]) -> Vec<String> {
-    let folders = paths.first().into_iter().flat_map(|first| first.ancestors().skip(1));
-    let shared =
-        folders.into_iter().find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or(Path::new(""));
-    paths.iter().map(|path| path.strip_prefix(shared).unwrap_or(path).to_string_lossy().into_owned()).collect()
+    let mut folders = paths.first().into_iter().flat_map(|first| first.ancestors().skip(1));
+    let shared = folders.find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or(Path::new(""));
+    let names = |kept: usize| -> Vec<String> {
+        let own = paths.iter().map(|path| path.strip_prefix(shared).unwrap_or(path));
+        own.map(|path| {
+            path.iter().skip(path.iter().count().saturating_sub(kept)).collect::<PathBuf>().to_string_lossy().into()
+        })
+        .collect()
+    };
+    Some(names(2))
+        .filter(|short| short.iter().collect::<std::collections::HashSet<_>>().len() == short.len())
+        .unwrap_or_else(|| names(usize::MAX))
 }

@@ -3,9 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::instances::Instances;
+use super::lists::Lists;
 use crate::eval::Extents;
 use crate::math::Bounds;
-use crate::scene::{Detail, Part, Shot, Sight};
+use crate::scene::{Detail, Part, Quality, Shot, Sight};
 
 /// Matches `Draw` in `figure.wgsl`, padded to the alignment of a dynamic offset.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -20,7 +21,9 @@ pub(super) struct DrawUniform {
     lanes: u32,
     first_seen: u32,
     figures: u32,
-    padding: [[u32; 16]; 3],
+    swell: f32,
+    least_radius: f32,
+    padding: [[u32; 23]; 2],
 }
 
 /// Figures of one part that share a buffer and a level of detail.
@@ -30,6 +33,8 @@ pub(super) struct Draw {
     pub detail: Detail,
     pub figures: u32,
     pub uniform_offset: u32,
+    /// The area of the items that are too small to draw.
+    pub left_out: f64,
 }
 
 /// What the shaders read of all the draws of a picture.
@@ -40,7 +45,15 @@ pub(super) struct DrawData {
 }
 
 impl DrawData {
-    pub fn cull(&mut self, shot: &Shot, instances: &Instances, sight: &Sight) -> Vec<Draw> {
+    /// Of a crowd, only every `stride`th figure is taken. Bones get a radius of at least `least_pixels`.
+    pub fn cull(
+        &mut self,
+        shot: &Shot,
+        instances: &Instances,
+        lists: &Lists,
+        (sight, quality, least_pixels): (Sight, Quality, f64),
+        stride: usize,
+    ) -> Vec<Draw> {
         let mut draws = Vec::new();
         for (index, part) in shot.parts.iter().enumerate() {
             let (scene, placing) = (part.scene, part.placing);
@@ -57,17 +70,21 @@ impl DrawData {
                     // Guides may lie anywhere.
                     (false, _) => add(0, Some(Detail::FULL)),
                     (true, 1) => add(0, detail(scene.extent())),
-                    _ => {
-                        (0..own.figures.len()).for_each(|figure| add(figure, detail(Extents::of(&own.extents, figure))))
-                    }
+                    _ => (0..own.figures.len())
+                        .step_by(stride)
+                        .for_each(|figure| add(figure, detail(Extents::of(&own.extents, figure)))),
                 }
                 // Near figures first, so that they hide the far ones early.
                 for (detail, seen) in by_detail.iter().enumerate().rev().filter(|(_, seen)| !seen.is_empty()) {
                     let (figures, uniform_offset) = (seen.len() as u32, size_of_val(&self.uniforms[..]) as u32);
-                    draws.push(Draw { part: index, chunk, detail: Detail(detail), figures, uniform_offset });
+                    let (left_out, swell) = lists[&part.list.stamp()].0.thinning(Detail(detail), quality);
+                    draws.push(Draw { part: index, chunk, detail: Detail(detail), figures, uniform_offset, left_out });
+                    let least_radius = (least_pixels * sight.pixel() / placing.scale) as f32;
                     self.uniforms.push(DrawUniform {
                         first_seen: self.seen.len() as u32,
                         figures,
+                        swell,
+                        least_radius,
                         ..uniform(part, chunk == 0)
                     });
                     self.seen.extend(seen);

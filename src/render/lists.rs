@@ -11,6 +11,9 @@ use crate::Result;
 use crate::rig::Primitive;
 use crate::scene::{Detail, Item, Model, Part, Quality, Style};
 
+/// By stamp, each with the number of the picture that last used it.
+pub(super) type Lists = std::collections::HashMap<u64, (GpuList, u64)>;
+
 pub(super) struct GpuBatch {
     pub style: Style,
     pub model: Model,
@@ -37,7 +40,11 @@ impl GpuList {
             let measure = |item: &Item| {
                 let [girth, length] = item.girth_and_length(part.scene, list.bones()).map(|metres| metres / size);
                 let is_ring = matches!(batch.model, Model::Primitive(Primitive::Torus));
-                (if is_mesh { 1.0 } else { 2.0 * girth * length }, if is_ring { length / 4.0 } else { girth }, *item)
+                (
+                    if is_mesh { f64::INFINITY } else { 2.0 * girth * length },
+                    if is_ring { length / 4.0 } else { girth },
+                    *item,
+                )
             };
             let mut measured: Vec<(f64, f64, Item)> = batch.items.iter().map(measure).collect();
             measured.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -79,10 +86,9 @@ fn tolerance(quality: Quality) -> f64 {
 }
 
 impl GpuBatch {
-    /// Those that are left out cover less than a pixel in all, and are at most a fifth of the figure.
-    pub fn items(&self, detail: Detail, quality: Quality, whole_area: f64) -> Range<u32> {
-        let unseen = (2.0 * tolerance(quality) * detail.pixel().powi(2)).min(0.2 * whole_area);
-        self.first..self.first + self.areas_from.partition_point(|&area| area >= unseen) as u32
+    /// Those that are at least as large as the last that was left out.
+    pub fn items(&self, left_out: f64) -> Range<u32> {
+        self.first..self.first + self.areas_from.partition_point(|&area| area > left_out || left_out == 0.0) as u32
     }
 
     /// The sides of a primitive. The more solids a figure has, the smaller each is, and the fewer it needs.
@@ -105,7 +111,18 @@ impl GpuBatch {
 }
 
 impl GpuList {
-    pub fn whole_area(&self) -> f64 {
-        self.batches.iter().filter_map(|batch| batch.areas_from.first().copied()).fold(0.0, f64::max)
+    /// The area of the smallest items, which are left out since they cover about a pixel in all, and how much the
+    /// others swell to make up for them. The largest always stays.
+    pub fn thinning(&self, detail: Detail, quality: Quality) -> (f64, f32) {
+        let whole = self
+            .batches
+            .iter()
+            .filter_map(|batch| batch.areas_from.first().copied().filter(|area| area.is_finite()))
+            .fold(0.0, f64::max);
+        let most = (2.0 * tolerance(quality) * detail.pixel().powi(2)).min(0.999 * whole);
+        let last_dropped =
+            |batch: &GpuBatch| batch.areas_from.get(batch.areas_from.partition_point(|&area| area > most)).copied();
+        let left_out = self.batches.iter().filter_map(last_dropped).fold(0.0, f64::max);
+        (left_out, if left_out > 0.0 { (whole / (whole - left_out)).sqrt() as f32 } else { 1.0 })
     }
 }

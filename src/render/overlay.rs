@@ -39,28 +39,22 @@ impl OverlayPainter {
         Self { gpu: gpu.clone(), egui: egui_wgpu::Renderer::new(&gpu.device, format, options) }
     }
 
-    /// Takes in the overlay's texture changes and, if there is a `view`, paints over what is in it.
-    pub fn paint(&mut self, overlay: &mut Overlay, view: Option<&wgpu::TextureView>) {
+    /// Takes in the overlay's texture changes and paints over what is in `view`.
+    pub fn paint(&mut self, overlay: &mut Overlay, view: &wgpu::TextureView) {
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, changes) in overlay.textures.set.drain() {
             changes.iter().for_each(|change| self.egui.update_texture(device, queue, id, change));
         }
-        if let Some(view) = view {
-            let size_in_pixels = [view.texture().width(), view.texture().height()];
-            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: overlay.pixels_per_point };
-            let mut encoder = device.create_command_encoder(&Default::default());
-            let uploads = self.egui.update_buffers(device, queue, &mut encoder, &overlay.primitives, &screen);
-            let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
-            let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-            let descriptor =
-                wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
-            self.egui.render(
-                &mut encoder.begin_render_pass(&descriptor).forget_lifetime(),
-                &overlay.primitives,
-                &screen,
-            );
-            queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        }
+
+        let size_in_pixels = [view.texture().width(), view.texture().height()];
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: overlay.pixels_per_point };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let uploads = self.egui.update_buffers(device, queue, &mut encoder, &overlay.primitives, &screen);
+        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        let attachment = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
+        let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
+        self.egui.render(&mut encoder.begin_render_pass(&descriptor).forget_lifetime(), &overlay.primitives, &screen);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
         overlay.textures.free.drain().for_each(|id| self.egui.free_texture(&id));
     }
 }

@@ -1,13 +1,11 @@
 //! The passes of one picture: shadows, the ground, then the figures.
 
-use std::collections::HashMap;
-
 use glam::dvec2;
 use wgpu::{BindingResource, BufferUsages};
 
 use super::draws::{Draw, DrawData, DrawUniform};
 use super::instances::Instances;
-use super::lists::GpuList;
+use super::lists::{GpuList, Lists};
 use super::models::Models;
 use super::pipelines::{Pass, Pipelines};
 use super::resources::{bind, writable_buffer};
@@ -20,6 +18,9 @@ use crate::scene::{Background, Model, Sight, Style};
 
 /// Overlays take the depths above this, so they hide one another but nothing else hides them.
 const OVERLAY_DEPTH: f32 = 0.5;
+
+/// With more figures in view, the fast quality saves half its time by leaving out their small shadows.
+const MOST_FAST_SHADOWS: usize = 60;
 
 struct ShadowMap {
     view: wgpu::TextureView,
@@ -47,14 +48,15 @@ pub struct Renderer {
     /// By quality.
     shadow_maps: [ShadowMap; 2],
     models: Models,
-    /// By stamp, each with the number of the picture that last used it.
-    lists: HashMap<u64, (GpuList, u64)>,
+    lists: Lists,
     pictures: u64,
     /// Kept from one snapshot to the next, for films.
     pub(super) spare_target: Option<Target>,
     pub(super) painter: Option<super::OverlayPainter>,
     /// Off, every figure is drawn in full, even out of view. The picture should be the same.
     pub culls: bool,
+    /// Above 1, only every so many figures of a crowd are drawn, to time one that would take too long.
+    pub stride: usize,
 }
 
 const DRAW_USAGES: [BufferUsages; 2] = [BufferUsages::UNIFORM, BufferUsages::STORAGE];
@@ -82,11 +84,12 @@ impl Renderer {
             spare_group: None,
             instances: Instances::new(gpu),
             models: Models::new(gpu, &pipelines.texture_layout),
-            lists: HashMap::new(),
+            lists: Lists::new(),
             pictures: 0,
             spare_target: None,
             painter: None,
             culls: true,
+            stride: 1,
             pipelines,
         }
     }
@@ -120,11 +123,15 @@ impl Renderer {
         let sights = views.map(
             |(matrix, size)| if self.culls && shot.setting.has_many { Sight::new(matrix, size) } else { Sight::ALL },
         );
-        let [shadow_draws, draws] = sights.map(|sight| data.cull(shot, &self.instances, &sight));
-        let ground_group = self.upload_draws(&data);
+        let mut cull = |pass| data.cull(shot, &self.instances, &self.lists, pass, self.stride);
+        let draws = cull((sights[1], shot.quality, 0.8));
         let is_figure = |draw: &&Draw| shot.parts[draw.part].list.every_figure && shot.parts[draw.part].opacity == 1.0;
         let mut work =
             Work { figures: draws.iter().filter(is_figure).map(|draw| draw.figures as usize).sum(), ..Work::default() };
+
+        let has_shadows = shot.quality == Quality::Best || work.figures * self.stride <= MOST_FAST_SHADOWS;
+        let shadow_draws = if has_shadows { cull((sights[0], Quality::Fast, 0.0)) } else { Vec::new() };
+        let ground_group = self.upload_draws(&data);
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -218,11 +225,9 @@ impl Renderer {
                 (Style::Glass, true) => Style::Solid,
                 _ => continue,
             };
-            let (group, whole_area) =
-                (&self.instances.scenes[&part.scene.id()].chunks[draw.chunk].group, list.whole_area());
+            let group = &self.instances.scenes[&part.scene.id()].chunks[draw.chunk].group;
             for batch in list.batches.iter().filter(|batch| batch.style == wanted) {
-                let (items, is_mesh) =
-                    (batch.items(draw.detail, quality, whole_area), matches!(batch.model, Model::Mesh(..)));
+                let (items, is_mesh) = (batch.items(draw.left_out), matches!(batch.model, Model::Mesh(..)));
                 let Some(end) = items.end.checked_mul(draw.figures) else {
                     bail!("the crowd has too many shapes to draw")
                 };

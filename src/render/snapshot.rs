@@ -32,7 +32,7 @@ pub fn snapshot(
                 let painter = renderer.painter.get_or_insert_with(|| OverlayPainter::new(&gpu, COLOR_FORMAT));
                 let corner = egui::vec2(left as f32, top as f32);
                 overlay.shift(-corner);
-                painter.paint(overlay, Some(&target.color));
+                painter.paint(overlay, &target.color);
                 overlay.shift(corner);
             }
             read_tile(&gpu, &target, &mut image, [left, top])?;
@@ -76,7 +76,7 @@ fn read_tile(gpu: &Gpu, target: &Target, image: &mut RgbaImage, [left, top]: [u3
     Ok(())
 }
 
-fn straight_alpha([r, g, b, a]: [u8; 4]) -> Rgba<u8> {
+fn straight_alpha([b, g, r, a]: [u8; 4]) -> Rgba<u8> {
     // What is not there is white, so that a tool that scales with no regard to alpha gives no dark fringe.
     if a == 0 || a == 255 {
         return Rgba(if a == 0 { [255, 255, 255, 0] } else { [r, g, b, a] });

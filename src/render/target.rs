@@ -2,8 +2,8 @@
 
 use super::{Gpu, Quality};
 
-/// Shaders write sRGB numbers themselves, which is also what egui expects of a texture.
-pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+/// Shaders write sRGB numbers themselves, which is also what egui expects of a texture. Most windows have this order.
+pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// Its pixels are sRGB, with premultiplied alpha.

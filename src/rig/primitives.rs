@@ -8,7 +8,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, vec2, vec3};
 
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {
     pub position: [f32; 3],
@@ -56,11 +56,10 @@ impl Primitive {
                 );
             }
             Self::Bone => {
-                let outline = flat(&[vec2(0.25, 0.0), vec2(1.0, 0.16), vec2(0.25, 1.0)]);
                 if sides > 4 {
-                    return faceted(revolve(&outline, 4));
+                    return faceted(revolve(&flat(&[vec2(0.25, 0.0), vec2(1.0, 0.16), vec2(0.25, 1.0)]), 4));
                 }
-                [0, 1, 3].map(|corner| outline[corner]).into()
+                vec![(Vec2::ZERO, -Vec2::Y), (vec2(1.2, 0.16), Vec2::X), (Vec2::Y, Vec2::Y)]
             }
         };
         revolve(&profile, sides)
@@ -80,12 +79,19 @@ fn revolve(profile: &[(Vec2, Vec2)], sides: u32) -> (Vec<Vertex>, Vec<u32>) {
                 // A ring on the axis is one point, so half of the triangles beside it would have no area.
                 let is_pole = |ring: usize| profile[ring].0.x.abs().max(profile[ring].1.x.abs()) < 1e-6;
                 let triangles = [(ring - 1, [c - sides, d - sides, d]), (ring, [c - sides, d, c])];
+                let corners =
+                    triangles.into_iter().filter(|triangle| !is_pole(triangle.0)).flat_map(|triangle| triangle.1);
                 indices.extend(
-                    triangles.into_iter().filter(|triangle| !is_pole(triangle.0)).flat_map(|triangle| triangle.1),
+                    corners.map(
+                        |corner| {
+                            if is_pole((corner / sides) as usize) { corner / sides * sides } else { corner }
+                        },
+                    ),
                 );
             }
         }
     }
+    let vertices = meshopt::optimize_vertex_fetch(&mut indices, &vertices);
     (vertices, indices)
 }
 

@@ -4,19 +4,20 @@ use glam::{DMat4, DVec2, DVec4};
 
 use crate::math::Bounds;
 
-/// A figure is at most 8 pixels large at detail 0, and twice that at each next one. The last has no bound.
+/// A figure is at most 2 pixels large at detail 0, and twice that at each next one. The last has no bound.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Detail(pub usize);
 
 impl Detail {
-    pub const FULL: Self = Self(6);
+    pub const FULL: Self = Self(8);
 
     /// The least that one pixel covers, as a share of the figure's size.
     pub fn pixel(self) -> f64 {
-        if self == Self::FULL { 0.0 } else { 1.0 / f64::from(8_u32 << self.0) }
+        if self == Self::FULL { 0.0 } else { 1.0 / f64::from(2_u32 << self.0) }
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Sight {
     /// The planes of the picture's edges, facing in, with unit normals.
     edges: [DVec4; 4],
@@ -29,7 +30,7 @@ pub struct Sight {
 
 impl Sight {
     /// Sees everything, in full detail.
-    pub const ALL: Self = Self { edges: [DVec4::W; 4], depth: DVec4::ZERO, slope: 0.0, zoom: 1.0 };
+    pub const ALL: Self = Self { edges: [DVec4::W; 4], depth: DVec4::ZERO, slope: 0.0, zoom: f64::MAX };
 
     pub fn new(clip_from_world: DMat4, size: DVec2) -> Self {
         let [x, y, _, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
@@ -37,6 +38,11 @@ impl Sight {
         // A tile of a large picture looks off to one side, which adds to x and y along the line of sight.
         let across = |row: DVec4| row.truncate().reject_from_normalized(w.truncate().normalize_or_zero()).length();
         Self { edges, depth: w, slope: w.truncate().length(), zoom: (across(x) * size.x).max(across(y) * size.y) / 2.0 }
+    }
+
+    /// The length that a pixel covers where w is 1.
+    pub fn pixel(&self) -> f64 {
+        self.zoom.recip()
     }
 
     /// For a figure of `size` that lies within `margin` of `bounds`. Nothing if none of that is in the picture.

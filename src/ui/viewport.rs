@@ -23,7 +23,6 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     let (mut rect, outside_rect) = whole.split_top_bottom_at_fraction(if has_outside { 0.34 } else { 1.0 });
     if has_outside {
         // A wide picture would make a wide frustum, with little room left for the figure in it.
-        ui.painter().rect_filled(rect, 0, ui.visuals().extreme_bg_color);
         rect = rect.shrink2(vec2((rect.width() - 1.2 * rect.height()).max(0.0) / 2.0, 0.0));
     }
     let (response, size) = picture(ui, rect, "Viewport", interface.pictures.map(|ids| ids[0]));

@@ -82,8 +82,8 @@ fn far_figures_take_few_triangles_and_few_draw_calls_and_look_the_same() {
         let [(image, work), (plain, plain_work)] = both_ways(&scene, camera);
         assert!(work.triangles * 5 < plain_work.triangles, "{work:?} against {plain_work:?}");
         assert!((cover(&image) / cover(&plain) - 1.0).abs() < 0.2, "{} against {}", cover(&image), cover(&plain));
-        // Spheres and capsules, in two passes, at each of seven levels at most.
-        assert!(plain_work.draw_calls == 4 && work.draw_calls <= 28 && work.figures == figures);
+        // Spheres and capsules, in two passes, at each of nine levels at most.
+        assert!(plain_work.draw_calls == 4 && work.draw_calls <= 36 && work.figures == figures);
     }
 }
 

@@ -9,6 +9,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Icon, Window};
 
+use super::backdrop::Backdrop;
 use super::stage_picture::StagePicture;
 use crate::editor::Editor;
 use crate::render::{Gpu, Overlay, OverlayPainter, Renderer};
@@ -128,14 +129,17 @@ impl Display {
         let acquired = Instant::now();
         editor.pose();
         let (context, posed) = (self.egui.egui_ctx().clone(), Instant::now());
-        let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| interface.show(ui, editor));
+        let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| interface.show(ui, editor));
         self.egui.handle_platform_output(&self.window, output.platform_output);
+        let backdrop = Backdrop::take(&mut output.shapes, &context, &self.pictures, &frame.texture);
         let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
         let laid_out = Instant::now();
         self.pictures[0].timing = interface.shows_times.then(Default::default);
         let refine = self.draw_pictures(editor, interface);
         let drawn = Instant::now();
-        self.painter.paint(&mut overlay, Some(&frame.texture.create_view(&Default::default())));
+        let view = frame.texture.create_view(&Default::default());
+        backdrop.draw(&self.gpu, &self.pictures, &view);
+        self.painter.paint(&mut overlay, &view);
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
         self.gpu.check()?;
@@ -196,8 +200,14 @@ impl Display {
     fn configure(&self, size: [u32; 2]) {
         let [width, height] = size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
         if let Some(usual) = self.surface.get_default_config(&self.gpu.adapter, width, height) {
-            let config =
-                wgpu::SurfaceConfiguration { format: self.format, present_mode: wgpu::PresentMode::AutoVsync, ..usual };
+            let usage =
+                usual.usage | (self.surface.get_capabilities(&self.gpu.adapter).usages & wgpu::TextureUsages::COPY_DST);
+            let config = wgpu::SurfaceConfiguration {
+                usage,
+                format: self.format,
+                present_mode: wgpu::PresentMode::AutoVsync,
+                ..usual
+            };
             self.surface.configure(&self.gpu.device, &config);
         }
     }

@@ -1,5 +1,6 @@
 //! The window's event loop. It sleeps until something changes.
 
+mod backdrop;
 mod display;
 mod memory;
 mod stage_picture;

@@ -29,6 +29,10 @@ impl StagePicture {
         Self { id, target, contents: None, hover: None, timing: None, refine_at: None }
     }
 
+    pub fn texture(&self) -> &wgpu::Texture {
+        self.target.color.texture()
+    }
+
     /// Returns the time at which it wants to be called again, if it does.
     pub fn update(
         &mut self,

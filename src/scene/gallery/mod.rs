@@ -12,7 +12,7 @@ use crate::rig::{Asset, Edits};
 /// In metres. A figure far from a person's size is scaled to it.
 const FIGURE_SIZE: f64 = 1.7;
 /// Rows are far enough apart that one does not hide the next from the usual camera.
-pub const CELL: DVec2 = DVec2::new(2.1, 3.5);
+pub const CELL: DVec2 = DVec2::new(1.8, 3.5);
 
 pub struct Member {
     pub asset: Asset,
@@ -94,7 +94,7 @@ pub struct Gallery {
 impl Gallery {
     /// With every file still to be loaded.
     pub fn new(names: Vec<String>) -> Self {
-        let rows = (names.len() as f64 / 1.5).sqrt().round().max(1.0) as usize;
+        let rows = (names.len() as f64 / 1.25).sqrt().round().max(1.0) as usize;
         Self {
             columns: names.len().div_ceil(rows).max(1),
             entries: names.into_iter().map(|name| Entry { name, slot: Slot::Loading }).collect(),

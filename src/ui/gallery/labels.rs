@@ -11,7 +11,7 @@ use crate::ui::widgets::cut_to_fit;
 
 /// Names that have no room are left out, so zooming in shows more. With `all` off, only those that are pointed at show.
 pub fn paint_labels(painter: &Painter, rect: Rect, gallery: &Gallery, view: &View, background: Background, all: bool) {
-    let (pen, font) = (Pen { painter, rect, clip_from_space: view.clip_from_world() }, FontId::proportional(12.0));
+    let (pen, font) = (Pen { painter, rect, clip_from_space: view.clip_from_world() }, FontId::proportional(11.5));
     let (ink, paper) = theme::ink_and_paper(background);
     let write = |place, anchor: Align2, text: String, color: Color32| {
         let color =
@@ -51,7 +51,11 @@ pub fn paint_labels(painter: &Painter, rect: Rect, gallery: &Gallery, view: &Vie
             pen.dot(gallery.cell(index), if entry.member().is_some() { ACCENT } else { ERROR }, "");
         }
         if room > 36.0 && rect.expand(room).contains(place) {
-            let stem = entry.name.rsplit_once('.').filter(|_| room < 110.0).map_or(&*entry.name, |name| name.0);
+            let stem = std::path::Path::new(&entry.name)
+                .file_stem()
+                .and_then(|stem| stem.to_str())
+                .filter(|_| room < 150.0)
+                .unwrap_or(&entry.name);
             write(place + vec2(0.0, 3.0), Align2::CENTER_TOP, cut_to_fit(painter, &font, stem, room), color);
         }
     }
