@@ -16,9 +16,8 @@ impl Pen<'_> {
         Self { clip_from_space: self.clip_from_space * outer_from_inner, ..*self }
     }
 
-    /// Pale colours are darkened in the light theme.
     fn ink(&self, color: Color32) -> Color32 {
-        if color.intensity() > 0.65 { super::theme::legible(self.painter.ctx(), color) } else { color }
+        super::theme::legible(self.painter.ctx(), color)
     }
 
     /// Nothing for a point behind the camera.

@@ -98,10 +98,14 @@ fn a_frame_allocates_nothing() {
     let cast = |figures| Cast { rig: asset.rig.clone(), clip: Some(clip.clone()), placement: asset.placement, figures };
     let mut scenes = [1, 100].map(|figures| Scene::new(cast(figures)));
     scenes.iter_mut().for_each(|scene| scene.set_pose(0.1, &edits));
+    let (mut rows, mut extents) = (vec![[0.0; 4]; 112 * 4 * 3], vec![bytemuck::Zeroable::zeroed(); 7]);
     let counts = allocation_counter::measure(|| {
         sample_into(&asset.rig, Some(Moment { clip, time: 0.3 }), &edits, &mut pose);
         compiled.flatten(&pose, DAffine3::IDENTITY, &mut worlds);
-        scenes.iter_mut().for_each(|scene| scene.set_pose(0.3, &edits));
+        for scene in &mut scenes {
+            scene.set_pose(0.3, &edits);
+            scene.write_matrices(0..scene.cast().figures, &mut rows, &mut extents);
+        }
     });
     assert_eq!(counts.count_total, 0);
 }
@@ -123,4 +127,29 @@ fn each_figure_of_a_crowd_has_its_own_place_and_time() {
         );
     }
     assert_same_matrix(scene.matrices().get(0, 0).as_dmat4(), plain(&asset, 0.0, &Edits::new())[0], 1e-6);
+}
+
+#[test]
+fn a_crowd_too_large_for_the_caches_is_right_too() {
+    let asset = skelview::formats::example("humanoid").unwrap();
+    let figures: Vec<Figure> = (0..17_003).map(|i| Figure { time: f64::from(i) / 15_000.0, offset: Vec3::X }).collect();
+    for level in SimdLevel::available() {
+        let mut whole = WorldMatrices::default();
+        Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, 2).pose(
+            DAffine3::IDENTITY,
+            &figures,
+            &mut whole,
+        );
+        for index in (0..figures.len()).rev().step_by(997) {
+            let pose =
+                pose_at(&asset.rig, Some(Moment { clip: &asset.clips[0], time: figures[index].time }), &Edits::new());
+            for (node, world) in evaluate(&asset.rig, &pose).into_iter().enumerate() {
+                assert_same_matrix(
+                    whole.get(index, node).as_dmat4(),
+                    DMat4::from_translation(Vec3::X.into()) * world,
+                    1e-4,
+                );
+            }
+        }
+    }
 }

@@ -5,10 +5,12 @@ use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 use glam::DAffine3;
 
-use super::lanes::{Matrix, finish_streams, load_quads, multiply, rotation_columns, shift, splat3, store_quads};
+use super::lanes::{
+    Matrix, figure_in, finish_streams, lane_of, load_quads, multiply, rotation_columns, shift, splat3, store_quads,
+};
 use super::matrices::{BLOCK, CacheLine, Extents};
 use super::operands::Operands;
-use super::plan::{Op, Plan};
+use super::plan::{Op, Plan, Step};
 use super::spline::{Cubic, Spline};
 use super::{Figure, WorldMatrices};
 
@@ -61,7 +63,7 @@ impl<S: Simd> Source<S> for Gathered<'_, S> {
 struct Shared<'a, S: Simd> {
     simd: S,
     t: S::f32s,
-    /// Each piece, with the lanes from its first on.
+    /// Each piece, with the lanes of the figures from its first on.
     pieces: &'a [(&'a [Cubic], S::mask32s)],
 }
 
@@ -96,7 +98,6 @@ pub(super) struct Job<'a> {
     pub spline: &'a Spline,
     pub plan: &'a Plan,
     pub root: DAffine3,
-    pub streams: bool,
 }
 
 /// With more pieces than this among its lanes, a vector is faster to gather.
@@ -104,7 +105,7 @@ const MOST_SHARED: usize = 3;
 
 impl Job<'_> {
     #[inline(always)]
-    pub fn run<S: Simd>(
+    pub fn run<S: Simd, const STREAMS: bool>(
         &self,
         simd: S,
         figures: &[Figure],
@@ -115,42 +116,43 @@ impl Job<'_> {
         let (values, slots, pose) = scratch.parts();
         let out: &mut [[Quads; 3]] = bytemuck::cast_slice_mut(out);
         let (root, lanes, mut piece) = (WorldMatrices::rows_of(self.root), S::f32s::LEN, 0);
-        let lane_numbers = S::f32s::from_fn(simd, |lane| lane as f32);
+        let members = S::f32s::from_fn(simd, |lane| figure_in::<S>(lane) as f32);
         let outs = out.chunks_exact_mut(self.operands.rig.nodes().len());
         for ((block, out), extents) in figures.chunks(BLOCK).zip(outs).zip(extents) {
             for (first, group) in (0..).step_by(lanes).zip(block.chunks(lanes)) {
                 start_at(&mut slots[0], root);
                 let (mut t, mut count) = ([0.0; BLOCK], 0);
                 let mut own: [&[Cubic]; BLOCK] = [&[]; BLOCK];
-                let mut pieces = [(own[0], lane_numbers.simd_ge(0.0)); MOST_SHARED + 1];
-                for (lane, figure) in group.iter().enumerate() {
+                let mut pieces = [(own[0], members.simd_ge(0.0)); MOST_SHARED + 1];
+                for (member, figure) in group.iter().enumerate() {
+                    let lane = lane_of::<S>(member);
                     for row in 0..3 {
                         slots[0][row * 4 + 3][lane] += figure.offset[row];
                     }
                     if self.spline.is_empty() {
                         continue;
                     }
-                    (own[lane], t[lane]) = self.spline.at(figure.time, &mut piece);
-                    if count <= MOST_SHARED && (lane == 0 || own[lane].as_ptr() != own[lane - 1].as_ptr()) {
-                        pieces[count] = (own[lane], lane_numbers.simd_ge(lane as f32));
+                    (own[member], t[lane]) = self.spline.at(figure.time, &mut piece);
+                    if count <= MOST_SHARED && (member == 0 || own[member].as_ptr() != own[member - 1].as_ptr()) {
+                        pieces[count] = (own[member], members.simd_ge(member as f32));
                         count += 1;
                     }
                 }
-                let sink = Sink { out, extents, first, streams: self.streams };
+                let sink = Sink { out, extents, first };
                 if self.plan.direct.is_empty() && (1..=MOST_SHARED.min(lanes / 4)).contains(&count) {
                     let source = Shared { simd, t: S::f32s::from_slice(simd, &t[..lanes]), pieces: &pieces[..count] };
-                    flatten(simd, &self.plan.ops, &source, slots, sink);
+                    flatten::<S, STREAMS>(simd, &self.plan.ops, &source, slots, sink);
                     continue;
                 }
-                for (lane, figure) in group.iter().enumerate() {
-                    sample(simd, own[lane], t[lane], first + lane, values);
+                for (member, figure) in group.iter().enumerate() {
+                    sample(simd, own[member], t[lane_of::<S>(member)], first + member, values);
                     for &number in &self.plan.direct {
                         let value =
                             self.operands.value(&self.operands.list[number], figure.time, &self.plan.edits, pose);
-                        values[number][first + lane] = value.as_vec4().into();
+                        values[number][first + member] = value.as_vec4().into();
                     }
                 }
-                flatten(simd, &self.plan.ops, &Gathered { simd, values, first }, slots, sink);
+                flatten::<S, STREAMS>(simd, &self.plan.ops, &Gathered { simd, values, first }, slots, sink);
             }
         }
         finish_streams();
@@ -182,64 +184,85 @@ pub(super) struct Sink<'a> {
     pub out: &'a mut [[Quads; 3]],
     pub extents: &'a mut Extents,
     pub first: usize,
-    pub streams: bool,
 }
 
 /// Runs the plan for one figure in each lane.
 #[inline(always)]
-pub(super) fn flatten<S: Simd>(simd: S, ops: &[Op], source: &impl Source<S>, slots: &mut [Slot], sink: Sink) {
+pub(super) fn flatten<S: Simd, const STREAMS: bool>(
+    simd: S,
+    ops: &[Op],
+    source: &impl Source<S>,
+    slots: &mut [Slot],
+    sink: Sink,
+) {
     let lanes = S::f32s::LEN;
     let first = sink.first.min(BLOCK - lanes);
     let mut m: Matrix<S> = [[S::f32s::splat(simd, 0.0); 4]; 3];
     let (mut low, mut high) = (splat3(simd, [f32::MAX; 3]), splat3(simd, [f32::MIN; 3]));
     let mut out = sink.out.iter_mut();
     for op in ops {
-        match *op {
-            Op::Load(slot) => {
-                for (entry, saved) in m.as_flattened_mut().iter_mut().zip(&slots[slot]) {
-                    *entry = S::f32s::from_slice(simd, &saved[..lanes]);
-                }
+        let counts = match *op {
+            Op::Joint { offset, turn, counts } => {
+                shift::<S>(&mut m, splat3(simd, offset));
+                multiply::<S>(&mut m, rotation_columns(simd, source.get(turn)));
+                counts
             }
-            Op::Save(slot) => {
-                for (entry, saved) in m.as_flattened().iter().zip(&mut slots[slot]) {
-                    entry.store_slice(&mut saved[..lanes]);
-                }
+            Op::Emit(counts) => counts,
+            Op::Step(step) => {
+                apply(simd, step, &mut m, source, slots);
+                continue;
             }
-            Op::Shift(offset) => shift::<S>(&mut m, splat3(simd, offset)),
-            Op::Multiply([a, b, c]) => {
-                shift::<S>(&mut m, splat3(simd, [a[3], b[3], c[3]]));
-                let x = splat3(simd, [a[0], b[0], c[0]]);
-                let y = splat3(simd, [a[1], b[1], c[1]]);
-                let z = splat3(simd, [a[2], b[2], c[2]]);
-                multiply::<S>(&mut m, [x, y, z]);
+        };
+        let Some(rows) = out.next() else { break };
+        for row in 0..3 {
+            if counts {
+                (low[row], high[row]) = (low[row].min(m[row][3]), high[row].max(m[row][3]));
             }
-            Op::Turn(operand) => {
-                multiply::<S>(&mut m, rotation_columns(simd, source.get(operand)));
-            }
-            Op::Move(operand) => {
-                let [x, y, z, _] = source.get(operand);
-                shift::<S>(&mut m, [x, y, z]);
-            }
-            Op::Stretch(operand) => {
-                let [x, y, z, _] = source.get(operand);
-                for row in &mut m {
-                    *row = [row[0] * x, row[1] * y, row[2] * z, row[3]];
-                }
-            }
-
-            Op::Emit(counts) => {
-                let Some(rows) = out.next() else { break };
-                for row in 0..3 {
-                    if counts {
-                        (low[row], high[row]) = (low[row].min(m[row][3]), high[row].max(m[row][3]));
-                    }
-                    store_quads::<S>(m[row], &mut rows[row][first..first + lanes], sink.streams);
-                }
-            }
+            store_quads::<S, STREAMS>(m[row], &mut rows[row][first..first + lanes]);
         }
     }
     for row in 0..3 {
-        low[row].store_slice(&mut sink.extents.low[row][first..first + lanes]);
-        high[row].store_slice(&mut sink.extents.high[row][first..first + lanes]);
+        for lane in 0..lanes {
+            sink.extents.low[row][first + figure_in::<S>(lane)] = low[row].as_slice()[lane];
+            sink.extents.high[row][first + figure_in::<S>(lane)] = high[row].as_slice()[lane];
+        }
+    }
+}
+
+#[inline(always)]
+fn apply<S: Simd>(simd: S, step: Step, m: &mut Matrix<S>, source: &impl Source<S>, slots: &mut [Slot]) {
+    let lanes = S::f32s::LEN;
+    match step {
+        Step::Load(slot) => {
+            for (entry, saved) in m.as_flattened_mut().iter_mut().zip(&slots[slot]) {
+                *entry = S::f32s::from_slice(simd, &saved[..lanes]);
+            }
+        }
+        Step::Save(slot) => {
+            for (entry, saved) in m.as_flattened().iter().zip(&mut slots[slot]) {
+                entry.store_slice(&mut saved[..lanes]);
+            }
+        }
+        Step::Shift(offset) => shift::<S>(m, splat3(simd, offset)),
+        Step::Multiply([a, b, c]) => {
+            shift::<S>(m, splat3(simd, [a[3], b[3], c[3]]));
+            let x = splat3(simd, [a[0], b[0], c[0]]);
+            let y = splat3(simd, [a[1], b[1], c[1]]);
+            let z = splat3(simd, [a[2], b[2], c[2]]);
+            multiply::<S>(m, [x, y, z]);
+        }
+        Step::Turn(operand) => {
+            multiply::<S>(m, rotation_columns(simd, source.get(operand)));
+        }
+        Step::Move(operand) => {
+            let [x, y, z, _] = source.get(operand);
+            shift::<S>(m, [x, y, z]);
+        }
+        Step::Stretch(operand) => {
+            let [x, y, z, _] = source.get(operand);
+            for row in m {
+                *row = [row[0] * x, row[1] * y, row[2] * z, row[3]];
+            }
+        }
     }
 }

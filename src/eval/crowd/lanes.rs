@@ -33,62 +33,106 @@ pub fn multiply<S: Simd>(m: &mut Matrix<S>, columns: [[S::f32s; 3]; 3]) {
     }
 }
 
-/// The matrix of a quaternion, with its normalisation folded in.
+/// The matrix of a unit quaternion. The spline keeps to that length, so no time is spent on normalising.
 #[inline(always)]
 pub fn rotation_columns<S: Simd>(simd: S, [x, y, z, w]: [S::f32s; 4]) -> [[S::f32s; 3]; 3] {
     let one = S::f32s::splat(simd, 1.0);
-    let scale = S::f32s::splat(simd, 2.0) / (x.mul_add(x, y * y) + z.mul_add(z, w * w));
-    let (sx, sy, sz) = (x * scale, y * scale, z * scale);
-    let (xx, yy, zz) = (x * sx, y * sy, z * sz);
+    let (sx, sy, sz) = (x + x, y + y, z + z);
     let (wx, wy, wz) = (w * sx, w * sy, w * sz);
+    let (not_y, not_z) = ((-y).mul_add(sy, one), (-z).mul_add(sz, one));
     [
-        [one - yy - zz, x.mul_add(sy, wz), x.mul_sub(sz, wy)],
-        [x.mul_sub(sy, wz), one - xx - zz, y.mul_add(sz, wx)],
-        [x.mul_add(sz, wy), y.mul_sub(sz, wx), one - xx - yy],
+        [(-y).mul_add(sy, not_z), x.mul_add(sy, wz), x.mul_sub(sz, wy)],
+        [x.mul_sub(sy, wz), (-x).mul_add(sx, not_z), y.mul_add(sz, wx)],
+        [x.mul_add(sz, wy), y.mul_sub(sz, wx), (-x).mul_add(sx, not_y)],
     ]
 }
 
-/// One quad a lane becomes one vector a component.
+/// The figure of its group that a lane holds. With this order, turning quads into vectors of components and back
+/// never moves a number between the 128-bit blocks of a vector, which would take twice as long.
 #[inline(always)]
-pub fn load_quads<S: Simd>(simd: S, quads: &[[f32; 4]]) -> [S::f32s; 4] {
-    let (numbers, n) = (quads.as_flattened(), S::f32s::LEN);
-    let (xz_low, yw_low) =
-        S::f32s::from_slice(simd, &numbers[..n]).deinterleave(S::f32s::from_slice(simd, &numbers[n..2 * n]));
-    let (xz_high, yw_high) =
-        S::f32s::from_slice(simd, &numbers[2 * n..3 * n]).deinterleave(S::f32s::from_slice(simd, &numbers[3 * n..]));
-    let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
-    [x, y, z, w]
+pub fn figure_in<S: Simd>(lane: usize) -> usize {
+    lane % 4 * (S::f32s::LEN / 4) + lane / 4
 }
 
-/// The inverse of [`load_quads`].
+/// The inverse of [`figure_in`].
 #[inline(always)]
-pub fn store_quads<S: Simd>([x, y, z, w]: [S::f32s; 4], quads: &mut [[f32; 4]], streams: bool) {
-    let ((xz_low, xz_high), (yw_low, yw_high)) = (x.interleave(z), y.interleave(w));
-    let ((a, b), (c, d)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
-    for (vector, numbers) in [a, b, c, d].iter().zip(quads.as_flattened_mut().chunks_exact_mut(S::f32s::LEN)) {
-        if streams { stream::<S>(*vector, numbers) } else { vector.store_slice(numbers) }
-    }
+pub fn lane_of<S: Simd>(figure: usize) -> usize {
+    figure % (S::f32s::LEN / 4) * 4 + figure / (S::f32s::LEN / 4)
 }
 
-/// Writes past the caches, which saves reading memory that is about to be replaced. [`finish_streams`] must follow.
+/// Transposes each 4×4 block.
 #[inline(always)]
 #[allow(unsafe_code)]
-fn stream<S: Simd>(vector: S::f32s, numbers: &mut [f32]) {
+fn transposed<S: Simd>(vectors: [S::f32s; 4]) -> [S::f32s; 4] {
     #[cfg(target_arch = "x86_64")]
-    if numbers.len() == S::f32s::LEN && numbers.as_ptr().addr().is_multiple_of(size_of_val(numbers)) {
+    if S::f32s::LEN > 4 {
         use std::arch::x86_64::*;
-        let (from, to) = (vector.as_slice().as_ptr(), numbers.as_mut_ptr());
-        // SAFETY: SIMD has no safe streaming store. Both slices are one vector long, the target is aligned, and a
+        use std::mem::transmute_copy;
+        macro_rules! with {
+            ($low:ident, $high:ident, $shuffle:ident) => {{
+                let [a, b, c, d] = transmute_copy(&vectors);
+                let (p, q, r, s) = ($low(a, b), $low(c, d), $high(a, b), $high(c, d));
+                transmute_copy(&[
+                    $shuffle::<0x44>(p, q),
+                    $shuffle::<0xee>(p, q),
+                    $shuffle::<0x44>(r, s),
+                    $shuffle::<0xee>(r, s),
+                ])
+            }};
+        }
+        // SAFETY: portable SIMD has no shuffle of two vectors within blocks. A vector is just its numbers, and a
         // level has vectors of these widths only if the processor has AVX-512 and AVX.
         return unsafe {
             match S::f32s::LEN {
-                16 => _mm512_stream_ps(to, _mm512_loadu_ps(from)),
-                8 => _mm256_stream_ps(to, _mm256_loadu_ps(from)),
-                _ => _mm_stream_ps(to, _mm_loadu_ps(from)),
+                16 => with!(_mm512_unpacklo_ps, _mm512_unpackhi_ps, _mm512_shuffle_ps),
+                _ => with!(_mm256_unpacklo_ps, _mm256_unpackhi_ps, _mm256_shuffle_ps),
             }
         };
     }
-    vector.store_slice(numbers);
+    // Every other level has one block.
+    assert_eq!(S::f32s::LEN, 4);
+    let [a, b, c, d] = vectors;
+    let ((p, q), (r, s)) = (a.interleave(c), b.interleave(d));
+    let ((x, y), (z, w)) = (p.interleave(r), q.interleave(s));
+    [x, y, z, w]
+}
+
+/// One quad a figure becomes one vector a component.
+#[inline(always)]
+pub fn load_quads<S: Simd>(simd: S, quads: &[[f32; 4]]) -> [S::f32s; 4] {
+    let mut vectors = [S::f32s::splat(simd, 0.0); 4];
+    for (vector, numbers) in vectors.iter_mut().zip(quads.as_flattened().chunks_exact(S::f32s::LEN)) {
+        *vector = S::f32s::from_slice(simd, numbers);
+    }
+    transposed::<S>(vectors)
+}
+
+/// The inverse of [`load_quads`]. One that `STREAMS` writes past the caches, which saves reading memory that is
+/// about to be replaced, and [`finish_streams`] must follow it.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub fn store_quads<S: Simd, const STREAMS: bool>(components: [S::f32s; 4], quads: &mut [[f32; 4]]) {
+    let (vectors, numbers) = (transposed::<S>(components), &mut quads.as_flattened_mut()[..4 * S::f32s::LEN]);
+    #[cfg(target_arch = "x86_64")]
+    if STREAMS && numbers.as_ptr().addr().is_multiple_of(64) {
+        use std::arch::x86_64::*;
+        for (vector, numbers) in vectors.iter().zip(numbers.chunks_exact_mut(S::f32s::LEN)) {
+            let (from, to) = (vector.as_slice().as_ptr(), numbers.as_mut_ptr());
+            // SAFETY: SIMD has no safe streaming store. Both slices are one vector long, the target is aligned, and a
+            // level has vectors of these widths only if the processor has AVX-512 and AVX.
+            unsafe {
+                match S::f32s::LEN {
+                    16 => _mm512_stream_ps(to, _mm512_loadu_ps(from)),
+                    8 => _mm256_stream_ps(to, _mm256_loadu_ps(from)),
+                    _ => _mm_stream_ps(to, _mm_loadu_ps(from)),
+                }
+            }
+        }
+        return;
+    }
+    for (vector, numbers) in vectors.iter().zip(numbers.chunks_exact_mut(S::f32s::LEN)) {
+        vector.store_slice(numbers);
+    }
 }
 
 #[allow(unsafe_code)]
@@ -100,7 +144,7 @@ pub fn finish_streams() {
     }
 }
 
-/// The quaternion of Euler angles in degrees, up to its length and sign.
+/// The quaternion of Euler angles in degrees, up to its sign.
 #[inline(always)]
 pub fn euler_rotation<S: Simd>(simd: S, order: Order, angles: [S::f32s; 4]) -> [S::f32s; 4] {
     let mut q = [S::f32s::splat(simd, 0.0); 4];

@@ -106,10 +106,14 @@ impl Crowd {
         // More than this would not stay in the caches anyway.
         const CACHED_BYTES: usize = 16 << 20;
         let (nodes, streams) = (self.operands.rig.nodes().len(), size_of_val(rows) > CACHED_BYTES);
-        let job = Job { operands: &self.operands, spline: &self.spline, plan: &self.plan, root, streams };
+        let job = Job { operands: &self.operands, spline: &self.spline, plan: &self.plan, root };
         let run = |figures: &[Figure], rows: &mut [[f32; 4]], extents: &mut [Extents], scratch: &Mutex<Scratch>| {
             let scratch = &mut scratch.lock().unwrap_or_else(PoisonError::into_inner);
-            dispatch!(self.level.level, simd => job.run(simd, figures, scratch, rows, extents));
+            if streams {
+                dispatch!(self.level.level, simd => job.run::<_, true>(simd, figures, scratch, rows, extents));
+            } else {
+                dispatch!(self.level.level, simd => job.run::<_, false>(simd, figures, scratch, rows, extents));
+            }
         };
         let threads = self.scratch.len().min(figures.len() * nodes / SMALLEST_SHARE);
         if threads <= 1 {

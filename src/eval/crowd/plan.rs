@@ -6,11 +6,24 @@ use super::WorldMatrices;
 use super::operands::Operands;
 use super::spline::Spline;
 use crate::eval::compiled::Motion;
-use crate::rig::{Drive, Edits, Step};
+use crate::rig::{self, Drive, Edits};
 
 /// Each acts on a current matrix that the kernel keeps in registers.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Op {
+    Step(Step),
+    /// Writes the current matrix as the next node's. If true, that node counts toward the figure's extents.
+    Emit(bool),
+    /// The usual node in one: a shift, a turn by an operand, and then `Emit`.
+    Joint {
+        offset: [f32; 3],
+        turn: usize,
+        counts: bool,
+    },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Step {
     /// Slot 0 holds the root matrix.
     Load(usize),
     Save(usize),
@@ -20,8 +33,6 @@ pub(super) enum Op {
     Turn(usize),
     Move(usize),
     Stretch(usize),
-    /// Writes the current matrix as the next node's. If true, that node counts toward the figure's extents.
-    Emit(bool),
 }
 
 pub(super) struct Plan {
@@ -43,16 +54,16 @@ impl Plan {
         for (index, node) in rig.nodes().iter().enumerate() {
             slot_of[index] = node.parent.map_or(0, |parent| slot_of[parent]);
             if node.parent.is_none_or(|parent| parent + 1 != index) {
-                plan.ops.push(Op::Load(slot_of[index]));
+                plan.add(Step::Load(slot_of[index]));
             }
             let mut still = DAffine3::IDENTITY;
             for step in &node.steps {
                 let drive = match step {
-                    Step::Fixed(transform) => {
+                    rig::Step::Fixed(transform) => {
                         still *= transform.affine();
                         continue;
                     }
-                    Step::Driven(drive) => drive,
+                    rig::Step::Driven(drive) => drive,
                 };
                 let edited = |joint: &usize| edits.contains_key(joint);
                 let next = moving.next_if(|(_, operand)| operand.drive == *drive);
@@ -61,31 +72,43 @@ impl Plan {
                     continue;
                 };
                 plan.multiply(std::mem::take(&mut still));
-                plan.ops.push(match drive {
-                    Drive::Hinge { .. } | Drive::Ball { .. } => Op::Turn(number),
-                    Drive::Slide { .. } | Drive::Position { .. } => Op::Move(number),
-                    Drive::Stretch { .. } => Op::Stretch(number),
+                plan.add(match drive {
+                    Drive::Hinge { .. } | Drive::Ball { .. } => Step::Turn(number),
+                    Drive::Slide { .. } | Drive::Position { .. } => Step::Move(number),
+                    Drive::Stretch { .. } => Step::Stretch(number),
                 });
                 if spline.is_empty() || operand.sources.iter().any(edited) {
                     plan.direct.push(number);
                 }
             }
             plan.multiply(still);
-            plan.ops.push(Op::Emit(node.is_in_figure()));
+            plan.emit(node.is_in_figure());
             if rig.children(index).nth(1).is_some() {
                 slot_of[index] += 1;
                 plan.slots = plan.slots.max(slot_of[index] + 1);
-                plan.ops.push(Op::Save(slot_of[index]));
+                plan.add(Step::Save(slot_of[index]));
             }
         }
         plan
     }
 
+    fn add(&mut self, step: Step) {
+        self.ops.push(Op::Step(step));
+    }
+
+    fn emit(&mut self, counts: bool) {
+        let (op, fused) = match self.ops[..] {
+            [.., Op::Step(Step::Shift(offset)), Op::Step(Step::Turn(turn))] => (Op::Joint { offset, turn, counts }, 2),
+            _ => (Op::Emit(counts), 0),
+        };
+        self.ops.splice(self.ops.len() - fused.., [op]);
+    }
+
     fn multiply(&mut self, matrix: DAffine3) {
         if matrix.matrix3 != DMat3::IDENTITY {
-            self.ops.push(Op::Multiply(WorldMatrices::rows_of(matrix)));
+            self.add(Step::Multiply(WorldMatrices::rows_of(matrix)));
         } else if matrix != DAffine3::IDENTITY {
-            self.ops.push(Op::Shift(matrix.translation.as_vec3().into()));
+            self.add(Step::Shift(matrix.translation.as_vec3().into()));
         }
     }
 }

@@ -80,8 +80,8 @@ impl Positions {
         for (block, out) in times.chunks(BLOCK).zip(out.chunks_mut(BLOCK * nodes)) {
             self.sample(simd, block, values, pose);
             for first in (0..block.len()).step_by(S::f32s::LEN) {
-                let sink = Sink { out: &mut matrices, extents: &mut extents, first, streams: false };
-                flatten(simd, &self.plan.ops, &Gathered { simd, values, first }, slots, sink);
+                let sink = Sink { out: &mut matrices, extents: &mut extents, first };
+                flatten::<S, false>(simd, &self.plan.ops, &Gathered { simd, values, first }, slots, sink);
             }
             for (lane, out) in out.chunks_exact_mut(nodes).enumerate() {
                 for (place, [x, y, z]) in out.iter_mut().zip(&matrices) {
@@ -113,7 +113,7 @@ impl Positions {
             }
             if let Some(order) = order {
                 for quads in values[number].chunks_exact_mut(S::f32s::LEN) {
-                    store_quads::<S>(euler_rotation(simd, order, load_quads(simd, quads)), quads, false);
+                    store_quads::<S, false>(euler_rotation(simd, order, load_quads(simd, quads)), quads);
                 }
             }
         }
