@@ -1,5 +1,5 @@
 # `make run FILE=walk.bvh` opens a file. ARGS passes any other options.
-.PHONY: run test lint bench check-exports pictures
+.PHONY: run install test lint bench check-exports fuzz pictures
 
 # Set where rustup puts cargo, for a shell that has not been restarted since.
 export PATH := $(PATH):$(HOME)/.cargo/bin
@@ -18,6 +18,11 @@ run:
 		$(SKELVIEW) $(if $(FILE),"$$FILE") $(ARGS); \
 	fi
 
+install:
+	@scripts/install-packages run
+	cargo install --locked --path .
+	@if [ "$$(uname)" = Linux ]; then scripts/install-desktop; fi
+
 test:
 	@scripts/install-packages test
 	cargo test --locked
@@ -25,6 +30,10 @@ test:
 lint:
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
+	cargo fmt --check --manifest-path benches/bevy/Cargo.toml
+	cargo clippy --locked $(BEVY) -- -D warnings
+	cargo fmt --check --manifest-path fuzz/Cargo.toml
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(TARGET) -- -D warnings
 	shellcheck .ci/run scripts/*
 
 bench:
@@ -38,6 +47,9 @@ check-exports:
 	@scripts/install-packages exports
 	cargo build --locked --release
 	scripts/check-exports $(FILES)
+
+fuzz:
+	scripts/fuzz $(TARGETS)
 
 pictures:
 	@scripts/install-packages pictures

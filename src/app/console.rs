@@ -21,11 +21,13 @@ pub fn warn(text: &str) {
 /// Runs a long job with a progress bar if there is a terminal. An interrupt cancels it, so that it can clean up.
 pub fn with_progress<T>(job: impl FnOnce(Progress) -> Result<T>) -> Result<T> {
     let progress = Progress::default();
-    let (interrupted, mut was_asked) = (progress.clone(), false);
+    let interrupted = progress.clone();
     // With no handler an interrupt still ends the job, and only leaves its temporary file.
     _ = ctrlc::set_handler(move || {
         interrupted.cancel();
-        std::mem::replace(&mut was_asked, true).then(|| std::process::exit(130));
+        // Reading a file cannot be cancelled, but it has nothing to clean up either.
+        std::thread::sleep(Duration::from_secs(10));
+        std::process::exit(130);
     });
     let ((guard, ended), watched) = (mpsc::channel::<()>(), progress.clone());
     let watcher = std::thread::spawn(move || {

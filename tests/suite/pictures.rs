@@ -132,3 +132,19 @@ fn a_shape_casts_a_shadow_on_the_ground() {
     // The light is in front, so the shadow falls behind, toward +Y.
     assert!(image.get_pixel(107, 68)[0] + 40 < image.get_pixel(107, 132)[0]);
 }
+
+#[test]
+fn a_lost_device_is_an_error_and_a_new_one_draws_again() {
+    let scene = shapes("{ sphere = 1 }");
+    let list = DrawList::of_figure(&scene, Layers::usual(scene.rig()));
+    let shot = Shot::new(&scene, vec![&list], &scene.view(&flat_front(), dvec2(32.0, 32.0)));
+    let fresh = || skelview::render::Renderer::new(&skelview::render::Gpu::headless().unwrap());
+    let mut doomed = fresh();
+    let before = snapshot(&mut doomed, &shot, [32, 32], None).unwrap();
+    doomed.gpu().device.destroy();
+    let other = scene.twin();
+    for shot in [&Shot::new(&other, vec![&list], &other.view(&flat_front(), dvec2(32.0, 32.0))), &shot] {
+        assert!(snapshot(&mut doomed, shot, [32, 32], None).unwrap_err().message.contains("graphics driver failed"));
+    }
+    assert_eq!(snapshot(&mut fresh(), &shot, [32, 32], None).unwrap(), before);
+}

@@ -88,3 +88,15 @@ fn work_that_cannot_be_restored_is_kept() {
     drop(panels);
     assert!(!next_start(&folder).has("Restore"));
 }
+
+#[test]
+fn a_save_that_fails_says_so_and_keeps_the_work() {
+    let folder = Folder::with(&[("state", "a file where the folder should be")]);
+    let mut panels = next_start(&folder);
+    panels.type_into("Value of bow", "30");
+    panels.serve();
+    assert!(matches!(panels.interface().notice.take(), Some(Notice::Failed(text)) if text.contains("no copy")));
+    panels.interface().requests.push(Request::Chosen(skelview::ui::Purpose::SavePose, folder.path("state/pose.toml")));
+    panels.serve();
+    assert!(matches!(panels.interface().notice, Some(Notice::Failed(_))) && panels.editor().has_unsaved_work());
+}

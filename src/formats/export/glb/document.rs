@@ -102,6 +102,6 @@ fn append(list: &mut Value, item: Value) -> usize {
     let mut items = if let Value::Array(items) = list.take() { items } else { Vec::new() };
     items.push(item);
     let index = items.len() - 1;
-    *list = items.into();
+    *list = Value::Array(items);
     index
 }

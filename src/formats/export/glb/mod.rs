@@ -71,6 +71,7 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Context) -> Resu
 impl Writer<'_> {
     fn add_node(&mut self, node: usize, pose: &[f64]) -> Result<()> {
         let (rig, first) = (&self.export.asset.rig, self.rest.len());
+        self.export.progress.step("node", node, rig.nodes().len())?;
         let (name, mut parent) = (&rig.nodes()[node].name, rig.nodes()[node].parent.map(|parent| self.places[parent]));
         add_chain(rig, node, pose, self.export.placement, &mut self.rest);
         self.roots.extend(parent.is_none().then_some(first));

@@ -1,0 +1,58 @@
+name: Test and build
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: .ci/run
+
+  build:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-22.04, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - if: runner.os != 'Linux'
+        name: Test all that needs no ffmpeg
+        run: cargo test --locked -- --skip films::
+      - run: cargo build --locked --release
+      - name: Pack
+        run: |
+          name=skelview-$RUNNER_OS-$RUNNER_ARCH
+          mkdir "$name"
+          cp "target/release/skelview$([ "$RUNNER_OS" != Windows ] || echo .exe)" README.md LICENSE-* "$name"
+          cp -r docs assets/desktop "$name"
+          tar czf "$name.tar.gz" "$name"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: skelview-${{ runner.os }}
+          path: skelview-*.tar.gz
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [test, build]
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" skelview-*.tar.gz --draft --repo "$GITHUB_REPOSITORY"
+        env:
+          GH_TOKEN: ${{ github.token }}
