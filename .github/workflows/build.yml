@@ -29,7 +29,7 @@ jobs:
       - uses: actions/checkout@v4
       - if: runner.os != 'Linux'
         name: Test all that needs no ffmpeg
-        run: cargo test --locked -- --skip films::
+        run: cargo test --locked -- --skip films
       - run: cargo build --locked --release
       - name: Pack
         run: |

@@ -41,9 +41,10 @@ fn pairs(rig: &Rig) -> Vec<[usize; 2]> {
         let nodes = rig.nodes().iter().enumerate().filter(move |(_, node)| Side::of_name(&node.name) == Some(side));
         nodes.map(|(index, node)| (node.name.to_lowercase(), index))
     };
-    // Some exporters end each name with a number of its own.
+    // Some exporters give each name a number of its own.
     let unnumbered = |name: &str| {
-        name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix('_').map(|stem| format!("{stem}_"))
+        let words: Vec<&str> = name.split(['_', '-']).map(|word| if word.parse::<u32>().is_ok() { "#" } else { word }).collect();
+        words.contains(&"#").then(|| words.join("_"))
     };
     let mut rights: HashMap<String, usize> =
         on(Side::Right).filter_map(|(name, index)| Some((unnumbered(&name)?, index))).collect();
@@ -82,7 +83,7 @@ impl<'a> Mirror<'a> {
 
     /// Lays each node's bones along the reflections of its twin's.
     fn find_image(&mut self) {
-        let (rig, rest, mut turns) = (self.rig, &self.rest, Vec::<DQuat>::new());
+        let (rig, rest, mut turns, mut is_in_body) = (self.rig, &self.rest, Vec::<DQuat>::new(), Vec::<bool>::new());
         for (node, own) in rig.nodes().iter().enumerate() {
             let (side, twin) = self.twins[node];
             // Twins come first, and a node in the middle may have a child that is off to one side for good.
@@ -94,10 +95,9 @@ impl<'a> Mirror<'a> {
                 .take(3)
                 .map(|&child| [self.reflection * rest.bone(twin, self.twins[child].1), rest.bone(node, child)]);
             let bones: Vec<[DVec3; 2]> = bones.filter(|pair| pair.iter().all(|bone| bone.length() > 1e-9)).collect();
-            let is_in_body = own.parent.is_some_and(|parent| turns[parent] != DQuat::IDENTITY || side.is_some());
-            let is_in_body = is_in_body || below.iter().any(|&child| self.twins[child].0.is_some());
+            is_in_body.push(own.parent.is_some_and(|parent| is_in_body[parent]) || below.iter().any(|&child| self.twins[child].0.is_some()));
             turns.push(alignment(
-                if is_in_body { &bones } else { &[] },
+                if is_in_body[node] { &bones } else { &[] },
                 own.parent.map_or(DQuat::IDENTITY, |parent| turns[parent]),
             ));
             let parent = self.image.parent(rig, node);
