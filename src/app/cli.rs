@@ -100,6 +100,9 @@ pub struct RenderArgs {
     /// The film's frames a second, which do not change its speed [default: the clip's, up to 30]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     pub fps: Option<String>,
+    /// Play the motion N times, which slows a turntable down
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub repeat: Option<String>,
     /// Take the camera once round the figure
     #[arg(long)]
     pub turntable: bool,
@@ -244,6 +247,9 @@ pub struct PoseOptions {
     /// Bring a node to a point, in the file's own axes and units; ROLL,PITCH,YAW may follow (repeatable)
     #[arg(long, value_name = "NODE=X,Y,Z")]
     pub reach: Vec<String>,
+    /// For a sheet, whose clips differ in length: a moment past the end is the last.
+    #[arg(skip)]
+    pub holds_last: bool,
 }
 
 impl PoseOptions {

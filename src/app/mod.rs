@@ -2,6 +2,7 @@
 
 mod bench;
 mod cli;
+mod completions;
 mod console;
 mod explain;
 mod export;
@@ -15,8 +16,6 @@ mod values;
 mod window;
 
 use std::process::ExitCode;
-
-use clap::CommandFactory;
 
 pub use files::{Files, Finished, Overrides};
 
@@ -32,11 +31,7 @@ pub fn main() -> ExitCode {
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Export(args)) => export::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
-        Some(Command::Completions { shell }) => console::print(|out| {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "skelview", &mut script);
-            out.write_all(&script)
-        }),
+        Some(Command::Completions { shell }) => completions::run(shell),
     };
     outcome.map_or_else(
         |error| {

@@ -57,10 +57,16 @@ impl Setup {
         if let Some(name) = &options.clip {
             self.clip = Some(self.asset.clip_named(name)?);
         }
-        let frame = values::option("frame", &options.frame, "a whole number", |text| text.parse().ok())?;
+        let frame = values::option("frame", &options.frame, "a whole number", |text| text.parse::<i64>().ok())?;
         let time = values::option("time", &options.time, "a number of seconds", values::number)?;
         self.time = match (self.chosen_clip(), frame, time) {
             (_, None, None) => None,
+            (None, ..) if options.holds_last => None,
+            (Some(clip), ..)
+                if options.holds_last && time.or(frame.map(|frame| frame as f64 / clip.fps)) > Some(clip.seconds) =>
+            {
+                Some(clip.seconds)
+            }
             (None, ..) => bail!("the file has no motion, so it has no frames or times to choose from"),
             (Some(clip), Some(frame), _) => Some(clip.time_of_frame(frame)?),
             (Some(clip), None, Some(time)) => Some(clip.checked_time(time)?),

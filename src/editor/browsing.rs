@@ -94,17 +94,17 @@ impl Editor {
     }
 
     pub(super) fn refresh_gallery(&mut self) {
+        let (framing, size) = (self.pending_framing.take(), self.viewport);
+        self.gallery_mut().filter(|_| framing.is_some()).into_iter().for_each(|gallery| gallery.arrange(size));
         self.pose();
-        let Some(Browser { gallery, .. }) = &self.browser else { return };
-        if let Some(framing) = self.pending_framing.take() {
-            self.camera = gallery.camera(framing, None, self.viewport);
+        if let Some((gallery, framing)) = self.many().zip(framing) {
+            self.camera = gallery.camera(framing, None, size);
         }
     }
 }
 
-/// The camera as it would be if the figure stood at the origin.
-fn standing_camera(scene: &Scene, camera: Camera, follows: bool) -> Camera {
-    let standing = scene.standing();
-    let travel = if follows { glam::DVec3::ZERO } else { scene.stage().travel(scene.time()) };
-    Camera { target: standing.point(camera.target + travel), distance: standing.scale * camera.distance, ..camera }
+/// The camera as it would be if the figure stood at the origin, and the figure's size.
+fn standing_camera(scene: &Scene, camera: Camera, follows: bool) -> (Camera, f64) {
+    let foot = scene.stage().foot(if follows { scene.time() } else { 0.0 });
+    (Camera { target: camera.target - foot, ..camera }, scene.stage().size)
 }

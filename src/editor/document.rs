@@ -95,7 +95,11 @@ impl Editor {
         self.end_gesture();
         self.openings += 1;
         let left_behind = self.document.clone();
-        self.show(Document::new(asset, self.openings));
+        // Coming back to one of a gallery's files brings back the work on it.
+        let earlier = self.history.past().iter().rfind(|past| Arc::ptr_eq(&past.asset.rig, &asset.rig));
+        let earlier = earlier.filter(|past| past.is_unsaved() && past.opening != left_behind.opening).cloned();
+        earlier.iter().for_each(|earlier| self.history.forget(|document| document.opening == earlier.opening));
+        self.show(earlier.unwrap_or_else(|| Document::new(asset, self.openings)));
         self.open_lab_for_lesson();
         self.end_gesture();
         if !left_behind.is_unsaved() {
@@ -152,7 +156,14 @@ impl Editor {
         if before.opening != self.document.opening {
             self.leave_for(old, &new);
             (self.hand, self.traced) = Default::default();
-            self.playback = Playback { speed: self.playback.speed, ..Playback::opening(&new) };
+            if before.is_unsaved() {
+                self.left_at.insert(before.opening, Playback { playing: false, ..self.playback });
+            }
+            let earlier = self
+                .left_at
+                .remove(&self.document.opening)
+                .filter(|at| at.clip.is_none_or(|clip| clip < new.clips.len()));
+            self.playback = Playback { speed: self.playback.speed, ..earlier.unwrap_or(Playback::opening(&new)) };
             (self.selection, self.lab.relative_to, self.placement, self.figures) = (None, None, new.placement, 1);
             self.layers = Layers::usual(&new.rig);
             self.pending_framing = Some(Framing { orthographic: self.camera.orthographic, ..Framing::default() });

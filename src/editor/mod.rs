@@ -15,7 +15,7 @@ mod saving;
 mod viewpoint;
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, DVec3, dvec2};
 
@@ -54,6 +54,8 @@ pub struct Editor {
 
     document: Document,
     history: History<Document>,
+    /// For each opening that was left with unsaved work, the moment that the work was on.
+    left_at: BTreeMap<u64, Playback>,
     browser: Option<Browser>,
     scene: Scene,
     solver: OnceCell<Solver>,
@@ -67,8 +69,8 @@ pub struct Editor {
     extremities: Vec<usize>,
     /// Framing waits for the next refresh, when the scene and the viewport are known.
     pending_framing: Option<Framing>,
-    /// Takes the place of that framing. It is for a figure that stands at the origin.
-    kept_camera: Option<Camera>,
+    /// Takes the place of that framing. It is for a figure of this size that stands at the origin.
+    kept_camera: Option<(Camera, f64)>,
     /// How far the figure had travelled when the camera was last placed.
     travelled: DVec3,
 }
@@ -99,6 +101,7 @@ impl Editor {
             partial_list: DrawList::default(),
             guide_list: DrawList::default(),
             openings: 0,
+            left_at: BTreeMap::new(),
             browser: None,
             kept_camera: None,
             lab: Lab::default(),

@@ -57,9 +57,8 @@ impl Editor {
         let states: Vec<&Document> = self.history.past().iter().chain([&self.document]).collect();
         let last_states = states.chunk_by(|a, b| a.opening == b.opening).filter_map(|run| run.last());
         let moment = |document: &Document| {
-            self.clip()
-                .filter(|_| document.opening == self.opening())
-                .map(|clip| (clip.name.clone(), self.playback.time))
+            let playback = self.left_at.get(&document.opening).unwrap_or(&self.playback);
+            Some((document.asset.clips.get(playback.clip?)?.name.clone(), playback.time))
         };
         last_states.filter(|state| state.is_unsaved()).map(|state| Work::of(state, moment(state))).collect()
     }

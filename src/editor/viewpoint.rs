@@ -64,10 +64,11 @@ impl Editor {
             self.camera.target += travelled - self.travelled;
         }
         self.travelled = travelled;
-        if let Some(standing) = self.kept_camera.take() {
-            let own = self.scene.standing();
-            let (target, distance) = ((standing.target - own.offset) / own.scale, standing.distance / own.scale);
-            (self.camera, self.pending_framing) = (Camera { target, distance, ..standing }, None);
+        if let Some((kept, size)) = self.kept_camera.take() {
+            // A figure of much the same size gets just the same camera.
+            let scale = Some(self.scene.stage().size / size).filter(|scale| (scale - 1.0).abs() > 0.04).unwrap_or(1.0);
+            let target = self.scene.stage().foot(self.playback.time) + scale * kept.target;
+            (self.camera, self.pending_framing) = (Camera { target, distance: scale * kept.distance, ..kept }, None);
         }
         if let Some(framing) = self.pending_framing.take() {
             let points = self.scene.outline_of_clip(self.follow, 0.0..=f64::INFINITY);

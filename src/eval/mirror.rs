@@ -43,7 +43,8 @@ fn pairs(rig: &Rig) -> Vec<[usize; 2]> {
     };
     // Some exporters give each name a number of its own.
     let unnumbered = |name: &str| {
-        let words: Vec<&str> = name.split(['_', '-']).map(|word| if word.parse::<u32>().is_ok() { "#" } else { word }).collect();
+        let words: Vec<&str> =
+            name.split(['_', '-']).map(|word| if word.parse::<u32>().is_ok() { "#" } else { word }).collect();
         words.contains(&"#").then(|| words.join("_"))
     };
     let mut rights: HashMap<String, usize> =
@@ -95,7 +96,10 @@ impl<'a> Mirror<'a> {
                 .take(3)
                 .map(|&child| [self.reflection * rest.bone(twin, self.twins[child].1), rest.bone(node, child)]);
             let bones: Vec<[DVec3; 2]> = bones.filter(|pair| pair.iter().all(|bone| bone.length() > 1e-9)).collect();
-            is_in_body.push(own.parent.is_some_and(|parent| is_in_body[parent]) || below.iter().any(|&child| self.twins[child].0.is_some()));
+            is_in_body.push(
+                own.parent.is_some_and(|parent| is_in_body[parent])
+                    || below.iter().any(|&child| self.twins[child].0.is_some()),
+            );
             turns.push(alignment(
                 if is_in_body[node] { &bones } else { &[] },
                 own.parent.map_or(DQuat::IDENTITY, |parent| turns[parent]),

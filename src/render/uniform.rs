@@ -98,7 +98,8 @@ fn key_light(shot: &Shot) -> (Camera, f64) {
     let light = Camera {
         target,
         theta: stage.front - 25.0,
-        phi: 32.0,
+        // With no grid this is a figure for print, whose shadows should stay within it.
+        phi: if shot.grid { 32.0 } else { 16.0 },
         distance: radius,
         fov: 90.0,
         orthographic: true,

@@ -64,7 +64,7 @@ impl Placement {
     }
 
     pub fn unit_name(&self) -> String {
-        let known = Self::UNITS.iter().find(|(unit, _)| (unit / self.unit - 1.0).abs() < 1e-6);
+        let known = Self::UNITS.iter().find(|(unit, _)| (unit / self.unit - 1.0).abs() < 1e-3);
         known.map_or_else(|| format!("units of {} m", words::number(self.unit, 9)), |(_, name)| (*name).to_owned())
     }
 }

@@ -44,7 +44,16 @@ impl Framing {
             near: self.near,
             far: self.far,
         };
-        self.fit(camera, &points, size)
+        let mut camera = self.fit(camera, &points, size);
+        // Centring a wide, flat scene takes the target under the floor, where zooming in would find nothing.
+        let look = camera.basis()[2];
+        let ahead = (bounds.centre().z - camera.target.z) / look.z;
+        let is_astray = !(bounds.min.z..=bounds.max.z).contains(&camera.target.z) && self.target.is_none();
+        if is_astray && ahead.abs() < 0.8 * camera.distance {
+            camera.target += look * ahead;
+            camera.distance += if camera.orthographic { 0.0 } else { ahead };
+        }
+        camera
     }
 
     /// Moves the camera's target and distance, unless they were given, until it shows all of `points`.
@@ -64,7 +73,7 @@ impl Framing {
             let on_target_plane = |(across, depth): (DVec2, f64)| (across * distance / (distance + depth)).extend(0.0);
             let middle = Bounds::of(points.iter().map(seen).map(on_target_plane)).centre();
             camera.distance = self.distance.unwrap_or(distance);
-            if self.target.is_none() && middle.is_finite() && round < 3 {
+            if self.target.is_none() && self.distance.is_none() && middle.is_finite() && round < 3 {
                 camera.target += side * middle.x + up * middle.y;
             }
         }

@@ -105,6 +105,11 @@ impl Stage {
         Bounds::of(self.path.iter().copied()).size().max_element() > 0.75 * self.size
     }
 
+    /// The point of the floor that the figure is over.
+    pub fn foot(&self, time: f64) -> DVec3 {
+        self.sweep_at(time).centre().with_z(self.floor)
+    }
+
     pub fn sweep_at(&self, time: f64) -> Bounds {
         self.sweep.shifted(self.travel(time))
     }

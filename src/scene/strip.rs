@@ -6,7 +6,7 @@ use super::{DrawList, Framing, Part, Placing, Scene, Setting};
 use crate::math::{Bounds, Camera};
 
 /// Between one pose and the next, as shares of the figure's size.
-const LEAST_GAP: f64 = 0.05;
+const LEAST_GAP: f64 = 0.07;
 const WIDEST_GAP: f64 = 0.5;
 
 pub struct Strip {
@@ -24,7 +24,7 @@ impl Strip {
             .map_or(DVec3::ZERO, |(&last, &first)| stage.travel(last) - stage.travel(first));
         // A figure that travels is seen going from left to right, and a little from the front.
         let theta =
-            if way.length() > 0.75 * size { way.y.atan2(way.x).to_degrees() - 80.0 } else { stage.front + 30.0 };
+            if way.length() > 0.75 * size { way.y.atan2(way.x).to_degrees() - 80.0 } else { stage.front - 35.0 };
         let framing = Framing {
             theta: framing.theta.or(Some(theta)),
             phi: framing.phi.or(Some(78.0)),

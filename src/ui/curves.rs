@@ -22,6 +22,7 @@ pub struct Series {
     /// At even times across the ruler.
     pub values: Vec<f64>,
     pub now: f64,
+    pub is_from_zero: bool,
     /// Series in different units have scales of their own.
     pub unit: &'static str,
 }
@@ -46,7 +47,14 @@ pub fn of_selection(ui: &mut Ui, editor: &mut Editor, scale: TimeScale) {
                 (values.pop()?, if joint.kind.is_angle() { rig.angle_unit().name() } else { joint.kind.name() });
             let is_of_interest =
                 joint.kind.is_angle() || values.iter().any(|value| (value - now).abs() > 1e-5 * now.abs());
-            is_of_interest.then(|| Series { name: short_name(&joint.name).into(), color: ACCENT, values, now, unit })
+            is_of_interest.then(|| Series {
+                name: short_name(&joint.name).into(),
+                color: ACCENT,
+                values,
+                now,
+                unit,
+                is_from_zero: false,
+            })
         };
         let curves = joints.iter().enumerate().filter_map(curve).take(MOST_CURVES);
         series.extend(curves.zip(colors).map(|(curve, color)| Series { color, ..curve }));
@@ -57,7 +65,12 @@ pub fn of_selection(ui: &mut Ui, editor: &mut Editor, scale: TimeScale) {
 /// A drag on it scrubs, as one on the ruler does.
 pub fn plot(ui: &mut Ui, editor: &mut Editor, scale: TimeScale, series: &[Series], hint: &str) {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::click_and_drag());
-    let legend: Vec<String> = series.iter().map(|own| format!("{} {}", own.name, number(own.now, 3))).collect();
+    let legend: Vec<String> = series
+        .iter()
+        .map(
+            |own| if own.values.is_empty() { own.name.clone() } else { format!("{} {}", own.name, number(own.now, 3)) },
+        )
+        .collect();
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, format!("Plot of {}", legend.join(", "))));
     response.interact_pointer_pos().into_iter().for_each(|pointer| editor.go_to_frame(scale.frame(pointer.x)));
     let (painter, weak, font) = (ui.painter_at(rect), ui.visuals().weak_text_color(), FontId::proportional(11.5));
@@ -67,7 +80,12 @@ pub fn plot(ui: &mut Ui, editor: &mut Editor, scale: TimeScale, series: &[Series
     }
     let (top, bottom, mut pen) = (rect.top() + 22.0, rect.bottom() - 6.0, rect.left_top() + vec2(10.0, 4.0));
     for (index, (own, text)) in series.iter().zip(legend).enumerate() {
-        let alike = series.iter().filter(|other| other.unit == own.unit).flat_map(|other| &other.values).copied();
+        let alike = series
+            .iter()
+            .filter(|other| other.unit == own.unit)
+            .flat_map(|other| &other.values)
+            .copied()
+            .chain(own.is_from_zero.then_some(0.0));
         let (low, high) = (alike.clone().fold(f64::MAX, f64::min), alike.fold(f64::MIN, f64::max));
         let y =
             |value: f64| bottom + (top - bottom) * if high > low { ((value - low) / (high - low)) as f32 } else { 0.5 };

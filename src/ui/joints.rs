@@ -40,7 +40,7 @@ pub struct JointsPanel {
 impl JointsPanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let rig = editor.asset().rig.clone();
-        let mut changed = !self.rig.ptr_eq(&Arc::downgrade(&rig));
+        let mut changed = !self.rig.ptr_eq(&Arc::downgrade(&rig)) || self.opening != editor.opening();
         if self.opening != editor.opening() {
             *self = Self { opening: editor.opening(), ..Self::default() };
         }

@@ -75,7 +75,10 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     super::gallery::keys(ui, editor, &mut interface.requests);
     // Redo comes first, because its keys match undo too.
     (0..presses(REDO.modifiers, REDO.logical_key)).for_each(|_| editor.redo());
-    (0..presses(UNDO.modifiers, UNDO.logical_key)).for_each(|_| editor.undo());
+    for _ in 0..presses(UNDO.modifiers, UNDO.logical_key) {
+        interface.notice.take_if(|notice| matches!(notice, Notice::Done(_)));
+        editor.undo();
+    }
 
     let pressed = |key| presses(Modifiers::NONE, key) > 0;
     for (_, _, theta, phi) in VIEWS.into_iter().filter(|view| pressed(view.1)) {

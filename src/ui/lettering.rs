@@ -27,6 +27,11 @@ pub fn paint_caption(painter: &Painter, rect: Rect, name: &str, has_failed: bool
     if has_failed {
         painter.text(rect.center(), Align2::CENTER_CENTER, "not drawn", font.clone(), color);
     }
+    // Rows of poses would run into one another.
+    if rect.width() > 1.4 * rect.height() {
+        let rule = egui::Stroke::new(1.0, Color32::GRAY.gamma_multiply(0.4));
+        painter.rect_stroke(rect.shrink2(vec2(3.0, 0.0)), 4, rule, egui::StrokeKind::Inside);
+    }
     let text = cut_to_fit(painter, &font, name, rect.width() - 10.0);
     painter.text(rect.center_bottom() - vec2(0.0, 2.0), Align2::CENTER_BOTTOM, text, font, color);
 }

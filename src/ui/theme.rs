@@ -1,8 +1,11 @@
 //! Colours, type and spacing.
 
+use std::sync::{Arc, LazyLock};
+
 use egui::{
     Color32, Context, CornerRadius, FontDefinitions, FontFamily, FontId, Frame, Margin, Stroke, TextStyle, Ui, vec2,
 };
+use egui_system_font_provider::SystemFontProvider;
 
 use crate::scene::{Background, SELECTION_COLOR};
 
@@ -22,6 +25,9 @@ pub fn install_theme(context: &Context) {
     let monospace = fonts.families[&FontFamily::Monospace][0].clone();
     fonts.families.entry(FontFamily::Proportional).or_default().push(monospace);
     context.set_fonts(fonts);
+    // Files and bones are often named in scripts that the built-in fonts lack.
+    static SYSTEM_FONTS: LazyLock<Arc<SystemFontProvider>> = LazyLock::new(Arc::default);
+    context.add_font_provider(SYSTEM_FONTS.clone());
 
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {

@@ -167,6 +167,9 @@ fn bench_reports_each_stage() {
 #[test]
 fn completions_name_the_commands_and_options() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        assert_mentions(&Folder::new().succeeds(&format!("completions {shell}")).out, &["export", "turntable"]);
+        assert_mentions(
+            &Folder::new().succeeds(&format!("completions {shell}")).out,
+            &["export", "turntable", if shell == "powershell" { "example" } else { "humanoid" }],
+        );
     }
 }

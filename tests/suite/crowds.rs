@@ -99,3 +99,13 @@ fn a_crowd_that_is_larger_than_a_buffer_is_split_and_looks_the_same() {
     assert!(split_work.draw_calls > 2 * work.draw_calls && cover(&image) > 1000.0);
     assert_eq!(differing(&image, &split, 0), 0);
 }
+
+#[test]
+fn the_camera_on_a_large_crowd_aims_among_its_figures() {
+    let scene = crowd(&humanoid(), 2000);
+    for distance in [None, Some(8.0)] {
+        let framing = skelview::scene::Framing { distance, ..Default::default() };
+        let camera = framing.camera(&skelview::scene::Setting::of(&scene), &scene.outline(), dvec2(1280.0, 720.0));
+        assert!((0.0..1.9).contains(&camera.target.z), "{camera:?}");
+    }
+}

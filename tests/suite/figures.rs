@@ -56,7 +56,8 @@ fn poses_stand_apart_from_light_to_dark_with_their_shadows_and_clean_edges() {
 #[test]
 fn a_sheet_has_a_labelled_cell_for_each_file_and_a_broken_one_stops_nothing() {
     let folder = crate::gallery::folder();
-    let said = folder.succeeds("render clips --sheet --size 400x400 --background transparent -o out.png").err;
+    let said =
+        folder.succeeds("render clips --sheet --time 0.9 --size 400x400 --background transparent -o out.png").err;
     assert_mentions(&said, &["take3.BVH:2"]);
     let sheet = folder.image("out.png");
     let inked = |cell: u32, top: u32, height: u32| {

@@ -96,6 +96,10 @@ fn a_turntable_goes_once_round_and_a_camera_follows_a_figure_that_travels() {
     let places: Vec<f64> = gif(&folder, "turn.gif").0.iter().map(|frame| ball(frame).x.round()).collect();
     assert_eq!(places, [100.0, 60.0, 20.0, 60.0]);
 
+    folder.succeeds(&format!("render ball.toml {VIEW} --size 120x60 --frames 10..12 --repeat 2 -o twice.gif"));
+    let places: Vec<f64> = gif(&folder, "twice.gif").0.iter().map(|frame| ball(frame).x.round()).collect();
+    assert_eq!(places, [60.0, 64.0, 60.0, 64.0]);
+
     for (option, stays) in [("", true), ("--no-follow", false)] {
         folder.succeeds(&format!(
             "render ball.toml --size 120x60 --fps 3 --show shapes --background transparent {option} -o go.gif"

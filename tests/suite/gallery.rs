@@ -127,3 +127,28 @@ fn work_behind_the_gallery_is_still_asked_about() {
     assert!(!panels.serve() && panels.has("Don't save"));
     assert_eq!(panels.joint("bow"), 30.0);
 }
+
+#[test]
+fn a_posed_file_comes_back_at_the_moment_that_it_was_left() {
+    let mut panels = opened(&folder());
+    let go = |panels: &mut Panels, key| {
+        panels.key(key);
+        panels.serve();
+    };
+    go(&mut panels, Key::Enter);
+    panels.editor().go_to_frame(1);
+    panels.type_into("Value of Shin.x", "33");
+    for way_back in 0..3 {
+        go(&mut panels, Key::ArrowRight);
+        assert!(panels.editor().edits().is_empty());
+        match way_back {
+            0 => go(&mut panels, Key::ArrowLeft),
+            1 => panels.press(egui::Modifiers::COMMAND, Key::Z),
+            _ => panels.interface().requests.push(Request::Quit),
+        }
+        panels.serve();
+        assert!(panels.has("Value of Shin.x") && !panels.editor().playback.playing);
+        assert_eq!([panels.joint("Shin.x"), panels.joint("Hips.tx")], [33.0, 100.0]);
+    }
+    assert_eq!(panels.editor().unsaved_work().len(), 1);
+}

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use rayon::prelude::*;
 
 use super::Order;
+use crate::app::cli::PoseOptions;
 use crate::app::console::warn;
 use crate::app::setup::Setup;
 use crate::app::studio::{Look, Production, Reel, Span, Subject};
@@ -61,10 +62,10 @@ impl Order<'_> {
         if cell[0].min(cell[1]) < SMALLEST_CELL {
             bail!("{}x{} is too small for {} cells; give a larger --size", size[0], size[1], files.len());
         }
-        let options = self.args.input.options()?;
+        let (options, pose) = (self.args.input.options()?, PoseOptions { holds_last: true, ..self.args.pose.clone() });
         let read = |file: &PathBuf| {
             let asset = formats::open_with(file, &options, &Progress::default())?;
-            self.one(Setup::of_asset(asset, &self.args.pose)?, cell, false).map_err(|error| error.in_file(file))
+            self.one(Setup::of_asset(asset, &pose)?, cell, false).map_err(|error| error.in_file(file))
         };
         let look =
             Look { size: cell, background: self.settings.background, layers: Layers::default(), is_figure: true };
@@ -77,7 +78,7 @@ impl Order<'_> {
         };
         let reels = Self::each(files, progress, read)?.into_iter().zip(formats::short_names(files));
         let reels = reels.map(|(reel, name)| Reel { caption: Some(name), ..reel.unwrap_or_else(missing) });
-        Ok(Production { reels: reels.collect(), size, columns, fps: None, is_turntable: false })
+        Ok(Production { reels: reels.collect(), size, columns, fps: None, is_turntable: false, repeats: 1 })
     }
 
     pub fn grid(&self, files: &[PathBuf], progress: &Progress) -> Result<Reel> {
@@ -100,6 +101,7 @@ impl Order<'_> {
             bail!("the longest clip has frames 0..{count}, and ends at {} s", crate::words::number(seconds, 4));
         }
         let span = Span { start: start.unwrap_or(first as f64 / fps), frames: end - first, fps };
+        gallery.arrange(look.pixels());
         gallery.pose(span.start, layers);
         let (camera, corners) =
             (gallery.camera(settings.framing, None, look.pixels()), gallery.setting().bounds.corners());

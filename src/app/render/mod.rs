@@ -29,11 +29,11 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     let fps = values::option("fps", &args.fps, "a number from 0.01 to 1000", |text| {
         values::number(text).filter(|fps| (0.01..=1e3).contains(fps))
     })?;
-    let poses = values::count("poses", &args.poses)?;
+    let (poses, repeats) = (values::count("poses", &args.poses)?, values::count("repeat", &args.repeat)?);
     match (medium, poses) {
         (_, Some(count)) if count > MOST_POSES => bail!("--poses is past the limit of 1,000 poses"),
-        (Medium::Png, _) if args.turntable || fps.is_some() => {
-            bail!("--turntable and --fps are for a film, so the name must end in .gif or .mp4")
+        (Medium::Png, _) if args.turntable || fps.is_some() || repeats.is_some() => {
+            bail!("--turntable, --fps and --repeat are for a film, so the name must end in .gif or .mp4")
         }
         (Medium::Gif | Medium::Mp4, Some(_)) => bail!("--poses makes one picture, so the name must end in .png"),
         (_, Some(_)) if settings.figures > 1 => bail!("--poses shows one figure, so it cannot go with --crowd"),
@@ -51,7 +51,10 @@ pub fn run(args: &RenderArgs) -> Result<()> {
             (_, true) => order.sheet(&files, &progress)?,
             (_, false) => Production::of(order.grid(&files, &progress)?),
         };
-        notes.extend(Production { fps, is_turntable: args.turntable, ..production }.write(&args.output, &progress)?);
+        notes.extend(
+            Production { fps, is_turntable: args.turntable, repeats: repeats.unwrap_or(1), ..production }
+                .write(&args.output, &progress)?,
+        );
         Ok(())
     })?;
     notes.iter().for_each(|note| warn(note));

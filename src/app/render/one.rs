@@ -47,7 +47,14 @@ impl Order<'_> {
                 warn(&format!("{} has no motion here, so its poses are all the same", setup.asset.title()));
             }
             limits::check_crowd(count, scene.rig().nodes().len())?;
-            let share = |index: usize| if count > 1 { index as f64 / (count - 1) as f64 } else { 0.5 };
+            if [Layer::Labels, Layer::Trails, Layer::Joints, Layer::Ghosts].into_iter().any(|layer| layers.has(layer)) {
+                warn("a row of poses has no labels, trails, joints or ghosts");
+            }
+            // A whole clip often starts in a calibration pose, or ends as it starts, so its ends are left out.
+            let has_ends = count > 1 && args.frames.is_some();
+            let share = |index: usize| {
+                if has_ends { index as f64 / (count - 1) as f64 } else { (index as f64 + 0.5) / count as f64 }
+            };
             let times: Vec<f64> =
                 (0..count).map(|index| take.time((share(index) * (take.frames - 1) as f64).round() as usize)).collect();
             let strip = Strip::new(&scene, &times, settings.framing);

@@ -69,6 +69,8 @@ pub struct Production {
     pub columns: usize,
     pub fps: Option<f64>,
     pub is_turntable: bool,
+    /// How many times a film plays the motion.
+    pub repeats: usize,
 }
 
 /// What an encoder is given: it asks for each frame when it is ready for it.
@@ -81,7 +83,7 @@ struct Film<'a> {
 
 impl Production {
     pub fn of(reel: Reel) -> Self {
-        Self { size: reel.look.size, reels: vec![reel], columns: 1, fps: None, is_turntable: false }
+        Self { size: reel.look.size, reels: vec![reel], columns: 1, fps: None, is_turntable: false, repeats: 1 }
     }
 
     fn picture(
@@ -127,7 +129,8 @@ impl Production {
         if span.frames == 1 && !self.is_turntable {
             notes.push("Nothing moves, so the film is one frame; --turntable would go round the figure.".into());
         }
-        let seconds = if span.frames == 1 && self.is_turntable { TURNTABLE_SECONDS } else { span.seconds() };
+        let seconds = if span.frames == 1 && self.is_turntable { TURNTABLE_SECONDS } else { span.seconds() }
+            * self.repeats as f64;
         let mut fps = self.fps.unwrap_or(if (10.0..30.01).contains(&span.fps) { span.fps } else { 30.0 });
         if medium == Medium::Gif && fps > gif::MOST_FPS {
             notes.push("Browsers slow down a GIF of more than 50 frames a second, so it has 50.".into());
@@ -142,7 +145,13 @@ impl Production {
             // An encoder may look ahead, which is no progress.
             done = if index == done + 1 { index } else { done };
             progress.step("frame", done, frames)?;
-            self.picture(renderer, index as f64 / fps, turn * index as f64 / frames as f64, None)
+            // The small margin keeps rounding from holding a repeat back on the last frame.
+            self.picture(
+                renderer,
+                (index as f64 / fps + 1e-9) % span.seconds(),
+                turn * index as f64 / frames as f64,
+                None,
+            )
         };
         let film = Film { size, frames, fps, frame };
         match medium {

@@ -12,7 +12,7 @@ use crate::rig::{Asset, Edits};
 /// In metres. A figure far from a person's size is scaled to it.
 const FIGURE_SIZE: f64 = 1.7;
 /// Rows are far enough apart that one does not hide the next from the usual camera.
-pub const CELL: DVec2 = DVec2::new(1.8, 3.5);
+pub const CELL: DVec2 = DVec2::new(1.8, 3.9);
 
 pub struct Member {
     pub asset: Asset,
@@ -49,8 +49,8 @@ impl Scene {
     /// Stands the figure at the origin at about a person's size, with its travel taken out.
     pub fn standing(&self) -> Placing {
         let stage = self.stage();
-        let scale = if (0.7..1.3).contains(&(stage.size / FIGURE_SIZE)) { 1.0 } else { FIGURE_SIZE / stage.size };
-        Placing { offset: -scale * stage.sweep_at(self.time()).centre().with_z(stage.floor), scale }
+        let scale = if (0.8..1.15).contains(&(stage.size / FIGURE_SIZE)) { 1.0 } else { FIGURE_SIZE / stage.size };
+        Placing { offset: -scale * stage.foot(self.time()), scale }
     }
 }
 
@@ -94,9 +94,8 @@ pub struct Gallery {
 impl Gallery {
     /// With every file still to be loaded.
     pub fn new(names: Vec<String>) -> Self {
-        let rows = (names.len() as f64 / 1.25).sqrt().round().max(1.0) as usize;
         Self {
-            columns: names.len().div_ceil(rows).max(1),
+            columns: 1,
             entries: names.into_iter().map(|name| Entry { name, slot: Slot::Loading }).collect(),
             sources: Vec::new(),
             selected: None,
@@ -105,6 +104,13 @@ impl Gallery {
             is_overlay: false,
             keeps_together: true,
         }
+    }
+
+    /// Lays the grid out for a picture of `size`.
+    pub fn arrange(&mut self, size: DVec2) {
+        let shape = if size.x > 1.5 * size.y { 2.4 } else { 1.4 };
+        let rows = (self.entries.len() as f64 / shape).sqrt().round().max(1.0) as usize;
+        self.columns = self.entries.len().div_ceil(rows).max(1);
     }
 
     /// The same files and layout as they are now, to be posed apart from this one.

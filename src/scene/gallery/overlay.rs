@@ -1,23 +1,21 @@
 //! Chosen clips in one place, and how far apart their joints are.
 
-use glam::DVec3;
-
 use super::{Gallery, Member, Slot};
 use crate::eval::{is_carrier, match_nodes, path_of};
 use crate::math::Bounds;
 use crate::rig::Edits;
 use crate::scene::{Layers, Placing, Scene};
 
-/// The first four stay apart in each common kind of colour blindness.
+/// Each shows on a dark and on a light ground.
 const COLORS: [[u8; 3]; 8] = [
     [84, 164, 240],
     [245, 158, 66],
-    [235, 235, 235],
     [205, 110, 190],
     [70, 200, 150],
-    [240, 225, 90],
+    [225, 205, 70],
     [230, 85, 80],
     [150, 130, 250],
+    [160, 160, 160],
 ];
 
 impl Gallery {
@@ -40,7 +38,7 @@ impl Gallery {
         self.entries[*self.chosen.first()?].member()
     }
 
-    fn overlay_offset(&self, scene: &Scene) -> DVec3 {
+    fn overlay_placing(&self, scene: &Scene) -> Placing {
         let (stage, cast) = (scene.stage(), scene.cast());
         let start = cast.clip.as_deref().filter(|_| !self.keeps_together).map(|clip| {
             let start = path_of(&cast.rig, clip, &Edits::new(), stage.anchor, [0.0].into_iter())[0];
@@ -51,7 +49,17 @@ impl Gallery {
             .reference()
             .map(|first| first.scene.stage().floor)
             .filter(|floor| (floor - stage.floor).abs() < 0.15 * stage.size);
-        -start.unwrap_or(scene.worlds()[stage.anchor].translation).with_z(shared.unwrap_or(stage.floor))
+        // A size that is far out is a matter of units, and would hide the others.
+        let scale = self
+            .reference()
+            .map(|first| first.scene.stage().size / stage.size)
+            .filter(|scale| !(0.33..3.0).contains(scale))
+            .unwrap_or(1.0);
+        Placing {
+            offset: -scale
+                * start.unwrap_or(scene.worlds()[stage.anchor].translation).with_z(shared.unwrap_or(stage.floor)),
+            scale,
+        }
     }
 
     pub(super) fn pose_overlay(&mut self, time: f64, layers: Layers) {
@@ -60,9 +68,9 @@ impl Gallery {
                 member.scene.set_pose(time.min(member.seconds()), &Edits::new());
                 member.show(layers);
             }
-            let offset = self.entries[index].member().map(|member| self.overlay_offset(&member.scene));
-            if let (Slot::Ready(member), Some(offset)) = (&mut self.entries[index].slot, offset) {
-                member.placing = Placing { offset, scale: 1.0 };
+            let placing = self.entries[index].member().map(|member| self.overlay_placing(&member.scene));
+            if let (Slot::Ready(member), Some(placing)) = (&mut self.entries[index].slot, placing) {
+                member.placing = placing;
             }
         }
     }
@@ -92,9 +100,9 @@ impl Gallery {
                 .iter_mut()
                 .zip(members)
                 .for_each(|(scene, member)| scene.set_pose(time.min(member.seconds()), &Edits::new()));
-            let offsets = scenes.each_ref().map(|scene| self.overlay_offset(scene));
+            let placings = scenes.each_ref().map(|scene| self.overlay_placing(scene));
             let gap = |pair: &[usize; 2]| {
-                let [a, b] = [0, 1].map(|side| scenes[side].worlds()[pair[side]].translation + offsets[side]);
+                let [a, b] = [0, 1].map(|side| placings[side].point(scenes[side].worlds()[pair[side]].translation));
                 a.distance(b)
             };
             pairs.iter().map(gap).sum::<f64>() / pairs.len() as f64

@@ -23,12 +23,22 @@ impl Distances {
         let wanted = (scenes.collect(), gallery.keeps_together);
         if self.made_for != wanted {
             let series = |&index: &usize| {
-                let (values, joints) = gallery.distances(index, even_times(scale, SAMPLES))?;
+                let (values, joints) = gallery.distances(index, even_times(scale, SAMPLES)).unwrap_or_default();
                 let (name, color) = (
                     format!("{} ({joints} joints)", gallery.entries[index].name),
                     theme::rgb(gallery.overlay_color(index)?),
                 );
-                Some((index, Series { name, color, values, now: 0.0, unit: "m, mean joint distance from the first" }))
+                Some((
+                    index,
+                    Series {
+                        name,
+                        color,
+                        values,
+                        now: 0.0,
+                        is_from_zero: true,
+                        unit: "m, mean joint distance from the first",
+                    },
+                ))
             };
             (self.series, self.made_for) = (gallery.chosen.iter().skip(1).take(7).filter_map(series).collect(), wanted);
         }

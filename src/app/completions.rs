@@ -1,0 +1,30 @@
+//! `skelview completions`
+
+use clap::builder::PossibleValuesParser;
+use clap::{Command, CommandFactory};
+
+use super::cli::Cli;
+use crate::Result;
+use crate::formats::EXAMPLES;
+use crate::scene::Layer;
+
+/// The parser leaves these values unchecked, so that a bad one gets skelview's own message.
+fn with_choices(command: Command) -> Command {
+    let command = command.mut_args(|arg| {
+        let choices: Vec<&str> = match arg.get_id().as_str() {
+            "example" => EXAMPLES.iter().map(|example| example.name).collect(),
+            "show" => Layer::ALL.map(Layer::name).into(),
+            "up" => vec!["x", "y", "z"],
+            "background" => vec!["white", "transparent"],
+            _ => return arg,
+        };
+        arg.value_parser(PossibleValuesParser::new(choices))
+    });
+    command.mut_subcommands(with_choices)
+}
+
+pub fn run(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut with_choices(Cli::command()), "skelview", &mut script);
+    super::console::print(|out| out.write_all(&script))
+}
