@@ -129,7 +129,7 @@ fn show_notice(ui: &Ui, interface: &mut Interface) {
     let (Some(notice), Some(viewport)) = (&interface.notice, interface.viewport_rect) else {
         return ui.data_mut(|data| data.remove::<(String, f64)>(id));
     };
-    let area = Area::new(id).pivot(Align2::CENTER_BOTTOM).fixed_pos(viewport.center_bottom() - vec2(0.0, 12.0));
+    let area = Area::new(id).pivot(Align2::CENTER_BOTTOM).fixed_pos(viewport.center_bottom() - vec2(0.0, 44.0));
     let dismissed = area.show(ui.ctx(), |ui| {
         ui.set_max_width((viewport.width() - 48.0).max(200.0));
         let shown = floating_frame(ui).inner_margin(10).show(ui, |ui| match notice {

@@ -171,5 +171,7 @@ fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Req
         }
     });
     gallery::bar(&mut ui, editor, requests);
-    pose_tools::bar(&mut ui, editor);
+    // At the foot, beside the triad, it covers no figure's head.
+    let foot = Rect::from_min_max(viewport.left_bottom() + vec2(84.0, -38.0), viewport.right_bottom() - vec2(8.0, 0.0));
+    pose_tools::bar(&mut ui.new_child(UiBuilder::new().max_rect(foot)), editor);
 }

@@ -232,3 +232,17 @@ fn as_a_tip_a_node_turns_in_place_and_slides_without_turning() {
         assert_same_matrix(editor.scene().worlds()[8].into(), (before * motion).into(), 2e-3);
     }
 }
+
+#[test]
+fn a_hand_can_be_pulled_up_beside_the_head_without_wedging_at_its_limits() {
+    let mut panels = Panels::example("humanoid");
+    let start = on_screen(&mut panels, "larm/hand", PALM);
+    panels.button(start, PointerButton::Primary, true);
+    for step in 1..=20_u8 {
+        panels.0.hover_at(start + vec2(5.0, -13.0) * f32::from(step));
+        panels.0.step();
+    }
+    panels.settle();
+    let miss = on_screen(&mut panels, "larm/hand", PALM).distance(start + vec2(100.0, -260.0));
+    assert!(miss < 12.0, "{miss} points short, with {:?}", panels.editor().edits());
+}

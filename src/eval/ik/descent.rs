@@ -8,8 +8,9 @@ use super::linkage::Linkage;
 /// A cost below this is a hit. Costs are squared distances, as shares of the rig's size.
 pub(super) const HIT: f64 = 1e-14;
 const MOST_ROUNDS: usize = 120;
-/// In paces.
+/// Both in paces.
 const LONGEST_STEP: f64 = 0.6;
+const ROOMY: f64 = 2.0;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Variable {
@@ -89,6 +90,13 @@ impl Problem {
 
     fn step(&self, values: &[f64], columns: &[f64], errors: &[f64], damping: f64) -> Vec<f64> {
         let rows = errors.len();
+        // A joint slows as it nears a limit, so that a limb does not wedge itself while other joints have room.
+        let share = |((column, value), own): ((&[f64], &f64), &Variable)| {
+            let room = if dot(column, errors) > 0.0 { own.high - value } else { value - own.low };
+            (room / (ROOMY * own.pace)).clamp(0.15, 1.0)
+        };
+        let shares: Vec<f64> = columns.chunks_exact(rows).zip(values).zip(&self.variables).map(share).collect();
+        let columns: Vec<f64> = columns.iter().enumerate().map(|(index, entry)| entry * shares[index / rows]).collect();
         let mut is_free = vec![true; values.len()];
         loop {
             let mut square = vec![0.0; rows * rows];
@@ -100,7 +108,13 @@ impl Problem {
             (0..rows).for_each(|row| square[row * (rows + 1)] += damping);
             let pull = solve(square, errors.to_vec());
             let change = |(column, &is_free): (&[f64], &bool)| if is_free { dot(column, &pull) } else { 0.0 };
-            let changes: Vec<f64> = columns.chunks_exact(rows).zip(&is_free).map(change).collect();
+            let changes: Vec<f64> = columns
+                .chunks_exact(rows)
+                .zip(&is_free)
+                .map(change)
+                .zip(&shares)
+                .map(|(change, share)| change * share)
+                .collect();
 
             // A joint that is pushed against its limit drops out, and the others take up its share.
             let is_blocked = |&index: &usize| {
