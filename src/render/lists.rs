@@ -96,8 +96,8 @@ impl GpuBatch {
         let most = match items {
             0..100 => [16, 48],
             100..1_000 => [8, 24],
-            1_000..10_000 => [8, 16],
-            _ => [8, 8],
+            1_000..10_000 => [4, 16],
+            _ => [4, 8],
         }[quality as usize];
         let gap = |sides: u32| self.girth * (1.0 - (std::f64::consts::PI / f64::from(sides)).cos());
         // A polygon is narrower than its circle all round, which would thin a whole crowd, so it gets half the room.

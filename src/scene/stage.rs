@@ -30,6 +30,7 @@ pub struct Stage {
     path: Vec<DVec3>,
     seconds: f64,
     node_radius: f64,
+    has_shapes: bool,
 }
 
 impl Stage {
@@ -50,6 +51,7 @@ impl Stage {
             path: ground_track(cast, anchor),
             seconds,
             node_radius: 0.0,
+            has_shapes: rig.shapes().any(|shape| shape.role == Role::Visual),
         };
         for (index, pose) in poses.iter().enumerate() {
             let time = seconds * index as f64 / (poses.len() - 1).max(1) as f64;
@@ -131,7 +133,9 @@ impl Stage {
         world: DAffine3,
         worlds: &'a [DAffine3],
     ) -> impl Iterator<Item = Bounds> + use<'a> {
-        let origin = (!is_carrier(rig, self.anchor, node))
+        // Characters come with bare markers at the origin, which would hold the camera back as they walk off.
+        let is_stray = self.has_shapes && rig.nodes()[node].parent.is_none() && rig.subtree(node).len() == 1;
+        let origin = (!is_stray && !is_carrier(rig, self.anchor, node))
             .then_some(Bounds::around(world.translation, DVec3::splat(self.node_radius)));
         let shapes = rig.nodes()[node].shapes.iter().filter(|shape| shape.role != Role::Collision);
         shapes.map(move |shape| shape.bounds(world, worlds)).filter(|bounds| !bounds.is_empty()).chain(origin)

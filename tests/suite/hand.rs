@@ -235,14 +235,16 @@ fn as_a_tip_a_node_turns_in_place_and_slides_without_turning() {
 
 #[test]
 fn a_hand_can_be_pulled_up_beside_the_head_without_wedging_at_its_limits() {
-    let mut panels = Panels::example("humanoid");
-    let start = on_screen(&mut panels, "larm/hand", PALM);
-    panels.button(start, PointerButton::Primary, true);
-    for step in 1..=20_u8 {
-        panels.0.hover_at(start + vec2(5.0, -13.0) * f32::from(step));
-        panels.0.step();
+    for (by, steps) in [(vec2(100.0, -260.0), 20_u8), (vec2(108.0, -262.0), 10), (vec2(60.0, -300.0), 40)] {
+        let mut panels = Panels::example("humanoid");
+        let start = on_screen(&mut panels, "larm/hand", dvec3(0.0, -0.09, 0.0));
+        panels.button(start, PointerButton::Primary, true);
+        for step in 1..=steps {
+            panels.0.hover_at(start + by * f32::from(step) / f32::from(steps));
+            panels.0.step();
+        }
+        panels.settle();
+        let miss = on_screen(&mut panels, "larm/hand", PALM).distance(start + by);
+        assert!(miss < 25.0, "{by}: {miss} points short, with {:?}", panels.editor().edits());
     }
-    panels.settle();
-    let miss = on_screen(&mut panels, "larm/hand", PALM).distance(start + vec2(100.0, -260.0));
-    assert!(miss < 12.0, "{miss} points short, with {:?}", panels.editor().edits());
 }

@@ -104,6 +104,21 @@ impl<'a> Attempt<'a> {
         }
     }
 
+    /// Eases the joints that are near a limit away from it, by about as much as the goal has moved, and solves from
+    /// there. Done at each move of a drag, it swivels a limb round before it can wedge.
+    pub fn relax(&mut self, moved: f64) {
+        let mut values = self.varied(|value, usual, radian, variable| {
+            let nearness = ((value - usual).abs() / (variable.high - usual).abs().min((usual - variable.low).abs())
+                - 0.5)
+                .clamp(0.0, 0.5);
+            value + (usual - value).signum() * nearness * (12.0 * moved).min(0.8) * radian
+        });
+        let cost = self.problem.descend(&mut values);
+        if cost < (0.7 * self.cost).max(NEAR_ENOUGH) {
+            (self.values, self.cost) = (values, cost);
+        }
+    }
+
     pub fn restart(&mut self, times: usize) {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..times {

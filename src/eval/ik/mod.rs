@@ -90,6 +90,7 @@ impl Solver {
         let joints = self.limbs.joints(&self.rig, goal.node, length).into_iter().chain(self.limb_joints(pins));
         let mut attempt = Attempt::new(self, pose, joints.collect(), Some(goal), pins);
         attempt.descend();
+        attempt.relax(self.miss(pose, goal).map_or(0.0, |miss| miss.distance / self.size));
         attempt.finish(pose);
     }
 
