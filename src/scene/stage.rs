@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use super::Cast;
 use crate::eval::{CompiledRig, find_anchor, is_carrier, path_of, sample_poses};
 use crate::math::{Bounds, largest_scale};
-use crate::rig::{Edits, Rig, Role, Side};
+use crate::rig::{Edits, Rig, Role, Shape, Side};
 
 /// All in the world's axes and metres.
 #[derive(Debug, Clone)]
@@ -30,7 +30,7 @@ pub struct Stage {
     path: Vec<DVec3>,
     seconds: f64,
     node_radius: f64,
-    has_shapes: bool,
+    is_skinned: bool,
 }
 
 impl Stage {
@@ -51,7 +51,7 @@ impl Stage {
             path: ground_track(cast, anchor),
             seconds,
             node_radius: 0.0,
-            has_shapes: rig.shapes().any(|shape| shape.role == Role::Visual),
+            is_skinned: rig.shapes().any(Shape::is_skinned),
         };
         for (index, pose) in poses.iter().enumerate() {
             let time = seconds * index as f64 / (poses.len() - 1).max(1) as f64;
@@ -133,8 +133,8 @@ impl Stage {
         world: DAffine3,
         worlds: &'a [DAffine3],
     ) -> impl Iterator<Item = Bounds> + use<'a> {
-        // Characters come with bare markers at the origin, which would hold the camera back as they walk off.
-        let is_stray = self.has_shapes && rig.nodes()[node].parent.is_none() && rig.subtree(node).len() == 1;
+        // Skinned characters come with bare markers at the origin, which would hold the camera back as they walk off.
+        let is_stray = self.is_skinned && rig.nodes()[node].parent.is_none() && rig.subtree(node).len() == 1;
         let origin = (!is_stray && !is_carrier(rig, self.anchor, node))
             .then_some(Bounds::around(world.translation, DVec3::splat(self.node_radius)));
         let shapes = rig.nodes()[node].shapes.iter().filter(|shape| shape.role != Role::Collision);

@@ -103,7 +103,7 @@ fn the_window_remembers_its_size_theme_layout_and_recent_files() {
     let (view, corner) = (layout.rect("View").center(), Rect::from_min_size([2.0, 300.0].into(), vec2(4.0, 4.0)));
     layout.click("View");
     let mut window = Window::open(Folder::with(&[("arm.toml", crate::reach::PLANAR)]), "arm.toml");
-    for item in ["Light", "Timeline"].map(|label| layout.rect(label).center()) {
+    for item in ["Light", "Right panel"].map(|label| layout.rect(label).center()) {
         [view, item]
             .into_iter()
             .for_each(|place| window.act(&format!("mousemove {} {} click 1", place.x.round(), place.y.round())));
@@ -116,5 +116,5 @@ fn the_window_remembers_its_size_theme_layout_and_recent_files() {
     assert_mentions(&window.xdotool(&format!("getwindowgeometry {}", window.id)), &["1000x600"]);
     assert!(window.screenshot(corner).get_pixel(0, 0)[0] > 200, "the panels should be light");
     let kept: skelview::ui::Preferences = serde_json::from_str(&window.folder.text("skelview/window.json")).unwrap();
-    assert_eq!((kept.panels_shown, kept.recent), ([true, true, false], vec![window.folder.path("arm.toml")]));
+    assert_eq!((kept.panels_shown, kept.recent), ([true, false, true], vec![window.folder.path("arm.toml")]));
 }

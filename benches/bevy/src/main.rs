@@ -8,7 +8,9 @@ mod humanoid;
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use bevy_transform::prelude::*;
-use bevy_transform::systems::{StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms};
+use bevy_transform::systems::{
+    StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms,
+};
 use skelview::eval::Figure;
 
 use self::crowd::Keys;
@@ -35,7 +37,8 @@ fn bevy(keys: &Keys, figures: &[Figure]) -> (f64, [f32; 3]) {
         for (&joint, (translation, rotation)) in joints.iter().zip(sampled) {
             let mut transform = transforms.get_mut(joint).unwrap();
             transform.translation = translation.to_array().into();
-            [transform.rotation.x, transform.rotation.y, transform.rotation.z, transform.rotation.w] = rotation.to_array();
+            [transform.rotation.x, transform.rotation.y, transform.rotation.z, transform.rotation.w] =
+                rotation.to_array();
         }
         schedule.run(&mut world);
     });
