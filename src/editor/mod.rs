@@ -71,6 +71,8 @@ pub struct Editor {
     pending_framing: Option<Framing>,
     /// Takes the place of that framing. It is for a figure of this size that stands at the origin.
     kept_camera: Option<(Camera, f64)>,
+    /// The viewport as it was, until the lab's panels have narrowed it.
+    viewport_before_lab: Option<DVec2>,
     /// How far the figure had travelled when the camera was last placed.
     travelled: DVec3,
 }
@@ -104,6 +106,7 @@ impl Editor {
             left_at: BTreeMap::new(),
             browser: None,
             kept_camera: None,
+            viewport_before_lab: None,
             lab: Lab::default(),
             hand: Hand::default(),
             traced: BTreeSet::new(),

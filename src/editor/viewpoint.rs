@@ -1,6 +1,6 @@
 //! Actions on the camera.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{Editor, Topic};
 use crate::math::{Bounds, Camera, View, nearest_turn};
@@ -70,9 +70,26 @@ impl Editor {
             let target = self.scene.stage().foot(self.playback.time) + scale * kept.target;
             (self.camera, self.pending_framing) = (Camera { target, distance: scale * kept.distance, ..kept }, None);
         }
+        let before_lab = self.viewport_before_lab.take();
         if let Some(framing) = self.pending_framing.take() {
             let points = self.scene.outline_of_clip(self.follow, 0.0..=f64::INFINITY);
             self.camera = framing.camera(&self.setting(), &points, self.viewport);
+        } else if let Some(before) = before_lab {
+            self.keep_in_view(before);
+        }
+    }
+
+    /// Backs away from a figure that fitted a viewport of the size `before` and no longer does. A close-up stays.
+    fn keep_in_view(&mut self, before: DVec2) {
+        let points = self.scene.outline();
+        let fits = |size: DVec2| {
+            let clip_from_world = self.camera.view(size, self.setting().bounds).clip_from_world();
+            let mut seen = points.iter().map(|point| clip_from_world * point.extend(1.0));
+            seen.all(|clip| clip.x.abs().max(clip.y.abs()) <= clip.w)
+        };
+        if fits(before) && !fits(self.viewport) {
+            let framing = Framing { target: Some(self.camera.target), ..Framing::default() };
+            self.camera = framing.fit(self.camera, &points, self.viewport);
         }
     }
 

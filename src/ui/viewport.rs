@@ -69,7 +69,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
 /// Shows a texture that the app will draw into, and gives its size in pixels.
 fn picture(ui: &mut Ui, rect: Rect, name: &str, texture: Option<egui::TextureId>) -> (Response, DVec2) {
     let rect = rect.round_to_pixels(ui.pixels_per_point());
+    // Half of a side panel's grip lies over the picture, which must not take its drags.
+    let (clip, grip) = (ui.clip_rect(), ui.style().interaction.resize_grab_radius_side);
+    ui.shrink_clip_rect(rect.shrink2(vec2(grip, 0.0)));
     let response = ui.allocate_rect(rect, Sense::click_and_drag());
+    ui.set_clip_rect(clip);
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, name));
     if let Some(texture) = texture {
         ui.painter().image(texture, rect, Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), Color32::WHITE);

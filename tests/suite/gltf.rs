@@ -1,6 +1,7 @@
 use base64::Engine;
 use serde_json::json;
-use skelview::glam::{DMat4, DVec3};
+use skelview::glam::{DMat4, DVec3, Vec3};
+use skelview::rig::{Geometry, MeshInstance};
 
 use crate::support::command::Folder;
 use crate::support::gltf::Gltf;
@@ -80,6 +81,29 @@ fn meshopt_views_decode() {
     (extension["byteStride"], extension["count"], extension["mode"]) = (json!(12), json!(3), json!("ATTRIBUTES"));
     gltf.json["bufferViews"][0]["extensions"] = json!({ "EXT_meshopt_compression": extension });
     assert_shape_bounds(&read("a.glb", gltf.glb()), None, [0.0; 3], [7.0, 3.0, 1.0]);
+}
+
+#[test]
+fn a_draco_mesh_has_its_corners_and_its_faces() {
+    // A tetrahedron with edges of 7, 3 and 1 along the axes, packed by `draco_encoder -qp 16`.
+    let packed = "RFJBQ08CAgEBAAAABAQAAwAAAS8BARAB/wAAAQAJAwAAAgEBAQAROwEQATADAFCCAAAAAEkSAIBteyQJAGBtGwAgAGBtGwAAAAAA\
+                  AP//AAAAAAAAAAAAAAAAAAAAAOBAEA==";
+    let mut gltf = Gltf::new(json!([{ "name": "n", "mesh": 0 }]));
+    let view = gltf.view(&base64::prelude::BASE64_STANDARD.decode(packed).unwrap());
+    let positions = gltf.push("accessors", json!({ "componentType": 5126, "type": "VEC3", "count": 4 }));
+    let indices = gltf.push("accessors", json!({ "componentType": 5123, "type": "SCALAR", "count": 12 }));
+    let draco = json!({ "KHR_draco_mesh_compression": { "bufferView": view, "attributes": { "POSITION": 0 } } });
+    let primitive = json!({ "attributes": { "POSITION": positions }, "indices": indices, "extensions": draco });
+    gltf.push("meshes", json!({ "primitives": [primitive] }));
+
+    let asset = read("a.glb", gltf.glb());
+    let Geometry::Mesh(MeshInstance { mesh, .. }) = &asset.rig.nodes()[0].shapes[0].geometry else { panic!("no mesh") };
+    let corner = |index: u32| Vec3::from(mesh.vertices()[index as usize].position);
+    let faces = mesh.indices().chunks(3).map(|face| [face[0], face[1], face[2]].map(corner));
+    // The volume is positive only if the faces look outward.
+    let volume: f32 = faces.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
+    assert_eq!(mesh.indices().len(), 12);
+    assert!((volume - 7.0 * 3.0 / 6.0).abs() < 1e-3, "{volume}");
 }
 
 #[test]

@@ -223,3 +223,21 @@ fn what_is_half_typed_is_kept_by_saving_and_by_choosing_another_node() {
     panels.click("Node arm");
     assert!(panels.has("Node tool") && panels.editor().selection == Some(0));
 }
+
+#[test]
+fn opening_the_lab_keeps_a_wide_figure_in_view_and_leaves_a_close_up_alone() {
+    let beam = || Panels::new(crate::support::rig("[[node]]\nname = 'beam'\nshapes = [{ box = [4, 0.1, 0.1] }]"));
+    let mut panels = beam();
+    panels.click("Lab");
+    let view = panels.editor().view();
+    for end in [-2.0, 2.0] {
+        let pixel = view.pixel_from_clip(view.clip_from_world() * skelview::glam::dvec4(end, 0.0, 0.0, 1.0)).unwrap();
+        assert!((0.0..view.size.x).contains(&pixel.x), "{pixel} in {}", view.size);
+    }
+
+    let mut panels = beam();
+    panels.editor().zoom(3.0);
+    let camera = panels.editor().camera;
+    panels.click("Lab");
+    assert_eq!(panels.editor().camera, camera);
+}

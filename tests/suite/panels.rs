@@ -209,3 +209,16 @@ fn escape_cancels_a_typed_value_and_closes_a_menu() {
     panels.key(Key::Escape);
     assert!(!panels.has("wave"));
 }
+
+#[test]
+fn a_panel_is_resized_from_either_side_of_its_edge() {
+    for offset in [-2.0, 2.0] {
+        let mut panels = Panels::example("humanoid");
+        let (camera, before) = (panels.editor().camera, panels.rect("Viewport"));
+        panels.drag(before.left_center() + vec2(offset, 0.0), vec2(80.0 - offset, 0.0), PointerButton::Primary);
+        panels.drag(before.right_center() + vec2(offset, 0.0), vec2(-50.0 - offset, 0.0), PointerButton::Primary);
+        let after = panels.rect("Viewport");
+        assert_eq!((after.left() - before.left(), after.right() - before.right()), (80.0, -50.0));
+        assert_eq!(panels.editor().camera, camera);
+    }
+}

@@ -87,6 +87,7 @@ impl Editor {
         match (before, topic) {
             (_, Topic::Readings) => self.frame_readings(),
             (Some(Topic::Readings), _) => self.frame_with(Framing::keeping(&self.camera)),
+            (None, _) => self.viewport_before_lab = Some(self.viewport),
             _ => {}
         }
         if topic == Topic::Stack {
