@@ -22,8 +22,8 @@ pub fn product(rig: &Rig, steps: &[Step], pose: &[f64], start: DAffine3) -> DAff
     })
 }
 
-/// Sets the node's joints so that its world rotation is `wanted`, and its origin is at `place`, as far as they can.
-pub fn aim(rig: &Rig, node: usize, parent: DAffine3, wanted: DMat3, place: Option<DVec3>, pose: &mut [f64]) {
+/// Sets the node's joints so that its world rotation is `wanted`, as far as they can.
+pub fn aim(rig: &Rig, node: usize, parent: DAffine3, wanted: DMat3, pose: &mut [f64]) {
     let (steps, unit) = (&rig.nodes()[node].steps, rig.angle_unit());
     let is_turn = |step: &Step| step.drive().is_some_and(Drive::is_turn);
     if let Some(first) = steps.iter().position(is_turn) {
@@ -62,14 +62,22 @@ pub fn aim(rig: &Rig, node: usize, parent: DAffine3, wanted: DMat3, place: Optio
             }
         }
     }
-    let position = steps.iter().enumerate().find_map(|(index, step)| {
-        if let Step::Driven(Drive::Position { first }) = *step { Some((index, first)) } else { None }
-    });
-    if let Some(((index, first), place)) = position.zip(place) {
-        let shift = product(rig, &steps[..index], pose, parent).matrix3.inverse()
-            * (place - product(rig, steps, pose, parent).translation);
-        if shift.is_finite() {
-            (DVec3::from_slice(&pose[first..]) + shift).write_to_slice(&mut pose[first..]);
+}
+
+/// Moves the node by `gap` in the world, as far as its joints can.
+pub fn shift(rig: &Rig, node: usize, parent: DAffine3, mut gap: DVec3, pose: &mut [f64]) {
+    let steps = &rig.nodes()[node].steps;
+    for (index, step) in steps.iter().enumerate() {
+        let frame = product(rig, &steps[..index], pose, parent).matrix3;
+        match step.drive() {
+            Some(&Drive::Position { first }) if frame.inverse().is_finite() => {
+                return (DVec3::from_slice(&pose[first..]) + frame.inverse() * gap).write_to_slice(&mut pose[first..]);
+            }
+            Some(&Drive::Slide { joint, axis }) if frame * axis != DVec3::ZERO => {
+                let along = gap.dot(frame * axis) / (frame * axis).length_squared();
+                (pose[joint], gap) = (pose[joint] + along, gap - along * (frame * axis));
+            }
+            _ => {}
         }
     }
 }

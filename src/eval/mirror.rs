@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::aim::{aim, alignment, axes, product, turn_the_short_way};
+use super::aim::{aim, alignment, axes, product, shift, turn_the_short_way};
 use super::{CompiledRig, Handle, pose_at};
 use crate::math::Transform;
 use crate::rig::{Edits, Rig, Side};
@@ -110,7 +110,6 @@ impl<'a> Mirror<'a> {
                 node,
                 parent,
                 DMat3::from_quat(turns[node]) * axes(rest.worlds[node].matrix3),
-                None,
                 &mut self.image.pose,
             );
             self.image.worlds[node] = product(rig, &own.steps, &self.image.pose, parent);
@@ -151,6 +150,8 @@ impl<'a> Mirror<'a> {
         let posed = product(rig, &rig.nodes()[from].steps, pose, rest.parent(rig, from));
         let turn = *reflection * axes(posed.matrix3) * axes(rest.worlds[from].matrix3).transpose() * *reflection;
         let place = image.worlds[to].translation + *reflection * (posed.translation - rest.worlds[from].translation);
-        aim(rig, to, image.parent(rig, to), turn * axes(image.worlds[to].matrix3), Some(place), mirrored);
+        let parent = image.parent(rig, to);
+        aim(rig, to, parent, turn * axes(image.worlds[to].matrix3), mirrored);
+        shift(rig, to, parent, place - product(rig, &rig.nodes()[to].steps, mirrored, parent).translation, mirrored);
     }
 }

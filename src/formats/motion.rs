@@ -37,13 +37,12 @@ fn only(clips: Vec<Clip>) -> Motion {
 
 /// The names of the nodes of `source` that its clips move: those that `retarget` matches, and those that it does not.
 fn moved_nodes<'a>(source: &'a Asset, retarget: &Retarget) -> (Vec<&'a str>, Vec<&'a str>) {
-    let (mut is_moved, mut is_matched) = (vec![false; source.rig.nodes().len()], vec![false; source.rig.nodes().len()]);
+    let (mut is_moved, is_matched) = (vec![false; source.rig.nodes().len()], retarget.used_nodes());
     source
         .clips
         .iter()
         .flat_map(|clip| &clip.tracks)
         .for_each(|track| is_moved[source.rig.owner(track.joints().start)] = true);
-    retarget.matches.iter().flatten().for_each(|&node| is_matched[node] = true);
     let names = |matched: bool| {
         (0..is_moved.len())
             .filter(|&node| is_moved[node] && is_matched[node] == matched)
@@ -56,7 +55,9 @@ fn moved_nodes<'a>(source: &'a Asset, retarget: &Retarget) -> (Vec<&'a str>, Vec
 /// True for a file of bare motion whose bones are mostly those of a character that has a body.
 pub fn is_motion_for(source: &Asset, target: &Asset) -> bool {
     let (matched, unmatched) = moved_nodes(source, &Retarget::new(source, target));
-    target.rig.has_shapes() && !source.rig.has_shapes() && matched.len() > 2 * unmatched.len()
+    // The built-in humanoid is only what the window starts with.
+    let is_character = target.rig.has_shapes() && !(target.format == Format::Rig && target.files.is_empty());
+    is_character && !source.rig.has_shapes() && matched.len() > 2 * unmatched.len()
 }
 
 pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {

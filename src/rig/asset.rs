@@ -33,6 +33,11 @@ impl Format {
             Self::Urdf => "urdf",
         }
     }
+
+    /// True where files state no up axis.
+    pub fn guesses_up(self) -> bool {
+        matches!(self, Self::Bvh | Self::Asf)
+    }
 }
 
 /// How a file enters the world, which has Z up and is in metres.

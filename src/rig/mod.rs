@@ -43,6 +43,8 @@ pub struct Node {
     pub shapes: Vec<Shape>,
     /// A camera, a light or the holder of a skinned mesh. Its place says nothing about the figure.
     pub is_helper: bool,
+    /// The part of a person that the file says it is, in VRM's words, such as `leftUpperLeg`.
+    pub body_part: Option<String>,
 }
 
 impl Node {

@@ -9,7 +9,6 @@ use skelview::glam::DVec2;
 
 use crate::support::command::Folder;
 use crate::support::picture::centroid;
-use crate::support::x11::wait_for;
 
 /// A ball that goes from x = −2 to 2 in two seconds, at ten frames a second.
 pub const BALL: &str = "up = \"z\"\n[[node]]\nname = \"ball\"\nsteps = [{ slide = \"x\", axis = \"x\" }]\n\
@@ -132,7 +131,7 @@ fn an_interrupted_film_leaves_the_old_file_and_no_other() {
         folder.write("ball.toml", BALL.replace("time = 2", "time = 900"));
         let mut render = render.stderr(std::process::Stdio::null()).spawn().unwrap();
         let files = || std::fs::read_dir(folder.path("")).unwrap().count();
-        wait_for("the temporary file", || (files() > 2).then_some(()));
+        crate::support::wait_for("the temporary file", || (files() > 2).then_some(()));
         assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", render.id())]).status().unwrap().success());
         assert_eq!((render.wait().unwrap().code(), files(), folder.text(name)), (Some(1), 2, "old".into()));
     }

@@ -24,6 +24,7 @@ mod panels;
 mod pictures;
 mod reach;
 mod recovery;
+mod retarget;
 mod rig_editing;
 mod rig_files;
 mod skinning;

@@ -6,7 +6,8 @@ use egui::{Rect, vec2};
 use crate::support::command::Folder;
 use crate::support::panels::Panels;
 use crate::support::picture::differing;
-use crate::support::x11::{Window, wait_for};
+use crate::support::wait_for;
+use crate::support::x11::Window;
 use crate::support::{LEG_ROWS, assert_mentions, leg_bvh};
 
 #[test]

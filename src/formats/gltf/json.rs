@@ -37,6 +37,13 @@ impl<'a> Json<'a> {
         items.map(|(index, value)| Self { value, path: format!("{}[{index}]", list.path) }).collect()
     }
 
+    /// The names and values of the object `key`, or none.
+    pub fn entries(&self, key: &str) -> Vec<(&'a str, Self)> {
+        let Some(object) = self.get(key) else { return Vec::new() };
+        let entries = object.value.as_object().into_iter().flatten();
+        entries.map(|(name, value)| (&**name, Self { value, path: format!("{}.{name}", object.path) })).collect()
+    }
+
     /// The item of the top-level list `key` that `reference` gives the index of.
     pub fn follow(&self, key: &str, reference: &Self) -> Result<Self> {
         let index = reference.index()?;

@@ -77,7 +77,19 @@ pub fn read(data: &Data, materials: &mut Materials, context: &mut Context) -> Re
         }
         hierarchy.targets.push(targets);
     }
+    name_body_parts(&data.root, &mut hierarchy.builder);
     Ok(hierarchy)
+}
+
+/// VRM 0 lists which node is which part of a person, and VRM 1 has a table of them.
+fn name_body_parts(root: &Json, builder: &mut RigBuilder) {
+    let listed = root.list("extensions/VRM/humanoid/humanBones");
+    let listed = listed.into_iter().filter_map(|entry| Some((entry.text("bone")?, entry)));
+    for (part, entry) in listed.chain(root.entries("extensions/VRMC_vrm/humanoid/humanBones")) {
+        if let Some(node) = entry.get("node").and_then(|index| builder.nodes.get_mut(index.index().ok()?)) {
+            node.body_part = Some(part.to_owned());
+        }
+    }
 }
 
 /// A mesh whose buffer is in a file that is not there is missing, not damaged.

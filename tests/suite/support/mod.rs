@@ -5,7 +5,10 @@ pub mod gltf;
 pub mod panels;
 pub mod picture;
 pub mod random;
+#[cfg(target_os = "linux")]
 pub mod x11;
+
+use std::time::{Duration, Instant};
 
 use skelview::eval::{Moment, evaluate, pose_at};
 use skelview::formats;
@@ -129,4 +132,17 @@ pub fn png() -> Vec<u8> {
         .write_to(&mut bytes, image::ImageFormat::Png)
         .unwrap();
     bytes.into_inner()
+}
+
+/// Polls until `check` gives a value.
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while Instant::now() < deadline {
+        if let Some(value) = check() {
+            return value;
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    panic!("gave up waiting for {what}");
 }

@@ -57,7 +57,7 @@ impl Panels {
 
     #[track_caller]
     pub fn serve_until(&mut self, is_done: impl Fn(&mut Self) -> bool) {
-        super::x11::wait_for("the panels", || {
+        super::wait_for("the panels", || {
             self.serve();
             is_done(self).then_some(())
         });

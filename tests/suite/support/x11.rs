@@ -9,6 +9,7 @@ use egui::{Pos2, Rect};
 use image::RgbaImage;
 
 use super::command::Folder;
+use super::wait_for;
 
 struct Process(Child);
 
@@ -27,19 +28,6 @@ pub struct Window {
     pub id: String,
     pub folder: Folder,
     _turn: MutexGuard<'static, ()>,
-}
-
-/// Polls until `check` gives a value.
-#[track_caller]
-pub fn wait_for<T>(what: &str, mut check: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(90);
-    while Instant::now() < deadline {
-        if let Some(value) = check() {
-            return value;
-        }
-        std::thread::sleep(Duration::from_millis(50));
-    }
-    panic!("gave up waiting for {what}");
 }
 
 impl Window {
