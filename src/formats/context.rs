@@ -69,6 +69,7 @@ impl Context {
         if !self.files.iter().any(|known| known == path) {
             self.files.push(path.to_owned());
         }
+        files::refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(path))?;
         Ok(bytes)
     }
 

@@ -31,6 +31,13 @@ pub fn existing(path: &Path) -> Option<PathBuf> {
         .map(|found| path.with_file_name(found))
 }
 
+pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<()> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        bail!("this is a Git LFS pointer, not the file itself; run `git lfs pull`");
+    }
+    Ok(())
+}
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     read_with_progress(path, |_| {})
 }

@@ -1,14 +1,14 @@
 //! A table of joint values: a header row of names, then a row for each moment.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::context::Context;
 use crate::error::bail;
 use crate::rig::{AngleUnit, Clip, Curve, Ease, Rig, Track};
 use crate::{Error, Result, words};
 
-const TIME_NAMES: [&str; 9] =
-    ["time", "t", "times", "timestamp", "stamp", "seconds", "sec", "time_s", "time_from_start"];
+const TIME_NAMES: [&str; 10] =
+    ["time", "__time", "t", "times", "timestamp", "stamp", "seconds", "sec", "time_s", "time_from_start"];
 const UNTIMED_FPS: f64 = 30.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,10 @@ fn column(heading: &str, rig: &Rig) -> Column {
     let (name, unit) =
         heading.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '['])).unwrap_or((heading, ""));
     let (name, unit) = (name.trim(), unit.trim().to_lowercase());
-    let loosely = || rig.joints().iter().position(|joint| joint.name.eq_ignore_ascii_case(name));
+    // Loggers write `/joint_states/elbow/position` and `elbow.pos`.
+    let logged = ["/position", ".position", ".pos"].iter().find_map(|end| name.strip_suffix(end));
+    let logged = logged.and_then(|path| rig.find_joint(path).or_else(|| rig.find_joint(path.rsplit('/').next()?)));
+    let loosely = || logged.or_else(|| rig.joints().iter().position(|joint| joint.name.eq_ignore_ascii_case(name)));
     match (rig.find_joint(heading).or_else(|| rig.find_joint(name)).or_else(loosely), unit.as_str()) {
         (Some(joint), "deg" | "degrees" | "°") => Column::Joint(joint, AngleUnit::Degrees),
         (Some(joint), "rad" | "radians") => Column::Joint(joint, AngleUnit::Radians),
@@ -61,6 +64,33 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord>
     reader.into_records().flatten().filter(|record| record.iter().any(|cell| !cell.is_empty()))
 }
 
+/// `rostopic echo -p` gives the joints' names in every row. This is its header as those would make it.
+fn ros_header(text: &str) -> Result<Option<csv::StringRecord>> {
+    let mut rows = records(text, b',');
+    let Some((header, first)) =
+        rows.next().filter(|header| header.iter().any(|cell| cell == "field.name0")).zip(rows.next())
+    else {
+        return Ok(None);
+    };
+    let column_of: HashMap<&str, usize> = header.iter().zip(0..).collect();
+    let name_column = |heading: &str| column_of.get(&*format!("field.name{}", heading.strip_prefix("field.position")?));
+    let names: Vec<usize> = header.iter().filter_map(name_column).copied().collect();
+    if rows.any(|row| names.iter().any(|&column| row.get(column) != first.get(column))) {
+        bail!("the rows do not all list the same joints; record one publisher of joint states at a time");
+    }
+    let heading = |heading| match name_column(heading) {
+        Some(&column) => first.get(column).unwrap_or_default(),
+        None => {
+            if heading == "%time" {
+                heading
+            } else {
+                ""
+            }
+        }
+    };
+    Ok(Some(header.iter().map(heading).collect()))
+}
+
 pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
     // The header is the row, and the delimiter is the one, that names the most joints.
     let candidates = [b'\t', b';', b','].into_iter().flat_map(|delimiter| {
@@ -70,6 +100,7 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         record.iter().take(5000).filter(|heading| matches!(column(heading, rig), Column::Joint(..))).count()
     };
     let best = candidates.max_by_key(|(_, row, record)| (joints_in(record), std::cmp::Reverse(*row), record.len()));
+    let best = ros_header(text)?.map(|header| (b',', 0, header)).or(best);
     let Some((delimiter, skipped, header)) = best.filter(|best| joints_in(&best.2) > 0) else {
         let names: Vec<&str> =
             rig.joints().iter().filter(|joint| joint.follows.is_none()).map(|joint| &*joint.name).collect();
@@ -153,12 +184,20 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         }
         tracks.push(Track::Curve { joint, curve: Curve::through(&points, Ease::Linear) });
     }
-    Ok(Clip::keyed(
-        name,
-        if seconds > 1e-9 { (times.len() - 1) as f64 / seconds } else { UNTIMED_FPS },
-        seconds,
-        tracks,
-    ))
+    Ok(Clip::keyed(name, frame_rate(&times, seconds), seconds, tracks))
+}
+
+/// The rate of evenly spaced rows. Uneven ones get their usual rate, so that a pause or a far waypoint loses none.
+fn frame_rate(times: &[f64], seconds: f64) -> f64 {
+    let mut gaps: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 1e-9).collect();
+    gaps.sort_by(f64::total_cmp);
+    let Some(&usual) = gaps.get(gaps.len() / 2) else { return UNTIMED_FPS };
+    let mean = gaps.len() as f64 / seconds;
+    if gaps[gaps.len() - 1] < 1.5 * usual && gaps[0] > 0.5 * usual {
+        return mean;
+    }
+    // A whole number of frames, so that the last row is on one.
+    (seconds * usual.recip().clamp(UNTIMED_FPS, 1000.0).max(mean)).round().max(1.0) / seconds
 }
 
 /// A spreadsheet's errors, such as `#N/A` and `#DIV/0!`, start as comments do.
@@ -167,10 +206,10 @@ fn is_comment(first_cell: &str) -> bool {
     first_cell.starts_with('#') && !is_error
 }
 
-/// Nothing for an empty cell.
+/// Nothing for an empty cell, which NumPy writes as `nan`.
 fn number(cell: &str, delimiter: u8) -> std::result::Result<Option<f64>, String> {
     let plain = cell.trim().replace('−', "-");
-    if plain.is_empty() {
+    if plain.is_empty() || plain.eq_ignore_ascii_case("nan") {
         return Ok(None);
     }
     let is_grouped =

@@ -72,10 +72,8 @@ fn read_in(path: &Path, bytes: &[u8], mut context: Context) -> Result<Asset> {
 }
 
 fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
+    files::refuse_lfs_pointer(bytes)?;
     let read_text = match files::extension(path).as_str() {
-        _ if bytes.starts_with(b"version https://git-lfs") => {
-            bail!("this is a Git LFS pointer, not the file itself; run `git lfs pull`")
-        }
         "glb" | "gltf" | "vrm" | "vrma" => return gltf::read(path, bytes, context),
         "fbx" => return fbx::read(path, bytes, context),
         "bvh" => |path: &Path, text: &str, _: &mut Context| bvh::read(text, &files::stem(path)),

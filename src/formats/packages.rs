@@ -1,6 +1,6 @@
 //! Finds ROS packages with no ROS.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use super::context::folder_of;
@@ -16,6 +16,8 @@ pub struct Packages {
     ancestors: Vec<PathBuf>,
     known: HashMap<String, Option<PathBuf>>,
     given: BTreeMap<String, PathBuf>,
+    /// The package that each file stands in.
+    owners: HashMap<PathBuf, String>,
 }
 
 impl Packages {
@@ -25,61 +27,111 @@ impl Packages {
             ancestors: folder.ancestors().map(Path::to_owned).collect(),
             known: HashMap::new(),
             given: given.clone(),
+            owners: HashMap::new(),
         }
     }
 
-    /// An ancestor with that name, or whose package.xml has it; then their siblings; then what the user gave.
+    /// An ancestor with that name, or whose package.xml has it; then their siblings; then what the user gave;
+    /// then the rest of the workspace.
     pub fn find(&mut self, name: &str) -> Option<PathBuf> {
         let (ancestors, given) = (&self.ancestors, &self.given);
         let has_name = |folder: &PathBuf| {
             folder.file_name().is_some_and(|own| own == name) || manifest_name(folder).as_deref() == Some(name)
         };
         let among_children = |folder: &PathBuf| {
-            let listed = || {
-                let mut children: Vec<PathBuf> = std::fs::read_dir(folder)
-                    .ok()?
-                    .flatten()
-                    .map(|entry| entry.path())
-                    .take(MOST_SIBLINGS + 1)
-                    .collect();
-                children.sort();
-                children
-                    .iter()
-                    .filter(|_| children.len() <= MOST_SIBLINGS)
-                    .find(|child| child.is_dir() && has_name(child))
-                    .cloned()
-            };
+            let listed = || subfolders(folder).into_iter().find(has_name);
             Some(folder.join(name)).filter(|child| child.is_dir() && !name.is_empty()).or_else(listed)
         };
         let search = || {
             let own = ancestors.iter().find(|folder| has_name(folder)).cloned();
             own.or_else(|| ancestors.iter().take(MOST_ANCESTORS).find_map(among_children))
                 .or_else(|| given.get(name).cloned())
+                .or_else(|| {
+                    find_below(ancestors.iter().take(MOST_ANCESTORS).find(|folder| folder.ends_with("src"))?, has_name)
+                })
         };
         self.known.entry(name.to_owned()).or_insert_with(search).clone()
     }
 
-    /// The file that a robot's `filename` means, if it is there.
+    /// The file that a robot's `filename` names, if it is there.
     pub fn resolve(&mut self, uri: &str) -> Option<PathBuf> {
         let uri = uri.trim().replace('\\', "/");
         let (scheme, rest) = uri.split_once("://").unwrap_or(("file", &uri));
-        let direct = match (scheme, rest.split_once('/')) {
+        match (scheme, rest.split_once('/')) {
             ("package" | "model", Some((name, inside))) => {
                 let folders = [self.find(name), self.given.get(name).cloned()];
-                folders.into_iter().flatten().map(|folder| folder.join(inside.trim_start_matches('/'))).collect()
+                folders
+                    .into_iter()
+                    .flatten()
+                    .find_map(|folder| files::existing(&folder.join(inside.trim_start_matches('/'))))
             }
-            ("file", _) if !rest.starts_with("//") => vec![self.ancestors[0].join(rest)],
-            _ => return None,
-        };
-        // A package that was renamed, or a path from its author's machine, still ends the same way near this file.
-        let tails = std::iter::once(rest)
-            .chain(rest.match_indices('/').map(|(slash, _)| &rest[slash + 1..]))
-            .filter(|tail| !tail.starts_with('/'));
-        let near = tails
-            .filter(|tail| tail.contains('/'))
-            .flat_map(|tail| self.ancestors.iter().take(3).map(move |folder| folder.join(tail)));
-        direct.into_iter().chain(near).find_map(|path: PathBuf| files::existing(&path))
+            ("file", _) if !rest.starts_with("//") => files::existing(&self.ancestors[0].join(rest)),
+            _ => None,
+        }
     }
+
+    /// Learns which files the robot names rightly, so that no other name is guessed to mean one of them.
+    pub fn reserve<'a>(&mut self, uris: impl Iterator<Item = &'a str>) {
+        for uri in uris.collect::<BTreeSet<_>>() {
+            let path = self.resolve(uri);
+            self.owners.extend(path.map(|path| (path, package_of(uri).to_owned())));
+        }
+    }
+
+    /// A package that was renamed, or a path from its author's machine, still ends the same way near this file.
+    pub fn guess(&mut self, uri: &str) -> Option<PathBuf> {
+        let (uri, package) = (uri.trim().replace('\\', "/"), package_of(uri));
+        let (scheme, rest) = uri.split_once("://").unwrap_or(("file", &uri));
+        if !["package", "model", "file"].contains(&scheme) || rest.starts_with("//") {
+            return None;
+        }
+        let tails = std::iter::once(rest).chain(rest.match_indices('/').map(|(slash, _)| &rest[slash + 1..]));
+        let tails = tails.filter(|tail| !tail.starts_with('/') && tail.contains('/'));
+        let mut near = tails.flat_map(|tail| self.ancestors.iter().take(3).map(move |folder| folder.join(tail)));
+        let path = near.find_map(|path| files::existing(&path))?;
+        // Many packages have a base_link.stl.
+        let is_in_another = |(name, folder): (&String, &Option<PathBuf>)| {
+            name != package
+                && folder.as_ref().is_some_and(|folder| path.starts_with(folder) && manifest_name(folder).is_some())
+        };
+        let is_taken = self.owners.get(&path).is_some_and(|owner| owner != package);
+        if !package.is_empty() && (is_taken || self.known.iter().any(is_in_another)) {
+            return None;
+        }
+        self.owners.entry(path.clone()).or_insert(package.to_owned());
+        Some(path)
+    }
+}
+
+/// Empty for a plain path.
+pub fn package_of(uri: &str) -> &str {
+    let rest = ["package://", "model://"].into_iter().find_map(|scheme| uri.trim().strip_prefix(scheme));
+    rest.and_then(|rest| rest.split(['/', '\\']).next()).unwrap_or_default()
+}
+
+/// A workspace keeps each repository's packages in a folder of its own, or deeper.
+fn find_below(workspace: &Path, has_name: impl Fn(&PathBuf) -> bool) -> Option<PathBuf> {
+    let mut pending = VecDeque::from([workspace.to_owned()]);
+    for _ in 0..MOST_SIBLINGS {
+        for child in subfolders(&pending.pop_front()?) {
+            if !child.join("package.xml").is_file() {
+                pending.push_back(child);
+            } else if has_name(&child) {
+                return Some(child);
+            }
+        }
+    }
+    None
+}
+
+fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_SIBLINGS + 1);
+    let mut children: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+    let is_shown = |child: &PathBuf| child.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
+    let is_small = children.len() <= MOST_SIBLINGS;
+    children.retain(|child| is_small && is_shown(child) && child.is_dir());
+    children.sort();
+    children
 }
 
 fn manifest_name(folder: &Path) -> Option<String> {

@@ -22,6 +22,8 @@ pub struct Element {
     pub attributes: Vec<(String, String)>,
     pub children: Vec<Element>,
     pub text: String,
+    /// How much of its parent's text comes before it.
+    pub text_before: usize,
     pub document: Rc<Document>,
     pub offset: usize,
 }
@@ -80,6 +82,7 @@ pub fn parse(path: &Path, text: String) -> Result<Element> {
                     attributes,
                     children: Vec::new(),
                     text: String::new(),
+                    text_before: open.last().map_or(0, |parent| parent.text.len()),
                     document,
                     offset: offset as usize,
                 });

@@ -1,5 +1,7 @@
 //! What holds for a figure through its whole clip: its size, its floor, its front and its path.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DVec3};
 
 use super::Cast;
@@ -31,6 +33,8 @@ pub struct Stage {
     seconds: f64,
     node_radius: f64,
     is_skinned: bool,
+    /// How far morph targets take the boxes of some nodes' meshes outward, on each side.
+    swells: BTreeMap<usize, Bounds>,
 }
 
 impl Stage {
@@ -52,6 +56,7 @@ impl Stage {
             seconds,
             node_radius: 0.0,
             is_skinned: rig.shapes().any(Shape::is_skinned),
+            swells: swells(rig, &poses, |pose| compiled.worlds(pose, root)),
         };
         for (index, pose) in poses.iter().enumerate() {
             let time = seconds * index as f64 / (poses.len() - 1).max(1) as f64;
@@ -138,8 +143,33 @@ impl Stage {
         let origin = (!is_stray && !is_carrier(rig, self.anchor, node))
             .then_some(Bounds::around(world.translation, DVec3::splat(self.node_radius)));
         let shapes = rig.nodes()[node].shapes.iter().filter(|shape| shape.role != Role::Collision);
-        shapes.map(move |shape| shape.bounds(world, worlds)).filter(|bounds| !bounds.is_empty()).chain(origin)
+        let swell = self.swells.get(&node).copied().unwrap_or(Bounds::of([DVec3::ZERO]));
+        let boxes = shapes.map(move |shape| shape.bounds(world, worlds)).filter(|bounds| !bounds.is_empty());
+        boxes.map(move |plain| Bounds { min: plain.min + swell.min, max: plain.max + swell.max }).chain(origin)
     }
+}
+
+/// From a few of `poses`, since it takes every vertex.
+fn swells(rig: &Rig, poses: &[Vec<f64>], worlds: impl Fn(&[f64]) -> Vec<DAffine3>) -> BTreeMap<usize, Bounds> {
+    let mut swells = BTreeMap::new();
+    let shapes =
+        rig.nodes().iter().enumerate().flat_map(|(node, own)| own.shapes.iter().map(move |shape| (node, shape)));
+    for pose in poses.iter().step_by(poses.len().div_ceil(5)) {
+        let is_morphed = |(_, shape): &(usize, &Shape)| {
+            shape.mesh().is_some_and(|mesh| pose[mesh.morph_joints.clone()].iter().any(|&weight| weight != 0.0))
+        };
+        let mut posed = None;
+        for (node, shape) in shapes.clone().filter(is_morphed) {
+            let worlds = posed.get_or_insert_with(|| worlds(pose));
+            let (plain, exact) = (shape.bounds(worlds[node], worlds), shape.exact_bounds(worlds[node], worlds, pose));
+            if !exact.is_empty() {
+                let swell: &mut Bounds = swells.entry(node).or_insert(Bounds::of([DVec3::ZERO]));
+                *swell =
+                    Bounds { min: swell.min.min(exact.min - plain.min), max: swell.max.max(exact.max - plain.max) };
+            }
+        }
+    }
+    swells
 }
 
 /// From the line between the left and the right limbs. A figure with none faces −Y, as a Y-up file's +z does.

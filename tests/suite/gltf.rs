@@ -70,6 +70,10 @@ fn a_sparse_morph_target_follows_its_animated_weight() {
     let asset = read("a.glb", gltf.glb());
     assert_close(joint(&asset, "n.wide", 0.25), 0.25);
     assert_shape_bounds(&asset, Some(0.25), [0.0; 3], [3.0, 3.0, 1.0]);
+
+    gltf.json["animations"] = json!([]);
+    gltf.json["meshes"][0]["weights"] = json!([1]);
+    assert_close(skelview::editor::Editor::new(read("a.glb", gltf.glb())).scene().bounds().max.x, 6.0);
 }
 
 #[test]

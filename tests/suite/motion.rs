@@ -81,6 +81,9 @@ fn tables_as_spreadsheets_save_them_give_the_same_motion() {
             .replace(", \"", ",\"")
             .as_str(),
         "%time,swing,lift\n# a remark\n1700000000000000000,0,0.5\n1700000000500000000,1.5,1",
+        "__time,/joint_states/swing/position,lift.pos,/joint_states/swing/effort\n0,0,0.5,nan\n0.5,1.5,1,7",
+        "%time,field.name0,field.name1,field.position0,field.position1,field.effort0\n\
+         1700000000000000000,lift,swing,0.5,0,9\n1700000000500000000,lift,swing,1,1.5,9",
         "# t\tswing\tlift\n0\t0\t5e-1\n0.5\t1.5\t1",
     ] {
         let asset = csv(text).unwrap();
@@ -93,6 +96,13 @@ fn tables_as_spreadsheets_save_them_give_the_same_motion() {
         &csv("swing,elbow\n1,2\n90,3").unwrap().notes.join("\n"),
         &["no joint: `elbow`", "no column", "`lift`", "30 a second", "outside"],
     );
+}
+
+#[test]
+fn a_log_with_a_pause_and_a_gap_keeps_its_rate() {
+    let asset = csv("time,swing\n0,0\n0.01,nan\n0.02,1\n0.03,1\n60,1\n60.01,0").unwrap();
+    assert_eq!(asset.clips[0].frames, 6002);
+    assert_close(joint(&asset, "swing", 0.01), 0.5);
 }
 
 #[test]

@@ -164,3 +164,59 @@ fn faces_that_a_mesh_has_twice_back_to_back_are_each_seen_from_one_side() {
         assert_eq!(asset.rig.nodes()[0].meshes().next().unwrap().mesh.is_one_sided, is_one_sided);
     }
 }
+
+#[test]
+fn a_mesh_is_never_taken_from_another_package_and_a_guess_is_reported() {
+    let robot = |packages: &[&str]| {
+        let visual = |name| {
+            format!(r#"<visual><geometry><mesh filename="package://{name}/meshes/base.stl"/></geometry></visual>"#)
+        };
+        format!(r#"<robot><link name="a">{}</link></robot>"#, packages.iter().map(visual).collect::<String>())
+    };
+    let folder = Folder::with(&[
+        ("src/arm/package.xml", "<package><name>arm</name></package>"),
+        ("src/arm/meshes/base.stl", STL),
+        ("src/arm/absent.urdf", &robot(&["absent", "arm"])),
+        ("src/arm/renamed.urdf", &robot(&["old_name"])),
+        ("src/arm/deep.urdf", &robot(&["gripper"])),
+        ("src/vendor/hands/one/package.xml", "<package><name>gripper</name></package>"),
+        ("src/vendor/hands/one/meshes/base.stl", STL),
+    ]);
+    let absent = open(&folder, "src/arm/absent.urdf");
+    assert_eq!(absent.rig.shapes().map(|shape| shape.mesh().is_some()).collect::<Vec<_>>(), [false, true]);
+    assert_mentions(&absent.notes.join("\n"), &["packages were not found", "`absent`"]);
+    assert_mentions(&open(&folder, "src/arm/renamed.urdf").notes.join("\n"), &["same names", "old_name"]);
+    let deep = open(&folder, "src/arm/deep.urdf");
+    assert!(deep.files[1].ends_with("one/meshes/base.stl") && deep.notes.is_empty());
+}
+
+#[test]
+fn a_quaternion_turns_a_joint_a_huge_limit_is_none_and_a_misspelling_is_reported() {
+    let asset = read(
+        "r.urdf",
+        r#"<robot><link name="a"/><link name="b"/><link name="c"/>
+        <joint name="j" type="revolute"><parent link="a"/><child link="b"/><origin quat_xyzw="0 0 1 1" xzy="1 1 1"/>
+          <limit lower="-1" upper="1.79769e+308"/></joint>
+        <joint name="k" type="fixed"><parent link="b"/><child link="c"/><origin xyz="1 0 0"/><orgin/></joint></robot>"#,
+    );
+    assert_near(place(&asset, "c", None, &[]), [0.0, 1.0, 0.0]);
+    assert_eq!((asset.rig.joints()[0].min, asset.rig.joints()[0].max), (Some(-1.0), None));
+    assert_mentions(&asset.notes.join("\n"), &["`xzy`", "`orgin`"]);
+}
+
+#[test]
+fn a_concave_polygon_keeps_its_notch() {
+    let dae = r##"<COLLADA><library_geometries><geometry id="g"><mesh>
+        <source id="p"><float_array>0 0 0  2 1 0  4 0 0  2 3 0</float_array></source>
+        <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+        <polylist><input semantic="VERTEX" source="#v" offset="0"/><vcount>4</vcount><p>0 1 2 3</p></polylist>
+        </mesh></geometry></library_geometries><library_visual_scenes><visual_scene id="s">
+        <node><instance_geometry url="#g"/></node></visual_scene></library_visual_scenes></COLLADA>"##;
+    let folder = Folder::with(&[("m.dae", dae), ("r.toml", "[[node]]\nname = 'n'\nshapes = [{ mesh = 'm.dae' }]")]);
+    let asset = open(&folder, "r.toml");
+    let mesh = &asset.rig.shapes().next().unwrap().mesh().unwrap().mesh;
+    let at = |index: u32| skelview::glam::Vec3::from(mesh.vertices()[index as usize].position);
+    let areas =
+        mesh.indices().chunks(3).map(|face| (at(face[1]) - at(face[0])).cross(at(face[2]) - at(face[0])).z / 2.0);
+    assert_eq!(areas.collect::<Vec<_>>(), [2.0, 2.0]);
+}

@@ -12,7 +12,7 @@ fn link_names(inside: &str) -> Vec<String> {
 
 #[test]
 fn expressions_give_what_python_gives() {
-    let properties = r#"<xacro:arg name="two" default="2"/><xacro:property name="later" value="${n * 2}"/><xacro:property name="n" value="3"/><xacro:property name="s" value="left"/>"#;
+    let properties = r#"<xacro:arg name="two" default="2"/><xacro:property name="later" value="${n * 2}"/><xacro:property name="n" value="3"/><xacro:property name="s" value="left"/><xacro:property name="form" value="{0:02d}_{1}_{k:06.2f}_{{{0}}}"/>"#;
     for (text, expected) in [
         ("${later + 1}", "7"),
         ("${7 / 2} ${7 // 2} ${-7 % 3} ${n / 3}", "3.5 3 2 1.0"),
@@ -29,6 +29,12 @@ fn expressions_give_what_python_gives() {
             "${sum(map(float, '1 2'.split()))} ${isinstance(s, str)} ${[7, 8].index(8)} ${'%.2f' % pi}",
             "3.0 True 1 3.14",
         ),
+        ("${'%02d|%+.1f|%%|%3s' % (n, 1, 'a')} ${form.format(n, 'x', k=-0.5)}", "03|+1.0|%|  a 03_x_-00.50_{3}"),
+        (
+            "${s[::-1]} ${s[3:0:-2]} ${list(range(5, 0, -2))} ${sorted([1, 3], reverse=True)}",
+            "tfel te [5, 3, 1] [3, 1]",
+        ),
+        ("${s.capitalize() + '_' * 2 + '-7'.zfill(3)} ${s.find('f')} ${len(dict([('a', 1)], a=2))}", "Left__-07 2 1"),
         ("${xacro.arg('two') == '2'} $(eval 1 + two) $(eval arg('two') * 2)", "True 3 4"),
         ("${'%s_%d' % (s, n)} ${float('1 2'.split()[1])} $${n} $5", "left_3 2.0 ${n} $5"),
     ] {
@@ -109,4 +115,24 @@ fn a_macro_can_loop_by_popping_a_list() {
     let each = r#"<xacro:macro name="each" params="names:=^"><xacro:if value="${names}">
         <link name="${names.pop(0)}"/><xacro:each/></xacro:if></xacro:macro><xacro:each names="${['a', 'b', 'c']}"/>"#;
     assert_eq!(link_names(each), ["a", "b", "c"]);
+}
+
+#[test]
+fn text_runs_in_order_and_a_list_changes_under_all_its_names() {
+    let inside = r#"<xacro:property name="d" value="${dict(l=[1, 2])}"/>
+        <xacro:macro name="m" params="l"><link name="a${l[0]}"/>${l.pop(0)}<link name="b${l[0]}"/></xacro:macro>
+        <xacro:m l="${d['l']}"/>${d['l'].append(7)}<link name="${d['l']}"/>
+        <xacro:property name="d" remove="true"/><xacro:property name="d" default="new"/><link name="${d}"/>"#;
+    assert_eq!(link_names(inside), ["a1", "b2", "[2, 7]", "new"]);
+    let stopped = robot(r#"<link name="a"/><xacro:if value="1">${xacro.fatal('no such model')}</xacro:if>"#);
+    let error = skelview::formats::read("r.xacro".as_ref(), stopped.as_bytes()).unwrap_err();
+    assert_mentions(&error.to_string(), &["no such model"]);
+}
+
+#[test]
+fn yaml_has_the_truth_values_and_merges_of_version_1_1() {
+    let link = r#"<link name="${xacro.load_yaml('c.yaml')['own']}"/>"#;
+    let yaml = "a: &a {x: 1, y: on}\nb: &b {y: 2}\nown: {<<: [*a, *b], x: no, z: 'no'}";
+    let folder = Folder::with(&[("r.xacro", &robot(link)), ("c.yaml", yaml)]);
+    assert_eq!(open(&folder, "r.xacro").rig.nodes()[0].name, "{'y': True, 'x': False, 'z': 'no'}");
 }

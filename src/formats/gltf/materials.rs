@@ -46,8 +46,17 @@ impl Materials<'_> {
             Some("BLEND") => (material.alpha_cutoff, material.opacity) = (0.35, Some(alpha as f32)),
             _ => {}
         }
+        let has_map =
+            ["normalTexture", "occlusionTexture", "emissiveTexture", "pbrMetallicRoughness/metallicRoughnessTexture"];
+        if has_map.iter().any(|key| json.get(key).is_some()) || json.numbers_or("emissiveFactor", [0.0; 3])? != [0.0; 3]
+        {
+            context.note("Materials show only their base colours. Glow and other maps are left out.");
+        }
         let Some(usage) = surface.get(&format!("{stem}Texture")) else { return Ok(material) };
         material.texture = self.texture(data, &data.root.follow("textures", &usage.need("index")?)?, context)?;
+        if json.text("alphaMode") == Some("BLEND") {
+            context.note("Textures that fade to clear are drawn as cut-outs.");
+        }
         material.uv_set = usage.index_or("texCoord", 0)?;
         if let Some(transform) = usage.get("extensions/KHR_texture_transform") {
             let [scale, offset] =

@@ -193,9 +193,13 @@ impl<'a> Reader<'a> {
             for size in sizes {
                 let end = first.saturating_add(size as usize).min(vertices.len());
                 let apex = |third: usize| if part.name == "tristrips" { third - 2 } else { first };
-                indices.extend(
-                    (first + 2..end).flat_map(|third| [apex(third), third - 1, third]).map(|index| index as u32),
-                );
+                if part.name.starts_with("poly") && end > first + 3 {
+                    let cut = super::polygon::triangles(&vertices[first..end]);
+                    indices.extend(cut.into_iter().map(|corner| (first + corner) as u32));
+                } else {
+                    let faces = (first + 2..end).flat_map(|third| [apex(third), third - 1, third]);
+                    indices.extend(faces.map(|index| index as u32));
+                }
                 first = end;
             }
         }

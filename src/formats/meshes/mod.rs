@@ -1,6 +1,7 @@
 //! The mesh files that robots and rigs name.
 
 mod collada;
+mod polygon;
 mod stl;
 mod twin_faces;
 

@@ -90,10 +90,12 @@ fn drives(element: &Element, name: &str, builder: &mut RigBuilder, context: &mut
 }
 
 fn set_limits(joint: &mut Joint, element: &Element, context: &mut Context) -> Result<()> {
+    // Exporters write "no limit" as infinity, or as the largest number that they have.
+    let is_endless = |text: &str| text.trim().parse::<f64>().is_ok_and(|limit| limit.abs() >= 1e15);
     let end = |name| {
         element
             .child("limit")
-            .filter(|limit| !limit.get(name).is_some_and(|text| text.contains("inf")))
+            .filter(|limit| !limit.get(name).is_some_and(is_endless))
             .map(|limit| number(limit, name))
             .transpose()
     };

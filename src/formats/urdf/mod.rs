@@ -1,12 +1,13 @@
 //! URDF, and xacro that expands to it.
 
 mod joints;
+mod spelling;
 mod visuals;
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DQuat, DVec3, DVec4};
 
 use self::visuals::Visuals;
 use super::context::Context;
@@ -47,6 +48,7 @@ fn read_robot(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     if links.is_empty() {
         return Err(robot.error("the robot has no links. If this file only defines macros, open one that uses them"));
     }
+    spelling::note_strays(&robot, context);
     let (mut builder, mut indices) = (RigBuilder::default(), HashMap::new());
     let mut visuals = Visuals::new(&robot, packages);
     for (index, link) in links.iter().enumerate() {
@@ -104,6 +106,12 @@ fn origin(owner: &Element) -> Result<Vec<Transform>> {
         .rev()
         .filter(|turn| turn.1 != 0.0)
         .map(|(axis, angle)| Transform::rotate(axis, angle.to_degrees()));
+    let quaternion = numbers::<4>(origin, "quat_xyzw")?.map(|numbers| DVec4::from(numbers).try_normalize());
+    if quaternion.is_some_and(|unit| unit.is_none() || origin.get("rpy").is_some()) {
+        return Err(origin.error("`quat_xyzw` cannot be zero, nor be given together with `rpy`"));
+    }
+    let turn = quaternion.flatten().map(|unit| DQuat::from_vec4(unit).to_axis_angle());
+    let turns = turns.chain(turn.map(|(axis, angle)| Transform::Rotate { axis, degrees: angle.to_degrees() }));
     Ok((offset != DVec3::ZERO).then_some(Transform::Translate(offset)).into_iter().chain(turns).collect())
 }
 

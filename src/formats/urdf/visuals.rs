@@ -1,6 +1,7 @@
 //! A link's visual and collision geometry.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
@@ -9,7 +10,7 @@ use super::{number, numbers, origin_matrix};
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::meshes::{display_color, mesh_shapes};
-use crate::formats::packages::Packages;
+use crate::formats::packages::{Packages, package_of};
 use crate::formats::xml::Element;
 use crate::math::{Axis, Transform};
 use crate::rig::{Geometry, Role, Shape};
@@ -21,7 +22,9 @@ pub struct Visuals<'a> {
 }
 
 impl<'a> Visuals<'a> {
-    pub fn new(robot: &'a Element, packages: Packages) -> Self {
+    pub fn new(robot: &'a Element, mut packages: Packages) -> Self {
+        packages
+            .reserve(robot.all("link").flat_map(Element::descendants).filter_map(|element| element.get("filename")));
         let in_links = robot.all("link").flat_map(|link| link.all("visual")).flat_map(|visual| visual.all("material"));
         let defined = in_links.chain(robot.all("material")).filter(|material| !material.children.is_empty());
         Self { materials: defined.filter_map(|material| Some((material.get("name")?, material))).collect(), packages }
@@ -60,16 +63,14 @@ impl<'a> Visuals<'a> {
                 let uniform = number(form, "scale").ok().flatten().map(|scale| Ok(Some([scale; 3])));
                 let scale = uniform.unwrap_or_else(|| numbers(form, "scale"))?.map_or(DVec3::ONE, DVec3::from);
                 let (name, matrix) = (form.need("filename")?, matrix * DAffine3::from_scale(scale));
-                let path = self.packages.resolve(name);
+                let path = self.find(name, context);
                 if path.is_none() && is_collision {
                     context
                         .note_about("These collision meshes were not found", name.rsplit('/').next().unwrap_or(name));
                     return Ok(Vec::new());
                 }
-                if let Some((package, _)) =
-                    name.strip_prefix("package://").and_then(|rest| rest.split_once('/')).filter(|_| path.is_none())
-                    && self.packages.find(package).is_none()
-                {
+                let package = package_of(name);
+                if path.is_none() && !package.is_empty() && self.packages.find(package).is_none() {
                     context.note_about("These packages were not found; give each with --package NAME=DIR", package);
                 }
                 return Ok(mesh_shapes(path.as_deref(), name, matrix, context));
@@ -79,6 +80,16 @@ impl<'a> Visuals<'a> {
                 return Ok(Vec::new());
             }
         }])
+    }
+
+    fn find(&mut self, name: &str, context: &mut Context) -> Option<PathBuf> {
+        self.packages.resolve(name).or_else(|| {
+            let path = self.packages.guess(name)?;
+            let folder = name.rsplit_once(['/', '\\']).map_or(name, |(folder, _)| folder);
+            context
+                .note_about("These folders were not found, so files of the same names near the robot are used", folder);
+            Some(path)
+        })
     }
 
     /// As in RViz, a mesh's own colours come before the material's.
@@ -103,8 +114,7 @@ impl<'a> Visuals<'a> {
                 Geometry::Mesh(instance)
                     if instance.mesh.vertices().iter().any(|vertex| vertex.uv != instance.mesh.vertices()[0].uv) =>
                 {
-                    let path =
-                        self.packages.resolve(name).map_or(name.into(), |path| path.to_string_lossy().into_owned());
+                    let path = self.find(name, context).map_or(name.into(), |path| path.to_string_lossy().into_owned());
                     if let Some(texture) = context.texture_file("".as_ref(), &path) {
                         Arc::make_mut(&mut instance.mesh).texture = Some(texture);
                         shape.color = Some([255; 3]);

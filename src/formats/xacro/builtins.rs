@@ -1,4 +1,4 @@
-//! The functions and methods that expressions may call. There are no others.
+//! The functions that expressions may call. There are no others.
 
 use super::evaluate::{arithmetic, compare};
 use super::value::Value;
@@ -84,11 +84,9 @@ impl Expander<'_> {
                 };
                 items.iter().try_fold(items.first().cloned().unwrap_or(Value::None), better)?
             }
-            ("range", [.., Value::Int(end)]) if arguments.len() <= 2 => {
-                let start = if arguments.len() == 2 { arguments[0].number()? as i64 } else { 0 };
-                self.spend(usize::try_from(end.saturating_sub(start)).unwrap_or(0).saturating_mul(4))?;
-                Value::list((start..*end).map(Value::Int).collect())
-            }
+            ("range", &[Value::Int(end)]) => return self.range(0, end, 1),
+            ("range", &[Value::Int(start), Value::Int(end)]) => return self.range(start, end, 1),
+            ("range", &[Value::Int(start), Value::Int(end), Value::Int(step)]) => return self.range(start, end, step),
             ("load_yaml", [Value::Text(file)]) => {
                 let path = self.path(file);
                 let text = self.context.read_text(&path)?;
@@ -117,58 +115,19 @@ impl Expander<'_> {
             _ => bail!("there is no function `{name}` that takes {}", crate::words::count(arguments.len(), "argument")),
         })
     }
+
+    fn range(&mut self, start: i64, end: i64, step: i64) -> Result<Value> {
+        if step == 0 {
+            bail!("a step cannot be zero");
+        }
+        let count = ((end as f64 - start as f64) / step as f64).ceil() as usize;
+        self.spend(count.saturating_mul(4))?;
+        Ok(Value::list(
+            (0..count as i64).map(|index| Value::Int(start.wrapping_add(index.wrapping_mul(step)))).collect(),
+        ))
+    }
 }
 
-fn pairs(items: impl Iterator<Item = (Value, Value)>) -> Value {
+pub fn pairs(items: impl Iterator<Item = (Value, Value)>) -> Value {
     Value::list(items.map(|(a, b)| Value::list(vec![a, b])).collect())
-}
-
-pub fn method(owner: &Value, name: &str, arguments: &[Value]) -> Result<Value> {
-    if owner.size().saturating_mul(arguments.iter().map(Value::size).sum::<usize>()) > 1 << 28 {
-        bail!("the values are too long for `{name}`");
-    }
-    Ok(match (owner, name, arguments) {
-        (Value::Dict(..), "get", [key, rest @ ..]) => owner.entry(key).or(rest.first().cloned()).unwrap_or(Value::None),
-        (Value::Dict(..), "keys", []) => Value::list(owner.items()?),
-        (Value::Dict(entries, _), "values", []) => Value::list(entries.iter().map(|entry| entry.1.clone()).collect()),
-        (Value::Dict(entries, _), "items", []) => pairs(entries.iter().cloned()),
-        (Value::List(items, _), "index", [item]) => match items.iter().position(|other| other == item) {
-            Some(place) => Value::Int(place as i64),
-            None => bail!("{} is not in the list", item.described()),
-        },
-        (Value::Text(text), "split", []) => Value::list(text.split_whitespace().map(Value::text).collect()),
-        (Value::Text(text), "split", [Value::Text(by)]) => Value::list(text.split(&**by).map(Value::text).collect()),
-        (Value::Text(text), "strip", []) => Value::text(text.trim()),
-        (Value::Text(text), "strip", [Value::Text(set)]) => Value::text(text.trim_matches(|c| set.contains(c))),
-        (Value::Text(text), "lower", []) => Value::text(&text.to_lowercase()),
-        (Value::Text(text), "upper", []) => Value::text(&text.to_uppercase()),
-        (Value::Text(text), "startswith", [Value::Text(start)]) => Value::Bool(text.starts_with(&**start)),
-        (Value::Text(text), "endswith", [Value::Text(end)]) => Value::Bool(text.ends_with(&**end)),
-        (Value::Text(text), "replace", [Value::Text(old), Value::Text(new)]) => Value::text(&text.replace(&**old, new)),
-        (Value::Text(text), "join", [items]) => {
-            Value::text(&items.items()?.iter().map(Value::to_string).collect::<Vec<_>>().join(text))
-        }
-        (Value::Text(text), "format", _) => Value::text(
-            &arguments.iter().fold(text.to_string(), |text, value| text.replacen("{}", &value.to_string(), 1)),
-        ),
-        _ => bail!("{} has no method `{name}` for these arguments", owner.described()),
-    })
-}
-
-/// `'%s_%d' % (a, b)`
-pub fn percent_format(pattern: &str, values: &Value) -> Result<Value> {
-    let values = if let Value::List(items, _) = values { items.to_vec() } else { vec![values.clone()] };
-    let (mut pieces, mut values) = (pattern.split('%'), values.iter());
-    let mut text = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let precision = piece.strip_prefix('.').and_then(|rest| Some((rest.get(..1)?.parse().ok()?, &rest[1..])));
-        let (decimals, piece) = precision.unwrap_or((6, piece));
-        match (piece.split_at_checked(1), values.next().filter(|value| value.size() < 1 << 16)) {
-            (Some(("s", rest)), Some(value)) => text += &format!("{value}{rest}"),
-            (Some(("d", rest)), Some(value)) => text += &format!("{}{rest}", value.number()? as i64),
-            (Some(("f", rest)), Some(value)) => text += &format!("{:.decimals$}{rest}", value.number()?),
-            _ => bail!("only %s, %d, %f and the like of %.2f are read, each with its value"),
-        }
-    }
-    Ok(Value::text(&text))
 }

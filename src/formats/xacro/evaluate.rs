@@ -1,6 +1,7 @@
 //! Evaluates expressions with Python's rules.
 
 use super::Expander;
+use super::formatting::{brace_format, percent_format};
 use super::scope::Symbol;
 use super::syntax::Term;
 use super::value::Value;
@@ -115,29 +116,37 @@ impl Expander<'_> {
         }
         let values = self.all(arguments.iter().map(|argument| &argument.1), scope)?;
         self.spend(values.iter().map(Value::size).fold(0, usize::saturating_add) / 32)?;
-        match (self.builtin(function, scope), function) {
-            (Some("dict"), _) => Ok(Value::dict(
-                arguments.iter().map(|argument| Value::text(argument.0.unwrap_or_default())).zip(values).collect(),
-            )),
-            (Some(name), _) => self.function(name, &values, scope),
-            (None, Term::Member(owner, "pop")) => self.pop(owner, values.first().unwrap_or(&Value::Int(-1)), scope),
-            (None, Term::Member(owner, name)) => super::builtins::method(&self.evaluate(owner, scope)?, name, &values),
-            (None, _) => bail!("only a function can be called"),
+        let keywords = arguments.iter().map(|argument| argument.0);
+        match (self.builtin(function, scope), function, arguments) {
+            (Some("dict"), ..) => {
+                let mut entries = Vec::new();
+                for (keyword, value) in keywords.zip(values) {
+                    match (keyword, &value) {
+                        (Some(key), _) => entries.push((Value::text(key), value)),
+                        (None, Value::Dict(own, _)) => entries.extend_from_slice(own),
+                        (None, _) => {
+                            for pair in value.items()? {
+                                entries.push((index(&pair, &Value::Int(0))?, index(&pair, &Value::Int(1))?));
+                            }
+                        }
+                    }
+                }
+                Ok(Value::dict(entries))
+            }
+            (Some("sorted"), _, [_, (Some("reverse"), _)]) => {
+                let sorted = self.function("sorted", &values[..1], scope)?;
+                if values[1].is_true() { self.function("reversed", &[sorted], scope) } else { Ok(sorted) }
+            }
+            (Some("min" | "max"), ..) if keywords.clone().any(|keyword| keyword.is_some()) => {
+                bail!("`min` and `max` take no keywords here")
+            }
+            (Some(name), ..) => self.function(name, &values, scope),
+            (None, Term::Member(owner, name), _) => match (self.evaluate(owner, scope)?, *name) {
+                (Value::Text(pattern), "format") => brace_format(&pattern, &keywords.zip(values).collect::<Vec<_>>()),
+                (owner, _) => self.method(&owner, name, &values),
+            },
+            (None, ..) => bail!("only a function can be called"),
         }
-    }
-
-    /// Takes an item from a list, which is how xacro files write loops.
-    fn pop(&mut self, owner: &Term, place: &Value, scope: usize) -> Result<Value> {
-        let list = self.evaluate(owner, scope)?;
-        let (item, mut items) = (index(&list, place)?, list.items()?);
-        let (Value::List(..), Some(place)) = (&list, place.as_int()) else { bail!("only a list has `pop`") };
-        items.remove(place.rem_euclid(items.len() as i64) as usize);
-        if let Term::Name(name) = owner
-            && let Some((holder, _)) = self.lookup(name, scope)
-        {
-            self.scopes[holder].symbols.insert((*name).to_owned(), Symbol::Value(Value::list(items)));
-        }
-        Ok(item)
     }
 
     fn name(&mut self, name: &str, scope: usize) -> Result<Value> {
@@ -167,7 +176,10 @@ pub fn arithmetic(operator: &str, a: &Value, b: &Value) -> Result<Value> {
         ("*", Value::List(items, _), &Value::Int(times @ 0..=1000)) if items.len() <= 1000 => {
             return Ok(Value::list((0..times).flat_map(|_| items.to_vec()).collect()));
         }
-        ("%", Value::Text(pattern), _) => return super::builtins::percent_format(pattern, b),
+        ("*", Value::Text(text), &Value::Int(times @ 0..=1000)) if text.len() <= 1000 => {
+            return Ok(Value::text(&text.repeat(times as usize)));
+        }
+        ("%", Value::Text(pattern), _) => return percent_format(pattern, b),
         _ => {}
     }
     let (x, y) = (a.number()?, b.number()?);
@@ -201,7 +213,7 @@ pub fn compare(operator: &str, a: &Value, b: &Value) -> Result<bool> {
     Ok(order.is_some_and(|order| operator.contains(['<', '=', '>'][(order as i8 + 1) as usize])))
 }
 
-fn index(owner: &Value, key: &Value) -> Result<Value> {
+pub fn index(owner: &Value, key: &Value) -> Result<Value> {
     if let Value::Dict(entries, _) = owner {
         let keys: Vec<String> =
             entries.iter().filter(|entry| entry.0.size() < 200).map(|entry| entry.0.to_string()).collect();
@@ -221,17 +233,24 @@ fn index(owner: &Value, key: &Value) -> Result<Value> {
         .ok_or_else(|| Error::new(format!("{} has no item {}", owner.described(), key.described())))
 }
 
-/// The thing to slice, and the two ends.
+/// The thing to slice, the two ends, and the step.
 fn slice(parts: &[Value]) -> Result<Value> {
-    let items = parts[0].items()?;
+    let (mut items, step) = (parts[0].items()?, parts[3].as_int().unwrap_or(1));
+    if step == 0 {
+        bail!("a step cannot be zero");
+    }
+    (step < 0).then(|| items.reverse());
     let count = items.len() as i64;
     let end = |part: &Value, usual: i64| {
-        part.as_int().map_or(usual, |place| if place < 0 { place + count } else { place }).clamp(0, count) as usize
+        let place = part.as_int().map(|place| if place < 0 { place + count } else { place });
+        place.map_or(usual, |place| if step < 0 { (count - 1).saturating_sub(place) } else { place }).clamp(0, count)
+            as usize
     };
-    let kept = items.get(end(&parts[1], 0)..end(&parts[2], count)).unwrap_or_default();
+    let between = items.get(end(&parts[1], 0)..end(&parts[2], count)).unwrap_or_default();
+    let kept: Vec<Value> = between.iter().step_by(step.unsigned_abs().min(1 << 30) as usize).cloned().collect();
     Ok(if matches!(parts[0], Value::Text(_)) {
         Value::text(&kept.iter().map(Value::to_string).collect::<String>())
     } else {
-        Value::list(kept.to_vec())
+        Value::list(kept)
     })
 }

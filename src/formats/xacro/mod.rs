@@ -2,7 +2,9 @@
 
 mod builtins;
 mod evaluate;
+mod formatting;
 mod macros;
+mod methods;
 mod scope;
 mod substitute;
 mod syntax;
@@ -91,8 +93,18 @@ impl Expander<'_> {
         outcome
     }
 
-    fn children(&mut self, parent: &Element, scope: usize, out: &mut Vec<Element>) -> Result<()> {
-        parent.children.iter().try_for_each(|child| self.element(child, scope, out))
+    /// Gives the text between them, whose expressions run in turn, since some are there only for their effect.
+    fn children(&mut self, parent: &Element, scope: usize, out: &mut Vec<Element>) -> Result<String> {
+        let (mut text, mut done) = (String::new(), 0);
+        for child in parent.children.iter().map(Some).chain([None]) {
+            let end = child.map_or(parent.text.len(), |child| child.text_before);
+            if end > done {
+                self.file.clone_from(&parent.document.path);
+                text += &self.text(&parent.text[std::mem::replace(&mut done, end)..end], scope)?;
+            }
+            child.map_or(Ok(()), |child| self.element(child, scope, out))?;
+        }
+        Ok(text)
     }
 
     /// Appends what `element` expands to. An error with no place of its own gets this element's.
@@ -110,13 +122,13 @@ impl Expander<'_> {
     fn plain(&mut self, element: &Element, name: String, scope: usize, out: &mut Vec<Element>) -> Result<()> {
         self.links += usize::from(name == "link");
         limits::check_node_count(self.links)?;
-        let (text, document) = (self.text(&element.text, scope)?, element.document.clone());
-        let mut copy =
-            Element { name, attributes: Vec::new(), children: Vec::new(), text, document, offset: element.offset };
+        let (attributes, children, text) = Default::default();
+        let (document, offset) = (element.document.clone(), element.offset);
+        let mut copy = Element { name, attributes, children, text, text_before: 0, document, offset };
         for (key, value) in element.attributes.iter().filter(|(key, _)| !key.starts_with("xacro:")) {
             copy.attributes.push((key.clone(), self.text(value, scope)?));
         }
-        self.children(element, scope, &mut copy.children)?;
+        copy.text = self.children(element, scope, &mut copy.children)?;
         for added in copy.children.extract_if(.., |child| child.name == "xacro:attribute") {
             copy.attributes.insert(0, (added.need("name")?.to_owned(), added.need("value")?.to_owned()));
         }
@@ -144,7 +156,7 @@ impl Expander<'_> {
             }
             "if" | "unless" => {
                 let holds = self.substitute(element.need("value")?, scope)?.into_condition()?;
-                if holds == (directive == "if") { self.children(element, scope, out) } else { Ok(()) }
+                if holds == (directive == "if") { self.children(element, scope, out).map(drop) } else { Ok(()) }
             }
             "insert_block" => {
                 let name = self.attribute(element, "name", scope)?;
@@ -173,6 +185,11 @@ impl Expander<'_> {
             Some("parent") => self.scopes[scope].parent.unwrap_or(0),
             _ => scope,
         };
+        if element.get("remove").is_some_and(|remove| remove.eq_ignore_ascii_case("true")) {
+            let holder = self.lookup(&name, scope).map_or(target, |found| found.0);
+            self.scopes[holder].symbols.remove(&name);
+            return Ok(());
+        }
         let symbol = match element.get("value").or(element.get("default")) {
             Some(_) if element.get("value").is_none() && self.lookup(&name, scope).is_some() => return Ok(()),
             Some(text)

@@ -24,7 +24,7 @@ pub enum Term<'a> {
     Choice(Box<[Self; 3]>),
     Member(Box<Self>, &'a str),
     Index(Box<[Self; 2]>),
-    Slice(Box<[Self; 3]>),
+    Slice(Box<[Self; 4]>),
     /// Each argument with its keyword, if it has one.
     Call(Box<Self>, Vec<(Option<&'a str>, Self)>),
     /// `[item for name in source if condition]`, as the names and those three terms.
@@ -156,7 +156,9 @@ impl<'a> Parser<'a> {
             } else if self.eat("[") {
                 let from = self.optional_end()?;
                 let indexed = if self.eat(":") {
-                    Term::Slice([term, from, self.optional_end()?].into())
+                    let to = self.optional_end()?;
+                    let step = if self.eat(":") { self.optional_end()? } else { Term::Constant(Value::None) };
+                    Term::Slice([term, from, to, step].into())
                 } else {
                     Term::Index([term, from].into())
                 };

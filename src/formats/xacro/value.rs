@@ -1,5 +1,6 @@
 //! Python's values, as far as xacro uses them.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 
@@ -30,7 +31,17 @@ impl Value {
         Self::List(items.into(), size)
     }
 
-    pub fn dict(entries: Vec<(Self, Self)>) -> Self {
+    /// A key that comes twice keeps its first place and takes its last value.
+    pub fn dict(given: Vec<(Self, Self)>) -> Self {
+        let (mut places, mut entries) = (HashMap::new(), Vec::<(Self, Self)>::new());
+        for (key, value) in given {
+            let name = (key.size() < 1000).then(|| (key.is_a("str"), key.to_string()));
+            match name.map(|name| *places.entry(name).or_insert(entries.len())).and_then(|place| entries.get_mut(place))
+            {
+                Some(entry) => entry.1 = value,
+                None => entries.push((key, value)),
+            }
+        }
         let size = entries.iter().flat_map(|(key, value)| [key.size(), value.size()]).fold(32, usize::saturating_add);
         Self::Dict(entries.into(), size)
     }

@@ -37,14 +37,18 @@ pub fn parse(text: &str, mut evaluate: impl FnMut(&str) -> Result<f64>) -> Resul
                 continue;
             }
             Event::SequenceEnd => open.pop().map_or((0, Value::None), |(anchor, items)| (anchor, Value::list(items))),
+            Event::MappingEnd
+                if open.last().is_some_and(|(_, flat)| flat.iter().map(Value::size).sum::<usize>() > 1 << 26) =>
+            {
+                return Err(fault(marker.index(), "its aliases expand to too much"));
+            }
             Event::MappingEnd => open.pop().map_or((0, Value::None), |(anchor, flat)| (anchor, mapping(&flat))),
             Event::Alias(anchor) => (0, anchors.get(&anchor).cloned().unwrap_or(Value::None)),
             Event::Scalar(text, style, anchor, tag) => {
                 match tag.and_then(|tag| UNITS.into_iter().find(|unit| unit.0 == tag.suffix)) {
                     Some((_, factor)) => (anchor, Value::Float(factor * evaluate(&text)?)),
                     None if style != TScalarStyle::Plain => (anchor, Value::text(&text)),
-                    None if ["", "~", "null"].contains(&text.as_str()) => (anchor, Value::None),
-                    None => (anchor, Value::text(&text).into_literal()),
+                    None => (anchor, plain_scalar(&text)),
                 }
             }
             Event::StreamEnd => return Ok(Value::None),
@@ -61,11 +65,25 @@ pub fn parse(text: &str, mut evaluate: impl FnMut(&str) -> Result<f64>) -> Resul
     }
 }
 
+/// Xacro reads YAML 1.1, in which `no` and `off` are false and `010` is eight.
+fn plain_scalar(text: &str) -> Value {
+    let whole = |prefix: &str, radix: u32| i64::from_str_radix(text.strip_prefix(prefix)?, radix).ok().map(Value::Int);
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Value::None,
+        "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "TRUE" => Value::Bool(true),
+        "no" | "No" | "NO" | "off" | "Off" | "OFF" | "FALSE" => Value::Bool(false),
+        ".inf" | "+.inf" | "-.inf" => Value::text(&text.replace('.', "")).into_literal(),
+        _ => whole("0x", 16).or(whole("0", 8)).unwrap_or_else(|| Value::text(text).into_literal()),
+    }
+}
+
 /// Keys and values in turn. Entries merged in with `<<` go first, so that the map's own win.
 fn mapping(flat: &[Value]) -> Value {
     let (merged, own): (Vec<_>, Vec<_>) = flat.chunks_exact(2).partition(|pair| pair[0] == Value::text("<<"));
-    let inherited = merged
-        .into_iter()
-        .flat_map(|pair| if let Value::Dict(entries, _) = &pair[1] { entries.to_vec() } else { Vec::new() });
+    let maps = merged.into_iter().flat_map(|pair| match &pair[1] {
+        Value::List(maps, _) => maps.iter().rev().collect(),
+        map => vec![map],
+    });
+    let inherited = maps.flat_map(|map| if let Value::Dict(entries, _) = map { &entries[..] } else { &[] }).cloned();
     Value::dict(inherited.chain(own.into_iter().map(|pair| (pair[0].clone(), pair[1].clone()))).collect())
 }

@@ -8,10 +8,13 @@ use serde_json::json;
 
 use super::Writer;
 use crate::Result;
-use crate::rig::{Mesh, Shape, Texture, Wrap, linear_from_srgb};
+use crate::rig::{Format, Mesh, Shape, Texture, Wrap, linear_from_srgb};
 
 impl Writer<'_> {
     pub fn material(&mut self, shape: &Shape, mesh: &Mesh) -> Result<usize> {
+        if matches!(self.export.asset.format, Format::Gltf | Format::Fbx) {
+            self.report.note("Materials keep their base colour and its texture, and nothing else.");
+        }
         let [r, g, b] = shape.color.unwrap_or(Shape::USUAL_COLOR).map(linear_from_srgb);
         let mut surface = json!({ "baseColorFactor": [r, g, b, shape.opacity.clamp(0.0, 1.0)], "metallicFactor": 0, "roughnessFactor": 0.7 });
         if let Some(index) = mesh.texture.as_ref().map(|texture| self.texture(texture)).transpose()?.flatten() {
