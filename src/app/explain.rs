@@ -29,7 +29,10 @@ pub fn run(args: &ExplainArgs) -> Result<()> {
     if args.json {
         return print_json(&as_json(&explanation, &journey));
     }
-    print(|out| as_text(out, &printable(&args.node), &explanation, &journey, &view))
+    let moment = setup.time.map_or("with no clip playing".into(), |time| format!("at {} s", number(time, 4)));
+    print(|out| {
+        as_text(out, &format!("{} to the world, {moment}", printable(&args.node)), &explanation, &journey, &view)
+    })
 }
 
 fn as_json(explanation: &Explanation, journey: &Journey) -> Value {
@@ -53,7 +56,7 @@ fn as_json(explanation: &Explanation, journey: &Journey) -> Value {
 
 fn as_text(
     out: &mut dyn Write,
-    node: &str,
+    subject: &str,
     explanation: &Explanation,
     journey: &Journey,
     view: &View,
@@ -80,7 +83,7 @@ fn as_text(
         "clip = projection · view · model · p, with column vectors. Each list of factors runs left to right."
     )?;
     for (name, detail, factors, product) in [
-        ("model", format!("from the frame of {node} to the world"), &explanation.model_factors, explanation.model),
+        ("model", format!("from the frame of {subject}"), &explanation.model_factors, explanation.model),
         ("view", orbit, &explanation.view_factors, explanation.view),
         ("projection", lens, &explanation.projection_factors, explanation.projection),
     ] {
@@ -103,7 +106,8 @@ fn as_text(
     }
     match journey.ndc.zip(journey.pixel) {
         Some((ndc, pixel)) => {
-            writeln!(out, "  ndc   {}\n  pixel {}", columns(&ndc.to_array()), columns(&pixel.to_array()))
+            writeln!(out, "  ndc   {}\n  pixel {}", columns(&ndc.to_array()), columns(&pixel.to_array()))?;
+            journey.why_unseen().map_or(Ok(()), |reason| writeln!(out, "  It is {reason}, so it is not drawn."))
         }
         None => writeln!(out, "  w is 0, so there is no pixel"),
     }

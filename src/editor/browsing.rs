@@ -49,11 +49,14 @@ impl Editor {
     }
 
     pub fn show_gallery(&mut self, is_showing: bool) {
+        if self.browser.as_ref().is_some_and(|browser| browser.is_showing != is_showing) {
+            self.close_lab();
+        }
         let Some(browser) = self.browser.as_mut().filter(|browser| browser.is_showing != is_showing) else { return };
         let own = Outlook { camera: self.camera, layers: self.layers, playback: self.playback };
         Outlook { camera: self.camera, layers: self.layers, playback: self.playback } =
             std::mem::replace(&mut browser.hidden, own);
-        (browser.is_showing, self.lab.is_open, self.hand.hover, self.hand.drag) = (is_showing, false, None, None);
+        (browser.is_showing, self.hand.hover, self.hand.drag) = (is_showing, None, None);
         self.neighbours = Default::default();
     }
 

@@ -16,6 +16,8 @@ pub(super) struct Document {
     pub opening: u64,
     pub asset: Arc<Asset>,
     pub edits: Edits,
+    /// Edits of joints that a later version of the rig lacked, in case they come back.
+    pub stranded: Vec<(String, f64)>,
     /// The user's own clips, as a clip file.
     pub clips_text: Arc<str>,
     pub saved: Saved,
@@ -27,6 +29,8 @@ pub(super) struct Saved {
     /// Joint values by name, which outlast changes to the rig.
     pub pose: Vec<(String, f64)>,
     pub source: Option<Arc<RigSource>>,
+    /// Whether that source is another program's, which the user has not taken.
+    pub is_foreign: bool,
     pub clips_text: Arc<str>,
     pub clips_path: Option<PathBuf>,
     pub rig_path: Option<PathBuf>,
@@ -42,7 +46,7 @@ impl Document {
         let clips_text = own_clips_text(&asset);
         let (source, rig_path) = (asset.source.clone(), asset.files.first().cloned());
         let saved = Saved { source, rig_path, clips_text: clips_text.clone(), ..Saved::default() };
-        Self { opening, asset: Arc::new(asset), edits: Edits::new(), clips_text, saved }
+        Self { opening, asset: Arc::new(asset), edits: Edits::new(), stranded: Vec::new(), clips_text, saved }
     }
 
     pub fn set_asset(&mut self, asset: Arc<Asset>) {
@@ -77,9 +81,19 @@ impl Document {
             found.filter(|&joint| new.joints()[joint].follows.is_none())
         };
         let borrowed = old.clips[..old.borrowed_clips].iter().map(|clip| clip.renumbered(new_index)).collect();
-        let edits = self.edits.iter().filter_map(|(&joint, &value)| Some((new_index(joint)?, value))).collect();
-        let asset = Asset { motion_files: old.motion_files.clone(), ..asset.with_clips_first(borrowed, Vec::new()) };
-        Self { clips_text: own_clips_text(&asset), asset: Arc::new(asset), edits, ..self.clone() }
+        let (mut edits, mut stranded) = (Edits::new(), Vec::new());
+        let current =
+            self.edits.iter().map(|(&joint, &value)| (new_index(joint), &old.rig.joints()[joint].name, value));
+        let earlier = self.stranded.iter().map(|(name, value)| (new.find_free_joint(name), name, *value));
+        for (joint, name, value) in earlier.chain(current) {
+            match joint {
+                Some(joint) => _ = edits.insert(joint, value),
+                None => stranded.push((name.clone(), value)),
+            }
+        }
+        let asset = asset.with_clips_first(borrowed, old.motion_notes.clone());
+        let asset = Asset { motion_files: old.motion_files.clone(), ..asset };
+        Self { clips_text: own_clips_text(&asset), asset: Arc::new(asset), edits, stranded, ..self.clone() }
     }
 }
 
@@ -117,7 +131,7 @@ impl Editor {
 
     fn take_revision(&mut self, asset: Asset) {
         self.end_gesture();
-        self.document.saved.source = asset.source.clone();
+        (self.document.saved.source, self.document.saved.is_foreign) = (asset.source.clone(), false);
         self.show(self.document.revised(asset, false));
         self.end_gesture();
         if self.asset().source.is_none() && self.document.clips_text.is_empty() {
@@ -165,6 +179,7 @@ impl Editor {
                 .filter(|at| at.clip.is_none_or(|clip| clip < new.clips.len()));
             self.playback = Playback { speed: self.playback.speed, ..earlier.unwrap_or(Playback::opening(&new)) };
             (self.selection, self.lab.relative_to, self.placement, self.figures) = (None, None, new.placement, 1);
+            (self.lab.planes_before, self.lab.before_readings) = Default::default();
             self.layers = Layers::usual(&new.rig);
             self.pending_framing = Some(Framing { orthographic: self.camera.orthographic, ..Framing::default() });
             self.update_scene();

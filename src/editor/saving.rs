@@ -1,9 +1,10 @@
 //! What is on disk, and what is not yet.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::Editor;
-use crate::rig::Asset;
+use crate::rig::{Asset, Rig, Track};
 
 impl Editor {
     pub fn has_unsaved_rig(&self) -> bool {
@@ -29,6 +30,23 @@ impl Editor {
 
     pub fn has_unsaved_work(&self) -> bool {
         self.document.is_unsaved()
+    }
+
+    /// The first thing that Save would write.
+    pub fn unsaved_part(&self) -> Option<&'static str> {
+        let parts =
+            [("rig", self.has_unsaved_rig()), ("keys", self.has_unsaved_clips()), ("pose", self.has_unsaved_work())];
+        parts.into_iter().find(|part| part.1).map(|part| part.0)
+    }
+
+    /// The joints that the user's keys move, and that this version of the rig lacks.
+    pub fn keyed_joints_missing_from(&self, rig: &Rig) -> BTreeSet<&str> {
+        let own = self.asset().clips[..self.asset().borrowed_clips].iter().filter(|clip| clip.keyframes.is_some());
+        let joints = own.flat_map(|clip| &clip.tracks).flat_map(Track::joints);
+        joints
+            .map(|joint| &*self.rig().joints()[joint].name)
+            .filter(|name| rig.find_free_joint(name).is_none())
+            .collect()
     }
 
     /// Brings up a file with unsaved work, if this or an earlier one has any.
@@ -67,11 +85,17 @@ impl Editor {
 
     /// Whatever the user answers, this is now what is on disk, and all else is unsaved.
     pub fn note_source_on_disk(&mut self, asset: &Asset) {
-        self.document.saved.source = asset.source.clone();
+        (self.document.saved.source, self.document.saved.is_foreign) = (asset.source.clone(), true);
+    }
+
+    /// Whether saving over `text` would lose changes that were made elsewhere.
+    pub fn would_overwrite(&self, text: &str) -> bool {
+        self.document.saved.is_foreign || Some(text) != self.saved_text()
     }
 
     pub fn mark_rig_saved(&mut self, path: PathBuf) {
         (self.document.saved.source, self.document.saved.rig_path) = (self.asset().source.clone(), Some(path));
+        self.document.saved.is_foreign = false;
     }
 
     pub fn mark_pose_saved(&mut self, path: Option<PathBuf>) {

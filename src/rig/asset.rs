@@ -90,6 +90,8 @@ pub struct Asset {
     pub files: Vec<PathBuf>,
     /// Files that motion was taken from.
     pub motion_files: Vec<PathBuf>,
+    /// Those of the notes that are about that motion.
+    pub motion_notes: Vec<String>,
     /// What it was opened with, for reading it again.
     pub options: OpenOptions,
     /// For a rig file, which can be edited.
@@ -135,6 +137,7 @@ impl Asset {
             borrowed_clips: 0,
             files: Vec::new(),
             motion_files: Vec::new(),
+            motion_notes: Vec::new(),
             options: OpenOptions::default(),
             source: None,
         }
@@ -144,6 +147,7 @@ impl Asset {
     pub fn with_clips_first(mut self, clips: Vec<Clip>, notes: Vec<String>) -> Self {
         self.borrowed_clips += clips.len();
         self.clips.splice(..0, clips.into_iter().map(Arc::new));
+        self.motion_notes.extend_from_slice(&notes);
         self.notes.extend(notes);
         self
     }

@@ -155,6 +155,10 @@ impl Rig {
         self.joint_indices.get(name).copied()
     }
 
+    pub fn find_free_joint(&self, name: &str) -> Option<usize> {
+        self.find_joint(name).filter(|&joint| self.joints[joint].follows.is_none())
+    }
+
     /// The node with this name, or an error that gives the nearest match.
     pub fn node_named(&self, name: &str) -> Result<usize> {
         let names = self.nodes.iter().map(|node| node.name.as_str());

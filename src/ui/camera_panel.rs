@@ -5,18 +5,22 @@ use std::ops::RangeInclusive;
 use egui::{Align, CollapsingHeader, DragValue, Layout, Slider, Ui};
 
 use super::theme::ROW_HEIGHT;
-use super::widgets::{VALUE_WIDTH, cell, heading, rail};
+use super::widgets::{cell, fixed, heading, rail};
 use crate::editor::Editor;
+use crate::rig::AngleUnit;
+
+/// Room for `0.0123 m`.
+const BOX_WIDTH: f32 = 68.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     CollapsingHeader::new(heading("Camera")).default_open(true).show_unindented(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         let [nearest, farthest] = editor.distance_range();
-        let camera = &mut editor.camera;
-        row(ui, "theta θ", &mut camera.theta, -180.0..=180.0, Quantity::Turn);
-        row(ui, "phi φ", &mut camera.phi, 0.0..=180.0, Quantity::Angle);
+        let (unit, camera) = (editor.lab_angle_unit().unwrap_or(AngleUnit::Degrees), &mut editor.camera);
+        row(ui, "theta θ", &mut camera.theta, -180.0..=180.0, Quantity::Turn(unit));
+        row(ui, "phi φ", &mut camera.phi, 0.0..=180.0, Quantity::Angle(unit));
         row(ui, "distance", &mut camera.distance, nearest..=farthest, Quantity::Length);
-        row(ui, "field of view", &mut camera.fov, 5.0..=120.0, Quantity::Angle);
+        row(ui, "field of view", &mut camera.fov, 5.0..=120.0, Quantity::Angle(unit));
         ui.add_space(3.0);
         ui.horizontal(|ui| {
             ui.selectable_value(&mut editor.camera.orthographic, false, "Perspective");
@@ -32,9 +36,9 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quantity {
-    /// Any number of degrees may be typed.
-    Turn,
-    Angle,
+    /// Any angle may be typed.
+    Turn(AngleUnit),
+    Angle(AngleUnit),
     Length,
 }
 
@@ -44,18 +48,23 @@ fn row(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, qua
         let is_length = quantity == Quantity::Length;
         let mut new = *value;
         let slider = Slider::new(&mut new, range.clone()).logarithmic(is_length);
-        let slid = rail(ui, slider, VALUE_WIDTH).accessible_name(format!("Camera {name}")).changed();
-        let decimals = if is_length { (2.0 - value.log10().floor()).clamp(0.0, 5.0) as usize } else { 1 };
+        let slid = rail(ui, slider, BOX_WIDTH).accessible_name(format!("Camera {name}")).changed();
+        let (per_unit, decimals, suffix) = match quantity {
+            Quantity::Length => (1.0, (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize, " m"),
+            Quantity::Turn(AngleUnit::Radians) | Quantity::Angle(AngleUnit::Radians) => (1_f64.to_radians(), 3, ""),
+            Quantity::Turn(_) | Quantity::Angle(_) => (1.0, 1, "°"),
+        };
         let number = DragValue::new(&mut new)
             .speed(if is_length { 0.005 * *value } else { 0.3 })
-            .custom_formatter(|value, _| format!("{value:.decimals$}"))
-            .suffix(if is_length { " m" } else { "°" })
+            .custom_formatter(|value, _| fixed(value * per_unit, decimals))
+            .custom_parser(|text| Some(text.trim().replace(',', ".").parse::<f64>().ok()? / per_unit))
+            .suffix(suffix)
             .update_while_editing(false);
-        let typed = ui.add_sized([VALUE_WIDTH, ROW_HEIGHT], number).changed();
+        let typed = ui.add_sized([BOX_WIDTH, ROW_HEIGHT], number).changed();
         if (slid || typed) && new.is_finite() {
             *value = match quantity {
-                Quantity::Turn => new,
-                Quantity::Angle => new.clamp(*range.start(), *range.end()),
+                Quantity::Turn(_) => new,
+                Quantity::Angle(_) => new.clamp(*range.start(), *range.end()),
                 Quantity::Length => new.max(0.1 * range.start()),
             };
         }

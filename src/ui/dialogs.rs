@@ -39,6 +39,10 @@ impl Dialog {
             vec![("Save", Request::SaveThen(next.clone().into())), ("Don't save", Request::AbandonThen(next.into()))];
         Self::Question { text, choices, way_out: "Cancel" }
     }
+
+    pub fn offers(&self, request: &Request) -> bool {
+        matches!(self, Self::Question { choices, .. } if choices.iter().any(|choice| choice.1 == *request))
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

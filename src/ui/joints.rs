@@ -6,7 +6,7 @@ use std::sync::{Arc, Weak};
 use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Sense, Slider, Ui};
 
 use super::theme::{ACCENT, ROW_HEIGHT, WARNING};
-use super::widgets::{VALUE_WIDTH, cell, fitted, fold_arrow, heading, rail, search_box, short_name};
+use super::widgets::{VALUE_WIDTH, cell, fitted, fixed, fold_arrow, heading, rail, search_box, short_name};
 use crate::editor::Editor;
 use crate::rig::{AngleUnit, Drive, Joint, Rig, Step};
 use crate::ui::theme::legible;
@@ -34,7 +34,7 @@ pub struct JointsPanel {
     show_offsets: bool,
     rows: Vec<Row>,
     /// The selection when the rows were last shown.
-    selection: Option<usize>,
+    pub(super) selection: Option<usize>,
 }
 
 impl JointsPanel {
@@ -184,12 +184,14 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
 
     let after_rail = VALUE_WIDTH + RESET_WIDTH + 2.0 * ui.spacing().item_spacing.x;
     let slid = rail(ui, Slider::new(&mut value, low..=high), after_rail).accessible_name(&joint.name);
-    let in_degrees = joint.kind.is_angle() && unit == AngleUnit::Degrees;
-    let decimals = if in_degrees || high - low > 100.0 { 1 } else { 3 };
+    let shown_unit = editor.lab_angle_unit().unwrap_or(unit);
+    let per_unit = if joint.kind.is_angle() { shown_unit.convert(1.0, unit) } else { 1.0 };
+    let in_degrees = joint.kind.is_angle() && shown_unit == AngleUnit::Degrees;
+    let decimals = if in_degrees || (high - low) * per_unit > 100.0 { 1 } else { 3 };
     let number = DragValue::new(&mut value)
         .speed((high - low) / 600.0)
-        .custom_formatter(|value, _| format!("{:.decimals$}", value + 0.0))
-        .custom_parser(|text| joint.parse_value(&text.replace(',', "."), unit).ok())
+        .custom_formatter(|value, _| fixed(value * per_unit, decimals))
+        .custom_parser(|text| Some(joint.parse_value(&text.replace(',', "."), shown_unit).ok()? / per_unit))
         .update_while_editing(false)
         .suffix(if in_degrees { "°" } else { "" });
     let warning = joint.limit_warning(editor.joint_value(index), unit);

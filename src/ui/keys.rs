@@ -54,10 +54,20 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
         return;
     }
     let shortcut = |shortcut| ui.input_mut(|input| input.consume_shortcut(&shortcut));
+    if let Some(request) = interface.after_typing.take() {
+        // What is half typed is committed in this frame, and requests are served after it.
+        ui.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
+        interface.requests.push(request);
+    }
     for (keys, request) in [(OPEN, Request::Choose(Purpose::Open)), (SAVE, Request::Save), (QUIT, Request::Quit)] {
-        if shortcut(keys) {
-            // What is half typed is committed in this frame, and requests are served after it.
-            ui.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
+        if !shortcut(keys) {
+            continue;
+        }
+        if ui.ctx().text_edit_focused() {
+            // The box has yet to take the letters that came in the same frame.
+            interface.after_typing = Some(request);
+            ui.ctx().request_repaint();
+        } else {
             interface.requests.push(request);
         }
     }
@@ -91,7 +101,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     }
     interface.shows_times ^= pressed(Key::F3);
     if pressed(Key::L) && editor.many().is_none() {
-        if editor.lab.is_open { editor.lab.is_open = false } else { editor.open_lab(editor.lab.topic) }
+        if editor.lab.is_open { editor.close_lab() } else { editor.open_lab(editor.lab.topic) }
     }
     if pressed(Key::Space) {
         editor.toggle_play();

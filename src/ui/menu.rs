@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
             interface.dialog = Some(Dialog::Keys);
         }
         ui.separator();
-        ui.selectable_value(&mut editor.lab.is_open, false, "Viewer");
+        ui.selectable_label(!editor.lab.is_open, "Viewer").clicked().then(|| editor.close_lab());
         if ui
             .add_enabled(editor.many().is_none(), Button::selectable(editor.lab.is_open, "Lab"))
             .on_hover_text("Every matrix between a joint and its pixel (L)")
@@ -54,7 +54,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
                     _ = ui.add(
                         egui::Label::new(
                             egui::RichText::new(
-                                editor.title() + if editor.has_unsaved_work() { " (unsaved)" } else { "" },
+                                editor.title()
+                                    + &editor.unsaved_part().map_or(String::new(), |part| format!(" (unsaved {part})")),
                             )
                             .weak(),
                         )

@@ -61,6 +61,8 @@ pub struct Interface {
     pub outside: Option<Outside>,
     /// Whether a text box or a menu had the keyboard at the end of the last frame.
     keyboard_was_taken: bool,
+    after_typing: Option<Request>,
+    lab_was_open: bool,
     /// The opening of a file whose hint the user has put away.
     hint_dismissed: Option<u64>,
     lab: lab::LabPanel,
@@ -98,6 +100,10 @@ impl Interface {
     fn side_panels(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let is_narrow = ui.available_width() < 900.0;
         let foot = |name: &str| Panel::bottom(name).resizable(false).frame(theme::section_frame());
+        if std::mem::replace(&mut self.lab_was_open, editor.lab.is_open) != editor.lab.is_open {
+            // Each layout scrolls on its own.
+            (self.tree.selection, self.joints.selection) = (None, None);
+        }
         if editor.lab.is_open {
             self.side(ui, ("lab", 0, is_narrow), [300.0, 260.0], |this, ui| {
                 foot("lab camera").show(ui, |ui| camera_panel::show(ui, editor));

@@ -20,7 +20,7 @@ pub struct TreePanel {
     /// How far each node is indented, in steps.
     indents: Vec<f32>,
     /// The selection when the rows were last shown.
-    selection: Option<usize>,
+    pub(super) selection: Option<usize>,
 }
 
 impl TreePanel {

@@ -95,3 +95,9 @@ pub fn cut_to_fit(painter: &egui::Painter, font: &egui::FontId, name: &str, widt
     let shorter = (1..letters.len().min((width / 5.0) as usize)).rev().map(cut);
     [name.to_owned()].into_iter().chain(shorter).find(fits).unwrap_or_default()
 }
+
+/// A number with just so many places, and no negative zero.
+pub fn fixed(value: f64, decimals: usize) -> String {
+    let text = format!("{value:.decimals$}");
+    text.strip_prefix('-').filter(|size| size.parse() == Ok(0.0)).unwrap_or(&text).to_owned()
+}

@@ -195,6 +195,10 @@ fn closing_opening_and_reloading_all_ask_about_unsaved_edits() {
     panels.serve_until(|panels| panels.has("Reload"));
     panels.click("Keep mine");
     assert!(panels.has("Node node"));
+    panels.click("Save rig");
+    panels.serve();
+    assert!(panels.has("Replace") && folder.text("arm.toml").contains("Change"));
+    panels.click("Cancel");
 
     panels.interface().requests.push(Request::Quit);
     panels.serve();
@@ -218,6 +222,19 @@ fn what_is_half_typed_is_kept_by_saving_and_by_choosing_another_node() {
     panels.serve();
     assert_mentions(&folder.text("arm.toml"), &["[7, 0, 0]"]);
 
+    panels.start_typing("step 1 translate 1", "8");
+    let save = egui::Event::Key {
+        key: Key::S,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers: Modifiers::COMMAND,
+    };
+    panels.0.input_mut().events.extend([egui::Event::Text("9".into()), save]);
+    panels.settle();
+    panels.serve();
+    assert_mentions(&folder.text("arm.toml"), &["[89, 0, 0]"]);
+
     panels.click("Add child");
     panels.start_typing("Node name", "tool");
     panels.click("Node arm");
@@ -240,4 +257,56 @@ fn opening_the_lab_keeps_a_wide_figure_in_view_and_leaves_a_close_up_alone() {
     let camera = panels.editor().camera;
     panels.click("Lab");
     assert_eq!(panels.editor().camera, camera);
+}
+
+#[test]
+fn a_version_without_a_joint_keeps_its_pose_for_later_and_asks_about_its_keys() {
+    let (mut panels, folder) = editing();
+    panels.type_into("Value of bend", "30");
+    panels.serve();
+    for name in ["flex", "bend"] {
+        folder.write("arm.toml", ARM.replace("bend", name));
+        panels.serve_until(|panels| panels.editor().rig().find_joint(name).is_some());
+    }
+    assert_eq!(panels.joint("bend"), 30.0);
+
+    panels.key(Key::K);
+    folder.write("arm.toml", ARM.replace("bend", "flex"));
+    panels.serve_until(|panels| panels.has("Reload"));
+    folder.write("arm.toml", ARM);
+    panels.serve_until(|panels| !panels.has("Reload"));
+    assert_mentions(panels.editor().clips_text(), &["bend = 30"]);
+}
+
+#[test]
+fn the_lab_gives_back_the_zoom_and_the_planes_that_it_took() {
+    let mut panels = lab("pivot", "Product");
+    panels.editor().zoom(2.0);
+    let camera = panels.editor().camera;
+    panels.click("Readings tab");
+    assert_ne!(panels.editor().camera, camera);
+    panels.click("Projection tab");
+    assert_eq!(panels.editor().camera, camera);
+    panels.type_into("Value of far f", "50");
+    assert_eq!(panels.editor().camera.far, Some(50.0));
+    panels.click("Viewer");
+    assert_eq!(panels.editor().camera, camera);
+}
+
+#[test]
+fn radians_reach_the_sliders() {
+    let mut panels = lab("order", "Product");
+    panels.click("Radians");
+    panels.type_into("Value of angle", "0.5");
+    crate::support::assert_close(panels.joint("angle"), 90.0 / std::f64::consts::PI);
+    assert_eq!(panels.value("Value of angle"), "0.500");
+}
+
+#[test]
+fn the_axes_of_a_file_in_centimetres_keep_three_digits() {
+    let mut panels = Panels::new(crate::support::rig(
+        "up = 'z'\nunit = 0.01\n[[node]]\nname = 'a'\nsteps = [{ rotate = 30, axis = 'z' }]",
+    ));
+    panels.click("Lab");
+    assert_eq!(panels.value("Matrix world"), ".00866 -0.005 0 0; 0.005 .00866 0 0; 0 0 0.01 0; 0 0 0 1");
 }

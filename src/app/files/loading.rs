@@ -161,16 +161,28 @@ impl Files {
         // The window's own saves come round here too.
         let is_known =
             asset.files.len() == 1 && asset.source.as_ref().is_some_and(|new| Some(&*new.text) == editor.saved_text());
-        if is_known || asset.files.first() != editor.rig_path() {
+        if asset.files.first() != editor.rig_path() {
             return;
         }
-        if !editor.has_unsaved_rig() {
-            return editor.reload(asset);
+        if is_known {
+            let is_moot = |dialog: &mut Dialog| dialog.offers(&Request::ReloadWaiting) && !editor.has_unsaved_rig();
+            interface.dialog.take_if(is_moot);
+            return;
         }
-        editor.note_source_on_disk(&asset);
+        let lost = Vec::from_iter(editor.keyed_joints_missing_from(&asset.rig));
+        let stake = if editor.has_unsaved_rig() {
+            "your unsaved changes to it".into()
+        } else if !lost.is_empty() {
+            format!("your keys for {}, which it no longer has", crate::words::list(&lost).replace('`', ""))
+        } else {
+            // A question about the version before is out of date.
+            interface.dialog.take_if(|dialog| dialog.offers(&Request::ReloadWaiting));
+            return editor.reload(asset);
+        };
+        editor.has_unsaved_rig().then(|| editor.note_source_on_disk(&asset));
         self.waiting = Some(asset);
         interface.dialog = Some(Dialog::Question {
-            text: format!("{} has changed on disk, and you have unsaved changes to it here.", editor.title()),
+            text: format!("{} has changed on disk. Reloading would drop {stake}.", editor.title()),
             choices: vec![("Reload", Request::ReloadWaiting)],
             way_out: "Keep mine",
         });

@@ -20,7 +20,7 @@ impl Files {
             (Purpose::SavePose, editor.pose_path())
         };
         let Some(path) = path.cloned() else { return self.choose(purpose, editor) };
-        if is_rig && formats::file_text(&path).is_ok_and(|text| Some(&*text) != editor.saved_text()) {
+        if is_rig && formats::file_text(&path).is_ok_and(|text| editor.would_overwrite(&text)) {
             interface.dialog = Some(Dialog::Question {
                 text: format!(
                     "{} has changed on disk since it was read. Saving would replace those changes.",

@@ -129,7 +129,7 @@ impl Display {
         let acquired = Instant::now();
         editor.pose();
         let (context, posed) = (self.egui.egui_ctx().clone(), Instant::now());
-        let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| interface.show(ui, editor));
+        let mut output = context.run_ui(self.take_input(), |ui| interface.show(ui, editor));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let backdrop = Backdrop::take(&mut output.shapes, &context, &self.pictures, &frame.texture);
         let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
@@ -153,6 +153,18 @@ impl Display {
         let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         let repaint = delay.and_then(|delay| start.checked_add(delay.max(SHORTEST_FRAME)));
         Ok(repaint.into_iter().chain(refine?).min())
+    }
+
+    /// A slider misses a tap that starts and ends in one frame, so the release and what follows wait for the next.
+    fn take_input(&mut self) -> egui::RawInput {
+        let mut input = self.egui.take_egui_input(&self.window);
+        let button = |event: &egui::Event, is_down| matches!(*event, egui::Event::PointerButton { pressed, .. } if pressed == is_down);
+        let after_press = input.events.iter().enumerate().skip_while(|(_, event)| !button(event, true));
+        if let Some((release, _)) = { after_press }.find(|(_, event)| button(event, false)) {
+            self.egui.egui_input_mut().events = input.events.split_off(release);
+            self.window.request_redraw();
+        }
+        input
     }
 
     fn draw_pictures(&mut self, editor: &Editor, interface: &Interface) -> Result<Option<Instant>> {

@@ -3,7 +3,7 @@
 mod notation;
 mod outside;
 
-use glam::{DAffine3, DMat4, DVec4};
+use glam::{DAffine3, DMat4, DVec3, DVec4};
 
 pub use notation::{Dialect, Notation};
 pub use outside::{Observer, Outside};
@@ -11,7 +11,8 @@ pub use outside::{Observer, Outside};
 use super::Editor;
 use crate::eval::Instruction;
 use crate::formats::{EXAMPLES, Example};
-use crate::math::{Lens, Transform};
+use crate::math::{Camera, Lens, Transform};
+use crate::rig::AngleUnit;
 use crate::scene::{DrawList, Framing, Line, Machine, Owner, Reading};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,6 +48,9 @@ pub struct Lab {
     pub morph: f64,
     pub camera_observer: Observer,
     pub projection_observer: Observer,
+    pub(super) planes_before: [Option<f64>; 2],
+    /// The camera, and how far the figure had travelled, before the readings framed the ghost's path.
+    pub(super) before_readings: Option<(Camera, DVec3)>,
 }
 
 impl Default for Lab {
@@ -66,6 +70,8 @@ impl Default for Lab {
             morph: 0.0,
             camera_observer: Observer { theta: 15.0, phi: 62.0, zoom: 1.0 },
             projection_observer: Observer { theta: -112.0, phi: 76.0, zoom: 1.0 },
+            planes_before: [None; 2],
+            before_readings: None,
         }
     }
 }
@@ -84,11 +90,15 @@ impl Editor {
         (self.lab.is_open, self.lab.topic) = (true, topic);
         let node = self.lab_node();
         self.selection = Some(node);
-        match (before, topic) {
-            (_, Topic::Readings) => self.frame_readings(),
-            (Some(Topic::Readings), _) => self.frame_with(Framing::keeping(&self.camera)),
-            (None, _) => self.viewport_before_lab = Some(self.viewport),
-            _ => {}
+        if before.is_none() {
+            self.viewport_before_lab = Some(self.viewport);
+            self.lab.planes_before = [self.camera.near, self.camera.far];
+        }
+        if topic == Topic::Readings {
+            self.lab.before_readings.get_or_insert((self.camera, self.travelled));
+            self.frame_readings();
+        } else {
+            self.leave_readings();
         }
         if topic == Topic::Stack {
             let is_own =
@@ -99,6 +109,21 @@ impl Editor {
                 .iter()
                 .rposition(|line| is_own(line) && line.instruction == Instruction::Draw);
             self.lab.lines_run = last_draw.map_or(0, |line| line + 1);
+        }
+    }
+
+    /// The viewer has no controls for near and far, so those of the lab end with it.
+    pub fn close_lab(&mut self) {
+        if std::mem::take(&mut self.lab.is_open) {
+            [self.camera.near, self.camera.far] = self.lab.planes_before;
+            self.leave_readings();
+        }
+    }
+
+    fn leave_readings(&mut self) {
+        if let Some((before, travelled)) = self.lab.before_readings.take() {
+            let followed = if self.follow { self.travelled - travelled } else { DVec3::ZERO };
+            (self.camera.target, self.camera.distance) = (before.target + followed, before.distance);
         }
     }
 
@@ -117,17 +142,28 @@ impl Editor {
         self.lab.showing() == Some(Topic::Edit) && self.asset().source.is_some()
     }
 
-    /// The selection or, with none, the first of the nodes with the most steps above them.
+    /// The selection or, with none, the node with the most steps above it among those that are large enough to watch.
     pub fn lab_node(&self) -> usize {
         self.selection.unwrap_or_else(|| {
-            let mut steps: Vec<usize> = Vec::new();
-            for node in self.rig().nodes() {
+            let (rig, worlds, mut steps) = (self.rig(), self.scene.worlds(), Vec::<usize>::new());
+            for node in rig.nodes() {
                 // A bare tip, such as an End Site, would have nothing to show.
                 let is_tip = node.shapes.is_empty() && node.joints().next().is_none();
                 steps.push(if is_tip { 0 } else { node.steps.len() } + node.parent.map_or(0, |parent| steps[parent]));
             }
-            (0..steps.len()).rev().max_by_key(|&node| steps[node]).unwrap_or(0)
+            let is_large = |node: usize| {
+                let reach = |child: usize| worlds[child].translation.distance(worlds[node].translation);
+                let has_body = rig.nodes()[node].shapes.iter().any(|shape| !shape.is_skinned());
+                has_body || rig.children(node).any(|child| reach(child) > 0.08 * self.scene.stage().size)
+            };
+            let is_posed = worlds.len() == steps.len();
+            (0..steps.len()).rev().max_by_key(|&node| (is_posed && is_large(node), steps[node])).unwrap_or(0)
         })
+    }
+
+    /// The unit in which the lab, if it is open, shows every angle.
+    pub fn lab_angle_unit(&self) -> Option<AngleUnit> {
+        self.lab.is_open.then_some(if self.lab.notation.radians { AngleUnit::Radians } else { AngleUnit::Degrees })
     }
 
     fn lab_transforms(&self) -> Vec<Transform> {

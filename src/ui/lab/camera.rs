@@ -20,7 +20,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let transforms = editor.view_transforms();
     stepper(ui, "View steps applied", &mut editor.lab.view_progress, transforms.len());
 
-    let (quarter, half) = if notation.radians { ("pi/2", "pi") } else { ("90°", "180°") };
+    let (quarter, half) = if notation.radians { ("π/2", "π") } else { ("90°", "180°") };
     let steps = [
         ("T(−C)".to_owned(), "brings the camera to the origin"),
         (format!("Rz({quarter} − θ)"), "swings its look into the YZ plane"),

@@ -80,6 +80,9 @@ impl EditPanel {
                     .or(fields.edit.take());
             });
             ui.horizontal(|ui| parent_chooser(ui, &rig, node, prefix, &mut fields));
+            if source.origins.iter().any(|origin| origin.part.is_some()) {
+                ui.horizontal(|ui| part_field(ui, self.table.get("part").and_then(Value::as_str), &mut fields));
+            }
             if let Some(part) = &source.origins[node].part {
                 note(ui, format!("This node is in the part “{part}”, so changes reach every copy."));
             }
@@ -131,13 +134,26 @@ fn leaders(rig: &Rig, prefix: &str) -> Vec<String> {
     names.clone().filter_map(|name| name.strip_prefix(prefix)).chain(names).take(8).map(String::from).collect()
 }
 
+fn part_field(ui: &mut Ui, part: Option<&str>, fields: &mut Fields) {
+    cell(ui, 48.0, |ui| ui.label("Part").on_hover_text("A copy of this part hangs from the node"));
+    if let Some(name) = text_field(ui, "Part", part.unwrap_or_default(), ui.available_width() - 8.0) {
+        let path = vec![Key::Name("part".into())];
+        fields.edit = Some(if name.is_empty() {
+            RigEdit::Remove(path)
+        } else {
+            RigEdit::Set(path, Value::from(name).to_string())
+        });
+    }
+}
+
 fn parent_chooser(ui: &mut Ui, rig: &Rig, node: usize, prefix: &str, fields: &mut Fields) {
     cell(ui, 48.0, |ui| ui.label("Parent"));
     let name_of = |other: usize| rig.nodes()[other].name.strip_prefix(prefix);
-    let current = rig.nodes()[node].parent.and_then(name_of).unwrap_or("none");
+    let top = if prefix.is_empty() { "none" } else { "the node that uses the part" };
+    let current = rig.nodes()[node].parent.and_then(name_of).unwrap_or(top);
     let chooser = ComboBox::from_id_salt("parent").selected_text(current).width(ui.available_width()).truncate();
     let chooser = chooser.height(f32::INFINITY).show_ui(ui, |ui| {
-        fields.offer(ui.button("none").clicked(), RigEdit::Reparent(None));
+        fields.offer(ui.button(top).clicked(), RigEdit::Reparent(None));
         let others = (0..rig.nodes().len()).filter(|other| !rig.subtree(node).contains(other));
         let others: Vec<(usize, &str)> = others.filter_map(|other| Some((other, name_of(other)?))).collect();
         ScrollArea::vertical().max_height(300.0).show_rows(ui, ROW_HEIGHT, others.len(), |ui, rows| {

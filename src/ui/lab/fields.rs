@@ -133,7 +133,7 @@ fn width_of(value: &Value) -> f32 {
     match value {
         Value::Array(items) => items.iter().map(width_of).sum(),
         Value::Table(table) => table.values().map(|value| 40.0 + width_of(value)).sum(),
-        Value::String(text) => (7.5 * text.chars().count() as f32).clamp(30.0, 110.0) + 8.0,
+        Value::String(text) => (8.0 * text.chars().count() as f32).clamp(30.0, 130.0) + 14.0,
         _ => 44.0,
     }
 }

@@ -15,12 +15,15 @@ pub const WIDTH: f32 = 204.0;
 pub const HEIGHT: f32 = 62.0;
 pub const ORIGIN_COLOR: Color32 = Color32::from_rgb(236, 226, 190);
 
-/// A number in at most six characters, where that can be done.
+/// A number in at most seven characters, where that can be done.
 pub fn entry(value: f64) -> String {
     let size = value.abs();
     match size {
         ..1e-7 => "0".into(),
-        ..1e-3 | 1e5.. => format!("{value:.0e}"),
+        ..1e-4 => format!("{value:.1e}"),
+        // The axes of a file in centimetres or millimetres are this short in the world.
+        ..0.01 if number(size, 5).len() > 5 => number(value, 5).replacen("0.", ".", 1),
+        1e5.. => format!("{value:.0e}"),
         _ => number(value, (3.0 - size.log10().floor().max(0.0)).max(0.0) as usize),
     }
 }
@@ -34,6 +37,7 @@ pub fn grid(ui: &mut Ui, name: &str, matrix: DMat4, notation: Notation) {
         ..WidgetInfo::labeled(egui::Role::Table, true, format!("Matrix {name}"))
     });
     let (is_frame, weak) = (matrix.row(3) == glam::DVec4::W, ui.visuals().weak_text_color());
+    let font = FontId::monospace(if texts.as_flattened().iter().any(|text| text.len() > 6) { 10.5 } else { 12.0 });
     let inner = rect.shrink2(vec2(4.0, 2.0));
     for (row, column) in (0..4).flat_map(|row| (0..4).map(move |column| (row, column))) {
         let (axis, component) = if notation.row_vectors { (row, column) } else { (column, row) };
@@ -46,7 +50,7 @@ pub fn grid(ui: &mut Ui, name: &str, matrix: DMat4, notation: Notation) {
         let text = &texts[row][column];
         let corner = inner.min + inner.size() * vec2(column as f32 + 1.0, row as f32 + 0.5) / 4.0 - vec2(2.0, 0.0);
         let color = if text == "0" { color.gamma_multiply(0.55) } else { color };
-        ui.painter().text(corner, Align2::RIGHT_CENTER, text, FontId::monospace(12.0), color);
+        ui.painter().text(corner, Align2::RIGHT_CENTER, text, font.clone(), color);
     }
     brackets(ui, rect.shrink(1.0), Stroke::new(1.0, weak));
     response.context_menu(|ui| copy_items(ui, notation, || vec![Factor::new(name, matrix)]));

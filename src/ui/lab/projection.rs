@@ -88,10 +88,12 @@ fn similar_triangles(ui: &mut Ui, lens: Lens, view: &View, point: DVec3) {
     let (plane_name, plane) = if lens == Lens::Simple { ("d", view.camera.distance) } else { ("n", view.near) };
     let image = if is_flat { y } else { plane * y / z };
     let [plane_text, y_text, z_text, image_text] = [plane, y, z, image].map(matrix::entry);
+    let [y_term, z_term] =
+        [&y_text, &z_text].map(|text| if text.starts_with('-') { format!("({text})") } else { text.clone() });
     let formula = if is_flat {
         format!("y′ = y = {y_text}")
     } else {
-        format!("y′ = {plane_name}·y/z = {plane_text} · {y_text} / {z_text} = {image_text}")
+        format!("y′ = {plane_name}·y/z = {plane_text} · {y_term} / {z_term} = {image_text}")
     };
     response.widget_info(|| WidgetInfo {
         current_text_value: Some(formula.clone()),

@@ -44,7 +44,16 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (reading, step) = (editor.lab.reading, current_step(editor.lab.reading_progress));
     let rows = notation.in_order(links.iter().enumerate());
     ui.spacing_mut().item_spacing.y = 1.0;
-    ScrollArea::vertical().auto_shrink(false).show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
+    let mut area = ScrollArea::vertical().id_salt("readings").animated(false).auto_shrink(false);
+    let acting = rows.iter().position(|row| reading.link_at(row.0, links.len()) == step.unwrap_or(0)).unwrap_or(0);
+    let id = egui::Id::unique("followed factor");
+    if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, [usize::MAX; 2]), [node, acting]))
+        != [node, acting]
+    {
+        area = area.vertical_scroll_offset((acting as f32 * (ROW_HEIGHT + 1.0) - ui.available_height() / 2.0).max(0.0));
+        ui.ctx().request_repaint();
+    }
+    area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
         for &(index, link) in &rows[range] {
             // Both orders are their own inverses, so this is also the step at which the link acts.
             let turn = reading.link_at(index, links.len());
