@@ -13,6 +13,7 @@ const SKELETON: &str = ":root\n order TX TY TZ RX RY RZ\n:bonedata\n begin\n nam
 
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 static LEG: LazyLock<Asset> = LazyLock::new(|| formats::open(&written("leg.asf", SKELETON.as_bytes())).unwrap());
+static HUMANOID: LazyLock<Asset> = LazyLock::new(|| formats::example("humanoid").unwrap());
 
 fn written(name: &str, bytes: &[u8]) -> PathBuf {
     let path = FOLDER.path().join(name);
@@ -38,6 +39,16 @@ pub fn as_xacro(bytes: &[u8]) {
     let text = parts.next().unwrap_or_default();
     written("a.yaml", parts.next().unwrap_or_default());
     as_rig("a.xacro", text);
+}
+
+/// A BVH file drives the humanoid, and is driven by it.
+pub fn as_person(bytes: &[u8]) {
+    let Ok(person) = formats::read("a.bvh".as_ref(), bytes) else { return };
+    for (source, target) in [(&person, &*HUMANOID), (&HUMANOID, &person)] {
+        if let Ok(motion) = formats::motion_from(source, target) {
+            show(&target.clone().with_clips_first(motion.clips, motion.notes));
+        }
+    }
 }
 
 pub fn as_motion(name: &str, bytes: &[u8]) {

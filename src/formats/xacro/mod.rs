@@ -28,8 +28,10 @@ const MAX_DEPTH: usize = 1000;
 const MAX_WORK: usize = 30_000_000;
 
 pub fn is_xacro(robot: &Element) -> bool {
-    let has_expression =
-        |element: &Element| element.attributes.iter().any(|(_, value)| value.contains("${") || value.contains("$("));
+    let has_expression = |element: &Element| {
+        let mut texts = element.attributes.iter().map(|(_, value)| value).chain([&element.text]);
+        texts.any(|text| text.contains("${") || text.contains("$("))
+    };
     let declares_xacro = robot.get("xmlns:xacro").is_some()
         || robot.document.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("xacro"));
     robot.descendants().any(|element| element.name.starts_with("xacro:") || (declares_xacro && has_expression(element)))
@@ -186,8 +188,9 @@ impl Expander<'_> {
             _ => scope,
         };
         if element.get("remove").is_some_and(|remove| remove.eq_ignore_ascii_case("true")) {
-            let holder = self.lookup(&name, scope).map_or(target, |found| found.0);
-            self.scopes[holder].symbols.remove(&name);
+            while let Some((holder, _)) = self.lookup(&name, target) {
+                self.scopes[holder].symbols.remove(&name);
+            }
             return Ok(());
         }
         let symbol = match element.get("value").or(element.get("default")) {
@@ -198,7 +201,10 @@ impl Expander<'_> {
             {
                 Symbol::Value(self.substitute(text, scope)?.into_literal())
             }
-            Some(text) => Symbol::Pending(text.into()),
+            Some(text) => match Value::text(text).into_literal() {
+                Value::Text(text) => Symbol::Pending(text),
+                value => Symbol::Value(value),
+            },
             None => Symbol::Block(element.children.clone().into()),
         };
         self.scopes[target].symbols.insert(name, symbol);
