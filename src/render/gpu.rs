@@ -1,5 +1,6 @@
 //! The adapter and the device.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{Error, Result};
@@ -78,8 +79,13 @@ impl Gpu {
 
     /// Blocks until all submitted work is done.
     pub fn wait(&self) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
+        let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
         self.check()?;
-        waited.map(drop).map_err(|error| Self::failure(&error))
+        waited.unwrap_or_else(|panic| resume_unwind(panic)).map(drop).map_err(|error| Self::failure(&error))
+    }
+
+    /// Some calls of wgpu and egui panic on a lost device. Such a panic in `work` becomes the device's error.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(work)).or_else(|panic| self.wait().and_then(|()| resume_unwind(panic)))?
     }
 }

@@ -4,6 +4,7 @@ use egui::epaint::textures::TexturesDelta;
 use egui::epaint::{ClippedPrimitive, Primitive};
 
 use super::Gpu;
+use crate::Result;
 
 pub struct Overlay {
     pub primitives: Vec<ClippedPrimitive>,
@@ -40,7 +41,15 @@ impl OverlayPainter {
     }
 
     /// Takes in the overlay's texture changes and paints over what is in `view`.
-    pub fn paint(&mut self, overlay: &mut Overlay, view: &wgpu::TextureView) {
+    pub fn paint(&mut self, overlay: &mut Overlay, view: &wgpu::TextureView) -> Result<()> {
+        self.gpu.check()?;
+        self.gpu.clone().guarded(|| {
+            self.submit(overlay, view);
+            Ok(())
+        })
+    }
+
+    fn submit(&mut self, overlay: &mut Overlay, view: &wgpu::TextureView) {
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, changes) in overlay.textures.set.drain() {
             changes.iter().for_each(|change| self.egui.update_texture(device, queue, id, change));

@@ -32,7 +32,7 @@ pub fn snapshot(
                 let painter = renderer.painter.get_or_insert_with(|| OverlayPainter::new(&gpu, COLOR_FORMAT));
                 let corner = egui::vec2(left as f32, top as f32);
                 overlay.shift(-corner);
-                painter.paint(overlay, &target.color);
+                painter.paint(overlay, &target.color)?;
                 overlay.shift(corner);
             }
             read_tile(&gpu, &target, &mut image, [left, top])?;

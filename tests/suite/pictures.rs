@@ -148,3 +148,24 @@ fn a_lost_device_is_an_error_and_a_new_one_draws_again() {
     }
     assert_eq!(snapshot(&mut fresh(), &shot, [32, 32], None).unwrap(), before);
 }
+
+#[test]
+fn a_device_that_is_lost_just_before_the_panels_are_painted_is_an_error_too() {
+    use skelview::render::{Gpu, Overlay, OverlayPainter};
+    let (gpu, context, format) = (Gpu::headless().unwrap(), egui::Context::default(), wgpu::TextureFormat::Rgba8Unorm);
+    let output = context.run_ui(Default::default(), |ui| _ = ui.label("panel"));
+    let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
+    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: Default::default(),
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+    });
+    let (mut painter, view) = (OverlayPainter::new(&gpu, format), texture.create_view(&Default::default()));
+    gpu.device.destroy();
+    assert!(painter.paint(&mut overlay, &view).unwrap_err().message.contains("device was lost"));
+}

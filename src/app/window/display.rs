@@ -109,6 +109,10 @@ impl Display {
 
     /// Draws one frame, and returns when the next is due, if one is.
     pub fn draw(&mut self, editor: &mut Editor, interface: &mut Interface) -> Result<Option<Instant>> {
+        self.gpu.clone().guarded(|| self.draw_frame(editor, interface))
+    }
+
+    fn draw_frame(&mut self, editor: &mut Editor, interface: &mut Interface) -> Result<Option<Instant>> {
         let start = Instant::now();
         let size: [u32; 2] = self.window.inner_size().into();
         if self.is_hidden || size.contains(&0) || self.window.is_minimized() == Some(true) {
@@ -139,7 +143,7 @@ impl Display {
         let drawn = Instant::now();
         let view = frame.texture.create_view(&Default::default());
         backdrop.draw(&self.gpu, &self.pictures, &view);
-        self.painter.paint(&mut overlay, &view);
+        self.painter.paint(&mut overlay, &view)?;
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
         self.gpu.check()?;
@@ -181,13 +185,14 @@ impl Display {
     /// Nothing if the surface is not ready. It is mended for the next try.
     fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         for _ in 0..2 {
-            // While a window is resized or moved to another screen, these calls can fail and then recover.
-            let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-            if self.configured.replace(size) != Some(size) {
-                self.configure(size);
+            if self.configured != Some(size) {
+                self.configured = self.configure(size)?.then_some(size);
             }
-            let texture = self.surface.get_current_texture();
-            drop(pollster::block_on(scope.pop()));
+            // wgpu panics at a surface that was never configured.
+            if self.configured.is_none() {
+                return Ok(None);
+            }
+            let texture = self.forgiving(|| self.surface.get_current_texture()).0;
             match texture {
                 CurrentSurfaceTexture::Success(frame) => return Ok(Some(frame)),
                 CurrentSurfaceTexture::Suboptimal(frame) => {
@@ -197,7 +202,7 @@ impl Display {
                 CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
                 CurrentSurfaceTexture::Outdated => self.configured = None,
                 CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                    self.gpu.check()?;
+                    self.gpu.wait()?;
                     self.surface = self
                         .instance
                         .create_surface(self.window.clone())
@@ -209,19 +214,27 @@ impl Display {
         Ok(None)
     }
 
-    fn configure(&self, size: [u32; 2]) {
+    /// While a window is resized or moved to another screen, calls on its surface can fail and then recover.
+    /// Gives the call's result, and whether it went well.
+    fn forgiving<T>(&self, call: impl FnOnce() -> T) -> (T, bool) {
+        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        (call(), pollster::block_on(scope.pop()).is_none())
+    }
+
+    /// False if the surface is not ready for it.
+    fn configure(&self, size: [u32; 2]) -> Result<bool> {
         let [width, height] = size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
-        if let Some(usual) = self.surface.get_default_config(&self.gpu.adapter, width, height) {
-            let usage =
-                usual.usage | (self.surface.get_capabilities(&self.gpu.adapter).usages & wgpu::TextureUsages::COPY_DST);
-            let config = wgpu::SurfaceConfiguration {
-                usage,
-                format: self.format,
-                present_mode: wgpu::PresentMode::AutoVsync,
-                ..usual
-            };
-            self.surface.configure(&self.gpu.device, &config);
-        }
+        let Some(usual) = self.surface.get_default_config(&self.gpu.adapter, width, height) else { return Ok(false) };
+        let usage =
+            usual.usage | (self.surface.get_capabilities(&self.gpu.adapter).usages & wgpu::TextureUsages::COPY_DST);
+        let config = wgpu::SurfaceConfiguration {
+            usage,
+            format: self.format,
+            present_mode: wgpu::PresentMode::AutoVsync,
+            ..usual
+        };
+        let went_well = self.forgiving(|| self.surface.configure(&self.gpu.device, &config)).1;
+        self.gpu.wait().map(|()| went_well)
     }
 
     fn set_title(&mut self, editor: &Editor) {
