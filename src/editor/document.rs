@@ -7,7 +7,7 @@ use super::history::History;
 use super::{Editor, Playback};
 use crate::Result;
 use crate::formats::{RigEdit, clips_text, edit_rig};
-use crate::rig::{Asset, Clip, Edits, RigSource};
+use crate::rig::{Asset, Clip, Edits, Rig, RigSource};
 use crate::scene::{Framing, Layers};
 
 #[derive(Debug, Clone)]
@@ -20,6 +20,8 @@ pub(super) struct Document {
     pub stranded: Vec<(String, f64)>,
     /// The user's own clips, as a clip file.
     pub clips_text: Arc<str>,
+    /// The version on disk that this rig was made from.
+    pub disk_version: u64,
     pub saved: Saved,
 }
 
@@ -29,8 +31,8 @@ pub(super) struct Saved {
     /// Joint values by name, which outlast changes to the rig.
     pub pose: Vec<(String, f64)>,
     pub source: Option<Arc<RigSource>>,
-    /// Whether that source is another program's, which the user has not taken.
-    pub is_foreign: bool,
+    /// Grows whenever another program changes the rig's file.
+    pub disk_version: u64,
     pub clips_text: Arc<str>,
     pub clips_path: Option<PathBuf>,
     pub rig_path: Option<PathBuf>,
@@ -46,7 +48,15 @@ impl Document {
         let clips_text = own_clips_text(&asset);
         let (source, rig_path) = (asset.source.clone(), asset.files.first().cloned());
         let saved = Saved { source, rig_path, clips_text: clips_text.clone(), ..Saved::default() };
-        Self { opening, asset: Arc::new(asset), edits: Edits::new(), stranded: Vec::new(), clips_text, saved }
+        Self {
+            opening,
+            asset: Arc::new(asset),
+            edits: Edits::new(),
+            stranded: Vec::new(),
+            clips_text,
+            disk_version: 0,
+            saved,
+        }
     }
 
     pub fn set_asset(&mut self, asset: Arc<Asset>) {
@@ -76,11 +86,21 @@ impl Document {
     /// The same document on a new version of its rig. Joints are matched by name or, if only names changed, by place.
     pub fn revised(&self, asset: Asset, only_renames: bool) -> Self {
         let (old, new) = (&self.asset, asset.rig.clone());
-        let new_index = |joint: usize| {
-            let found = if only_renames { Some(joint) } else { new.find_joint(&old.rig.joints()[joint].name) };
-            found.filter(|&joint| new.joints()[joint].follows.is_none())
-        };
-        let borrowed = old.clips[..old.borrowed_clips].iter().map(|clip| clip.renumbered(new_index)).collect();
+        let renumbered = |clip: &Arc<Clip>| clip.renumbered(|joint| self.new_index(joint, &new, only_renames));
+        let borrowed = old.clips[..old.borrowed_clips].iter().map(renumbered).collect();
+        let asset = asset.with_clips_first(borrowed, old.motion_notes.clone());
+        let asset = Arc::new(Asset { motion_files: old.motion_files.clone(), ..asset });
+        Self { clips_text: own_clips_text(&asset), ..self.posed_on(asset, only_renames) }
+    }
+
+    fn new_index(&self, joint: usize, new: &Rig, only_renames: bool) -> Option<usize> {
+        let found = if only_renames { Some(joint) } else { new.find_joint(&self.asset.rig.joints()[joint].name) };
+        found.filter(|&joint| new.joints()[joint].follows.is_none())
+    }
+
+    fn posed_on(&self, asset: Arc<Asset>, only_renames: bool) -> Self {
+        let (old, new) = (&self.asset, &asset.rig);
+        let new_index = |joint: usize| self.new_index(joint, new, only_renames);
         let (mut edits, mut stranded) = (Edits::new(), Vec::new());
         let current =
             self.edits.iter().map(|(&joint, &value)| (new_index(joint), &old.rig.joints()[joint].name, value));
@@ -91,9 +111,7 @@ impl Document {
                 None => stranded.push((name.clone(), value)),
             }
         }
-        let asset = asset.with_clips_first(borrowed, old.motion_notes.clone());
-        let asset = Asset { motion_files: old.motion_files.clone(), ..asset };
-        Self { clips_text: own_clips_text(&asset), asset: Arc::new(asset), edits, stranded, ..self.clone() }
+        Self { asset, edits, stranded, ..self.clone() }
     }
 }
 
@@ -131,14 +149,25 @@ impl Editor {
 
     fn take_revision(&mut self, asset: Asset) {
         self.end_gesture();
-        (self.document.saved.source, self.document.saved.is_foreign) = (asset.source.clone(), false);
-        self.show(self.document.revised(asset, false));
-        self.end_gesture();
-        if self.asset().source.is_none() && self.document.clips_text.is_empty() {
-            // An imported file has no edits to return to, and its old versions may be large.
-            let (opening, asset) = (self.document.opening, self.document.asset.clone());
-            self.history.forget(|document| document.opening == opening && !Arc::ptr_eq(&document.asset, &asset));
+        let drops_work = self.has_unsaved_rig() || !self.keyed_joints_missing_from(&asset.rig).is_empty();
+        self.note_source_on_disk(&asset);
+        let (before, disk_version) = (self.document.clone(), self.document.saved.disk_version);
+        let after = Document { disk_version, ..before.revised(asset.clone(), false) };
+        if !drops_work {
+            // The change is not the user's, so undo passes over it. States that shared a rig and clips still do.
+            let mut last = (before.asset.clone(), after.clone());
+            self.history.rewrite(|state| {
+                if state.opening == before.opening && Arc::ptr_eq(&state.asset.rig, &before.asset.rig) {
+                    if !Arc::ptr_eq(&state.asset, &last.0) {
+                        last = (state.asset.clone(), state.revised(asset.clone(), false));
+                    }
+                    let clips_text = last.1.clips_text.clone();
+                    *state = Document { disk_version, clips_text, ..state.posed_on(last.1.asset.clone(), false) };
+                }
+            });
         }
+        self.show(after);
+        self.end_gesture();
     }
 
     /// Changes a node of a rig file. If the result would not be a valid rig, nothing changes.

@@ -33,6 +33,10 @@ impl<T: Clone + PartialEq> History<T> {
         self.current -= dropped;
     }
 
+    pub fn rewrite(&mut self, change: impl FnMut(&mut T)) {
+        self.states.iter_mut().for_each(change);
+    }
+
     /// Oldest first.
     pub fn past(&self) -> &[T] {
         &self.states[..self.current]

@@ -85,17 +85,26 @@ impl Editor {
 
     /// Whatever the user answers, this is now what is on disk, and all else is unsaved.
     pub fn note_source_on_disk(&mut self, asset: &Asset) {
-        (self.document.saved.source, self.document.saved.is_foreign) = (asset.source.clone(), true);
+        self.document.saved.source = asset.source.clone();
+        self.document.saved.disk_version += 1;
     }
 
     /// Whether saving over `text` would lose changes that were made elsewhere.
     pub fn would_overwrite(&self, text: &str) -> bool {
-        self.document.saved.is_foreign || Some(text) != self.saved_text()
+        self.document.disk_version != self.document.saved.disk_version || Some(text) != self.saved_text()
     }
 
     pub fn mark_rig_saved(&mut self, path: PathBuf) {
         (self.document.saved.source, self.document.saved.rig_path) = (self.asset().source.clone(), Some(path));
-        self.document.saved.is_foreign = false;
+        // The user has agreed to replace what was there, so no state of this file need ask again.
+        let (opening, version) = (self.document.opening, self.document.saved.disk_version);
+        let is_agreed = self.document.disk_version != version;
+        self.document.disk_version = version;
+        self.history.rewrite(|state| {
+            if is_agreed && state.opening == opening {
+                state.disk_version = version;
+            }
+        });
     }
 
     pub fn mark_pose_saved(&mut self, path: Option<PathBuf>) {

@@ -1,6 +1,6 @@
 //! A table of joint values: a header row of names, then a row for each moment.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use super::context::Context;
 use crate::error::bail;
@@ -64,34 +64,9 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = csv::StringRecord>
     reader.into_records().flatten().filter(|record| record.iter().any(|cell| !cell.is_empty()))
 }
 
-/// `rostopic echo -p` gives the joints' names in every row. This is its header as those would make it.
-fn ros_header(text: &str) -> Result<Option<csv::StringRecord>> {
-    let mut rows = records(text, b',');
-    let Some((header, first)) =
-        rows.next().filter(|header| header.iter().any(|cell| cell == "field.name0")).zip(rows.next())
-    else {
-        return Ok(None);
-    };
-    let column_of: HashMap<&str, usize> = header.iter().zip(0..).collect();
-    let name_column = |heading: &str| column_of.get(&*format!("field.name{}", heading.strip_prefix("field.position")?));
-    let names: Vec<usize> = header.iter().filter_map(name_column).copied().collect();
-    if rows.any(|row| names.iter().any(|&column| row.get(column) != first.get(column))) {
-        bail!("the rows do not all list the same joints; record one publisher of joint states at a time");
-    }
-    let heading = |heading| match name_column(heading) {
-        Some(&column) => first.get(column).unwrap_or_default(),
-        None => {
-            if heading == "%time" {
-                heading
-            } else {
-                ""
-            }
-        }
-    };
-    Ok(Some(header.iter().map(heading).collect()))
-}
-
 pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
+    let table = super::ros_log::as_table(text);
+    let text = table.as_deref().unwrap_or(text);
     // The header is the row, and the delimiter is the one, that names the most joints.
     let candidates = [b'\t', b';', b','].into_iter().flat_map(|delimiter| {
         records(text, delimiter).take(20).enumerate().map(move |(row, record)| (delimiter, row, record))
@@ -100,7 +75,6 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         record.iter().take(5000).filter(|heading| matches!(column(heading, rig), Column::Joint(..))).count()
     };
     let best = candidates.max_by_key(|(_, row, record)| (joints_in(record), std::cmp::Reverse(*row), record.len()));
-    let best = ros_header(text)?.map(|header| (b',', 0, header)).or(best);
     let Some((delimiter, skipped, header)) = best.filter(|best| joints_in(&best.2) > 0) else {
         let names: Vec<&str> =
             rig.joints().iter().filter(|joint| joint.follows.is_none()).map(|joint| &*joint.name).collect();
@@ -147,6 +121,11 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
                 .map_err(|cause| fault(&record, format!("in column `{}`, {cause}", &header[index])))
         };
         let is_short = columns.iter().skip(record.len()).any(|column| *column != Column::Other);
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        if is_short && !times.is_empty() && !text.get(start..).unwrap_or_default().trim_start().contains(['\n', '\r']) {
+            context.note("The last row is cut short, and is left out.");
+            break;
+        }
         if is_short || record.iter().skip(columns.len()).any(|extra| !extra.is_empty()) {
             return Err(fault(
                 &record,
@@ -209,7 +188,7 @@ fn is_comment(first_cell: &str) -> bool {
 /// Nothing for an empty cell, which NumPy writes as `nan`.
 fn number(cell: &str, delimiter: u8) -> std::result::Result<Option<f64>, String> {
     let plain = cell.trim().replace('−', "-");
-    if plain.is_empty() || plain.eq_ignore_ascii_case("nan") {
+    if plain.is_empty() || plain.trim_start_matches('-').eq_ignore_ascii_case("nan") {
         return Ok(None);
     }
     let is_grouped =

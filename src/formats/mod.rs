@@ -18,6 +18,7 @@ mod packages;
 mod pose_file;
 mod progress;
 mod rig_file;
+mod ros_log;
 mod scanner;
 mod toml_fields;
 mod urdf;

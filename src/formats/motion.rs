@@ -18,11 +18,22 @@ pub struct Motion {
 pub fn read_motion(path: &Path, asset: &Asset) -> Result<Motion> {
     let mut context = Context::default();
     let mut read = || match files::extension(path).as_str() {
-        "toml" => clip_file::read(&files::read_text(path)?, &asset.rig),
+        "toml" => clip_file::read(&files::read_text(path)?, &asset.rig).or_else(|error| {
+            // A rig file's clips are for its own joints, so on another rig they are like any other file's.
+            super::open(path).and_then(|own| motion_from(&own, asset)).or(Err(error))
+        }),
         "csv" | "tsv" => joint_csv::read(&files::read_text(path)?, files::stem(path), &asset.rig, &mut context)
             .map(|clip| only(vec![clip])),
         "amc" if asset.format == Format::Asf => {
-            acclaim::read_motion(path, asset, &mut context).map(|clip| only(vec![clip]))
+            let mut report = Context::default();
+            let direct = acclaim::read_motion(path, asset, &mut report);
+            let direct = direct.map(|clip| Motion { clips: vec![clip], notes: report.take_notes() });
+            let fits = |notes: &[String]| !notes.iter().any(|note| note.starts_with(acclaim::LACKS_BONES));
+            if direct.as_ref().is_ok_and(|motion| fits(&motion.notes)) {
+                return direct;
+            }
+            // It is for another skeleton, which may be beside it.
+            super::open(path).ok().filter(|own| fits(&own.notes)).map_or(direct, |own| motion_from(&own, asset))
         }
         _ => motion_from(&super::open(path)?, asset),
     };
@@ -69,7 +80,7 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     if matched.is_empty() {
         bail!("none of the nodes that it moves is in {}; it moves {}", target.title(), crate::words::list(&unmatched));
     }
-    if matched.len() < 3 && unmatched.len() > 3 * matched.len() {
+    if (matched.len() < 3 || retarget.drops_every_limb()) && unmatched.len() > 3 * matched.len() {
         let (few, others) = (crate::words::list(&matched), crate::words::list(&unmatched));
         bail!("of the nodes that it moves, only {few} can be found in {}; the others are {others}", target.title());
     }

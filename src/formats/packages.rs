@@ -31,8 +31,8 @@ impl Packages {
         }
     }
 
-    /// An ancestor with that name, or whose package.xml has it; then their siblings; then what the user gave;
-    /// then the rest of the workspace.
+    /// What the user gave; then an ancestor with that name, or whose package.xml has it; then their siblings; then
+    /// the rest of the workspace.
     pub fn find(&mut self, name: &str) -> Option<PathBuf> {
         let (ancestors, given) = (&self.ancestors, &self.given);
         let has_name = |folder: &PathBuf| {
@@ -42,14 +42,11 @@ impl Packages {
             let listed = || subfolders(folder).into_iter().find(has_name);
             Some(folder.join(name)).filter(|child| child.is_dir() && !name.is_empty()).or_else(listed)
         };
-        let search = || {
-            let own = ancestors.iter().find(|folder| has_name(folder)).cloned();
-            own.or_else(|| ancestors.iter().take(MOST_ANCESTORS).find_map(among_children))
-                .or_else(|| given.get(name).cloned())
-                .or_else(|| {
-                    find_below(ancestors.iter().take(MOST_ANCESTORS).find(|folder| folder.ends_with("src"))?, has_name)
-                })
-        };
+        let near = || ancestors.iter().take(MOST_ANCESTORS);
+        let own = || ancestors.iter().find(|folder| has_name(folder)).cloned();
+        let in_workspace = || find_below(near().find(|folder| folder.ends_with("src"))?, has_name);
+        let search =
+            || given.get(name).cloned().or_else(own).or_else(|| near().find_map(among_children)).or_else(in_workspace);
         self.known.entry(name.to_owned()).or_insert_with(search).clone()
     }
 
@@ -59,11 +56,7 @@ impl Packages {
         let (scheme, rest) = uri.split_once("://").unwrap_or(("file", &uri));
         match (scheme, rest.split_once('/')) {
             ("package" | "model", Some((name, inside))) => {
-                let folders = [self.find(name), self.given.get(name).cloned()];
-                folders
-                    .into_iter()
-                    .flatten()
-                    .find_map(|folder| files::existing(&folder.join(inside.trim_start_matches('/'))))
+                files::existing(&self.find(name)?.join(inside.trim_start_matches('/')))
             }
             ("file", _) if !rest.starts_with("//") => files::existing(&self.ancestors[0].join(rest)),
             _ => None,

@@ -310,3 +310,22 @@ fn the_axes_of_a_file_in_centimetres_keep_three_digits() {
     panels.click("Lab");
     assert_eq!(panels.value("Matrix world"), ".00866 -0.005 0 0; 0.005 .00866 0 0; 0 0 0.01 0; 0 0 0 1");
 }
+
+#[test]
+fn undo_passes_over_a_reload_and_never_lets_a_save_replace_it_unasked() {
+    let (mut panels, folder) = editing();
+    panels.click("Add child");
+    panels.click("Save rig");
+    panels.serve();
+    ["10", "30"].iter().for_each(|value| panels.type_into("Value of bend", value));
+    folder.write("arm.toml", folder.text("arm.toml") + "\n[[node]]\nname = 'theirs'\n");
+    panels.serve_until(|panels| panels.has("Node theirs"));
+    panels.press(Modifiers::COMMAND, Key::Z);
+    assert!(panels.joint("bend") == 10.0 && panels.has("Node theirs") && !panels.editor().has_unsaved_rig());
+
+    // Further back is an edit of the rig as it was.
+    (0..2).for_each(|_| panels.press(Modifiers::COMMAND, Key::Z));
+    panels.click("Save rig");
+    panels.serve();
+    assert!(panels.has("Replace") && folder.text("arm.toml").contains("theirs"));
+}

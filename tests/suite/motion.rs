@@ -83,7 +83,8 @@ fn tables_as_spreadsheets_save_them_give_the_same_motion() {
         "%time,swing,lift\n# a remark\n1700000000000000000,0,0.5\n1700000000500000000,1.5,1",
         "__time,/joint_states/swing/position,lift.pos,/joint_states/swing/effort\n0,0,0.5,nan\n0.5,1.5,1,7",
         "%time,field.name0,field.name1,field.position0,field.position1,field.effort0\n\
-         1700000000000000000,lift,swing,0.5,0,9\n1700000000500000000,lift,swing,1,1.5,9",
+         12000000000,lift,swing,0.5,0,9\n12500000000,swing,1.5,9\n12500000000,lift,1,9",
+        "time,swing,lift\n0,0,0.5\n0.5,1.5,1\n0.7,1",
         "# t\tswing\tlift\n0\t0\t5e-1\n0.5\t1.5\t1",
     ] {
         let asset = csv(text).unwrap();
@@ -143,4 +144,21 @@ fn a_clip_that_hardly_matches_never_pulls_the_figure_apart() {
     assert_near(place(&few, "Head", Some(1.0), &[]) - place(&few, "g", Some(1.0), &[]), [0.0, -10.0, 0.0]);
     let hardly = with_motion(target(), "b.bvh", &chain_bvh(&["p", "q", "r", "s", "Head"], &["0 0 0", "50 0 0"]));
     assert_mentions(&hardly.unwrap_err(), &["only `Head`"]);
+}
+
+#[test]
+fn an_amc_file_for_another_skeleton_is_read_with_its_own_and_retargeted() {
+    let asf = |thigh: &str, shin: &str| {
+        let bone = |name| format!("begin\nname {name}\ndirection 0 -1 0\nlength 1\ndof rx ry rz\nend\n");
+        let tree = format!(":hierarchy\nbegin\nroot {thigh}\n{thigh} {shin}\nend\n");
+        format!(":root\norder TX TY TZ RX RY RZ\n:bonedata\n{}{}{tree}", bone(thigh), bone(shin))
+    };
+    let frame = |number, knee| format!("{number}\nroot 0 2 0 0 0 0\nlfemur 0 0 0\nltibia {knee} 0 0\n");
+    let folder = Folder::with(&[
+        ("mine.asf", &asf("LeftThigh", "LeftShin")),
+        ("other.asf", &asf("lfemur", "ltibia")),
+        ("other_1.amc", &(frame(1, 0) + &frame(2, 40))),
+    ]);
+    let pose = folder.json("pose mine.asf --motion other_1.amc --frame 1");
+    assert!((pose["joints"]["LeftShin.x"].as_f64().unwrap() - 40.0).abs() < 1e-3, "{}", pose["joints"]);
 }

@@ -189,3 +189,54 @@ fn a_file_takes_its_own_clip_unchanged_under_an_uneven_scale() {
     let asset = playing(&read("a.glb", file.glb()), read("a.glb", file.glb()));
     assert_near(place(&asset, "c", Some(1.0), &[]), [0.75_f64.sqrt(), 1.5, 0.0]);
 }
+
+/// A BVH file whose zero pose is no pose: every bone lies along its own x, and the frames put them in place.
+fn heap(joints: &[Joint]) -> Asset {
+    use skelview::glam::{DMat3, EulerRot};
+    let axes = |node: usize| {
+        let next = joints.iter().position(|joint| joint.parent == Some(node));
+        let [from, to] = next.map_or([joints[node].parent.unwrap_or(0), node], |next| [node, next]);
+        let along = if node == 0 { DVec3::X } else { (joints[to].place - joints[from].place).normalize() };
+        DQuat::from_mat3(&DMat3::from_cols(along, DVec3::Z.cross(along), DVec3::Z))
+    };
+    let (mut text, mut row, mut pending) = (String::from("HIERARCHY\n"), String::from("0 1 0"), vec![Some(0)]);
+    while let Some(next) = pending.pop() {
+        let Some(node) = next else {
+            text += "}\n";
+            continue;
+        };
+        let (from, undo) =
+            joints[node].parent.map_or((DVec3::ZERO, DQuat::IDENTITY), |up| (joints[up].place, axes(up).inverse()));
+        let [x, y, z] = (undo * (joints[node].place - from)).to_array();
+        let channels = if node == 0 { "6 Xposition Yposition Zposition" } else { "3" };
+        text += &format!(
+            "JOINT {}\n{{\nOFFSET {x} {y} {z}\nCHANNELS {channels} Zrotation Xrotation Yrotation\n",
+            joints[node].name
+        );
+        row += &format!(" {} 0 0", (undo * axes(node)).to_euler(EulerRot::ZXY).0.to_degrees());
+        pending.push(None);
+        pending.extend((0..joints.len()).rev().filter(|&child| joints[child].parent == Some(node)).map(Some));
+    }
+    read("heap.bvh", format!("{text}MOTION\nFrames: 2\nFrame Time: 1\n{row}\n{row}\n"))
+}
+
+#[test]
+fn a_source_whose_rest_pose_is_a_heap_still_stands_its_target_up() {
+    let joints = person(SCHEMES[2]);
+    let target = playing(&heap(&person(SCHEMES[0])), read("a.glb", gltf(&joints, askew).glb()));
+    for joint in &joints {
+        let found = place(&target, &joint.name, Some(1.0), &[]);
+        assert!(found.abs_diff_eq(joint.place, 1e-4), "{} is at {found}, not {}", joint.name, joint.place);
+    }
+}
+
+#[test]
+fn an_elbow_that_is_a_hinge_follows_one_that_folds_aslant() {
+    let mut file = gltf(&person(SCHEMES[0]), |_| DQuat::IDENTITY);
+    let fold = DQuat::from_rotation_arc(DVec3::X, DVec3::new(0.0, 0.6, 0.8)).as_quat().to_array();
+    let keys = file.floats(4, [[0.0, 0.0, 0.0, 1.0], fold].as_flattened());
+    file.animate(FOREARM, "rotation", "LINEAR", &[0.0, 1.0], keys);
+    let humanoid = playing(&read("a.glb", file.glb()), skelview::formats::example("humanoid").unwrap());
+    let forearm = place(&humanoid, "larm/hand", Some(1.0), &[]) - place(&humanoid, "larm/lowerarm", Some(1.0), &[]);
+    assert!(forearm.normalize().abs_diff_eq(DVec3::new(0.0, 0.6, 0.8), 0.01), "{forearm}");
+}

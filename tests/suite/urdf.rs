@@ -187,6 +187,8 @@ fn a_mesh_is_never_taken_from_another_package_and_a_guess_is_reported() {
     assert_mentions(&absent.notes.join("\n"), &["packages were not found", "`absent`"]);
     assert_mentions(&open(&folder, "src/arm/renamed.urdf").notes.join("\n"), &["same names", "old_name"]);
     let deep = open(&folder, "src/arm/deep.urdf");
+    let given = folder.json("info src/arm/absent.urdf --json --package arm=src/vendor --package absent=src/arm");
+    assert_mentions(&given["notes"].to_string(), &["folders were not found", "package://arm/meshes"]);
     assert!(deep.files[1].ends_with("one/meshes/base.stl") && deep.notes.is_empty());
 }
 

@@ -81,6 +81,10 @@ impl Body {
         Some([self.get(Side::Left, part)?, self.get(Side::Right, part)?])
     }
 
+    pub fn chest(&self) -> Option<usize> {
+        self.spine.last().copied().or(self.hips)
+    }
+
     pub fn nodes(&self) -> impl Iterator<Item = usize> + '_ {
         self.limbs.values().chain(&self.hips).chain(&self.spine).chain(&self.neck).chain(&self.head).copied()
     }
@@ -183,6 +187,10 @@ impl<'a> Labels<'a> {
         // Some rigs only number the bones of a limb.
         let numbered = named(&limb.vague[..1]).skip(1).take(1);
         let [upper, lower] = named(lower_words).chain(above_an_end).chain(numbered).find_map(with_upper)?;
+        // A robot's hip or shoulder is a row of hinges, and no one of them can take a limb's whole turn.
+        if self.turns(upper) == 1 {
+            return None;
+        }
         // ASF's wrist only twists, halfway down the forearm.
         let end = self.below(lower, side, end_words).take(2).min_by_key(|&end| self.turns(end) < 2);
         let end = end.or_else(|| self.below(lower, side, &limb.vague[..1]).next());

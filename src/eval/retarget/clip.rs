@@ -36,7 +36,7 @@ impl Retarget<'_> {
         }
         let travel = self.travel_by_hips().or_else(|| self.travel_by_anchor(clip));
         let carrier = travel.map(|travel| travel.carrier);
-        let (copied, is_twin) = (self.copied_joints(clip, carrier), self.twins());
+        let (copied, is_twin, folds) = (self.copied_joints(clip, carrier), self.twins(), self.folds());
 
         let (compiled, mut theirs, mut their_worlds) =
             (CompiledRig::new(source.rig), source.rest_pose.clone(), source.rest.clone());
@@ -60,6 +60,8 @@ impl Retarget<'_> {
                     }
                     Some(own) => {
                         let wanted = axes(their_worlds[own].matrix3) * self.constants[index];
+                        let fold = folds.iter().find(|fold| fold.upper == index);
+                        let wanted = fold.map_or(wanted, |fold| fold.twisted(wanted, &their_worlds));
                         aim(target.rig, index, parent, wanted, &mut pose);
                     }
                     None => {}
@@ -108,10 +110,13 @@ impl Retarget<'_> {
     /// Offsets, scales and morph weights that the clip moves: the target's joint, the source's, and their ratio.
     fn copied_joints(&self, clip: &Clip, carrier: Option<usize>) -> Vec<(usize, usize, f64)> {
         let (source, target) = (&self.source, &self.target);
-        let moving = clip.tracks.iter().filter(|track| clip.moves(track)).flat_map(Track::joints);
+        let moving = clip.tracks.iter().flat_map(|track| {
+            let moves = clip.moves(track);
+            track.joints().map(move |joint| (joint, moves))
+        });
         let ours: HashMap<usize, usize> =
             self.matches.iter().enumerate().filter_map(|(node, own)| Some(((*own)?, node))).collect();
-        let copy = |own: usize| {
+        let copy = |(own, moves): (usize, bool)| {
             let (their_node, joint) = (source.rig.owner(own), &source.rig.joints()[own]);
             let node = *ours.get(&their_node)?;
             let suffix = joint.name.strip_prefix(&source.rig.nodes()[their_node].name)?;
@@ -132,7 +137,9 @@ impl Retarget<'_> {
                 }
                 _ => return None,
             };
-            ratio.is_finite().then_some((found, own, ratio))
+            // A value that the clip only holds means the same just where both rigs rest at the same one.
+            let is_alike = (target.rest_pose[found] - source.rest_pose[own]).abs() < 1e-6;
+            (ratio.is_finite() && (moves || is_alike)).then_some((found, own, ratio))
         };
         moving.filter_map(copy).collect()
     }

@@ -1,6 +1,6 @@
 //! Which node of one rig stands for which of another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Figure;
 use super::body::{Body, Part};
@@ -31,8 +31,19 @@ pub fn by_name(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
 
 /// For each node of `target`, the one of `source` that is the same joint.
 pub fn match_nodes(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
-    let landmarks = by_landmark(&Body::of(source), &Body::of(target), target);
-    merged(source, target, landmarks, &by_name(source, target))
+    let (theirs, ours, namesakes) = (Body::of(source), Body::of(target), by_name(source, target));
+    if names_agree(&theirs, &ours, &namesakes) {
+        return namesakes;
+    }
+    merged(source, target, by_landmark(&theirs, &ours, target), &namesakes)
+}
+
+/// Whether the names alone will do: one rig has no body, or each has a namesake for all of the other's.
+pub fn names_agree(theirs: &Body, ours: &Body, namesakes: &[Option<usize>]) -> bool {
+    let taken: HashSet<usize> = namesakes.iter().flatten().copied().collect();
+    let is_whole =
+        ours.nodes().all(|node| namesakes[node].is_some()) && theirs.nodes().all(|node| taken.contains(&node));
+    is_whole || theirs.limbs.is_empty() || ours.limbs.is_empty()
 }
 
 fn by_landmark(theirs: &Body, ours: &Body, target: &Rig) -> Vec<Option<usize>> {
@@ -50,6 +61,11 @@ fn by_landmark(theirs: &Body, ours: &Body, target: &Rig) -> Vec<Option<usize>> {
 pub fn by_part(source: &Figure, target: &Figure) -> Vec<Option<usize>> {
     let (theirs, ours) = (&source.body, &target.body);
     let mut matches = by_landmark(theirs, ours, target.rig);
+    // What the source lacks goes with the part that it hangs from. Its own rest angles may mean nothing.
+    let chest = theirs.chest().filter(|_| theirs.both(Part::UpperArm).is_some());
+    for clavicle in ours.both(Part::Clavicle).into_iter().flatten() {
+        matches[clavicle] = matches[clavicle].or(chest);
+    }
     let shoulders = |figure: &Figure| figure.body.both(Part::UpperArm);
     let skull = |figure: &Figure| figure.body.head.map(|head| [head; 2]);
     for (our_chain, their_chain, top) in
@@ -62,7 +78,7 @@ pub fn by_part(source: &Figure, target: &Figure) -> Vec<Option<usize>> {
             let is_last = index > 0 && index + 1 == our_chain.len();
             let middle = if is_last { 1.0 } else { our_marks[index].midpoint(our_marks[index + 1]) };
             let passed = their_marks.iter().skip(1).take_while(|&&mark| mark < middle).count();
-            let by_place = their_chain.get(passed).or(their_chain.last());
+            let by_place = their_chain.get(passed).or(their_chain.last()).or(chest.as_ref());
             matches[node] =
                 if our_chain.len() == their_chain.len() { their_chain.get(index) } else { by_place }.copied();
         }

@@ -5,6 +5,7 @@
 
 mod body;
 mod clip;
+mod folding;
 mod matching;
 mod posture;
 
@@ -92,16 +93,19 @@ impl<'a> Retarget<'a> {
         if source.format.guesses_up() && retarget.source.body.limbs.is_empty() {
             retarget.source = Figure::new(source, retarget.best_up(source.placement.up));
         }
-        let parts = matching::by_part(&retarget.source, &retarget.target);
-        let names_agree =
-            retarget.target.body.nodes().all(|node| parts[node].is_none_or(|own| retarget.matches[node] == Some(own)));
-        let namesakes = std::mem::take(&mut retarget.matches);
-        retarget.matches =
-            if names_agree { namesakes } else { matching::merged(&source.rig, &target.rig, parts, &namesakes) };
+        let names_agree = matching::names_agree(&retarget.source.body, &retarget.target.body, &retarget.matches);
+        let namesakes = retarget.matches.clone();
+        if !names_agree {
+            let parts = matching::by_part(&retarget.source, &retarget.target);
+            retarget.matches = matching::merged(&source.rig, &target.rig, parts, &namesakes);
+        }
 
         let bones = retarget.bones();
         retarget.constants = retarget.lined_up(&bones);
-        retarget.has_same_frames = names_agree && retarget.frames_agree(&bones);
+        let is_named_alike =
+            |node: usize| retarget.matches[node] == namesakes[node] || retarget.matches[node].is_none();
+        let is_one_skeleton = names_agree || retarget.target.body.nodes().all(is_named_alike);
+        retarget.has_same_frames = is_one_skeleton && retarget.frames_agree(&bones);
         let total = |of: fn(&Bone) -> [usize; 2], figure: &Figure| {
             bones.iter().map(of).map(|[from, to]| figure.bone(from, to).length()).sum::<f64>()
         };
@@ -122,6 +126,12 @@ impl<'a> Retarget<'a> {
             body.spine.iter().chain(&body.neck).for_each(|&node| is_used[node] = true);
         }
         is_used
+    }
+
+    /// True if the source is a person, and nothing follows an arm or a leg of it.
+    pub fn drops_every_limb(&self) -> bool {
+        let (limbs, is_used) = (&self.source.body.limbs, self.used_nodes());
+        !limbs.is_empty() && !limbs.values().any(|&node| is_used[node])
     }
 
     fn bones(&self) -> Vec<Bone> {

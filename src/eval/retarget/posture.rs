@@ -42,36 +42,53 @@ pub fn facings(figure: &Figure) -> Option<Vec<Option<DQuat>>> {
     let (up, facings) = (square.unwrap_or(up), vec![None; figure.rest.len()]);
     let mut posture = Posture { figure, up, is_square: square.is_some(), facings };
 
-    posture.facings[hips] = Some(facing(up, low));
+    let trunk = [thighs.unwrap_or([hips; 2]), arms];
+    posture.facings[hips] = Some(facing(posture.upward(hips, trunk), low));
     for (index, &node) in body.spine.iter().enumerate() {
         let across = |pair| posture.leftward(node, pair);
         let across = across(thighs.unwrap_or(arms)).lerp(across(arms), (index + 1) as f64 / body.spine.len() as f64);
-        posture.facings[node] = Some(facing(up, across));
+        posture.facings[node] = Some(facing(posture.upward(node, trunk), across));
     }
-    let high = posture.leftward(*body.spine.last().unwrap_or(&hips), arms);
-    body.neck.iter().chain(&body.head).for_each(|&node| posture.facings[node] = Some(facing(up, high)));
+    let chest = body.chest()?;
+    let (high, chest) = (posture.leftward(chest, arms), posture.facings[chest]?);
+    for &node in body.neck.iter().chain(&body.head) {
+        posture.facings[node] = Some(facing(posture.upward(node, trunk), high));
+    }
     for (side, outward) in [(Side::Left, high), (Side::Right, -high)] {
-        posture.limb(&ARM, side, high.cross(up));
+        posture.limb(&ARM, side, high.cross(chest * DVec3::X));
         posture.limb(&LEG, side, up.cross(low)).and_then(|knee| posture.foot(side, low, knee));
         if let Some((clavicle, arm)) = body.get(side, Part::Clavicle).zip(body.get(side, Part::UpperArm)) {
             let astray = figure.bone(clavicle, arm).try_normalize().filter(|bone| bone.dot(outward) < 0.6);
             let turn = astray.map_or(DQuat::IDENTITY, |bone| DQuat::from_rotation_arc(outward, bone));
-            posture.facings[clavicle] = Some(turn * facing(up, high));
+            posture.facings[clavicle] = Some(turn * chest);
         }
     }
     Some(posture.facings)
 }
 
 impl Posture<'_> {
-    /// From the right one of a pair to the left. A rest pose that is not square may twist the spine, so then it is
-    /// taken from the motion, as `node` sees it.
-    fn leftward(&self, node: usize, [left, right]: [usize; 2]) -> DVec3 {
-        let Figure { rest, moments, .. } = self.figure;
+    /// From the middle of one pair to that of another, as `node` sees it through the motion, in the rest pose.
+    fn seen_by(&self, node: usize, [from, to]: [[usize; 2]; 2]) -> DVec3 {
+        let figure = self.figure;
         let seen = |worlds: &Vec<DAffine3>| {
-            axes(worlds[node].matrix3).transpose() * (worlds[left].translation - worlds[right].translation)
+            axes(worlds[node].matrix3).transpose() * (figure.middle(worlds, to) - figure.middle(worlds, from))
         };
-        let sum = if self.is_square { seen(rest) } else { moments.iter().map(seen).sum() };
-        (axes(rest[node].matrix3) * sum).normalize_or_zero()
+        (axes(figure.rest[node].matrix3) * figure.moments.iter().map(seen).sum::<DVec3>()).normalize_or_zero()
+    }
+
+    /// A rest pose that is not square may twist the spine.
+    fn leftward(&self, node: usize, [left, right]: [usize; 2]) -> DVec3 {
+        let at_rest = self.figure.bone(right, left).normalize_or_zero();
+        if self.is_square { at_rest } else { self.seen_by(node, [[right; 2], [left; 2]]) }
+    }
+
+    /// It may fold the spine too. Then one of the node's own axes usually runs along it.
+    fn upward(&self, node: usize, trunk: [[usize; 2]; 2]) -> DVec3 {
+        let (seen, own) = (self.seen_by(node, trunk), axes(self.figure.rest[node].matrix3));
+        if self.is_square || seen.dot(self.up) > 10_f64.to_radians().cos() {
+            return self.up;
+        }
+        axis_near(own.transpose() * seen, 35.0).map_or(seen, |axis| own * axis)
     }
 
     /// The two long bones of a limb that usually folds `toward` that side. Gives its hinge.

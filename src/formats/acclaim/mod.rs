@@ -12,6 +12,8 @@ use crate::error::bail;
 use crate::rig::{Asset, Clip, Format};
 use crate::{Result, words};
 
+pub const LACKS_BONES: &str = "The skeleton lacks these bones of the motion";
+
 /// A subject of CMU's may have seventy trials, and reading them all would not be opening at once.
 const MOST_CLIPS: usize = 16;
 

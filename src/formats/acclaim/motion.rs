@@ -53,7 +53,7 @@ pub fn read(text: &str, name: String, skeleton: &Skeleton, context: &mut Context
             }
             (.., None) => return Err(start.expected("a frame's number")),
             _ if lines.peek().is_none() => {}
-            _ => context.note_about("The skeleton lacks these bones of the motion", start.peek()),
+            _ => context.note_about(super::LACKS_BONES, start.peek()),
         }
     }
     match bones {

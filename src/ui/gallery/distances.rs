@@ -24,6 +24,8 @@ impl Distances {
         if self.made_for != wanted {
             let series = |&index: &usize| {
                 let (values, joints) = gallery.distances(index, even_times(scale, SAMPLES)).unwrap_or_default();
+                // The plot fills its height, and would make a motion of rounding errors.
+                let values = values.into_iter().map(|metres: f64| (metres * 1e4).round() / 1e4).collect();
                 let (name, color) = (
                     format!("{} ({joints} joints)", gallery.entries[index].name),
                     theme::rgb(gallery.overlay_color(index)?),
