@@ -31,22 +31,28 @@ impl Packages {
         }
     }
 
-    /// What the user gave; then an ancestor with that name, or whose package.xml has it; then their siblings; then
-    /// the rest of the workspace.
+    /// What the user gave; then an ancestor that is the package; then their siblings; then the rest of the
+    /// workspace. A folder whose package.xml gives it another name comes last.
     pub fn find(&mut self, name: &str) -> Option<PathBuf> {
         let (ancestors, given) = (&self.ancestors, &self.given);
-        let has_name = |folder: &PathBuf| {
-            folder.file_name().is_some_and(|own| own == name) || manifest_name(folder).as_deref() == Some(name)
+        let is_declared = |folder: &PathBuf| manifest_name(folder).as_deref() == Some(name);
+        let is_called_so = |folder: &PathBuf| folder.file_name().is_some_and(|own| own == name) && folder.is_dir();
+        let as_package = |folder: &PathBuf| match manifest_name(folder) {
+            Some(declared) => (declared == name).then(|| folder.clone()),
+            // A repository often has the name of one of the packages in it.
+            None => is_called_so(folder).then(|| find_below(folder, is_declared).unwrap_or_else(|| folder.clone())),
         };
         let among_children = |folder: &PathBuf| {
-            let listed = || subfolders(folder).into_iter().find(has_name);
-            Some(folder.join(name)).filter(|child| child.is_dir() && !name.is_empty()).or_else(listed)
+            as_package(&folder.join(name)).or_else(|| subfolders(folder).into_iter().find(is_declared))
         };
         let near = || ancestors.iter().take(MOST_ANCESTORS);
-        let own = || ancestors.iter().find(|folder| has_name(folder)).cloned();
-        let in_workspace = || find_below(near().find(|folder| folder.ends_with("src"))?, has_name);
-        let search =
-            || given.get(name).cloned().or_else(own).or_else(|| near().find_map(among_children)).or_else(in_workspace);
+        let search = || {
+            (given.get(name).cloned())
+                .or_else(|| ancestors.iter().find_map(as_package))
+                .or_else(|| near().find_map(among_children))
+                .or_else(|| find_below(near().find(|folder| folder.ends_with("src"))?, is_declared))
+                .or_else(|| ancestors.iter().cloned().chain(near().map(|folder| folder.join(name))).find(is_called_so))
+        };
         self.known.entry(name.to_owned()).or_insert_with(search).clone()
     }
 

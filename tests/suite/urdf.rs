@@ -193,6 +193,29 @@ fn a_mesh_is_never_taken_from_another_package_and_a_guess_is_reported() {
 }
 
 #[test]
+fn a_package_is_the_folder_that_declares_its_name_before_one_that_only_has_it() {
+    let manifest = |name| format!("<package><name>{name}</name></package>");
+    let visual = |name| format!(r#"<visual><geometry><mesh filename="package://{name}/m.stl"/></geometry></visual>"#);
+    let visuals = ["hand", "wheel", "lamp"].map(visual).concat();
+    let folder = Folder::with(&[
+        ("src/arm/r.urdf", &format!(r#"<robot><link name="a">{visuals}</link></robot>"#)),
+        ("src/hand/package.xml", &manifest("old_hand")),
+        ("src/hand/m.stl", STL),
+        ("src/vendor/new/package.xml", &manifest("hand")),
+        ("src/vendor/new/m.stl", STL),
+        ("src/wheel/m.stl", STL),
+        ("src/wheel/wheel/package.xml", &manifest("wheel")),
+        ("src/wheel/wheel/m.stl", STL),
+        ("src/lamp/package.xml", &manifest("light")),
+        ("src/lamp/m.stl", STL),
+    ]);
+    let files = open(&folder, "src/arm/r.urdf").files;
+    for expected in ["vendor/new/m.stl", "wheel/wheel/m.stl", "lamp/m.stl"] {
+        assert!(files.iter().any(|file| file.ends_with(expected)), "{expected} is not among {files:?}");
+    }
+}
+
+#[test]
 fn a_quaternion_turns_a_joint_a_huge_limit_is_none_and_a_misspelling_is_reported() {
     let asset = read(
         "r.urdf",
