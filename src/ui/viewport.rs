@@ -175,7 +175,18 @@ fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Req
         }
     });
     gallery::bar(&mut ui, editor, requests);
-    // At the foot, beside the triad, it covers no figure's head.
-    let foot = Rect::from_min_max(viewport.left_bottom() + vec2(84.0, -38.0), viewport.right_bottom() - vec2(8.0, 0.0));
-    pose_tools::bar(&mut ui.new_child(UiBuilder::new().max_rect(foot)), editor);
+    // At the foot, beside the triad, it covers no figure's head. It wraps upward, by its height in the last frame.
+    let id = ui.scope_id().with("tool bar height");
+    let height = ui.data(|data| data.get_temp(id)).unwrap_or(0.0);
+    let foot = Rect::from_min_max(
+        viewport.left_bottom() + vec2(84.0, -8.0 - height),
+        viewport.right_bottom() - vec2(8.0, 8.0),
+    );
+    let mut bar = ui.new_child(UiBuilder::new().max_rect(foot));
+    pose_tools::bar(&mut bar, editor);
+    let drawn = bar.min_rect().height();
+    if (drawn - height).abs() > 0.5 {
+        ui.data_mut(|data| data.insert_temp(id, drawn));
+        ui.ctx().request_repaint();
+    }
 }

@@ -178,6 +178,20 @@ fn a_longer_chain_bends_the_body_too() {
 }
 
 #[test]
+fn the_tools_stay_inside_a_narrow_viewport() {
+    let mut panels = Panels::example("humanoid");
+    panels.click("Node larm/hand");
+    for width in [1280.0, 900.0, 820.0, 760.0] {
+        panels.0.set_size(vec2(width, 720.0));
+        panels.settle();
+        let viewport = panels.rect("Viewport");
+        for tool in ["Pin", "Tip", "Trail", "Chain length"] {
+            assert!(viewport.contains_rect(panels.rect(tool)), "{tool} is outside {viewport:?}");
+        }
+    }
+}
+
+#[test]
 fn pinned_feet_stay_planted_while_the_hips_move() {
     let mut panels = Panels::example("humanoid");
     let feet = ["lleg/foot", "rleg/foot"].map(|foot| {
