@@ -34,7 +34,7 @@ lint:
 	cargo clippy --locked $(BEVY) -- -D warnings
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(TARGET) -- -D warnings
-	shellcheck .ci/run scripts/*
+	shellcheck .ci/run scripts/* assets/desktop/files.bash
 
 bench:
 	@scripts/install-packages bench

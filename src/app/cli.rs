@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::error::ErrorKind;
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
+use crate::formats::{Contents, contents};
 use crate::rig::OpenOptions;
 
 /// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
@@ -33,7 +34,19 @@ impl Cli {
                 command.error(ErrorKind::InvalidSubcommand, message).exit();
             }
         }
-        Self::parse()
+        let mut cli = Self::parse();
+        let (input, pose) = match &mut cli.command {
+            None => (&mut cli.window.input, &mut cli.window.pose),
+            Some(Command::Pose(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Info(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Render(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Explain(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Export(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Bench(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Completions { .. }) => return cli,
+        };
+        input.hand_over_companions(pose);
+        cli
     }
 }
 
@@ -198,6 +211,24 @@ pub struct Input {
 impl Input {
     fn as_argument(word: &Path) -> Option<(&str, &str)> {
         word.to_str()?.split_once(":=").filter(|_| !word.exists())
+    }
+
+    /// A file that holds only a pose or only motion, given after one rig, is for that rig.
+    fn hand_over_companions(&mut self, pose: &mut PoseOptions) {
+        let paths = self.paths();
+        let has_rig = |path: &PathBuf| contents(path) == Contents::Rig;
+        let Some((_, others)) =
+            paths.split_first().filter(|(rig, others)| !others.iter().any(has_rig) && has_rig(rig) && rig.is_file())
+        else {
+            return;
+        };
+        for path in others {
+            let slot = if contents(path) == Contents::Pose { &mut pose.pose_file } else { &mut pose.motion };
+            if slot.is_none() {
+                *slot = Some(path.clone());
+                self.files.retain(|file| file != path);
+            }
+        }
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {

@@ -1,7 +1,7 @@
 //! `skelview completions`
 
 use clap::builder::PossibleValuesParser;
-use clap::{Command, CommandFactory};
+use clap::{Command, CommandFactory, ValueHint};
 
 use super::cli::Cli;
 use crate::Result;
@@ -16,6 +16,7 @@ fn with_choices(command: Command) -> Command {
             "show" => Layer::ALL.map(Layer::name).into(),
             "up" => vec!["x", "y", "z"],
             "background" => vec!["white", "transparent"],
+            "output" | "motion" | "pose_file" => return arg.value_hint(ValueHint::FilePath),
             _ => return arg,
         };
         arg.value_parser(PossibleValuesParser::new(choices))
@@ -26,5 +27,8 @@ fn with_choices(command: Command) -> Command {
 pub fn run(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut with_choices(Cli::command()), "skelview", &mut script);
+    if shell == clap_complete::Shell::Bash {
+        script.extend(include_bytes!("../../assets/desktop/files.bash"));
+    }
     super::console::print(|out| out.write_all(&script))
 }

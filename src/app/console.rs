@@ -1,12 +1,8 @@
 //! Standard output and standard error. Neither panics when its pipe closes.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::sync::mpsc;
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
-
-use crate::formats::Progress;
+use crate::rig::Asset;
 use crate::{Error, Result};
 
 pub fn say(kind: &str, text: &str) {
@@ -18,34 +14,18 @@ pub fn warn(text: &str) {
     say("warning", text);
 }
 
-/// Runs a long job with a progress bar if there is a terminal. An interrupt cancels it, so that it can clean up.
-pub fn with_progress<T>(job: impl FnOnce(Progress) -> Result<T>) -> Result<T> {
-    let progress = Progress::default();
-    let interrupted = progress.clone();
-    // With no handler an interrupt still ends the job, and only leaves its temporary file.
-    _ = ctrlc::set_handler(move || {
-        interrupted.cancel();
-        // Reading a file cannot be cancelled, but it has nothing to clean up either.
-        std::thread::sleep(Duration::from_secs(10));
-        std::process::exit(130);
-    });
-    let ((guard, ended), watched) = (mpsc::channel::<()>(), progress.clone());
-    let watcher = std::thread::spawn(move || {
-        let bar = ProgressBar::new(1000);
-        bar.set_style(
-            ProgressStyle::with_template("{bar:30} {msg}, {eta} left").unwrap_or_else(|_| ProgressStyle::default_bar()),
-        );
-        while ended.recv_timeout(Duration::from_millis(200)) == Err(mpsc::RecvTimeoutError::Timeout) {
-            let (stage, share) = watched.get();
-            bar.set_message(stage);
-            bar.set_position((1000.0 * share) as u64);
-        }
-        bar.finish_and_clear();
-    });
-    let outcome = job(progress);
-    drop(guard);
-    _ = watcher.join();
-    outcome
+/// A script would never see the load report, and so never learn that part of its motion is gone.
+pub fn warn_of_damage(asset: &Asset) {
+    warn_of_notes(asset, crate::formats::tells_of_damage);
+}
+
+pub fn warn_of_missing_looks(asset: &Asset) {
+    warn_of_notes(asset, |note| note.contains("laceholder") || note.contains("exture"));
+}
+
+fn warn_of_notes(asset: &Asset, matters: fn(&str) -> bool) {
+    let own = asset.notes.iter().filter(|note| !asset.motion_notes.contains(note));
+    own.filter(|note| matters(note)).for_each(|note| warn(&format!("{}: {note}", asset.path.display())));
 }
 
 /// A reader that stops early, as `head` does, has had all that it wanted.

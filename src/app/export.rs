@@ -1,7 +1,8 @@
 //! `skelview export`
 
 use super::cli::ExportArgs;
-use super::console::{warn, with_progress};
+use super::console::{warn, warn_of_damage};
+use super::job::with_progress;
 use super::setup::Setup;
 use super::values;
 use crate::Result;
@@ -13,6 +14,7 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     let (up, unit) =
         (values::option("up", &args.up, "x, y or z", Axis::from_name)?, values::positive("unit", &args.unit)?);
     let mut setup = Setup::new(&args.input, &args.pose)?;
+    warn_of_damage(&setup.asset);
     // A clip that holds still has frames all the same.
     setup.clip = setup.clip.or(setup.asset.clips.iter().position(|clip| clip.frames > 0));
     let take = setup.take(&args.frames)?;

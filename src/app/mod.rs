@@ -8,6 +8,7 @@ mod explain;
 mod export;
 mod files;
 mod info;
+mod job;
 mod pose;
 mod render;
 mod setup;

@@ -23,6 +23,7 @@ pub struct Setup {
     /// Set only if a frame or a time was given.
     pub time: Option<f64>,
     pub edits: Edits,
+    holds_last: bool,
 }
 
 impl Setup {
@@ -48,7 +49,8 @@ impl Setup {
             asset.motion_files.push(path.clone());
         }
 
-        let mut setup = Self { clip: asset.default_clip(), time: None, edits: Edits::new(), asset };
+        let mut setup =
+            Self { clip: asset.default_clip(), time: None, edits: Edits::new(), holds_last: options.holds_last, asset };
         setup.apply(options).map_err(|error| error.in_file(&setup.asset.path))?;
         Ok(setup)
     }
@@ -123,6 +125,11 @@ impl Setup {
         match (values::frames(frames)?, clip, self.time) {
             (None, clip, None) => Ok(Take::whole(clip)),
             (None, clip, Some(start)) => Ok(Take { clip, start, frames: 1 }),
+            (Some((first, end)), Some(clip), _) if self.holds_last && end.is_none_or(|end| end > first) => {
+                let last = clip.frames.saturating_sub(1);
+                Take::part(clip.clone(), first.min(last)..end.unwrap_or(usize::MAX).min(clip.frames))
+            }
+            (Some(_), None, _) if self.holds_last => Ok(Take::whole(None)),
             (Some((first, end)), Some(clip), _) => Take::part(clip.clone(), first..end.unwrap_or(clip.frames)),
             (Some(_), None, _) => Err(Error::new("the file has no motion, so it has no frames to choose from")),
         }

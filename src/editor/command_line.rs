@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Editor;
+use super::{Capture, CaptureKind, Editor};
 use crate::Result;
 use crate::error::bail;
 use crate::rig::Edits;
@@ -18,7 +18,7 @@ fn word(path: &Path) -> Result<String> {
 
 impl Editor {
     /// As separate words, with no quotes.
-    pub fn command_line(&self) -> Result<Vec<String>> {
+    pub fn command_line(&self, capture: &Capture) -> Result<Vec<String>> {
         let mut words = vec!["skelview".to_owned(), "render".to_owned()];
         match self.many() {
             Some(gallery) if gallery.is_overlay => {
@@ -26,27 +26,29 @@ impl Editor {
             }
             Some(gallery) => {
                 words.extend(gallery.sources.iter().map(|path| word(path)).collect::<Result<Vec<_>>>()?);
-                words.push(format!("--time={}", number(self.playback.time, 6)));
+                let is_still = matches!(capture.kind, CaptureKind::Picture | CaptureKind::Sheet { poses: 1 });
+                words.extend(is_still.then(|| format!("--time={}", number(self.playback.time, 6))));
             }
-            None => self.figure_words(&mut words)?,
+            None => self.figure_words(capture.kind, &mut words)?,
         }
-        let (camera, length) =
-            (&self.camera, |metres: f64| number(metres, (6.0 - self.camera.distance.log10()).max(0.0) as usize));
-        let angles = [("theta", camera.theta), ("phi", camera.phi), ("fov", camera.fov)];
-        words.extend(angles.map(|(name, degrees)| format!("--{name}={}", number(degrees, 4))));
-        let lengths = [("distance", Some(camera.distance)), ("near", camera.near), ("far", camera.far)];
-        words.extend(lengths.into_iter().filter_map(|(name, metres)| Some(format!("--{name}={}", length(metres?)))));
-        words.push(format!("--target={}", camera.target.to_array().map(length).join(",")));
-        words.extend(camera.orthographic.then(|| "--ortho".into()));
-        let layers: Vec<&str> =
-            Layer::ALL.into_iter().filter(|&layer| self.layers.has(layer)).map(Layer::name).collect();
-        words.push(format!("--show={}", layers.join(",")));
-        words.extend(match self.background {
+        words.extend(capture.frames.as_ref().map(|frames| format!("--frames={}..{}", frames.start, frames.end)));
+        match capture.kind {
+            CaptureKind::Picture => self.view_words(capture, &mut words),
+            CaptureKind::Film { is_turntable } => {
+                words.extend(is_turntable.then(|| "--turntable".into()));
+                self.view_words(capture, &mut words);
+            }
+            CaptureKind::Row { poses } => words.extend([format!("--poses={poses}"), self.layers_word()]),
+            CaptureKind::Sheet { poses } => {
+                words.extend(["--sheet".into()].into_iter().chain((poses > 1).then(|| format!("--poses={poses}"))));
+            }
+        }
+        words.extend(match capture.background {
             usual if usual == Background::default() => None,
             Background::Color([r, g, b]) => Some(format!("--background=#{r:02x}{g:02x}{b:02x}")),
             Background::Transparent => Some("--background=transparent".into()),
         });
-        words.extend([format!("--size={}x{}", self.viewport.x, self.viewport.y), "-o".into(), "view.png".into()]);
+        words.extend(["-o".into(), format!("view.{}", capture.extension)]);
         // Two words read better, and need no quotes, unless the value could be taken for an option.
         let split = |word: String| match word
             .split_once('=')
@@ -60,7 +62,31 @@ impl Editor {
         Ok(words.into_iter().flat_map(split).collect())
     }
 
-    fn figure_words(&self, words: &mut Vec<String>) -> Result<()> {
+    fn view_words(&self, capture: &Capture, words: &mut Vec<String>) {
+        let mut camera = self.camera;
+        if self.follow && self.many().is_none() && capture.kind != CaptureKind::Picture {
+            // A film's target is the one for its first frame.
+            let first = capture.frames.as_ref().map_or(0, |frames| frames.start);
+            let start = self.length().map_or(0.0, |(fps, _)| first as f64 / fps);
+            camera.target += self.scene().stage().travel(start) - self.scene().stage().travel(self.playback.time);
+        }
+        let length = |metres: f64| number(metres, (6.0 - camera.distance.log10()).max(0.0) as usize);
+        let angles = [("theta", camera.theta), ("phi", camera.phi), ("fov", camera.fov)];
+        words.extend(angles.map(|(name, degrees)| format!("--{name}={}", number(degrees, 4))));
+        let lengths = [("distance", Some(camera.distance)), ("near", camera.near), ("far", camera.far)];
+        words.extend(lengths.into_iter().filter_map(|(name, metres)| Some(format!("--{name}={}", length(metres?)))));
+        words.push(format!("--target={}", camera.target.to_array().map(length).join(",")));
+        words.extend(camera.orthographic.then(|| "--ortho".into()));
+        words.extend([self.layers_word(), format!("--size={}x{}", capture.size[0], capture.size[1])]);
+    }
+
+    fn layers_word(&self) -> String {
+        let layers: Vec<&str> =
+            Layer::ALL.into_iter().filter(|&layer| self.layers.has(layer)).map(Layer::name).collect();
+        format!("--show={}", layers.join(","))
+    }
+
+    fn figure_words(&self, kind: CaptureKind, words: &mut Vec<String>) -> Result<()> {
         let (asset, rig) = (self.asset(), self.rig());
         if self.has_unsaved_rig() {
             bail!("save the rig first, so that the command can read it");
@@ -82,8 +108,19 @@ impl Editor {
             let own = self.clip().filter(|own| asset.clips.iter().filter(|other| other.name == own.name).count() == 1);
             let name =
                 own.map(|own| own.name.clone()).filter(|name| !name.starts_with('-')).unwrap_or(clip.to_string());
-            words.extend([format!("--clip={name}"), format!("--time={}", number(self.playback.time, 7))]);
+            words.push(format!("--clip={name}"));
+            words.extend((kind == CaptureKind::Picture).then(|| format!("--time={}", number(self.playback.time, 7))));
         } else {
+            match kind {
+                CaptureKind::Picture => {}
+                _ if self.clip().is_some() => {
+                    bail!("a command cannot play keys or several motion files, so this can only be saved")
+                }
+                CaptureKind::Film { is_turntable: true } => {
+                    words.extend(asset.opening_clip().map(|_| "--frame=0".into()))
+                }
+                _ => bail!("nothing moves here; choose a clip, or a turntable"),
+            }
             let opening =
                 asset.opening_clip().map(|_| asset.clips[asset.borrowed_clips..].iter().flat_map(|clip| &clip.tracks));
             let moved: std::collections::BTreeSet<usize> =
@@ -97,8 +134,12 @@ impl Editor {
         if self.placement != asset.placement {
             words.extend([format!("--up={}", self.placement.up.name()), format!("--unit={}", self.placement.unit)]);
         }
-        words.extend((self.figures > 1).then(|| format!("--crowd={}", self.figures)));
-        words.extend((self.follow && motion.is_some()).then(|| "--follow".into()));
+        words.extend(
+            (self.figures > 1 && !matches!(kind, CaptureKind::Row { .. })).then(|| format!("--crowd={}", self.figures)),
+        );
+        words.extend(
+            (self.follow && motion.is_some() && matches!(kind, CaptureKind::Film { .. })).then(|| "--follow".into()),
+        );
         Ok(())
     }
 }

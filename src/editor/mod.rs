@@ -1,6 +1,7 @@
 //! The state of the window, and the actions on it. Nothing here reads a clock, a file or a device.
 
 mod browsing;
+mod capture;
 mod command_line;
 mod document;
 mod gizmo;
@@ -19,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{DVec2, DVec3, dvec2};
 
+pub use capture::{Capture, CaptureKind};
 pub use gizmo::Control;
 pub use hand::{Grip, Hand, Hover};
 pub use lab::{Dialect, Lab, Notation, Observer, Outside, Topic};

@@ -20,7 +20,9 @@ pub fn sample_poses(rig: &Rig, clip: Option<&Clip>) -> Vec<Vec<f64>> {
 pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
     let Some(first_pose) = poses.first() else { return 0 };
     let worlds = CompiledRig::new(rig).worlds(first_pose, DAffine3::IDENTITY);
-    let size = Bounds::of(worlds.iter().skip(1).map(|world| world.translation)).radius();
+    // A scene's cameras can stand so far off that a whole walk would count for nothing.
+    let body = rig.nodes().iter().zip(&worlds).skip(1).filter(|(node, _)| !node.is_helper);
+    let size = Bounds::of(body.map(|(_, world)| world.translation)).radius();
     let travels = |node: &usize| {
         let from_parent = rig.nodes()[*node].parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
         rig.nodes()[*node].steps.iter().any(|step| {

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::error::bail;
 use crate::limits::MAX_FILE_BYTES;
@@ -95,7 +96,14 @@ pub fn replace_atomically(path: &Path, write: impl FnOnce(&tempfile::NamedTempFi
         if existing.as_ref().is_some_and(|old| !old.is_file()) {
             bail!("this is not a regular file, so it cannot be replaced");
         }
-        let temporary = tempfile::Builder::new().prefix(".skelview").make_in(folder, |path| File::create_new(path))?;
+        let temporary = {
+            let mut known = temporaries();
+            let temporary =
+                tempfile::Builder::new().prefix(".skelview").make_in(folder, |path| File::create_new(path))?;
+            known.retain(|path| path.exists());
+            known.push(temporary.path().to_owned());
+            temporary
+        };
         if let Some(old) = existing {
             temporary.as_file().set_permissions(old.permissions())?;
         }
@@ -105,4 +113,17 @@ pub fn replace_atomically(path: &Path, write: impl FnOnce(&tempfile::NamedTempFi
         Ok(())
     };
     attempt().map_err(|error| error.in_file(path))
+}
+
+/// The files that writes may still be filling.
+fn temporaries() -> MutexGuard<'static, Vec<PathBuf>> {
+    static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes what is half written, and lets no write start while `end_process` runs.
+pub fn abandon_writes(end_process: impl FnOnce()) {
+    let known = temporaries();
+    known.iter().for_each(|path| _ = fs::remove_file(path));
+    end_process();
 }

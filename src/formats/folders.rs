@@ -32,7 +32,7 @@ fn check_count(found: &[PathBuf]) -> Result<()> {
 }
 
 fn add_folder(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
-    let mut pending = vec![folder.to_owned()];
+    let (mut pending, start) = (vec![folder.to_owned()], found.len());
     while let Some(next) = pending.pop() {
         let entries = match std::fs::read_dir(&next) {
             Ok(entries) => entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")),
@@ -60,7 +60,20 @@ fn add_folder(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
         check_count(found)?;
         pending.extend(folders.iter().rev().map(|entry| entry.path()));
     }
+    let mut own = found.split_off(start);
+    if own.iter().any(|path| ["urdf", "xacro"].contains(&&*files::extension(path))) {
+        own.retain(|path| !is_robot_part(path.strip_prefix(folder).unwrap_or(path)));
+    }
+    found.append(&mut own);
     Ok(())
+}
+
+/// A robot's meshes are no figures of their own.
+fn is_robot_part(path: &Path) -> bool {
+    let is_for_meshes = |folder: &std::ffi::OsStr| {
+        ["meshes", "visual", "collision"].iter().any(|name| folder.eq_ignore_ascii_case(name))
+    };
+    ["glb", "gltf"].contains(&&*files::extension(path)) && path.iter().any(is_for_meshes)
 }
 
 /// Puts `take2` before `take10`.

@@ -49,6 +49,17 @@ fn column(heading: &str, rig: &Rig) -> Column {
     }
 }
 
+/// True if a heading with unreadable bytes may be a joint's: in its name, or as the sign for degrees.
+fn is_garbled_joint(heading: &str, rig: &Rig) -> bool {
+    let plain = |text: &str| text.chars().filter(char::is_ascii).collect::<String>();
+    heading.contains(char::REPLACEMENT_CHARACTER)
+        && (matches!(column(&heading.replace(char::REPLACEMENT_CHARACTER, "°"), rig), Column::Joint(..))
+            || rig
+                .joints()
+                .iter()
+                .any(|joint| !joint.name.is_ascii() && plain(heading).starts_with(&plain(&joint.name))))
+}
+
 /// Logs stamp rows with the time since 1970, whose size tells its unit. Any other time is in seconds.
 fn clock_unit(time: f64) -> f64 {
     [1e-3, 1e-6, 1e-9].into_iter().find(|unit| (1e9..1e10).contains(&(time * unit))).unwrap_or(1.0)
@@ -72,7 +83,9 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         records(text, delimiter).take(20).enumerate().map(move |(row, record)| (delimiter, row, record))
     });
     let joints_in = |record: &csv::StringRecord| {
-        record.iter().take(5000).filter(|heading| matches!(column(heading, rig), Column::Joint(..))).count()
+        let is_joint =
+            |heading: &&str| matches!(column(heading, rig), Column::Joint(..)) || is_garbled_joint(heading, rig);
+        record.iter().take(5000).filter(is_joint).count()
     };
     let best = candidates.max_by_key(|(_, row, record)| (joints_in(record), std::cmp::Reverse(*row), record.len()));
     let Some((delimiter, skipped, header)) = best.filter(|best| joints_in(&best.2) > 0) else {
@@ -98,6 +111,11 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
             Column::Joint(joint, _) if rig.joints()[joint].follows.is_some() => {
                 context.note_about("These joints follow others, so their columns are not used", heading);
                 *column = Column::Other;
+            }
+            Column::Other if is_garbled_joint(heading, rig) => {
+                let cause =
+                    format!("the heading `{heading}` has bytes that are not UTF-8; save the table as CSV UTF-8");
+                return Err(fault(&header, cause));
             }
             Column::Other if !heading.is_empty() => context.note_about("These columns match no joint", heading),
             _ => {}

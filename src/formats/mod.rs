@@ -31,7 +31,9 @@ use std::path::Path;
 pub use clip_file::{clips_text, read as read_clips_text, write_clips};
 pub use examples::{EXAMPLES, Example, example};
 pub use export::{Export, Take};
-pub use files::{extension, read_text as file_text, refuse_overwrite, replace_atomically, write_atomically};
+pub use files::{
+    abandon_writes, extension, read_text as file_text, refuse_overwrite, replace_atomically, write_atomically,
+};
 pub use folders::{find_files, short_names};
 pub use motion::{Motion, is_motion_for, motion_from, read_motion};
 pub use pose_file::{pose_text, read_pose, read_pose_text, write_pose};
@@ -90,6 +92,11 @@ fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset
         context.note("Some bytes are not UTF-8, and were read as replacement characters.");
     }
     read_text(path, &text, context)
+}
+
+/// True for a note of the load report that means some of the motion is missing or mistimed.
+pub fn tells_of_damage(note: &str) -> bool {
+    ["cut short", "`Frames:", "Frame Time"].iter().any(|words| note.contains(words))
 }
 
 /// What opening a file in the window should do.

@@ -92,5 +92,6 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
         context.note_about("The motion has no match for these nodes, which stay at rest", &node.name)
     });
     let clips = source.clips.iter().map(|clip| retarget.clip(clip)).collect::<Result<_>>()?;
-    Ok(Motion { clips, notes: context.take_notes() })
+    let damage = source.notes.iter().filter(|note| super::tells_of_damage(note)).cloned();
+    Ok(Motion { clips, notes: damage.chain(context.take_notes()).collect() })
 }

@@ -28,10 +28,16 @@ impl Progress {
     }
 
     /// Fails once the work has been cancelled.
-    pub fn step(&self, stage: &str, index: usize, count: usize) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         if self.is_cancelled.load(Ordering::Relaxed) {
             bail!("this was interrupted, so nothing was written");
         }
+        Ok(())
+    }
+
+    /// The same, and reports the item that comes next.
+    pub fn step(&self, stage: &str, index: usize, count: usize) -> Result<()> {
+        self.check()?;
         self.set(&format!("{stage} {} of {count}", index + 1), index as f32 / count as f32);
         Ok(())
     }

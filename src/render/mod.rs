@@ -17,7 +17,7 @@ mod uniform;
 pub use gpu::Gpu;
 pub use overlay::{Overlay, OverlayPainter};
 pub use renderer::{Renderer, Work};
-pub use snapshot::snapshot;
+pub use snapshot::{snapshot, snapshot_in_steps};
 pub use target::Target;
 
 pub use crate::scene::{Quality, Shot};

@@ -11,11 +11,17 @@ use crate::{Error, Result, limits};
 const TILE_SIDE: u32 = 2048;
 
 /// The picture, in sRGB with straight alpha.
-pub fn snapshot(
+pub fn snapshot(renderer: &mut Renderer, shot: &Shot, size: [u32; 2], overlay: Option<Overlay>) -> Result<RgbaImage> {
+    snapshot_in_steps(renderer, shot, size, overlay, &|_, _| Ok(()))
+}
+
+/// The same, calling `before_tile` with each tile's index and their count. It stops if that fails.
+pub fn snapshot_in_steps(
     renderer: &mut Renderer,
     shot: &Shot,
     size: [u32; 2],
     mut overlay: Option<Overlay>,
+    before_tile: &dyn Fn(usize, usize) -> Result<()>,
 ) -> Result<RgbaImage> {
     limits::check_image_size(size)?;
     let gpu = renderer.gpu().clone();
@@ -24,19 +30,20 @@ pub fn snapshot(
         renderer.spare_target.take().filter(|target| target.size() == tile).unwrap_or_else(|| Target::new(&gpu, tile));
 
     let mut image = RgbaImage::new(size[0], size[1]);
-    for top in (0..size[1]).step_by(tile[1] as usize) {
-        for left in (0..size[0]).step_by(tile[0] as usize) {
-            let clip_from_view = tile_from_clip(size, tile, [left, top]) * shot.clip_from_view;
-            renderer.draw(&Shot { clip_from_view, ..shot.clone() }, &target)?;
-            if let Some(overlay) = &mut overlay {
-                let painter = renderer.painter.get_or_insert_with(|| OverlayPainter::new(&gpu, COLOR_FORMAT));
-                let corner = egui::vec2(left as f32, top as f32);
-                overlay.shift(-corner);
-                painter.paint(overlay, &target.color)?;
-                overlay.shift(corner);
-            }
-            read_tile(&gpu, &target, &mut image, [left, top])?;
+    let [columns, rows] = [0, 1].map(|axis| size[axis].div_ceil(tile[axis]));
+    for index in 0..columns * rows {
+        before_tile(index as usize, (columns * rows) as usize)?;
+        let [left, top] = [index % columns * tile[0], index / columns * tile[1]];
+        let clip_from_view = tile_from_clip(size, tile, [left, top]) * shot.clip_from_view;
+        renderer.draw(&Shot { clip_from_view, ..shot.clone() }, &target)?;
+        if let Some(overlay) = &mut overlay {
+            let painter = renderer.painter.get_or_insert_with(|| OverlayPainter::new(&gpu, COLOR_FORMAT));
+            let corner = egui::vec2(left as f32, top as f32);
+            overlay.shift(-corner);
+            painter.paint(overlay, &target.color)?;
+            overlay.shift(corner);
         }
+        read_tile(&gpu, &target, &mut image, [left, top])?;
     }
     renderer.spare_target = Some(target);
     Ok(image)

@@ -94,7 +94,8 @@ fn key_light(shot: &Shot) -> (Camera, f64) {
     let whole = 1.15 * bounds.radius().max(0.3 * stage.size);
     // Close to a large crowd, the map is better spent on the figures in view.
     let close = (1.5 * shot.camera.distance).max(2.0 * stage.size);
-    let (target, radius) = if whole <= close { (bounds.centre(), whole) } else { (shot.camera.target, close) };
+    let (target, radius) =
+        if whole <= close || !shot.grid { (bounds.centre(), whole) } else { (shot.camera.target, close) };
     let light = Camera {
         target,
         theta: stage.front - 25.0,

@@ -99,7 +99,7 @@ pub struct Asset {
 }
 
 /// What a robot description may need besides its file.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct OpenOptions {
     /// Xacro's `name:=value` arguments.
     pub arguments: BTreeMap<String, String>,

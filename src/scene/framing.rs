@@ -6,7 +6,7 @@ use super::Setting;
 use crate::math::{Bounds, Camera, nearest_turn};
 
 /// The share of the picture that the figure spans.
-const FILL: f64 = 0.86;
+pub(super) const FILL: f64 = 0.86;
 
 /// The camera settings that the user gave. The rest are chosen.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

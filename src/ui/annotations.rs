@@ -41,7 +41,7 @@ impl<'a> Annotations<'a> {
     }
 
     pub fn paint(&self, painter: &Painter, rect: Rect) {
-        let pen = Pen { painter, rect, clip_from_space: self.clip_from_world };
+        let pen = Pen { painter, rect, clip_from_space: self.clip_from_world, background: self.background };
         if let Some(floor) = self.level_floor().and_then(|point| pen.place(point)) {
             painter.hline(rect.x_range(), floor.y, Stroke::new(1.0, Color32::GRAY.gamma_multiply(0.7)));
         }

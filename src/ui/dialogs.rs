@@ -54,7 +54,7 @@ pub enum Notice {
     Failed(String),
 }
 
-pub fn show(ui: &Ui, interface: &mut Interface) {
+pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
     show_notice(ui, interface);
     let Some(dialog) = &mut interface.dialog else { return };
     let frame = egui::Frame::popup(ui.style()).inner_margin(16);
@@ -63,12 +63,18 @@ pub fn show(ui: &Ui, interface: &mut Interface) {
         match dialog {
             Dialog::Keys => key_list(ui),
             Dialog::Export(choice) => {
-                export_dialog::show(ui, choice);
-                choices(
-                    ui,
-                    [(if choice.is_view() { "Save" } else { "Export" }, Request::Choose(Purpose::Export(*choice)))],
-                    "Cancel",
-                )
+                export_dialog::show(ui, choice, editor);
+                let verb = if choice.is_view() { "Save" } else { "Export" };
+                let row = ui.horizontal(|ui| {
+                    let request = choices(ui, [(verb, Request::Choose(Purpose::Export(*choice)))], "Cancel");
+                    if choice.is_view() && ui.button("Copy as a command").clicked() {
+                        interface.notice = Some(export_dialog::copy_command(ui, editor, &choice.capture(editor)));
+                        ui.close();
+                    }
+                    request
+                });
+                interface.last_view = Some(*choice).filter(ExportChoice::is_view).or(interface.last_view);
+                row.inner
             }
             Dialog::Question { text, choices: answers, way_out } => {
                 ui.set_max_width(420.0);

@@ -12,7 +12,7 @@ use crate::scene::AXIS_COLORS;
 use crate::words::number;
 
 pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
-    let pen = Pen { painter, rect, clip_from_space: editor.view().clip_from_world() };
+    let pen = Pen { painter, rect, clip_from_space: editor.view().clip_from_world(), background: editor.background };
     let origin = |node: &usize| editor.scene().worlds()[*node].translation;
     for place in editor.hand.pins.iter().filter_map(|node| pen.place(origin(node))) {
         painter.line_segment([place, place + vec2(7.0, -13.0)], Stroke::new(2.0, Color32::WHITE));
@@ -59,8 +59,7 @@ fn paint_control(pen: &Pen, control: &Control, is_lit: bool) {
         [Some(low), Some(high)] if high - low < turn => control.arc(low, high),
         _ => outline,
     };
-    pen.path(&allowed, Color32::from_black_alpha(110), width + 2.0);
-    pen.path(&allowed, color, width);
+    pen.bold_path(&allowed, color, width);
     if control.is_joint || is_lit {
         pen.line(control.handle.origin(), control.point_at(control.value), color.gamma_multiply(0.7), 1.0);
         pen.dot(control.point_at(control.value), color, "");

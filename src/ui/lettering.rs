@@ -22,7 +22,7 @@ pub fn flat_overlay([width, height]: [u32; 2], paint: impl Fn(&Painter, Rect)) -
 
 /// At the foot of one cell of a sheet.
 pub fn paint_caption(painter: &Painter, rect: Rect, name: &str, has_failed: bool, background: Background) {
-    let font = FontId::proportional((0.05 * rect.height()).clamp(9.0, 24.0));
+    let font = FontId::proportional((0.05 * rect.height()).clamp(9.0, 36.0));
     let color = if has_failed { ERROR.lerp_to_gamma(Color32::RED, 0.4) } else { ink_and_paper(background).0 };
     if has_failed {
         painter.text(rect.center(), Align2::CENTER_CENTER, "not drawn", font.clone(), color);

@@ -2,9 +2,10 @@
 
 use egui::{Align, Button, KeyboardShortcut, Layout, MenuBar, Ui};
 
+use super::export_dialog::copy_command;
 use super::keys::{EXPORT, OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
-use super::{Dialog, ExportChoice, Interface, Notice, Purpose, Request};
-use crate::editor::Editor;
+use super::{Dialog, ExportChoice, Interface, Purpose, Request};
+use crate::editor::{Capture, Editor};
 use crate::formats::EXAMPLES;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
@@ -72,13 +73,15 @@ pub fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled
     ui.add_enabled(enabled, Button::new(name).shortcut_text(keys)).accessible_name(name).clicked()
 }
 
-fn file_menu(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
+fn file_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     ui.add_enabled_ui(!interface.preferences.recent.is_empty(), |ui| {
         ui.menu_button("Recent", |ui| {
             for path in &interface.preferences.recent {
-                let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
+                let options = interface.preferences.recent_options.get(path).cloned().unwrap_or_default();
+                let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+                let name = options.arguments.iter().fold(name, |line, (name, value)| format!("{line} {name}:={value}"));
                 let is_chosen = ui.button(name).on_hover_text(path.to_string_lossy()).clicked();
-                interface.requests.extend(is_chosen.then(|| Request::Chosen(Purpose::Open, path.clone())));
+                interface.requests.extend(is_chosen.then(|| Request::Reopen(path.clone(), options)));
             }
         })
     });
@@ -100,20 +103,12 @@ fn file_menu(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
         interface.dialog = Some(Dialog::Export(ExportChoice::new(editor, "glb")));
     }
     if item(ui, "Save picture or film…", None, true) {
-        interface.dialog = Some(Dialog::Export(ExportChoice::new(editor, "png")));
+        // Or the picture would be of some later frame.
+        editor.playback.playing = false;
+        interface.dialog = Some(Dialog::Export(ExportChoice::like(editor, interface.last_view)));
     }
     if item(ui, "Copy command line", None, true) {
-        interface.notice = Some(
-            match editor.command_line().and_then(|words| {
-                shlex::try_join(words.iter().map(String::as_str)).map_err(|error| crate::Error::new(error.to_string()))
-            }) {
-                Ok(line) => {
-                    ui.ctx().copy_text(line);
-                    Notice::Done("Copied the command that renders this view.".into())
-                }
-                Err(error) => Notice::Failed(error.to_string()),
-            },
-        );
+        interface.notice = Some(copy_command(ui, editor, &Capture::of(editor)));
     }
     ui.separator();
     interface.requests.extend(item(ui, "Quit", Some(QUIT), true).then_some(Request::Quit));

@@ -62,6 +62,8 @@ pub struct Interface {
     /// Whether a text box or a menu had the keyboard at the end of the last frame.
     keyboard_was_taken: bool,
     after_typing: Option<Request>,
+    /// What the dialog for pictures and films was last set to.
+    last_view: Option<ExportChoice>,
     lab_was_open: bool,
     /// The opening of a file whose hint the user has put away.
     hint_dismissed: Option<u64>,
@@ -86,7 +88,7 @@ impl Interface {
         timeline.show_collapsible(ui, &mut self.preferences.panels_shown[2], |ui| self.timeline.show(ui, editor));
         self.side_panels(ui, editor);
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));
-        dialogs::show(ui, self);
+        dialogs::show(ui, editor, self);
 
         self.keyboard_was_taken = ui.ctx().text_edit_focused() || ui.ctx().any_popup_open();
         if !ui.input(|input| input.pointer.any_down()) {

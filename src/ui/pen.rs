@@ -3,11 +3,14 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Stroke, vec2};
 use glam::{DMat4, DVec3, DVec4};
 
+use crate::scene::Background;
+
 #[derive(Clone, Copy)]
 pub struct Pen<'a> {
     pub painter: &'a Painter,
     pub rect: Rect,
     pub clip_from_space: DMat4,
+    pub background: Background,
 }
 
 impl Pen<'_> {
@@ -17,7 +20,19 @@ impl Pen<'_> {
     }
 
     fn ink(&self, color: Color32) -> Color32 {
-        super::theme::legible(self.painter.ctx(), color)
+        super::theme::legible_on(self.background.is_dark(), color)
+    }
+
+    /// Sets a line or a word off from the picture.
+    fn halo(&self) -> Color32 {
+        if self.background.is_dark() { Color32::BLACK } else { Color32::WHITE }
+    }
+
+    /// A path with a halo.
+    pub fn bold_path(&self, points: &[DVec3], color: Color32, width: f32) {
+        let places = points.iter().filter_map(|&point| self.place(point)).collect();
+        self.painter.line(places, Stroke::new(width + 2.0, self.halo().gamma_multiply(0.43)));
+        self.path(points, color, width);
     }
 
     /// Nothing for a point behind the camera.
@@ -76,8 +91,7 @@ impl Pen<'_> {
     }
 
     fn write(&self, place: Pos2, anchor: Align2, color: Color32, text: &str) {
-        let shadow = if self.painter.ctx().theme() == egui::Theme::Dark { Color32::BLACK } else { Color32::WHITE };
-        for (offset, color) in [(1.0, shadow), (0.0, self.ink(color.to_opaque()))] {
+        for (offset, color) in [(1.0, self.halo()), (0.0, self.ink(color.to_opaque()))] {
             self.painter.text(place + vec2(offset, offset), anchor, text, FontId::proportional(14.0), color);
         }
     }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::rig::OpenOptions;
+
 const MOST_RECENT: usize = 12;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,6 +21,8 @@ pub struct Preferences {
     pub panel_widths: BTreeMap<String, u32>,
     /// Newest first.
     pub recent: Vec<PathBuf>,
+    /// For those that were opened with any.
+    pub recent_options: BTreeMap<PathBuf, OpenOptions>,
 }
 
 impl Default for Preferences {
@@ -30,16 +34,21 @@ impl Default for Preferences {
             panels_shown: [true; 3],
             panel_widths: BTreeMap::new(),
             recent: Vec::new(),
+            recent_options: BTreeMap::new(),
         }
     }
 }
 
 impl Preferences {
-    pub fn add_recent(&mut self, path: &Path) {
+    pub fn add_recent(&mut self, path: &Path, options: &OpenOptions) {
         // JSON can hold only names that are text.
-        let Some(path) = std::path::absolute(path).ok().filter(|path| path.to_str().is_some()) else { return };
+        let storable = |path: &Path| std::path::absolute(path).ok().filter(|path| path.to_str().is_some());
+        let Some(path) = storable(path) else { return };
+        let packages = options.packages.iter().filter_map(|(name, folder)| Some((name.clone(), storable(folder)?)));
+        self.recent_options.insert(path.clone(), OpenOptions { packages: packages.collect(), ..options.clone() });
         self.recent.retain(|known| *known != path);
         self.recent.insert(0, path);
         self.recent.truncate(MOST_RECENT);
+        self.recent_options.retain(|path, options| *options != OpenOptions::default() && self.recent.contains(path));
     }
 }

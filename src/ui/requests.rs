@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::ExportChoice;
+use crate::rig::OpenOptions;
 
 /// Why a file is being chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,6 +45,8 @@ pub enum Request {
     /// A path that nobody has checked: saving asks first if a file is there.
     Typed(Purpose, PathBuf),
     Chosen(Purpose, PathBuf),
+    /// A recent file or folder, with what it was opened with.
+    Reopen(PathBuf, OpenOptions),
     /// Files and folders, as a drop gives them.
     OpenAll(Vec<PathBuf>),
     /// One of the gallery's files.

@@ -47,6 +47,7 @@ pub fn install_theme(context: &Context) {
         visuals.panel_fill = shade([28, 30, 35], [246, 247, 249]);
         visuals.window_fill = shade([33, 35, 41], [252, 252, 253]);
         visuals.extreme_bg_color = shade([20, 21, 25], [255; 3]);
+        visuals.text_edit_bg_color = Some(shade([20, 21, 25], [235, 238, 242]));
         visuals.selection.bg_fill = shade([33, 92, 92], [176, 230, 224]);
         visuals.selection.stroke = Stroke::new(1.0, shade([205, 250, 245], [8, 62, 60]));
         visuals.weak_text_color = Some(shade([142, 148, 160], [98, 104, 116]));
@@ -79,8 +80,8 @@ pub fn choose(ui: &Ui, is_light: bool, background: &mut Background) {
     }
 }
 
-fn legible_on(is_dark: bool, color: Color32) -> Color32 {
-    if is_dark { color } else { color.lerp_to_gamma(Color32::BLACK, 0.42) }
+pub fn legible_on(is_dark: bool, color: Color32) -> Color32 {
+    if is_dark { color } else { color.lerp_to_gamma(Color32::from_black_alpha(color.a()), 0.36) }
 }
 
 /// The colours here are made for a dark ground. This darkens one for a light panel.

@@ -173,3 +173,47 @@ fn completions_name_the_commands_and_options() {
         );
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn bash_offers_files_wherever_one_may_stand() {
+    let folder = Folder::with(&[("clips/a.bvh", "")]);
+    folder.write("script", folder.succeeds("completions bash").out);
+    let offered = |words: &str, last: &str| {
+        let count = words.split(' ').count();
+        let line = format!(
+            ". ./script; COMP_WORDS=({words} '{last}'); COMP_CWORD={count}; \
+            _skelview_with_files skelview '{last}' \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[@]}}\""
+        );
+        let output = std::process::Command::new("bash").args(["-c", &line]).current_dir(folder.path("")).output();
+        String::from_utf8(output.unwrap().stdout).unwrap()
+    };
+    assert_eq!(offered("skelview", "c"), "completions clips\n");
+    // With nothing offered, bash lists the files itself.
+    assert_eq!(offered("skelview render", ""), "\n");
+    assert_eq!(offered("skelview render", "--tu"), "--turntable\n");
+    assert_eq!(offered("skelview render --example", "hu"), "humanoid\n");
+}
+
+#[test]
+fn a_pose_or_motion_after_a_rig_is_for_that_rig() {
+    let files = [("ball.toml", crate::films::BALL), ("pose.toml", "[joints]\nx = 7"), ("log.csv", "time,x\n0,1\n1,3")];
+    let folder = Folder::with(&files);
+    assert_eq!(folder.json("pose ball.toml pose.toml")["joints"]["x"], 7.0);
+    assert_eq!(folder.json("pose ball.toml log.csv --time 0.5")["joints"]["x"], 2.0);
+
+    folder.write("latin.csv", b"time;x (\xb0)\n0;1\n");
+    folder.fails("pose ball.toml --motion latin.csv", 1, &["latin.csv:1", "UTF-8"]);
+}
+
+#[test]
+fn motion_that_was_cut_short_is_a_warning_wherever_it_is_used() {
+    let whole = leg_bvh(&LEG_ROWS);
+    let folder = Folder::with(&[("whole.bvh", &whole), ("cut.bvh", whole.trim_end().rsplit_once('\n').unwrap().0)]);
+    for command in
+        ["pose {}", "export {} -o out.npy", "render {} --size 32x32 -o out.png", "pose whole.bvh --motion {}"]
+    {
+        assert_eq!(folder.succeeds(&command.replace("{}", "whole.bvh")).err, "");
+        assert_mentions(&folder.succeeds(&command.replace("{}", "cut.bvh")).err, &["cut.bvh", "Frames:"]);
+    }
+}

@@ -56,3 +56,10 @@ fn a_skin_follows_its_bone_and_a_geometric_transform_moves_only_the_mesh() {
     assert_eq!((asset.placement.up, asset.placement.unit_name()), (Axis::Z, "inches".into()));
     assert_refused("a.fbx", SCENE.replace("Vertices: *9 {", "Vertices: *9 }}{"), &["a.fbx", "damaged", "byte"]);
 }
+
+#[test]
+fn a_bipeds_footsteps_marker_is_no_bone() {
+    let asset = read("a.fbx", SCENE.replace("Model::normal", "Model::Bip01 Footsteps"));
+    let is_helper = |name| asset.rig.nodes()[asset.rig.node_named(name).unwrap()].is_helper;
+    assert_eq!(["Bip01 Footsteps", "componentwise"].map(is_helper), [true, false]);
+}

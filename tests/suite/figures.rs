@@ -1,12 +1,10 @@
-//! Rows of poses, contact sheets, and pictures from the window.
+//! Rows of poses and contact sheets.
 
 use image::{GenericImageView, RgbaImage};
-use skelview::ui::{Dialog, Notice, Purpose, Request};
 
 use crate::films::BALL;
 use crate::support::command::Folder;
-use crate::support::panels::Panels;
-use crate::support::picture::differing;
+use crate::support::picture::extent;
 use crate::support::*;
 
 /// The runs of columns that have something solid in them, each with its mean brightness.
@@ -53,6 +51,52 @@ fn poses_stand_apart_from_light_to_dark_with_their_shadows_and_clean_edges() {
     assert_eq!(folder.image("out.png").get_pixel(1, 1).0, [255; 4]);
 }
 
+/// A box that is 0.2 wide, 1 long and 0.5 high, faces −Y, and goes `metres` along x.
+fn plank(metres: f64) -> String {
+    BALL.replace("sphere = 0.4", "box = [0.2, 1, 0.5]")
+        .replace("x = -2", "x = 0")
+        .replace("x = 2", &format!("x = {metres}"))
+}
+
+#[test]
+fn every_pose_of_a_long_row_is_seen_from_the_same_side_and_has_its_shadow() {
+    let folder = Folder::with(&[("plank.toml", &plank(3.0))]);
+    folder.succeeds("render plank.toml --poses 90 --theta -90 --background transparent --size 2000x50 -o out.png");
+    let image = folder.image("out.png");
+    let planks = things(&image);
+    let widths: Vec<u32> = planks.iter().map(|plank| plank.1 - plank.0).collect();
+    assert!(widths.len() == 90 && widths.iter().all(|width| width.abs_diff(widths[45]) <= 1), "{widths:?}");
+    for left in [planks[0].0, planks[89].0] {
+        let end = image.view(left, 0, 20, 50);
+        assert!(end.pixels().any(|(.., pixel)| (20..100).contains(&pixel[3]) && pixel[0] == 0), "no shadow at {left}");
+    }
+}
+
+#[test]
+fn a_row_shows_a_figure_side_on_to_its_travel_or_else_to_its_length() {
+    // The camera is 10° short of side on, and 12° above level.
+    let (sin, cos) = 10_f64.to_radians().sin_cos();
+    for (metres, across, deep) in [(0.5, 0.2, 1.0), (0.01, 1.0, 0.2)] {
+        let folder = Folder::with(&[("plank.toml", &plank(metres))]);
+        folder.succeeds("render plank.toml --poses 2 --frames 0..21 --show shapes --background transparent --size 900x200 -o out.png");
+        let image = folder.image("out.png");
+        let ([_, top, _, bottom], (left, right, _)) = (extent(&image), things(&image)[0]);
+        let height = 0.5 * 12_f64.to_radians().cos() + (deep * cos + across * sin) * 12_f64.to_radians().sin();
+        let seen = f64::from(right - left + 1) / f64::from(bottom - top);
+        assert!((seen - (across * cos + deep * sin) / height).abs() < 0.05, "{seen} for {metres} m");
+    }
+}
+
+#[test]
+fn a_sheet_keeps_to_each_clips_own_frames_and_leaves_a_robots_meshes_out() {
+    let robot =
+        r#"<robot><link name="a"><visual><geometry><mesh filename="gone.stl"/></geometry></visual></link></robot>"#;
+    let folder = Folder::with(&[("all/ball.toml", BALL), ("all/arm/r.urdf", robot), ("all/arm/meshes/part.glb", "")]);
+    let said = folder.succeeds("render all --sheet --frames 30..90 --size 200x100 -o out.png").err;
+    assert_mentions(&said, &["r.urdf", "gone.stl"]);
+    assert_eq!(said.lines().count(), 1, "{said}");
+}
+
 #[test]
 fn a_sheet_has_a_labelled_cell_for_each_file_and_a_broken_one_stops_nothing() {
     let folder = crate::gallery::folder();
@@ -73,35 +117,4 @@ fn a_sheet_has_a_labelled_cell_for_each_file_and_a_broken_one_stops_nothing() {
 
     folder.succeeds("render clips --size 400x200 --show shapes --background transparent --time 0.5 -o grid.png");
     assert!(things(&folder.image("grid.png")).len() >= 2);
-}
-
-#[test]
-fn the_copied_command_renders_the_picture_that_the_window_saves() {
-    let folder = Folder::with(&[("my leg's.bvh", &leg_bvh(&LEG_ROWS))]);
-    for (asset, frame) in
-        [(open(&folder, "my leg's.bvh"), Some(1)), (skelview::formats::example("humanoid").unwrap(), None)]
-    {
-        let mut panels = Panels::new(asset);
-        frame.into_iter().for_each(|frame| panels.editor().go_to_frame(frame));
-        panels.editor().set_joint(7, -25.0);
-        panels.editor().camera.orbit(-70.0, -12.0);
-        ["axes", "View", "Light", "File"].into_iter().for_each(|label| panels.click(label));
-        if !panels.has("Copy command line") {
-            panels.click("File");
-        }
-        let words = shlex::split(&panels.copied_by("Copy command line")).unwrap();
-        assert!(folder.command("").args(&words[1..]).status().unwrap().success(), "{words:?}");
-
-        let mut choice = skelview::ui::ExportChoice::new(panels.editor(), "png");
-        choice.size = folder.image("view.png").dimensions().into();
-        panels.interface().dialog = Some(Dialog::Export(choice));
-        panels.settle();
-        assert!(panels.has("Transparent"));
-        panels.interface().requests.push(Request::Chosen(Purpose::Export(choice), folder.path("saved.png")));
-        panels.serve_until(
-            |panels| matches!(&panels.interface().notice, Some(Notice::Done(text)) if text.contains("saved.png")),
-        );
-        let (copied, saved) = (folder.image("view.png"), folder.image("saved.png"));
-        assert!(differing(&copied, &saved, 8) < 50 && copied.get_pixel(0, 0)[0] > 200);
-    }
 }

@@ -23,7 +23,7 @@ fn folder() -> Folder {
 }
 
 /// Each frame, and the length of all in seconds.
-fn gif(folder: &Folder, name: &str) -> (Vec<RgbaImage>, f64) {
+pub fn gif(folder: &Folder, name: &str) -> (Vec<RgbaImage>, f64) {
     let decoder = GifDecoder::new(BufReader::new(std::fs::File::open(folder.path(name)).unwrap())).unwrap();
     let frames = decoder.into_frames().collect_frames().unwrap();
     let seconds = frames.iter().map(|frame| std::time::Duration::from(frame.delay()).as_secs_f64()).sum();
@@ -119,20 +119,4 @@ fn without_ffmpeg_it_says_how_to_get_it_and_bad_options_are_named() {
     folder.fails("render ball.toml --fps 0 -o out.gif", 1, &["--fps"]);
     folder.fails("render ball.toml --frames 5..99 -o out.gif", 1, &["has 0..21"]);
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
-}
-
-#[cfg(unix)]
-#[test]
-fn an_interrupted_film_leaves_the_old_file_and_no_other() {
-    for name in ["old.gif", "old.mp4"] {
-        let folder = Folder::with(&[("ball.toml", BALL), (name, "old")]);
-        let mut render =
-            folder.command(&format!("render ball.toml --size 64x64 --fps 1000 --turntable --clip roll -o {name}"));
-        folder.write("ball.toml", BALL.replace("time = 2", "time = 900"));
-        let mut render = render.stderr(std::process::Stdio::null()).spawn().unwrap();
-        let files = || std::fs::read_dir(folder.path("")).unwrap().count();
-        crate::support::wait_for("the temporary file", || (files() > 2).then_some(()));
-        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", render.id())]).status().unwrap().success());
-        assert_eq!((render.wait().unwrap().code(), files(), folder.text(name)), (Some(1), 2, "old".into()));
-    }
 }

@@ -2,6 +2,7 @@ use base64::Engine;
 use serde_json::json;
 use skelview::glam::{DMat4, DVec3, Vec3};
 use skelview::rig::{Geometry, MeshInstance};
+use skelview::scene::{Cast, Scene};
 
 use crate::support::command::Folder;
 use crate::support::gltf::Gltf;
@@ -162,4 +163,19 @@ fn damage_is_located_and_sizes_nothing() {
     }
     assert_refused("a.glb", &triangle().glb()[..100], &["cut short", "byte 12"]);
     assert_refused("a.gltf", "{\n  \"asset\": ,", &["a.gltf:2:12"]);
+}
+
+#[test]
+fn a_distant_camera_does_not_hide_a_figures_travel() {
+    let mut gltf = Gltf::new(json!([
+        { "name": "near", "camera": 0 },
+        { "name": "far", "camera": 0, "translation": [0, 0, 9000] },
+        { "name": "hips", "children": [3] },
+        { "name": "head", "translation": [0, 1, 0] },
+    ]));
+    let output = gltf.floats(3, &[0.0, 0.0, 0.0, 3.0, 0.0, 0.0]);
+    gltf.animate(2, "translation", "LINEAR", &[0.0, 1.0], output);
+    let asset = read("a.glb", gltf.glb());
+    let cast = Cast { rig: asset.rig, clip: Some(asset.clips[0].clone()), placement: asset.placement, figures: 1 };
+    assert_near(Scene::new(cast).stage().travel(1.0), [3.0, 0.0, 0.0]);
 }

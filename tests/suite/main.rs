@@ -3,6 +3,7 @@
 mod acclaim;
 mod bvh;
 mod camera;
+mod captures;
 mod clips;
 mod command_line;
 mod crowds;
@@ -27,6 +28,8 @@ mod recovery;
 mod retarget;
 mod rig_editing;
 mod rig_files;
+#[cfg(unix)]
+mod signals;
 mod skinning;
 mod support;
 mod urdf;

@@ -136,3 +136,17 @@ fn yaml_has_the_truth_values_and_merges_of_version_1_1() {
     let folder = Folder::with(&[("r.xacro", &robot(link)), ("c.yaml", yaml)]);
     assert_eq!(open(&folder, "r.xacro").rig.nodes()[0].name, "{'y': True, 'x': False, 'z': 'no'}");
 }
+
+#[test]
+fn a_recent_robot_opens_with_the_arguments_that_it_had() {
+    let robot = r#"<robot xmlns:xacro="x"><xacro:arg name="tool" default="pen"/><link name="$(arg tool)"/></robot>"#;
+    let folder = Folder::with(&[("arm.xacro", robot)]);
+    let mut panels = crate::support::panels::Panels::example("humanoid");
+    let options =
+        skelview::rig::OpenOptions { arguments: [("tool".into(), "saw".into())].into(), ..Default::default() };
+    panels.interface().preferences.add_recent(&folder.path("arm.xacro"), &options);
+    let stored = serde_json::to_string(&panels.interface().preferences).unwrap();
+    panels.interface().preferences = serde_json::from_str(&stored).unwrap();
+    ["File", "Recent", "arm.xacro tool:=saw"].iter().for_each(|label| panels.click(label));
+    panels.serve_until(|panels| panels.editor().rig().nodes()[0].name == "saw");
+}

@@ -48,7 +48,15 @@ impl Files {
     }
 
     /// Completes the name of a file to be written, and asks before replacing one unless the system's dialog has.
-    pub(super) fn confirm_path(purpose: Purpose, mut path: PathBuf, mut was_asked: bool, interface: &mut Interface) {
+    pub(super) fn confirm_path(
+        mut purpose: Purpose,
+        mut path: PathBuf,
+        mut was_asked: bool,
+        interface: &mut Interface,
+    ) {
+        if let Purpose::Export(choice) = &mut purpose {
+            *choice = choice.suited_to(&formats::extension(&path));
+        }
         if let Some(extension) =
             purpose.extension().filter(|&own| path.extension().is_none_or(|given| !given.eq_ignore_ascii_case(own)))
         {

@@ -2,12 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::capturing::view_job;
 use super::{Files, News};
 use crate::Result;
-use crate::app::studio::{Look, Medium, Production, Reel, Span, Subject};
 use crate::editor::Editor;
-use crate::formats::{self, Export, Progress, Take};
-use crate::scene::Scene;
+use crate::formats::{Export, Progress, Take};
 use crate::ui::{ExportChoice, Interface, Notice};
 
 impl Files {
@@ -18,14 +17,8 @@ impl Files {
         let progress = Progress::default();
         interface.exporting = Some((path.file_name().unwrap_or_default().to_string_lossy().into(), progress.clone()));
         if choice.is_view() {
-            let (reel, mut notes) = view_reel(choice, &path, editor);
-            let inputs: Vec<PathBuf> = editor.asset().inputs().map(PathBuf::from).collect();
-            let production = Production { is_turntable: choice.is_turntable, ..Production::of(reel) };
-            return self.spawn(move || {
-                let outcome = formats::refuse_overwrite(&path, inputs.iter().map(PathBuf::as_path))
-                    .and_then(|()| production.write(&path, &progress));
-                News::Exported { outcome: outcome.map(|more| notes.drain(..).chain(more).collect()), path }
-            });
+            let job = view_job(&choice.capture(editor), &path, editor);
+            return self.spawn(move || News::Exported { outcome: job.and_then(|job| job(&progress)), path });
         }
         let frames = choice.frames[0]..choice.frames[1] + 1;
         let export =
@@ -51,20 +44,4 @@ impl Files {
             Err(error) => Notice::Failed(error.to_string()),
         });
     }
-}
-
-/// The viewport without its selection and tools, and what could not be as asked.
-fn view_reel(choice: ExportChoice, path: &Path, editor: &Editor) -> (Reel, Vec<String>) {
-    let (medium, mut notes) = (Medium::of(path).unwrap_or(Medium::Png), Vec::new());
-    let (size, background) = medium.suited(choice.size, choice.backdrop.unwrap_or(editor.background), &mut notes);
-    let subject = editor.many().map(|gallery| Subject::Many(gallery.twin())).unwrap_or_else(|| {
-        let mut scene = Scene::new(editor.scene().cast().clone());
-        scene.set_pose(editor.playback.time, editor.edits());
-        Subject::one(scene, editor.layers, editor.traced_nodes(), editor.follow)
-    });
-    let ([first, last], fps) = (choice.frames, editor.length().map_or(30.0, |length| length.0));
-    let (start, frames) =
-        if medium == Medium::Png { (editor.playback.time, 1) } else { (first as f64 / fps, last + 1 - first) };
-    let look = Look { size, background, layers: editor.layers, is_figure: false };
-    (Reel { subject, camera: editor.camera, span: Span { start, frames, fps }, look, caption: None }, notes)
 }

@@ -31,7 +31,19 @@ pub(super) fn read_rig(path: &Path, options: &OpenOptions, progress: &Progress) 
 }
 
 impl Files {
+    /// The open file's packages serve the next one too, but its arguments do not.
     pub(super) fn load(&mut self, path: PathBuf, editor: &Editor, interface: &mut Interface) {
+        let options = OpenOptions { arguments: Default::default(), ..editor.asset().options.clone() };
+        self.load_with(path, options, editor, interface);
+    }
+
+    pub(super) fn load_with(
+        &mut self,
+        path: PathBuf,
+        options: OpenOptions,
+        editor: &Editor,
+        interface: &mut Interface,
+    ) {
         let (open, progress) = (editor.asset().clone(), Progress::default());
         interface.loading =
             Some((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), progress.clone()));
@@ -44,11 +56,7 @@ impl Files {
                     formats::read_pose(path, &open.rig).map(|edits| Loaded::Pose(edits, open.rig.clone()))
                 }
                 Contents::Motion => formats::read_motion(path, &open).map(borrowed),
-                Contents::Rig => match read_rig(
-                    path,
-                    &OpenOptions { arguments: Default::default(), ..open.options.clone() },
-                    &progress,
-                ) {
+                Contents::Rig => match read_rig(path, &options, &progress) {
                     Ok(asset) if may_borrow && formats::is_motion_for(&asset, &open) => {
                         formats::motion_from(&asset, &open).map(borrowed)
                     }
@@ -107,13 +115,13 @@ impl Files {
         interface.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
         match outcome {
             Ok(Loaded::Rig(asset)) => {
-                asset.files.first().into_iter().for_each(|path| interface.preferences.add_recent(path));
+                asset.files.first().into_iter().for_each(|path| interface.preferences.add_recent(path, &asset.options));
                 self.waiting = Some(asset);
                 self.open_waiting(editor, interface);
             }
             Ok(Loaded::Many(_, paths)) if paths.len() == 1 => self.load(paths[0].clone(), editor, interface),
             Ok(Loaded::Many(sources, paths)) => {
-                (sources.len() == 1).then(|| interface.preferences.add_recent(&sources[0]));
+                (sources.len() == 1).then(|| interface.preferences.add_recent(&sources[0], &OpenOptions::default()));
                 self.open_gallery(sources, paths, Default::default(), editor);
             }
             Ok(Loaded::Session(loaded)) => *editor = *loaded,

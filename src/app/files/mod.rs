@@ -1,6 +1,7 @@
 //! Serves the panels' requests. Dialogs and reading run on other threads, so the window never waits.
 
 mod browsing;
+mod capturing;
 mod choosing;
 mod exporting;
 mod loading;
@@ -19,7 +20,7 @@ use self::loading::Loaded;
 use self::recovering::Recovery;
 use self::watching::Watcher;
 use crate::editor::Editor;
-use crate::rig::Asset;
+use crate::rig::{Asset, OpenOptions};
 use crate::scene::Slot;
 use crate::ui::{Dialog, Interface, Purpose, Request};
 use crate::{Result, formats};
@@ -91,6 +92,10 @@ impl Files {
                 self.choose(purpose, editor);
             }
             Request::Chosen(Purpose::Open | Purpose::OpenFolder, path) => self.open_all(vec![path], editor, interface),
+            Request::Reopen(path, options) if path.is_dir() || options == OpenOptions::default() => {
+                self.open_all(vec![path], editor, interface)
+            }
+            Request::Reopen(path, options) => self.load_with(path, options, editor, interface),
             Request::OpenAll(paths) => self.open_all(paths, editor, interface),
             Request::ShowAlone(index) => self.show_alone(index, editor, interface),
             Request::Save if editor.many().is_some() => {}

@@ -110,6 +110,13 @@ impl Files {
         interface: &mut Interface,
     ) {
         let Some((claim, _)) = self.recovery.found.take() else { return };
+        let hidden: Vec<String> = works.iter().rev().skip(1).map(|(on_disk, ..)| on_disk.title()).collect();
+        if !hidden.is_empty() {
+            let names = hidden.join(" and ");
+            let text =
+                format!("Your work on {names} is restored too. Undo goes back to it, and closing asks about it.");
+            interface.notice = Some(Notice::Report(text));
+        }
         if let Err(error) =
             works.into_iter().try_for_each(|(on_disk, edited, work)| editor.restore(on_disk, edited, &work))
         {

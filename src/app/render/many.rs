@@ -6,14 +6,14 @@ use rayon::prelude::*;
 
 use super::Order;
 use crate::app::cli::PoseOptions;
-use crate::app::console::warn;
+use crate::app::console::{warn, warn_of_damage, warn_of_missing_looks};
 use crate::app::setup::Setup;
 use crate::app::studio::{Look, Production, Reel, Span, Subject};
 use crate::app::values;
 use crate::error::bail;
 use crate::formats::{self, Progress, Take};
 use crate::math::Camera;
-use crate::scene::{Gallery, Layer, Layers, Slot};
+use crate::scene::{Gallery, Layer, Layers, Member, Slot};
 use crate::{Result, limits};
 
 const CELL_SIDE: u32 = 320;
@@ -77,7 +77,7 @@ impl Order<'_> {
             caption: None,
         };
         let reels = Self::each(files, progress, read)?.into_iter().zip(formats::short_names(files));
-        let reels = reels.map(|(reel, name)| Reel { caption: Some(name), ..reel.unwrap_or_else(missing) });
+        let reels = reels.map(|(reel, name)| reel.unwrap_or_else(missing).captioned(name, self.settings.framing));
         Ok(Production { reels: reels.collect(), size, columns, fps: None, is_turntable: false, repeats: 1 })
     }
 
@@ -90,6 +90,10 @@ impl Order<'_> {
         let mut gallery = Gallery::new(formats::short_names(files));
         for (entry, member) in gallery.entries.iter_mut().zip(Self::each(files, progress, |file| overrides.load(file))?)
         {
+            for Member { asset, .. } in member.iter() {
+                warn_of_damage(asset);
+                warn_of_missing_looks(asset);
+            }
             entry.slot = Slot::of(member);
         }
         let (fps, seconds) = gallery.length();

@@ -6,12 +6,14 @@ mod one;
 use std::path::PathBuf;
 
 use super::cli::RenderArgs;
-use super::console::{warn, with_progress};
+use super::console::warn;
+use super::job::with_progress;
 use super::setup::Setup;
-use super::studio::{Medium, Production, Reel};
+use super::studio::{Medium, Production};
 use super::values::{self, ViewSettings};
+use crate::Result;
 use crate::error::bail;
-use crate::{Result, formats};
+use crate::formats::{self, Progress};
 
 const MOST_POSES: usize = 1000;
 
@@ -23,6 +25,12 @@ struct Order<'a> {
 }
 
 pub fn run(args: &RenderArgs) -> Result<()> {
+    with_progress(|progress| write(args, &progress))?.iter().for_each(|note| warn(note));
+    Ok(())
+}
+
+/// Returns what is not as it was asked for.
+pub fn write(args: &RenderArgs, progress: &Progress) -> Result<Vec<String>> {
     let files = formats::find_files(&args.input.paths())?;
     formats::refuse_overwrite(&args.output, files.iter().map(PathBuf::as_path))?;
     let (mut settings, medium, mut notes) = (ViewSettings::read(&args.view)?, Medium::of(&args.output)?, Vec::new());
@@ -41,22 +49,17 @@ pub fn run(args: &RenderArgs) -> Result<()> {
     }
     (settings.size, settings.background) = medium.suited(settings.size, settings.background, &mut notes);
     let order = Order { args, settings, medium, poses };
-    with_progress(|progress| {
-        let production = match (files.len(), args.sheet || poses.is_some()) {
-            (0 | 1, _) => {
-                let setup = Setup::new(&args.input, &args.pose)?;
-                let caption = args.sheet.then(|| setup.asset.title());
-                Production::of(Reel { caption, ..order.one(setup, order.settings.size, args.view.size.is_none())? })
-            }
-            (_, true) => order.sheet(&files, &progress)?,
-            (_, false) => Production::of(order.grid(&files, &progress)?),
-        };
-        notes.extend(
-            Production { fps, is_turntable: args.turntable, repeats: repeats.unwrap_or(1), ..production }
-                .write(&args.output, &progress)?,
-        );
-        Ok(())
-    })?;
-    notes.iter().for_each(|note| warn(note));
-    Ok(())
+    let production = match (files.len(), args.sheet || poses.is_some()) {
+        (0 | 1, _) => {
+            let setup = Setup::new(&args.input, &args.pose)?;
+            let title = setup.asset.title();
+            let reel = order.one(setup, order.settings.size, args.view.size.is_none())?;
+            Production::of(if args.sheet { reel.captioned(title, order.settings.framing) } else { reel })
+        }
+        (_, true) => order.sheet(&files, progress)?,
+        (_, false) => Production::of(order.grid(&files, progress)?),
+    };
+    let production = Production { fps, is_turntable: args.turntable, repeats: repeats.unwrap_or(1), ..production };
+    notes.extend(production.write(&args.output, progress)?);
+    Ok(notes)
 }

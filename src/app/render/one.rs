@@ -1,15 +1,13 @@
 //! One file as a picture, a film or a row of poses.
 
 use super::Order;
-use crate::app::console::warn;
+use crate::Result;
+use crate::app::console::{warn, warn_of_damage, warn_of_missing_looks};
 use crate::app::setup::Setup;
 use crate::app::studio::{Look, Medium, Reel, Span, Subject};
 use crate::app::values::ViewSettings;
 use crate::formats::{self, Take};
-use crate::scene::{DrawList, Layer, Layers, Setting, Strip};
-use crate::{Result, limits};
-
-const STRIP_WIDTH: f64 = 1920.0;
+use crate::scene::{Layer, Layers, Setting};
 
 impl Order<'_> {
     /// If it `may_resize`, a row of poses chooses the picture's size.
@@ -17,8 +15,8 @@ impl Order<'_> {
         let (args, settings) = (self.args, ViewSettings { size, ..self.settings.clone() });
         formats::refuse_overwrite(&args.output, setup.asset.inputs())?;
         setup.asset.decode_textures();
-        let is_about_looks = |note: &&String| ["laceholder", "exture"].iter().any(|word| note.contains(word));
-        setup.asset.notes.iter().filter(is_about_looks).filter(|_| !args.sheet).for_each(|note| warn(note));
+        warn_of_damage(&setup.asset);
+        warn_of_missing_looks(&setup.asset);
 
         let is_film = self.medium != Medium::Png;
         let wants_motion =
@@ -41,30 +39,17 @@ impl Order<'_> {
         }
 
         let is_figure = args.sheet || self.poses.is_some();
-        let (mut look, span) = (Look { size, background: settings.background, layers, is_figure }, Span::of(&take));
+        let (look, span) = (Look { size, background: settings.background, layers, is_figure }, Span::of(&take));
         if let Some(count) = self.poses {
             if take.frames < 2 && count > 1 {
                 warn(&format!("{} has no motion here, so its poses are all the same", setup.asset.title()));
             }
-            limits::check_crowd(count, scene.rig().nodes().len())?;
             if [Layer::Labels, Layer::Trails, Layer::Joints, Layer::Ghosts].into_iter().any(|layer| layers.has(layer)) {
                 warn("a row of poses has no labels, trails, joints or ghosts");
             }
-            // A whole clip often starts in a calibration pose, or ends as it starts, so its ends are left out.
-            let has_ends = count > 1 && args.frames.is_some();
-            let share = |index: usize| {
-                if has_ends { index as f64 / (count - 1) as f64 } else { (index as f64 + 0.5) / count as f64 }
-            };
-            let times: Vec<f64> =
-                (0..count).map(|index| take.time((share(index) * (take.frames - 1) as f64).round() as usize)).collect();
-            let strip = Strip::new(&scene, &times, settings.framing);
-            if may_resize {
-                let height = (STRIP_WIDTH / strip.aspect()).clamp(240.0, 1080.0);
-                look.size = [(height * strip.aspect()).clamp(height / 2.0, limits::MAX_IMAGE_SIDE.into()), height]
-                    .map(|side| side.round() as u32);
-            }
-            let (camera, list) = (strip.camera(look.pixels()), DrawList::of_figure(&scene, layers));
-            return Ok(Reel { subject: Subject::Poses(strip, list), camera, span, look, caption: None });
+            let mut row = Reel::row(&scene, &take, count, args.frames.is_some(), settings.framing, look)?;
+            may_resize.then(|| row.cut_to_fit());
+            return Ok(row);
         }
 
         let moves = is_film && take.frames > 1;

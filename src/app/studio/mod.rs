@@ -86,24 +86,27 @@ impl Production {
         Self { size: reel.look.size, reels: vec![reel], columns: 1, fps: None, is_turntable: false, repeats: 1 }
     }
 
+    /// A still counts its tiles or cells as progress, where a film counts its frames.
     fn picture(
         &mut self,
         renderer: &mut Renderer,
         elapsed: f64,
         turn: f64,
-        progress: Option<&Progress>,
+        progress: &Progress,
+        is_still: bool,
     ) -> Result<RgbaImage> {
+        let step = |stage, index, count| if is_still { progress.step(stage, index, count) } else { progress.check() };
         if let [reel] = &mut self.reels[..] {
-            return reel.picture(renderer, elapsed, turn);
+            return reel.picture(renderer, elapsed, turn, &|index, count| step("tile", index, count));
         }
         let (count, Look { size: [width, height], background, .. }) = (self.reels.len(), self.reels[0].look);
         let paper = if let Background::Color([r, g, b]) = background { [r, g, b, 255] } else { [255, 255, 255, 0] };
         let mut sheet = RgbaImage::from_pixel(self.size[0], self.size[1], paper.into());
         for (index, reel) in self.reels.iter_mut().enumerate() {
-            progress.map_or(Ok(()), |progress| progress.step("cell", index, count))?;
+            step("cell", index, count)?;
             let [column, row] = [index % self.columns, index / self.columns].map(|place| place as i64);
             // A clip that ends before the others starts again.
-            let cell = reel.picture(renderer, elapsed % reel.span.seconds(), turn)?;
+            let cell = reel.picture(renderer, elapsed % reel.span.seconds(), turn, &|_, _| progress.check())?;
             image::imageops::replace(&mut sheet, &cell, column * i64::from(width), row * i64::from(height));
         }
         Ok(sheet)
@@ -115,9 +118,9 @@ impl Production {
         let renderer = &mut Renderer::new(&Gpu::headless()?);
         if medium == Medium::Png {
             return formats::write_atomically(path, |out| {
-                let image = self.picture(renderer, 0.0, 0.0, Some(progress))?;
+                let image = self.picture(renderer, 0.0, 0.0, progress, true)?;
                 image.write_with_encoder(PngEncoder::new(out)).map_err(|error| Error::new(error.to_string()))?;
-                progress.step("picture", 0, 1)
+                progress.check()
             })
             .map(|()| notes);
         }
@@ -150,7 +153,8 @@ impl Production {
                 renderer,
                 (index as f64 / fps + 1e-9) % span.seconds(),
                 turn * index as f64 / frames as f64,
-                None,
+                progress,
+                false,
             )
         };
         let film = Film { size, frames, fps, frame };

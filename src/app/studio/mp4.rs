@@ -51,7 +51,8 @@ pub fn write(film: Film, path: &Path) -> Result<()> {
     complaints.rewind().and_then(|()| complaints.take(2000).read_to_end(&mut said))?;
     // Some versions end well after failing to write the end of the file.
     if !status.success() || !is_whole || said.windows(5).any(|word| word.eq_ignore_ascii_case(b"error")) {
-        bail!("ffmpeg failed ({status}). {}", String::from_utf8_lossy(&said).trim());
+        let said = String::from_utf8_lossy(&said).replace(&format!("file:{}", path.display()), "the film");
+        bail!("ffmpeg failed: {}", if said.trim().is_empty() { status.to_string() } else { said.trim().into() });
     }
     Ok(())
 }

@@ -3,12 +3,14 @@
 use glam::{DVec2, DVec3, dvec2};
 use image::RgbaImage;
 
-use crate::Result;
 use crate::formats::Take;
 use crate::math::{Bounds, Camera};
-use crate::render::{Renderer, Shot, snapshot};
+use crate::render::{Renderer, Shot, snapshot_in_steps};
 use crate::scene::{Background, DrawList, Framing, Gallery, Layer, Layers, Neighbours, Part, Scene, Setting, Strip};
 use crate::ui::{Annotations, flat_overlay, paint_caption, paint_labels};
+use crate::{Result, limits};
+
+const ROW_WIDTH: f64 = 1920.0;
 
 /// The stretch of time that a film covers.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -79,6 +81,40 @@ pub struct Reel {
 }
 
 impl Reel {
+    /// `count` moments of the take in a row. They run from its first frame to its last if it `has_ends`.
+    pub fn row(scene: &Scene, take: &Take, count: usize, has_ends: bool, framing: Framing, look: Look) -> Result<Self> {
+        limits::check_crowd(count, scene.rig().nodes().len())?;
+        // A whole clip often starts in a calibration pose, or ends as it starts, so its ends are left out.
+        let share = |index: usize| match has_ends && count > 1 {
+            true => index as f64 / (count - 1) as f64,
+            false => (index as f64 + 0.5) / count as f64,
+        };
+        let times: Vec<f64> =
+            (0..count).map(|index| take.time((share(index) * (take.frames - 1) as f64).round() as usize)).collect();
+        let strip = Strip::new(scene, &times, framing);
+        let (camera, list) = (strip.camera(look.pixels()), DrawList::of_figure(scene, look.layers));
+        Ok(Self { subject: Subject::Poses(strip, list), camera, span: Span::of(take), look, caption: None })
+    }
+
+    /// Gives a row the size that it fills.
+    pub fn cut_to_fit(&mut self) {
+        let Subject::Poses(strip, _) = &self.subject else { return };
+        let aspect = strip.aspect();
+        let height = (ROW_WIDTH / aspect).clamp(240.0, 1080.0);
+        let width = (height * aspect).clamp(height / 2.0, limits::MAX_IMAGE_SIDE.into());
+        self.look.size = [width, height].map(|side| side.round() as u32);
+        self.camera = strip.camera(self.look.pixels());
+    }
+
+    /// Makes room for the name at the foot, where `framing` leaves the camera free.
+    pub fn captioned(mut self, name: String, framing: Framing) -> Self {
+        if framing.target.is_none() && framing.distance.is_none() {
+            self.camera.distance *= 1.06;
+            self.camera.target.z -= 0.06 * self.camera.distance * self.camera.tan_half_fov();
+        }
+        Self { caption: Some(name), ..self }
+    }
+
     /// Backs the camera off, where `framing` leaves that free, until `points` are in the picture from every side.
     pub fn fit_turntable(&mut self, framing: Framing, points: &[DVec3]) {
         let target = framing.target.unwrap_or(Bounds::of(points.iter().copied()).centre());
@@ -104,7 +140,13 @@ impl Reel {
     }
 
     /// `elapsed` seconds into the film, with the camera `turn` degrees further round.
-    pub fn picture(&mut self, renderer: &mut Renderer, elapsed: f64, turn: f64) -> Result<RgbaImage> {
+    pub fn picture(
+        &mut self,
+        renderer: &mut Renderer,
+        elapsed: f64,
+        turn: f64,
+        before_tile: &dyn Fn(usize, usize) -> Result<()>,
+    ) -> Result<RgbaImage> {
         self.pose(self.span.time(elapsed));
         let Look { size, background, layers, is_figure } = self.look;
         let (parts, setting) = match &self.subject {
@@ -113,7 +155,7 @@ impl Reel {
                 let bounds = setting.bounds.union(neighbours.bounds());
                 ([figure].into_iter().chain(neighbours.parts(figure)).collect(), Setting { bounds, ..setting })
             }
-            Subject::Poses(strip, list) => (strip.parts(list), strip.setting()),
+            Subject::Poses(strip, list) => (strip.parts(list, background), strip.setting()),
             Subject::Many(gallery) => (gallery.parts(), gallery.setting()),
             Subject::Missing => (
                 Vec::new(),
@@ -153,6 +195,6 @@ impl Reel {
                     .for_each(|name| paint_caption(painter, rect, name, shot.parts.is_empty(), background));
             })
         });
-        snapshot(renderer, &shot, size, overlay)
+        snapshot_in_steps(renderer, &shot, size, overlay, before_tile)
     }
 }

@@ -70,7 +70,7 @@ pub fn run(args: &WindowArgs) -> Result<()> {
         (interface.preferences.size, interface.preferences.is_maximized) = (settings.size, false);
     }
     if let [path] = &args.input.paths()[..] {
-        interface.preferences.add_recent(path);
+        interface.preferences.add_recent(path, &args.input.options()?);
     }
     if let Some(home) = dirs::state_dir().or_else(dirs::data_local_dir) {
         files.recover_in(home.join("skelview").join("unsaved"), &mut interface);

@@ -75,7 +75,10 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, context: &mut Context) -> Result
             && node.mesh.is_none()
             && node.bone.is_none()
             && scene.bones.count > 0;
-        builder.nodes[index].is_helper = is_skinned || is_stray || node.camera.is_some() || node.light.is_some();
+        // 3ds Max hangs this marker from a Biped's root, and keeps it on the floor.
+        let is_footsteps = name.ends_with(" Footsteps") && node.children.is_empty() && node.mesh.is_none();
+        builder.nodes[index].is_helper =
+            is_skinned || is_stray || is_footsteps || node.camera.is_some() || node.light.is_some();
         let Some(mesh) = &node.mesh else { continue };
         context.progress.item("node", index, nodes.len());
         let start = builder.joints.len();

@@ -11,7 +11,8 @@ use crate::ui::widgets::cut_to_fit;
 
 /// Names that have no room are left out, so zooming in shows more. With `all` off, only those that are pointed at show.
 pub fn paint_labels(painter: &Painter, rect: Rect, gallery: &Gallery, view: &View, background: Background, all: bool) {
-    let (pen, font) = (Pen { painter, rect, clip_from_space: view.clip_from_world() }, FontId::proportional(11.5));
+    let (pen, font) =
+        (Pen { painter, rect, clip_from_space: view.clip_from_world(), background }, FontId::proportional(11.5));
     let (ink, paper) = theme::ink_and_paper(background);
     let write = |place, anchor: Align2, text: String, color: Color32| {
         let color =

@@ -15,7 +15,7 @@ pub const FRUSTUM_COLOR: Color32 = Color32::from_rgb(200, 205, 215);
 
 /// Over the camera's own picture.
 pub fn paint_marks(painter: &Painter, rect: Rect, editor: &Editor) {
-    let pen = Pen { painter, rect, clip_from_space: editor.shot().clip_from_world() };
+    let pen = Pen { painter, rect, clip_from_space: editor.shot().clip_from_world(), background: editor.background };
     let world = editor.scene().worlds()[editor.lab_node()];
     let probe = editor.lab.probe.truncate();
     match editor.lab.showing() {
@@ -48,7 +48,8 @@ fn fixed_axes(pen: &Pen, length: f64) {
 
 /// Over the second view.
 pub fn paint_outside(painter: &Painter, rect: Rect, editor: &Editor, outside: &Outside) {
-    let stage = Pen { painter, rect, clip_from_space: outside.observer.clip_from_world() };
+    let stage =
+        Pen { painter, rect, clip_from_space: outside.observer.clip_from_world(), background: editor.background };
     let (view, world) = (stage.within(outside.stage_from_view), stage.within(outside.stage_from_world));
     let corners = outside.frustum;
     for corner in 0..4 {
