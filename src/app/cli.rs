@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::error::ErrorKind;
 use clap::{ArgGroup, Args, CommandFactory, Parser, Subcommand};
 
-use crate::formats::{Contents, contents};
+use crate::formats::{Contents, meant_contents};
 use crate::rig::OpenOptions;
 
 /// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
@@ -45,7 +45,9 @@ impl Cli {
             Some(Command::Bench(args)) => (&mut args.input, &mut args.pose),
             Some(Command::Completions { .. }) => return cli,
         };
-        input.hand_over_companions(pose);
+        if let Err(message) = input.hand_over_companions(pose) {
+            Self::command().error(ErrorKind::ArgumentConflict, message).exit();
+        }
         cli
     }
 }
@@ -108,7 +110,7 @@ pub struct RenderArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Only these frames; B is left out
-    #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time"])]
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time", "rest"])]
     pub frames: Option<String>,
     /// The film's frames a second, which do not change its speed [default: the clip's, up to 30]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
@@ -125,6 +127,9 @@ pub struct RenderArgs {
     /// Keep the camera still
     #[arg(long)]
     pub no_follow: bool,
+    /// Draw this node's path, in place of those of the hands, feet and head (repeatable)
+    #[arg(long, value_name = "NODE")]
+    pub trail: Vec<String>,
     /// N moments of the clip side by side, from light to dark
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     pub poses: Option<String>,
@@ -166,7 +171,7 @@ pub struct ExportArgs {
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Only these frames; B is left out
-    #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time"])]
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time", "rest"])]
     pub frames: Option<String>,
     /// The file's up axis, for .glb
     #[arg(long, value_name = "x|y|z")]
@@ -213,22 +218,25 @@ impl Input {
         word.to_str()?.split_once(":=").filter(|_| !word.exists())
     }
 
-    /// A file that holds only a pose or only motion, given after one rig, is for that rig.
-    fn hand_over_companions(&mut self, pose: &mut PoseOptions) {
-        let paths = self.paths();
-        let has_rig = |path: &PathBuf| contents(path) == Contents::Rig;
-        let Some((_, others)) =
-            paths.split_first().filter(|(rig, others)| !others.iter().any(has_rig) && has_rig(rig) && rig.is_file())
-        else {
-            return;
-        };
-        for path in others {
-            let slot = if contents(path) == Contents::Pose { &mut pose.pose_file } else { &mut pose.motion };
-            if slot.is_none() {
-                *slot = Some(path.clone());
-                self.files.retain(|file| file != path);
+    /// A file that holds only a pose or only motion, given with one rig, is for that rig.
+    fn hand_over_companions(&mut self, pose: &mut PoseOptions) -> Result<(), String> {
+        let (rigs, companions): (Vec<_>, Vec<_>) = self
+            .paths()
+            .into_iter()
+            .map(|path| (meant_contents(&path), path))
+            .partition(|file| file.0 == Contents::Rig);
+        if rigs.len() != 1 || rigs[0].1.is_dir() {
+            return Ok(());
+        }
+        for (kind, path) in companions {
+            let (slot, noun) =
+                if kind == Contents::Pose { (&mut pose.pose_file, "pose") } else { (&mut pose.motion, "motion") };
+            self.files.retain(|file| *file != path);
+            if let Some(other) = slot.replace(path.clone()) {
+                return Err(format!("give one {noun} file, not both {} and {}", other.display(), path.display()));
             }
         }
+        Ok(())
     }
 
     pub fn paths(&self) -> Vec<PathBuf> {
@@ -269,6 +277,9 @@ pub struct PoseOptions {
     /// A time in the clip
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     pub time: Option<String>,
+    /// Start from the rest pose, with no clip
+    #[arg(long, conflicts_with_all = ["motion", "clip", "frame", "time"])]
+    pub rest: bool,
     /// Set the joints that a pose file names
     #[arg(long = "pose", value_name = "FILE")]
     pub pose_file: Option<PathBuf>,
@@ -285,9 +296,14 @@ pub struct PoseOptions {
 
 impl PoseOptions {
     pub fn refuse_for_many(&self) -> crate::Result<()> {
-        if self.names_a_clip() || self.pose_file.is_some() || !self.set.is_empty() || !self.reach.is_empty() {
+        if self.names_a_clip()
+            || self.rest
+            || self.pose_file.is_some()
+            || !self.set.is_empty()
+            || !self.reach.is_empty()
+        {
             crate::error::bail!(
-                "--motion, --clip, --pose, --set and --reach are for one file, or for a --sheet of many"
+                "--motion, --clip, --rest, --pose, --set and --reach are for one file, or for a --sheet of many"
             );
         }
         Ok(())

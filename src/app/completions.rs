@@ -17,7 +17,8 @@ fn with_choices(command: Command) -> Command {
             "up" => vec!["x", "y", "z"],
             "background" => vec!["white", "transparent"],
             "output" | "motion" | "pose_file" => return arg.value_hint(ValueHint::FilePath),
-            _ => return arg,
+            _ if arg.is_positional() || !arg.get_action().takes_values() => return arg,
+            _ => return arg.value_hint(ValueHint::Other),
         };
         arg.value_parser(PossibleValuesParser::new(choices))
     });

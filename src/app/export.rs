@@ -16,14 +16,15 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     let mut setup = Setup::new(&args.input, &args.pose)?;
     warn_of_damage(&setup.asset);
     // A clip that holds still has frames all the same.
-    setup.clip = setup.clip.or(setup.asset.clips.iter().position(|clip| clip.frames > 0));
+    setup.clip = setup.clip.or(setup.asset.clips.iter().position(|clip| clip.frames > 0 && !args.pose.rest));
     let take = setup.take(&args.frames)?;
     setup.time = take.clip.as_ref().map(|_| take.start);
     setup.reach(&args.pose, true)?;
     let Setup { asset, edits, .. } = setup;
     let placement = Placement { up: up.unwrap_or(asset.placement.up), unit: unit.unwrap_or(asset.placement.unit) };
     let with_other_clips =
-        [&args.frames, &args.pose.clip, &args.pose.frame, &args.pose.time].iter().all(|given| given.is_none());
+        [&args.frames, &args.pose.clip, &args.pose.frame, &args.pose.time].iter().all(|given| given.is_none())
+            && !args.pose.rest;
     let notes = with_progress(|progress| {
         Export { asset, placement, edits, take, with_other_clips, progress }.write(&args.output)
     })?;

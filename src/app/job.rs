@@ -1,4 +1,4 @@
-//! A long command that writes a file: its progress bar, and what a signal does to it.
+//! Long writes: their progress bar, and what a signal does to them.
 
 use std::ffi::c_int;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -13,7 +13,7 @@ use crate::Result;
 use crate::formats::{self, Progress};
 
 #[cfg(unix)]
-const STOPS: [c_int; 3] = [SIGINT, SIGTERM, SIGHUP];
+const STOPS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 #[cfg(not(unix))]
 const STOPS: [c_int; 2] = [SIGINT, SIGTERM];
 
@@ -22,48 +22,59 @@ const GRACE: Duration = Duration::from_secs(2);
 
 /// Runs a job with a progress bar if there is a terminal. A signal cancels it, and then ends the process.
 pub fn with_progress<T>(job: impl FnOnce(Progress) -> Result<T>) -> Result<T> {
-    let (progress, caught, (running, ended)) = (Progress::default(), catch_signals()?, mpsc::channel::<()>());
+    let (progress, caught, (running, ended)) = (Progress::default(), Arc::new(AtomicUsize::new(0)), mpsc::channel());
+    for signal in heeded_stops()? {
+        signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)?;
+        signal_hook::flag::register(signal, progress.cancel_flag())?;
+    }
     let watched = progress.clone();
     let watcher = std::thread::spawn(move || {
         let style = ProgressStyle::with_template("{bar:30} {msg}, {eta} left");
         let bar = ProgressBar::new(1000).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         let mut cancelled_at: Option<Instant> = None;
-        while ended.recv_timeout(Duration::from_millis(200)) == Err(mpsc::RecvTimeoutError::Timeout) {
-            if caught.load(Ordering::Relaxed) != 0 {
-                watched.cancel();
-                if cancelled_at.get_or_insert_with(Instant::now).elapsed() > GRACE {
-                    break;
-                }
+        let has_succeeded = loop {
+            match ended.recv_timeout(Duration::from_millis(200)) {
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+                answer => break answer.unwrap_or(false),
+            }
+            if watched.check().is_err() && cancelled_at.get_or_insert_with(Instant::now).elapsed() > GRACE {
+                break false;
             }
             let (stage, share) = watched.get();
             bar.set_message(stage);
             bar.set_position((1000.0 * share) as u64);
-        }
+        };
         bar.finish_and_clear();
         if let signal @ 1.. = caught.load(Ordering::Relaxed) {
-            say("error", "this was interrupted");
-            // A shell goes on with its loop unless the command has died of the signal.
-            formats::abandon_writes(|| _ = signal_hook::low_level::emulate_default_handler(signal as c_int));
+            (!has_succeeded).then(|| say("error", "this was interrupted"));
+            die_of(signal as c_int);
         }
     });
     let outcome = job(progress);
-    drop(running);
+    _ = running.send(outcome.is_ok());
     _ = watcher.join();
     outcome
 }
 
-/// Holds the number of the signal that has come, or 0.
+/// For the window, which may be in the middle of a save when a signal ends it.
+#[cfg(unix)]
+pub fn clean_up_on_signal() -> Result<()> {
+    let mut signals = signal_hook::iterator::Signals::new(heeded_stops()?)?;
+    std::thread::spawn(move || signals.forever().for_each(die_of));
+    Ok(())
+}
+
+/// A shell goes on with its loop unless the command has died of the signal.
+fn die_of(signal: c_int) {
+    formats::abandon_writes(|| _ = signal_hook::low_level::emulate_default_handler(signal));
+}
+
+/// The signals that would end the process. They are ignored until the caller registers for them.
 #[allow(unsafe_code)]
-fn catch_signals() -> Result<Arc<AtomicUsize>> {
-    let caught = Arc::new(AtomicUsize::new(0));
-    for signal in STOPS {
-        // SAFETY: only C can tell that a signal was being ignored, as `nohup` arranges. This installs no code.
-        if unsafe { libc::signal(signal, libc::SIG_IGN) } != libc::SIG_IGN {
-            signal_hook::flag::register_usize(signal, caught.clone(), signal as usize)?;
-        }
-    }
+fn heeded_stops() -> Result<Vec<c_int>> {
     // Caught, a limit on file size fails the write as a full disk does.
     #[cfg(unix)]
     signal_hook::flag::register(SIGXFSZ, Arc::default())?;
-    Ok(caught)
+    // SAFETY: only C can tell that a signal was being ignored, as `nohup` arranges. This installs no code.
+    Ok(STOPS.into_iter().filter(|&signal| unsafe { libc::signal(signal, libc::SIG_IGN) } != libc::SIG_IGN).collect())
 }

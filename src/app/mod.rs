@@ -18,7 +18,7 @@ mod window;
 
 use std::process::ExitCode;
 
-pub use files::{Files, Finished, Overrides};
+pub use files::{Files, Finished};
 
 use self::cli::{Cli, Command};
 

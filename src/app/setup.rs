@@ -49,8 +49,13 @@ impl Setup {
             asset.motion_files.push(path.clone());
         }
 
-        let mut setup =
-            Self { clip: asset.default_clip(), time: None, edits: Edits::new(), holds_last: options.holds_last, asset };
+        let mut setup = Self {
+            clip: asset.default_clip().filter(|_| !options.rest),
+            time: None,
+            edits: Edits::new(),
+            holds_last: options.holds_last,
+            asset,
+        };
         setup.apply(options).map_err(|error| error.in_file(&setup.asset.path))?;
         Ok(setup)
     }

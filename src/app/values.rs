@@ -2,13 +2,12 @@
 
 use glam::DVec3;
 
-use super::Overrides;
 use super::cli::{Input, PoseOptions, ViewOptions};
 use crate::error::bail;
 use crate::eval::Goal;
 use crate::math::{Axis, Order};
 use crate::rig::{Joint, JointKind, Placement, Rig, parse_color};
-use crate::scene::{Background, Framing, Layer, Layers};
+use crate::scene::{Background, Framing, Layer, Layers, Overrides};
 use crate::{Error, Result, limits, words};
 
 /// Reads an option if it was given. `wanted` says what it takes.

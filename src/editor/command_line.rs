@@ -5,8 +5,8 @@ use std::path::Path;
 use super::{Capture, CaptureKind, Editor};
 use crate::Result;
 use crate::error::bail;
-use crate::rig::Edits;
-use crate::scene::{Background, Layer};
+use crate::rig::{Edits, OpenOptions};
+use crate::scene::{Background, Gallery, Layer, Overrides};
 use crate::words::number;
 
 fn word(path: &Path) -> Result<String> {
@@ -14,6 +14,13 @@ fn word(path: &Path) -> Result<String> {
         bail!("the name of {} is not text", path.display())
     };
     Ok(text)
+}
+
+fn option_words(options: &OpenOptions) -> Result<Vec<String>> {
+    let arguments = options.arguments.iter().map(|(name, value)| Ok(format!("{name}:={value}")));
+    arguments
+        .chain(options.packages.iter().map(|(name, folder)| Ok(format!("--package={name}={}", word(folder)?))))
+        .collect()
 }
 
 impl Editor {
@@ -26,6 +33,13 @@ impl Editor {
             }
             Some(gallery) => {
                 words.extend(gallery.sources.iter().map(|path| word(path)).collect::<Result<Vec<_>>>()?);
+                let Overrides { options, up, unit } = &gallery.overrides;
+                words.extend(option_words(options)?);
+                words.extend(
+                    up.map(|up| format!("--up={}", up.name()))
+                        .into_iter()
+                        .chain(unit.map(|unit| format!("--unit={unit}"))),
+                );
                 let is_still = matches!(capture.kind, CaptureKind::Picture | CaptureKind::Sheet { poses: 1 });
                 words.extend(is_still.then(|| format!("--time={}", number(self.playback.time, 6))));
             }
@@ -54,7 +68,7 @@ impl Editor {
             .split_once('=')
             .filter(|(name, value)| name.starts_with("--") && !value.starts_with("--"))
         {
-            Some((name, value)) if name != "--set" || !value.starts_with('-') => {
+            Some((name, value)) if !["--set", "--trail"].contains(&name) || !value.starts_with('-') => {
                 vec![name.to_owned(), value.to_owned()]
             }
             _ => vec![word],
@@ -77,6 +91,9 @@ impl Editor {
         words.extend(lengths.into_iter().filter_map(|(name, metres)| Some(format!("--{name}={}", length(metres?)))));
         words.push(format!("--target={}", camera.target.to_array().map(length).join(",")));
         words.extend(camera.orthographic.then(|| "--ortho".into()));
+        if self.many().is_none() && self.layers.has(Layer::Trails) && self.traced_nodes() != self.extremities {
+            words.extend(self.traced_nodes().iter().map(|&node| format!("--trail={}", self.rig().nodes()[node].name)));
+        }
         words.extend([self.layers_word(), format!("--size={}x{}", capture.size[0], capture.size[1])]);
     }
 
@@ -92,11 +109,8 @@ impl Editor {
             bail!("save the rig first, so that the command can read it");
         }
         words.push(self.rig_path().map_or(Ok(format!("--example={}", asset.title())), |path| word(path))?);
-        words.extend(asset.options.arguments.iter().map(|(name, value)| format!("{name}:={value}")));
-        for (name, folder) in &asset.options.packages {
-            words.push(format!("--package={name}={}", word(folder)?));
-        }
-        // A clip that no one file holds, and the rest pose of a file that opens in motion, are given joint by joint.
+        words.extend(option_words(&asset.options)?);
+        // A clip that no one file holds is given joint by joint.
         let motion = match (self.playback.clip, &asset.motion_files[..]) {
             (Some(clip), _) if clip >= asset.borrowed_clips => Some((None, clip - asset.borrowed_clips)),
             (Some(clip), [file]) if self.clips_text().is_empty() => Some((Some(file), clip)),
@@ -110,16 +124,11 @@ impl Editor {
                 own.map(|own| own.name.clone()).filter(|name| !name.starts_with('-')).unwrap_or(clip.to_string());
             words.push(format!("--clip={name}"));
             words.extend((kind == CaptureKind::Picture).then(|| format!("--time={}", number(self.playback.time, 7))));
+        } else if self.clip().is_none() {
+            words.extend(asset.default_clip().map(|_| "--rest".into()));
         } else {
-            match kind {
-                CaptureKind::Picture => {}
-                _ if self.clip().is_some() => {
-                    bail!("a command cannot play keys or several motion files, so this can only be saved")
-                }
-                CaptureKind::Film { is_turntable: true } => {
-                    words.extend(asset.opening_clip().map(|_| "--frame=0".into()))
-                }
-                _ => bail!("nothing moves here; choose a clip, or a turntable"),
+            if kind != CaptureKind::Picture || self.figures > 1 {
+                bail!("a command cannot play keys or several motion files, so this can only be saved");
             }
             let opening =
                 asset.opening_clip().map(|_| asset.clips[asset.borrowed_clips..].iter().flat_map(|clip| &clip.tracks));
@@ -131,7 +140,8 @@ impl Editor {
         words.extend(
             values.into_iter().map(|(joint, value)| format!("--set={}={}", rig.joints()[joint].name, number(value, 6))),
         );
-        if self.placement != asset.placement {
+        let is_overridden = |gallery: &Gallery| gallery.overrides.up.is_some() || gallery.overrides.unit.is_some();
+        if self.placement != asset.placement || self.gallery().is_some_and(is_overridden) {
             words.extend([format!("--up={}", self.placement.up.name()), format!("--unit={}", self.placement.unit)]);
         }
         words.extend(

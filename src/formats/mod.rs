@@ -122,6 +122,21 @@ pub fn contents(path: &Path) -> Contents {
     }
 }
 
+/// The same, but a TOML file that is missing or broken is a rig only if it looks like one.
+pub fn meant_contents(path: &Path) -> Contents {
+    let known = contents(path);
+    if known != Contents::Rig || files::extension(path) != "toml" {
+        return known;
+    }
+    let starts_nodes =
+        |line: &str| line.split(['[', ']', '=', ' ', '\t', '"', '\'']).find(|word| !word.is_empty()) == Some("node");
+    match files::read_text(path).unwrap_or_default() {
+        text if text.lines().any(starts_nodes) => Contents::Rig,
+        text if text.contains("[[clip") => Contents::Motion,
+        _ => Contents::Pose,
+    }
+}
+
 pub fn write_rig(path: &Path, asset: &Asset) -> Result<()> {
     let Some(source) = &asset.source else { bail!("only a rig file can be saved as one") };
     write_toml(path, &source.text, Contents::Rig)

@@ -27,6 +27,11 @@ impl Progress {
         self.is_cancelled.store(true, Ordering::Relaxed);
     }
 
+    /// Setting it cancels the work, which a signal's handler can do.
+    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
+        self.is_cancelled.clone()
+    }
+
     /// Fails once the work has been cancelled.
     pub fn check(&self) -> Result<()> {
         if self.is_cancelled.load(Ordering::Relaxed) {

@@ -27,7 +27,7 @@ use glam::{DAffine3, DVec2, DVec3};
 pub use chain::{Explanation, Journey, Link, Reading};
 pub use draw_list::{Batch, BoneItem, DrawList, Item, Model, Style};
 pub use framing::Framing;
-pub use gallery::{CELL, Entry, Gallery, Member, Slot};
+pub use gallery::{CELL, Entry, Gallery, Member, Overrides, Slot};
 pub use look::{AXIS_COLORS, Background, Layer, Layers, SELECTION_COLOR, side_color};
 pub use neighbours::Neighbours;
 pub use picking::Hit;

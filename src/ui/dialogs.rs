@@ -69,7 +69,6 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
                     let request = choices(ui, [(verb, Request::Choose(Purpose::Export(*choice)))], "Cancel");
                     if choice.is_view() && ui.button("Copy as a command").clicked() {
                         interface.notice = Some(export_dialog::copy_command(ui, editor, &choice.capture(editor)));
-                        ui.close();
                     }
                     request
                 });

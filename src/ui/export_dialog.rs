@@ -60,8 +60,11 @@ impl ExportChoice {
 
     /// The same, in the format and style of the `last` picture or film.
     pub fn like(editor: &Editor, last: Option<Self>) -> Self {
-        let Some(Self { extension, backdrop, is_turntable, .. }) = last else { return Self::new(editor, "png") };
-        Self { backdrop, is_turntable, ..Self::new(editor, extension) }
+        let Some(last) = last else { return Self::new(editor, "png") };
+        let own =
+            Self { backdrop: last.backdrop, is_turntable: last.is_turntable, ..Self::new(editor, last.extension) };
+        let is_alike = own.is_of_many == last.is_of_many && own.is_figure.is_some() && last.is_figure.is_some();
+        if is_alike { Self { is_figure: last.is_figure, poses: last.poses, ..own } } else { own }
     }
 
     /// A name that ends in another of the dialog's formats chooses that one.

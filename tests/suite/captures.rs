@@ -47,6 +47,7 @@ fn copy_and_save(panels: &mut Panels, folder: &Folder, labels: &[&str], name: &s
     let choice = *choice;
     let words = shlex::split(&panels.copied_by("Copy as a command")).unwrap();
     assert!(folder.command("").args(&words[1..]).status().unwrap().success(), "{words:?}");
+    panels.click("Cancel");
     panels.interface().requests.push(Request::Typed(Purpose::Export(choice), folder.path(name)));
     panels.serve_until(|panels| matches!(&panels.interface().notice, Some(Notice::Done(text)) if text.contains(name)));
 }
@@ -89,4 +90,37 @@ fn the_window_makes_a_row_of_poses_and_a_sheet_as_their_commands_do() {
     let sheet = folder.image("sheet.png");
     assert_eq!((sheet.dimensions(), sheet.get_pixel(0, 0).0), ((640, 320), [255; 4]));
     assert_eq!(sheet, folder.image("view.png"));
+}
+
+#[test]
+fn the_command_keeps_a_rest_pose_a_crowd_and_a_chosen_trail() {
+    let folder = Folder::with(&[("leg.bvh", &leg_bvh(&LEG_ROWS))]);
+    let mut crowd = Panels::example("humanoid");
+    crowd.editor().figures = 4;
+    crowd.editor().choose_clip(None);
+    let mut at_rest = Panels::new(open(&folder, "leg.bvh"));
+    at_rest.editor().choose_clip(None);
+    let mut traced = Panels::example("humanoid");
+    traced.editor().choose_clip(Some(0));
+    traced.editor().go_to_frame(9);
+    ["trails", "Node larm/lowerarm"].iter().for_each(|label| traced.click(label));
+    for (mut panels, name) in [(crowd, "crowd.png"), (at_rest, "rest.png"), (traced, "trail.png")] {
+        panels.settle();
+        panels.editor().frame_with(Default::default());
+        copy_and_save(&mut panels, &folder, &[], name);
+        assert!(differing(&folder.image("view.png"), &folder.image(name), 8) < 5, "{name}");
+    }
+}
+
+#[test]
+fn the_command_for_many_files_keeps_what_they_were_opened_with() {
+    let folder = Folder::with(&[("all/a.toml", BALL), ("all/b.toml", BALL)]);
+    let mut panels = Panels::example("humanoid");
+    panels.interface().requests.push(Request::OpenAll(vec![folder.path("all")]));
+    panels.serve_until(|panels| panels.editor().many().is_some());
+    let overrides = &mut panels.editor().gallery_mut().unwrap().overrides;
+    (overrides.up, overrides.unit) = (Some(skelview::math::Axis::X), Some(0.02));
+    overrides.options.arguments.insert("size".into(), "3".into());
+    panels.click("File");
+    assert_mentions(&panels.copied_by("Copy command line"), &["--up x", "--unit 0.02", "size:=3"]);
 }

@@ -61,6 +61,27 @@ fn a_gif_runs_at_real_speed_at_any_rate_and_size() {
 }
 
 #[test]
+fn two_waypoints_make_a_film_of_their_own_length_and_a_row_of_different_poses() {
+    let folder = folder();
+    folder.write("way.csv", "time,x\n0,-2\n2,2");
+    folder.succeeds(&format!("render ball.toml way.csv {VIEW} --size 120x60 --fps 10 -o out.gif"));
+    let frames = gif(&folder, "out.gif").0;
+    assert_eq!(frames.len(), 21);
+    assert_rolls(&frames, 0.0, 10.0, 60.0);
+
+    // Rising from −2 to 2, the middles of four parts are a metre apart.
+    folder.write("ball.toml", BALL.replace("axis = \"x\"", "axis = \"z\""));
+    folder.succeeds(
+        &format!("render ball.toml way.csv {VIEW} --poses 4 --size 240x120 -o out.png")
+            .replace("1.5", "3")
+            .replace("white", "transparent"),
+    );
+    let row = folder.image("out.png");
+    let is_solid = |y: u32| (0..240).any(|x| row.get_pixel(x, y)[3] == 255);
+    assert_eq!([30, 40, 50, 60, 70, 80, 90].map(is_solid), [true, false, true, false, true, false, true]);
+}
+
+#[test]
 fn an_mp4_has_the_clips_length_and_motion() {
     let folder = folder();
     let said = folder

@@ -9,18 +9,9 @@ use super::loading::{Loaded, read_rig};
 use super::{Files, Finished, News};
 use crate::editor::Editor;
 use crate::formats::{self, Progress};
-use crate::math::Axis;
-use crate::rig::{OpenOptions, Placement};
-use crate::scene::{Gallery, Member, Slot};
+use crate::rig::Placement;
+use crate::scene::{Gallery, Member, Overrides, Slot};
 use crate::ui::Interface;
-
-/// What the command line says of every file.
-#[derive(Debug, Clone, Default)]
-pub struct Overrides {
-    pub options: OpenOptions,
-    pub up: Option<Axis>,
-    pub unit: Option<f64>,
-}
 
 impl Overrides {
     pub fn load(&self, path: &std::path::Path) -> crate::Result<Member> {
@@ -50,7 +41,7 @@ impl Files {
         editor: &mut Editor,
     ) {
         let mut gallery = Gallery::new(formats::short_names(&paths));
-        gallery.sources = sources;
+        (gallery.sources, gallery.overrides) = (sources, overrides.clone());
         editor.open_gallery(gallery);
         let (wanted, messenger) = (self.galleries.clone(), self.messenger.clone());
         let gallery = wanted.fetch_add(1, Ordering::Relaxed) + 1;

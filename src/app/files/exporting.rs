@@ -35,12 +35,13 @@ impl Files {
     }
 
     pub(super) fn take_export(&mut self, path: &Path, outcome: Result<Vec<String>>, interface: &mut Interface) {
-        interface.exporting = None;
+        let was_stopped = interface.exporting.take().is_some_and(|(_, progress)| progress.check().is_err());
         interface.requests.extend(self.after_export.take());
         let done = format!("Exported {}", path.display());
         interface.notice = Some(match outcome {
             Ok(notes) if notes.is_empty() => Notice::Done(done),
             Ok(notes) => Notice::Report(format!("{done}\n{}", notes.join("\n"))),
+            Err(_) if was_stopped => Notice::Done("Stopped. Nothing was written.".into()),
             Err(error) => Notice::Failed(error.to_string()),
         });
     }

@@ -14,8 +14,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-pub use browsing::Overrides;
-
 use self::loading::Loaded;
 use self::recovering::Recovery;
 use self::watching::Watcher;

@@ -84,6 +84,9 @@ impl Order<'_> {
     pub fn grid(&self, files: &[PathBuf], progress: &Progress) -> Result<Reel> {
         let (args, settings) = (self.args, &self.settings);
         args.pose.refuse_for_many()?;
+        if !args.trail.is_empty() {
+            bail!("--trail is for one file, or for a --sheet of many");
+        }
         let (overrides, start) = (settings.overrides(&args.input)?, values::shared_time(&args.pose)?);
         let layers = settings.layers.unwrap_or([Layer::Ground, Layer::Labels].into_iter().collect());
         let look = Look { size: settings.size, background: settings.background, layers, is_figure: false };

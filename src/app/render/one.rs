@@ -30,7 +30,10 @@ impl Order<'_> {
         setup.time = take.clip.as_ref().map(|_| take.start);
         setup.reach(&args.pose, in_clip)?;
         let (scene, view) = setup.scene(&settings, in_clip)?;
-        let layers = settings.layers.unwrap_or(Layers::usual(scene.rig()));
+        let mut layers = settings.layers.unwrap_or(Layers::usual(scene.rig()));
+        if !args.trail.is_empty() && !layers.has(Layer::Trails) {
+            layers.toggle(Layer::Trails);
+        }
         if args.pose.names_a_clip() && !in_clip {
             warn("a rig file is drawn at rest; add --frame or --time to see the clip");
         }
@@ -42,7 +45,8 @@ impl Order<'_> {
         let (look, span) = (Look { size, background: settings.background, layers, is_figure }, Span::of(&take));
         if let Some(count) = self.poses {
             if take.frames < 2 && count > 1 {
-                warn(&format!("{} has no motion here, so its poses are all the same", setup.asset.title()));
+                let place = if args.frames.is_some() { "in these frames" } else { "here" };
+                warn(&format!("{} has no motion {place}, so its poses are all the same", setup.asset.title()));
             }
             if [Layer::Labels, Layer::Trails, Layer::Joints, Layer::Ghosts].into_iter().any(|layer| layers.has(layer)) {
                 warn("a row of poses has no labels, trails, joints or ghosts");
@@ -62,7 +66,8 @@ impl Order<'_> {
         };
         let camera =
             if moves { settings.framing.camera(&Setting::of(&scene), &points, look.pixels()) } else { view.camera };
-        let traced_nodes = scene.extremities();
+        let named: Vec<usize> = args.trail.iter().map(|name| scene.rig().node_named(name)).collect::<Result<_>>()?;
+        let traced_nodes = if named.is_empty() { scene.extremities() } else { named };
         let mut reel =
             Reel { subject: Subject::one(scene, layers, traced_nodes, follows), camera, span, look, caption: None };
         args.turntable.then(|| reel.fit_turntable(settings.framing, &points));

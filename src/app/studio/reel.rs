@@ -16,7 +16,6 @@ const ROW_WIDTH: f64 = 1920.0;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Span {
     pub start: f64,
-    /// Each frame lasts its whole share of a second, the last one too.
     pub frames: usize,
     pub fps: f64,
 }
@@ -26,8 +25,9 @@ impl Span {
         Self { start: take.start, frames: take.frames, fps: take.fps() }
     }
 
+    /// The last frame lasts as long as the others do, unless they are far-apart waypoints.
     pub fn seconds(&self) -> f64 {
-        self.frames as f64 / self.fps
+        self.frames.saturating_sub(1) as f64 / self.fps + self.fps.recip().min(0.1)
     }
 
     pub fn time(&self, elapsed: f64) -> f64 {
@@ -89,8 +89,10 @@ impl Reel {
             true => index as f64 / (count - 1) as f64,
             false => (index as f64 + 0.5) / count as f64,
         };
+        // Captured frames are truer than blends, but a few waypoints would each be drawn several times.
+        let snap = |frame: f64| if take.frames > 4 * count { frame.round() } else { frame };
         let times: Vec<f64> =
-            (0..count).map(|index| take.time((share(index) * (take.frames - 1) as f64).round() as usize)).collect();
+            (0..count).map(|index| take.start + snap(share(index) * (take.frames - 1) as f64) / take.fps()).collect();
         let strip = Strip::new(scene, &times, framing);
         let (camera, list) = (strip.camera(look.pixels()), DrawList::of_figure(scene, look.layers));
         Ok(Self { subject: Subject::Poses(strip, list), camera, span: Span::of(take), look, caption: None })

@@ -60,6 +60,8 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     };
     let start = if many.is_some() { values::shared_time(&args.pose)? } else { None };
 
+    #[cfg(unix)]
+    super::job::clean_up_on_signal()?;
     let event_loop = event_loop()?;
     let proxy = event_loop.create_proxy();
     // Sending fails only once the window has closed.

@@ -82,7 +82,7 @@ impl Export {
         };
         files::refuse_overwrite(path, self.asset.inputs())?;
         let mut report = Context::default();
-        files::write_atomically(path, |out| writer(self, out, &mut report))?;
+        files::write_atomically(path, |out| writer(self, out, &mut report).and_then(|()| self.progress.check()))?;
         Ok(report.take_notes())
     }
 

@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, dvec3};
 use rayon::prelude::*;
 
 use super::{Cast, DrawList, Framing, Layer, Layers, Part, Placing, SELECTION_COLOR, Scene, Setting};
-use crate::math::{Bounds, Camera, Ray};
-use crate::rig::{Asset, Edits};
+use crate::math::{Axis, Bounds, Camera, Ray};
+use crate::rig::{Asset, Edits, OpenOptions};
 
 /// In metres. A figure far from a person's size is scaled to it.
 const FIGURE_SIZE: f64 = 1.7;
@@ -77,9 +77,18 @@ impl Entry {
     }
 }
 
+/// What the command line says of every file.
+#[derive(Debug, Clone, Default)]
+pub struct Overrides {
+    pub options: OpenOptions,
+    pub up: Option<Axis>,
+    pub unit: Option<f64>,
+}
+
 pub struct Gallery {
     /// The files and folders that it was opened with.
     pub sources: Vec<std::path::PathBuf>,
+    pub overrides: Overrides,
     pub entries: Vec<Entry>,
     pub selected: Option<usize>,
     pub hovered: Option<usize>,
@@ -98,6 +107,7 @@ impl Gallery {
             columns: 1,
             entries: names.into_iter().map(|name| Entry { name, slot: Slot::Loading }).collect(),
             sources: Vec::new(),
+            overrides: Overrides::default(),
             selected: None,
             hovered: None,
             chosen: Vec::new(),
@@ -134,6 +144,7 @@ impl Gallery {
             hovered: None,
             chosen: self.chosen.clone(),
             sources: Vec::new(),
+            overrides: Overrides::default(),
             ..*self
         }
     }
