@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Editor;
-use crate::rig::{Asset, Clip};
+use crate::rig::{Asset, Clip, frame_at};
 use crate::scene::Gallery;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -76,7 +76,7 @@ impl Editor {
                 (2.0 * (clip.seconds / 2.0 + 1.0).round() * clip.fps) as usize
             }
             (_, Some(clip)) => clip.last_frame(),
-            _ => self.length().map_or(0, |(fps, seconds)| (seconds * fps + 1e-3) as usize),
+            _ => self.length().map_or(0, |(fps, seconds)| frame_at(seconds, fps)),
         }
     }
 
@@ -89,7 +89,7 @@ impl Editor {
     }
 
     pub fn frame(&self) -> usize {
-        self.length().map_or(0, |(fps, _)| ((self.playback.time * fps + 1e-3) as usize).min(self.last_frame()))
+        self.length().map_or(0, |(fps, _)| frame_at(self.playback.time, fps).min(self.last_frame()))
     }
 
     /// Pauses on a frame of the clip or, from rest, of the default clip.

@@ -1,13 +1,12 @@
-//! Files on disk: reading within the limits, and writing whole or not at all.
+//! Finding files on disk, and reading them within the limits.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::Result;
 use crate::error::bail;
 use crate::limits::MAX_FILE_BYTES;
-use crate::{Error, Result};
 
 /// In lower case.
 pub fn extension(path: &Path) -> String {
@@ -61,69 +60,4 @@ pub fn read_with_progress(path: &Path, report_share: impl Fn(f32)) -> Result<Vec
 
 pub fn read_text(path: &Path) -> Result<String> {
     Ok(encoding_rs::UTF_8.decode(&read(path)?).0.into_owned())
-}
-
-/// Fails if `output` is one of `inputs`, by whatever path.
-pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        return Err(
-            Error::new("this is an input file, which is never written over; choose another name").in_file(output)
-        );
-    }
-    Ok(())
-}
-
-/// Writes a temporary file beside `path`, and moves it into place once it is complete.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-    replace_atomically(path, |temporary| {
-        let mut writer = BufWriter::with_capacity(1 << 18, temporary.as_file());
-        write(&mut writer)?;
-        Ok(writer.flush()?)
-    })
-}
-
-/// The same for a writer that needs the temporary file's name.
-pub fn replace_atomically(path: &Path, write: impl FnOnce(&tempfile::NamedTempFile) -> Result<()>) -> Result<()> {
-    let attempt = || -> Result<()> {
-        // Through a link, the file that it points to is the one to replace.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        if !folder.is_dir() {
-            bail!("the folder {} does not exist", folder.display());
-        }
-        let existing = fs::metadata(&target).ok();
-        if existing.as_ref().is_some_and(|old| !old.is_file()) {
-            bail!("this is not a regular file, so it cannot be replaced");
-        }
-        let temporary = {
-            let mut known = temporaries();
-            let temporary =
-                tempfile::Builder::new().prefix(".skelview").make_in(folder, |path| File::create_new(path))?;
-            known.retain(|path| path.exists());
-            known.push(temporary.path().to_owned());
-            temporary
-        };
-        if let Some(old) = existing {
-            temporary.as_file().set_permissions(old.permissions())?;
-        }
-        write(&temporary)?;
-        temporary.as_file().sync_all()?;
-        temporary.persist(&target).map_err(|failure| failure.error)?;
-        Ok(())
-    };
-    attempt().map_err(|error| error.in_file(path))
-}
-
-/// The files that writes may still be filling.
-fn temporaries() -> MutexGuard<'static, Vec<PathBuf>> {
-    static PATHS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Removes what is half written, and lets no write start while `end_process` runs.
-pub fn abandon_writes(end_process: impl FnOnce()) {
-    let known = temporaries();
-    known.iter().for_each(|path| _ = fs::remove_file(path));
-    end_process();
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Contents, EXTENSIONS, contents, files};
+use super::{Contents, EXTENSIONS, files, meant_contents};
 use crate::error::bail;
 use crate::limits::MAX_FILES;
 use crate::{Error, Result};
@@ -52,9 +52,7 @@ fn add_folder(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
         let has_motions = paths.iter().any(|path| files::extension(path) == "amc");
         found.extend(paths.into_iter().filter(|path| match files::extension(path).as_str() {
             "asf" => !has_motions,
-            "toml" => {
-                contents(path) == Contents::Rig && files::read_text(path).is_ok_and(|text| text.contains("[[node]]"))
-            }
+            "toml" => meant_contents(path) == Contents::Rig,
             other => EXTENSIONS.contains(&other),
         }));
         check_count(found)?;

@@ -3,6 +3,7 @@
 mod acclaim;
 mod bvh;
 mod clip_file;
+mod contents;
 mod context;
 mod examples;
 mod export;
@@ -22,6 +23,7 @@ mod ros_log;
 mod scanner;
 mod toml_fields;
 mod urdf;
+mod writing;
 mod xacro;
 mod xml;
 
@@ -29,16 +31,16 @@ use std::io::Write;
 use std::path::Path;
 
 pub use clip_file::{clips_text, read as read_clips_text, write_clips};
+pub use contents::{Contents, contents, meant_contents};
 pub use examples::{EXAMPLES, Example, example};
 pub use export::{Export, Take};
-pub use files::{
-    abandon_writes, extension, read_text as file_text, refuse_overwrite, replace_atomically, write_atomically,
-};
+pub use files::{extension, read_text as file_text};
 pub use folders::{find_files, short_names};
 pub use motion::{Motion, is_motion_for, motion_from, read_motion};
 pub use pose_file::{pose_text, read_pose, read_pose_text, write_pose};
 pub use progress::Progress;
 pub use rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, edit_rig, optional_keys};
+pub use writing::{abandon_writes, refuse_overwrite, replace_atomically, write_atomically};
 
 use self::context::Context;
 use crate::error::bail;
@@ -97,44 +99,6 @@ fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset
 /// True for a note of the load report that means some of the motion is missing or mistimed.
 pub fn tells_of_damage(note: &str) -> bool {
     ["cut short", "`Frames:", "Frame Time"].iter().any(|words| note.contains(words))
-}
-
-/// What opening a file in the window should do.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Contents {
-    Rig,
-    Pose,
-    Motion,
-}
-
-pub fn contents(path: &Path) -> Contents {
-    let of_toml = |text: String| {
-        let source = toml_fields::Source::new(&text);
-        let root = source.parse().ok()?;
-        let has = |key: &str| root.get_ref().get(key).is_some();
-        let other = if has("joints") { Some(Contents::Pose) } else { has("clip").then_some(Contents::Motion) };
-        other.filter(|_| !has("node"))
-    };
-    match files::extension(path).as_str() {
-        "toml" => files::read_text(path).ok().and_then(of_toml).unwrap_or(Contents::Rig),
-        "csv" | "tsv" => Contents::Motion,
-        _ => Contents::Rig,
-    }
-}
-
-/// The same, but a TOML file that is missing or broken is a rig only if it looks like one.
-pub fn meant_contents(path: &Path) -> Contents {
-    let known = contents(path);
-    if known != Contents::Rig || files::extension(path) != "toml" {
-        return known;
-    }
-    let starts_nodes =
-        |line: &str| line.split(['[', ']', '=', ' ', '\t', '"', '\'']).find(|word| !word.is_empty()) == Some("node");
-    match files::read_text(path).unwrap_or_default() {
-        text if text.lines().any(starts_nodes) => Contents::Rig,
-        text if text.contains("[[clip") => Contents::Motion,
-        _ => Contents::Pose,
-    }
 }
 
 pub fn write_rig(path: &Path, asset: &Asset) -> Result<()> {

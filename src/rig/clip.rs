@@ -96,7 +96,7 @@ impl Clip {
 
     /// A clip of curves that lasts `seconds`.
     pub fn keyed(name: String, fps: f64, seconds: f64, tracks: Vec<Track>) -> Self {
-        let frames = ((seconds * fps + 1e-3) as usize).saturating_add(1);
+        let frames = frame_at(seconds, fps).saturating_add(1);
         Self { name, fps, seconds, frames, tracks, table: Table::default(), keyframes: None }
     }
 
@@ -142,7 +142,7 @@ impl Clip {
 
     /// The frame that is showing at `time`.
     pub fn frame_at(&self, time: f64) -> usize {
-        ((time * self.fps + 1e-3) as usize).min(self.last_frame())
+        frame_at(time, self.fps).min(self.last_frame())
     }
 
     /// The time of a frame, or an error that gives the range.
@@ -163,4 +163,9 @@ impl Clip {
         }
         Ok(time.min(self.seconds))
     }
+}
+
+/// The last frame that has begun by `time`. A time that rounding has left just short of a frame is in it.
+pub fn frame_at(time: f64, fps: f64) -> usize {
+    (time * fps + 1e-3) as usize
 }

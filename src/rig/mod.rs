@@ -18,7 +18,7 @@ use std::ops::Range;
 
 pub use asset::{Asset, Format, OpenOptions, Origin, Placement, RigSource};
 pub use builder::{BuildError, Culprit, RigBuilder};
-pub use clip::{Clip, Table, Track};
+pub use clip::{Clip, Table, Track, frame_at};
 pub use curve::{Curve, Ease, Key, Turns};
 pub use joint::{AngleUnit, Follows, Joint, JointKind};
 pub use keyframes::Keyframes;

@@ -4,6 +4,7 @@ mod annotations;
 mod camera_panel;
 mod curves;
 mod dialogs;
+mod export_choice;
 mod export_dialog;
 mod file_panel;
 mod frame_times;
@@ -30,7 +31,7 @@ use egui::{CentralPanel, Panel, Ui};
 
 pub use annotations::Annotations;
 pub use dialogs::{Dialog, Notice};
-pub use export_dialog::ExportChoice;
+pub use export_choice::ExportChoice;
 pub use frame_times::FrameTimes;
 pub use gallery::paint_labels;
 pub use lettering::{flat_overlay, paint_caption};

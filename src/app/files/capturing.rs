@@ -11,6 +11,7 @@ use crate::app::studio::{Look, Medium, Production, Reel, Span, Subject};
 use crate::editor::{Capture, CaptureKind, Editor};
 use crate::error::bail;
 use crate::formats::{self, Progress, Take};
+use crate::rig::frame_at;
 use crate::scene::{Cast, Framing, Scene};
 
 /// Returns what could not be as asked.
@@ -64,7 +65,7 @@ fn viewport(capture: &Capture, editor: &Editor, look: Look) -> Reel {
         Subject::one(posed(editor.scene().cast().clone(), editor), editor.layers, editor.traced_nodes(), editor.follow)
     });
     let (fps, seconds) = editor.length().unwrap_or((30.0, 0.0));
-    let frames = capture.frames.clone().unwrap_or(0..(seconds * fps + 1e-3) as usize + 1);
+    let frames = capture.frames.clone().unwrap_or(0..frame_at(seconds, fps) + 1);
     let span = match capture.kind {
         CaptureKind::Picture => Span { start: editor.playback.time, frames: 1, fps },
         _ => Span { start: frames.start as f64 / fps, frames: frames.len(), fps },

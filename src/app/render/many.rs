@@ -13,6 +13,7 @@ use crate::app::values;
 use crate::error::bail;
 use crate::formats::{self, Progress, Take};
 use crate::math::Camera;
+use crate::rig::frame_at;
 use crate::scene::{Gallery, Layer, Layers, Member, Slot};
 use crate::{Result, limits};
 
@@ -100,9 +101,9 @@ impl Order<'_> {
             entry.slot = Slot::of(member);
         }
         let (fps, seconds) = gallery.length();
-        let count = (seconds * fps + 1e-3) as usize + 1;
+        let count = frame_at(seconds, fps) + 1;
         let (first, end) =
-            values::frames(&args.frames)?.unwrap_or((start.map_or(0, |start| (start * fps + 1e-3) as usize), None));
+            values::frames(&args.frames)?.unwrap_or((start.map_or(0, |start| frame_at(start, fps)), None));
         let end = end.unwrap_or(count);
         if first >= end || end > count {
             bail!("the longest clip has frames 0..{count}, and ends at {} s", crate::words::number(seconds, 4));

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::context::Context;
-use super::{Progress, files};
+use super::{Progress, files, writing};
 use crate::error::bail;
 use crate::eval::{Moment, pose_at};
 use crate::rig::{Asset, Clip, Edits, Placement, Rig};
@@ -80,9 +80,9 @@ impl Export {
             "csv" => positions::write_csv,
             _ => return Err(Error::new("the name must end in .glb, .bvh, .npy or .csv").in_file(path)),
         };
-        files::refuse_overwrite(path, self.asset.inputs())?;
+        writing::refuse_overwrite(path, self.asset.inputs())?;
         let mut report = Context::default();
-        files::write_atomically(path, |out| writer(self, out, &mut report).and_then(|()| self.progress.check()))?;
+        writing::write_atomically(path, |out| writer(self, out, &mut report).and_then(|()| self.progress.check()))?;
         Ok(report.take_notes())
     }
 

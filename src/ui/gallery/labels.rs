@@ -15,8 +15,7 @@ pub fn paint_labels(painter: &Painter, rect: Rect, gallery: &Gallery, view: &Vie
         (Pen { painter, rect, clip_from_space: view.clip_from_world(), background }, FontId::proportional(11.5));
     let (ink, paper) = theme::ink_and_paper(background);
     let write = |place, anchor: Align2, text: String, color: Color32| {
-        let color =
-            if background.is_dark() || color == ink { color } else { color.lerp_to_gamma(Color32::BLACK, 0.42) };
+        let color = if color == ink { color } else { theme::legible_on(background.is_dark(), color) };
         let text = painter.layout_no_wrap(text, font.clone(), color);
         let rect = anchor.anchor_size(place, text.size());
         painter.rect_filled(rect.expand2(vec2(3.0, 0.5)), 3, paper);

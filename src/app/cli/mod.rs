@@ -1,0 +1,203 @@
+//! The commands, each with the options that are its own.
+
+mod input;
+mod options;
+
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+pub use input::Input;
+pub use options::{PoseOptions, ViewOptions};
+
+/// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
+#[derive(Debug, Parser)]
+#[command(version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub window: WindowArgs,
+}
+
+impl Cli {
+    /// Exits with code 2 on a bad command line.
+    pub fn read() -> Self {
+        // A misspelt command would otherwise be taken for a file.
+        let first =
+            std::env::args_os().nth(1).map(PathBuf::from).filter(|path| !path.exists() && path.extension().is_none());
+        if let Some(word) =
+            first.as_ref().and_then(|path| path.to_str()).filter(|word| word.chars().all(char::is_alphabetic))
+        {
+            let mut command = Self::command();
+            if word != "help" && command.find_subcommand(word).is_none() {
+                let message =
+                    crate::words::unknown("command", word, command.get_subcommands().map(|known| known.get_name()));
+                command.error(ErrorKind::InvalidSubcommand, message).exit();
+            }
+        }
+        let mut cli = Self::parse();
+        let (input, pose) = match &mut cli.command {
+            None => (&mut cli.window.input, &mut cli.window.pose),
+            Some(Command::Pose(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Info(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Render(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Explain(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Export(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Bench(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Completions { .. }) => return cli,
+        };
+        if let Err(message) = input.hand_over_companions(pose) {
+            Self::command().error(ErrorKind::ArgumentConflict, message).exit();
+        }
+        cli
+    }
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Print every node's world matrix and every joint's value, as JSON
+    Pose(PoseArgs),
+    /// Describe a file: its tree, joints, clips and load report
+    Info(InfoArgs),
+    /// Draw a picture or a film, with no display
+    Render(RenderArgs),
+    /// Print every matrix between a point of a node and its pixel
+    Explain(ExplainArgs),
+    /// Write the rig and its motion for another tool
+    Export(ExportArgs),
+    /// Time each stage of a frame on this machine
+    Bench(BenchArgs),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Debug, Clone, Args)]
+pub struct WindowArgs {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("source", |group| group.required(true)))]
+pub struct PoseArgs {
+    #[command(flatten)]
+    pub input: Input,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("source", |group| group.required(true)))]
+pub struct InfoArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("source", |group| group.required(true)))]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// The picture or film to write: a .png, .gif or .mp4
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Only these frames; B is left out
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time", "rest"])]
+    pub frames: Option<String>,
+    /// The film's frames a second, which do not change its speed [default: the clip's, up to 30]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub fps: Option<String>,
+    /// Play the motion N times, which slows a turntable down
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub repeat: Option<String>,
+    /// Take the camera once round the figure
+    #[arg(long)]
+    pub turntable: bool,
+    /// Take the camera along with the figure [default: if it travels, and there is no --target]
+    #[arg(long, conflicts_with = "no_follow")]
+    pub follow: bool,
+    /// Keep the camera still
+    #[arg(long)]
+    pub no_follow: bool,
+    /// Draw this node's path, in place of those of the hands, feet and head (repeatable)
+    #[arg(long, value_name = "NODE")]
+    pub trail: Vec<String>,
+    /// N moments of the clip side by side, from light to dark
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub poses: Option<String>,
+    /// A contact sheet, with a labelled cell for each file
+    #[arg(long)]
+    pub sheet: bool,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("source", |group| group.required(true)))]
+pub struct ExplainArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// The node to explain
+    #[arg(long, value_name = "NAME")]
+    pub node: String,
+    /// A point in the node's frame [default: its origin]
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    pub point: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("source", |group| group.required(true)))]
+pub struct ExportArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// A .glb or .bvh for the rig and its motion; a .npy or .csv for joint positions
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// Only these frames; B is left out
+    #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time", "rest"])]
+    pub frames: Option<String>,
+    /// The file's up axis, for .glb
+    #[arg(long, value_name = "x|y|z")]
+    pub up: Option<String>,
+    /// The length of one unit of the file, for .glb
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
+    pub unit: Option<String>,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+}
+
+#[derive(Debug, Args)]
+pub struct BenchArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Threads that pose a crowd [default: one a core]
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub threads: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+}

@@ -1,0 +1,106 @@
+//! The pose and view options, which several commands share.
+//!
+//! Values stay text here, and `values` reads them: a bad value exits 1, and only a bad command line exits 2.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+#[derive(Debug, Clone, Args)]
+#[command(next_help_heading = "Pose options, applied in this order")]
+pub struct PoseOptions {
+    /// Take the motion from another file
+    #[arg(long, value_name = "FILE")]
+    pub motion: Option<PathBuf>,
+    /// The clip [default: the first that has motion]
+    #[arg(long, value_name = "NAME|INDEX", allow_negative_numbers = true)]
+    pub clip: Option<String>,
+    /// A frame of the clip, counting from 0
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with = "time")]
+    pub frame: Option<String>,
+    /// A time in the clip
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub time: Option<String>,
+    /// Start from the rest pose, with no clip
+    #[arg(long, conflicts_with_all = ["motion", "clip", "frame", "time"])]
+    pub rest: bool,
+    /// Set the joints that a pose file names
+    #[arg(long = "pose", value_name = "FILE")]
+    pub pose_file: Option<PathBuf>,
+    /// Set a joint: 30, 30deg or 0.5rad (repeatable)
+    #[arg(long, value_name = "JOINT=VALUE")]
+    pub set: Vec<String>,
+    /// Bring a node to a point, in the file's own axes and units; ROLL,PITCH,YAW may follow (repeatable)
+    #[arg(long, value_name = "NODE=X,Y,Z")]
+    pub reach: Vec<String>,
+    /// For a sheet, whose clips differ in length: a moment past the end is the last.
+    #[arg(skip)]
+    pub holds_last: bool,
+}
+
+impl PoseOptions {
+    pub fn refuse_for_many(&self) -> crate::Result<()> {
+        if self.names_a_clip()
+            || self.rest
+            || self.pose_file.is_some()
+            || !self.set.is_empty()
+            || !self.reach.is_empty()
+        {
+            crate::error::bail!(
+                "--motion, --clip, --rest, --pose, --set and --reach are for one file, or for a --sheet of many"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn names_a_clip(&self) -> bool {
+        self.clip.is_some() || self.motion.is_some()
+    }
+}
+
+#[derive(Debug, Clone, Args)]
+#[command(next_help_heading = "View options (what is not given is chosen to fit the figure)")]
+pub struct ViewOptions {
+    /// The camera's angle in the XY plane, from +X
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
+    pub theta: Option<String>,
+    /// The camera's angle from +Z
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
+    pub phi: Option<String>,
+    /// From the camera to its target, in metres
+    #[arg(long, value_name = "U", allow_hyphen_values = true)]
+    pub distance: Option<String>,
+    /// The point of the world that the camera looks at
+    #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
+    pub target: Option<String>,
+    /// The vertical field of view [default: 35]
+    #[arg(long, value_name = "DEG", allow_hyphen_values = true)]
+    pub fov: Option<String>,
+    /// The distance of the near plane
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub near: Option<String>,
+    /// The distance of the far plane
+    #[arg(long, value_name = "F", allow_hyphen_values = true)]
+    pub far: Option<String>,
+    /// Project orthographically
+    #[arg(long)]
+    pub ortho: bool,
+    /// The size of the picture or window [default: 1280x720]
+    #[arg(long, value_name = "WxH")]
+    pub size: Option<String>,
+    /// The file's up axis
+    #[arg(long, value_name = "x|y|z")]
+    pub up: Option<String>,
+    /// The length of one unit of the file
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
+    pub unit: Option<String>,
+    /// The colour behind the figure
+    #[arg(long, value_name = "#rrggbb|white|transparent")]
+    pub background: Option<String>,
+    /// Show N figures, each at its own time in the clip
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub crowd: Option<String>,
+    /// Draw only these layers: shapes, bones, ground, axes, labels, trails, ghosts, collision, joints
+    #[arg(long, value_name = "LAYER,...")]
+    pub show: Option<String>,
+}

@@ -1,0 +1,48 @@
+//! Whether a file holds a rig, a pose or motion.
+
+use std::path::Path;
+
+use super::{files, toml_fields};
+
+/// What opening a file in the window should do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Contents {
+    Rig,
+    Pose,
+    Motion,
+}
+
+pub fn contents(path: &Path) -> Contents {
+    judged(path, |text| of_toml(text).unwrap_or(Contents::Rig))
+}
+
+/// The same, but a TOML file that is missing or broken is a rig only if it looks like one.
+pub fn meant_contents(path: &Path) -> Contents {
+    let starts_nodes =
+        |line: &str| line.split(['[', ']', '=', ' ', '\t', '"', '\'']).find(|word| !word.is_empty()) == Some("node");
+    let by_looks = |text: &str| match text {
+        _ if text.lines().any(starts_nodes) => Contents::Rig,
+        _ if text.contains("[[clip") => Contents::Motion,
+        _ => Contents::Pose,
+    };
+    judged(path, |text| of_toml(text).unwrap_or_else(|| by_looks(text)))
+}
+
+fn judged(path: &Path, judge_toml: impl Fn(&str) -> Contents) -> Contents {
+    match files::extension(path).as_str() {
+        "toml" => judge_toml(&files::read_text(path).unwrap_or_default()),
+        "csv" | "tsv" => Contents::Motion,
+        _ => Contents::Rig,
+    }
+}
+
+fn of_toml(text: &str) -> Option<Contents> {
+    // A rig can be large, and is about to be parsed anyway.
+    if text.lines().any(|line| line.starts_with("[[node]]")) {
+        return Some(Contents::Rig);
+    }
+    let source = toml_fields::Source::new(text);
+    let root = source.parse().ok()?;
+    let kinds = [("node", Contents::Rig), ("joints", Contents::Pose), ("clip", Contents::Motion)];
+    kinds.into_iter().find(|(key, _)| root.get_ref().get(*key).is_some()).map(|(_, kind)| kind)
+}
