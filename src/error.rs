@@ -3,13 +3,35 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::words::{is_unprintable, printable};
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Error {
+    pub kind: ErrorKind,
     pub message: String,
     pub file: Option<PathBuf>,
     pub place: Option<Box<Place>>,
+    /// The files that a failed read had come to name. They are inputs all the same.
+    pub input_files: Box<[PathBuf]>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum ErrorKind {
+    /// A file or a value is wrong.
+    Invalid,
+    /// A file is missing, or cannot be read or written.
+    Unavailable,
+    /// A size is past one of the stated limits.
+    PastLimit,
+    Interrupted,
+    /// A xacro expression failed, and the message quotes it.
+    Expression,
+    /// The output is one of the inputs.
+    Overwrite,
+    /// An export would hold these files or variables, which are from outside the model's folders.
+    OutsideData(Box<[String]>),
 }
 
 /// A position in a text. Lines and columns count from 1.
@@ -23,7 +45,22 @@ pub struct Place {
 
 impl Error {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), file: None, place: None }
+        Self { kind: ErrorKind::Invalid, message: message.into(), file: None, place: None, input_files: [].into() }
+    }
+
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// The file, the line and the cause, without the excerpt.
+    pub fn summary(&self) -> String {
+        let start = match (&self.file, &self.place) {
+            (Some(file), Some(place)) => format!("{}:{}:{}: ", file.display(), place.line, place.column),
+            (Some(file), None) => format!("{}: ", file.display()),
+            (None, Some(place)) => format!("line {}: ", place.line),
+            (None, None) => String::new(),
+        };
+        printable(&(start + &self.message))
     }
 
     /// An error at a byte offset of `text`.
@@ -45,23 +82,17 @@ impl Place {
         let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
         let left = before.rsplit(['\n', '\r']).next().unwrap_or_default();
         let column = left.chars().count() + 1;
-        let printable = |c: char| if c.is_control() { ' ' } else { c };
-        let left: String = left.chars().skip(column.saturating_sub(CONTEXT)).map(printable).collect();
+        let blanked = |c: char| if is_unprintable(c) { ' ' } else { c };
+        let left: String = left.chars().skip(column.saturating_sub(CONTEXT)).map(blanked).collect();
         let left = left.trim_start();
-        let right: String = after.chars().take_while(|c| !"\r\n".contains(*c)).take(CONTEXT).map(printable).collect();
+        let right: String = after.chars().take_while(|c| !"\r\n".contains(*c)).take(CONTEXT).map(blanked).collect();
         Self { line, column, excerpt: format!("    {left}{right}\n    {}^", " ".repeat(left.chars().count())) }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.file, &self.place) {
-            (Some(file), Some(place)) => write!(f, "{}:{}:{}: ", file.display(), place.line, place.column)?,
-            (Some(file), None) => write!(f, "{}: ", file.display())?,
-            (None, Some(place)) => write!(f, "line {}: ", place.line)?,
-            (None, None) => {}
-        }
-        f.write_str(&self.message)?;
+        f.write_str(&self.summary())?;
         match &self.place {
             Some(place) if place.excerpt.trim() != "^" => write!(f, "\n{}", place.excerpt),
             _ => Ok(()),
@@ -74,12 +105,15 @@ impl std::error::Error for Error {}
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         let text = error.to_string();
-        Self::new(text.split(" (os error").next().unwrap_or_default())
+        Self::new(text.split(" (os error").next().unwrap_or_default()).of_kind(ErrorKind::Unavailable)
     }
 }
 
 /// Returns early with a formatted [`Error`].
 macro_rules! bail {
+    (kind: $kind:ident, $($words:tt)*) => {
+        return Err($crate::Error::new(format!($($words)*)).of_kind($crate::ErrorKind::$kind))
+    };
     ($($words:tt)*) => { return Err($crate::Error::new(format!($($words)*))) };
 }
 pub(crate) use bail;

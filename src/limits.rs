@@ -12,14 +12,14 @@ pub const MAX_CROWD_NODES: usize = 40_000_000;
 
 pub fn check_node_count(count: usize) -> Result<()> {
     if count > MAX_NODES {
-        bail!("the rig has more nodes than the limit of 1,000,000 nodes");
+        bail!(kind: PastLimit, "the rig has more nodes than the limit of 1,000,000 nodes");
     }
     Ok(())
 }
 
 pub fn check_image_size([width, height]: [u32; 2]) -> Result<()> {
     if width.max(height) > MAX_IMAGE_SIDE {
-        bail!("{width}x{height} is past the limit of 16,384 pixels a side");
+        bail!(kind: PastLimit, "{width}x{height} is past the limit of 16,384 pixels a side");
     }
     if width.min(height) == 0 {
         bail!("{width}x{height} is empty: a picture needs at least one pixel a side");
@@ -29,7 +29,7 @@ pub fn check_image_size([width, height]: [u32; 2]) -> Result<()> {
 
 pub fn check_crowd(figures: usize, nodes: usize) -> Result<()> {
     if figures.saturating_mul(nodes) > MAX_CROWD_NODES {
-        bail!("{figures} figures of {nodes} nodes are past the limit of 40,000,000 nodes in a crowd");
+        bail!(kind: PastLimit, "{figures} figures of {nodes} nodes are past the limit of 40,000,000 nodes in a crowd");
     }
     Ok(())
 }

@@ -27,8 +27,26 @@ fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
 
 /// The start of a text that may be very long, fit to quote in a message.
 pub fn clipped(text: &str) -> String {
-    let start: String = text.chars().take(80).map(|c| if c.is_control() { '?' } else { c }).collect();
-    if text.chars().nth(80).is_some() { start + "…" } else { start }
+    let start: String = text.chars().take(80).collect();
+    printable(&start) + if text.chars().nth(80).is_some() { "…" } else { "" }
+}
+
+/// True for a character that can start a line, steer a terminal, or turn the text after it round.
+pub fn is_unprintable(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One line of plain text, with each unprintable character written as an escape such as `\n`.
+pub fn printable(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if is_unprintable(letter) {
+            plain.extend(letter.escape_default());
+        } else {
+            plain.push(letter);
+        }
+    }
+    plain
 }
 
 /// "`a`, `b` and 5 more"

@@ -46,14 +46,14 @@ pub fn as_person(bytes: &[u8]) {
     let Ok(person) = formats::read("a.bvh".as_ref(), bytes) else { return };
     for (source, target) in [(&person, &*HUMANOID), (&HUMANOID, &person)] {
         if let Ok(motion) = formats::motion_from(source, target) {
-            show(&target.clone().with_clips_first(motion.clips, motion.notes));
+            show(&target.clone().with_motion(motion));
         }
     }
 }
 
 pub fn as_motion(name: &str, bytes: &[u8]) {
     if let Ok(motion) = formats::read_motion(&written(name, bytes), &LEG) {
-        show(&LEG.clone().with_clips_first(motion.clips, motion.notes));
+        show(&LEG.clone().with_motion(motion));
     }
 }
 

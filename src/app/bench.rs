@@ -71,7 +71,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
     let threads = values::count("threads", &args.threads)?;
     if threads > Some(MOST_THREADS) {
-        bail!("--threads is past the limit of 1,024 threads");
+        bail!(kind: PastLimit, "--threads is past the limit of 1,024 threads");
     }
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads.unwrap_or(0))

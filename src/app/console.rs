@@ -1,31 +1,40 @@
 //! Standard output and standard error. Neither panics when its pipe closes.
 
 use std::io::{self, BufWriter, ErrorKind, Write};
+use std::path::Path;
 
-use crate::rig::Asset;
+use crate::rig::{Asset, Note, NoteKind};
+use crate::words::{count, is_unprintable, printable};
 use crate::{Error, Result};
 
-pub fn say(kind: &str, text: &str) {
-    // With standard error gone, there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{kind}: {}", printable(text));
+const MOST_WARNINGS_A_FILE: usize = 8;
+
+/// With standard error gone, there is nobody left to tell, so these cannot fail.
+pub fn complain(error: &Error) {
+    _ = writeln!(io::stderr(), "error: {error}");
 }
 
 pub fn warn(text: &str) {
-    say("warning", text);
+    _ = writeln!(io::stderr(), "warning: {}", printable(text));
 }
 
-/// A script would never see the load report, and so never learn that part of its motion is gone.
-pub fn warn_of_damage(asset: &Asset) {
-    warn_of_notes(asset, crate::formats::tells_of_damage);
+/// A script never sees the load report, so it is told of the notes of this kind.
+pub fn warn_of(kind: NoteKind, asset: &Asset) {
+    warn_of_notes(kind, &asset.path, &asset.notes);
+    for file in &asset.motion_files {
+        warn_of_notes(kind, &file.path, &file.notes);
+    }
 }
 
-pub fn warn_of_missing_looks(asset: &Asset) {
-    warn_of_notes(asset, |note| note.contains("laceholder") || note.contains("exture"));
-}
-
-fn warn_of_notes(asset: &Asset, matters: fn(&str) -> bool) {
-    let own = asset.notes.iter().filter(|note| !asset.motion_notes.contains(note));
-    own.filter(|note| matters(note)).for_each(|note| warn(&format!("{}: {note}", asset.path.display())));
+fn warn_of_notes(kind: NoteKind, path: &Path, notes: &[Note]) {
+    let notes: Vec<&Note> = notes.iter().filter(|note| note.kind == kind).collect();
+    for note in notes.iter().take(MOST_WARNINGS_A_FILE) {
+        warn(&format!("{}: {}", path.display(), note.brief()));
+    }
+    if notes.len() > MOST_WARNINGS_A_FILE {
+        let rest = count(notes.len() - MOST_WARNINGS_A_FILE, "more warning");
+        warn(&format!("{}: `skelview info` lists {rest}.", path.display()));
+    }
 }
 
 /// A reader that stops early, as `head` does, has had all that it wanted.
@@ -41,7 +50,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
 
 pub fn print_json(value: &serde_json::Value) -> Result<()> {
     print(|out| {
-        let Some(fields) = value.as_object() else { return writeln!(out, "{value}") };
+        let Some(fields) = value.as_object() else { return writeln!(out, "{}", printable_json(value)) };
         // One line for each field, or for each record of a list: short enough to read, and easy to search.
         for (index, (key, value)) in fields.iter().enumerate() {
             write!(out, "{}\n  \"{key}\": ", if index == 0 { "{" } else { "," })?;
@@ -50,7 +59,7 @@ pub fn print_json(value: &serde_json::Value) -> Result<()> {
                 .filter(|items| items.first().is_some_and(|item| item.is_object() || item.is_string()))
             {
                 Some(items) => print_lines(out, "[]", items)?,
-                None => write!(out, "{value}")?,
+                None => write!(out, "{}", printable_json(value))?,
             }
         }
         writeln!(out, "\n}}")
@@ -65,14 +74,22 @@ pub fn print_lines(
 ) -> io::Result<()> {
     write!(out, "{}", &brackets[..1])?;
     for (index, item) in items.into_iter().enumerate() {
-        write!(out, "{}\n    {item}", if index == 0 { "" } else { "," })?;
+        write!(out, "{}\n    {}", if index == 0 { "" } else { "," }, printable_json(item))?;
     }
     write!(out, "\n  {}", &brackets[1..])
 }
 
-/// Names come from files, and must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() && c != '\n' { '\u{fffd}' } else { c }).collect()
+/// The same JSON, with escapes also for the unprintable characters that JSON allows bare.
+fn printable_json(json: impl std::fmt::Display) -> String {
+    let mut plain = String::new();
+    for letter in json.to_string().chars() {
+        if is_unprintable(letter) {
+            plain += &format!("\\u{:04x}", u32::from(letter));
+        } else {
+            plain.push(letter);
+        }
+    }
+    plain
 }
 
 /// A number without the noise of its arithmetic: 12.34 from a 32-bit table prints as 12.34, and −0 as 0.

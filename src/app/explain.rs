@@ -6,13 +6,13 @@ use glam::{DMat4, DVec3};
 use serde_json::{Value, json};
 
 use super::cli::ExplainArgs;
-use super::console::{matrix_json, print, print_json, printable, warn};
+use super::console::{matrix_json, print, print_json, warn};
 use super::setup::Setup;
 use super::values::{self, ViewSettings};
 use crate::Result;
 use crate::math::{Factor, View, rows};
 use crate::scene::{Explanation, Journey};
-use crate::words::number;
+use crate::words::{number, printable};
 
 pub fn run(args: &ExplainArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;

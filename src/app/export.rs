@@ -1,20 +1,23 @@
 //! `skelview export`
 
 use super::cli::ExportArgs;
-use super::console::{warn, warn_of_damage};
+use super::console::{warn, warn_of};
 use super::job::with_progress;
 use super::setup::Setup;
 use super::values;
 use crate::Result;
-use crate::formats::Export;
+use crate::formats::{self, Export};
 use crate::math::Axis;
-use crate::rig::Placement;
+use crate::rig::{NoteKind, Placement};
 
 pub fn run(args: &ExportArgs) -> Result<()> {
     let (up, unit) =
         (values::option("up", &args.up, "x, y or z", Axis::from_name)?, values::positive("unit", &args.unit)?);
     let mut setup = Setup::new(&args.input, &args.pose)?;
-    warn_of_damage(&setup.asset);
+    formats::refuse_overwrite(&args.output, args.pose.pose_file.as_deref())?;
+    if Export::holds_shapes(&args.output) {
+        warn_of(NoteKind::Appearance, &setup.asset);
+    }
     // A clip that holds still has frames all the same.
     setup.clip = setup.clip.or(setup.asset.clips.iter().position(|clip| clip.frames > 0 && !args.pose.rest));
     let take = setup.take(&args.frames)?;
@@ -26,8 +29,11 @@ pub fn run(args: &ExportArgs) -> Result<()> {
         [&args.frames, &args.pose.clip, &args.pose.frame, &args.pose.time].iter().all(|given| given.is_none())
             && !args.pose.rest;
     let notes = with_progress(|progress| {
-        Export { asset, placement, edits, take, with_other_clips, progress }.write(&args.output)
+        Export { asset, placement, edits, take, with_other_clips, allows_outside: args.allow_outside, progress }
+            .write(&args.output)
     })?;
-    notes.iter().for_each(|note| warn(&format!("{}: {note}", args.output.display())));
+    for note in notes {
+        warn(&format!("{}: {}", args.output.display(), note.brief()));
+    }
     Ok(())
 }

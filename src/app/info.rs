@@ -6,13 +6,13 @@ use glam::DAffine3;
 use serde_json::{Value, json};
 
 use super::cli::InfoArgs;
-use super::console::{print, print_json, printable, tidy};
+use super::console::{print, print_json, tidy};
 use super::setup::Setup;
 use crate::Result;
 use crate::eval::{CompiledRig, pose_at};
 use crate::math::Bounds;
 use crate::rig::{Asset, Edits, Rig, Role};
-use crate::words::{count, number};
+use crate::words::{count, number, printable};
 
 pub fn run(args: &InfoArgs) -> Result<()> {
     let mut setup = Setup::new(&args.input, &args.pose)?;
@@ -52,7 +52,8 @@ fn as_json(asset: &Asset, pose: &[f64], bounds: Bounds) -> Value {
         "joints": joints.collect::<Value>(),
         "clips": clips.collect::<Value>(),
         "bounds": [bounds.min.to_array(), bounds.max.to_array()],
-        "notes": asset.notes,
+        "notes": asset.report().iter().map(ToString::to_string).collect::<Value>(),
+        "warnings": asset.report().iter().filter(|note| note.is_warning()).map(ToString::to_string).collect::<Value>(),
     })
 }
 
@@ -79,10 +80,14 @@ fn as_text(out: &mut dyn Write, asset: &Asset, pose: &[f64], bounds: Bounds) -> 
         writeln!(out, "  {index}  {}: {frames}, {seconds} s at {fps} fps", printable(&clip.name))?;
     }
     writeln!(out, "\nLoad report")?;
-    if asset.notes.is_empty() {
-        writeln!(out, "  Nothing was guessed, repaired or left out.")?;
+    let notes = asset.report();
+    if notes.is_empty() {
+        writeln!(out, "  There are no notes.")?;
     }
-    asset.notes.iter().try_for_each(|note| writeln!(out, "  {}", printable(note)))
+    for note in notes {
+        writeln!(out, "  {}{note}", if note.is_warning() { "Warning: " } else { "" })?;
+    }
+    Ok(())
 }
 
 fn joint_table(out: &mut dyn Write, rig: &Rig, pose: &[f64]) -> io::Result<()> {

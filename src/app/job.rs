@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::consts::signal::*;
 
-use super::console::say;
-use crate::Result;
+use super::console::complain;
 use crate::formats::{self, Progress};
+use crate::{Error, Result};
 
 #[cfg(unix)]
 const STOPS: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
@@ -46,7 +46,9 @@ pub fn with_progress<T>(job: impl FnOnce(Progress) -> Result<T>) -> Result<T> {
         };
         bar.finish_and_clear();
         if let signal @ 1.. = caught.load(Ordering::Relaxed) {
-            (!has_succeeded).then(|| say("error", "this was interrupted"));
+            if !has_succeeded {
+                complain(&Error::new("this was interrupted"));
+            }
             die_of(signal as c_int);
         }
     });

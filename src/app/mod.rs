@@ -36,7 +36,7 @@ pub fn main() -> ExitCode {
     };
     outcome.map_or_else(
         |error| {
-            console::say("error", &error.to_string());
+            console::complain(&error);
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,

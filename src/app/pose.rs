@@ -3,14 +3,13 @@
 use serde_json::json;
 
 use super::cli::PoseArgs;
-use super::console::{matrix_json, print, print_lines, tidy, warn_of_damage};
+use super::console::{matrix_json, print, print_lines, tidy};
 use super::setup::Setup;
 use crate::Result;
 use crate::eval::evaluate;
 
 pub fn run(args: &PoseArgs) -> Result<()> {
     let mut setup = Setup::new(&args.input, &args.pose)?;
-    warn_of_damage(&setup.asset);
     setup.reach(&args.pose, false)?;
     let (rig, pose) = (&setup.asset.rig, setup.pose());
     let worlds = evaluate(rig, &pose);

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use glam::dvec2;
 
 use super::cli::{Input, PoseOptions};
-use super::console::warn;
+use super::console::{warn, warn_of};
 use super::values::{self, ViewSettings};
 use crate::error::bail;
 use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
 use crate::formats::{Progress, Take};
 use crate::math::View;
-use crate::rig::{Asset, Clip, Edits};
+use crate::rig::{Asset, Clip, Edits, NoteKind};
 use crate::scene::{Cast, Scene, Setting};
 use crate::words::number;
 use crate::{Error, Result, formats, limits};
@@ -44,10 +44,9 @@ impl Setup {
     pub fn of_asset(mut asset: Asset, options: &PoseOptions) -> Result<Self> {
         if let Some(path) = &options.motion {
             let motion = formats::read_motion(path, &asset)?;
-            motion.notes.iter().for_each(|note| warn(&format!("{}: {note}", path.display())));
-            asset = asset.with_clips_first(motion.clips, motion.notes);
-            asset.motion_files.push(path.clone());
+            asset = asset.with_motion(motion);
         }
+        warn_of(NoteKind::Numbers, &asset);
 
         let mut setup = Self {
             clip: asset.default_clip().filter(|_| !options.rest),

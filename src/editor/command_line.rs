@@ -7,7 +7,7 @@ use crate::Result;
 use crate::error::bail;
 use crate::rig::{Edits, OpenOptions};
 use crate::scene::{Background, Gallery, Layer, Overrides};
-use crate::words::number;
+use crate::words::{clipped, is_unprintable, number};
 
 fn word(path: &Path) -> Result<String> {
     let Some(text) = std::path::absolute(path)?.to_str().map(String::from) else {
@@ -63,6 +63,9 @@ impl Editor {
             Background::Transparent => Some("--background=transparent".into()),
         });
         words.extend(["-o".into(), format!("view.{}", capture.extension)]);
+        if let Some(word) = words.iter().find(|word| word.contains(is_unprintable)) {
+            bail!("`{}` has a control character, which is not safe to paste into a terminal", clipped(word));
+        }
         // Two words read better, and need no quotes, unless the value could be taken for an option.
         let split = |word: String| match word
             .split_once('=')
@@ -113,7 +116,7 @@ impl Editor {
         // A clip that no one file holds is given joint by joint.
         let motion = match (self.playback.clip, &asset.motion_files[..]) {
             (Some(clip), _) if clip >= asset.borrowed_clips => Some((None, clip - asset.borrowed_clips)),
-            (Some(clip), [file]) if self.clips_text().is_empty() => Some((Some(file), clip)),
+            (Some(clip), [file]) if self.clips_text().is_empty() => Some((Some(&file.path), clip)),
             _ => None,
         };
         let mut values: Edits = self.edits().clone();

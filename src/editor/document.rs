@@ -7,7 +7,7 @@ use super::history::History;
 use super::{Editor, Playback};
 use crate::Result;
 use crate::formats::{RigEdit, clips_text, edit_rig};
-use crate::rig::{Asset, Clip, Edits, Rig, RigSource};
+use crate::rig::{Asset, Clip, Edits, Motion, Rig, RigSource};
 use crate::scene::{Framing, Layers};
 
 #[derive(Debug, Clone)]
@@ -46,7 +46,7 @@ fn own_clips_text(asset: &Asset) -> Arc<str> {
 impl Document {
     pub fn new(asset: Asset, opening: u64) -> Self {
         let clips_text = own_clips_text(&asset);
-        let (source, rig_path) = (asset.source.clone(), asset.files.first().cloned());
+        let (source, rig_path) = (asset.source.clone(), asset.inputs.read.first().cloned());
         let saved = Saved { source, rig_path, clips_text: clips_text.clone(), ..Saved::default() };
         Self {
             opening,
@@ -88,7 +88,7 @@ impl Document {
         let (old, new) = (&self.asset, asset.rig.clone());
         let renumbered = |clip: &Arc<Clip>| clip.renumbered(|joint| self.new_index(joint, &new, only_renames));
         let borrowed = old.clips[..old.borrowed_clips].iter().map(renumbered).collect();
-        let asset = asset.with_clips_first(borrowed, old.motion_notes.clone());
+        let asset = asset.with_clips_first(borrowed);
         let asset = Arc::new(Asset { motion_files: old.motion_files.clone(), ..asset });
         Self { clips_text: own_clips_text(&asset), ..self.posed_on(asset, only_renames) }
     }
@@ -181,9 +181,8 @@ impl Editor {
     }
 
     /// Puts clips from another file first, and plays the first of them.
-    pub fn add_clips(&mut self, clips: Vec<Clip>, notes: Vec<String>, file: PathBuf) {
-        let (mut asset, were_saved) = (self.asset().clone().with_clips_first(clips, notes), !self.has_unsaved_clips());
-        asset.motion_files.push(file);
+    pub fn add_motion(&mut self, motion: Motion) {
+        let (asset, were_saved) = (self.asset().clone().with_motion(motion), !self.has_unsaved_clips());
         self.document.set_asset(Arc::new(asset));
         if were_saved {
             self.mark_clips_saved(None);

@@ -75,6 +75,7 @@ impl Editor {
         let own = self.playback.clip.filter(|&clip| self.is_own_clip(clip));
         let (stem, fps) =
             self.clip().map_or(("keys".into(), NEW_CLIP_FPS), |clip| (format!("{} edit", clip.name), clip.fps));
+        let file = own.and_then(|own| asset.clips[own].file.clone());
         let name = match own {
             Some(own) => {
                 asset.borrowed_clips -= 1;
@@ -82,8 +83,9 @@ impl Editor {
             }
             None => crate::words::free_name(&stem, |name| asset.clips.iter().all(|clip| clip.name != name)),
         };
-        let clips: Vec<Clip> = (!is_empty).then(|| keyframes.into_clip(name, fps)).into_iter().collect();
-        self.document.set_asset(Arc::new(asset.with_clips_first(clips, Vec::new())));
+        let clips: Vec<Clip> =
+            (!is_empty).then(|| Clip { file, ..keyframes.into_clip(name, fps) }).into_iter().collect();
+        self.document.set_asset(Arc::new(asset.with_clips_first(clips)));
         (self.playback.clip, self.playback.playing) = ((!is_empty).then_some(0), false);
         self.update_scene();
     }

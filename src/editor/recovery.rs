@@ -37,7 +37,7 @@ impl Work {
             is_example: file.is_none(),
             arguments: asset.options.arguments.clone(),
             packages: asset.options.packages.iter().map(|(name, folder)| (name.clone(), absolute(folder))).collect(),
-            motion_files: asset.motion_files.iter().map(absolute).collect(),
+            motion_files: asset.motion_files.iter().map(|file| absolute(&file.path)).collect(),
             rig: asset.source.as_ref().filter(|_| document.has_unsaved_rig()).map(|source| source.text.clone()),
             pose: formats::pose_text(&asset.rig, &document.edits),
             clips: document.clips_text.to_string(),
@@ -69,8 +69,7 @@ impl Editor {
         let clips = (!work.clips.is_empty()).then(|| formats::read_clips_text(&work.clips, &edited.rig)).transpose()?;
         self.open(on_disk);
         let mut document = Document { edits, ..self.document.clone() };
-        document
-            .set_asset(Arc::new(edited.with_clips_first(clips.map_or(Vec::new(), |motion| motion.clips), Vec::new())));
+        document.set_asset(Arc::new(edited.with_clips_first(clips.unwrap_or_default())));
         self.show(document);
         let clip = work.moment.as_ref().and_then(|(name, time)| Some((self.asset().clip_named(name).ok()?, *time)));
         (self.playback.clip, self.playback.time) = clip.map_or((None, 0.0), |(clip, time)| (Some(clip), time));

@@ -1,10 +1,11 @@
 //! What is on disk, and what is not yet.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Editor;
 use crate::rig::{Asset, Rig, Track};
+use crate::scene::Gallery;
 
 impl Editor {
     pub fn has_unsaved_rig(&self) -> bool {
@@ -72,6 +73,15 @@ impl Editor {
     /// The file that the rig was read from or last saved to. An example has none.
     pub fn rig_path(&self) -> Option<&PathBuf> {
         self.document.saved.rig_path.as_ref()
+    }
+
+    /// Every file that is open in the window, or that one of those names.
+    pub fn input_files(&self) -> Vec<&Path> {
+        let mut files = self.gallery().map(Gallery::input_files).unwrap_or_default();
+        files.extend(self.asset().input_files());
+        files
+            .extend([self.rig_path(), self.pose_path(), self.clips_path()].into_iter().flatten().map(PathBuf::as_path));
+        files
     }
 
     pub fn pose_path(&self) -> Option<&PathBuf> {

@@ -6,39 +6,43 @@ use std::sync::Arc;
 
 use toml_edit::Value;
 
-use super::Motion;
+use super::context::Context;
 use super::pose_file::{joint_lines, joint_values};
 use super::toml_fields::{Field, Source};
 use crate::Result;
 use crate::error::bail;
-use crate::rig::{Clip, Ease, Keyframes, Rig};
+use crate::rig::{Clip, Ease, Keyframes, NoteKind, Rig};
 
-pub fn read(text: &str, rig: &Rig) -> Result<Motion> {
+pub fn read_clips_text(text: &str, rig: &Rig) -> Result<Vec<Clip>> {
+    read(text, rig, &mut Context::default())
+}
+
+pub(super) fn read(text: &str, rig: &Rig, context: &mut Context) -> Result<Vec<Clip>> {
     let source = Source::new(text);
     let document = source.parse()?;
     // A rig file may lend its clips to another rig with the same joints.
     let root = source.root(&document)?.only(&super::rig_file::TOP_KEYS)?;
-    let motion = read_clips(root, rig)?;
-    if motion.clips.is_empty() {
+    let clips = read_clips(root, rig, context)?;
+    if clips.is_empty() {
         bail!("the file has no [[clip]]");
     }
-    Ok(motion)
+    Ok(clips)
 }
 
-pub(super) fn read_clips(root: Field, rig: &Rig) -> Result<Motion> {
-    let mut motion = Motion { clips: Vec::new(), notes: Vec::new() };
+pub(super) fn read_clips(root: Field, rig: &Rig, context: &mut Context) -> Result<Vec<Clip>> {
+    let mut clips = Vec::new();
     let mut names = HashSet::new();
     for table in root.list("clip")? {
         let name = table.only(&["name", "fps", "ease", "key"])?.need("name")?;
         if !names.insert(name.name()?) {
             return Err(name.error(format!("clip `{}` is repeated: each clip needs a name of its own", name.name()?)));
         }
-        motion.clips.push(read_clip(table, name.name()?, rig, &mut motion.notes)?);
+        clips.push(read_clip(table, name.name()?, rig, context)?);
     }
-    Ok(motion)
+    Ok(clips)
 }
 
-fn read_clip(table: Field, name: &str, rig: &Rig, notes: &mut Vec<String>) -> Result<Clip> {
+fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Result<Clip> {
     let fps = table.optional("fps", Field::positive)?.unwrap_or(30.0);
     let ease = table.optional("ease", |ease| match ease.text()? {
         "smooth" => Ok(Ease::Smooth),
@@ -64,8 +68,11 @@ fn read_clip(table: Field, name: &str, rig: &Rig, notes: &mut Vec<String>) -> Re
             if merged.insert(joint, value).is_some() {
                 return Err(place.error(format!("two keys at {time} s both name `{}`", rig.joints()[joint].name)));
             }
-            let warning = rig.joints()[joint].limit_warning(value, rig.angle_unit()).filter(|_| warned.insert(joint));
-            notes.extend(warning.map(|warning| format!("In clip `{name}`, {warning}.")));
+            if let Some(warning) = rig.joints()[joint].limit_warning(value, rig.angle_unit())
+                && warned.insert(joint)
+            {
+                context.note(NoteKind::Numbers, format!("In clip `{name}`, {warning}."));
+            }
         }
         keyframes.keys.push((time, merged));
     }

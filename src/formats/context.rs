@@ -4,108 +4,182 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Progress, files};
+use encoding_rs::Encoding;
+
+use super::finder::Finder;
+use super::listings::Listings;
+use super::own_folders::OwnFolders;
+use super::paths::{real_path, written_path};
+use super::{Progress, files, text, xml};
 use crate::error::bail;
-use crate::rig::{OpenOptions, Shape, Texture};
-use crate::{Result, words};
+use crate::rig::{Inputs, Note, NoteKind, OpenOptions, OutsideData, Report, Shape, Texture};
+use crate::{Error, Result, words};
+
+/// Where a texture is sought if it is not where its name says.
+const TEXTURE_FOLDERS: [&str; 5] = ["", "textures", "Textures", "../textures", "../materials/textures"];
 
 #[derive(Default)]
 pub struct Context {
     pub options: OpenOptions,
     pub progress: Progress,
-    /// The other files that were read.
-    pub files: Vec<PathBuf>,
+    pub finder: Finder,
+    pub own_folders: OwnFolders,
     pub meshes: BTreeMap<PathBuf, Vec<Shape>>,
     textures: HashMap<PathBuf, Option<Arc<Texture>>>,
-    /// Each note once, with the things that it is about.
-    notes: Vec<(String, Vec<String>)>,
+    report: Report,
+    /// The file that was opened.
+    opened: PathBuf,
+    inputs: Inputs,
+    /// For each other file that was read, whether it gave only shapes.
+    gave_only_shapes: HashMap<PathBuf, bool>,
+    is_reading_shapes: bool,
 }
 
 impl Context {
-    pub fn note(&mut self, note: impl Into<String>) {
-        self.subjects(note.into());
-    }
-
-    /// Adds a name to a note that lists names, so that forty missing meshes make one line.
-    pub fn note_about(&mut self, note: impl Into<String>, name: &str) {
-        let subjects = self.subjects(note.into());
-        if !subjects.iter().rev().take(1000).any(|known| known == name) {
-            subjects.push(name.to_owned());
+    pub fn new(opened: &Path, options: &OpenOptions, listings: &Listings) -> Self {
+        let chosen = [opened].into_iter().chain(options.packages.values().map(PathBuf::as_path));
+        Self {
+            options: options.clone(),
+            finder: Finder::new(listings.clone(), chosen),
+            opened: opened.to_owned(),
+            inputs: Inputs { read: vec![opened.to_owned()], ..Inputs::default() },
+            ..Self::default()
         }
     }
 
-    fn subjects(&mut self, note: String) -> &mut Vec<String> {
-        const MOST_NOTES: usize = 200;
-        let note = if self.notes.len() < MOST_NOTES { note } else { "There were more faults like those".into() };
-        let index = self.notes.iter().position(|known| known.0 == note).unwrap_or(self.notes.len());
-        if index == self.notes.len() {
-            self.notes.push((note, Vec::new()));
-        }
-        &mut self.notes[index].1
+    pub fn note(&mut self, kind: NoteKind, text: impl Into<String>) {
+        self.report.note(self.weighed(kind), text);
     }
 
-    pub fn take_notes(&mut self) -> Vec<String> {
-        let sentence = |(note, names): (String, Vec<String>)| {
-            if names.is_empty() { note } else { format!("{note}: {}.", words::list_up_to(100, &names)) }
-        };
-        // What is missing from the picture matters most.
-        self.notes.sort_by_key(|note| !note.0.contains("laceholder"));
-        self.notes.drain(..).map(sentence).collect()
+    /// Adds a name to a note that lists names.
+    pub fn note_about(&mut self, kind: NoteKind, text: impl Into<String>, name: &str) {
+        self.report.note_about(self.weighed(kind), text, name);
+    }
+
+    /// Nothing in a mesh file can move a node of the rig that uses it.
+    fn weighed(&self, kind: NoteKind) -> NoteKind {
+        if self.is_reading_shapes && kind == NoteKind::Numbers { NoteKind::Detail } else { kind }
     }
 
     pub fn unique_names(&mut self, names: &mut [String]) {
-        words::make_unique(names).iter().for_each(|name| self.note_about("Repeated names were given a suffix", name));
+        for name in words::make_unique(names) {
+            self.note_about(NoteKind::Detail, "Repeated names were given a suffix", &name);
+        }
+    }
+
+    /// Runs `read`, whose files give only meshes and textures.
+    pub fn reading_shapes<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
+        let before = std::mem::replace(&mut self.is_reading_shapes, true);
+        let outcome = read(self);
+        self.is_reading_shapes = before;
+        outcome
+    }
+
+    /// Records that the model names this file, and gives its path if it exists.
+    pub fn find(&mut self, path: &Path) -> Option<PathBuf> {
+        let found = self.finder.existing(path);
+        if self.finder.may_look_at(path) {
+            self.inputs.named.insert(found.clone().unwrap_or_else(|| path.to_owned()));
+        }
+        found
+    }
+
+    pub fn note_use_of_environment(&mut self, what: String) {
+        self.inputs.outside.insert(OutsideData::Environment(what));
     }
 
     /// Reads a file that another one names.
     pub fn read(&mut self, path: &Path) -> Result<Vec<u8>> {
-        if cfg!(windows)
-            && path.to_string_lossy().replace('/', "\\").starts_with("\\\\")
-            && !path.to_string_lossy().starts_with("\\\\?\\")
-        {
-            bail!("network paths are never read");
+        if !self.finder.may_look_at(path) {
+            bail!(kind: Unavailable, "network paths are read only on the share that the file was opened from");
         }
+        self.inputs.named.insert(path.to_owned());
         let bytes = files::read(path).map_err(|error| error.in_file(path))?;
-        if !self.files.iter().any(|known| known == path) {
-            self.files.push(path.to_owned());
-        }
+        *self.gave_only_shapes.entry(path.to_owned()).or_insert_with(|| {
+            self.inputs.read.push(path.to_owned());
+            true
+        }) &= self.is_reading_shapes;
         files::refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(path))?;
         Ok(bytes)
     }
 
     pub fn read_text(&mut self, path: &Path) -> Result<String> {
-        Ok(encoding_rs::UTF_8.decode(&self.read(path)?).0.into_owned())
+        let bytes = self.read(path)?;
+        Ok(self.decode(&bytes).into_owned())
     }
 
-    /// An image that a file in `folder` names. If it is not where the name says, it is sought near that file.
+    pub fn decode<'a>(&mut self, bytes: &'a [u8]) -> std::borrow::Cow<'a, str> {
+        let (text, encoding) = text::decode(bytes);
+        self.note_encoding(encoding);
+        text
+    }
+
+    pub fn parse_xml(&mut self, path: &Path, bytes: &[u8]) -> Result<xml::Element> {
+        let (text, encoding) = text::decode_declared(bytes, xml::declared_encoding(bytes));
+        self.note_encoding(encoding);
+        xml::parse(path, text.into_owned())
+    }
+
+    pub fn note_encoding(&mut self, encoding: &'static Encoding) {
+        if !encoding.name().starts_with("UTF") {
+            self.note(NoteKind::Guess, format!("The text is not UTF-8, and was read as {}.", encoding.name()));
+        }
+    }
+
+    /// The image that a file in `folder` names. If it is not where the name says, it is sought near that file.
+    pub fn find_texture(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let written = written_path(name);
+        self.find(&folder.join(&written)).or_else(|| {
+            let mut nearby = TEXTURE_FOLDERS.iter().map(|near| folder.join(near).join(files::name(&written)));
+            let found = nearby.find_map(|path| self.finder.existing(&path).filter(|path| path.is_file()))?;
+            self.find(&found)
+        })
+    }
+
     pub fn texture_file(&mut self, folder: &Path, name: &str) -> Option<Arc<Texture>> {
-        let name = name.trim().trim_start_matches("file://").replace('\\', "/");
-        let base = name.rsplit('/').next().unwrap_or_default();
-        let nearby = ["", "textures", "Textures", "../textures", "../materials/textures"]
-            .map(|near| folder.join(near).join(base));
-        let named = Some(folder.join(&name)).filter(|_| !name.starts_with("//"));
-        let Some(path) = named.into_iter().chain(nearby).find_map(|path| files::existing(&path)) else {
-            self.note_about("These textures were not found, so plain colours are shown", base);
+        let base = files::name(&written_path(name));
+        let Some(path) = self.find_texture(folder, name) else {
+            self.note_about(NoteKind::Appearance, "These textures were not found, so plain colours are shown", &base);
             return None;
         };
         if !self.textures.contains_key(&path) {
-            let bytes = self.read(&path);
-            let texture = self.texture(base, bytes).map(Arc::new);
+            let bytes = self.reading_shapes(|context| context.read(&path));
+            let texture = self.texture(&base, bytes).map(Arc::new);
             self.textures.insert(path.clone(), texture);
         }
         self.textures[&path].clone()
     }
 
     pub fn texture(&mut self, name: &str, bytes: Result<Vec<u8>>) -> Option<Texture> {
-        let texture = bytes.and_then(|bytes| Texture::new(name.to_owned(), bytes));
-        texture.map_err(|error| self.note_about(format!("These textures are left out ({})", error.message), name)).ok()
+        match bytes.and_then(|bytes| Texture::new(name.to_owned(), bytes)) {
+            Ok(texture) => Some(texture),
+            Err(error) => {
+                self.note_about(NoteKind::Appearance, format!("These textures are left out ({})", error.message), name);
+                None
+            }
+        }
     }
-}
 
-pub fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(Path::new(""))
-}
+    /// The load report, and the files that were read or named.
+    pub fn finish(mut self) -> (Vec<Note>, Inputs) {
+        if !self.gave_only_shapes.is_empty() {
+            self.own_folders.add_model(&self.opened);
+            for folder in self.options.packages.values() {
+                self.own_folders.add_chosen(folder);
+            }
+        }
+        for (path, &is_shape) in &self.gave_only_shapes {
+            if !self.own_folders.contains(path) {
+                let outside = if is_shape { OutsideData::Shape } else { OutsideData::File };
+                self.inputs.outside.insert(outside(real_path(path)));
+            }
+        }
+        (self.report.into_notes(), self.inputs)
+    }
 
-pub fn unescape_uri(uri: &str) -> String {
-    percent_encoding::percent_decode_str(uri).decode_utf8_lossy().into_owned()
+    /// Gives the error of a failed read its file, and all that had been named by then.
+    pub fn failure(&self, error: Error) -> Error {
+        let input_files = self.inputs.files().map(Path::to_owned).chain(error.input_files.clone()).collect();
+        Error { input_files, ..error.in_file(&self.opened) }
+    }
 }

@@ -1,8 +1,8 @@
-//! Finding files on disk, and reading them within the limits.
+//! Reading files within the limits.
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::Result;
 use crate::error::bail;
@@ -17,18 +17,8 @@ pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The file at `path`. Files made on Windows often name one another in the wrong letter case.
-pub fn existing(path: &Path) -> Option<PathBuf> {
-    if path.exists() {
-        return Some(path.to_owned());
-    }
-    let name = path.file_name()?;
-    let entries = fs::read_dir(path.parent()?.join(".")).ok()?;
-    entries
-        .flatten()
-        .map(|entry| entry.file_name())
-        .find(|other| other.eq_ignore_ascii_case(name))
-        .map(|found| path.with_file_name(found))
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<()> {
@@ -49,7 +39,7 @@ pub fn read_with_progress(path: &Path, report_share: impl Fn(f32)) -> Result<Vec
         bail!("this is {}, not a regular file", if metadata.is_dir() { "a folder" } else { "a device or a pipe" });
     }
     if metadata.len() > MAX_FILE_BYTES {
-        bail!("the file is larger than the limit of 2 GiB a file");
+        bail!(kind: PastLimit, "the file is larger than the limit of 2 GiB a file");
     }
     let (mut file, mut bytes) = (File::open(path)?.take(metadata.len()), Vec::with_capacity(metadata.len() as usize));
     while file.by_ref().take(16 << 20).read_to_end(&mut bytes)? > 0 {
@@ -59,5 +49,5 @@ pub fn read_with_progress(path: &Path, report_share: impl Fn(f32)) -> Result<Vec
 }
 
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(encoding_rs::UTF_8.decode(&read(path)?).0.into_owned())
+    Ok(super::text::decode(&read(path)?).0.into_owned())
 }

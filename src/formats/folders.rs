@@ -26,7 +26,7 @@ pub fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 fn check_count(found: &[PathBuf]) -> Result<()> {
     if found.len() > MAX_FILES {
-        bail!("there are more files than the limit of 10,000 at once");
+        bail!(kind: PastLimit, "there are more files than the limit of 10,000 at once");
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::context::Context;
 use crate::error::bail;
-use crate::rig::{AngleUnit, Clip, Curve, Ease, Rig, Track};
+use crate::rig::{AngleUnit, Clip, Curve, Ease, NoteKind, Rig, Track};
 use crate::{Error, Result, words};
 
 const TIME_NAMES: [&str; 10] =
@@ -49,17 +49,6 @@ fn column(heading: &str, rig: &Rig) -> Column {
     }
 }
 
-/// True if a heading with unreadable bytes may be a joint's: in its name, or as the sign for degrees.
-fn is_garbled_joint(heading: &str, rig: &Rig) -> bool {
-    let plain = |text: &str| text.chars().filter(char::is_ascii).collect::<String>();
-    heading.contains(char::REPLACEMENT_CHARACTER)
-        && (matches!(column(&heading.replace(char::REPLACEMENT_CHARACTER, "°"), rig), Column::Joint(..))
-            || rig
-                .joints()
-                .iter()
-                .any(|joint| !joint.name.is_ascii() && plain(heading).starts_with(&plain(&joint.name))))
-}
-
 /// Logs stamp rows with the time since 1970, whose size tells its unit. Any other time is in seconds.
 fn clock_unit(time: f64) -> f64 {
     [1e-3, 1e-6, 1e-9].into_iter().find(|unit| (1e9..1e10).contains(&(time * unit))).unwrap_or(1.0)
@@ -83,8 +72,7 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         records(text, delimiter).take(20).enumerate().map(move |(row, record)| (delimiter, row, record))
     });
     let joints_in = |record: &csv::StringRecord| {
-        let is_joint =
-            |heading: &&str| matches!(column(heading, rig), Column::Joint(..)) || is_garbled_joint(heading, rig);
+        let is_joint = |heading: &&str| matches!(column(heading, rig), Column::Joint(..));
         record.iter().take(5000).filter(is_joint).count()
     };
     let best = candidates.max_by_key(|(_, row, record)| (joints_in(record), std::cmp::Reverse(*row), record.len()));
@@ -109,27 +97,30 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
                 return Err(fault(&header, format!("joint `{heading}` has two columns")));
             }
             Column::Joint(joint, _) if rig.joints()[joint].follows.is_some() => {
-                context.note_about("These joints follow others, so their columns are not used", heading);
+                context.note_about(
+                    NoteKind::Numbers,
+                    "These joints follow others, so their columns are not used",
+                    heading,
+                );
                 *column = Column::Other;
             }
-            Column::Other if is_garbled_joint(heading, rig) => {
-                let cause =
-                    format!("the heading `{heading}` has bytes that are not UTF-8; save the table as CSV UTF-8");
-                return Err(fault(&header, cause));
+            Column::Other if !heading.is_empty() => {
+                context.note_about(NoteKind::Numbers, "These columns match no joint", heading)
             }
-            Column::Other if !heading.is_empty() => context.note_about("These columns match no joint", heading),
             _ => {}
         }
     }
     let unnamed =
         rig.joints().iter().enumerate().filter(|(index, joint)| joint.follows.is_none() && !named.contains(index));
-    unnamed.for_each(|(_, joint)| context.note_about("These joints have no column, and stay at rest", &joint.name));
+    unnamed.for_each(|(_, joint)| {
+        context.note_about(NoteKind::Detail, "These joints have no column, and stay at rest", &joint.name)
+    });
     let clock = columns
         .iter()
         .enumerate()
         .find_map(|(index, column)| if let Column::Time(unit) = *column { Some((index, unit)) } else { None });
     if clock.is_none() {
-        context.note("There is no `time` column, so the rows play at 30 a second.");
+        context.note(NoteKind::Numbers, "There is no `time` column, so the rows play at 30 a second.");
     }
 
     let (mut points, mut times) = (vec![Vec::new(); columns.len()], Vec::<f64>::new());
@@ -141,7 +132,7 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         let is_short = columns.iter().skip(record.len()).any(|column| *column != Column::Other);
         let start = record.position().map_or(0, |position| position.byte() as usize);
         if is_short && !times.is_empty() && !text.get(start..).unwrap_or_default().trim_start().contains(['\n', '\r']) {
-            context.note("The last row is cut short, and is left out.");
+            context.note(NoteKind::Numbers, "The last row is cut short, and is left out.");
             break;
         }
         if is_short || record.iter().skip(columns.len()).any(|extra| !extra.is_empty()) {
@@ -177,7 +168,7 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         let Column::Joint(joint, _) = *column else { continue };
         if points.iter().any(|point| !rig.joints()[joint].allows(point.1)) {
             let note = format!("These joints go outside their limits (a bare angle is in {})", rig.angle_unit().name());
-            context.note_about(note, &rig.joints()[joint].name);
+            context.note_about(NoteKind::Numbers, note, &rig.joints()[joint].name);
         }
         tracks.push(Track::Curve { joint, curve: Curve::through(&points, Ease::Linear) });
     }

@@ -9,18 +9,24 @@ mod examples;
 mod export;
 mod fbx;
 mod files;
+mod finder;
 mod folders;
+mod gaps;
 mod gltf;
 mod guess;
 mod joint_csv;
+mod listings;
 mod meshes;
 mod motion;
+mod own_folders;
 mod packages;
+mod paths;
 mod pose_file;
 mod progress;
 mod rig_file;
 mod ros_log;
 mod scanner;
+mod text;
 mod toml_fields;
 mod urdf;
 mod writing;
@@ -30,13 +36,14 @@ mod xml;
 use std::io::Write;
 use std::path::Path;
 
-pub use clip_file::{clips_text, read as read_clips_text, write_clips};
+pub use clip_file::{clips_text, read_clips_text, write_clips};
 pub use contents::{Contents, contents, meant_contents};
 pub use examples::{EXAMPLES, Example, example};
 pub use export::{Export, Take};
 pub use files::{extension, read_text as file_text};
 pub use folders::{find_files, short_names};
-pub use motion::{Motion, is_motion_for, motion_from, read_motion};
+pub use listings::Listings;
+pub use motion::{is_motion_for, motion_from, read_motion};
 pub use pose_file::{pose_text, read_pose, read_pose_text, write_pose};
 pub use progress::Progress;
 pub use rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, edit_rig, optional_keys};
@@ -56,24 +63,29 @@ pub fn open(path: &Path) -> Result<Asset> {
 }
 
 pub fn open_with(path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
+    open_among(path, options, progress, &Listings::default())
+}
+
+/// The same for one of many files, which share `listings` so that no folder is listed twice.
+pub fn open_among(path: &Path, options: &OpenOptions, progress: &Progress, listings: &Listings) -> Result<Asset> {
+    let mut context = Context::new(path, options, listings);
+    context.progress = progress.clone();
     let bytes = files::read_with_progress(path, |share| progress.set("reading", 0.2 * share))
-        .map_err(|error| error.in_file(path))?;
-    let mut context = Context::default();
-    (context.options, context.progress) = (options.clone(), progress.clone());
+        .map_err(|error| context.failure(error))?;
     read_in(path, &bytes, context)
 }
 
 /// Reads `bytes` as the contents of the file `path`.
 pub fn read(path: &Path, bytes: &[u8]) -> Result<Asset> {
-    read_in(path, bytes, Context::default())
+    read_in(path, bytes, Context::new(path, &OpenOptions::default(), &Listings::default()))
 }
 
 fn read_in(path: &Path, bytes: &[u8], mut context: Context) -> Result<Asset> {
     context.progress.set("parsing", 0.2);
-    let mut asset = read_format(path, bytes, &mut context).map_err(|error| error.in_file(path))?;
-    asset.notes.extend(context.take_notes());
-    let files = [path.to_owned()].into_iter().chain(context.files).collect();
-    Ok(Asset { path: path.to_owned(), files, options: context.options, ..asset })
+    let asset = read_format(path, bytes, &mut context).map_err(|error| context.failure(error))?;
+    let options = context.options.clone();
+    let (notes, inputs) = context.finish();
+    Ok(Asset { path: path.to_owned(), notes, inputs, options, ..asset })
 }
 
 fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
@@ -81,24 +93,16 @@ fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset
     let read_text = match files::extension(path).as_str() {
         "glb" | "gltf" | "vrm" | "vrma" => return gltf::read(path, bytes, context),
         "fbx" => return fbx::read(path, bytes, context),
-        "bvh" => |path: &Path, text: &str, _: &mut Context| bvh::read(text, &files::stem(path)),
+        "urdf" | "xacro" | "xml" => return urdf::read(path, bytes, context),
+        "bvh" => bvh::read,
         "toml" => rig_file::read,
         "asf" => acclaim::read_asf,
         "amc" => acclaim::read_amc,
-        "urdf" | "xacro" | "xml" => urdf::read,
         "csv" | "tsv" => bail!("a table of joint values has no rig; open the rig and give this file with --motion"),
         _ => bail!("this is not a kind of file that skelview reads: it reads .{}", EXTENSIONS.join(", .")),
     };
-    let (text, _, had_stray_bytes) = encoding_rs::UTF_8.decode(bytes);
-    if had_stray_bytes {
-        context.note("Some bytes are not UTF-8, and were read as replacement characters.");
-    }
+    let text = context.decode(bytes);
     read_text(path, &text, context)
-}
-
-/// True for a note of the load report that means some of the motion is missing or mistimed.
-pub fn tells_of_damage(note: &str) -> bool {
-    ["cut short", "`Frames:", "Frame Time"].iter().any(|words| note.contains(words))
 }
 
 pub fn write_rig(path: &Path, asset: &Asset) -> Result<()> {

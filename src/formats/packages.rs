@@ -1,79 +1,132 @@
-//! Finds ROS packages with no ROS.
+//! Finds ROS packages with no ROS, and the files that a robot names in them.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use super::context::folder_of;
+use super::context::Context;
+use super::finder::Finder;
+use super::paths::{folder_of, real_path, written_path};
 use super::{files, xml};
 
 /// How far up from the robot's file its workspace may be.
 const MOST_ANCESTORS: usize = 6;
+/// How far up from it a misnamed file is sought.
+const NEAR_ANCESTORS: usize = 3;
 /// A folder with more entries is a home or a downloads folder, not a workspace, so manifests are not read there.
 const MOST_SIBLINGS: usize = 500;
 
 pub struct Packages {
+    finder: Finder,
     /// The robot file's folder, and those above it.
     ancestors: Vec<PathBuf>,
+    /// The robot file's name without its extensions.
+    model_name: String,
     known: HashMap<String, Option<PathBuf>>,
     given: BTreeMap<String, PathBuf>,
     /// The package that each file stands in.
     owners: HashMap<PathBuf, String>,
+    workspace: Workspace,
 }
 
 impl Packages {
-    pub fn new(file: &Path, given: &BTreeMap<String, PathBuf>) -> Self {
-        let folder = folder_of(file).join(".").canonicalize().unwrap_or_else(|_| folder_of(file).to_owned());
+    pub fn new(file: &Path, given: &BTreeMap<String, PathBuf>, finder: Finder) -> Self {
         Self {
-            ancestors: folder.ancestors().map(Path::to_owned).collect(),
+            finder,
+            ancestors: real_path(folder_of(file)).ancestors().map(Path::to_owned).collect(),
+            model_name: files::name(file).split('.').next().unwrap_or_default().to_owned(),
             known: HashMap::new(),
             given: given.clone(),
             owners: HashMap::new(),
+            workspace: Workspace::default(),
         }
     }
 
-    /// What the user gave; then an ancestor that is the package; then their siblings; then the rest of the
-    /// workspace. A folder whose package.xml gives it another name comes last.
-    pub fn find(&mut self, name: &str) -> Option<PathBuf> {
-        let (ancestors, given) = (&self.ancestors, &self.given);
-        let is_declared = |folder: &PathBuf| manifest_name(folder).as_deref() == Some(name);
-        let is_called_so = |folder: &PathBuf| folder.file_name().is_some_and(|own| own == name) && folder.is_dir();
-        let as_package = |folder: &PathBuf| match manifest_name(folder) {
-            Some(declared) => (declared == name).then(|| folder.clone()),
-            // A repository often has the name of one of the packages in it.
-            None => is_called_so(folder).then(|| find_below(folder, is_declared).unwrap_or_else(|| folder.clone())),
-        };
-        let among_children = |folder: &PathBuf| {
-            as_package(&folder.join(name)).or_else(|| subfolders(folder).into_iter().find(is_declared))
-        };
-        let near = || ancestors.iter().take(MOST_ANCESTORS);
-        let search = || {
-            (given.get(name).cloned())
-                .or_else(|| ancestors.iter().find_map(as_package))
-                .or_else(|| near().find_map(among_children))
-                .or_else(|| find_below(near().find(|folder| folder.ends_with("src"))?, is_declared))
-                .or_else(|| ancestors.iter().cloned().chain(near().map(|folder| folder.join(name))).find(is_called_so))
-        };
-        self.known.entry(name.to_owned()).or_insert_with(search).clone()
+    /// The folders of the packages that have been asked for.
+    pub fn found(&self) -> impl Iterator<Item = &PathBuf> {
+        self.known.values().flatten()
     }
 
-    /// The file that a robot's `filename` names, if it is there.
-    pub fn resolve(&mut self, uri: &str) -> Option<PathBuf> {
+    pub fn find(&mut self, name: &str) -> Option<PathBuf> {
+        if !self.known.contains_key(name) {
+            let found = self.given.get(name).cloned().or_else(|| self.search(name));
+            self.known.insert(name.to_owned(), found);
+        }
+        self.known[name].clone()
+    }
+
+    /// An ancestor that is the package; then their siblings; then the rest of the workspace. A folder whose
+    /// package.xml gives it another name comes last.
+    fn search(&self, name: &str) -> Option<PathBuf> {
+        // Joined to a folder, a path would lead anywhere.
+        if name.contains(['/', '\\', ':']) {
+            return None;
+        }
+        let (ancestors, workspace) = (&self.ancestors, &self.workspace);
+        let is_called_so = |folder: &PathBuf| folder.file_name().is_some_and(|own| own == name) && folder.is_dir();
+        let as_package = |folder: &PathBuf| match workspace.declared_name(folder) {
+            Some(declared) => (declared == name).then(|| folder.clone()),
+            // A repository often has the name of one of the packages in it.
+            None => is_called_so(folder).then(|| workspace.find_below(folder, name).unwrap_or_else(|| folder.clone())),
+        };
+        let among_children = |folder: &PathBuf| {
+            as_package(&folder.join(name))
+                .or_else(|| workspace.subfolders(folder).iter().find(|child| workspace.declares(child, name)).cloned())
+        };
+        let near = || ancestors.iter().take(MOST_ANCESTORS);
+        (ancestors.iter().find_map(as_package))
+            .or_else(|| near().find_map(among_children))
+            .or_else(|| workspace.find_below(near().find(|folder| folder.ends_with("src"))?, name))
+            .or_else(|| ancestors.iter().cloned().chain(near().map(|folder| folder.join(name))).find(is_called_so))
+    }
+
+    /// The path that a robot's `filename` stands for, whether or not a file is there.
+    pub fn path_of(&mut self, uri: &str) -> Option<PathBuf> {
         let uri = uri.trim().replace('\\', "/");
-        let (scheme, rest) = uri.split_once("://").unwrap_or(("file", &uri));
-        match (scheme, rest.split_once('/')) {
-            ("package" | "model", Some((name, inside))) => {
-                files::existing(&self.find(name)?.join(inside.trim_start_matches('/')))
+        match uri.split_once("://") {
+            Some(("package" | "model", rest)) => {
+                let (name, inside) = rest.split_once('/')?;
+                Some(self.find(name)?.join(inside.trim_start_matches('/')))
             }
-            ("file", _) if !rest.starts_with("//") => files::existing(&self.ancestors[0].join(rest)),
-            _ => None,
+            Some(("file", _)) | None => Some(self.ancestors[0].join(written_path(&uri))),
+            Some(_) => None,
+        }
+    }
+
+    /// The same, if the file is there.
+    pub fn resolve(&mut self, uri: &str) -> Option<PathBuf> {
+        let path = self.path_of(uri)?;
+        self.finder.existing(&path)
+    }
+
+    /// Records every file that an element names, whether it is for a link, for Gazebo, or in a macro that is not used.
+    pub fn name_files(&mut self, root: &xml::Element, context: &mut Context) {
+        let mut names = BTreeSet::new();
+        for element in root.descendants() {
+            names.extend(element.get("filename"));
+            if element.name == "uri" {
+                names.insert(&element.text);
+            }
+        }
+        for name in names {
+            let uri = match name.trim().trim_start_matches("file://").strip_prefix("$(find ") {
+                Some(rest) => format!("package://{}", rest.replacen(')', "", 1)),
+                None => name.to_owned(),
+            };
+            if let Some(path) = self.path_of(&uri) {
+                context.find(&path);
+            }
         }
     }
 
     /// Learns which files the robot names rightly, so that no other name is guessed to mean one of them.
     pub fn reserve<'a>(&mut self, uris: impl Iterator<Item = &'a str>) {
         for uri in uris.collect::<BTreeSet<_>>() {
-            let path = self.resolve(uri);
-            self.owners.extend(path.map(|path| (path, package_of(uri).to_owned())));
+            if let Some(path) = self.resolve(uri) {
+                self.owners.insert(path, package_of(uri).to_owned());
+            }
         }
     }
 
@@ -81,24 +134,58 @@ impl Packages {
     pub fn guess(&mut self, uri: &str) -> Option<PathBuf> {
         let (uri, package) = (uri.trim().replace('\\', "/"), package_of(uri));
         let (scheme, rest) = uri.split_once("://").unwrap_or(("file", &uri));
-        if !["package", "model", "file"].contains(&scheme) || rest.starts_with("//") {
+        if !["package", "model", "file"].contains(&scheme) {
             return None;
         }
         let tails = std::iter::once(rest).chain(rest.match_indices('/').map(|(slash, _)| &rest[slash + 1..]));
-        let tails = tails.filter(|tail| !tail.starts_with('/') && tail.contains('/'));
-        let mut near = tails.flat_map(|tail| self.ancestors.iter().take(3).map(move |folder| folder.join(tail)));
-        let path = near.find_map(|path| files::existing(&path))?;
+        let tails: Vec<&str> = tails.filter(|tail| !tail.starts_with('/') && tail.contains('/')).collect();
+        let path = (tails.iter().find_map(|tail| self.in_ancestors(tail)))
+            .or_else(|| tails.iter().find_map(|tail| self.in_mesh_folders(tail)))?;
         // Many packages have a base_link.stl.
-        let is_in_another = |(name, folder): (&String, &Option<PathBuf>)| {
-            name != package
-                && folder.as_ref().is_some_and(|folder| path.starts_with(folder) && manifest_name(folder).is_some())
-        };
         let is_taken = self.owners.get(&path).is_some_and(|owner| owner != package);
-        if !package.is_empty() && (is_taken || self.known.iter().any(is_in_another)) {
+        if !package.is_empty() && (is_taken || self.is_in_another_package(&path, package)) {
             return None;
         }
         self.owners.entry(path.clone()).or_insert(package.to_owned());
         Some(path)
+    }
+
+    fn in_ancestors(&self, tail: &str) -> Option<PathBuf> {
+        self.ancestors.iter().take(NEAR_ANCESTORS).find_map(|folder| self.finder.existing(&folder.join(tail)))
+    }
+
+    /// In `meshes`, or in `meshes/MODEL`. Of several models that have such a file, only the robot's own will do.
+    fn in_mesh_folders(&self, tail: &str) -> Option<PathBuf> {
+        self.ancestors.iter().take(NEAR_ANCESTORS).find_map(|folder| {
+            let meshes = folder.join("meshes");
+            let inside = |folder: &Path| self.finder.existing(&folder.join(tail));
+            inside(&meshes).or_else(|| {
+                let models = self.workspace.subfolders(&meshes);
+                let found: Vec<(&PathBuf, PathBuf)> =
+                    models.iter().filter_map(|model| Some((model, inside(model)?))).collect();
+                match &found[..] {
+                    [(_, only)] => Some(only.clone()),
+                    several => self.own_model(several),
+                }
+            })
+        })
+    }
+
+    /// The file in the folder with the longest name that the robot's own name holds: `ur5e`, not `ur5`, for `ur5e_arm`.
+    fn own_model(&self, found: &[(&PathBuf, PathBuf)]) -> Option<PathBuf> {
+        let words = |name: &str| format!("_{}_", name.to_lowercase().replace('-', "_"));
+        let is_own = |model: &Path| words(&self.model_name).contains(&words(&files::name(model)));
+        let own = found.iter().filter(|(model, _)| is_own(model)).max_by_key(|(model, _)| model.as_os_str().len());
+        own.map(|(_, file)| file.clone())
+    }
+
+    fn is_in_another_package(&self, path: &Path, package: &str) -> bool {
+        let is_other = |(name, folder): (&String, &Option<PathBuf>)| {
+            let holds_it =
+                |folder: &PathBuf| path.starts_with(folder) && self.workspace.declared_name(folder).is_some();
+            name != package && folder.as_ref().is_some_and(holds_it)
+        };
+        self.known.iter().any(is_other)
     }
 }
 
@@ -108,32 +195,51 @@ pub fn package_of(uri: &str) -> &str {
     rest.and_then(|rest| rest.split(['/', '\\']).next()).unwrap_or_default()
 }
 
-/// A workspace keeps each repository's packages in a folder of its own, or deeper.
-fn find_below(workspace: &Path, has_name: impl Fn(&PathBuf) -> bool) -> Option<PathBuf> {
-    let mut pending = VecDeque::from([workspace.to_owned()]);
-    for _ in 0..MOST_SIBLINGS {
-        for child in subfolders(&pending.pop_front()?) {
-            if !child.join("package.xml").is_file() {
-                pending.push_back(child);
-            } else if has_name(&child) {
-                return Some(child);
+/// Folders and their manifests, each read once.
+#[derive(Default)]
+struct Workspace {
+    subfolders: RefCell<HashMap<OsString, Rc<[PathBuf]>>>,
+    declared_names: RefCell<HashMap<OsString, Option<String>>>,
+}
+
+impl Workspace {
+    /// A workspace keeps each repository's packages in a folder of its own, or deeper.
+    fn find_below(&self, top: &Path, name: &str) -> Option<PathBuf> {
+        let mut pending = VecDeque::from([top.to_owned()]);
+        for _ in 0..MOST_SIBLINGS {
+            for child in self.subfolders(&pending.pop_front()?).iter() {
+                match self.declared_name(child) {
+                    Some(declared) if declared == name => return Some(child.clone()),
+                    Some(_) => {}
+                    None => pending.push_back(child.clone()),
+                }
             }
         }
+        None
     }
-    None
-}
 
-fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_SIBLINGS + 1);
-    let mut children: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
-    let is_shown = |child: &PathBuf| child.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."));
-    let is_small = children.len() <= MOST_SIBLINGS;
-    children.retain(|child| is_small && is_shown(child) && child.is_dir());
-    children.sort();
-    children
-}
+    fn subfolders(&self, folder: &Path) -> Rc<[PathBuf]> {
+        let list = || {
+            let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().take(MOST_SIBLINGS + 1);
+            let mut children: Vec<PathBuf> = entries.map(|entry| entry.path()).collect();
+            let is_small = children.len() <= MOST_SIBLINGS;
+            children.retain(|child| is_small && !files::name(child).starts_with('.') && child.is_dir());
+            children.sort();
+            children.into()
+        };
+        self.subfolders.borrow_mut().entry(folder.into()).or_insert_with(list).clone()
+    }
 
-fn manifest_name(folder: &Path) -> Option<String> {
-    let path = folder.join("package.xml");
-    Some(xml::parse(&path, files::read_text(&path).ok()?).ok()?.child("name")?.text.trim().to_owned())
+    fn declares(&self, folder: &Path, name: &str) -> bool {
+        self.declared_name(folder).as_deref() == Some(name)
+    }
+
+    /// The name in the folder's package.xml.
+    fn declared_name(&self, folder: &Path) -> Option<String> {
+        let read = || {
+            let path = folder.join("package.xml");
+            Some(xml::parse(&path, files::read_text(&path).ok()?).ok()?.child("name")?.text.trim().to_owned())
+        };
+        self.declared_names.borrow_mut().entry(folder.into()).or_insert_with(read).clone()
+    }
 }

@@ -35,7 +35,7 @@ impl Progress {
     /// Fails once the work has been cancelled.
     pub fn check(&self) -> Result<()> {
         if self.is_cancelled.load(Ordering::Relaxed) {
-            bail!("this was interrupted, so nothing was written");
+            bail!(kind: Interrupted, "this was interrupted, so nothing was written");
         }
         Ok(())
     }

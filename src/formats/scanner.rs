@@ -101,6 +101,22 @@ impl<'a> Scanner<'a> {
             value
         })
     }
+
+    /// The same, or NaN for any of the ways in which programs print that.
+    #[inline]
+    pub fn number_or_nan(&mut self) -> Option<f64> {
+        self.number().or_else(|| self.nan())
+    }
+
+    #[cold]
+    fn nan(&mut self) -> Option<f64> {
+        let word = self.peek().trim_start_matches(['-', '+']).to_ascii_lowercase();
+        if !["nan", "nan(ind)", "nan(snan)", "1.#qnan", "1.#snan", "1.#ind"].contains(&word.trim_end_matches('0')) {
+            return None;
+        }
+        self.word();
+        Some(f64::NAN)
+    }
 }
 
 /// Exporters that use the system's locale write `1,5`.

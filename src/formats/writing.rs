@@ -1,20 +1,20 @@
-//! Writing a file whole or not at all, and never over an input.
+//! Writing a file whole or not at all, and never over an input or a read-only file.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::paths::real_path;
 use crate::error::bail;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// Fails if `output` is one of `inputs`, by whatever path.
 pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        return Err(
-            Error::new("this is an input file, which is never written over; choose another name").in_file(output)
-        );
+    let target = real_path(output);
+    if inputs.into_iter().any(|input| real_path(input) == target) {
+        let message = "this is an input file, or one that an input names, so it is never written; choose another name";
+        return Err(Error::new(message).of_kind(ErrorKind::Overwrite).in_file(output));
     }
     Ok(())
 }
@@ -32,14 +32,14 @@ pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -
 pub fn replace_atomically(path: &Path, write: impl FnOnce(&tempfile::NamedTempFile) -> Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
         // Through a link, the file that it points to is the one to replace.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let target = real_path(path);
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         if !folder.is_dir() {
             bail!("the folder {} does not exist", folder.display());
         }
-        let existing = fs::metadata(&target).ok();
-        if existing.as_ref().is_some_and(|old| !old.is_file()) {
-            bail!("this is not a regular file, so it cannot be replaced");
+        let existing = fs::symlink_metadata(&target).ok();
+        if let Some(old) = &existing {
+            check_replaceable(&target, old)?;
         }
         let temporary = {
             let mut known = temporaries();
@@ -58,6 +58,18 @@ pub fn replace_atomically(path: &Path, write: impl FnOnce(&tempfile::NamedTempFi
         Ok(())
     };
     attempt().map_err(|error| error.in_file(path))
+}
+
+/// A rename needs only the folder's permission, so the file's own is checked here.
+fn check_replaceable(path: &Path, metadata: &fs::Metadata) -> Result<()> {
+    if !metadata.is_file() {
+        bail!("this is not a regular file, so it cannot be replaced");
+    }
+    let is_denied = |error: std::io::Error| error.kind() == std::io::ErrorKind::PermissionDenied;
+    if metadata.permissions().readonly() || File::options().write(true).open(path).is_err_and(is_denied) {
+        bail!(kind: Unavailable, "this file is read-only, so it is not replaced; choose another name");
+    }
+    Ok(())
 }
 
 /// The files that writes may still be filling.

@@ -57,6 +57,16 @@ impl Element {
     }
 }
 
+/// What the XML declaration says, unless that is Unicode, which needs no declaration to be told.
+pub fn declared_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    let start = &bytes[..memchr::memchr(b'>', bytes)? + 1];
+    let Ok(Event::Decl(declaration)) = quick_xml::Reader::from_reader(start.trim_ascii_start()).read_event() else {
+        return None;
+    };
+    let encoding = encoding_rs::Encoding::for_label_no_replacement(declaration.encoding()?.ok()?.as_bytes())?;
+    (!encoding.name().starts_with("UTF")).then_some(encoding)
+}
+
 pub fn parse(path: &Path, text: String) -> Result<Element> {
     let document = Rc::new(Document { path: path.to_owned(), text });
     let fault = |offset: u64, message: String| Error::at(&document.text, offset as usize, message).in_file(path);

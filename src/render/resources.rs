@@ -30,7 +30,7 @@ pub(super) fn bind<const N: usize>(
 pub(super) fn check_storage(gpu: &Gpu, bytes: usize, what: &str) -> Result<()> {
     if bytes > gpu.storage_limit {
         let limit = gpu.storage_limit >> 20;
-        bail!("the {what} take {} MiB, past this graphics driver's limit of {limit} MiB a buffer", bytes >> 20);
+        bail!(kind: PastLimit, "the {what} take {} MiB, past this graphics driver's limit of {limit} MiB a buffer", bytes >> 20);
     }
     Ok(())
 }

@@ -1,13 +1,13 @@
 //! All that comes out of one file.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
-use super::{Clip, Rig, Shape, Texture};
+use super::{Clip, Inputs, MotionFile, Note, NoteKind, Rig, Shape, Texture};
 use crate::error::bail;
 use crate::math::{Axis, Transform};
 use crate::{Error, Result, words};
@@ -82,16 +82,12 @@ pub struct Asset {
     pub rig: Arc<Rig>,
     pub clips: Vec<Arc<Clip>>,
     pub placement: Placement,
-    /// The load report: all that was guessed, repaired or left out.
-    pub notes: Vec<String>,
+    /// What was guessed, repaired or left out in reading it. Each motion file has notes of its own.
+    pub notes: Vec<Note>,
     /// How many of the clips, from the first, came from other files.
     pub borrowed_clips: usize,
-    /// Every file on disk that the rig was read from, its own first. An example has none.
-    pub files: Vec<PathBuf>,
-    /// Files that motion was taken from.
-    pub motion_files: Vec<PathBuf>,
-    /// Those of the notes that are about that motion.
-    pub motion_notes: Vec<String>,
+    pub inputs: Inputs,
+    pub motion_files: Vec<MotionFile>,
     /// What it was opened with, for reading it again.
     pub options: OpenOptions,
     /// For a rig file, which can be edited.
@@ -125,7 +121,7 @@ pub struct Origin {
 }
 
 impl Asset {
-    pub fn new(format: Format, rig: Rig, clips: Vec<Clip>, placement: Placement, notes: Vec<String>) -> Self {
+    pub fn new(format: Format, rig: Rig, clips: Vec<Clip>, placement: Placement) -> Self {
         let clips = clips.into_iter().map(Arc::new).collect();
         Self {
             path: PathBuf::new(),
@@ -133,23 +129,13 @@ impl Asset {
             rig: Arc::new(rig),
             clips,
             placement,
-            notes,
+            notes: Vec::new(),
             borrowed_clips: 0,
-            files: Vec::new(),
+            inputs: Inputs::default(),
             motion_files: Vec::new(),
-            motion_notes: Vec::new(),
             options: OpenOptions::default(),
             source: None,
         }
-    }
-
-    /// Adds clips from another file, in front of this one's.
-    pub fn with_clips_first(mut self, clips: Vec<Clip>, notes: Vec<String>) -> Self {
-        self.borrowed_clips += clips.len();
-        self.clips.splice(..0, clips.into_iter().map(Arc::new));
-        self.motion_notes.extend_from_slice(&notes);
-        self.notes.extend(notes);
-        self
     }
 
     /// Decodes every texture now, and reports those that turn out to be damaged.
@@ -158,12 +144,26 @@ impl Asset {
         let fault = |texture: &&Arc<Texture>| {
             Some(format!("Texture `{}` is left out: {}.", texture.name, texture.levels().as_ref().err()?))
         };
-        self.notes.extend(textures.par_iter().filter_map(fault).collect::<BTreeSet<String>>());
+        let faults: BTreeSet<String> = textures.par_iter().filter_map(fault).collect();
+        self.notes.extend(faults.into_iter().map(|text| Note::new(NoteKind::Appearance, text)));
     }
 
-    /// Every file that was read for it.
-    pub fn inputs(&self) -> impl Iterator<Item = &std::path::Path> {
-        self.files.iter().chain(&self.motion_files).map(PathBuf::as_path)
+    /// The load report of the rig and of its motion files, the most serious first.
+    pub fn report(&self) -> Vec<&Note> {
+        let mut notes: Vec<&Note> =
+            self.notes.iter().chain(self.motion_files.iter().flat_map(|file| &file.notes)).collect();
+        notes.sort_by_key(|note| note.kind);
+        notes
+    }
+
+    /// Those of the rig and of its motion files.
+    pub fn all_inputs(&self) -> impl Iterator<Item = &Inputs> {
+        [&self.inputs].into_iter().chain(self.motion_files.iter().map(|file| &file.inputs))
+    }
+
+    /// Every file that it was read from, or that those name.
+    pub fn input_files(&self) -> impl Iterator<Item = &Path> {
+        self.all_inputs().flat_map(Inputs::files)
     }
 
     pub fn title(&self) -> String {

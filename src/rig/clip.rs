@@ -1,6 +1,8 @@
 //! Motion: joint values over time.
 
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 
 use glam::DQuat;
 
@@ -21,6 +23,8 @@ pub struct Clip {
     pub table: Table,
     /// What the tracks were made from, if it can be edited.
     pub keyframes: Option<Keyframes>,
+    /// The file that it came from, if that is not its rig's.
+    pub file: Option<Arc<Path>>,
 }
 
 /// Captured motion: one row of numbers a frame.
@@ -91,13 +95,22 @@ impl Track {
 impl Clip {
     /// A clip of `frames` rows of a table.
     pub fn captured(name: String, fps: f64, frames: usize, table: Table, tracks: Vec<Track>) -> Self {
-        Self { name, fps, seconds: frames.saturating_sub(1) as f64 / fps, frames, tracks, table, keyframes: None }
+        Self {
+            name,
+            fps,
+            seconds: frames.saturating_sub(1) as f64 / fps,
+            frames,
+            tracks,
+            table,
+            keyframes: None,
+            file: None,
+        }
     }
 
     /// A clip of curves that lasts `seconds`.
     pub fn keyed(name: String, fps: f64, seconds: f64, tracks: Vec<Track>) -> Self {
         let frames = frame_at(seconds, fps).saturating_add(1);
-        Self { name, fps, seconds, frames, tracks, table: Table::default(), keyframes: None }
+        Self { name, fps, seconds, frames, tracks, table: Table::default(), keyframes: None, file: None }
     }
 
     /// The same motion for a rig whose joints are numbered differently. Tracks with no new place are left out.
@@ -116,6 +129,7 @@ impl Clip {
             name: self.name.clone(),
             table: self.table.clone(),
             keyframes: self.keyframes.as_ref().map(|keyframes| keyframes.renumbered(&new_index)),
+            file: self.file.clone(),
             ..*self
         }
     }

@@ -13,6 +13,7 @@ pub enum Dialog {
     Keys,
     Export(ExportChoice),
     Question {
+        /// The first line is the question, and any others are its details.
         text: String,
         choices: Vec<(&'static str, Request)>,
         way_out: &'static str,
@@ -77,7 +78,11 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
             }
             Dialog::Question { text, choices: answers, way_out } => {
                 ui.set_max_width(420.0);
-                ui.label(heading(text));
+                let (question, details) = text.split_once('\n').unwrap_or((text, ""));
+                ui.label(heading(question));
+                if !details.is_empty() {
+                    ui.label(details);
+                }
                 choices(ui, answers.clone(), way_out)
             }
             Dialog::Path(purpose, path) => typed_path(ui, *purpose, path),

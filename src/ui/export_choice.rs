@@ -19,6 +19,8 @@ pub struct ExportChoice {
     pub is_figure: Option<bool>,
     pub is_of_many: bool,
     pub poses: usize,
+    /// Set once the user has agreed to share what the model takes from outside its folders.
+    pub allows_outside: bool,
 }
 
 const FORMATS: [(&str, &str); 4] = [
@@ -48,6 +50,7 @@ impl ExportChoice {
             is_figure: may_be_figure.then_some(false),
             is_of_many,
             poses: if is_of_many { 1 } else { 6 },
+            allows_outside: false,
         }
     }
 

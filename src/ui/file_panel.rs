@@ -1,6 +1,6 @@
 //! The open file: its up axis and unit, the size of the crowd, and the load report.
 
-use egui::{CollapsingHeader, ComboBox, DragValue, RichText, ScrollArea, Ui};
+use egui::{CollapsingHeader, ComboBox, DragValue, ScrollArea, Ui};
 
 use super::widgets::{cell, heading};
 use crate::editor::Editor;
@@ -37,13 +37,13 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             let figures = DragValue::new(&mut editor.figures).range(1..=most).speed(0.3).update_while_editing(false);
             ui.add(figures).accessible_name("Figures").on_hover_text("Copies of the figure, each at its own time");
         });
-        let notes = &editor.asset().notes;
+        let notes = editor.asset().report();
         if !notes.is_empty() {
             let title = format!("Load report: {}", count(notes.len(), "note"));
             CollapsingHeader::new(title).id_salt("report").default_open(true).show_unindented(ui, |ui| {
                 let height = 0.22 * ui.ctx().content_rect().height();
                 ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                    notes.iter().for_each(|note| _ = ui.label(RichText::new(note.replace('`', "")).small().weak()));
+                    super::report::list(ui, notes);
                 });
             });
         }

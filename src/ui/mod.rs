@@ -19,6 +19,7 @@ mod pen;
 mod pointer;
 mod pose_tools;
 mod preferences;
+mod report;
 mod requests;
 mod ruler;
 mod theme;
@@ -68,6 +69,7 @@ pub struct Interface {
     lab_was_open: bool,
     /// The opening of a file whose hint the user has put away.
     hint_dismissed: Option<u64>,
+    warnings: report::WarningStrip,
     lab: lab::LabPanel,
     pub viewport_rect: Option<egui::Rect>,
     pointer: pointer::Pointer,

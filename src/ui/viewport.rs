@@ -17,6 +17,7 @@ const DEGREES_A_POINT: f64 = 0.35;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     hint(ui, editor, interface);
+    interface.warnings.show(ui, editor);
     let whole = ui.available_rect_before_wrap();
     interface.viewport_rect = Some(whole);
     let has_outside = matches!(editor.lab.showing(), Some(Topic::Camera | Topic::Projection));

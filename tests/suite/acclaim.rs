@@ -39,7 +39,7 @@ fn faults_are_located_and_a_cut_frame_is_dropped() {
         ("b/lone.amc", AMC),
     ]);
     let cut = open(&folder, "a/cut.amc");
-    assert!(cut.clips[0].frames == 2 && cut.notes.join("").contains("cut short"));
+    assert!(cut.clips[0].frames == 2 && report(&cut).contains("cut short"));
     folder.fails("info a/bad.amc", 1, &["bad.amc:6:", "3 finite numbers"]);
     folder.fails("info b/lone.amc", 1, &["lone.amc", ".asf"]);
     assert_eq!(formats::read_motion(&folder.path("b/lone.amc"), &cut).unwrap().clips[0].frames, 2);

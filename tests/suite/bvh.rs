@@ -3,7 +3,7 @@ use skelview::math::Axis;
 
 use crate::support::random::ORDERS;
 use crate::support::{LEG_ROWS, assert_close, assert_mentions, assert_near, assert_refused, assert_same_matrix};
-use crate::support::{joint, leg_bvh, place, read, world};
+use crate::support::{joint, leg_bvh, place, read, report, world};
 
 fn one_joint(channels: &str, rows: &str) -> skelview::rig::Asset {
     let count = channels.split(' ').count();
@@ -103,7 +103,7 @@ fn odd_names_several_roots_and_bare_joints_are_kept() {
     let names: Vec<&str> = asset.rig.nodes().iter().map(|node| &*node.name).collect();
     assert_eq!(names, ["a", "a_end_2", "Left Arm", "rig:End", "TORSO#", "Site", "Site_3", "Site_2", "a_end", "b"]);
     assert!(asset.clips.is_empty() && asset.rig.nodes()[9].parent.is_none());
-    assert_mentions(&asset.notes.join("\n"), &["`Site_3`", "no frames"]);
+    assert_mentions(&report(&asset), &["`Site_3`", "no frames"]);
 }
 
 #[test]
@@ -118,10 +118,10 @@ fn relative_positions_are_added_to_the_offset() {
 #[test]
 fn repairs_are_reported_and_damage_is_located() {
     let cut = read("a.bvh", leg_bvh(&[LEG_ROWS[0], "1 2 3"]));
-    assert_mentions(&cut.notes.join("\n"), &["cut short", "Frames: 2"]);
+    assert_mentions(&report(&cut), &["cut short", "Frames: 2"]);
     assert_refused("a.bvh", leg_bvh(&["1 2 3", LEG_ROWS[0]]), &["a.bvh:24:", "3 numbers", "12 channels"]);
     assert_refused("a.bvh", leg_bvh(&[LEG_ROWS[0], &format!("{} 1", LEG_ROWS[0])]), &[":25:", "13 numbers"]);
-    assert_refused("a.bvh", leg_bvh(&["0 nan 0 0 0 0 0 0 0 0 0 0"]), &[":24:3", "`nan`"]);
+    assert_refused("a.bvh", leg_bvh(&["0 inf 0 0 0 0 0 0 0 0 0 0"]), &[":24:3", "`inf`"]);
     assert_refused("a.bvh", leg_bvh(&LEG_ROWS).replace("Xposition", "Wposition"), &[":5:", "`Wposition`"]);
     assert_refused("a.bvh", leg_bvh(&LEG_ROWS).replace("}\nMOTION", "MOTION"), &["close `Hips`"]);
     assert_refused("a.bvh", "<html>", &["not a BVH"]);

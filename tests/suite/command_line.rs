@@ -207,9 +207,6 @@ fn a_pose_or_motion_after_a_rig_is_for_that_rig() {
     folder.fails("render ball.toml broken.toml -o out.png", 1, &["broken.toml:2"]);
     folder.fails("render ball.toml typo.toml -o out.png", 1, &["typo.toml"]);
     folder.fails("pose ball.toml pose.toml broken.toml", 2, &["one pose file"]);
-
-    folder.write("latin.csv", b"time;x (\xb0)\n0;1\n");
-    folder.fails("pose ball.toml --motion latin.csv", 1, &["latin.csv:1", "UTF-8"]);
 }
 
 #[test]

@@ -22,10 +22,11 @@ fn round_trip(asset: &Asset, name: &str) -> (Asset, String) {
         edits: Edits::new(),
         take,
         with_other_clips: true,
+        allows_outside: false,
         progress: Default::default(),
     };
     let notes = export.write(&folder.path(name)).unwrap();
-    (open(&folder, name), notes.join("\n"))
+    (open(&folder, name), notes.iter().map(|note| format!("{note}\n")).collect())
 }
 
 fn worlds(asset: &Asset, clip: Option<usize>, time: f64) -> Vec<DMat4> {
@@ -54,7 +55,7 @@ fn sources() -> Vec<Asset> {
         open(&folder, "a.amc"),
         read("a.fbx", crate::fbx::SCENE),
         read("a.glb", strip.glb()),
-        robot.with_clips_first(motion.clips, Vec::new()),
+        robot.with_clips_first(motion.clips),
         skelview::formats::example("humanoid").unwrap(),
     ];
     known.into_iter().chain(random).collect()

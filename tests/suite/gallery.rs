@@ -50,7 +50,7 @@ fn a_broken_file_is_listed_and_the_others_play_side_by_side() {
     assert!(!panels.has("File take2.bvh"));
     panels.click("File take3.BVH");
     assert!(
-        matches!(&panels.editor().many().unwrap().entries[1].slot, Slot::Failed(cause) if cause.contains("take3.BVH:2"))
+        matches!(&panels.editor().many().unwrap().entries[1].slot, Slot::Failed(cause) if cause.summary().contains("take3.BVH:2"))
     );
 
     panels.editor().go_to_frame(1);

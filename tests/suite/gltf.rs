@@ -129,7 +129,7 @@ fn buffers_come_from_data_uris_and_from_files_but_never_from_the_network() {
     for (uri, cause) in
         [("https://example.invalid/a.bin", "network"), ("gone.bin", "gone.bin"), (".", "not a regular file")]
     {
-        assert_mentions(&with_uri(uri).notes.join("\n"), &["Placeholders", cause]);
+        assert_mentions(&report(&with_uri(uri)), &["Placeholders", cause]);
     }
 }
 

@@ -12,7 +12,7 @@ use crate::support::*;
 
 fn with_motion(asset: Asset, name: &str, text: &str) -> Result<Asset, String> {
     let motion = read_motion(&Folder::with(&[(name, text)]).path(name), &asset).map_err(|error| error.to_string())?;
-    Ok(asset.with_clips_first(motion.clips, motion.notes))
+    Ok(asset.with_motion(motion))
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_clip_drives_a_character_with_other_bone_frames_another_rest_pose_and_anothe
         assert_near(place(&asset, "mixamorig:Shin_End", Some(time), &[]), expected);
     }
     let partly = with_motion(character(), "leg.bvh", &leg_bvh(&LEG_ROWS).replace("Shin", "Strut")).unwrap();
-    assert_mentions(&partly.notes.join("\n"), &["nodes of the motion: `Strut`", "`mixamorig:Shin`"]);
+    assert_mentions(&report(&partly), &["nodes of the motion: `Strut`", "`mixamorig:Shin`"]);
     assert_mentions(
         &with_motion(read("a.urdf", crate::urdf::ARM), "leg.bvh", &leg_bvh(&LEG_ROWS)).unwrap_err(),
         &["none of the nodes", "`Hips`"],
@@ -94,7 +94,7 @@ fn tables_as_spreadsheets_save_them_give_the_same_motion() {
         assert_close(joint(&asset, "copy", 0.25), -2.0);
     }
     assert_mentions(
-        &csv("swing,elbow\n1,2\n90,3").unwrap().notes.join("\n"),
+        &report(&csv("swing,elbow\n1,2\n90,3").unwrap()),
         &["no joint: `elbow`", "no column", "`lift`", "30 a second", "outside"],
     );
 }

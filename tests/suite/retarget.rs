@@ -112,7 +112,7 @@ fn askew(node: usize) -> DQuat {
 
 fn playing(source: &Asset, target: Asset) -> Asset {
     let motion = motion_from(source, &target).unwrap();
-    target.with_clips_first(motion.clips, motion.notes)
+    target.with_motion(motion)
 }
 
 #[track_caller]
@@ -139,7 +139,7 @@ fn every_naming_scheme_drives_every_other() {
         for joints in SCHEMES.map(other_build) {
             let target = playing(&actor(theirs), read("a.glb", gltf(&joints, askew).glb()));
             assert_acts(&target, &joints);
-            assert_eq!(target.notes, [""; 0], "{theirs}");
+            assert_eq!(report(&target), "", "{theirs}");
         }
     }
 }

@@ -7,7 +7,7 @@ use skelview::glam::{DAffine3, DMat4, dvec3};
 use skelview::math::{Axis, MatrixStack};
 use skelview::rig::Placement;
 
-use crate::support::{assert_near, assert_refused, assert_rows, place, pose, read, rig, world};
+use crate::support::{assert_near, assert_refused, assert_rows, place, pose, read, report, rig, world};
 
 fn local(steps: &str) -> DMat4 {
     world(&rig(&format!("[[node]]\nname = \"n\"\nsteps = [{steps}]")), "n", None, &[])
@@ -94,7 +94,7 @@ fn a_joint_moves_its_subtree_and_nothing_else() {
 #[test]
 fn the_humanoid_is_symmetric_stands_on_the_floor_and_keeps_within_its_limits() {
     let asset = example("humanoid").unwrap();
-    assert_eq!(asset.notes, [""; 0]);
+    assert_eq!(report(&asset), "");
     let values = [("larm/shoulder.z", 50.0), ("rarm/shoulder.z", 50.0), ("larm/elbow", -70.0), ("rarm/elbow", -70.0)];
     let left = place(&asset, "larm/hand", None, &values);
     assert!(left.x > 0.4 && left.z > 0.2, "out to the left, and forward");

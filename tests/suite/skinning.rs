@@ -9,7 +9,7 @@ use skelview::scene::Layer;
 
 use crate::support::gltf::Gltf;
 use crate::support::picture::{draw, extent, renderer, scene_at_rest};
-use crate::support::{assert_mentions, edits, png, read};
+use crate::support::{assert_mentions, edits, png, read, report};
 
 /// Shows the file's xy plane at 25 pixels a unit in a picture of 200, with (0, 2) in the middle.
 fn front() -> Camera {
@@ -105,7 +105,7 @@ fn a_texture_shows_on_the_front_of_a_face_under_a_mirror_too() {
 #[test]
 fn a_morph_weight_moves_the_picture_and_a_damaged_texture_is_a_note() {
     let asset = read("a.glb", textured_square(b"not an image", [1; 3]).glb());
-    assert_mentions(&asset.notes.join("\n"), &["left out", "image 0"]);
+    assert_mentions(&report(&asset), &["left out", "image 0"]);
     let mut scene = scene_at_rest(&asset);
     for (weight, left) in [(0.5, 100), (0.0, 75)] {
         scene.set_pose(0.0, &edits(&asset, &[("n.morph0", weight)]));

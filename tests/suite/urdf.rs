@@ -150,7 +150,7 @@ fn a_mesh_that_cannot_be_read_is_a_placeholder_and_a_note() {
     ] {
         let asset = with_visual(&folder, &format!(r#"<mesh filename="{uri}"/>"#));
         assert_eq!(asset.rig.nodes()[0].shapes[0].role, Role::Placeholder);
-        assert_mentions(&asset.notes.join("\n"), &[cause]);
+        assert_mentions(&report(&asset), &[cause]);
     }
     with_visual(&folder, r#"<mesh filename="package://elsewhere/m.stl"/>"#);
     assert_eq!(folder.json("info ws/robot/urdf/r.urdf --package elsewhere=far/away/x --json")["bounds"][1][2], 3.0);
@@ -184,12 +184,12 @@ fn a_mesh_is_never_taken_from_another_package_and_a_guess_is_reported() {
     ]);
     let absent = open(&folder, "src/arm/absent.urdf");
     assert_eq!(absent.rig.shapes().map(|shape| shape.mesh().is_some()).collect::<Vec<_>>(), [false, true]);
-    assert_mentions(&absent.notes.join("\n"), &["packages were not found", "`absent`"]);
-    assert_mentions(&open(&folder, "src/arm/renamed.urdf").notes.join("\n"), &["same names", "old_name"]);
+    assert_mentions(&report(&absent), &["packages were not found", "`absent`"]);
+    assert_mentions(&report(&open(&folder, "src/arm/renamed.urdf")), &["same names", "old_name"]);
     let deep = open(&folder, "src/arm/deep.urdf");
     let given = folder.json("info src/arm/absent.urdf --json --package arm=src/vendor --package absent=src/arm");
     assert_mentions(&given["notes"].to_string(), &["folders were not found", "package://arm/meshes"]);
-    assert!(deep.files[1].ends_with("one/meshes/base.stl") && deep.notes.is_empty());
+    assert!(deep.inputs.read[1].ends_with("one/meshes/base.stl") && deep.notes.is_empty());
 }
 
 #[test]
@@ -209,7 +209,7 @@ fn a_package_is_the_folder_that_declares_its_name_before_one_that_only_has_it() 
         ("src/lamp/package.xml", &manifest("light")),
         ("src/lamp/m.stl", STL),
     ]);
-    let files = open(&folder, "src/arm/r.urdf").files;
+    let files = open(&folder, "src/arm/r.urdf").inputs.read;
     for expected in ["vendor/new/m.stl", "wheel/wheel/m.stl", "lamp/m.stl"] {
         assert!(files.iter().any(|file| file.ends_with(expected)), "{expected} is not among {files:?}");
     }
@@ -226,7 +226,7 @@ fn a_quaternion_turns_a_joint_a_huge_limit_is_none_and_a_misspelling_is_reported
     );
     assert_near(place(&asset, "c", None, &[]), [0.0, 1.0, 0.0]);
     assert_eq!((asset.rig.joints()[0].min, asset.rig.joints()[0].max), (Some(-1.0), None));
-    assert_mentions(&asset.notes.join("\n"), &["`xzy`", "`orgin`"]);
+    assert_mentions(&report(&asset), &["`xzy`", "`orgin`"]);
 }
 
 #[test]

@@ -49,7 +49,7 @@ impl Cli {
             Some(Command::Completions { .. }) => return cli,
         };
         if let Err(message) = input.hand_over_companions(pose) {
-            Self::command().error(ErrorKind::ArgumentConflict, message).exit();
+            Self::command().error(ErrorKind::ArgumentConflict, crate::words::printable(&message)).exit();
         }
         cli
     }
@@ -176,6 +176,9 @@ pub struct ExportArgs {
     /// Only these frames; B is left out
     #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time", "rest"])]
     pub frames: Option<String>,
+    /// Include data that the model takes from outside its own folders, or from the environment
+    #[arg(long)]
+    pub allow_outside: bool,
     /// The file's up axis, for .glb
     #[arg(long, value_name = "x|y|z")]
     pub up: Option<String>,

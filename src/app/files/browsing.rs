@@ -5,17 +5,18 @@ use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 
-use super::loading::{Loaded, read_rig};
+use super::loading::Loaded;
 use super::{Files, Finished, News};
 use crate::editor::Editor;
-use crate::formats::{self, Progress};
+use crate::formats::{self, Listings, Progress};
 use crate::rig::Placement;
 use crate::scene::{Gallery, Member, Overrides, Slot};
 use crate::ui::Interface;
 
 impl Overrides {
-    pub fn load(&self, path: &std::path::Path) -> crate::Result<Member> {
-        let mut asset = read_rig(path, &self.options, &Progress::default())?;
+    pub fn load(&self, path: &std::path::Path, listings: &Listings) -> crate::Result<Member> {
+        let mut asset = formats::open_among(path, &self.options, &Progress::default(), listings)?;
+        asset.decode_textures();
         asset.placement =
             Placement { up: self.up.unwrap_or(asset.placement.up), unit: self.unit.unwrap_or(asset.placement.unit) };
         Ok(Member::new(asset))
@@ -46,9 +47,10 @@ impl Files {
         let (wanted, messenger) = (self.galleries.clone(), self.messenger.clone());
         let gallery = wanted.fetch_add(1, Ordering::Relaxed) + 1;
         let load_all = move || {
+            let listings = Listings::default();
             let files = paths.iter().enumerate().take_while(|_| wanted.load(Ordering::Relaxed) == gallery);
             files.par_bridge().for_each(|(index, path)| {
-                messenger(Finished(News::Arrived { gallery, index, slot: Slot::of(overrides.load(path)) }))
+                messenger(Finished(News::Arrived { gallery, index, slot: Slot::of(overrides.load(path, &listings)) }))
             });
         };
         // A pool of their own keeps the loads from holding up the work of each frame.

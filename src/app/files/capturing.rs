@@ -10,7 +10,7 @@ use crate::app::render;
 use crate::app::studio::{Look, Medium, Production, Reel, Span, Subject};
 use crate::editor::{Capture, CaptureKind, Editor};
 use crate::error::bail;
-use crate::formats::{self, Progress, Take};
+use crate::formats::{Progress, Take};
 use crate::rig::frame_at;
 use crate::scene::{Cast, Framing, Scene};
 
@@ -26,7 +26,6 @@ pub fn view_job(capture: &Capture, path: &Path, editor: &Editor) -> Result<Job> 
         CaptureKind::Row { poses } => row(capture, poses, editor, look)?,
         CaptureKind::Picture | CaptureKind::Film { .. } => viewport(capture, editor, look),
     };
-    formats::refuse_overwrite(&path, editor.asset().inputs())?;
     let is_turntable = capture.kind == CaptureKind::Film { is_turntable: true };
     let production = Production { is_turntable, ..Production::of(reel) };
     Ok(Box::new(move |progress| Ok([notes, production.write(&path, progress)?].concat())))

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Files, News};
 use crate::Result;
 use crate::editor::{Editor, Work};
-use crate::formats::{self, Contents, Motion, Progress};
-use crate::rig::{Asset, Edits, Format, OpenOptions, Rig};
+use crate::formats::{self, Contents, Progress};
+use crate::rig::{Asset, Edits, Format, Motion, OpenOptions, Rig};
 use crate::ui::{Dialog, Interface, Notice, Request};
 
 pub(super) enum Loaded {
@@ -115,7 +115,12 @@ impl Files {
         interface.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
         match outcome {
             Ok(Loaded::Rig(asset)) => {
-                asset.files.first().into_iter().for_each(|path| interface.preferences.add_recent(path, &asset.options));
+                asset
+                    .inputs
+                    .read
+                    .first()
+                    .into_iter()
+                    .for_each(|path| interface.preferences.add_recent(path, &asset.options));
                 self.waiting = Some(asset);
                 self.open_waiting(editor, interface);
             }
@@ -141,10 +146,8 @@ impl Files {
                     path.file_name().unwrap_or_default().to_string_lossy(),
                     editor.title()
                 );
-                interface.notice = Some(Notice::Done(
-                    [summary].iter().chain(motion.notes.first()).cloned().collect::<Vec<_>>().join(" "),
-                ));
-                editor.add_clips(motion.clips, motion.notes, path);
+                interface.notice = Some(Notice::Done(summary));
+                editor.add_motion(motion);
             }
             Err(error) => interface.notice = Some(Notice::Failed(error.to_string())),
         }
@@ -167,9 +170,9 @@ impl Files {
 
     fn take_revision(&mut self, asset: Asset, editor: &mut Editor, interface: &mut Interface) {
         // The window's own saves come round here too.
-        let is_known =
-            asset.files.len() == 1 && asset.source.as_ref().is_some_and(|new| Some(&*new.text) == editor.saved_text());
-        if asset.files.first() != editor.rig_path() {
+        let is_known = asset.inputs.read.len() == 1
+            && asset.source.as_ref().is_some_and(|new| Some(&*new.text) == editor.saved_text());
+        if asset.inputs.read.first() != editor.rig_path() {
             return;
         }
         if is_known {

@@ -20,7 +20,7 @@ use self::watching::Watcher;
 use crate::editor::Editor;
 use crate::rig::{Asset, OpenOptions};
 use crate::scene::Slot;
-use crate::ui::{Dialog, Interface, Purpose, Request};
+use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
 use crate::{Result, formats};
 
 /// News from another thread, to be passed to [`Files::finish`].
@@ -31,7 +31,7 @@ enum News {
     Loaded { number: u64, path: PathBuf, outcome: Result<Box<Loaded>> },
     Arrived { gallery: u64, index: usize, slot: Slot },
     ChangedOnDisk,
-    Exported { path: PathBuf, outcome: Result<Vec<String>> },
+    Exported { choice: ExportChoice, path: PathBuf, outcome: Result<Vec<String>> },
 }
 
 type Messenger = Arc<dyn Fn(Finished) + Send + Sync>;
@@ -78,7 +78,7 @@ impl Files {
             let request = interface.requests.remove(0);
             self.serve_one(request, editor, interface);
         }
-        self.watcher.watch(editor.rig_path().into_iter().chain(editor.asset().files.iter().skip(1)));
+        self.watcher.watch(editor.rig_path().into_iter().chain(editor.asset().inputs.read.iter().skip(1)));
         self.keep_work(editor, interface);
         had_requests
     }
@@ -141,7 +141,7 @@ impl Files {
                 self.take(outcome.map(|loaded| *loaded), path, editor, interface);
             }
             News::Loaded { .. } => {}
-            News::Exported { path, outcome } => self.take_export(&path, outcome, interface),
+            News::Exported { choice, path, outcome } => self.take_export(choice, &path, outcome, interface),
             News::Arrived { gallery, index, slot } => self.take_arrival(gallery, index, slot, editor),
             News::ChangedOnDisk => self.reload(editor, interface),
         }

@@ -9,7 +9,7 @@ use super::Files;
 use super::loading::{Loaded, read_rig};
 use crate::editor::{Editor, Work};
 use crate::formats::{self, Progress};
-use crate::rig::{Asset, OpenOptions};
+use crate::rig::{Asset, Inputs, OpenOptions};
 use crate::ui::{Dialog, Interface, Notice, Request};
 use crate::{Error, Result};
 
@@ -162,20 +162,17 @@ fn reopen(work: Work) -> Result<(Asset, Asset, Work)> {
     // An edited rig needs no file. If that has gone or is broken, all of the text is unsaved.
     let on_disk =
         on_disk.or_else(|error| edited.clone().map(|edited| Asset { source: None, ..edited }).ok_or(error))?;
-    let mut edited = edited.map_or(on_disk.clone(), |edited| Asset {
-        path: on_disk.path.clone(),
-        files: on_disk.files.clone(),
-        ..edited
+    let mut edited = edited.map_or(on_disk.clone(), |edited| {
+        let mut inputs = Inputs { read: edited.inputs.read[1..].to_vec(), ..edited.inputs };
+        inputs.read.splice(..0, on_disk.inputs.read.first().cloned());
+        Asset { path: on_disk.path.clone(), inputs, ..edited }
     });
     // Clips of keys are in the work itself. The others can be played again if their files are still there.
-    for motion in work
-        .motion_files
-        .iter()
-        .filter_map(|path| formats::read_motion(path, &on_disk).ok())
-        .filter(|_| work.rig.is_none())
-    {
-        edited = edited
-            .with_clips_first(motion.clips.into_iter().filter(|clip| clip.keyframes.is_none()).collect(), Vec::new());
+    for path in &work.motion_files {
+        if let Ok(mut motion) = formats::read_motion(path, &edited) {
+            motion.clips.retain(|clip| clip.keyframes.is_none());
+            edited = edited.with_motion(motion);
+        }
     }
-    Ok((on_disk, Asset { motion_files: work.motion_files.clone(), ..edited }, work))
+    Ok((on_disk, edited, work))
 }

@@ -6,23 +6,24 @@ use rayon::prelude::*;
 
 use super::Order;
 use crate::app::cli::PoseOptions;
-use crate::app::console::{warn, warn_of_damage, warn_of_missing_looks};
+use crate::app::console::{warn, warn_of};
 use crate::app::setup::Setup;
 use crate::app::studio::{Look, Production, Reel, Span, Subject};
 use crate::app::values;
 use crate::error::bail;
-use crate::formats::{self, Progress, Take};
+use crate::formats::{self, Listings, Progress, Take};
 use crate::math::Camera;
-use crate::rig::frame_at;
+use crate::rig::{NoteKind, frame_at};
 use crate::scene::{Gallery, Layer, Layers, Member, Slot};
-use crate::{Result, limits};
+use crate::{ErrorKind, Result, limits};
 
 const CELL_SIDE: u32 = 320;
 const SMALLEST_CELL: u32 = 16;
 
 impl Order<'_> {
-    /// Reads every file. One that fails is a warning, unless they all do.
+    /// Reads every file. One that fails is a warning, unless they all do or the output is an input of one.
     fn each<T: Send>(
+        &self,
         files: &[PathBuf],
         progress: &Progress,
         read: impl Fn(&PathBuf) -> Result<T> + Sync,
@@ -34,7 +35,13 @@ impl Order<'_> {
                 .map(|()| read(file))
         };
         let outcomes: Vec<Result<T>> = files.par_iter().map(step).collect::<Result<_>>()?;
-        outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).for_each(|error| warn(&error.to_string()));
+        for error in outcomes.iter().filter_map(|outcome| outcome.as_ref().err()) {
+            if error.kind == ErrorKind::Overwrite {
+                return Err(error.clone());
+            }
+            formats::refuse_overwrite(&self.args.output, error.input_files.iter().map(PathBuf::as_path))?;
+            warn(&error.summary());
+        }
         if outcomes.iter().all(Result::is_err) {
             bail!("none of the {} files could be drawn", files.len());
         }
@@ -64,8 +71,10 @@ impl Order<'_> {
             bail!("{}x{} is too small for {} cells; give a larger --size", size[0], size[1], files.len());
         }
         let (options, pose) = (self.args.input.options()?, PoseOptions { holds_last: true, ..self.args.pose.clone() });
+        let listings = Listings::default();
         let read = |file: &PathBuf| {
-            let asset = formats::open_with(file, &options, &Progress::default())?;
+            let asset = formats::open_among(file, &options, &Progress::default(), &listings)?;
+            formats::refuse_overwrite(&self.args.output, asset.input_files())?;
             self.one(Setup::of_asset(asset, &pose)?, cell, false).map_err(|error| error.in_file(file))
         };
         let look =
@@ -77,7 +86,7 @@ impl Order<'_> {
             look,
             caption: None,
         };
-        let reels = Self::each(files, progress, read)?.into_iter().zip(formats::short_names(files));
+        let reels = self.each(files, progress, read)?.into_iter().zip(formats::short_names(files));
         let reels = reels.map(|(reel, name)| reel.unwrap_or_else(missing).captioned(name, self.settings.framing));
         Ok(Production { reels: reels.collect(), size, columns, fps: None, is_turntable: false, repeats: 1 })
     }
@@ -92,11 +101,13 @@ impl Order<'_> {
         let layers = settings.layers.unwrap_or([Layer::Ground, Layer::Labels].into_iter().collect());
         let look = Look { size: settings.size, background: settings.background, layers, is_figure: false };
         let mut gallery = Gallery::new(formats::short_names(files));
-        for (entry, member) in gallery.entries.iter_mut().zip(Self::each(files, progress, |file| overrides.load(file))?)
-        {
-            for Member { asset, .. } in member.iter() {
-                warn_of_damage(asset);
-                warn_of_missing_looks(asset);
+        let listings = Listings::default();
+        let members = self.each(files, progress, |file| overrides.load(file, &listings))?;
+        for (entry, member) in gallery.entries.iter_mut().zip(members) {
+            if let Ok(Member { asset, .. }) = &member {
+                formats::refuse_overwrite(&args.output, asset.input_files())?;
+                warn_of(NoteKind::Numbers, asset);
+                warn_of(NoteKind::Appearance, asset);
             }
             entry.slot = Slot::of(member);
         }

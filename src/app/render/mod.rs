@@ -32,14 +32,14 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 /// Returns what is not as it was asked for.
 pub fn write(args: &RenderArgs, progress: &Progress) -> Result<Vec<String>> {
     let files = formats::find_files(&args.input.paths())?;
-    formats::refuse_overwrite(&args.output, files.iter().map(PathBuf::as_path))?;
+    formats::refuse_overwrite(&args.output, files.iter().chain(&args.pose.pose_file).map(PathBuf::as_path))?;
     let (mut settings, medium, mut notes) = (ViewSettings::read(&args.view)?, Medium::of(&args.output)?, Vec::new());
     let fps = values::option("fps", &args.fps, "a number from 0.01 to 1000", |text| {
         values::number(text).filter(|fps| (0.01..=1e3).contains(fps))
     })?;
     let (poses, repeats) = (values::count("poses", &args.poses)?, values::count("repeat", &args.repeat)?);
     match (medium, poses) {
-        (_, Some(count)) if count > MOST_POSES => bail!("--poses is past the limit of 1,000 poses"),
+        (_, Some(count)) if count > MOST_POSES => bail!(kind: PastLimit, "--poses is past the limit of 1,000 poses"),
         (Medium::Png, _) if args.turntable || fps.is_some() || repeats.is_some() => {
             bail!("--turntable, --fps and --repeat are for a film, so the name must end in .gif or .mp4")
         }

@@ -2,21 +2,21 @@
 
 use super::Order;
 use crate::Result;
-use crate::app::console::{warn, warn_of_damage, warn_of_missing_looks};
+use crate::app::console::{warn, warn_of};
 use crate::app::setup::Setup;
 use crate::app::studio::{Look, Medium, Reel, Span, Subject};
 use crate::app::values::ViewSettings;
 use crate::formats::{self, Take};
+use crate::rig::NoteKind;
 use crate::scene::{Layer, Layers, Setting};
 
 impl Order<'_> {
     /// If it `may_resize`, a row of poses chooses the picture's size.
     pub fn one(&self, mut setup: Setup, size: [u32; 2], may_resize: bool) -> Result<Reel> {
         let (args, settings) = (self.args, ViewSettings { size, ..self.settings.clone() });
-        formats::refuse_overwrite(&args.output, setup.asset.inputs())?;
+        formats::refuse_overwrite(&args.output, setup.asset.input_files())?;
         setup.asset.decode_textures();
-        warn_of_damage(&setup.asset);
-        warn_of_missing_looks(&setup.asset);
+        warn_of(NoteKind::Appearance, &setup.asset);
 
         let is_film = self.medium != Medium::Png;
         let wants_motion =

@@ -140,7 +140,7 @@ impl Production {
             fps = gif::MOST_FPS;
         }
         if seconds * fps > MOST_FILM_FRAMES {
-            bail!("the film would be past the limit of 1,000,000 frames; give --frames, or a lower --fps");
+            bail!(kind: PastLimit, "the film would be past the limit of 1,000,000 frames; give --frames, or a lower --fps");
         }
         let (frames, turn) = (((seconds * fps).round() as usize).max(1), if self.is_turntable { 360.0 } else { 0.0 });
         let (size, background, mut done) = (self.size, self.reels[0].look.background, 0);

@@ -238,7 +238,11 @@ impl Display {
     }
 
     fn set_title(&mut self, editor: &Editor) {
-        let title = format!("{}{} - skelview", editor.title(), if editor.has_unsaved_work() { "*" } else { "" });
+        let title = format!(
+            "{}{} - skelview",
+            crate::words::printable(&editor.title()),
+            if editor.has_unsaved_work() { "*" } else { "" }
+        );
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;

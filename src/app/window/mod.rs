@@ -112,7 +112,7 @@ pub fn run(args: &WindowArgs) -> Result<()> {
 }
 
 fn empty_editor(asset: Asset) -> Editor {
-    let mut editor = Editor::new(Asset { path: "loading".into(), files: Vec::new(), ..asset });
+    let mut editor = Editor::new(Asset { path: "loading".into(), inputs: Default::default(), ..asset });
     editor.layers = [Layer::Ground].into_iter().collect();
     editor
 }

@@ -3,74 +3,144 @@
 use super::skeleton::Skeleton;
 use crate::error::bail;
 use crate::formats::context::Context;
+use crate::formats::gaps::hold_over_gaps;
 use crate::formats::scanner::Scanner;
-use crate::rig::{AngleUnit, Clip, Drive, Step, Table, Track};
+use crate::formats::text::with_plain_spaces;
+use crate::rig::{AngleUnit, Clip, Drive, NoteKind, Rig, Step, Table, Track};
 use crate::{Result, words};
 
 /// A line gives at most a few numbers, so a file whose frames are mostly empty could ask for any amount of memory.
 const MOST_NUMBERS_A_BYTE: usize = 64;
+const USUAL_FPS: f64 = 120.0;
 
-/// The table has a column for each joint of the rig. A bone that a frame leaves out keeps its values.
-pub fn read(text: &str, name: String, skeleton: &Skeleton, context: &mut Context) -> Result<Clip> {
-    let (joints, mut fps, mut unit) = (skeleton.rig.joints(), 120.0, skeleton.angle_unit);
-    let mut row: Vec<f32> = joints.iter().map(|joint| joint.rest as f32).collect();
-    let mut table = Table { columns: joints.len(), values: Vec::new() };
-    // The bones in the frame being read, if one has begun, and in the first frame.
-    let (mut bones, mut bones_at_first): (Option<usize>, Option<usize>) = (None, None);
+/// The frames so far. The table has a column for each joint of the rig.
+struct Frames<'a> {
+    skeleton: &'a Skeleton,
+    table: Table,
+    /// The frame being read. A bone that it leaves out keeps its values.
+    row: Vec<f32>,
+    /// The number that the file gives that frame, once one has begun.
+    number: Option<u64>,
+    bones_in_row: usize,
+    bones_in_first_row: Option<usize>,
+    /// For each joint, how many frames give it a value.
+    counts: Vec<usize>,
+    /// The first frame that does not follow the one before it.
+    first_skip: Option<u64>,
+}
+
+impl Frames<'_> {
+    fn begin(&mut self, number: u64) {
+        if let Some(last) = self.number.replace(number) {
+            self.bones_in_first_row.get_or_insert(self.bones_in_row);
+            self.table.values.extend(&self.row);
+            if number.checked_sub(last) != Some(1) {
+                self.first_skip.get_or_insert(number);
+            }
+        }
+        self.bones_in_row = 0;
+    }
+
+    fn set_bone(&mut self, channels: &[Option<usize>], values: &[f64], unit: AngleUnit) {
+        for (joint, &value) in channels.iter().zip(values) {
+            let Some(joint) = *joint else { continue };
+            let is_angle = self.skeleton.rig.joints()[joint].kind.is_angle();
+            self.row[joint] = if is_angle { unit.to_degrees(value) } else { value } as f32;
+            self.counts[joint] += 1;
+        }
+        self.bones_in_row += 1;
+    }
+
+    fn finish(mut self, name: &str, context: &mut Context) -> Result<Table> {
+        if self.number.is_some() && self.bones_in_row < self.bones_in_first_row.unwrap_or(1) {
+            context.note_about(NoteKind::Numbers, "The last frame is cut short, and was left out of", name);
+        } else if self.number.is_some() {
+            self.table.values.extend(&self.row);
+        }
+        if self.table.rows() == 0 || self.bones_in_first_row == Some(0) {
+            bail!("it has no frames for the bones of this skeleton");
+        }
+        if let Some(number) = self.first_skip {
+            let text = format!("In `{name}`, frame {number} is out of sequence. The frames play evenly all the same.");
+            context.note(NoteKind::Numbers, text);
+        }
+        let rig = &self.skeleton.rig;
+        let mut channels: Vec<usize> = self.skeleton.channels.values().flatten().flatten().copied().collect();
+        channels.sort_unstable();
+        for joint in channels.into_iter().filter(|&joint| self.counts[joint] < self.table.rows()) {
+            let text = match self.counts[joint] {
+                0 => "The motion has no values for these bones, which stay at rest",
+                _ => "Some frames leave out these bones, which hold their last values there",
+            };
+            context.note_about(NoteKind::Numbers, text, &rig.nodes()[rig.owner(joint)].name);
+        }
+        let rest: Vec<f32> = rig.joints().iter().map(|joint| joint.rest as f32).collect();
+        hold_over_gaps(&mut self.table, &rest, |joint| &rig.nodes()[rig.owner(joint)].name, context);
+        Ok(self.table)
+    }
+}
+
+/// The clip, and whether the skeleton has every bone of it.
+pub fn read(text: &str, name: String, skeleton: &Skeleton, context: &mut Context) -> Result<(Clip, bool)> {
+    let (text, joints) = (with_plain_spaces(text), skeleton.rig.joints());
+    let (mut fps, mut unit, mut has_every_bone) = (USUAL_FPS, skeleton.angle_unit, true);
+    let mut frames = Frames {
+        skeleton,
+        table: Table { columns: joints.len(), values: Vec::new() },
+        row: joints.iter().map(|joint| joint.rest as f32).collect(),
+        number: None,
+        bones_in_row: 0,
+        bones_in_first_row: None,
+        counts: vec![0; joints.len()],
+        first_skip: None,
+    };
     let mut lines =
-        Scanner::new(text).lines().map(Scanner::without_comment).filter(|line| !line.peek().is_empty()).peekable();
+        Scanner::new(&text).lines().map(Scanner::without_comment).filter(|line| !line.peek().is_empty()).peekable();
     while let Some(mut line) = lines.next() {
-        let (start, word) = (line, line.word().to_lowercase());
-        match (word.as_str(), skeleton.channels.get(&word), &mut bones) {
-            (":degrees", ..) => unit = AngleUnit::Degrees,
-            (":radians", ..) => unit = AngleUnit::Radians,
-            (":samples-per-second", ..) => {
-                fps = line.number().filter(|&fps| fps > 1e-3).ok_or_else(|| line.expected("a rate"))?
+        let (start, word, is_last) = (line, line.word().to_lowercase(), lines.peek().is_none());
+        if word.starts_with(':') {
+            match word.as_str() {
+                ":degrees" => unit = AngleUnit::Degrees,
+                ":radians" => unit = AngleUnit::Radians,
+                ":samples-per-second" => {
+                    fps = line.number().filter(|&fps| fps > 1e-3).ok_or_else(|| line.expected("a rate"))?
+                }
+                ":fully-specified" | ":smpte" => {}
+                _ => context.note_about(NoteKind::Numbers, "These keywords are unknown, and are ignored", start.peek()),
             }
-            _ if word.starts_with(':') => {}
-            _ if word.parse::<u64>().is_ok() && line.at_end() => {
-                if let Some(count) = bones.replace(0) {
-                    bones_at_first.get_or_insert(count);
-                    table.values.extend(&row);
-                }
-                if table.values.len() > 1000 + MOST_NUMBERS_A_BYTE * text.len() {
-                    return Err(start.error("the frames are nearly all empty"));
-                }
+        } else if let Ok(number) = word.parse::<u64>()
+            && line.at_end()
+        {
+            frames.begin(number);
+            if frames.table.values.len() > 1000 + MOST_NUMBERS_A_BYTE * text.len() {
+                return Err(start.error("the frames are nearly all empty"));
             }
-            (_, Some(channels), Some(count)) => {
-                let values: Vec<f64> = std::iter::from_fn(|| line.number()).collect();
-                if values.len() < channels.len() && lines.peek().is_none() {
-                    break;
-                } else if values.len() != channels.len() || !line.at_end() {
-                    return Err(start
-                        .error(format!("bone `{word}` needs {} here", words::count(channels.len(), "finite number"))));
-                }
-                for (joint, value) in channels.iter().zip(values).filter_map(|(joint, value)| Some(((*joint)?, value)))
-                {
-                    row[joint] = if joints[joint].kind.is_angle() { unit.to_degrees(value) } else { value } as f32;
-                }
-                *count += 1;
+        } else if frames.number.is_none() {
+            return Err(start.expected("a frame's number"));
+        } else if let Some(channels) = skeleton.channels.get(&word) {
+            let values: Vec<f64> = std::iter::from_fn(|| line.number_or_nan()).collect();
+            if values.len() < channels.len() && is_last {
+                break;
             }
-            (.., None) => return Err(start.expected("a frame's number")),
-            _ if lines.peek().is_none() => {}
-            _ => context.note_about(super::LACKS_BONES, start.peek()),
+            if values.len() != channels.len() || !line.at_end() {
+                let numbers = words::count(channels.len(), "finite number");
+                return Err(start.error(format!("bone `{word}` needs {numbers} here")));
+            }
+            frames.set_bone(channels, &values, unit);
+        } else if !(is_last && line.at_end()) {
+            has_every_bone = false;
+            context.note_about(NoteKind::Numbers, "The skeleton lacks these bones of the motion", start.peek());
         }
     }
-    match bones {
-        Some(count) if count < bones_at_first.unwrap_or(1) => {
-            context.note_about("The last frame is cut short, and was left out of", &name)
-        }
-        Some(_) => table.values.extend(&row),
-        None => {}
-    }
-    if table.rows() == 0 || bones_at_first == Some(0) {
-        bail!("it has no frames for the bones of this skeleton");
-    }
+    let table = frames.finish(&name, context)?;
+    Ok((Clip::captured(name, fps, table.rows(), table, tracks(&skeleton.rig)), has_every_bone))
+}
 
-    let drives = skeleton.rig.nodes().iter().flat_map(|node| &node.steps).filter_map(Step::drive);
+fn tracks(rig: &Rig) -> Vec<Track> {
+    let drives = rig.nodes().iter().flat_map(|node| &node.steps).filter_map(Step::drive);
     let tracks = drives.flat_map(|drive| match *drive {
         Drive::Ball { first, order } => vec![Track::Euler { first, order, columns: [first, first + 1, first + 2] }],
         _ => drive.joints().map(|joint| Track::Column { joint, column: joint, wraps: drive.is_turn() }).collect(),
     });
-    Ok(Clip::captured(name, fps, table.rows(), table, tracks.collect()))
+    tracks.collect()
 }

@@ -6,9 +6,14 @@ use glam::DVec3;
 
 use crate::formats::context::Context;
 use crate::formats::scanner::Scanner;
+use crate::formats::text::with_plain_spaces;
 use crate::math::{Axis, Order, Transform};
-use crate::rig::{AngleUnit, Drive, Joint, JointKind, Rig, RigBuilder, Step};
+use crate::rig::{AngleUnit, Drive, Joint, JointKind, NoteKind, Rig, RigBuilder, Step};
 use crate::{Error, Result, limits, words};
+
+const SECTIONS: [&str; 8] =
+    [":version", ":name", ":units", ":documentation", ":root", ":bonedata", ":hierarchy", ":skin"];
+const UNKNOWN_KEYWORDS: &str = "These keywords are unknown, and are ignored";
 
 /// One number of a bone's line in an AMC file.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -32,8 +37,8 @@ struct Bone<'a> {
     name: &'a str,
     parent: Option<usize>,
     position: DVec3,
-    direction: DVec3,
-    length: f64,
+    direction: Option<DVec3>,
+    length: Option<f64>,
     axis: DVec3,
     axis_order: Option<Order>,
     freedoms: Vec<Freedom>,
@@ -43,14 +48,24 @@ struct Bone<'a> {
 pub fn read(text: &str, context: &mut Context) -> Result<Skeleton> {
     let (mut bones, mut indices) = (vec![Bone { name: "root", ..Bone::default() }], HashMap::from([("root", 0)]));
     let (mut section, mut length, mut angle_unit) = (String::new(), 1.0, AngleUnit::Degrees);
-    for mut line in Scanner::new(text).lines().map(Scanner::without_comment).filter(|line| !line.peek().is_empty()) {
+    let text = with_plain_spaces(text);
+    for mut line in Scanner::new(&text).lines().map(Scanner::without_comment).filter(|line| !line.peek().is_empty()) {
         let (start, word) = (line, line.word());
         let (key, current) = (word.to_lowercase(), bones.len() - 1);
         match (section.as_str(), key.as_str()) {
-            _ if key.starts_with(':') => section = key,
+            _ if key.starts_with(':') => {
+                if !SECTIONS.contains(&&*key) {
+                    context.note_about(NoteKind::Numbers, UNKNOWN_KEYWORDS, word);
+                } else if key == ":skin" && !line.at_end() {
+                    context.note(NoteKind::Detail, "Skins are left out.");
+                }
+                section = key;
+            }
             (":units", "length") => length = line.number().ok_or_else(|| line.expected("a number"))?,
             (":units", "angle") if line.eat("rad") => angle_unit = AngleUnit::Radians,
-            (":root", _) => field(&mut bones[0], &key, line, true)?,
+            (":units", "angle") if !line.eat("deg") => return Err(line.expected("deg or rad")),
+            (":units", "angle" | "mass") => {}
+            (":root", _) => field(&mut bones[0], word, line, true, context)?,
             (":bonedata", "begin") => bones.push(Bone::default()),
             (":bonedata", "name") if current > 0 => {
                 limits::check_node_count(bones.len())?;
@@ -60,7 +75,7 @@ pub fn read(text: &str, context: &mut Context) -> Result<Skeleton> {
                 }
             }
             (":bonedata", _) if current > 0 => {
-                field(&mut bones[current], &key, if key.starts_with('(') { start } else { line }, false)?
+                field(&mut bones[current], word, if key.starts_with('(') { start } else { line }, false, context)?
             }
             (":hierarchy", "begin" | "end") => {}
             (":hierarchy", _) => {
@@ -76,6 +91,7 @@ pub fn read(text: &str, context: &mut Context) -> Result<Skeleton> {
                     bones[child].parent = Some(parent);
                 }
             }
+            (":units" | ":bonedata", _) => context.note_about(NoteKind::Numbers, UNKNOWN_KEYWORDS, word),
             _ => {}
         }
     }
@@ -86,14 +102,15 @@ pub fn read(text: &str, context: &mut Context) -> Result<Skeleton> {
     Ok(Skeleton { rig, channels, stated_unit: 0.0254 / length, angle_unit })
 }
 
-fn field(bone: &mut Bone, key: &str, mut line: Scanner, is_root: bool) -> Result<()> {
+fn field(bone: &mut Bone, word: &str, mut line: Scanner, is_root: bool, context: &mut Context) -> Result<()> {
+    let key = word.to_lowercase();
     let mut number = || line.number().ok_or_else(|| line.expected("a number"));
     let mut vector = || Ok::<_, Error>(DVec3::new(number()?, number()?, number()?));
-    match key {
+    match key.as_str() {
         "position" => bone.position = vector()?,
-        "direction" => bone.direction = vector()?,
+        "direction" => bone.direction = Some(vector()?),
         "orientation" => bone.axis = vector()?,
-        "length" => bone.length = number()?,
+        "length" => bone.length = Some(number()?),
         "axis" => {
             if !is_root {
                 bone.axis = vector()?;
@@ -121,7 +138,8 @@ fn field(bone: &mut Bone, key: &str, mut line: Scanner, is_root: bool) -> Result
                 line.rest().split(|c: char| c.is_whitespace() || "(),".contains(c)).filter(|word| !word.is_empty());
             bone.limits.extend(ends.map(|word| word.parse().ok().filter(|end: &f64| end.is_finite())));
         }
-        _ => {}
+        "end" | "id" | "bodymass" | "cofmass" => {}
+        _ => context.note_about(NoteKind::Numbers, UNKNOWN_KEYWORDS, word),
     }
     Ok(())
 }
@@ -131,10 +149,20 @@ type Channels = HashMap<String, Vec<Option<usize>>>;
 /// A bone's node is at its start: the parent's offset, the axis frame, the rotations, the inverse frame.
 fn build(bones: &[Bone], unit: AngleUnit, context: &mut Context) -> Result<(Rig, Channels)> {
     let (mut builder, mut channels) = (RigBuilder::default(), Channels::new());
-    let offset = |bone: &Bone| Step::Fixed(Transform::Translate(bone.direction * bone.length));
+    let offset = |bone: &Bone| {
+        Step::Fixed(Transform::Translate(bone.direction.unwrap_or_default() * bone.length.unwrap_or_default()))
+    };
     for (index, bone) in bones.iter().enumerate() {
         if index > 0 && bone.parent.is_none() {
-            context.note_about("These bones are not in the hierarchy, so they stand at the origin", bone.name);
+            let text = "These bones are not in the hierarchy, so they stand at the origin";
+            context.note_about(NoteKind::Numbers, text, bone.name);
+        }
+        if index > 0 && (bone.direction.is_none() || bone.length.is_none()) {
+            context.note_about(
+                NoteKind::Numbers,
+                "These bones lack a direction or a length, so they have no size",
+                bone.name,
+            );
         }
         let moves = index == 0 || bone.freedoms.iter().any(|freedom| matches!(freedom, Freedom::Move(_)));
         let position = moves.then(|| builder.add_position(bone.name, bone.position));
@@ -173,7 +201,7 @@ fn build(bones: &[Bone], unit: AngleUnit, context: &mut Context) -> Result<(Rig,
             (joint.min, joint.max) = (ends[0].map(convert), ends[1].map(convert));
         }
         if bone.freedoms.contains(&Freedom::Length) {
-            context.note_about("These bones change length, which is left out", bone.name);
+            context.note_about(NoteKind::Numbers, "These bones change length, which is left out", bone.name);
         }
 
         let frame = bone.axis_order.unwrap_or(Order::ZYX).rotation(bone.axis.map(|angle| unit.to_degrees(angle)));

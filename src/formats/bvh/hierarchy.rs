@@ -2,8 +2,10 @@
 
 use glam::DVec3;
 
+use crate::formats::context::Context;
 use crate::formats::scanner::Scanner;
 use crate::math::Axis;
+use crate::rig::NoteKind;
 use crate::{Error, Result, limits, words};
 
 #[derive(Debug, Clone, Copy)]
@@ -44,7 +46,7 @@ pub struct Hierarchy {
 }
 
 /// Reads up to and including the word MOTION, or to the end.
-pub fn read(scanner: &mut Scanner, notes: &mut Vec<String>) -> Result<Hierarchy> {
+pub fn read(scanner: &mut Scanner, context: &mut Context) -> Result<Hierarchy> {
     skip_preamble(scanner)?;
     let mut hierarchy = Hierarchy::default();
     let mut open: Option<usize> = None;
@@ -76,12 +78,12 @@ pub fn read(scanner: &mut Scanner, notes: &mut Vec<String>) -> Result<Hierarchy>
         }
     }
     if long_offsets > 0 {
-        notes.push(format!("Only the first three numbers were used in {}.", words::count(long_offsets, "OFFSET line")));
+        let lines = words::count(long_offsets, "OFFSET line");
+        context.note(NoteKind::Numbers, format!("Only the first three numbers were used in {lines}."));
     }
-    hierarchy.finish_names(notes);
-    let bare: Vec<&str> = hierarchy.bones.iter().filter(|bone| bone.offset.is_none()).map(|bone| &*bone.name).collect();
-    if !bare.is_empty() {
-        notes.push(format!("These joints have no OFFSET, so it was taken as zero: {}.", words::list(&bare)));
+    hierarchy.finish_names(context);
+    for bone in hierarchy.bones.iter().filter(|bone| bone.offset.is_none()) {
+        context.note_about(NoteKind::Numbers, "These joints have no OFFSET, so it was taken as zero", &bone.name);
     }
     Ok(hierarchy)
 }
@@ -136,11 +138,11 @@ impl Hierarchy {
     }
 
     /// The file's own joints choose their names before the End Sites do.
-    fn finish_names(&mut self, notes: &mut Vec<String>) {
+    fn finish_names(&mut self, context: &mut Context) {
         let renamed =
             words::make_unique(self.bones.iter_mut().filter(|bone| !bone.is_end_site).map(|bone| &mut bone.name));
-        if !renamed.is_empty() {
-            notes.push(format!("Repeated names were given a suffix: {}.", words::list(&renamed)));
+        for name in renamed {
+            context.note_about(NoteKind::Detail, "Repeated names were given a suffix", &name);
         }
         for index in 0..self.bones.len() {
             if let Some(parent) = self.bones[index].parent.filter(|_| self.bones[index].is_end_site) {

@@ -3,25 +3,31 @@
 mod hierarchy;
 mod motion;
 
+use std::path::Path;
+
 use glam::DVec3;
 
 use self::hierarchy::{Bone, Channel};
+use super::context::Context;
+use super::files;
+use super::gaps::hold_over_gaps;
 use super::guess::guess_placement;
 use super::scanner::Scanner;
+use super::text::with_plain_spaces;
 use crate::Result;
 use crate::math::{Axis, Order, Transform};
-use crate::rig::{AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, RigBuilder, Step, Table, Track};
+use crate::rig::{AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, NoteKind, RigBuilder, Step, Table, Track};
 
-pub fn read(text: &str, clip_name: &str) -> Result<Asset> {
-    let mut notes = Vec::new();
-    // Text that is pasted from a web page has no-break spaces.
-    let plain = text.contains('\u{a0}').then(|| text.replace('\u{a0}', " "));
-    let mut scanner = Scanner::new(plain.as_deref().unwrap_or(text));
-    let hierarchy = hierarchy::read(&mut scanner, &mut notes)?;
-    let motion::Frames { fps, mut table } = motion::read(scanner, hierarchy.columns, &mut notes)?;
+pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
+    let text = with_plain_spaces(text);
+    let mut scanner = Scanner::new(&text);
+    let hierarchy = hierarchy::read(&mut scanner, context)?;
+    let motion::Frames { fps, mut table } = motion::read(scanner, hierarchy.columns, context)?;
+    fill_gaps(&hierarchy.bones, &mut table, context);
     if has_relative_positions(&hierarchy.bones, &table) {
         add_offsets(&hierarchy.bones, &mut table);
-        notes.push("The position channels are relative, as MakeHuman writes them, and were added to OFFSET.".into());
+        let text = "The position channels are relative, as MakeHuman writes them, and were added to OFFSET.";
+        context.note(NoteKind::Guess, text);
     }
 
     let (mut builder, mut tracks) = (RigBuilder::default(), Vec::new());
@@ -34,15 +40,31 @@ pub fn read(text: &str, clip_name: &str) -> Result<Asset> {
 
     let clips = match table.rows() {
         0 => {
-            notes.push("The file has no frames of motion, so only its rest pose is shown.".into());
+            context.note(NoteKind::Detail, "The file has no frames of motion, so only its rest pose is shown.");
             Vec::new()
         }
-        frames => vec![Clip::captured(clip_name.to_owned(), fps, frames, table, tracks)],
+        frames => vec![Clip::captured(files::stem(path), fps, frames, table, tracks)],
     };
     let placement = guess_placement(&rig, clips.first());
     let (up, unit) = (placement.up.name().to_uppercase(), placement.unit_name());
-    notes.insert(0, format!("BVH gives no up axis or unit. From the figure, the guess is {up} up, in {unit}."));
-    Ok(Asset::new(Format::Bvh, rig, clips, placement, notes))
+    context.note(
+        NoteKind::Guess,
+        format!("BVH gives no up axis or unit. From the figure, the guess is {up} up, in {unit}."),
+    );
+    Ok(Asset::new(Format::Bvh, rig, clips, placement))
+}
+
+fn fill_gaps(bones: &[Bone], table: &mut Table, context: &mut Context) {
+    let (mut rest, mut owners) = (vec![0.0; table.columns], vec![""; table.columns]);
+    for bone in bones {
+        for channel in &bone.channels {
+            owners[channel.column] = &bone.name;
+            if !channel.is_rotation {
+                rest[channel.column] = bone.offset()[channel.axis.index()] as f32;
+            }
+        }
+    }
+    hold_over_gaps(table, &rest, |column| owners[column], context);
 }
 
 fn translation(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> Step {

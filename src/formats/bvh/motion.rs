@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
+use crate::formats::context::Context;
 use crate::formats::scanner::Scanner;
-use crate::rig::Table;
+use crate::rig::{NoteKind, Table};
 use crate::words::count;
 use crate::{Error, Result};
 
@@ -12,7 +13,7 @@ pub struct Frames {
     pub table: Table,
 }
 
-pub fn read(mut scanner: Scanner, columns: usize, notes: &mut Vec<String>) -> Result<Frames> {
+pub fn read(mut scanner: Scanner, columns: usize, context: &mut Context) -> Result<Frames> {
     let (mut stated_frames, mut frame_time) = (None, None);
     loop {
         let field = if scanner.eat("frames") {
@@ -30,22 +31,25 @@ pub fn read(mut scanner: Scanner, columns: usize, notes: &mut Vec<String>) -> Re
     let mut rows: Vec<Scanner> = scanner.lines().filter(|row| !row.rest().starts_with('#')).collect();
     if rows.last().is_some_and(|&last| is_cut_short(last, columns)) {
         rows.pop();
-        notes.push("The last row of motion is cut short, and was left out.".into());
+        context.note(NoteKind::Numbers, "The last row of motion is cut short, and was left out.");
     }
     let table = read_rows(&rows, columns)?;
     if let Some(stated) = stated_frames.filter(|&stated| stated != rows.len() as f64) {
-        notes.push(format!("The file says `Frames: {stated}` but has {}, which were used.", count(rows.len(), "row")));
+        context.note(
+            NoteKind::Numbers,
+            format!("The file says `Frames: {stated}` but has {}, which were used.", count(rows.len(), "row")),
+        );
     }
     let frame_time = frame_time.filter(|&seconds| seconds >= 1e-6);
     if frame_time.is_none() && !rows.is_empty() {
-        notes.push("The file gives no usable Frame Time, so it plays at 30 frames a second.".into());
+        context.note(NoteKind::Numbers, "The file gives no usable Frame Time, so it plays at 30 frames a second.");
     }
     Ok(Frames { fps: frame_time.map_or(30.0, f64::recip), table })
 }
 
 /// Too few numbers, of which the last may itself be cut.
 fn is_cut_short(mut row: Scanner, columns: usize) -> bool {
-    let numbers = std::iter::from_fn(|| row.number()).count();
+    let numbers = std::iter::from_fn(|| row.number_or_nan()).count();
     let fragment = row.word();
     numbers < columns && row.at_end() && fragment.bytes().all(|byte| b"0123456789+-.,eE".contains(&byte))
 }
@@ -66,12 +70,12 @@ fn read_rows(rows: &[Scanner], columns: usize) -> Result<Table> {
 }
 
 fn read_row(mut row: Scanner, values: &mut [f32]) -> bool {
-    values.iter_mut().all(|value| row.number().map(|number| *value = number as f32).is_some()) && row.at_end()
+    values.iter_mut().all(|value| row.number_or_nan().map(|number| *value = number as f32).is_some()) && row.at_end()
 }
 
 fn describe_fault(row: Scanner, columns: usize) -> Error {
     let mut rest = row;
-    let found = std::iter::from_fn(|| rest.number()).count();
+    let found = std::iter::from_fn(|| rest.number_or_nan()).count();
     if rest.at_end() {
         row.error(format!(
             "this row has {}, but the hierarchy has {}",

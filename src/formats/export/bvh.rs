@@ -7,10 +7,11 @@ use std::io::Write;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::{Context, Export, check_size};
+use super::{Export, check_size};
 use crate::eval::{CompiledRig, pose_at};
 use crate::math::{Bounds, Order, nearest_rotation};
-use crate::rig::{Edits, JointKind, Rig, Track};
+use crate::rig::Report;
+use crate::rig::{Edits, JointKind, NoteKind, Rig, Track};
 use crate::words::{make_unique, number};
 use crate::{Result, error::bail};
 
@@ -58,7 +59,7 @@ struct Bone {
     angles: DVec3,
 }
 
-pub fn write(export: &Export, out: &mut dyn Write, report: &mut Context) -> Result<()> {
+pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
     let (rig, take) = (&*export.asset.rig, &export.take);
     check_size(take.frames.saturating_mul(6 * rig.nodes().len()))?;
     let compiled = CompiledRig::new(rig);
@@ -89,7 +90,7 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Context) -> Resu
 }
 
 /// Goes through the frames to find the channels that each node needs.
-fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Context) -> Result<Vec<Bone>> {
+fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Report) -> Result<Vec<Bone>> {
     let (rig, take) = (baker.rig, &export.take);
     let first = baker.locals(&baker.frame(export, 0)?);
     let (mut moves, mut is_distorted) = (vec![false; first.len()], false);
@@ -107,7 +108,7 @@ fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Context) -> Re
         }
     }
     if is_distorted {
-        report.note("BVH has no scale or shear, so they are baked into the joints' positions.");
+        report.note(NoteKind::Detail, "BVH has no scale or shear, so they are baked into the joints' positions.");
     }
     let bone = |(node, (rest_offset, _)): (usize, (DVec3, DQuat))| {
         let (own, place) = (&rig.nodes()[node], first[node].0);
@@ -139,19 +140,22 @@ fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Context) -> Re
     Ok(bones)
 }
 
-fn note_losses(export: &Export, report: &mut Context) {
+fn note_losses(export: &Export, report: &mut Report) {
     let (rig, take) = (&export.asset.rig, &export.take);
     export.note_other_clips(report);
     if rig.has_shapes() {
-        report.note("BVH has no shapes, so only the skeleton is written.");
+        report.note(NoteKind::Detail, "BVH has no shapes, so only the skeleton is written.");
     }
     let Some(clip) = take.clip.as_ref().filter(|_| take.frames > 1) else { return };
     if clip.tracks.iter().any(|track| rig.joints()[track.joints().start].kind == JointKind::Morph && clip.moves(track))
     {
-        report.note("BVH has no morph targets, so their motion is left out.");
+        report.note(NoteKind::Detail, "BVH has no morph targets, so their motion is left out.");
     }
     if clip.table.rows() == 0 {
-        report.note(format!("BVH has no curves, so the clip is sampled at {} frames a second.", number(clip.fps, 3)));
+        report.note(
+            NoteKind::Detail,
+            format!("BVH has no curves, so the clip is sampled at {} frames a second.", number(clip.fps, 3)),
+        );
     }
 }
 
@@ -161,14 +165,14 @@ fn write_hierarchy(
     bones: &mut [Bone],
     lengths: impl Fn(DVec3) -> String,
     out: &mut dyn Write,
-    report: &mut Context,
+    report: &mut Report,
 ) -> Result<bool> {
     const POSITIONS: &str = "6 Xposition Yposition Zposition";
     let splits = |letter: char| letter.is_whitespace() || letter.is_control() || "{}".contains(letter);
     let mut root = "root".to_owned();
     let (mut changed, kept): (Vec<&mut Bone>, Vec<_>) = bones.iter_mut().partition(|bone| bone.name.contains(splits));
     for bone in &mut changed {
-        report.note_about("A BVH name is one word, so these have underscores", &bone.name);
+        report.note_about(NoteKind::Detail, "A BVH name is one word, so these have underscores", &bone.name);
         bone.name = bone.name.replace(splits, "_");
     }
     make_unique(kept.into_iter().chain(changed).map(|bone| &mut bone.name).chain([&mut root]));
@@ -176,7 +180,7 @@ fn write_hierarchy(
     writeln!(out, "HIERARCHY")?;
     let shared_root = rig.subtree(0).len() < bones.len();
     if shared_root {
-        report.note(format!("BVH has one root, so `{root}` is added above the file's own."));
+        report.note(NoteKind::Detail, format!("BVH has one root, so `{root}` is added above the file's own."));
         writeln!(out, "ROOT {root}\n{{\n\tOFFSET 0 0 0\n\tCHANNELS {POSITIONS} Zrotation Xrotation Yrotation")?;
     }
     let indent = |node: usize| "\t".repeat(rig.depth(node).min(40) + usize::from(shared_root));

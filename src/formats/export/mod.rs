@@ -9,12 +9,11 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::context::Context;
 use super::{Progress, files, writing};
 use crate::error::bail;
 use crate::eval::{Moment, pose_at};
-use crate::rig::{Asset, Clip, Edits, Placement, Rig};
-use crate::{Error, Result};
+use crate::rig::{Asset, Clip, Edits, Note, NoteKind, OutsideData, Placement, Report, Rig};
+use crate::{Error, ErrorKind, Result};
 
 /// A run of frames of a clip or, with no clip, one frame at rest.
 #[derive(Debug, Clone)]
@@ -64,6 +63,8 @@ pub struct Export {
     pub take: Take,
     /// Whether a format that can hold the other clips gets them too.
     pub with_other_clips: bool,
+    /// Whether it may hold what the model took from outside its own folders, or from the environment.
+    pub allows_outside: bool,
     pub progress: Progress,
 }
 
@@ -71,8 +72,8 @@ impl Export {
     pub const EXTENSIONS: [&str; 4] = ["glb", "bvh", "npy", "csv"];
 
     /// Writes the format that the extension names. Returns what was baked, changed or left out.
-    pub fn write(&self, path: &Path) -> Result<Vec<String>> {
-        type Writer = fn(&Export, &mut dyn Write, &mut Context) -> Result<()>;
+    pub fn write(&self, path: &Path) -> Result<Vec<Note>> {
+        type Writer = fn(&Export, &mut dyn Write, &mut Report) -> Result<()>;
         let writer: Writer = match files::extension(path).as_str() {
             "glb" => glb::write,
             "bvh" => bvh::write,
@@ -80,17 +81,42 @@ impl Export {
             "csv" => positions::write_csv,
             _ => return Err(Error::new("the name must end in .glb, .bvh, .npy or .csv").in_file(path)),
         };
-        writing::refuse_overwrite(path, self.asset.inputs())?;
-        let mut report = Context::default();
+        writing::refuse_overwrite(path, self.asset.input_files())?;
+        self.refuse_outside_data(Self::holds_shapes(path))?;
+        let mut report = Report::default();
         writing::write_atomically(path, |out| writer(self, out, &mut report).and_then(|()| self.progress.check()))?;
-        Ok(report.take_notes())
+        Ok(report.into_notes())
+    }
+
+    /// Whether a file of this name gets the rig's meshes and textures.
+    pub fn holds_shapes(path: &Path) -> bool {
+        files::extension(path) == "glb"
+    }
+
+    fn refuse_outside_data(&self, holds_shapes: bool) -> Result<()> {
+        const MOST_NAMED: usize = 12;
+        let all = self.asset.all_inputs().flat_map(|inputs| &inputs.outside);
+        let held = all.filter(|data| holds_shapes || !matches!(data, OutsideData::Shape(_)));
+        let mut names: Vec<String> = held.map(OutsideData::to_string).collect();
+        if names.is_empty() || self.allows_outside {
+            return Ok(());
+        }
+        if names.len() > MOST_NAMED {
+            let more = names.split_off(MOST_NAMED).len();
+            names.push(format!("and {more} more"));
+        }
+        let message = format!(
+            "the export would hold data from outside this model's folders: {}. If that may be shared, add --allow-outside",
+            names.join(", ")
+        );
+        Err(Error::new(message).of_kind(ErrorKind::OutsideData(names.into())).in_file(&self.asset.path))
     }
 
     /// For a format that holds one clip.
-    fn note_other_clips(&self, report: &mut Context) {
+    fn note_other_clips(&self, report: &mut Report) {
         let is_other = |clip: &&Arc<Clip>| self.take.clip.as_ref().is_none_or(|own| !Arc::ptr_eq(own, clip));
         for clip in self.asset.clips.iter().filter(is_other).filter(|clip| self.with_other_clips && clip.has_motion()) {
-            report.note_about("The format holds one clip, so these are left out", &clip.name);
+            report.note_about(NoteKind::Detail, "The format holds one clip, so these are left out", &clip.name);
         }
     }
 }
@@ -98,7 +124,7 @@ impl Export {
 /// Refuses at once what skelview itself could not read.
 fn check_size(bytes: usize) -> Result<()> {
     if bytes as u64 > crate::limits::MAX_FILE_BYTES {
-        bail!("the file would be past the limit of 2 GiB a file; export fewer frames");
+        bail!(kind: PastLimit, "the file would be past the limit of 2 GiB a file; export fewer frames");
     }
     Ok(())
 }

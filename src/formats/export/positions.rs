@@ -5,10 +5,12 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use super::{Context, Export, check_size};
+use super::{Export, check_size};
 use crate::Result;
 use crate::error::bail;
 use crate::eval::Positions;
+use crate::rig::NoteKind;
+use crate::rig::Report;
 
 /// Calls `write` with the number of a frame, and the positions for a run of frames from there.
 fn each_run(export: &Export, mut write: impl FnMut(usize, &[[f32; 3]]) -> Result<()>) -> Result<()> {
@@ -29,7 +31,7 @@ fn each_run(export: &Export, mut write: impl FnMut(usize, &[[f32; 3]]) -> Result
     Ok(())
 }
 
-pub fn write_npy(export: &Export, out: &mut dyn Write, report: &mut Context) -> Result<()> {
+pub fn write_npy(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
     let (frames, nodes) = (export.take.frames, export.asset.rig.nodes().len());
     check_size(frames.saturating_mul(12 * nodes))?;
     export.note_other_clips(report);
@@ -41,7 +43,7 @@ pub fn write_npy(export: &Export, out: &mut dyn Write, report: &mut Context) -> 
     each_run(export, |_, places| Ok(out.write_all(bytemuck::cast_slice(places))?))
 }
 
-pub fn write_csv(export: &Export, out: &mut dyn Write, report: &mut Context) -> Result<()> {
+pub fn write_csv(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
     let (nodes, take) = (export.asset.rig.nodes(), &export.take);
     check_size(take.frames.saturating_mul(6 * nodes.len()))?;
     export.note_other_clips(report);
@@ -50,6 +52,7 @@ pub fn write_csv(export: &Export, out: &mut dyn Write, report: &mut Context) -> 
         let name = inert(&node.name);
         if name != node.name {
             report.note_about(
+                NoteKind::Detail,
                 "A spreadsheet would take these names for formulas, so they have an apostrophe",
                 &node.name,
             );

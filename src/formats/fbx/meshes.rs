@@ -11,7 +11,7 @@ use super::nodes::rig_index;
 use super::{affine, vector};
 use crate::formats::context::Context;
 use crate::formats::meshes::TOO_MANY_WEIGHTS;
-use crate::rig::{Bone, Displacement, Geometry, Mesh, MeshInstance, MeshVertex, Shape, Texture};
+use crate::rig::{Bone, Displacement, Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape, Texture};
 use crate::{Error, Result};
 
 pub struct MeshReader<'a> {
@@ -25,6 +25,15 @@ pub struct MeshReader<'a> {
 
 pub fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
     mesh.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter()).map(|channel| &**channel)
+}
+
+/// Records every image that the file names, whatever it is for.
+pub fn name_textures(scene: &ufbx::Scene, folder: &Path, context: &mut Context) {
+    let textures = scene.textures.iter().map(|texture| [&texture.relative_filename, &texture.absolute_filename]);
+    let videos = scene.videos.iter().map(|video| [&video.relative_filename, &video.absolute_filename]);
+    for name in textures.chain(videos).flatten().filter(|name| !name.is_empty()) {
+        context.find_texture(folder, name);
+    }
 }
 
 impl<'a> MeshReader<'a> {
@@ -95,7 +104,7 @@ fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, context: &mut Context) ->
             let ([x, y, z], [u, v]) = (vertex.normal, vertex.uv);
             indices.push(*known.entry((point, [x, y, z, u, v].map(f32::to_bits))).or_insert_with(|| {
                 if mesh.skin_deformers.first().is_some_and(|skin| !weigh(&mut vertex, skin, point as usize)) {
-                    context.note(TOO_MANY_WEIGHTS);
+                    context.note(NoteKind::Appearance, TOO_MANY_WEIGHTS);
                 }
                 copies.entry(point).or_default().push(vertices.len() as u32);
                 vertices.push(vertex);

@@ -8,22 +8,24 @@ use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 
-use super::context::{Context, folder_of};
+use super::context::Context;
+use super::paths::folder_of;
 use crate::math::Axis;
-use crate::rig::{AngleUnit, Asset, Format, Placement};
+use crate::rig::{AngleUnit, Asset, Format, NoteKind, Placement};
 use crate::{Error, Result, limits};
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
-    let text = (!bytes.starts_with(b"Kaydara FBX Binary")).then(|| encoding_rs::UTF_8.decode(bytes).0);
+    let text = (!bytes.starts_with(b"Kaydara FBX Binary")).then(|| context.decode(bytes));
     // Some old editors end lines with CR alone, which would not end a comment.
     let text = text.map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
     let scene = load(text.as_ref().map_or(bytes, |text| text.as_bytes()), ufbx::FileFormat::Fbx, None)?;
+    meshes::name_textures(&scene, folder_of(path), context);
     limits::check_node_count(scene.nodes.count)?;
     for warning in &scene.metadata.warnings {
-        context.note_about("The file has faults that were repaired", &warning.description);
+        context.note_about(NoteKind::Detail, "The file has faults that were repaired", &warning.description);
     }
     if scene.constraints.count > 0 {
-        context.note("Constraints are left out. Bake them before exporting to see their effect.");
+        context.note(NoteKind::Numbers, "Constraints are left out. Bake them before exporting to see their effect.");
     }
 
     let hierarchy = nodes::read(&scene, folder_of(path), context)?;
@@ -38,11 +40,11 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
 
     let up = Axis::ALL.get(scene.settings.axes.up as usize / 2).copied().unwrap_or(Axis::Y);
     if scene.settings.axes.up as usize % 2 == 1 {
-        context.note("The file's up axis is a negative one, so the figure is upside down.");
+        context.note(NoteKind::Appearance, "The file's up axis is a negative one, so the figure is upside down.");
     }
     let unit = Some(scene.settings.unit_meters).filter(|unit| unit.is_normal() && *unit > 0.0).unwrap_or(0.01);
     let rig = hierarchy.builder.build_imported(AngleUnit::Degrees)?;
-    Ok(Asset::new(Format::Fbx, rig, clips, Placement { up, unit }, Vec::new()))
+    Ok(Asset::new(Format::Fbx, rig, clips, Placement { up, unit }))
 }
 
 /// ufbx opens no other file unless asked to. Its memory is capped, in proportion to what deflate can unpack.

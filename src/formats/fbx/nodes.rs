@@ -12,7 +12,7 @@ use crate::Result;
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::math::{Order, Transform};
-use crate::rig::{Drive, Joint, JointKind, RigBuilder, Step, srgb_from_linear};
+use crate::rig::{Drive, Joint, JointKind, NoteKind, RigBuilder, Step, srgb_from_linear};
 
 /// The joints that an animated property moves, by the id of its element and its name.
 pub type Targets = HashMap<(u32, &'static str), Vec<Range<usize>>>;
@@ -64,7 +64,7 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, context: &mut Context) -> Result
         let (undone, inherited) = (scales_of(&node.parent), scales_of(&node.inherit_scale_node));
         corrections += undone.len() + inherited.len();
         if corrections > 16_000_000 {
-            bail!("the rig is past the limit of 16,000,000 steps and shapes");
+            bail!(kind: PastLimit, "the rig is past the limit of 16,000,000 steps and shapes");
         }
         builder.add_node(&name, node.parent.as_deref().and_then(rig_index), chain.steps(&undone, &inherited));
         scales.push(chain.stretch.map(|drive| drive.joints().start).into_iter().chain(inherited).collect());
@@ -92,7 +92,7 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, context: &mut Context) -> Result
             let morphs = if start == builder.joints.len() { 0..0 } else { start..builder.joints.len() };
             builder.nodes[index].shapes = attach(meshes.shapes(node, mesh, context)?, mesh, morphs);
         } else {
-            context.note_about("These meshes are hidden in the file, and are left out", &name);
+            context.note_about(NoteKind::Detail, "These meshes are hidden in the file, and are left out", &name);
         }
     }
     Ok(Hierarchy { builder, targets })

@@ -8,7 +8,7 @@ use super::nodes::Targets;
 use crate::Result;
 use crate::formats::context::Context;
 use crate::math::Order;
-use crate::rig::{Clip, Curve, Ease, Key, Track, Turns};
+use crate::rig::{Clip, Curve, Ease, Key, NoteKind, Track, Turns};
 
 pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], context: &mut Context) -> Result<Clip> {
     let (mut tracks, mut seconds, mut times_seen, samplers) = (Vec::new(), 0.0_f64, Vec::new(), json.list("samplers"));
@@ -23,7 +23,7 @@ pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], co
             .map(|node| data.root.follow("nodes", &node).and_then(|_| node.index()))
             .transpose()?;
         let Some(node) = node.map(|node| &targets[node]) else {
-            context.note("Animation channels that move no node are left out.");
+            context.note(NoteKind::Numbers, "Animation channels that move no node are left out.");
             continue;
         };
         let path = channel.need("target")?.text("path").unwrap_or_default();
@@ -36,7 +36,7 @@ pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], co
         };
         let width = if path == "rotation" { 4 } else { joints.len() };
         if joints.is_empty() || sampler.times.is_empty() {
-            context.note_about("Animation channels with nothing to move are left out", path);
+            context.note_about(NoteKind::Numbers, "Animation channels with nothing to move are left out", path);
             continue;
         }
         if sampler.values.len() != sampler.times.len() * width * sampler.rows_a_key() {

@@ -2,15 +2,16 @@
 
 use std::cell::Cell;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 
 use super::compression::decode_meshopt;
 use super::json::Json;
-use crate::Result;
 use crate::error::bail;
-use crate::formats::context::{Context, unescape_uri};
+use crate::formats::context::Context;
+use crate::formats::paths::{unescape_uri, written_path};
+use crate::{ErrorKind, Result};
 
 /// Accessors may share their bytes, or have none, so the file's size does not bound what they unpack to.
 const MOST_NUMBERS: usize = 500_000_000;
@@ -53,11 +54,12 @@ impl<'a> Data<'a> {
         folder: &Path,
         context: &mut Context,
     ) -> Self {
-        let read = |buffer: Json| match (buffer.text("uri"), binary) {
+        let mut read = |buffer: Json| match (buffer.text("uri"), binary) {
             (Some(uri), _) => read_uri(uri, folder, context).map(Into::into).map_err(|error| buffer.error(error)),
             (None, Some(binary)) => Ok(binary.into()),
             (None, None) => Err(buffer.error("it has no `uri`, and the file has no binary chunk")),
         };
+        let read = |buffer: Json| read(buffer).map_err(|error| error.of_kind(ErrorKind::Unavailable));
         let buffers: Vec<Result<std::borrow::Cow<[u8]>>> = root.list("buffers").into_iter().map(read).collect();
         let size: usize = file_size + buffers.iter().flatten().map(|buffer| buffer.len()).sum::<usize>();
         let allowance = Cell::new((1_000_000 + size.saturating_mul(MOST_NUMBERS_A_BYTE)).min(MOST_NUMBERS));
@@ -185,12 +187,18 @@ pub fn read_uri(uri: &str, folder: &Path, context: &mut Context) -> Result<Vec<u
         let Some(Ok(bytes)) = decoded else { bail!("its data URI is not valid base64") };
         return Ok(bytes);
     }
-    let uri = uri.trim_start_matches("file://");
-    if uri.contains("://") {
-        bail!("its URI is on the network, which skelview never uses");
+    let Some(path) = file_of_uri(uri, folder, context) else {
+        bail!("its URI is on the network, which skelview never uses")
+    };
+    context.read(&path)
+}
+
+/// The file that a URI names, whether or not it exists. Nothing if it names none.
+pub fn file_of_uri(uri: &str, folder: &Path, context: &mut Context) -> Option<PathBuf> {
+    if uri.starts_with("data:") || uri.trim_start_matches("file://").contains("://") {
+        return None;
     }
     // Exporters disagree on whether to escape, and a name may have a real percent sign.
-    let [escaped, raw] = [unescape_uri(uri), uri.to_owned()].map(|name| folder.join(name.replace('\\', "/")));
-    let existing = |path| crate::formats::files::existing(path);
-    context.read(&existing(&escaped).or_else(|| existing(&raw)).unwrap_or(escaped.clone()))
+    let [escaped, raw] = [unescape_uri(uri), uri.to_owned()].map(|name| folder.join(written_path(&name)));
+    Some(context.find(&escaped).or_else(|| context.find(&raw)).unwrap_or(escaped))
 }

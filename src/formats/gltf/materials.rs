@@ -9,8 +9,9 @@ use glam::{DAffine2, DVec2};
 use super::data::{Data, read_uri};
 use super::json::Json;
 use crate::Result;
-use crate::formats::context::{Context, unescape_uri};
-use crate::rig::{Texture, Wrap, srgb_from_linear};
+use crate::formats::context::Context;
+use crate::formats::paths::unescape_uri;
+use crate::rig::{NoteKind, Texture, Wrap, srgb_from_linear};
 
 #[derive(Clone, Default)]
 pub struct Material {
@@ -50,12 +51,12 @@ impl Materials<'_> {
             ["normalTexture", "occlusionTexture", "emissiveTexture", "pbrMetallicRoughness/metallicRoughnessTexture"];
         if has_map.iter().any(|key| json.get(key).is_some()) || json.numbers_or("emissiveFactor", [0.0; 3])? != [0.0; 3]
         {
-            context.note("Materials show only their base colours. Glow and other maps are left out.");
+            context.note(NoteKind::Detail, "Materials show only their base colours. Glow and other maps are left out.");
         }
         let Some(usage) = surface.get(&format!("{stem}Texture")) else { return Ok(material) };
         material.texture = self.texture(data, &data.root.follow("textures", &usage.need("index")?)?, context)?;
         if json.text("alphaMode") == Some("BLEND") {
-            context.note("Textures that fade to clear are drawn as cut-outs.");
+            context.note(NoteKind::Detail, "Textures that fade to clear are drawn as cut-outs.");
         }
         material.uv_set = usage.index_or("texCoord", 0)?;
         if let Some(transform) = usage.get("extensions/KHR_texture_transform") {
@@ -71,7 +72,10 @@ impl Materials<'_> {
 
     fn texture(&mut self, data: &Data, json: &Json, context: &mut Context) -> Result<Option<Arc<Texture>>> {
         let Some(source) = json.get("source").or(json.get("extensions/EXT_texture_webp/source")) else {
-            context.note("Some textures are in a format that is not read, such as KTX2, so plain colours are shown.");
+            context.note(
+                NoteKind::Appearance,
+                "Some textures are in a format that is not read, such as KTX2, so plain colours are shown.",
+            );
             return Ok(None);
         };
         let key = (source.index()?, json.index_or("sampler", usize::MAX)?);
@@ -80,7 +84,10 @@ impl Materials<'_> {
         }
         let image = data.root.follow("images", &source)?;
         let (name, bytes) = match image.text("uri") {
-            Some(uri) => ((!uri.starts_with("data:")).then(|| unescape_uri(uri)), read_uri(uri, self.folder, context)),
+            Some(uri) => {
+                let bytes = context.reading_shapes(|context| read_uri(uri, self.folder, context));
+                ((!uri.starts_with("data:")).then(|| unescape_uri(uri)), bytes)
+            }
             None => (None, image.need("bufferView").and_then(|view| data.view(&view)).map(<[u8]>::to_vec)),
         };
         let mut texture = context.texture(&name.unwrap_or_else(|| format!("image {}", key.0)), bytes);

@@ -10,7 +10,7 @@ use super::json::Json;
 use super::materials::{Material, Materials};
 use crate::Result;
 use crate::formats::context::Context;
-use crate::rig::{Displacement, Geometry, Mesh, MeshInstance, MeshVertex, Shape, srgb_from_linear};
+use crate::rig::{Displacement, Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape, srgb_from_linear};
 
 /// One rigid shape for each primitive that has triangles.
 pub fn read_mesh(data: &Data, json: &Json, materials: &mut Materials, context: &mut Context) -> Result<Vec<Shape>> {
@@ -18,7 +18,7 @@ pub fn read_mesh(data: &Data, json: &Json, materials: &mut Materials, context: &
     for primitive in json.list("primitives") {
         let mode = primitive.index_or("mode", 4)?;
         if !(4..=6).contains(&mode) || primitive.get("attributes/POSITION").is_none() {
-            context.note("Points and lines are left out.");
+            context.note(NoteKind::Appearance, "Points and lines are left out.");
             continue;
         }
         let material = primitive
@@ -92,7 +92,7 @@ impl Primitive<'_> {
             all_kept &= vertex.set_influences(&mut influences);
         }
         if !all_kept {
-            context.note(crate::formats::meshes::TOO_MANY_WEIGHTS);
+            context.note(NoteKind::Appearance, crate::formats::meshes::TOO_MANY_WEIGHTS);
         }
         Ok(vertices)
     }

@@ -13,10 +13,11 @@ use std::path::Path;
 use self::data::Data;
 use self::json::Json;
 use self::materials::Materials;
-use super::context::{Context, folder_of};
+use super::context::Context;
+use super::paths::folder_of;
 use crate::error::bail;
 use crate::math::Axis;
-use crate::rig::{AngleUnit, Asset, Clip, Format, Placement};
+use crate::rig::{AngleUnit, Asset, Clip, Format, NoteKind, Placement};
 use crate::{Error, Result};
 
 /// Those that are read, or that change only what skelview does not show.
@@ -34,7 +35,7 @@ const KNOWN_EXTENSIONS: [&str; 9] = [
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let (text, binary) = if bytes.starts_with(b"glTF") { split_chunks(bytes)? } else { (bytes, None) };
-    let text = encoding_rs::UTF_8.decode(text).0;
+    let text = context.decode(text);
     let document: serde_json::Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(|error| {
         let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let cause = error.to_string();
@@ -45,6 +46,11 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         )
     })?;
     let root = Json::root(&document);
+    for holder in root.list("images").iter().chain(&root.list("buffers")) {
+        if let Some(uri) = holder.text("uri") {
+            data::file_of_uri(uri, folder_of(path), context);
+        }
+    }
     match root.get("asset/version").map(|version| version.as_text()) {
         Some(version) if version.starts_with('2') => {}
         Some(version) => bail!("this is glTF {version}, and only glTF 2 is read"),
@@ -52,9 +58,10 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     }
     for name in root.list("extensionsUsed").iter().map(Json::as_text) {
         if !KNOWN_EXTENSIONS.iter().any(|known| name.starts_with(known)) {
-            context.note_about("These extensions are not read", name);
+            context.note_about(NoteKind::Detail, "These extensions are not read", name);
         } else if name.starts_with("VRM") {
-            context.note("VRM's spring bones, expressions, constraints and toon shading are left out.");
+            context
+                .note(NoteKind::Detail, "VRM's spring bones, expressions, constraints and toon shading are left out.");
         }
     }
 
@@ -73,7 +80,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         .map(|(json, name)| animations::read_clip(&data, json, name, &hierarchy.targets, context));
     let clips = clips.collect::<Result<Vec<Clip>>>()?;
     let rig = super::meshes::size_placeholders(hierarchy.builder).build_imported(AngleUnit::Degrees)?;
-    Ok(Asset::new(Format::Gltf, rig, clips, Placement { up: Axis::Y, unit: 1.0 }, Vec::new()))
+    Ok(Asset::new(Format::Gltf, rig, clips, Placement { up: Axis::Y, unit: 1.0 }))
 }
 
 /// A GLB's JSON, and its binary chunk if it has one.

@@ -13,8 +13,8 @@ use super::meshes::read_mesh;
 use crate::formats::context::Context;
 use crate::formats::meshes::placeholder;
 use crate::math::{Order, Transform};
-use crate::rig::{Bone, Geometry, Joint, JointKind, RigBuilder, Shape, Step};
-use crate::{Result, limits};
+use crate::rig::{Bone, Geometry, Joint, JointKind, NoteKind, RigBuilder, Shape, Step};
+use crate::{ErrorKind, Result, limits};
 
 /// The joints that a node's animation channels move.
 #[derive(Default)]
@@ -100,10 +100,10 @@ fn mesh_or_placeholder(
     context: &mut Context,
 ) -> Result<Vec<Shape>> {
     read_mesh(data, mesh, materials, context).or_else(|error| {
-        if !error.message.starts_with("buffers[") {
+        if error.kind != ErrorKind::Unavailable {
             return Err(error);
         }
-        context.note(format!("Placeholders stand for the meshes in {}.", error.message));
+        context.note(NoteKind::Appearance, format!("Placeholders stand for the meshes in {}.", error.message));
         Ok(vec![placeholder(DAffine3::IDENTITY)])
     })
 }
@@ -114,7 +114,7 @@ fn shown_nodes(data: &Data, nodes: &[Json], context: &mut Context) -> Result<Vec
     let Some(scene) = scenes.get(data.root.index_or("scene", 0)?).filter(|_| scenes.len() > 1) else {
         return Ok(vec![true; nodes.len()]);
     };
-    context.note(format!("The file has {} scenes, and only the default one is drawn.", scenes.len()));
+    context.note(NoteKind::Detail, format!("The file has {} scenes, and only the default one is drawn.", scenes.len()));
     let (mut is_shown, mut pending) = (vec![false; nodes.len()], scene.list("nodes"));
     while let Some(reference) = pending.pop() {
         let node = data.root.follow("nodes", &reference)?;

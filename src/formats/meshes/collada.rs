@@ -8,16 +8,20 @@ use glam::{DAffine3, DMat4, DVec3};
 
 use super::display_color;
 use crate::Result;
-use crate::formats::context::{Context, folder_of, unescape_uri};
+use crate::formats::context::Context;
+use crate::formats::paths::{folder_of, unescape_uri};
 use crate::formats::scanner::Scanner;
-use crate::formats::xml::{self, Element};
+use crate::formats::xml::Element;
 use crate::math::Transform;
 use crate::rig::{Geometry, Mesh, MeshInstance, MeshVertex, Shape, Texture};
 
 const MOST_NODES: usize = 200_000;
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {
-    let root = xml::parse(path, encoding_rs::UTF_8.decode(bytes).0.into_owned())?;
+    let root = context.parse_xml(path, bytes)?;
+    for name in root.descendants().filter(|element| element.name == "image").filter_map(image_name) {
+        context.find_texture(folder_of(path), &name);
+    }
     let by_id =
         root.descendants().filter_map(|element| Some(((element.name.as_str(), element.get("id")?), element))).collect();
     let mut reader = Reader { by_id, folder: folder_of(path), context, meshes: HashMap::new(), shapes: Vec::new() };
@@ -227,9 +231,12 @@ impl<'a> Reader<'a> {
         };
         let image =
             diffuse.child("texture").and_then(|texture| self.find("image", onward(onward(texture.get("texture")?))));
-        let name = image.and_then(|image| image.child("init_from/ref").or(image.child("init_from")));
-        (color, name.and_then(|name| self.context.texture_file(self.folder, &unescape_uri(&name.text))))
+        (color, image.and_then(image_name).and_then(|name| self.context.texture_file(self.folder, &name)))
     }
+}
+
+fn image_name(image: &Element) -> Option<String> {
+    Some(unescape_uri(&image.child("init_from/ref").or(image.child("init_from"))?.text))
 }
 
 fn whole(element: &Element, name: &str) -> Option<usize> {

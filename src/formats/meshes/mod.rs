@@ -1,6 +1,7 @@
 //! The mesh files that robots and rigs name.
 
 mod collada;
+mod obj;
 mod polygon;
 mod stl;
 mod twin_faces;
@@ -9,13 +10,12 @@ use std::path::Path;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use super::context::{Context, folder_of};
-use super::fbx::meshes::MeshReader;
+use super::context::Context;
 use super::files;
 use crate::Result;
 use crate::error::bail;
 use crate::eval::{evaluate, pose_at};
-use crate::rig::{Edits, Geometry, MeshInstance, Node, Rig, RigBuilder, Role, Shape, Step};
+use crate::rig::{Edits, Geometry, MeshInstance, Node, NoteKind, Rig, RigBuilder, Role, Shape, Step};
 
 pub const TOO_MANY_WEIGHTS: &str =
     "Some vertices follow more than eight bones, and their lightest weights are left out.";
@@ -27,19 +27,22 @@ pub fn display_color(color: [f64; 3]) -> [u8; 3] {
 
 /// The rigid shapes in a mesh file, with `matrix` in front. A file that is missing or damaged gives a placeholder.
 pub fn mesh_shapes(path: Option<&Path>, name: &str, matrix: DAffine3, context: &mut Context) -> Vec<Shape> {
-    let Some(path) = path.and_then(files::existing) else {
+    let Some(path) = path.and_then(|path| context.find(path)) else {
         context.note_about(
+            NoteKind::Appearance,
             "These meshes were not found, so placeholders stand for them",
             name.rsplit(['/', '\\']).next().unwrap_or(name),
         );
         return vec![placeholder(matrix)];
     };
     if !context.meshes.contains_key(&path) {
-        match read(&path, context) {
+        match context.reading_shapes(|context| read(&path, context)) {
             Ok(shapes) => _ = context.meshes.insert(path.clone(), shapes),
             Err(error) => {
-                let cause = error.in_file(&path).to_string();
-                context.note(format!("A placeholder stands for {}.", cause.lines().next().unwrap_or_default()));
+                context.note(
+                    NoteKind::Appearance,
+                    format!("A placeholder stands for {}.", error.in_file(&path).summary()),
+                );
                 return vec![placeholder(matrix)];
             }
         }
@@ -55,7 +58,7 @@ fn read(path: &Path, context: &mut Context) -> Result<Vec<Shape>> {
     let shapes = match files::extension(path).as_str() {
         "stl" => vec![stl::read(&bytes)?],
         "dae" => collada::read(path, &bytes, context)?,
-        "obj" => read_obj(path, &bytes, context)?,
+        "obj" => obj::read(path, &bytes, context)?,
         "glb" | "gltf" => frozen(&super::gltf::read(path, &bytes, context)?.rig),
         "fbx" => frozen(&super::fbx::read(path, &bytes, context)?.rig),
         _ => bail!("meshes are read from STL, OBJ, DAE, glTF and FBX files"),
@@ -64,28 +67,6 @@ fn read(path: &Path, context: &mut Context) -> Result<Vec<Shape>> {
         bail!("it has no triangles");
     }
     Ok(twin_faces::one_sided_if_twinned(shapes))
-}
-
-fn read_obj(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {
-    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-    let named = text
-        .lines()
-        .find_map(|line| line.trim().strip_prefix("mtllib"))
-        .map(|name| folder_of(path).join(name.trim().replace('\\', "/")));
-    let library = named.as_ref().map(|named| context.read_text(&files::existing(named).unwrap_or(named.clone())));
-    let library = library.transpose().unwrap_or_else(|_| {
-        context.note_about(
-            "These material files were not found",
-            &named.unwrap_or_default().file_name().unwrap_or_default().to_string_lossy(),
-        );
-        None
-    });
-    let scene = super::fbx::load(text.as_bytes(), ufbx::FileFormat::Obj, library.as_deref())?;
-    let (mut reader, mut shapes) = (MeshReader::new(folder_of(path), display_color), Vec::new());
-    for (node, mesh) in scene.nodes.iter().filter_map(|node| Some((node, node.mesh.as_ref()?))) {
-        shapes.extend(reader.shapes(node, mesh, context)?);
-    }
-    Ok(shapes)
 }
 
 /// A whole rig at rest as rigid shapes. A skinned mesh is taken in the pose that it was bound in.

@@ -15,7 +15,7 @@ pub fn read(bytes: &[u8]) -> Result<Shape> {
         bytes.get(80..).and_then(<[u8]>::first_chunk).map(|count| 84 + 50 * u32::from_le_bytes(*count) as usize);
     let vertices = match stated.filter(|&size| (size..size + 50).contains(&bytes.len())) {
         Some(size) => binary(&bytes[84..size]),
-        None => text(&encoding_rs::UTF_8.decode(bytes).0)?,
+        None => text(&crate::formats::text::decode(bytes).0)?,
     };
     if vertices.len() < 3 {
         bail!("it has no triangles as text, and its size does not fit its count of them as binary");

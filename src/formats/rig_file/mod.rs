@@ -10,12 +10,13 @@ use std::sync::Arc;
 
 use self::parts::Library;
 use super::clip_file::read_clips;
-use super::context::{Context, folder_of};
+use super::context::Context;
+use super::paths::folder_of;
 use super::toml_fields::{Field, Source};
 use crate::Result;
 use crate::error::bail;
 use crate::math::Axis;
-use crate::rig::{Asset, Format, Placement, RigSource};
+use crate::rig::{Asset, Format, NoteKind, Placement, RigSource};
 
 pub(super) const TOP_KEYS: [&str; 6] = ["version", "up", "unit", "node", "parts", "clip"];
 
@@ -35,10 +36,12 @@ pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
         Placement { up: up.unwrap_or(Axis::Y), unit: root.optional("unit", Field::positive)?.unwrap_or(1.0) };
 
     let (rig, origins) = Library::read(root, folder_of(path), context)?.expand()?;
-    let mut motion = read_clips(root, &rig)?;
+    let clips = read_clips(root, &rig, context)?;
     let free = rig.joints().iter().filter(|joint| joint.follows.is_none());
     let warnings = free.filter_map(|joint| joint.limit_warning(joint.rest, rig.angle_unit()));
-    motion.notes.extend(warnings.take(20).map(|warning| format!("At rest, {warning}.")));
+    for warning in warnings.take(20) {
+        context.note(NoteKind::Detail, format!("At rest, {warning}."));
+    }
     let source = Some(Arc::new(RigSource { meshes: context.meshes.clone(), text: text.to_owned(), origins }));
-    Ok(Asset { source, ..Asset::new(Format::Rig, rig, motion.clips, placement, motion.notes) })
+    Ok(Asset { source, ..Asset::new(Format::Rig, rig, clips, placement) })
 }

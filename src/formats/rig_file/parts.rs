@@ -104,10 +104,10 @@ impl<'a> Library<'a> {
         let total = sizes[0].unwrap_or_default();
         limits::check_node_count(total.nodes)?;
         if total.items > MAX_STEPS_AND_SHAPES {
-            bail!("the rig is past the limit of 16,000,000 steps and shapes");
+            bail!(kind: PastLimit, "the rig is past the limit of 16,000,000 steps and shapes");
         }
         if total.name_bytes > MAX_NAME_BYTES {
-            bail!("the rig's parts are nested so deeply that its names are past the limit of 1 GiB");
+            bail!(kind: PastLimit, "the rig's parts are nested so deeply that its names are past the limit of 1 GiB");
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::{number, numbers, origin};
 use crate::formats::context::Context;
 use crate::formats::xml::Element;
 use crate::math::Order;
-use crate::rig::{Drive, Follows, Joint, JointKind, RigBuilder, Step};
+use crate::rig::{Drive, Follows, Joint, JointKind, NoteKind, RigBuilder, Step};
 use crate::{Result, words};
 
 const KINDS: [&str; 7] = ["revolute", "continuous", "prismatic", "fixed", "floating", "planar", "spherical"];
@@ -50,9 +50,11 @@ pub fn read<'a>(
         let (times, plus) = (number(mimic, "multiplier")?.unwrap_or(1.0), number(mimic, "offset")?.unwrap_or(0.0));
         match indices.get(mimic.need("joint")?) {
             Some(&leader) => joint.follows = Some(Follows { leader, times, plus }),
-            None => {
-                context.note_about("These joints mimic one that is fixed or missing, so they move freely", &joint.name)
-            }
+            None => context.note_about(
+                NoteKind::Numbers,
+                "These joints mimic one that is fixed or missing, so they move freely",
+                &joint.name,
+            ),
         }
     }
     Ok(elements)
@@ -103,12 +105,16 @@ fn set_limits(joint: &mut Joint, element: &Element, context: &mut Context) -> Re
     let [min, max] = [end("lower")?, end("upper")?].map(|end| end.map(|given| given.unwrap_or(0.0)));
     if min.zip(max).is_some_and(|(min, max)| min > max || (min, max) == (0.0, 0.0)) || element.child("limit").is_none()
     {
-        context.note_about("These joints have no usable limits, so they move freely", &joint.name);
+        context.note_about(NoteKind::Detail, "These joints have no usable limits, so they move freely", &joint.name);
         return Ok(());
     }
     (joint.min, joint.max, joint.rest) = (min, max, 0_f64.clamp(min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX)));
     if joint.rest != 0.0 && element.child("mimic").is_none() {
-        context.note_about("These joints rest at a limit, because 0 is outside their range", &joint.name);
+        context.note_about(
+            NoteKind::Detail,
+            "These joints rest at a limit, because 0 is outside their range",
+            &joint.name,
+        );
     }
     Ok(())
 }

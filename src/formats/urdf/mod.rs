@@ -15,34 +15,41 @@ use super::meshes::size_placeholders;
 use super::packages::Packages;
 use super::scanner::Scanner;
 use super::xacro;
-use super::xml::{self, Element};
+use super::xml::Element;
 use crate::math::{Axis, Transform};
-use crate::rig::{AngleUnit, Asset, Culprit, Format, Placement, RigBuilder};
+use crate::rig::{AngleUnit, Asset, Culprit, Format, NoteKind, Placement, RigBuilder};
 use crate::{Error, Result, limits};
 
-pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
+pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     // Xacro recurses through macros and expressions, within limits that need more than a thread's usual stack.
-    let run = || read_robot(path, text, context);
+    let run = || {
+        let mut packages = Packages::new(path, &context.options.packages, context.finder.clone());
+        let asset = read_robot(path, bytes, &mut packages, context)?;
+        for folder in packages.found() {
+            context.own_folders.add_package(folder);
+        }
+        Ok(asset)
+    };
     std::thread::scope(|scope| {
         let reading = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, run)?;
         reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
-fn read_robot(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
-    let mut packages = Packages::new(path, &context.options.packages);
-    let mut robot = xml::parse(path, text.to_owned())?;
+fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut Context) -> Result<Asset> {
+    let mut robot = context.parse_xml(path, bytes)?;
     if robot.name != "robot" {
         return Err(
             robot.error(format!("the top element is <{}>, not <robot>, so this is not a URDF file", robot.name))
         );
     }
     if xacro::is_xacro(&robot) {
-        robot = xacro::expand(&robot, &mut packages, context)?;
+        robot = xacro::expand(&robot, packages, context)?;
     } else if !context.options.arguments.is_empty() {
-        context.note("The file is plain URDF, so the name:=value arguments were not used.");
+        context.note(NoteKind::Numbers, "The file is plain URDF, so the name:=value arguments were not used.");
     }
 
+    packages.name_files(&robot, context);
     let links: Vec<&Element> = robot.all("link").collect();
     limits::check_node_count(links.len())?;
     if links.is_empty() {
@@ -64,16 +71,16 @@ fn read_robot(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     let joints = joints::read(&robot, &indices, &mut builder, context)?;
     let roots: Vec<&str> = builder.nodes.iter().filter(|node| node.parent.is_none()).map(|node| &*node.name).collect();
     if roots.len() > 1 {
-        roots
-            .iter()
-            .for_each(|name| context.note_about("The robot has several roots, which all stand at the origin", name));
+        roots.iter().for_each(|name| {
+            context.note_about(NoteKind::Numbers, "The robot has several roots, which all stand at the origin", name)
+        });
     }
     let rig = size_placeholders(builder).build(AngleUnit::Radians).map_err(|error| match error.culprit {
         Culprit::Rig => Error::new(error.message),
         Culprit::Node(link) => links[link].error(error.message),
         Culprit::Joint(joint) => joints[joint].error(error.message),
     })?;
-    Ok(Asset::new(Format::Urdf, rig, Vec::new(), Placement { up: Axis::Z, unit: 1.0 }, Vec::new()))
+    Ok(Asset::new(Format::Urdf, rig, Vec::new(), Placement { up: Axis::Z, unit: 1.0 }))
 }
 
 /// The `N` numbers of an attribute, if it is there and not empty.

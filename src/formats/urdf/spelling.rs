@@ -2,6 +2,7 @@
 
 use crate::formats::context::Context;
 use crate::formats::xml::Element;
+use crate::rig::NoteKind;
 
 /// What is read from each of these elements: its tags, or its attributes.
 const READ: [(&str, &[&str]); 8] = [
@@ -22,7 +23,10 @@ pub fn note_strays(robot: &Element, context: &mut Context) {
             element.children.iter().map(|child| &child.name).chain(element.attributes.iter().map(|pair| &pair.0));
         for name in names.filter(|name| name.len() < 20 && !known.contains(&name.as_str())) {
             if let Some(meant) = known.iter().find(|known| strsim::osa_distance(known, &name.to_lowercase()) <= 1) {
-                context.note(format!("In <{}>, `{name}` is ignored. Is it meant to be `{meant}`?", element.name));
+                context.note(
+                    NoteKind::Numbers,
+                    format!("In <{}>, `{name}` is ignored. Is it meant to be `{meant}`?", element.name),
+                );
             }
         }
     }

@@ -13,16 +13,16 @@ use crate::formats::meshes::{display_color, mesh_shapes};
 use crate::formats::packages::{Packages, package_of};
 use crate::formats::xml::Element;
 use crate::math::{Axis, Transform};
-use crate::rig::{Geometry, Role, Shape};
+use crate::rig::{Geometry, NoteKind, Role, Shape};
 
 pub struct Visuals<'a> {
     /// A material with a colour may be named anywhere, and used by that name anywhere else.
     materials: HashMap<&'a str, &'a Element>,
-    packages: Packages,
+    packages: &'a mut Packages,
 }
 
 impl<'a> Visuals<'a> {
-    pub fn new(robot: &'a Element, mut packages: Packages) -> Self {
+    pub fn new(robot: &'a Element, packages: &'a mut Packages) -> Self {
         packages
             .reserve(robot.all("link").flat_map(Element::descendants).filter_map(|element| element.get("filename")));
         let in_links = robot.all("link").flat_map(|link| link.all("visual")).flat_map(|visual| visual.all("material"));
@@ -65,18 +65,25 @@ impl<'a> Visuals<'a> {
                 let (name, matrix) = (form.need("filename")?, matrix * DAffine3::from_scale(scale));
                 let path = self.find(name, context);
                 if path.is_none() && is_collision {
-                    context
-                        .note_about("These collision meshes were not found", name.rsplit('/').next().unwrap_or(name));
+                    context.note_about(
+                        NoteKind::Detail,
+                        "These collision meshes were not found",
+                        name.rsplit('/').next().unwrap_or(name),
+                    );
                     return Ok(Vec::new());
                 }
                 let package = package_of(name);
                 if path.is_none() && !package.is_empty() && self.packages.find(package).is_none() {
-                    context.note_about("These packages were not found; give each with --package NAME=DIR", package);
+                    context.note_about(
+                        NoteKind::Appearance,
+                        "These packages were not found; give each with --package NAME=DIR",
+                        package,
+                    );
                 }
                 return Ok(mesh_shapes(path.as_deref(), name, matrix, context));
             }
             other => {
-                context.note_about("These kinds of geometry are left out", other);
+                context.note_about(NoteKind::Appearance, "These kinds of geometry are left out", other);
                 return Ok(Vec::new());
             }
         }])
@@ -86,8 +93,11 @@ impl<'a> Visuals<'a> {
         self.packages.resolve(name).or_else(|| {
             let path = self.packages.guess(name)?;
             let folder = name.rsplit_once(['/', '\\']).map_or(name, |(folder, _)| folder);
-            context
-                .note_about("These folders were not found, so files of the same names near the robot are used", folder);
+            context.note_about(
+                NoteKind::Appearance,
+                "These folders were not found, so files of the same names near the robot are used",
+                folder,
+            );
             Some(path)
         })
     }
@@ -120,7 +130,10 @@ impl<'a> Visuals<'a> {
                         shape.color = Some([255; 3]);
                     }
                 }
-                _ => context.note("Textures on primitives, and on meshes with no texture coordinates, are left out."),
+                _ => context.note(
+                    NoteKind::Appearance,
+                    "Textures on primitives, and on meshes with no texture coordinates, are left out.",
+                ),
             }
         }
         Ok(())

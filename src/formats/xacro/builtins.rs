@@ -5,6 +5,7 @@ use super::value::Value;
 use super::{Expander, yaml};
 use crate::Result;
 use crate::error::bail;
+use crate::rig::NoteKind;
 
 type Function = fn(f64) -> f64;
 
@@ -109,7 +110,7 @@ impl Expander<'_> {
                 if name == "fatal" {
                     bail!("the file stops itself: {said}");
                 }
-                self.context.note_about("The file says", &said);
+                self.context.note_about(NoteKind::Detail, "The file says", &said);
                 Value::text("")
             }
             _ => bail!("there is no function `{name}` that takes {}", crate::words::count(arguments.len(), "argument")),

@@ -16,10 +16,12 @@ use std::path::PathBuf;
 
 use self::scope::{Scope, Symbol};
 use self::value::Value;
-use super::context::{Context, folder_of};
+use super::context::Context;
 use super::packages::Packages;
-use super::xml::{self, Element};
+use super::paths::{folder_of, real_path, written_path};
+use super::xml::Element;
 use crate::error::bail;
+use crate::rig::NoteKind;
 use crate::{Error, Result, limits};
 
 /// Of elements, macros, includes, properties and expressions together.
@@ -41,7 +43,8 @@ pub fn expand(robot: &Element, packages: &mut Packages, context: &mut Context) -
     let arguments =
         context.options.arguments.iter().map(|(name, value)| (name.clone(), (value.clone(), false))).collect();
     let path = robot.document.path.clone();
-    let including = vec![path.canonicalize().unwrap_or(path.clone())];
+    let including = vec![real_path(&path)];
+    packages.name_files(robot, context);
     let mut expander = Expander {
         packages,
         context,
@@ -56,7 +59,11 @@ pub fn expand(robot: &Element, packages: &mut Packages, context: &mut Context) -
     let mut expanded = Vec::new();
     expander.element(robot, 0, &mut expanded)?;
     for (name, _) in expander.arguments.iter().filter(|(_, (_, is_used))| !is_used) {
-        expander.context.note_about("These arguments were given, but the file does not use them", name);
+        expander.context.note_about(
+            NoteKind::Numbers,
+            "These arguments were given, but the file does not use them",
+            name,
+        );
     }
     expanded.pop().ok_or_else(|| robot.error("the robot expands to nothing"))
 }
@@ -79,7 +86,7 @@ impl Expander<'_> {
     fn spend(&mut self, work: usize) -> Result<()> {
         self.work = self.work.saturating_add(work);
         if self.work > MAX_WORK {
-            bail!("the macros expand to more than a robot at the limit of 1,000,000 nodes would");
+            bail!(kind: PastLimit, "the macros expand to more than a robot at the limit of 1,000,000 nodes would");
         }
         Ok(())
     }
@@ -118,7 +125,13 @@ impl Expander<'_> {
             Some(directive) => this.directive(directive, element, scope, out),
             None => this.plain(element, element.name.clone(), scope, out),
         });
-        outcome.map_err(|error| if error.place.is_some() { error } else { element.error(error.to_string()) })
+        outcome.map_err(|error| {
+            if error.place.is_some() {
+                error
+            } else {
+                Error { kind: error.kind.clone(), ..element.error(error.summary()) }
+            }
+        })
     }
 
     fn plain(&mut self, element: &Element, name: String, scope: usize, out: &mut Vec<Element>) -> Result<()> {
@@ -213,21 +226,21 @@ impl Expander<'_> {
 
     /// A path that a file names, from that file's folder.
     fn path(&self, name: &str) -> PathBuf {
-        folder_of(&self.file).join(name.trim().trim_start_matches("file://").replace('\\', "/"))
+        folder_of(&self.file).join(written_path(name))
     }
 
     fn include(&mut self, element: &Element, scope: usize, out: &mut Vec<Element>) -> Result<()> {
         let name = self.attribute(element, "filename", scope)?;
         let path = self.path(&name);
-        if element.get("optional").is_some_and(|optional| optional.eq_ignore_ascii_case("true")) && !path.exists() {
+        if element.get("optional").is_some_and(|optional| optional.eq_ignore_ascii_case("true"))
+            && self.context.find(&path).is_none()
+        {
             return Ok(());
         }
-        let text = self
-            .context
-            .read_text(&path)
-            .map_err(|error| Error::new(format!("the include cannot be read: {error}")))?;
-        self.spend(100 + text.len() / 32)?;
-        let identity = path.canonicalize()?;
+        let bytes =
+            self.context.read(&path).map_err(|error| Error::new(format!("the include cannot be read: {error}")))?;
+        self.spend(100 + bytes.len() / 32)?;
+        let identity = real_path(&path);
         if self.including.contains(&identity) {
             bail!("{} includes itself, which would recurse without end", path.display());
         }
@@ -240,7 +253,9 @@ impl Expander<'_> {
             None => scope,
         };
         self.including.push(identity);
-        self.children(&xml::parse(&path, text)?, inner_scope, out)?;
+        let included = self.context.parse_xml(&path, &bytes)?;
+        self.packages.name_files(&included, self.context);
+        self.children(&included, inner_scope, out)?;
         self.including.pop();
         Ok(())
     }

@@ -4,8 +4,9 @@ use super::scope::Symbol;
 use super::value::Value;
 use super::{Expander, syntax};
 use crate::error::bail;
-use crate::formats::context::folder_of;
-use crate::{Error, Result, words};
+use crate::formats::paths::folder_of;
+use crate::rig::NoteKind;
+use crate::{Error, ErrorKind, Result, words};
 
 impl Expander<'_> {
     pub(super) fn text(&mut self, text: &str, scope: usize) -> Result<String> {
@@ -49,14 +50,21 @@ impl Expander<'_> {
 
     fn expression(&mut self, text: &str, scope: usize) -> Result<Value> {
         let outcome = syntax::parse(text).and_then(|term| self.evaluate(&term, scope));
-        let is_explained = |error: &Error| error.place.is_some() || error.message.contains(", in `${");
+        let is_explained =
+            |error: &Error| error.place.is_some() || matches!(error.kind, ErrorKind::Expression | ErrorKind::PastLimit);
         outcome.map_err(|error| {
             if is_explained(&error) {
                 error
             } else {
-                Error::new(format!("{error}, in `${{{}}}`", words::clipped(text)))
+                Error::new(format!("{error}, in `${{{}}}`", words::clipped(text))).of_kind(ErrorKind::Expression)
             }
         })
+    }
+
+    fn variable(&mut self, name: &str) -> Option<Value> {
+        let value = std::env::var(name).ok()?;
+        self.context.note_use_of_environment(format!("the environment variable {name}"));
+        Some(Value::text(&value))
     }
 
     pub(super) fn command(&mut self, text: &str, scope: usize) -> Result<Value> {
@@ -77,18 +85,26 @@ impl Expander<'_> {
             }
             "find" | "find-pkg-share" => path(&self.packages.find(rest).unwrap_or_else(|| {
                 // A mesh in a missing package must not stop the robot from opening.
-                self.context.note_about("These packages were not found; give each with --package NAME=DIR", rest);
+                self.context.note_about(
+                    NoteKind::Appearance,
+                    "These packages were not found; give each with --package NAME=DIR",
+                    rest,
+                );
                 format!("/package {rest} was not found (give it with --package {rest}=DIR)").into()
             })),
-            "env" => Value::text(
-                &std::env::var(rest).map_err(|_| Error::new(format!("the environment variable {rest} is not set")))?,
-            ),
+            "env" => {
+                let Some(value) = self.variable(rest) else { bail!("the environment variable {rest} is not set") };
+                value
+            }
             "optenv" => {
                 let (name, default) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-                Value::text(&std::env::var(name).unwrap_or(default.trim().into()))
+                self.variable(name).unwrap_or_else(|| Value::text(default.trim()))
             }
             "dirname" => path(folder_of(&self.file)),
-            "cwd" => path("".as_ref()),
+            "cwd" => {
+                self.context.note_use_of_environment("the working folder, by $(cwd)".into());
+                path("".as_ref())
+            }
             "eval" => {
                 // Here arguments are names, and those that spell numbers are numbers.
                 let inner = self.new_scope(scope);

@@ -56,13 +56,13 @@ impl Scene {
 
 pub enum Slot {
     Loading,
-    Failed(String),
+    Failed(crate::Error),
     Ready(Box<Member>),
 }
 
 impl Slot {
     pub fn of(member: crate::Result<Member>) -> Self {
-        member.map_or_else(|error| Self::Failed(error.to_string()), |member| Self::Ready(member.into()))
+        member.map_or_else(Self::Failed, |member| Self::Ready(member.into()))
     }
 }
 
@@ -158,6 +158,19 @@ impl Gallery {
     pub fn shown(&self) -> impl Iterator<Item = (usize, &Member)> {
         let is_shown = |index: &usize| !self.is_overlay || self.chosen.contains(index);
         (0..self.entries.len()).filter(is_shown).filter_map(|index| Some((index, self.entries[index].member()?)))
+    }
+
+    /// Every file that its members were read from, or that those name.
+    pub fn input_files(&self) -> Vec<&std::path::Path> {
+        let mut files = Vec::new();
+        for entry in &self.entries {
+            match &entry.slot {
+                Slot::Ready(member) => files.extend(member.asset.input_files()),
+                Slot::Failed(error) => files.extend(error.input_files.iter().map(|file| &**file)),
+                Slot::Loading => {}
+            }
+        }
+        files
     }
 
     /// The frame rate and the length of the longest clip.

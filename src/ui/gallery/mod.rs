@@ -10,9 +10,10 @@ pub use distances::Distances;
 pub use labels::paint_labels;
 
 use super::Request;
-use super::theme::{self, ERROR, ROW_HEIGHT, floating_frame};
+use super::theme::{self, ERROR, ROW_HEIGHT, WARNING, floating_frame};
 use super::widgets::{fitted, heading, search_box};
 use crate::editor::Editor;
+use crate::rig::Note;
 use crate::scene::{Entry, Gallery, Slot};
 use crate::ui::theme::legible;
 use crate::words::{count, number};
@@ -21,6 +22,7 @@ use crate::words::{count, number};
 pub struct FileList {
     search: String,
     only_failed: bool,
+    only_warned: bool,
     /// The selection when the rows were last shown.
     selected: Option<usize>,
 }
@@ -29,12 +31,18 @@ fn has_failed(entry: &Entry) -> bool {
     matches!(entry.slot, Slot::Failed(_))
 }
 
+fn has_warnings(entry: &Entry) -> bool {
+    entry.member().is_some_and(|member| member.asset.notes.iter().any(Note::is_warning))
+}
+
 impl FileList {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, requests: &mut Vec<Request>) {
         let Some(gallery) = editor.gallery_mut() else { return };
         let failed = gallery.entries.iter().filter(|entry| has_failed(entry)).count();
         let waiting = gallery.entries.iter().filter(|entry| matches!(entry.slot, Slot::Loading)).count();
+        let warned = gallery.entries.iter().filter(|entry| has_warnings(entry)).count();
         self.only_failed &= failed > 0;
+        self.only_warned &= warned > 0;
         ui.horizontal(|ui| {
             ui.label(heading("Files"));
             (waiting > 0).then(|| ui.weak(format!("{waiting} to load")));
@@ -43,10 +51,16 @@ impl FileList {
                 (failed > 0).then(|| ui.toggle_value(&mut self.only_failed, text).on_hover_text("List only these"));
             });
         });
+        if warned > 0 {
+            let text = RichText::new(format!("{warned} with warnings")).color(legible(ui.ctx(), WARNING));
+            ui.toggle_value(&mut self.only_warned, text).on_hover_text("List only these");
+        }
         search_box(ui, &mut self.search, "Search files");
         let search = self.search.trim().to_lowercase();
-        let is_listed =
-            |entry: &Entry| (!self.only_failed || has_failed(entry)) && entry.name.to_lowercase().contains(&search);
+        let is_listed = |entry: &Entry| {
+            let is_picked = (self.only_failed && has_failed(entry)) || (self.only_warned && has_warnings(entry));
+            (is_picked || !(self.only_failed || self.only_warned)) && entry.name.to_lowercase().contains(&search)
+        };
         let rows: Vec<usize> = (0..gallery.entries.len()).filter(|&index| is_listed(&gallery.entries[index])).collect();
 
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
@@ -79,6 +93,7 @@ fn row(ui: &mut Ui, gallery: &mut Gallery, index: usize, requests: &mut Vec<Requ
         (Slot::Failed(_), _) => text.color(legible(ui.ctx(), ERROR)),
         (Slot::Loading, _) => text.weak(),
         (_, Some(color)) => text.color(legible(ui.ctx(), theme::rgb(color))),
+        _ if has_warnings(entry) => text.color(legible(ui.ctx(), WARNING)),
         _ => text,
     };
     let name = ui
@@ -120,7 +135,7 @@ pub fn details(ui: &mut Ui, editor: &Editor, requests: &mut Vec<Request>) {
     ui.label(heading(&entry.name));
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match &entry.slot {
         Slot::Loading => _ = ui.weak("Loading…"),
-        Slot::Failed(cause) => _ = ui.colored_label(legible(ui.ctx(), ERROR), cause.lines().next().unwrap_or_default()),
+        Slot::Failed(cause) => _ = ui.colored_label(legible(ui.ctx(), ERROR), cause.summary()),
         Slot::Ready(member) => {
             let asset = &member.asset;
             ui.label(format!(
@@ -139,7 +154,7 @@ pub fn details(ui: &mut Ui, editor: &Editor, requests: &mut Vec<Request>) {
             }
             requests
                 .extend(ui.button("Show alone").on_hover_text("Enter").clicked().then_some(Request::ShowAlone(index)));
-            asset.notes.iter().for_each(|note| _ = ui.label(RichText::new(note.replace('`', "")).small().weak()));
+            super::report::list(ui, asset.report());
         }
     });
 }

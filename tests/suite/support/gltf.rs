@@ -57,6 +57,26 @@ impl Gltf {
         );
     }
 
+    /// One triangle, whose material has these images: the base colour's first, then the normal map's.
+    pub fn textured_triangle(images: &[&str]) -> Self {
+        let mut gltf = Self::new(json!([{ "name": "body", "mesh": 0 }]));
+        let attributes = json!({
+            "POSITION": gltf.floats(3, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]),
+            "TEXCOORD_0": gltf.floats(2, &[0.0, 0.0, 1.0, 0.0, 0.0, 1.0]),
+        });
+        gltf.push("meshes", json!({ "primitives": [{ "attributes": attributes, "material": 0 }] }));
+        let mut material = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } });
+        if images.len() > 1 {
+            material["normalTexture"] = json!({ "index": 1 });
+        }
+        gltf.push("materials", material);
+        for uri in images {
+            let source = gltf.push("images", json!({ "uri": uri }));
+            gltf.push("textures", json!({ "source": source }));
+        }
+        gltf
+    }
+
     pub fn glb(&self) -> Vec<u8> {
         let mut json = self.json.clone();
         json["buffers"] = json!([{ "byteLength": self.binary.len() }]);

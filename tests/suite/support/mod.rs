@@ -39,6 +39,11 @@ pub fn assert_mentions(text: &str, parts: &[&str]) {
     }
 }
 
+/// The whole load report, a note to a line.
+pub fn report(asset: &Asset) -> String {
+    asset.report().iter().map(|note| format!("{note}\n")).collect()
+}
+
 pub fn edits(asset: &Asset, values: &[(&str, f64)]) -> Edits {
     values.iter().map(|&(name, value)| (asset.rig.free_joint_named(name).unwrap(), value)).collect()
 }
@@ -101,6 +106,16 @@ pub fn leg_bvh(rows: &[&str]) -> String {
 /// The leg stands, moves 100 along x with its thigh turned 90° about z, then bends its knee.
 pub const LEG_ROWS: [&str; 3] =
     ["0 90 0 0 0 0 0 0 0 0 0 0", "100 90 0 0 0 0 90 0 0 0 0 0", "200 90 -2.5 0 0 0 0 0 0 90 0 0"];
+
+pub const TRIANGLE_STL: &str =
+    "solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n";
+
+/// A robot of one link, which shows this mesh.
+pub fn robot_with_mesh(filename: &str) -> String {
+    format!(
+        r#"<robot><link name="a"><visual><geometry><mesh filename="{filename}"/></geometry></visual></link></robot>"#
+    )
+}
 
 pub fn open(folder: &command::Folder, name: &str) -> Asset {
     formats::open(&folder.path(name)).unwrap_or_else(|error| panic!("{error}"))

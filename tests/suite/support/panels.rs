@@ -90,6 +90,17 @@ impl Panels {
         self.0.query_all_by_label(label).next().is_some()
     }
 
+    /// Whether some label holds this text.
+    pub fn shows(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// Serves a request as the window would.
+    pub fn request(&mut self, request: skelview::ui::Request) {
+        self.interface().requests.push(request);
+        self.serve();
+    }
+
     #[track_caller]
     pub fn rect(&self, label: &str) -> egui::Rect {
         self.find(label).rect()

@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::Writer;
 use crate::Result;
-use crate::rig::{Format, Mesh, Shape, Texture, Wrap, linear_from_srgb};
+use crate::rig::{Format, Mesh, NoteKind, Shape, Texture, Wrap, linear_from_srgb};
 
 impl Writer<'_> {
     pub fn material(&mut self, shape: &Shape, mesh: &Mesh) -> Result<usize> {
         if matches!(self.export.asset.format, Format::Gltf | Format::Fbx) {
-            self.report.note("Materials keep their base colour and its texture, and nothing else.");
+            self.report.note(NoteKind::Detail, "Materials keep their base colour and its texture, and nothing else.");
         }
         let [r, g, b] = shape.color.unwrap_or(Shape::USUAL_COLOR).map(linear_from_srgb);
         let mut surface = json!({ "baseColorFactor": [r, g, b, shape.opacity.clamp(0.0, 1.0)], "metallicFactor": 0, "roughnessFactor": 0.7 });
@@ -39,7 +39,11 @@ impl Writer<'_> {
             other => {
                 let image = image::load_from_memory_with_format(&texture.bytes, other);
                 if image.and_then(|image| image.write_to(&mut png, ImageFormat::Png)).is_err() {
-                    self.report.note_about("These textures are damaged, and are left out", &texture.name);
+                    self.report.note_about(
+                        NoteKind::Appearance,
+                        "These textures are damaged, and are left out",
+                        &texture.name,
+                    );
                     return Ok(None);
                 }
                 (png.get_ref(), ImageFormat::Png)

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Writer;
 use super::document::{INDICES, VERTICES};
 use crate::Result;
-use crate::rig::{Bone, Mesh, MeshVertex, Role, Shape, linear_from_srgb};
+use crate::rig::{Bone, Mesh, MeshVertex, NoteKind, Role, Shape, linear_from_srgb};
 
 /// The shapes of one glTF mesh share a skin and morph weights.
 #[derive(PartialEq)]
@@ -39,8 +39,10 @@ impl Writer<'_> {
         {
             let sharing = Sharing::of(shape, node);
             match (shape.role, groups.iter_mut().find(|group| group.0 == sharing)) {
-                (Role::Collision, _) => self.report.note("Collision geometry is left out."),
-                (Role::Placeholder, _) => self.report.note("Meshes that could not be read are left out."),
+                (Role::Collision, _) => self.report.note(NoteKind::Detail, "Collision geometry is left out."),
+                (Role::Placeholder, _) => {
+                    self.report.note(NoteKind::Appearance, "Meshes that could not be read are left out.")
+                }
                 (Role::Visual, Some(group)) => group.1.push(shape),
                 (Role::Visual, None) => groups.push((sharing, vec![shape])),
             }

@@ -15,14 +15,15 @@ use serde_json::{Value, json};
 
 use self::document::Document;
 use self::joints::{Trs, add_chain};
-use super::{Context, Export, Take};
+use super::{Export, Take};
 use crate::Result;
 use crate::error::bail;
-use crate::rig::Texture;
+use crate::rig::Report;
+use crate::rig::{NoteKind, Texture};
 
 struct Writer<'a> {
     export: &'a Export,
-    report: &'a mut Context,
+    report: &'a mut Report,
     document: Document,
     /// The first glTF nodes, which stand for the rig's steps, with no animation playing.
     rest: Vec<Trs>,
@@ -38,7 +39,7 @@ struct Writer<'a> {
     textures: HashMap<*const Texture, usize>,
 }
 
-pub fn write(export: &Export, out: &mut dyn Write, report: &mut Context) -> Result<()> {
+pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
     let (rig, take) = (&export.asset.rig, &export.take);
     let mut writer = Writer {
         export,
@@ -78,7 +79,11 @@ impl Writer<'_> {
         for index in first..self.rest.len() {
             let is_own = index + 1 == self.rest.len();
             if !is_own {
-                self.report.note_about("glTF has no shear, so these have an extra node above them to make it", name);
+                self.report.note_about(
+                    NoteKind::Detail,
+                    "glTF has no shear, so these have an extra node above them to make it",
+                    name,
+                );
             }
             let mut json =
                 json!({ "name": if is_own { name.clone() } else { self.new_name(&format!("{name}_scale")) } });
@@ -108,8 +113,10 @@ impl Writer<'_> {
         let mut roots = Value::from(self.roots.clone());
         if self.needs_one_root {
             let name = self.new_name("root");
-            self.report
-                .note(format!("The bones of a glTF skin need one root, so `{name}` is added above the file's own."));
+            self.report.note(
+                NoteKind::Detail,
+                format!("The bones of a glTF skin need one root, so `{name}` is added above the file's own."),
+            );
             roots = json!([self.document.add_node(None, json!({ "name": name, "children": roots }))]);
         }
         self.document.json["scene"] = self.document.push("scenes", json!({ "nodes": roots })).into();

@@ -10,7 +10,9 @@ pub use templates::{NEW_SHAPES, NEW_STEPS, optional_keys};
 
 use self::references::{Renames, drop_lost_joints_from_clips};
 use crate::error::bail;
-use crate::formats::context::{Context, folder_of};
+use crate::formats::Listings;
+use crate::formats::context::Context;
+use crate::formats::paths::folder_of;
 use crate::formats::toml_fields::Source;
 use crate::rig::{Asset, Origin, RigSource};
 use crate::{Error, Result};
@@ -69,7 +71,7 @@ pub fn edit_rig(asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Op
     let in_hand = editing.apply(edit)?;
     let mut document = editing.document;
 
-    let mut context = Context::default();
+    let mut context = Context::new(&asset.path, &asset.options, &Listings::default());
     context.meshes = source.meshes.clone();
     let unclipped = document.to_string();
     let text_source = Source::new(&unclipped);
@@ -79,9 +81,13 @@ pub fn edit_rig(asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Op
     drop_lost_joints_from_clips(&mut document, &rig.map_err(|error| Error::new(error.message))?.0);
     let text = document.to_string().replace("\r\n", "\n");
     let text = if source.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
-    let mut edited = super::read(&asset.path, &text, &mut context).map_err(|error| Error::new(error.message))?;
-    edited.notes.extend(context.take_notes());
-    Ok((Asset { path: asset.path.clone(), files: asset.files.clone(), ..edited }, in_hand))
+    let edited = super::read(&asset.path, &text, &mut context).map_err(|error| Error::new(error.message))?;
+    let (notes, mut added) = context.finish();
+    // An example's path is no file.
+    added.read.remove(0);
+    let mut inputs = asset.inputs.clone();
+    inputs.extend(added);
+    Ok((Asset { path: asset.path.clone(), notes, inputs, ..edited }, in_hand))
 }
 
 struct Editing<'a> {

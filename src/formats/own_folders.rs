@@ -1,0 +1,80 @@
+//! The folders that belong to a model. What it takes from anywhere else may be private.
+
+use std::path::{Path, PathBuf};
+
+use super::paths::{folder_of, real_path};
+
+/// What models call the folders that they keep beside their own.
+const ASSET_FOLDERS: [&str; 16] = [
+    "assets",
+    "collision",
+    "config",
+    "dae",
+    "maps",
+    "material",
+    "materials",
+    "mesh",
+    "meshes",
+    "sourceimages",
+    "stl",
+    "texture",
+    "textures",
+    "urdf",
+    "visual",
+    "xacro",
+];
+
+/// Every path here has had its links followed, so a link cannot bring a file inside.
+#[derive(Default)]
+pub struct OwnFolders {
+    /// Folders whose whole contents are the model's.
+    whole: Vec<PathBuf>,
+    /// Folders of which only the [`ASSET_FOLDERS`] are.
+    shared: Vec<PathBuf>,
+}
+
+impl OwnFolders {
+    /// The model's folder, those beside it, and the package that it stands in.
+    pub fn add_model(&mut self, file: &Path) {
+        for folder in [real_path(folder_of(file)), folder_of(&real_path(file)).to_owned()] {
+            if let Some(package) = folder.ancestors().find(|above| above.join("package.xml").is_file()) {
+                self.add_package(package);
+            }
+            self.shared.push(folder_of(&folder).to_owned());
+            self.whole.push(folder);
+        }
+    }
+
+    /// A folder that the user gave.
+    pub fn add_chosen(&mut self, folder: &Path) {
+        self.whole.push(real_path(folder));
+        self.add_package(folder);
+    }
+
+    /// Any folder can be named as a package, so only one with a manifest is taken whole.
+    pub fn add_package(&mut self, folder: &Path) {
+        let manifest = folder.join("package.xml");
+        if manifest.is_file() {
+            self.whole.push(real_path(folder));
+            // An installed package may be a folder of links into its source.
+            let source = real_path(&manifest);
+            if source.ends_with("package.xml") {
+                self.whole.push(folder_of(&source).to_owned());
+            }
+        } else {
+            self.shared.push(real_path(folder));
+        }
+    }
+
+    /// A hidden file or folder is never the model's, since a model may have been saved in a home folder.
+    pub fn contains(&self, file: &Path) -> bool {
+        let file = real_path(file);
+        let is_shown = |part: &std::ffi::OsStr| !part.as_encoded_bytes().starts_with(b".");
+        let within = |folder: &PathBuf| file.strip_prefix(folder).ok().filter(|rest| rest.iter().all(is_shown));
+        let is_in_assets = |rest: &Path| {
+            rest.iter().next().is_some_and(|first| ASSET_FOLDERS.iter().any(|name| first.eq_ignore_ascii_case(name)))
+        };
+        self.whole.iter().any(|folder| within(folder).is_some())
+            || self.shared.iter().filter_map(within).any(is_in_assets)
+    }
+}

@@ -1,0 +1,48 @@
+//! Where an asset's data came from.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Inputs {
+    /// Every file on disk that was read, the opened one first. An example has none.
+    pub read: Vec<PathBuf>,
+    /// Every file that those name, even if it is missing or skelview has no use for it.
+    pub named: BTreeSet<PathBuf>,
+    pub outside: BTreeSet<OutsideData>,
+}
+
+impl Inputs {
+    /// The files that must never be written over.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.read.iter().chain(&self.named).map(PathBuf::as_path)
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        let known: BTreeSet<PathBuf> = self.read.iter().cloned().collect();
+        self.read.extend(other.read.into_iter().filter(|path| !known.contains(path)));
+        self.named.extend(other.named);
+        self.outside.extend(other.outside);
+    }
+}
+
+/// Something that a model took from beyond its own folders, and that may be private.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum OutsideData {
+    /// A mesh or a texture. Only an export that has shapes would hold it.
+    Shape(PathBuf),
+    /// Any other file, which may have given names or numbers.
+    File(PathBuf),
+    /// What a xacro substitution such as `$(env HOME)` gave, in words.
+    Environment(String),
+}
+
+impl fmt::Display for OutsideData {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Shape(path) | Self::File(path) => path.display().fmt(f),
+            Self::Environment(what) => f.write_str(what),
+        }
+    }
+}

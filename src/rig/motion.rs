@@ -1,0 +1,48 @@
+//! Clips that come from another file than their rig.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Asset, Clip, Inputs, Note};
+
+/// Clips that have been made to play on a rig.
+#[derive(Debug, Clone)]
+pub struct Motion {
+    pub clips: Vec<Clip>,
+    pub file: MotionFile,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct MotionFile {
+    pub path: PathBuf,
+    pub inputs: Inputs,
+    pub notes: Vec<Note>,
+}
+
+impl Asset {
+    /// Adds clips in front of this one's.
+    pub fn with_clips_first(mut self, clips: Vec<Clip>) -> Self {
+        self.borrowed_clips += clips.len();
+        self.clips.splice(..0, clips.into_iter().map(Arc::new));
+        self
+    }
+
+    /// The same for the clips of a file, which remember it.
+    pub fn with_motion(mut self, Motion { mut clips, file }: Motion) -> Self {
+        for clip in &mut clips {
+            clip.file = Some(file.path.as_path().into());
+        }
+        self.motion_files.retain(|known| known.path != file.path);
+        self.motion_files.push(file);
+        self.with_clips_first(clips)
+    }
+
+    /// Takes out the clips that came from `path`.
+    pub fn without_motion(mut self, path: &Path) -> Self {
+        let count = self.clips.len();
+        self.clips.retain(|clip| clip.file.as_deref() != Some(path));
+        self.borrowed_clips -= count - self.clips.len();
+        self.motion_files.retain(|known| known.path != path);
+        self
+    }
+}

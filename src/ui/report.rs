@@ -1,0 +1,55 @@
+//! The load report, and the strip that shows its warnings without a click.
+
+use egui::{Align, Button, Layout, Panel, RichText, Ui};
+
+use super::theme::{self, WARNING, legible};
+use crate::editor::Editor;
+use crate::rig::Note;
+use crate::words::count;
+
+const MOST_IN_THE_STRIP: usize = 3;
+
+/// The panels set no text as code.
+fn plain(text: &str) -> String {
+    text.replace('`', "")
+}
+
+pub fn list<'a>(ui: &mut Ui, notes: impl IntoIterator<Item = &'a Note>) {
+    for note in notes {
+        let text = RichText::new(plain(&note.to_string())).small();
+        ui.label(if note.is_warning() { text.color(legible(ui.ctx(), WARNING)) } else { text.weak() });
+    }
+}
+
+#[derive(Default)]
+pub struct WarningStrip {
+    /// The opening of a file, and the warnings about it that the user has put away. New ones bring the strip back.
+    dismissed: Option<(u64, Vec<String>)>,
+}
+
+impl WarningStrip {
+    pub fn show(&mut self, ui: &mut Ui, editor: &Editor) {
+        let warnings = editor.asset().report().into_iter().filter(|note| note.is_warning());
+        let shown = (editor.opening(), warnings.map(Note::brief).collect::<Vec<String>>());
+        if shown.1.is_empty() || editor.many().is_some() || self.dismissed.as_ref() == Some(&shown) {
+            return;
+        }
+        Panel::top("warnings").resizable(false).frame(theme::panel_frame(ui)).show(ui, |ui| {
+            ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                let close = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name("Hide the warnings");
+                ui.vertical(|ui| {
+                    for text in shown.1.iter().take(MOST_IN_THE_STRIP) {
+                        ui.colored_label(legible(ui.ctx(), WARNING), plain(text));
+                    }
+                    if shown.1.len() > MOST_IN_THE_STRIP {
+                        let rest = count(shown.1.len() - MOST_IN_THE_STRIP, "more warning");
+                        ui.weak(format!("The load report, under Scene, has {rest}."));
+                    }
+                });
+                if close.clicked() {
+                    self.dismissed = Some(shown.clone());
+                }
+            });
+        });
+    }
+}
