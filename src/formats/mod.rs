@@ -24,7 +24,6 @@ mod paths;
 mod pose_file;
 mod progress;
 mod rig_file;
-mod ros_log;
 mod scanner;
 mod text;
 mod toml_fields;

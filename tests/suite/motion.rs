@@ -100,6 +100,32 @@ fn tables_as_spreadsheets_save_them_give_the_same_motion() {
 }
 
 #[test]
+fn a_clock_is_read_in_its_own_unit_and_notation() {
+    for text in [
+        "time (msec),swing\n0,0\n1500,0.5",
+        "Time [Milliseconds],swing\n0,0\n1500,0.5",
+        "time_ms,swing\n0,0\n1500,0.5",
+        "t / µs,swing\n0,0\n1500000,0.5",
+        "time in ms,swing\n0,0\n1500,0.5",
+        "millis,swing\n0,0\n1500,0.5",
+        "time (min),swing\n0,0\n0.025,0.5",
+        "sec,nanosec,swing\n7,750000000,0\n9,250000000,0.5",
+        "time (ms)\tswing\n0\t0\n1,500\t0.5",
+        "time (ms),swing\n0,0\n\"1,500.0\",0.5",
+        "time (ms);swing\n0;0\n1.500;0,5",
+        "time (us);swing\n0;0\n1\u{a0}500\u{a0}000;0,5",
+        "time;swing\n0;0\n1,500;0,500",
+        "time,swing,note\n0,0,\"two\nlines\"\n1.5,0.5,",
+        "t,time,swing\n0,0,0\n1,1.5,0.5",
+    ] {
+        let asset = csv(text).unwrap();
+        assert!((asset.clips[0].seconds - 1.5).abs() < 1e-9, "{text} lasts {}", asset.clips[0].seconds);
+        assert_close(joint(&asset, "swing", 0.75), 0.25);
+    }
+    assert_mentions(&report(&csv("t,time,swing\n0,0,0").unwrap()), &["The clock is `time`, and not: `t`"]);
+}
+
+#[test]
 fn a_log_with_a_pause_and_a_gap_keeps_its_rate() {
     let asset = csv("time,swing\n0,0\n0.01,nan\n0.02,1\n0.03,1\n60,1\n60.01,0").unwrap();
     assert_eq!(asset.clips[0].frames, 6002);
@@ -114,6 +140,10 @@ fn faults_in_a_table_are_located() {
         ("time,swing\n1,0\n0,0", &[":3:", "backward"]),
         ("time,swing\n0,0\n0,5,1,5", &[":3:", "4 cells"]),
         ("time,swing\n0,\"1,234\"", &["decimals or thousands"]),
+        ("time\tswing\n0\t0\n1,000\t1", &[":3:", "`1,000`", "decimals or thousands"]),
+        ("time (frames),swing\n0,0", &[":1:", "unit of `time (frames)`"]),
+        ("time,swing,note\n0,0,\n1,1,\"start\n2,2,\n3,2,", &[":3:", "quote"]),
+        ("time,swing,note\n0,0,\"start\n1,1,\n2,2,end\"\n3,2,", &[":2:", "quote"]),
         ("a,b\n0,0", &["header", "`swing`"]),
     ] {
         assert_mentions(&csv(text).unwrap_err(), parts);

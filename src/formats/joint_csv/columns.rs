@@ -1,0 +1,118 @@
+//! What each heading of a table means.
+
+use crate::rig::{AngleUnit, JointKind, Rig};
+
+/// Where several columns could be the clock, the one whose name comes first here is.
+const CLOCK_NAMES: [&str; 14] = [
+    "time",
+    "time_from_start",
+    "__time",
+    "times",
+    "timestamp",
+    "stamp",
+    "elapsed",
+    "seconds",
+    "secs",
+    "sec",
+    "milliseconds",
+    "millis",
+    "micros",
+    "t",
+];
+
+/// The ways to write each unit of time, without a plural's s, and the seconds in it.
+const TIME_UNITS: [(&[&str], f64); 5] = [
+    (&["s", "sec", "second"], 1.0),
+    (&["ms", "msec", "milli", "millisec", "millisecond"], 1e-3),
+    (&["us", "µs", "μs", "usec", "µsec", "μsec", "micro", "microsec", "microsecond"], 1e-6),
+    (&["ns", "nsec", "nano", "nanosec", "nanosecond"], 1e-9),
+    (&["min", "minute"], 60.0),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Column {
+    Clock {
+        /// Its place in [`CLOCK_NAMES`].
+        rank: usize,
+        unit: ClockUnit,
+    },
+    /// ROS splits a stamp into whole seconds and these.
+    Nanoseconds,
+    Joint(usize, AngleUnit),
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ClockUnit {
+    Seconds(f64),
+    NotGiven,
+    Unknown,
+}
+
+impl Column {
+    /// A heading may end in its unit: `elbow (deg)`, `time [ms]`.
+    pub fn of(heading: &str, rig: &Rig) -> Self {
+        let heading = heading.trim_start_matches(['#', '%', '\'']).trim();
+        if let Some(joint) = rig.find_joint(heading) {
+            return Self::Joint(joint, rig.angle_unit());
+        }
+        let (name, unit) =
+            heading.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '['])).unwrap_or((heading, ""));
+        let (name, unit) = (name.trim(), unit.trim().to_lowercase());
+        match joint_named(name, rig) {
+            Some(joint) => joint_column(joint, &unit, rig),
+            None => clock_column(&name.to_lowercase(), &unit),
+        }
+    }
+}
+
+fn joint_named(name: &str, rig: &Rig) -> Option<usize> {
+    // Loggers write `/joint_states/elbow/position` and `elbow.pos`.
+    let logged = ["/position", ".position", ".pos"].iter().find_map(|end| name.strip_suffix(end));
+    (rig.find_joint(name))
+        .or_else(|| rig.find_joint(logged?))
+        .or_else(|| rig.find_joint(logged?.rsplit('/').next()?))
+        .or_else(|| rig.joints().iter().position(|joint| joint.name.eq_ignore_ascii_case(name)))
+}
+
+fn joint_column(joint: usize, unit: &str, rig: &Rig) -> Column {
+    let kind = rig.joints()[joint].kind;
+    match unit {
+        "" => Column::Joint(joint, rig.angle_unit()),
+        "deg" | "degs" | "degree" | "degrees" | "°" if kind.is_angle() => Column::Joint(joint, AngleUnit::Degrees),
+        "rad" | "rads" | "radian" | "radians" if kind.is_angle() => Column::Joint(joint, AngleUnit::Radians),
+        // Some loggers give every column of a robot the unit of its hinges.
+        "m" | "rad" if kind == JointKind::Slide && rig.angle_unit() == AngleUnit::Radians => {
+            Column::Joint(joint, rig.angle_unit())
+        }
+        _ => Column::Other,
+    }
+}
+
+/// The unit may also be the last word of the name, as in `time_ms`, `t/ms` and `time in ms`, or all of it.
+fn clock_column(name: &str, unit: &str) -> Column {
+    let clock = |name: &str, unit: ClockUnit| {
+        CLOCK_NAMES.iter().position(|known| *known == name).map(|rank| Column::Clock { rank, unit })
+    };
+    if !unit.is_empty() {
+        let unit = unit.strip_prefix("in ").unwrap_or(unit);
+        return clock(name, seconds_in(unit).map_or(ClockUnit::Unknown, ClockUnit::Seconds)).unwrap_or(Column::Other);
+    }
+    if ["nanosec", "nsec", "nsecs"].contains(&name) {
+        return Column::Nanoseconds;
+    }
+    let with_last_word = || {
+        let (start, last) = name.rsplit_once(['_', ' ', '/', '.', '-'])?;
+        let start = start.trim_end_matches([' ', '/', ',']);
+        let start = start.strip_suffix(" in").or(start.strip_suffix("_in")).unwrap_or(start);
+        clock(start, ClockUnit::Seconds(seconds_in(last)?))
+    };
+    let own_unit = seconds_in(name).filter(|&seconds| seconds != 1.0).map_or(ClockUnit::NotGiven, ClockUnit::Seconds);
+    clock(name, own_unit).or_else(with_last_word).unwrap_or(Column::Other)
+}
+
+fn seconds_in(unit: &str) -> Option<f64> {
+    let unit = unit.trim_end_matches('.');
+    let find = |unit: &str| TIME_UNITS.iter().find(|(names, _)| names.contains(&unit)).map(|(_, seconds)| *seconds);
+    find(unit).or_else(|| find(unit.strip_suffix('s')?))
+}

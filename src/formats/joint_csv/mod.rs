@@ -1,0 +1,192 @@
+//! A table of joint values: a header row of names, then a row for each moment.
+
+mod columns;
+mod numbers;
+mod ros_log;
+mod table;
+
+use std::collections::HashSet;
+
+use csv::StringRecord;
+
+use self::columns::{ClockUnit, Column};
+use self::numbers::{Cell, Notation};
+use self::table::Table;
+use super::context::Context;
+use crate::error::bail;
+use crate::rig::{Clip, Curve, Ease, NoteKind, Rig, Track};
+use crate::{Result, words};
+
+const UNTIMED_FPS: f64 = 30.0;
+
+pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
+    let converted = ros_log::as_table(text);
+    let table = Table::find(converted.as_deref().unwrap_or(text), rig)?;
+    table.check_quotes()?;
+    let reader = Reader::new(&table, rig, context)?;
+
+    let (mut points, mut times) = (vec![Vec::new(); reader.columns.len()], Vec::<f64>::new());
+    for row in table.rows() {
+        let is_short = reader.columns.iter().skip(row.len()).any(|column| *column != Column::Other);
+        if is_short && !times.is_empty() && table.ends_in(&row) {
+            context.note(NoteKind::Numbers, "The last row is cut short, and is left out.");
+            break;
+        }
+        if is_short || row.iter().skip(reader.columns.len()).any(|extra| !extra.is_empty()) {
+            let cells = words::count(row.len(), "cell");
+            return Err(table.error(&row, format!("this row has {cells}, but the header has {}", reader.columns.len())));
+        }
+        let time = reader.time(&row)?.unwrap_or(times.len() as f64 / UNTIMED_FPS);
+        if times.last().is_some_and(|&last| time < last) {
+            return Err(table.error(&row, "the time goes backward here"));
+        }
+        times.push(time);
+        for (index, column) in reader.columns.iter().enumerate() {
+            let Column::Joint(joint, unit) = *column else { continue };
+            match reader.cell(&row, index)? {
+                Cell::Number(value) => points[index].push((time - times[0], rig.angle_unit().convert(value, unit))),
+                Cell::NotANumber => {
+                    let text = "These joints have `nan`, and go straight from one good value to the next";
+                    context.note_about(NoteKind::Numbers, text, &rig.joints()[joint].name);
+                }
+                Cell::Empty => {}
+            }
+        }
+    }
+    let Some(seconds) = times.last().map(|last| last - times[0]) else { bail!("there are no rows under the header") };
+
+    let mut tracks = Vec::new();
+    for (column, points) in reader.columns.iter().zip(points).filter(|(_, points)| !points.is_empty()) {
+        let Column::Joint(joint, _) = *column else { continue };
+        if points.iter().any(|point| !rig.joints()[joint].allows(point.1)) {
+            let text = format!("These joints go outside their limits (a bare angle is in {})", rig.angle_unit().name());
+            context.note_about(NoteKind::Numbers, text, &rig.joints()[joint].name);
+        }
+        tracks.push(Track::Curve { joint, curve: Curve::through(&points, Ease::Linear) });
+    }
+    Ok(Clip::keyed(name, frame_rate(&times, seconds), seconds, tracks))
+}
+
+struct Reader<'a> {
+    table: &'a Table<'a>,
+    /// At most one is a clock, and no joint has two.
+    columns: Vec<Column>,
+    notation: Notation,
+}
+
+impl<'a> Reader<'a> {
+    fn new(table: &'a Table, rig: &Rig, context: &mut Context) -> Result<Self> {
+        let columns = table.header.iter().map(|heading| Column::of(heading, rig)).collect();
+        let mut reader = Self { table, columns, notation: Notation::new(table.delimiter) };
+        reader.choose_clock(context)?;
+        reader.check_joints(rig, context)?;
+        for row in table.rows() {
+            for (cell, _) in row.iter().zip(&reader.columns).filter(|(_, column)| **column != Column::Other) {
+                reader.notation.learn_from(cell);
+            }
+        }
+        Ok(reader)
+    }
+
+    fn choose_clock(&mut self, context: &mut Context) -> Result<()> {
+        let header = &self.table.header;
+        let mut clocks = Vec::new();
+        for (index, column) in self.columns.iter().enumerate() {
+            if let Column::Clock { rank, unit } = *column {
+                clocks.push((unit == ClockUnit::Unknown, rank, index));
+            }
+        }
+        clocks.sort_unstable();
+        let chosen = clocks.first().map(|&(has_unknown_unit, _, index)| (has_unknown_unit, &header[index]));
+        match chosen {
+            Some((true, heading)) => {
+                let message =
+                    format!("the unit of `{}` is not known; write (s), (ms), (us) or (ns)", words::clipped(heading));
+                return Err(self.table.error(header, message));
+            }
+            Some((false, heading)) => {
+                for &(.., other) in &clocks[1..] {
+                    let text = format!("The clock is `{}`, and not", words::clipped(heading));
+                    context.note_about(NoteKind::Numbers, text, &header[other]);
+                }
+            }
+            None => context.note(NoteKind::Numbers, "There is no `time` column, so the rows play at 30 a second."),
+        }
+        let counts_whole_seconds =
+            chosen.is_some_and(|(_, heading)| ["sec", "secs"].iter().any(|name| heading.eq_ignore_ascii_case(name)));
+        for column in self.columns.iter_mut().filter(|column| **column == Column::Nanoseconds && !counts_whole_seconds)
+        {
+            *column = Column::Other;
+        }
+        for &(.., other) in clocks.iter().skip(1) {
+            self.columns[other] = Column::Other;
+        }
+        Ok(())
+    }
+
+    fn check_joints(&mut self, rig: &Rig, context: &mut Context) -> Result<()> {
+        let (header, mut named) = (&self.table.header, HashSet::new());
+        for (column, heading) in self.columns.iter_mut().zip(header) {
+            match *column {
+                Column::Joint(joint, _) if !named.insert(joint) => {
+                    return Err(self.table.error(header, format!("joint `{heading}` has two columns")));
+                }
+                Column::Joint(joint, _) if rig.joints()[joint].follows.is_some() => {
+                    let text = "These joints follow others, so their columns are not used";
+                    context.note_about(NoteKind::Numbers, text, heading);
+                    *column = Column::Other;
+                }
+                Column::Other if !heading.is_empty() && !matches!(Column::of(heading, rig), Column::Clock { .. }) => {
+                    context.note_about(NoteKind::Numbers, "These columns match no joint", heading);
+                }
+                _ => {}
+            }
+        }
+        for joint in rig.free_joints().filter(|joint| !named.contains(joint)) {
+            let name = &rig.joints()[joint].name;
+            context.note_about(NoteKind::Detail, "These joints have no column, and stay at rest", name);
+        }
+        Ok(())
+    }
+
+    fn cell(&self, row: &StringRecord, column: usize) -> Result<Cell> {
+        let cell = self.notation.read(row.get(column).unwrap_or_default());
+        cell.map_err(|cause| self.table.error(row, format!("in column `{}`, {cause}", &self.table.header[column])))
+    }
+
+    /// In seconds. Nothing if the table has no clock.
+    fn time(&self, row: &StringRecord) -> Result<Option<f64>> {
+        let mut seconds = None;
+        for (index, column) in self.columns.iter().enumerate() {
+            let unit = match *column {
+                Column::Clock { unit, .. } => unit,
+                Column::Nanoseconds => ClockUnit::Seconds(1e-9),
+                _ => continue,
+            };
+            let Cell::Number(time) = self.cell(row, index)? else {
+                return Err(self.table.error(row, "this row has no time"));
+            };
+            let scale = if let ClockUnit::Seconds(scale) = unit { scale } else { unit_of_stamp(time) };
+            *seconds.get_or_insert(0.0) += time * scale;
+        }
+        Ok(seconds)
+    }
+}
+
+/// Logs stamp rows with the time since 1970, whose size tells its unit. Any other time is in seconds.
+fn unit_of_stamp(time: f64) -> f64 {
+    [1e-3, 1e-6, 1e-9].into_iter().find(|unit| (1e9..1e10).contains(&(time * unit))).unwrap_or(1.0)
+}
+
+/// The rate of evenly spaced rows. Uneven ones get their usual rate, so that a pause or a far waypoint loses none.
+fn frame_rate(times: &[f64], seconds: f64) -> f64 {
+    let mut gaps: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 1e-9).collect();
+    gaps.sort_by(f64::total_cmp);
+    let Some(&usual) = gaps.get(gaps.len() / 2) else { return UNTIMED_FPS };
+    let mean = gaps.len() as f64 / seconds;
+    if gaps[gaps.len() - 1] < 1.5 * usual && gaps[0] > 0.5 * usual {
+        return mean;
+    }
+    // A whole number of frames, so that the last row is on one.
+    (seconds * usual.recip().clamp(UNTIMED_FPS, 1000.0).max(mean)).round().max(1.0) / seconds
+}
