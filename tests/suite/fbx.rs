@@ -63,3 +63,41 @@ fn a_bipeds_footsteps_marker_is_no_bone() {
     let is_helper = |name| asset.rig.nodes()[asset.rig.node_named(name).unwrap()].is_helper;
     assert_eq!(["Bip01 Footsteps", "componentwise"].map(is_helper), [true, false]);
 }
+
+#[test]
+fn visibility_runs_to_100_before_version_6() {
+    for (visibility, shapes) in [(100, 1), (0, 0)] {
+        let text = format!(
+            "; FBX 5.0.0 project file\nFBXHeaderExtension: {{\n FBXVersion: 5000\n}}\nModel: \"Model::tile\" {{\n \
+             Vertices: 0,0,0,2,0,0,0,2,0\n PolygonVertexIndex: 0,1,-3\n MaterialAssignation: \"AllSame\"\n \
+             Channel: \"Visibility\" {{\n  Default: {visibility}\n }}\n}}\n"
+        );
+        assert_eq!(read("a.fbx", text).rig.shapes().count(), shapes);
+    }
+}
+
+/// Appends a record of a binary file, with values that are already encoded.
+fn record(bytes: &mut Vec<u8>, name: &str, values: &[Vec<u8>], children: impl FnOnce(&mut Vec<u8>)) {
+    let (start, all) = (bytes.len(), values.concat());
+    bytes.extend([0, values.len(), all.len()].map(|number| (number as u32).to_le_bytes()).as_flattened());
+    bytes.extend([&[name.len() as u8], name.as_bytes(), &all].concat());
+    let before = bytes.len();
+    children(bytes);
+    if bytes.len() > before {
+        bytes.extend([0; 13]);
+    }
+    let end = bytes.len() as u32;
+    bytes[start..start + 4].copy_from_slice(&end.to_le_bytes());
+}
+
+#[test]
+fn a_binary_file_may_have_windows_1252_names() {
+    let text = |bytes: &[u8]| [b"S", &(bytes.len() as u32).to_le_bytes()[..], bytes].concat();
+    let id = [b"L", &7_i64.to_le_bytes()[..]].concat();
+    let mut bytes = [b"Kaydara FBX Binary  \0\x1a\0", &7400_u32.to_le_bytes()[..]].concat();
+    record(&mut bytes, "Objects", &[], |bytes| {
+        record(bytes, "Model", &[id, text(b"H\xfcfte\0\x01Model"), text(b"LimbNode")], |_| {})
+    });
+    bytes.extend([0; 13]);
+    assert_eq!(read("a.fbx", bytes).rig.nodes()[0].name, "Hüfte");
+}

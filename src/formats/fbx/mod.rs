@@ -1,13 +1,16 @@
 //! FBX, through ufbx.
 
 pub mod meshes;
+mod names;
 mod nodes;
 mod takes;
+pub mod unread;
 
 use std::path::Path;
 
 use glam::{DAffine3, DVec3};
 
+use self::names::Names;
 use super::context::Context;
 use super::paths::folder_of;
 use crate::math::Axis;
@@ -18,18 +21,19 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let text = (!bytes.starts_with(b"Kaydara FBX Binary")).then(|| context.decode(bytes));
     // Some old editors end lines with CR alone, which would not end a comment.
     let text = text.map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
-    let scene = load(text.as_ref().map_or(bytes, |text| text.as_bytes()), ufbx::FileFormat::Fbx, None)?;
+    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
+    let (mut scene, mut encoding) = (load(bytes, Contents::Fbx)?, Names::default());
+    if Names::are_garbled(&scene) {
+        scene = load(bytes, Contents::FbxWithDocument)?;
+        encoding = Names::detect(&scene);
+        context.note_encoding(encoding.encoding.unwrap_or(encoding_rs::UTF_8));
+    }
     meshes::name_textures(&scene, folder_of(path), context);
     limits::check_node_count(scene.nodes.count)?;
-    for warning in &scene.metadata.warnings {
-        context.note_about(NoteKind::Detail, "The file has faults that were repaired", &warning.description);
-    }
-    if scene.constraints.count > 0 {
-        context.note(NoteKind::Numbers, "Constraints are left out. Bake them before exporting to see their effect.");
-    }
+    unread::note_unread(&scene, context);
 
-    let hierarchy = nodes::read(&scene, folder_of(path), context)?;
-    let mut names: Vec<String> = scene.anim_stacks.iter().map(|take| take.element.name.to_string()).collect();
+    let hierarchy = nodes::read(&scene, folder_of(path), encoding, context)?;
+    let mut names: Vec<String> = scene.anim_stacks.iter().map(|take| encoding.name_of(&take.element)).collect();
     context.unique_names(&mut names);
     let fps = Some(scene.settings.frames_per_second).filter(|fps| (1.0..=1000.0).contains(fps)).unwrap_or(30.0);
     let mut clips = Vec::new();
@@ -47,8 +51,21 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     Ok(Asset::new(Format::Fbx, rig, clips, Placement { up, unit }))
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Contents<'a> {
+    Fbx,
+    /// Also keeps the file's own tree of values, which takes more memory.
+    FbxWithDocument,
+    /// With the text of its MTL files.
+    Obj(&'a str),
+}
+
 /// ufbx opens no other file unless asked to. Its memory is capped, in proportion to what deflate can unpack.
-pub fn load(bytes: &[u8], file_format: ufbx::FileFormat, materials: Option<&str>) -> Result<ufbx::SceneRoot> {
+pub fn load(bytes: &[u8], contents: Contents) -> Result<ufbx::SceneRoot> {
+    let (file_format, materials) = match contents {
+        Contents::Obj(materials) => (ufbx::FileFormat::Obj, Some(materials).filter(|text| !text.is_empty())),
+        _ => (ufbx::FileFormat::Fbx, None),
+    };
     let memory_limit = (256 << 20) + bytes.len().saturating_mul(200);
     let mut reached = 0;
     let mut note_progress = |progress: &ufbx::Progress| {
@@ -59,6 +76,7 @@ pub fn load(bytes: &[u8], file_format: ufbx::FileFormat, materials: Option<&str>
     let options = ufbx::LoadOpts {
         file_format,
         obj_mtl_data: materials.map_or(Default::default(), |text| text.as_bytes().into()),
+        retain_dom: contents == Contents::FbxWithDocument,
         temp_allocator: allocator(),
         result_allocator: allocator(),
         progress_cb: ufbx::ProgressCb::Mut(&mut note_progress),

@@ -7,6 +7,7 @@ use std::path::Path;
 use glam::DVec3;
 
 use super::meshes::{MeshReader, attach, blend_channels};
+use super::names::Names;
 use super::vector;
 use crate::Result;
 use crate::error::bail;
@@ -24,11 +25,11 @@ pub struct Hierarchy {
 
 pub const DEFORM_PERCENT: &str = "DeformPercent";
 
-pub fn read(scene: &ufbx::Scene, folder: &Path, context: &mut Context) -> Result<Hierarchy> {
+pub fn read(scene: &ufbx::Scene, folder: &Path, encoding: Names, context: &mut Context) -> Result<Hierarchy> {
     // ufbx lists parents first, after a root of its own. So node i of the file is node i − 1 of the rig.
     let nodes: Vec<&ufbx::Node> = scene.nodes.iter().skip(1).map(|node| &**node).collect();
     let name_of = |(index, node): (usize, &&ufbx::Node)| {
-        Some(node.element.name.to_string()).filter(|name| !name.is_empty()).unwrap_or(format!("node{index}"))
+        Some(encoding.name_of(&node.element)).filter(|name| !name.is_empty()).unwrap_or(format!("node{index}"))
     };
     let mut names: Vec<String> = nodes.iter().enumerate().map(name_of).collect();
     context.unique_names(&mut names);
@@ -83,12 +84,14 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, context: &mut Context) -> Result
         context.progress.item("node", index, nodes.len());
         let start = builder.joints.len();
         for channel in blend_channels(mesh) {
-            let target = channel.element.name.rsplit('.').next().unwrap_or_default();
+            let whole = encoding.name_of(&channel.element);
+            let target = whole.rsplit('.').next().unwrap_or_default();
             let joint = builder
                 .add_joint(Joint { rest: channel.weight, ..Joint::new(format!("{name}.{target}"), JointKind::Morph) });
             targets.entry((channel.element.element_id, DEFORM_PERCENT)).or_default().push(joint..joint + 1);
         }
-        if node.visible {
+        // Before version 6 it runs to 100, and ufbx's own flag misses that.
+        if property(node, "Visibility").is_none_or(|visibility| visibility.x != 0.0) || node.visible {
             let morphs = if start == builder.joints.len() { 0..0 } else { start..builder.joints.len() };
             builder.nodes[index].shapes = attach(meshes.shapes(node, mesh, context)?, mesh, morphs);
         } else {

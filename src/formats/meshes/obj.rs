@@ -13,7 +13,8 @@ use crate::rig::{NoteKind, Shape};
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {
     let (folder, text) = (folder_of(path), context.decode(bytes).replace("\r\n", "\n").replace('\r', "\n"));
     let materials = read_materials(&text, folder, context);
-    let scene = fbx::load(text.as_bytes(), ufbx::FileFormat::Obj, Some(&*materials).filter(|text| !text.is_empty()))?;
+    let scene = fbx::load(text.as_bytes(), fbx::Contents::Obj(&materials))?;
+    fbx::unread::note_unread_surfaces(&scene, context);
     name_textures(&scene, folder, context);
     let (mut reader, mut shapes) = (MeshReader::new(folder, display_color), Vec::new());
     for node in &scene.nodes {
