@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
-use super::{Clip, Inputs, MotionFile, Note, NoteKind, Rig, Shape, Texture};
+use super::{Clip, Inputs, MotionFile, NodeChannels, Note, NoteKind, Rig, Shape, Texture};
 use crate::error::bail;
 use crate::math::{Axis, Transform};
 use crate::{Error, Result, words};
@@ -90,6 +90,8 @@ pub struct Asset {
     pub motion_files: Vec<MotionFile>,
     /// What it was opened with, for reading it again.
     pub options: OpenOptions,
+    /// For each node, if the file is a BVH.
+    pub channels: Option<Arc<[NodeChannels]>>,
     /// For a rig file, which can be edited.
     pub source: Option<Arc<RigSource>>,
 }
@@ -134,6 +136,7 @@ impl Asset {
             inputs: Inputs::default(),
             motion_files: Vec::new(),
             options: OpenOptions::default(),
+            channels: None,
             source: None,
         }
     }

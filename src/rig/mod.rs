@@ -2,6 +2,7 @@
 
 mod asset;
 mod builder;
+mod channels;
 mod clip;
 mod curve;
 mod inputs;
@@ -21,6 +22,7 @@ use std::ops::Range;
 
 pub use asset::{Asset, Format, OpenOptions, Origin, Placement, RigSource};
 pub use builder::{BuildError, Culprit, RigBuilder};
+pub use channels::{Channel, NodeChannels};
 pub use clip::{Clip, Table, Track, frame_at};
 pub use curve::{Curve, Ease, Key, Turns};
 pub use inputs::{Inputs, OutsideData};

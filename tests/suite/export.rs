@@ -210,3 +210,22 @@ fn the_menu_exports_what_the_command_does() {
     folder.succeeds("export leg.bvh -o command.csv --frames 1.. --set Thigh.y=20");
     assert_eq!(folder.text("menu.csv"), folder.text("command.csv"));
 }
+
+#[test]
+fn a_trimmed_bvh_keeps_its_channels_and_its_numbers() {
+    let hierarchy = "HIERARCHY\nROOT a\n{\nOFFSET 0 0.1234567891 0\nCHANNELS 6 Zrotation Xrotation Yrotation Xposition Yposition Zposition\n\
+        JOINT b\n{\nOFFSET 0 5 0\nCHANNELS 6 Xposition Yposition Zposition Yrotation Xrotation Zrotation\n\
+        JOINT c\n{\nOFFSET 1 5 0\nCHANNELS 3 Yposition Zrotation Xrotation\nJOINT c_end\n{\nOFFSET 0 1 0\nCHANNELS 0\n\
+        End Site\n{\nOFFSET 0 1 0\n}\n}\n}\n}\n}\nMOTION\n";
+    let rows = ["0 0 0 0 0 0 0 5 0 0 0 0 5 0 0", "370 1.25 -3 4.1 5 6 0 5 0 7 95 9 5 10.123 11"];
+    let text = format!("{hierarchy}Frames: 3\nFrame Time: 0.5\n{}\n{}\n{}\n", rows[0], rows[1], rows[0]);
+    let folder = Folder::with(&[("a.bvh", &text)]);
+    assert_eq!(folder.succeeds("export a.bvh --frames 1.. -o cut.bvh").err, "");
+    assert_eq!(
+        folder.text("cut.bvh").replace('\t', ""),
+        format!("{hierarchy}Frames: 2\nFrame Time: 0.5\n{}\n{}\n", rows[1], rows[0])
+    );
+
+    assert_mentions(&folder.succeeds("export a.bvh --set c.tx=3 -o set.bvh").err, &["no channel", "`c.tx`"]);
+    assert_near(place(&open(&folder, "set.bvh"), "c", Some(0.0), &[]), [3.0, 10.0, 0.0]);
+}

@@ -16,7 +16,9 @@ use super::scanner::Scanner;
 use super::text::with_plain_spaces;
 use crate::Result;
 use crate::math::{Axis, Order, Transform};
-use crate::rig::{AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, NoteKind, RigBuilder, Step, Table, Track};
+use crate::rig::{
+    AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, NodeChannels, NoteKind, RigBuilder, Step, Table, Track,
+};
 
 pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     let text = with_plain_spaces(text);
@@ -30,10 +32,11 @@ pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
         context.note(NoteKind::Guess, text);
     }
 
-    let (mut builder, mut tracks) = (RigBuilder::default(), Vec::new());
+    let (mut builder, mut tracks, mut channels) = (RigBuilder::default(), Vec::new(), Vec::new());
     for bone in &hierarchy.bones {
         let mut steps = vec![translation(bone, &mut builder, &mut tracks)];
         steps.extend(rotations(bone, &mut builder, &mut tracks).into_iter().map(Step::Driven));
+        channels.push(node_channels(bone, &steps));
         builder.add_node(&bone.name, bone.parent, steps);
     }
     let rig = builder.build_imported(AngleUnit::Degrees)?;
@@ -51,7 +54,26 @@ pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
         NoteKind::Guess,
         format!("BVH gives no up axis or unit. From the figure, the guess is {up} up, in {unit}."),
     );
-    Ok(Asset::new(Format::Bvh, rig, clips, placement))
+    // A file lists its joints depth first, as a rig does.
+    Ok(Asset { channels: Some(channels.into()), ..Asset::new(Format::Bvh, rig, clips, placement) })
+}
+
+/// `steps` are the bone's translation, and then its ball or its hinges.
+fn node_channels(bone: &Bone, steps: &[Step]) -> NodeChannels {
+    let (mut channels, mut hinges) = (Vec::new(), steps[1..].iter());
+    for &Channel { axis, is_rotation, .. } in &bone.channels {
+        let is_ball = matches!(steps.get(1), Some(Step::Driven(Drive::Ball { .. })));
+        let step = match (is_rotation, is_ball) {
+            (false, _) => steps.first(),
+            (true, true) => steps.get(1),
+            (true, false) => hinges.next(),
+        };
+        if let Some(joints) = step.and_then(Step::drive).map(Drive::joints) {
+            let joint = joints.start + if joints.len() == 3 { axis.index() } else { 0 };
+            channels.push(crate::rig::Channel { joint, axis, is_rotation });
+        }
+    }
+    NodeChannels { channels, is_end_site: bone.is_end_site }
 }
 
 fn fill_gaps(bones: &[Bone], table: &mut Table, context: &mut Context) {

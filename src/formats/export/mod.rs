@@ -3,12 +3,14 @@
 mod bvh;
 mod glb;
 mod positions;
+mod size;
 
 use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use self::size::{SizeEstimate, WithinLimit, check_size};
 use super::{Progress, files, writing};
 use crate::error::bail;
 use crate::eval::{Moment, pose_at};
@@ -84,7 +86,10 @@ impl Export {
         writing::refuse_overwrite(path, self.asset.input_files())?;
         self.refuse_outside_data(Self::holds_shapes(path))?;
         let mut report = Report::default();
-        writing::write_atomically(path, |out| writer(self, out, &mut report).and_then(|()| self.progress.check()))?;
+        writing::write_atomically(path, |out| {
+            writer(self, &mut WithinLimit { out, bytes: 0 }, &mut report)?;
+            self.progress.check()
+        })?;
         Ok(report.into_notes())
     }
 
@@ -119,12 +124,4 @@ impl Export {
             report.note_about(NoteKind::Detail, "The format holds one clip, so these are left out", &clip.name);
         }
     }
-}
-
-/// Refuses at once what skelview itself could not read.
-fn check_size(bytes: usize) -> Result<()> {
-    if bytes as u64 > crate::limits::MAX_FILE_BYTES {
-        bail!(kind: PastLimit, "the file would be past the limit of 2 GiB a file; export fewer frames");
-    }
-    Ok(())
 }

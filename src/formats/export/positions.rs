@@ -5,7 +5,7 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use super::{Export, check_size};
+use super::{Export, SizeEstimate, check_size};
 use crate::Result;
 use crate::error::bail;
 use crate::eval::Positions;
@@ -60,6 +60,7 @@ pub fn write_csv(export: &Export, out: &mut dyn Write, report: &mut Report) -> R
         headings.extend(["x", "y", "z"].map(|axis| format!("{name}_{axis}")));
     }
     csv::Writer::from_writer(&mut *out).write_record(headings).map_err(std::io::Error::from)?;
+    let mut size = SizeEstimate::new(take.frames);
     each_run(export, |first, places| {
         let row = |(index, places): (usize, &[[f32; 3]])| {
             let time = take.time(first + index);
@@ -68,7 +69,11 @@ pub fn write_csv(export: &Export, out: &mut dyn Write, report: &mut Report) -> R
             row
         };
         let rows: Vec<String> = places.par_chunks(nodes.len()).enumerate().map(row).collect();
-        Ok(rows.iter().try_for_each(|row| writeln!(out, "{row}"))?)
+        for row in rows {
+            size.add_row(&row)?;
+            writeln!(out, "{row}")?;
+        }
+        Ok(())
     })
 }
 

@@ -1,128 +1,145 @@
-//! Clips as linear samplers, with a key on each frame and more wherever those would not give the same motion.
+//! Clips as linear samplers. Only what moves is sampled and stored, so memory follows the size of the file.
 
 use glam::Vec4;
 use serde_json::json;
 
 use super::Writer;
-use super::joints::{Trs, add_chain};
+use super::joints::Trs;
+use super::sampling::{Sampler, moving_joints};
 use crate::Result;
-use crate::formats::export::{Export, Take, check_size};
-use crate::math::slerp;
-use crate::rig::Track;
+use crate::formats::export::{Take, check_size};
+use crate::rig::Step;
 
-/// Halvings of the time between two frames.
-const MAX_DEPTH: u32 = 7;
-const TURN_TOLERANCE: f64 = 0.004;
-const SHARE_TOLERANCE: f64 = 0.002;
-
-struct Sample {
-    time: f64,
-    /// For each glTF node that stands for steps of the rig.
-    nodes: Vec<Trs>,
-    /// For each set of morph targets.
-    weights: Vec<f64>,
+/// The values of one path of one glTF node.
+struct Channel {
+    node: usize,
+    path: &'static str,
+    first: Vec<f32>,
+    /// Key after key. It stays empty for as long as every key is the same as the first.
+    values: Vec<f32>,
 }
 
-impl Sample {
-    /// True if blending `from` and `to` gives this sample, near enough.
-    fn lies_between(&self, from: &Self, to: &Self) -> bool {
-        let share = (self.time - from.time) / (to.time - from.time);
-        let is_near = |own: glam::DVec3, from: glam::DVec3, to: glam::DVec3| {
-            own.distance(from.lerp(to, share)) <= SHARE_TOLERANCE * own.length().clamp(0.05, 1.0)
-        };
-        let node_fits = |((own, from), to): ((&Trs, &Trs), &Trs)| {
-            let turn = own.rotation.inverse() * slerp(from.rotation, to.rotation, share);
-            2.0 * turn.xyz().length() < TURN_TOLERANCE
-                && is_near(own.translation, from.translation, to.translation)
-                && is_near(own.scale, from.scale, to.scale)
-        };
-        let weight_fits = |((own, from), to): ((&f64, &f64), &f64)| (from + (to - from) * share - own).abs() < 0.005;
-        self.nodes.iter().zip(&from.nodes).zip(&to.nodes).all(node_fits)
-            && self.weights.iter().zip(&from.weights).zip(&to.weights).all(weight_fits)
+impl Channel {
+    fn new(node: usize, path: &'static str, first: &[f32]) -> Self {
+        Self { node, path, first: first.to_vec(), values: Vec::new() }
     }
+
+    /// Adds the key that has `earlier` keys before it, of about `expected` in all. Returns how many bytes that took.
+    fn push(&mut self, value: &[f32], earlier: usize, expected: usize) -> usize {
+        let before = self.values.len();
+        if before == 0 && value == self.first {
+            return 0;
+        }
+        if before == 0 {
+            self.values.reserve_exact(expected.max(earlier + 1) * value.len());
+            self.values.extend(self.first.iter().cycle().take(earlier * value.len()));
+        }
+        self.values.extend(value);
+        4 * (self.values.len() - before)
+    }
+}
+
+/// The numbers of a node's translation, rotation and scale.
+fn paths_of(trs: &Trs) -> [Vec<f32>; 3] {
+    let [translation, rotation, scale] = trs.numbers();
+    [translation[..3].to_vec(), rotation.to_vec(), scale[..3].to_vec()]
 }
 
 impl Writer<'_> {
-    fn sample(&self, take: &Take, time: f64) -> Sample {
-        let (Export { asset, edits, placement, .. }, mut nodes) = (self.export, Vec::new());
-        let pose = take.pose(&asset.rig, time, edits);
-        (0..asset.rig.nodes().len()).for_each(|node| add_chain(&asset.rig, node, &pose, *placement, &mut nodes));
-        let weights = self.morphed.iter().flat_map(|(_, joints)| &pose[joints.clone()]).copied().collect();
-        Sample { time, nodes, weights }
-    }
-
-    fn samples(&self, take: &Take) -> Result<Vec<Sample>> {
-        let check = |count: usize| check_size(count.saturating_mul(16 * self.rest.len()));
-        check(take.frames)?;
-        let mut times: Vec<f64> = (0..take.frames).map(|frame| take.time(frame)).collect();
-        if let Some(clip) = &take.clip {
-            let is_to_end = clip.frame_at(take.time(take.frames - 1)) == clip.last_frame();
-            let span = take.start..=if is_to_end { clip.seconds } else { take.time(take.frames - 1) };
-            let is_off_frame =
-                |time: &f64| span.contains(time) && (time * clip.fps - (time * clip.fps).round()).abs() > 0.01;
-            times.extend(clip.tracks.iter().flat_map(Track::key_times).chain([clip.seconds]).filter(is_off_frame));
-            times.sort_by(f64::total_cmp);
-        }
-        // Keys must differ as 32-bit numbers.
-        let stored = |time: f64| (time - take.start) as f32;
-        times.dedup_by_key(|time| stored(*time));
-        let mut samples = vec![self.sample(take, times[0])];
-        for (index, &time) in times.iter().enumerate().skip(1) {
-            self.export.progress.step("key", index, times.len())?;
-            check(samples.len())?;
-            let mut pending = vec![(self.sample(take, time), 0)];
-            while let (Some(from), Some((to, depth))) = (samples.last(), pending.pop()) {
-                // An odd place keeps a fast spin from matching by chance.
-                let inner = self.sample(take, from.time + 0.5137 * (to.time - from.time));
-                let is_apart = stored(from.time) < stored(inner.time) && stored(inner.time) < stored(to.time);
-                if depth == MAX_DEPTH || !is_apart || inner.lies_between(from, &to) {
-                    samples.push(to);
-                } else {
-                    pending.extend([(to, depth + 1), (inner, depth + 1)]);
-                }
-            }
-        }
-        Ok(samples)
-    }
-
     pub fn add_animation(&mut self, take: &Take, name: &str) -> Result<()> {
-        let samples = self.samples(take)?;
-        let times: Vec<[f32; 1]> = samples.iter().map(|sample| [(sample.time - take.start) as f32]).collect();
-        let (input, mut outputs) = (self.document.bounded(&times, None)?, Vec::new());
-        for (node, (index, path)) in
-            (0..self.rest.len()).flat_map(|node| Trs::PATHS.into_iter().enumerate().map(move |path| (node, path)))
-        {
-            let mut values: Vec<[f32; 4]> = samples.iter().map(|sample| sample.nodes[node].numbers()[index]).collect();
-            // An animation needs a channel, even where nothing moves.
-            let is_needed = outputs.is_empty() && node + 1 == self.rest.len() && path == "rotation";
-            if !is_needed && values.iter().all(|value| *value == self.rest[node].numbers()[index]) {
-                continue;
-            }
-            let output = if path == "rotation" {
-                for key in 1..values.len() {
-                    let turn = Vec4::from(values[key]);
-                    values[key] = (turn * turn.dot(values[key - 1].into()).signum()).into();
-                }
-                self.document.accessor(&values, None)?
-            } else {
-                self.document.accessor(&values.iter().map(|&[x, y, z, _]| [x, y, z]).collect::<Vec<_>>(), None)?
+        let (times, channels) = self.sample_channels(take)?;
+        // A channel that holds still needs only the two ends.
+        let mut ends = vec![times[0], times[times.len() - 1]];
+        ends.dedup();
+        let (mut inputs, mut samplers, mut targets) = ([None; 2], Vec::new(), Vec::new());
+        for channel in channels {
+            let (is_still, path) = (channel.values.is_empty(), channel.path);
+            let input = match inputs[usize::from(is_still)] {
+                Some(known) => known,
+                None => self.document.bounded(if is_still { &ends } else { &times }, None)?,
             };
-            outputs.push((node, path, output));
+            inputs[usize::from(is_still)] = Some(input);
+            let values = if is_still { channel.first.repeat(ends.len()) } else { channel.values };
+            targets.push(json!({ "sampler": samplers.len(), "target": { "node": channel.node, "path": path } }));
+            samplers.push(json!({ "input": input, "output": self.output(path, values)? }));
         }
-        let mut first = 0;
-        for (node, joints) in &self.morphed {
-            let own = first..first + joints.len();
-            let weights = samples.iter().flat_map(|sample| &sample.weights[own.clone()]).map(|&weight| [weight as f32]);
-            outputs.push((*node, "weights", self.document.accessor(&weights.collect::<Vec<_>>(), None)?));
-            first = own.end;
-        }
-        let samplers: Vec<_> = outputs.iter().map(|output| json!({ "input": input, "output": output.2 })).collect();
-        let channel =
-            |(sampler, (node, path, _))| json!({ "sampler": sampler, "target": { "node": node, "path": path } });
-        let channels: Vec<_> = outputs.into_iter().enumerate().map(channel).collect();
         let animation =
-            json!({ "name": name, "samplers": samplers, "channels": channels, "extras": { "fps": take.fps() } });
+            json!({ "name": name, "samplers": samplers, "channels": targets, "extras": { "fps": take.fps() } });
         self.document.push("animations", animation);
         Ok(())
+    }
+
+    /// The times of the keys, and the channels that differ from the rest pose.
+    fn sample_channels(&self, take: &Take) -> Result<(Vec<[f32; 1]>, Vec<Channel>)> {
+        let (rig, moves) = (&self.export.asset.rig, moving_joints(self.export, take));
+        let node_moves = |node: &usize| {
+            rig.nodes()[*node].steps.iter().filter_map(Step::drive).any(|drive| moves[drive.joints()].contains(&true))
+        };
+        let (moving, still): (Vec<usize>, Vec<usize>) = (0..rig.nodes().len()).partition(node_moves);
+        check_size(take.frames.saturating_mul(4 + 12 * moving.len()))?;
+        let weights: Vec<usize> = self.morphed.iter().flat_map(|(_, joints)| joints.clone()).collect();
+        let sampler = Sampler { export: self.export, take, nodes: moving, weights };
+        let mut channels = self.first_channels(&sampler);
+
+        let (mut times, mut bytes) = (Vec::new(), 0);
+        sampler.each_key(|sample| {
+            let values = sample.nodes.iter().flat_map(paths_of).chain(self.weight_sets(&sample.weights));
+            for (channel, value) in channels.iter_mut().zip(values) {
+                bytes += channel.push(&value, times.len(), take.frames);
+            }
+            times.push([sampler.stored_time(sample.time)]);
+            check_size(bytes + 4 * times.len())
+        })?;
+        channels.extend(self.first_channels(&Sampler { nodes: still, weights: Vec::new(), ..sampler }));
+
+        let is_at_rest = |channel: &Channel| {
+            let Some(path) = Trs::PATHS.iter().position(|path| *path == channel.path) else { return false };
+            channel.values.is_empty() && channel.first == paths_of(&self.rest[channel.node])[path]
+        };
+        // An animation needs a channel, even where nothing moves.
+        if channels.iter().all(is_at_rest) {
+            channels.truncate(1);
+        } else {
+            channels.retain(|channel| !is_at_rest(channel));
+        }
+        Ok((times, channels))
+    }
+
+    /// A channel for each value of the sampler's samples, in their order.
+    fn first_channels(&self, sampler: &Sampler) -> Vec<Channel> {
+        let (sample, mut channels) = (sampler.at(sampler.take.start), Vec::new());
+        let chain_of =
+            |&node: &usize| node.checked_sub(1).map_or(0, |before| self.places[before] + 1)..=self.places[node];
+        for (node, trs) in sampler.nodes.iter().flat_map(chain_of).zip(&sample.nodes) {
+            for (path, value) in Trs::PATHS.into_iter().zip(paths_of(trs)) {
+                channels.push(Channel::new(node, path, &value));
+            }
+        }
+        for ((node, _), weights) in self.morphed.iter().zip(self.weight_sets(&sample.weights)) {
+            channels.push(Channel::new(*node, "weights", &weights));
+        }
+        channels
+    }
+
+    /// The weights of each node that has morph targets, as far as `weights` goes.
+    fn weight_sets(&self, mut weights: &[f64]) -> Vec<Vec<f32>> {
+        let sets = self.morphed.iter().map_while(|(_, joints)| weights.split_off(..joints.len()));
+        sets.map(|set| set.iter().map(|&weight| weight as f32).collect()).collect()
+    }
+
+    fn output(&mut self, path: &str, mut values: Vec<f32>) -> Result<usize> {
+        match path {
+            "rotation" => {
+                // Each quaternion takes the sign that is nearer to the one before.
+                let turns = values.as_chunks_mut::<4>().0;
+                for key in 1..turns.len() {
+                    let turn = Vec4::from(turns[key]);
+                    turns[key] = (turn * turn.dot(turns[key - 1].into()).signum()).into();
+                }
+                self.document.accessor(turns, None)
+            }
+            "weights" => self.document.accessor(values.as_chunks::<1>().0, None),
+            _ => self.document.accessor(values.as_chunks::<3>().0, None),
+        }
     }
 }

@@ -12,7 +12,9 @@ pub const INDICES: Option<u32> = Some(34963);
 
 pub struct Document {
     pub json: Value,
-    buffer: Vec<u8>,
+    /// The buffer, a view at a time, so that it is never copied whole as it grows.
+    views: Vec<Vec<u8>>,
+    length: usize,
 }
 
 /// A number as accessors hold it.
@@ -34,7 +36,7 @@ impl Component for f32 {
 
 impl Document {
     pub fn new() -> Self {
-        Self { json: json!({ "asset": { "version": "2.0", "generator": "skelview" } }), buffer: Vec::new() }
+        Self { json: json!({ "asset": { "version": "2.0", "generator": "skelview" } }), views: Vec::new(), length: 0 }
     }
 
     pub fn push(&mut self, list: &str, item: Value) -> usize {
@@ -48,11 +50,12 @@ impl Document {
     }
 
     pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> Result<usize> {
-        check_size(self.buffer.len() + bytes.len())?;
-        let mut view = json!({ "buffer": 0, "byteOffset": self.buffer.len(), "byteLength": bytes.len() });
+        check_size(self.length + bytes.len())?;
+        let mut view = json!({ "buffer": 0, "byteOffset": self.length, "byteLength": bytes.len() });
         target.into_iter().for_each(|target| view["target"] = target.into());
-        self.buffer.extend(bytes);
-        self.buffer.resize(self.buffer.len().next_multiple_of(4), 0);
+        let padded = [bytes, &[0; 3][..bytes.len().next_multiple_of(4) - bytes.len()]].concat();
+        self.length += padded.len();
+        self.views.push(padded);
         Ok(self.push("bufferViews", view))
     }
 
@@ -80,18 +83,21 @@ impl Document {
     }
 
     pub fn write(mut self, out: &mut dyn Write) -> Result<()> {
-        if !self.buffer.is_empty() {
-            self.push("buffers", json!({ "byteLength": self.buffer.len() }));
+        if self.length > 0 {
+            self.push("buffers", json!({ "byteLength": self.length }));
         }
         let mut text = self.json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
-        let chunks = [(b"JSON", &text), (b"BIN\0", &self.buffer)].into_iter().filter(|chunk| !chunk.1.is_empty());
-        let length = 12 + chunks.clone().map(|chunk| 8 + chunk.1.len()).sum::<usize>();
+        let length = 12 + 8 + text.len() + if self.length > 0 { 8 + self.length } else { 0 };
         check_size(length)?;
-        out.write_all([*b"glTF", 2_u32.to_le_bytes(), (length as u32).to_le_bytes()].as_flattened())?;
-        for (kind, bytes) in chunks {
-            out.write_all([(bytes.len() as u32).to_le_bytes(), *kind].as_flattened())?;
-            out.write_all(bytes)?;
+        let word = |number: usize| (number as u32).to_le_bytes();
+        out.write_all([*b"glTF", word(2), word(length), word(text.len()), *b"JSON"].as_flattened())?;
+        out.write_all(&text)?;
+        if self.length > 0 {
+            out.write_all([word(self.length), *b"BIN\0"].as_flattened())?;
+        }
+        for view in self.views {
+            out.write_all(&view)?;
         }
         Ok(())
     }

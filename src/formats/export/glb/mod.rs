@@ -5,6 +5,7 @@ mod document;
 mod joints;
 mod materials;
 mod meshes;
+mod sampling;
 
 use std::collections::{HashMap, HashSet};
 use std::io::Write;

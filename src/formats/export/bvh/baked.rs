@@ -1,4 +1,4 @@
-//! BVH, in the file's own axes and units.
+//! Any rig as a BVH.
 //!
 //! BVH has only offsets and rotations, and no rotation at rest. So each node is given its turn from the rest pose,
 //! and whatever else moves its children, such as a scale or a shear, goes into their positions.
@@ -7,12 +7,13 @@ use std::io::Write;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::{Export, check_size};
+use super::{Entry, numbers, write_header, write_rows};
 use crate::eval::{CompiledRig, pose_at};
-use crate::math::{Bounds, Order, nearest_rotation};
+use crate::formats::export::{Export, check_size};
+use crate::math::{Axis, Bounds, Order, nearest_rotation};
 use crate::rig::Report;
-use crate::rig::{Edits, JointKind, NoteKind, Rig, Track};
-use crate::words::{make_unique, number};
+use crate::rig::{Edits, Node, NoteKind, Rig, Track};
+use crate::words::number;
 use crate::{Result, error::bail};
 
 /// Takes the scale, shear and mirrors out of a rig's poses.
@@ -50,7 +51,6 @@ impl Baker<'_> {
 }
 
 struct Bone {
-    name: String,
     offset: DVec3,
     has_position: bool,
     /// Nothing for an End Site.
@@ -69,24 +69,29 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Resul
     let size = if size.is_normal() { size } else { 1.0 };
     let baker = Baker { rig, compiled, rest, from_rest };
     let mut bones = survey(export, &baker, size, report)?;
-    note_losses(export, report);
-
     let decimals = (8.0 - size.log10()).clamp(0.0, 30.0) as usize;
-    let lengths = |vector: DVec3| vector.to_array().map(|length| number(length, decimals)).join(" ");
-    let shared_root = write_hierarchy(rig, &mut bones, lengths, out, report)?;
-    writeln!(out, "MOTION\nFrames: {}\nFrame Time: {}", take.frames, number(take.fps().recip(), 12))?;
-    for frame in 0..take.frames {
-        export.progress.step("frame", frame, take.frames)?;
-        let mut row: Vec<String> = shared_root.then(|| "0 0 0 0 0 0".to_owned()).into_iter().collect();
+    let lengths = |vector: DVec3| numbers(vector, |length| number(length, decimals));
+    let entry = |(bone, node): (&Bone, &Node)| {
+        let positions = Axis::ALL.into_iter().filter(|_| bone.has_position).map(|axis| (axis, false));
+        let rotations = bone.order.into_iter().flat_map(|order| order.axes()).map(|axis| (axis, true));
+        let channels = positions.chain(rotations).collect();
+        Entry { name: node.name.clone(), offset: lengths(bone.offset), channels, is_end_site: bone.order.is_none() }
+    };
+    // Most readers take only one root.
+    let has_shared_root = rig.subtree(0).len() < bones.len();
+    write_header(export, bones.iter().zip(rig.nodes()).map(entry).collect(), has_shared_root, out, report)?;
+    write_rows(export, out, |frame| {
+        let mut row = if has_shared_root { vec!["0 0 0 0 0 0".to_owned()] } else { Vec::new() };
         for (bone, (place, turn)) in bones.iter_mut().zip(baker.locals(&baker.frame(export, frame)?)) {
             let Some(order) = bone.order else { continue };
             bone.angles = order.angles_near(turn, bone.angles);
-            row.extend(bone.has_position.then(|| lengths(place)));
+            if bone.has_position {
+                row.push(lengths(place));
+            }
             row.extend(order.axes().map(|axis| number(bone.angles[axis.index()], 6)));
         }
-        writeln!(out, "{}", row.join(" "))?;
-    }
-    Ok(())
+        Ok(row)
+    })
 }
 
 /// Goes through the frames to find the channels that each node needs.
@@ -123,7 +128,7 @@ fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Report) -> Res
             |order: &Order| (extremes[node][order.axes()[2].index()][order.axes()[0].index()] * 20.0).max(10.0) as u32;
         let order = Order::ALL.into_iter().min_by_key(lock).filter(|_| !is_end_site);
         let offset = if keeps_rest { rest_offset } else { place };
-        Bone { name: own.name.clone(), offset, has_position, order, angles: DVec3::ZERO }
+        Bone { offset, has_position, order, angles: DVec3::ZERO }
     };
     let mut bones: Vec<Bone> = baker.locals(&baker.rest).into_iter().enumerate().map(bone).collect();
 
@@ -138,64 +143,4 @@ fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Report) -> Res
         }
     }
     Ok(bones)
-}
-
-fn note_losses(export: &Export, report: &mut Report) {
-    let (rig, take) = (&export.asset.rig, &export.take);
-    export.note_other_clips(report);
-    if rig.has_shapes() {
-        report.note(NoteKind::Detail, "BVH has no shapes, so only the skeleton is written.");
-    }
-    let Some(clip) = take.clip.as_ref().filter(|_| take.frames > 1) else { return };
-    if clip.tracks.iter().any(|track| rig.joints()[track.joints().start].kind == JointKind::Morph && clip.moves(track))
-    {
-        report.note(NoteKind::Detail, "BVH has no morph targets, so their motion is left out.");
-    }
-    if clip.table.rows() == 0 {
-        report.note(
-            NoteKind::Detail,
-            format!("BVH has no curves, so the clip is sampled at {} frames a second.", number(clip.fps, 3)),
-        );
-    }
-}
-
-/// True if the roots were put under one more, since most readers take only one.
-fn write_hierarchy(
-    rig: &Rig,
-    bones: &mut [Bone],
-    lengths: impl Fn(DVec3) -> String,
-    out: &mut dyn Write,
-    report: &mut Report,
-) -> Result<bool> {
-    const POSITIONS: &str = "6 Xposition Yposition Zposition";
-    let splits = |letter: char| letter.is_whitespace() || letter.is_control() || "{}".contains(letter);
-    let mut root = "root".to_owned();
-    let (mut changed, kept): (Vec<&mut Bone>, Vec<_>) = bones.iter_mut().partition(|bone| bone.name.contains(splits));
-    for bone in &mut changed {
-        report.note_about(NoteKind::Detail, "A BVH name is one word, so these have underscores", &bone.name);
-        bone.name = bone.name.replace(splits, "_");
-    }
-    make_unique(kept.into_iter().chain(changed).map(|bone| &mut bone.name).chain([&mut root]));
-
-    writeln!(out, "HIERARCHY")?;
-    let shared_root = rig.subtree(0).len() < bones.len();
-    if shared_root {
-        report.note(NoteKind::Detail, format!("BVH has one root, so `{root}` is added above the file's own."));
-        writeln!(out, "ROOT {root}\n{{\n\tOFFSET 0 0 0\n\tCHANNELS {POSITIONS} Zrotation Xrotation Yrotation")?;
-    }
-    let indent = |node: usize| "\t".repeat(rig.depth(node).min(40) + usize::from(shared_root));
-    for (node, bone) in bones.iter().enumerate() {
-        let (tabs, keyword) = (indent(node), if node == 0 && !shared_root { "ROOT" } else { "JOINT" });
-        let title = if bone.order.is_some() { format!("{keyword} {}", bone.name) } else { "End Site".into() };
-        writeln!(out, "{tabs}{title}\n{tabs}{{\n{tabs}\tOFFSET {}", lengths(bone.offset))?;
-        if let Some(order) = bone.order {
-            let rotations = order.axes().map(|axis| format!("{}rotation", axis.name().to_uppercase())).join(" ");
-            writeln!(out, "{tabs}\tCHANNELS {} {rotations}", if bone.has_position { POSITIONS } else { "3" })?;
-        }
-        for finished in rig.lineage(node).take_while(|&above| rig.subtree(above).end == node + 1) {
-            writeln!(out, "{}}}", indent(finished))?;
-        }
-    }
-    write!(out, "{}", if shared_root { "}\n" } else { "" })?;
-    Ok(shared_root)
 }
