@@ -5,6 +5,10 @@ use crate::error::bail;
 
 pub const MAX_NODES: usize = 1_000_000;
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
+/// A rig, pose or clip file takes some twenty times its size in memory while it is read.
+pub const MAX_TOML_BYTES: usize = 256 << 20;
+/// An edit holds the text in a form that keeps its layout, which takes far more.
+pub const MAX_EDITED_BYTES: usize = 16 << 20;
 pub const MAX_FILES: usize = 10_000;
 pub const MAX_IMAGE_SIDE: u32 = 16_384;
 /// Figures times nodes. At 48 bytes each, their matrices take just under 2 GiB.

@@ -44,5 +44,5 @@ fn of_toml(text: &str) -> Option<Contents> {
     let source = toml_fields::Source::new(text);
     let root = source.parse().ok()?;
     let kinds = [("node", Contents::Rig), ("joints", Contents::Pose), ("clip", Contents::Motion)];
-    kinds.into_iter().find(|(key, _)| root.get_ref().get(*key).is_some()).map(|(_, kind)| kind)
+    kinds.into_iter().find(|(key, _)| root.has_key(key)).map(|(_, kind)| kind)
 }

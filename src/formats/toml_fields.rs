@@ -3,35 +3,39 @@
 use std::borrow::Cow;
 
 use glam::DVec3;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml_spanner::{Arena, Item, Key, Value};
 
+use crate::error::bail;
+use crate::limits::MAX_TOML_BYTES;
 use crate::{Error, Result, words};
 
-pub struct Source<'a>(Cow<'a, str>);
+/// The text, and the memory that its parsed values live in.
+pub struct Source<'a>(Cow<'a, str>, Arena);
 
 impl<'a> Source<'a> {
     /// TOML itself allows only LF and CRLF. Each other CR becomes an LF, so offsets stay as they were.
     pub fn new(text: &'a str) -> Self {
         if text.matches('\r').count() == text.matches("\r\n").count() {
-            return Self(text.into());
+            return Self(text.into(), Arena::new());
         }
-        Self(text.replace("\r\n", " \n").replace('\r', "\n").into())
+        Self(text.replace("\r\n", " \n").replace('\r', "\n").into(), Arena::new())
     }
 
     pub fn as_str(&self) -> &str {
         &self.0
     }
 
-    pub fn parse(&self) -> Result<Spanned<DeValue<'_>>> {
-        let table = DeTable::parse(&self.0).map_err(|error| {
-            Error::at(&self.0, error.span().map_or(0, |span| span.start), explained(error.message()))
-        })?;
-        Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
+    pub fn parse(&self) -> Result<Item<'_>> {
+        if self.0.len() >= MAX_TOML_BYTES {
+            bail!(kind: PastLimit, "the file is past the limit of 256 MiB for a rig, pose or clip file");
+        }
+        let document = toml_spanner::parse(&self.0, &self.1)
+            .map_err(|error| Error::at(&self.0, error.span().start as usize, error.message(&self.0)))?;
+        Ok(document.into_item())
     }
 
     /// The whole document, once its version is known to be one that this release reads.
-    pub fn root<'d>(&'d self, document: &'d Spanned<DeValue<'d>>) -> Result<Field<'d>> {
+    pub fn root<'d>(&'d self, document: &'d Item<'d>) -> Result<Field<'d>> {
         let root = Field { text: &self.0, key: "the file", key_offset: 0, value: document };
         match root.get("version") {
             Some(version) if version.number()? != 1.0 => {
@@ -42,23 +46,18 @@ impl<'a> Source<'a> {
     }
 }
 
-fn explained(cause: &str) -> String {
-    let hint = if cause.contains("must be quoted") { "; or a comma is missing between two numbers" } else { "" };
-    format!("{cause}{hint}")
-}
-
 /// A value, with its key and its place in the text.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     text: &'a str,
     pub key: &'a str,
     key_offset: usize,
-    value: &'a Spanned<DeValue<'a>>,
+    value: &'a Item<'a>,
 }
 
 impl<'a> Field<'a> {
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::at(self.text, self.value.span().start, message)
+        Error::at(self.text, self.value.span().start as usize, message)
     }
 
     pub fn key_error(&self, message: impl Into<String>) -> Error {
@@ -70,23 +69,23 @@ impl<'a> Field<'a> {
     }
 
     pub fn is_table(&self) -> bool {
-        self.value.get_ref().is_table()
+        self.value.as_table().is_some()
     }
 
     pub fn is_list(&self) -> bool {
-        self.value.get_ref().is_array()
+        self.value.as_array().is_some()
     }
 
     pub fn is_text(&self) -> bool {
-        self.value.get_ref().is_str()
+        self.value.as_str().is_some()
     }
 
-    fn child(&self, key: &'a Spanned<Cow<'a, str>>, value: &'a Spanned<DeValue<'a>>) -> Self {
-        Self { text: self.text, key: key.get_ref(), key_offset: key.span().start, value }
+    fn child(&self, key: &Key<'a>, value: &'a Item<'a>) -> Self {
+        Self { text: self.text, key: key.name, key_offset: key.span.start as usize, value }
     }
 
     pub fn entries(self) -> Result<impl Iterator<Item = Self>> {
-        let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table: { key = value }"))?;
+        let table = self.value.as_table().ok_or_else(|| self.expected("a table: { key = value }"))?;
         Ok(table.iter().map(move |(key, value)| self.child(key, value)))
     }
 
@@ -109,7 +108,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn get(&self, key: &str) -> Option<Self> {
-        let (key, value) = self.value.get_ref().as_table()?.get_key_value(key)?;
+        let (key, value) = self.value.as_table()?.get_key_value(key)?;
         Some(self.child(key, value))
     }
 
@@ -125,7 +124,7 @@ impl<'a> Field<'a> {
     pub fn items(&self) -> Result<Vec<Self>> {
         let hint =
             || format!("a list{}", if self.is_table() { ": put [ ] around it, or write [[ ]] for [ ]" } else { "" });
-        let array = self.value.get_ref().as_array().ok_or_else(|| self.expected(&hint()))?;
+        let array = self.value.as_array().ok_or_else(|| self.expected(&hint()))?;
         Ok(array.iter().map(|value| Self { value, ..*self }).collect())
     }
 
@@ -135,7 +134,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn text(&self) -> Result<&'a str> {
-        self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+        self.value.as_str().ok_or_else(|| self.expected("text in quotes"))
     }
 
     pub fn name(&self) -> Result<&'a str> {
@@ -143,12 +142,12 @@ impl<'a> Field<'a> {
     }
 
     pub fn number(&self) -> Result<f64> {
-        let number = match self.value.get_ref() {
-            DeValue::Integer(whole) => i128::from_str_radix(whole.as_str(), whole.radix()).ok().map(|n| n as f64),
-            DeValue::Float(float) => float.as_str().parse().ok(),
+        let number = match self.value.value() {
+            Value::Integer(whole) => whole.as_f64(),
+            Value::Float(&float) => float,
             _ => return Err(self.expected("a number")),
         };
-        number.filter(|number: &f64| number.is_finite()).ok_or_else(|| self.expected("a finite number"))
+        Some(number).filter(|number| number.is_finite()).ok_or_else(|| self.expected("a finite number"))
     }
 
     pub fn positive(&self) -> Result<f64> {

@@ -43,6 +43,9 @@ impl<'a> Steps<'a> {
                 None => steps.steps.push(step),
             }
         }
+        // A rig may hold a million of these at once.
+        steps.steps.shrink_to_fit();
+        steps.joints.shrink_to_fit();
         Ok(steps)
     }
 

@@ -14,6 +14,7 @@ use crate::formats::Listings;
 use crate::formats::context::Context;
 use crate::formats::paths::folder_of;
 use crate::formats::toml_fields::Source;
+use crate::limits::MAX_EDITED_BYTES;
 use crate::rig::{Asset, Origin, RigSource};
 use crate::{Error, Result};
 
@@ -45,7 +46,11 @@ pub enum RigEdit {
 }
 
 fn source_of(asset: &Asset) -> Result<&RigSource> {
-    asset.source.as_deref().ok_or_else(|| Error::new("only skelview's own rig files can be edited"))
+    let Some(source) = asset.source.as_deref() else { bail!("only skelview's own rig files can be edited") };
+    if source.text.len() > MAX_EDITED_BYTES {
+        bail!(kind: PastLimit, "the file is past the limit of 16 MiB for editing in the window");
+    }
+    Ok(source)
 }
 
 fn parse(text: &str) -> Result<DocumentMut> {
