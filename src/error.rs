@@ -28,10 +28,32 @@ pub enum ErrorKind {
     Interrupted,
     /// A xacro expression failed, and the message quotes it.
     Expression,
+    /// A xacro file failed, and takes these arguments, which may be why.
+    Arguments(Box<[Argument]>),
     /// The output is one of the inputs.
     Overwrite,
     /// An export would hold these files or variables, which are from outside the model's folders.
     OutsideData(Box<[String]>),
+}
+
+/// One of a xacro file's `name:=value` arguments.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Argument {
+    pub name: String,
+    pub default: Option<String>,
+    /// What the user gave.
+    pub given: Option<String>,
+}
+
+impl fmt::Display for Argument {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = match (&self.given, &self.default) {
+            (Some(given), _) => format!("{}:={given}  (given)", self.name),
+            (None, Some(default)) => format!("{}:={default}", self.name),
+            (None, None) => format!("{}:=VALUE  (no default)", self.name),
+        };
+        f.write_str(&printable(&text))
+    }
 }
 
 /// A position in a text. Lines and columns count from 1.
@@ -93,10 +115,16 @@ impl Place {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.summary())?;
-        match &self.place {
-            Some(place) if place.excerpt.trim() != "^" => write!(f, "\n{}", place.excerpt),
-            _ => Ok(()),
+        if let Some(place) = self.place.as_ref().filter(|place| place.excerpt.trim() != "^") {
+            write!(f, "\n{}", place.excerpt)?;
         }
+        if let ErrorKind::Arguments(arguments) = &self.kind {
+            f.write_str("\nThe file takes these arguments:")?;
+            for argument in arguments {
+                write!(f, "\n    {argument}")?;
+            }
+        }
+        Ok(())
     }
 }
 

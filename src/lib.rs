@@ -20,5 +20,5 @@ pub mod scene;
 pub mod ui;
 mod words;
 
-pub use error::{Error, ErrorKind, Place, Result};
+pub use error::{Argument, Error, ErrorKind, Place, Result};
 pub use glam;

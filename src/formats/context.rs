@@ -12,7 +12,7 @@ use super::own_folders::OwnFolders;
 use super::paths::{real_path, written_path};
 use super::{Progress, files, text, xml};
 use crate::error::bail;
-use crate::rig::{Inputs, Note, NoteKind, OpenOptions, OutsideData, Report, Shape, Texture};
+use crate::rig::{Inputs, MeshFile, Note, NoteKind, OpenOptions, OutsideData, Report, Texture};
 use crate::{Error, Result, words};
 
 /// Where a texture is sought if it is not where its name says.
@@ -24,7 +24,7 @@ pub struct Context {
     pub progress: Progress,
     pub finder: Finder,
     pub own_folders: OwnFolders,
-    pub meshes: BTreeMap<PathBuf, Vec<Shape>>,
+    pub meshes: BTreeMap<PathBuf, MeshFile>,
     textures: HashMap<PathBuf, Option<Arc<Texture>>>,
     report: Report,
     /// The file that was opened.

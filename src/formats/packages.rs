@@ -11,6 +11,8 @@ use super::finder::Finder;
 use super::paths::{folder_of, real_path, written_path};
 use super::{files, xml};
 
+pub const MISSING_PACKAGES: &str = "These packages were not found; give each with --package NAME=DIR";
+
 /// How far up from the robot's file its workspace may be.
 const MOST_ANCESTORS: usize = 6;
 /// How far up from it a misnamed file is sought.

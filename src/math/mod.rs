@@ -65,3 +65,10 @@ pub fn sin_cos_degrees(degrees: f64) -> (f64, f64) {
 pub fn nearest_turn(degrees: f64, near: f64) -> f64 {
     degrees - 360.0 * ((degrees - near) / 360.0).round()
 }
+
+/// The value that this share of them, which must be under 1, lie below. There must be at least one.
+pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[(values.len() as f64 * share) as usize]
+}

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::{Clip, Inputs, MotionFile, NodeChannels, Note, NoteKind, Rig, Shape, Texture};
 use crate::error::bail;
 use crate::math::{Axis, Transform};
-use crate::{Error, Result, words};
+use crate::{Argument, Error, Result, words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -92,6 +92,10 @@ pub struct Asset {
     pub options: OpenOptions,
     /// For each node, if the file is a BVH.
     pub channels: Option<Arc<[NodeChannels]>>,
+    /// Those that a xacro file takes.
+    pub arguments: Vec<Argument>,
+    /// Whether a robot has meshes whose files say Y up, and so whether [`OpenOptions::mesh_up`] matters.
+    pub has_y_up_meshes: bool,
     /// For a rig file, which can be edited.
     pub source: Option<Arc<RigSource>>,
 }
@@ -103,15 +107,41 @@ pub struct OpenOptions {
     pub arguments: BTreeMap<String, String>,
     /// The folders of ROS packages that cannot be found from the file.
     pub packages: BTreeMap<String, PathBuf>,
+    /// With none, the robot's own geometry decides.
+    #[serde(default)]
+    pub mesh_up: Option<MeshUp>,
+}
+
+/// How a robot's meshes stand, where their files say Y up. Tools disagree on that.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum MeshUp {
+    /// As the files say, so they are turned to the robot's Z up.
+    Y,
+    /// They are in their links' axes already.
+    Z,
+}
+
+impl MeshUp {
+    pub fn name(self) -> &'static str {
+        if self == Self::Y { "y" } else { "z" }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct RigSource {
     /// The mesh files that it names, so that an edit need not read them again.
-    pub meshes: BTreeMap<PathBuf, Vec<Shape>>,
+    pub meshes: BTreeMap<PathBuf, MeshFile>,
     pub text: String,
     /// For each node of the rig.
     pub origins: Vec<Origin>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct MeshFile {
+    /// Rigid, and in the file's own axes.
+    pub shapes: Vec<Shape>,
+    pub says_y_up: bool,
 }
 
 /// Where a rig file declares a node.
@@ -137,6 +167,8 @@ impl Asset {
             motion_files: Vec::new(),
             options: OpenOptions::default(),
             channels: None,
+            arguments: Vec::new(),
+            has_y_up_meshes: false,
             source: None,
         }
     }

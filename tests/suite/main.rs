@@ -20,6 +20,7 @@ mod hand;
 mod keying;
 mod lab;
 mod lab_panels;
+mod mesh_files;
 mod mirror;
 mod motion;
 mod outside_data;

@@ -245,3 +245,34 @@ fn a_concave_polygon_keeps_its_notch() {
         mesh.indices().chunks(3).map(|face| (at(face[1]) - at(face[0])).cross(at(face[2]) - at(face[0])).z / 2.0);
     assert_eq!(areas.collect::<Vec<_>>(), [2.0, 2.0]);
 }
+
+#[test]
+fn a_material_that_is_only_named_is_the_first_of_that_name() {
+    let link = |name: &str, inside: &str| {
+        format!(
+            r#"<link name="{name}"><visual><geometry><box size="1 1 1"/></geometry><material name="m">{inside}</material></visual></link>"#
+        )
+    };
+    let links =
+        [link("a", r#"<color rgba="1 0 0 1"/>"#), link("b", r#"<color rgba="0 0 1 1"/>"#), link("c", "")].concat();
+    for (top, color) in [("", [255, 0, 0]), (r#"<material name="m"><color rgba="0 1 0 1"/></material>"#, [0, 255, 0])] {
+        assert_eq!(read("r.urdf", format!("<robot>{links}{top}</robot>")).rig.nodes()[2].shapes[0].color, Some(color));
+    }
+}
+
+#[test]
+fn what_would_have_moved_a_link_is_warned_of_and_the_rest_is_reported() {
+    for (inside, said) in [
+        (r#"<orgin xyz="0 0 1"/>"#, "`orgin`"),
+        (r#"<orign xyz="0 0 1"/>"#, "`orign`"),
+        (r#"<origin position="0 0 1"/>"#, "`position`"),
+        (r#"<origin/><origin xyz="0 0 1"/>"#, "more than one <origin>"),
+        (r#"<limit lower="1" upper="-1"/>"#, "lower limit above"),
+        (r#"<mimic joint="k"/>"#, "fixed or missing"),
+    ] {
+        crate::warnings::assert_warned(&Folder::with(&[("r.urdf", &two_links("revolute", inside))]), "r.urdf", &[said]);
+    }
+    let arm = read("arm.urdf", ARM);
+    assert_mentions(&report(&arm), &["tags are not read", "`transmission`"]);
+    assert!(!arm.notes.iter().any(|note| note.is_warning()));
+}

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 
 use super::PoseOptions;
+use crate::app::values;
 use crate::formats::{Contents, meant_contents};
-use crate::rig::OpenOptions;
+use crate::rig::{MeshUp, OpenOptions};
 
 #[derive(Debug, Clone, Args)]
 #[command(group(ArgGroup::new("source")))]
@@ -20,6 +21,9 @@ pub struct Input {
     /// The folder of a ROS package that is not beside the robot's own (repeatable)
     #[arg(long, value_name = "NAME=DIR")]
     package: Vec<String>,
+    /// Whether a robot's Y-up meshes are turned (y) or are in their links' axes (z) [default: whichever fits]
+    #[arg(long, value_name = "y|z")]
+    mesh_up: Option<String>,
 }
 
 impl Input {
@@ -65,6 +69,9 @@ impl Input {
         };
         Ok(OpenOptions {
             arguments: arguments.collect(),
+            mesh_up: values::option("mesh-up", &self.mesh_up, "y or z", |text| {
+                [MeshUp::Y, MeshUp::Z].into_iter().find(|up| up.name().eq_ignore_ascii_case(text))
+            })?,
             packages: self.package.iter().map(package).collect::<crate::Result<_>>()?,
         })
     }

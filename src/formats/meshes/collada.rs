@@ -1,4 +1,4 @@
-//! COLLADA as RViz reads it: with its unit and every node's transform, and without its up axis.
+//! COLLADA, with its unit and every node's transform. Its up axis is left to whoever uses the mesh.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -6,22 +6,23 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, DVec3};
 
-use super::display_color;
+use super::{STILL_MESHES, display_color};
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::paths::{folder_of, unescape_uri};
 use crate::formats::scanner::Scanner;
 use crate::formats::xml::Element;
 use crate::math::Transform;
-use crate::rig::{Geometry, Mesh, MeshInstance, MeshVertex, Shape, Texture};
+use crate::rig::{Geometry, Mesh, MeshFile, MeshInstance, MeshVertex, NoteKind, Shape, Texture};
 
 const MOST_NODES: usize = 200_000;
 
-pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {
+pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<MeshFile> {
     let root = context.parse_xml(path, bytes)?;
     for name in root.descendants().filter(|element| element.name == "image").filter_map(image_name) {
         context.find_texture(folder_of(path), &name);
     }
+    note_unread(&root, context);
     let by_id =
         root.descendants().filter_map(|element| Some(((element.name.as_str(), element.get("id")?), element))).collect();
     let mut reader = Reader { by_id, folder: folder_of(path), context, meshes: HashMap::new(), shapes: Vec::new() };
@@ -61,7 +62,25 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shap
             }
         }
     }
-    Ok(reader.shapes)
+    // A file that states no up axis has not thought about it.
+    let says_y_up = root.child("asset/up_axis").is_some_and(|axis| axis.text.trim() == "Y_UP");
+    Ok(MeshFile { shapes: reader.shapes, says_y_up })
+}
+
+fn note_unread(root: &Element, context: &mut Context) {
+    for element in root.descendants() {
+        match element.name.as_str() {
+            "skin" | "animation" => context.note(NoteKind::Detail, STILL_MESHES),
+            "lines" | "linestrips" => context.note(NoteKind::Detail, "Points and lines are left out."),
+            "input" if element.get("semantic") == Some("COLOR") => {
+                context.note(NoteKind::Detail, "Vertex colours are left out.")
+            }
+            "skew" | "ph" | "morph" => {
+                context.note_about(NoteKind::Appearance, "These tags of DAE files are not read", &element.name)
+            }
+            _ => {}
+        }
+    }
 }
 
 fn numbers(element: &Element) -> Result<Vec<f64>> {
@@ -78,7 +97,7 @@ fn numbers(element: &Element) -> Result<Vec<f64>> {
 
 fn transform(element: &Element) -> Result<DAffine3> {
     let name = element.name.as_str();
-    if !["matrix", "bind_shape_matrix", "translate", "rotate", "scale"].contains(&name) {
+    if !["matrix", "bind_shape_matrix", "translate", "rotate", "scale", "lookat"].contains(&name) {
         return Ok(DAffine3::IDENTITY);
     }
     Ok(match (name, &numbers(element)?[..]) {
@@ -87,6 +106,13 @@ fn transform(element: &Element) -> Result<DAffine3> {
         ("rotate", &[x, y, z, degrees]) => DVec3::new(x, y, z)
             .try_normalize()
             .map_or(DAffine3::IDENTITY, |axis| Transform::Rotate { axis, degrees }.affine()),
+        ("lookat", numbers) if numbers.len() == 9 => {
+            let [eye, target, up] = [0, 3, 6].map(|start| DVec3::from_slice(&numbers[start..]));
+            // The node looks along its own −z.
+            let back = (eye - target).normalize_or(DVec3::Z);
+            let right = up.cross(back).normalize_or(back.any_orthonormal_vector());
+            DAffine3::from_cols(right, back.cross(right), back, eye)
+        }
         (_, rows) if rows.len() == 16 => DAffine3::from_mat4(DMat4::from_cols_slice(rows).transpose()),
         _ => return Err(element.error(format!("<{name}> has the wrong count of numbers"))),
     })
@@ -103,8 +129,11 @@ struct Reader<'a> {
 
 /// One attribute of a list of triangles.
 struct Input {
+    /// Its place among the indices of a corner.
     offset: usize,
     stride: usize,
+    /// The places in a row of the numbers that count.
+    columns: Vec<usize>,
     values: Vec<f64>,
 }
 
@@ -158,9 +187,19 @@ impl<'a> Reader<'a> {
         let (source, array) = source
             .and_then(|source| Some((source, source.child("float_array")?)))
             .ok_or_else(|| input.error("its source is missing"))?;
-        let stride =
-            source.child("technique_common/accessor").and_then(|accessor| whole(accessor, "stride")).unwrap_or(3);
-        Ok(Some(Input { offset: whole(indexed, "offset").unwrap_or(0), stride, values: numbers(array)? }))
+        let accessor = source.child("technique_common/accessor");
+        let stride = accessor.and_then(|accessor| whole(accessor, "stride")).unwrap_or(3);
+        let first = accessor.and_then(|accessor| accessor.get("offset")?.trim().parse().ok()).unwrap_or(0);
+        // A parameter with no name is skipped.
+        let parameters = accessor.into_iter().flat_map(|accessor| accessor.all("param")).enumerate();
+        let mut columns: Vec<usize> =
+            parameters.filter(|(_, own)| own.get("name").is_some()).map(|own| own.0).collect();
+        if columns.len() < 2 {
+            columns = (0..stride).collect();
+        }
+        let mut values = numbers(array)?;
+        values.drain(..values.len().min(first));
+        Ok(Some(Input { offset: whole(indexed, "offset").unwrap_or(0), stride, columns, values }))
     }
 
     fn triangles(&self, mesh: &'a Element, part: &'a Element) -> Result<Mesh> {
@@ -176,9 +215,12 @@ impl<'a> Reader<'a> {
             for corner in numbers(list)?.chunks_exact(width) {
                 let row = |input: usize, count: usize| {
                     let input: &Input = inputs[input].as_ref()?;
-                    let numbers =
-                        input.values.get((corner[input.offset] as usize).checked_mul(input.stride)?..)?.get(..count)?;
-                    Some([0, 1, 2].map(|axis| numbers.get(axis).map_or(0.0, |&number| number as f32)))
+                    let numbers = input.values.get((corner[input.offset] as usize).checked_mul(input.stride)?..)?;
+                    let mut row = [0.0; 3];
+                    for (axis, number) in row.iter_mut().enumerate().take(count) {
+                        *number = *numbers.get(*input.columns.get(axis)?)? as f32;
+                    }
+                    Some(row)
                 };
                 let position = row(0, 3).ok_or_else(|| list.error("a face uses a vertex that does not exist"))?;
                 let [u, v, _] = row(2, 2).unwrap_or_default();

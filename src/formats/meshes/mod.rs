@@ -2,6 +2,7 @@
 
 mod collada;
 mod obj;
+mod ply;
 mod polygon;
 mod stl;
 mod twin_faces;
@@ -15,10 +16,13 @@ use super::files;
 use crate::Result;
 use crate::error::bail;
 use crate::eval::{evaluate, pose_at};
-use crate::rig::{Edits, Geometry, MeshInstance, Node, NoteKind, Rig, RigBuilder, Role, Shape, Step};
+use crate::math::Axis;
+use crate::rig::{Asset, Edits, Geometry, MeshFile, MeshInstance, Node, NoteKind, Rig, RigBuilder, Role, Shape, Step};
 
 pub const TOO_MANY_WEIGHTS: &str =
     "Some vertices follow more than eight bones, and their lightest weights are left out.";
+
+const STILL_MESHES: &str = "The skins and animations of mesh files are left out.";
 
 /// For formats whose colours are meant as they look on screen.
 pub fn display_color(color: [f64; 3]) -> [u8; 3] {
@@ -37,7 +41,7 @@ pub fn mesh_shapes(path: Option<&Path>, name: &str, matrix: DAffine3, context: &
     };
     if !context.meshes.contains_key(&path) {
         match context.reading_shapes(|context| read(&path, context)) {
-            Ok(shapes) => _ = context.meshes.insert(path.clone(), shapes),
+            Ok(file) => _ = context.meshes.insert(path.clone(), file),
             Err(error) => {
                 context.note(
                     NoteKind::Appearance,
@@ -48,25 +52,35 @@ pub fn mesh_shapes(path: Option<&Path>, name: &str, matrix: DAffine3, context: &
         }
     }
     context.meshes[&path]
+        .shapes
         .iter()
         .map(|shape| Shape { node_from_shape: matrix * shape.node_from_shape, ..shape.clone() })
         .collect()
 }
 
-fn read(path: &Path, context: &mut Context) -> Result<Vec<Shape>> {
+fn read(path: &Path, context: &mut Context) -> Result<MeshFile> {
     let bytes = context.read(path)?;
-    let shapes = match files::extension(path).as_str() {
-        "stl" => vec![stl::read(&bytes)?],
+    let with_no_up = |shapes: Vec<Shape>| MeshFile { shapes, says_y_up: false };
+    let file = match files::extension(path).as_str() {
+        "stl" => with_no_up(vec![stl::read(&bytes)?]),
+        "ply" => with_no_up(vec![ply::read(path, &bytes, context)?]),
+        "obj" => with_no_up(obj::read(path, &bytes, context)?),
         "dae" => collada::read(path, &bytes, context)?,
-        "obj" => obj::read(path, &bytes, context)?,
-        "glb" | "gltf" => frozen(&super::gltf::read(path, &bytes, context)?.rig),
-        "fbx" => frozen(&super::fbx::read(path, &bytes, context)?.rig),
-        _ => bail!("meshes are read from STL, OBJ, DAE, glTF and FBX files"),
+        "glb" | "gltf" => as_mesh_file(&super::gltf::read(path, &bytes, context)?, context),
+        "fbx" => as_mesh_file(&super::fbx::read(path, &bytes, context)?, context),
+        _ => bail!("meshes are read from STL, OBJ, PLY, DAE, glTF and FBX files"),
     };
-    if shapes.is_empty() {
+    if file.shapes.is_empty() {
         bail!("it has no triangles");
     }
-    Ok(twin_faces::one_sided_if_twinned(shapes))
+    Ok(MeshFile { shapes: twin_faces::one_sided_if_twinned(file.shapes), ..file })
+}
+
+fn as_mesh_file(asset: &Asset, context: &mut Context) -> MeshFile {
+    if asset.default_clip().is_some() || asset.rig.shapes().any(Shape::is_skinned) {
+        context.note(NoteKind::Detail, STILL_MESHES);
+    }
+    MeshFile { shapes: frozen(&asset.rig), says_y_up: asset.placement.up == Axis::Y }
 }
 
 /// A whole rig at rest as rigid shapes. A skinned mesh is taken in the pose that it was bound in.

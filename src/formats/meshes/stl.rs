@@ -31,11 +31,24 @@ fn binary(facets: &[u8]) -> Vec<MeshVertex> {
 }
 
 fn text(text: &str) -> Result<Vec<MeshVertex>> {
-    let mut vertices = Vec::new();
-    for mut line in Scanner::new(text).lines() {
-        if line.eat("vertex") {
-            let mut number = || line.number().map(|number| number as f32).ok_or_else(|| line.expected("three numbers"));
-            vertices.push(MeshVertex::at([number()?, number()?, number()?]));
+    let (mut scanner, mut vertices) = (Scanner::new(text), Vec::new());
+    // The corners of the facet being read. A solid's name may be any word, so outside a facet none is a vertex.
+    let mut corners: Option<Vec<MeshVertex>> = None;
+    while !scanner.at_end() {
+        let word = scanner.word();
+        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword);
+        if is("facet") || is("loop") {
+            corners = Some(Vec::with_capacity(3));
+        } else if is("endsolid") {
+            corners = None;
+        } else if let Some(corners) = corners.as_mut().filter(|_| is("vertex")) {
+            let mut number =
+                || scanner.number().map(|number| number as f32).ok_or_else(|| scanner.expected("three numbers"));
+            corners.push(MeshVertex::at([number()?, number()?, number()?]));
+            // A few programs write facets with more than three corners.
+            if let [first, .., second, third] = corners[..] {
+                vertices.extend([first, second, third]);
+            }
         }
     }
     Ok(vertices)

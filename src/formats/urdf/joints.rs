@@ -103,8 +103,15 @@ fn set_limits(joint: &mut Joint, element: &Element, context: &mut Context) -> Re
     };
     // A <limit> that is there but leaves an end out has it at 0.
     let [min, max] = [end("lower")?, end("upper")?].map(|end| end.map(|given| given.unwrap_or(0.0)));
-    if min.zip(max).is_some_and(|(min, max)| min > max || (min, max) == (0.0, 0.0)) || element.child("limit").is_none()
-    {
+    if min.zip(max).is_some_and(|(min, max)| min > max) {
+        context.note_about(
+            NoteKind::Numbers,
+            "These joints have a lower limit above the upper, so they move freely",
+            &joint.name,
+        );
+        return Ok(());
+    }
+    if min.zip(max).is_some_and(|(min, max)| (min, max) == (0.0, 0.0)) || element.child("limit").is_none() {
         context.note_about(NoteKind::Detail, "These joints have no usable limits, so they move freely", &joint.name);
         return Ok(());
     }

@@ -1,7 +1,8 @@
 //! URDF, and xacro that expands to it.
 
 mod joints;
-mod spelling;
+mod mesh_up;
+mod unread;
 mod visuals;
 
 use std::collections::HashMap;
@@ -18,7 +19,7 @@ use super::xacro;
 use super::xml::Element;
 use crate::math::{Axis, Transform};
 use crate::rig::{AngleUnit, Asset, Culprit, Format, NoteKind, Placement, RigBuilder};
-use crate::{Error, Result, limits};
+use crate::{Error, ErrorKind, Result, limits};
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     // Xacro recurses through macros and expressions, within limits that need more than a thread's usual stack.
@@ -43,8 +44,17 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
             robot.error(format!("the top element is <{}>, not <robot>, so this is not a URDF file", robot.name))
         );
     }
+    let mut arguments = Vec::new();
     if xacro::is_xacro(&robot) {
-        robot = xacro::expand(&robot, packages, context)?;
+        match xacro::expand(&robot, packages, context) {
+            Ok(expanded) => (robot, arguments) = expanded,
+            Err(error) if xacro::is_expanded(&robot) && error.kind != ErrorKind::PastLimit => {
+                let text =
+                    format!("The xacro that is left in this URDF is ignored, since it fails: {}.", error.message);
+                context.note(NoteKind::Numbers, text);
+            }
+            Err(error) => return Err(error),
+        }
     } else if !context.options.arguments.is_empty() {
         context.note(NoteKind::Numbers, "The file is plain URDF, so the name:=value arguments were not used.");
     }
@@ -55,7 +65,7 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
     if links.is_empty() {
         return Err(robot.error("the robot has no links. If this file only defines macros, open one that uses them"));
     }
-    spelling::note_strays(&robot, context);
+    unread::note_unread(&robot, context);
     let (mut builder, mut indices) = (RigBuilder::default(), HashMap::new());
     let mut visuals = Visuals::new(&robot, packages);
     for (index, link) in links.iter().enumerate() {
@@ -66,9 +76,10 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
             );
         }
         builder.add_node(link.need("name")?, None, Vec::new());
-        builder.nodes[index].shapes = visuals.read(link, context)?;
+        builder.nodes[index].shapes = visuals.read(link, index, context)?;
     }
     let joints = joints::read(&robot, &indices, &mut builder, context)?;
+    mesh_up::stand_up(&visuals.y_up_meshes, &mut builder.nodes, context);
     let roots: Vec<&str> = builder.nodes.iter().filter(|node| node.parent.is_none()).map(|node| &*node.name).collect();
     if roots.len() > 1 {
         roots.iter().for_each(|name| {
@@ -80,7 +91,8 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
         Culprit::Node(link) => links[link].error(error.message),
         Culprit::Joint(joint) => joints[joint].error(error.message),
     })?;
-    Ok(Asset::new(Format::Urdf, rig, Vec::new(), Placement { up: Axis::Z, unit: 1.0 }))
+    let asset = Asset::new(Format::Urdf, rig, Vec::new(), Placement { up: Axis::Z, unit: 1.0 });
+    Ok(Asset { arguments, has_y_up_meshes: !visuals.y_up_meshes.is_empty(), ..asset })
 }
 
 /// The `N` numbers of an attribute, if it is there and not empty.

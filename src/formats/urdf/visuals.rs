@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3};
 
+use super::mesh_up::YUpMesh;
 use super::{number, numbers, origin_matrix};
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::meshes::{display_color, mesh_shapes};
-use crate::formats::packages::{Packages, package_of};
+use crate::formats::packages::{MISSING_PACKAGES, Packages, package_of};
 use crate::formats::xml::Element;
 use crate::math::{Axis, Transform};
 use crate::rig::{Geometry, NoteKind, Role, Shape};
@@ -19,6 +20,7 @@ pub struct Visuals<'a> {
     /// A material with a colour may be named anywhere, and used by that name anywhere else.
     materials: HashMap<&'a str, &'a Element>,
     packages: &'a mut Packages,
+    pub y_up_meshes: Vec<YUpMesh>,
 }
 
 impl<'a> Visuals<'a> {
@@ -26,67 +28,61 @@ impl<'a> Visuals<'a> {
         packages
             .reserve(robot.all("link").flat_map(Element::descendants).filter_map(|element| element.get("filename")));
         let in_links = robot.all("link").flat_map(|link| link.all("visual")).flat_map(|visual| visual.all("material"));
-        let defined = in_links.chain(robot.all("material")).filter(|material| !material.children.is_empty());
-        Self { materials: defined.filter_map(|material| Some((material.get("name")?, material))).collect(), packages }
+        // As in urdfdom, a name means the first material that has it, and those at the top come first.
+        let mut materials = HashMap::new();
+        for material in robot.all("material").chain(in_links).filter(|material| !material.children.is_empty()) {
+            if let Some(name) = material.get("name") {
+                materials.entry(name).or_insert(material);
+            }
+        }
+        Self { materials, packages, y_up_meshes: Vec::new() }
     }
 
-    pub fn read(&mut self, link: &Element, context: &mut Context) -> Result<Vec<Shape>> {
+    /// The shapes of the link that is node `index`.
+    pub fn read(&mut self, link: &Element, index: usize, context: &mut Context) -> Result<Vec<Shape>> {
         let mut shapes = Vec::new();
-        for visual in link.all("visual") {
-            let mut own = self.geometry(visual, false, context)?;
-            self.paint(&mut own, visual, context)?;
-            shapes.extend(own);
-        }
-        for collision in link.all("collision") {
-            let found =
-                self.geometry(collision, true, context)?.into_iter().filter(|shape| shape.role != Role::Placeholder);
-            shapes.extend(found.map(|shape| Shape { role: Role::Collision, ..shape }));
+        for owner in link.all("visual").chain(link.all("collision")) {
+            let Some(form) = owner.child("geometry").and_then(|geometry| geometry.children.first()) else {
+                context.note_about(
+                    NoteKind::Detail,
+                    format!("These links have a <{}> with no geometry", owner.name),
+                    link.need("name")?,
+                );
+                continue;
+            };
+            let (matrix, start) = (origin_matrix(owner)?, shapes.len());
+            let is_collision = owner.name == "collision";
+            if form.name.rsplit(':').next() == Some("mesh") {
+                let link_from_file = matrix * DAffine3::from_scale(mesh_scale(form)?);
+                let file = self.find_mesh(form.need("filename")?, is_collision, context);
+                if file.is_some() || !is_collision {
+                    shapes.extend(mesh_shapes(file.as_deref(), form.need("filename")?, link_from_file, context));
+                }
+                if let Some(file) = file.filter(|file| context.meshes.get(file).is_some_and(|own| own.says_y_up)) {
+                    self.y_up_meshes.push(YUpMesh { file, link: index, shapes: start..shapes.len(), link_from_file });
+                }
+            } else {
+                shapes.extend(primitive(form, matrix, context)?);
+            }
+            if is_collision {
+                let own = shapes.split_off(start).into_iter().filter(|shape| shape.role != Role::Placeholder);
+                shapes.extend(own.map(|shape| Shape { role: Role::Collision, ..shape }));
+            } else {
+                self.paint(&mut shapes[start..], owner, context)?;
+            }
         }
         Ok(shapes)
     }
 
-    fn geometry(&mut self, owner: &Element, is_collision: bool, context: &mut Context) -> Result<Vec<Shape>> {
-        let (matrix, Some(form)) =
-            (origin_matrix(owner)?, owner.child("geometry").and_then(|geometry| geometry.children.first()))
-        else {
-            return Ok(Vec::new());
-        };
-        let size = |name: &str| form.need(name).and_then(|_| number(form, name)).map(|size| size.unwrap_or(0.0).abs());
-        // URDF's round shapes lie along z.
-        let upright = matrix * Transform::rotate(Axis::X, 90.0).affine();
-        Ok(vec![match form.name.rsplit(':').next().unwrap_or_default() {
-            "box" => Shape::new(Geometry::Box(DVec3::from(numbers(form, "size")?.unwrap_or_default()).abs()), matrix),
-            "sphere" => Shape::new(Geometry::Sphere { radius: size("radius")? }, matrix),
-            "cylinder" => Shape::new(Geometry::Cylinder { radius: size("radius")?, length: size("length")? }, upright),
-            "capsule" => Shape::new(Geometry::Capsule { radius: size("radius")?, length: size("length")? }, upright),
-            "mesh" => {
-                let uniform = number(form, "scale").ok().flatten().map(|scale| Ok(Some([scale; 3])));
-                let scale = uniform.unwrap_or_else(|| numbers(form, "scale"))?.map_or(DVec3::ONE, DVec3::from);
-                let (name, matrix) = (form.need("filename")?, matrix * DAffine3::from_scale(scale));
-                let path = self.find(name, context);
-                if path.is_none() && is_collision {
-                    context.note_about(
-                        NoteKind::Detail,
-                        "These collision meshes were not found",
-                        name.rsplit('/').next().unwrap_or(name),
-                    );
-                    return Ok(Vec::new());
-                }
-                let package = package_of(name);
-                if path.is_none() && !package.is_empty() && self.packages.find(package).is_none() {
-                    context.note_about(
-                        NoteKind::Appearance,
-                        "These packages were not found; give each with --package NAME=DIR",
-                        package,
-                    );
-                }
-                return Ok(mesh_shapes(path.as_deref(), name, matrix, context));
-            }
-            other => {
-                context.note_about(NoteKind::Appearance, "These kinds of geometry are left out", other);
-                return Ok(Vec::new());
-            }
-        }])
+    fn find_mesh(&mut self, name: &str, is_collision: bool, context: &mut Context) -> Option<PathBuf> {
+        let (found, package) = (self.find(name, context), package_of(name));
+        if found.is_none() && is_collision {
+            let base = name.rsplit('/').next().unwrap_or(name);
+            context.note_about(NoteKind::Detail, "These collision meshes were not found", base);
+        } else if found.is_none() && !package.is_empty() && self.packages.find(package).is_none() {
+            context.note_about(NoteKind::Appearance, MISSING_PACKAGES, package);
+        }
+        found
     }
 
     fn find(&mut self, name: &str, context: &mut Context) -> Option<PathBuf> {
@@ -94,7 +90,7 @@ impl<'a> Visuals<'a> {
             let path = self.packages.guess(name)?;
             let folder = name.rsplit_once(['/', '\\']).map_or(name, |(folder, _)| folder);
             context.note_about(
-                NoteKind::Appearance,
+                NoteKind::Guess,
                 "These folders were not found, so files of the same names near the robot are used",
                 folder,
             );
@@ -106,6 +102,11 @@ impl<'a> Visuals<'a> {
     fn paint(&mut self, shapes: &mut [Shape], visual: &Element, context: &mut Context) -> Result<()> {
         let Some(own) = visual.child("material") else { return Ok(()) };
         let named = own.get("name").and_then(|name| self.materials.get(name).copied());
+        if let Some(name) =
+            own.get("name").filter(|name| named.is_none() && own.children.is_empty() && !name.is_empty())
+        {
+            context.note_about(NoteKind::Detail, "These materials are named but never defined", name);
+        }
         let material = named.filter(|_| own.children.is_empty()).unwrap_or(own);
         let rgba = material.child("color").map(|color| numbers::<4>(color, "rgba")).transpose()?.flatten();
         let image = material
@@ -138,4 +139,28 @@ impl<'a> Visuals<'a> {
         }
         Ok(())
     }
+}
+
+/// One number stands for all three.
+fn mesh_scale(form: &Element) -> Result<DVec3> {
+    if let Ok(Some(scale)) = number(form, "scale") {
+        return Ok(DVec3::splat(scale));
+    }
+    Ok(numbers(form, "scale")?.map_or(DVec3::ONE, DVec3::from))
+}
+
+fn primitive(form: &Element, matrix: DAffine3, context: &mut Context) -> Result<Option<Shape>> {
+    let size = |name: &str| form.need(name).and_then(|_| number(form, name)).map(|size| size.unwrap_or(0.0).abs());
+    // URDF's round shapes lie along z.
+    let upright = matrix * Transform::rotate(Axis::X, 90.0).affine();
+    Ok(Some(match form.name.rsplit(':').next().unwrap_or_default() {
+        "box" => Shape::new(Geometry::Box(DVec3::from(numbers(form, "size")?.unwrap_or_default()).abs()), matrix),
+        "sphere" => Shape::new(Geometry::Sphere { radius: size("radius")? }, matrix),
+        "cylinder" => Shape::new(Geometry::Cylinder { radius: size("radius")?, length: size("length")? }, upright),
+        "capsule" => Shape::new(Geometry::Capsule { radius: size("radius")?, length: size("length")? }, upright),
+        other => {
+            context.note_about(NoteKind::Appearance, "These kinds of geometry are left out", other);
+            return Ok(None);
+        }
+    }))
 }

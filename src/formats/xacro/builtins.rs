@@ -95,7 +95,7 @@ impl Expander<'_> {
                 yaml::parse(&text, |expression| self.substitute(&format!("${{{expression}}}"), scope)?.number())
                     .map_err(|error| error.in_file(&path))?
             }
-            ("abs_filename", [Value::Text(file)]) => Value::text(&self.path(file).to_string_lossy()),
+            ("abs_filename", [Value::Text(file)]) => self.absolute(&self.path(file)),
             ("dotify", [x]) => x.clone(),
             ("tokenize", [Value::Text(text)]) => {
                 Value::list(text.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(Value::text).collect())
@@ -110,7 +110,8 @@ impl Expander<'_> {
                 if name == "fatal" {
                     bail!("the file stops itself: {said}");
                 }
-                self.context.note_about(NoteKind::Detail, "The file says", &said);
+                let kind = if name == "message" { NoteKind::Detail } else { NoteKind::Numbers };
+                self.context.note_about(kind, "The file says", &said);
                 Value::text("")
             }
             _ => bail!("there is no function `{name}` that takes {}", crate::words::count(arguments.len(), "argument")),

@@ -179,6 +179,7 @@ pub fn arithmetic(operator: &str, a: &Value, b: &Value) -> Result<Value> {
         ("*", Value::Text(text), &Value::Int(times @ 0..=1000)) if text.len() <= 1000 => {
             return Ok(Value::text(&text.repeat(times as usize)));
         }
+        ("*", Value::Int(_), Value::Text(_) | Value::List(..)) => return arithmetic("*", b, a),
         ("%", Value::Text(pattern), _) => return percent_format(pattern, b),
         _ => {}
     }

@@ -7,6 +7,7 @@ use super::scope::Symbol;
 use super::value::Value;
 use crate::error::bail;
 use crate::formats::xml::Element;
+use crate::rig::NoteKind;
 use crate::{Error, Result, words};
 
 pub struct Macro {
@@ -23,8 +24,8 @@ struct Parameter {
     default: Option<String>,
 }
 
-/// Splits at blanks that are outside quotes, `${}` and `$()`.
-fn parameters(text: &str) -> Vec<Parameter> {
+/// Splits at blanks that are outside quotes, `${}` and `$()`, and that are not beside the `:=` of a default.
+fn parameter_words(text: &str) -> Vec<String> {
     let (mut depth, mut quote) = (0_usize, None);
     let words = text.split(|c: char| {
         match (c, quote) {
@@ -36,9 +37,25 @@ fn parameters(text: &str) -> Vec<Parameter> {
         }
         c.is_whitespace() && depth == 0 && quote.is_none()
     });
-    let parameter = |word: &str| {
+    let mut joined: Vec<String> = Vec::new();
+    for word in words.filter(|word| !word.is_empty()) {
+        let has_sign = |text: &str| text.split(['\'', '"', '$']).next().is_some_and(|start| start.contains('='));
+        let is_continued = |last: &&mut String| match last.split_once('=') {
+            Some((_, default)) => default.is_empty() && !has_sign(word),
+            None => word.starts_with(":=") || word.starts_with('='),
+        };
+        match joined.last_mut().filter(is_continued) {
+            Some(last) => last.push_str(word),
+            None => joined.push(word.to_owned()),
+        }
+    }
+    joined
+}
+
+fn parameters(text: &str) -> Vec<Parameter> {
+    let parameter = |word: &String| {
         let (head, rest) =
-            word.split_once('=').map_or((word, None), |(head, rest)| (head.trim_end_matches(':'), Some(rest)));
+            word.split_once('=').map_or((word.as_str(), None), |(head, rest)| (head.trim_end_matches(':'), Some(rest)));
         let (name, forwarded) = (head.trim_start_matches('*'), rest.and_then(|rest| rest.strip_prefix('^')));
         let default = forwarded.map_or(rest, |after| after.strip_prefix('|'));
         Parameter {
@@ -48,7 +65,7 @@ fn parameters(text: &str) -> Vec<Parameter> {
             default: default.map(String::from),
         }
     };
-    words.filter(|word| !word.is_empty()).map(parameter).collect()
+    parameter_words(text).iter().map(parameter).collect()
 }
 
 impl Expander<'_> {
@@ -119,6 +136,10 @@ impl Expander<'_> {
                 })
             };
             self.scopes[scope].symbols.insert(key.clone(), symbol);
+        }
+        if let Some(unused) = blocks.next() {
+            let text = format!("Macro `{name}` takes no more blocks, so these are left out");
+            self.context.note_about(NoteKind::Numbers, text, &unused.name);
         }
         self.children(&definition.body, scope, out)?;
         // A scope with later ones after it may be part of a namespace that lives on.

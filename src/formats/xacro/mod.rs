@@ -1,5 +1,6 @@
 //! Expands xacro to plain URDF. Its expressions are a small subset of Python that can reach nothing but files.
 
+mod arguments;
 mod builtins;
 mod evaluate;
 mod formatting;
@@ -11,18 +12,20 @@ mod syntax;
 mod value;
 mod yaml;
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use self::arguments::Arguments;
 use self::scope::{Scope, Symbol};
 use self::value::Value;
 use super::context::Context;
+use super::files;
 use super::packages::Packages;
 use super::paths::{folder_of, real_path, written_path};
 use super::xml::Element;
 use crate::error::bail;
 use crate::rig::NoteKind;
-use crate::{Error, Result, limits};
+use crate::{Argument, Error, ErrorKind, Result, limits, words};
 
 /// Of elements, macros, includes, properties and expressions together.
 const MAX_DEPTH: usize = 1000;
@@ -30,51 +33,68 @@ const MAX_DEPTH: usize = 1000;
 const MAX_WORK: usize = 30_000_000;
 
 pub fn is_xacro(robot: &Element) -> bool {
-    let has_expression = |element: &Element| {
-        let mut texts = element.attributes.iter().map(|(_, value)| value).chain([&element.text]);
-        texts.any(|text| text.contains("${") || text.contains("$("))
-    };
-    let declares_xacro = robot.get("xmlns:xacro").is_some()
-        || robot.document.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("xacro"));
-    robot.descendants().any(|element| element.name.starts_with("xacro:") || (declares_xacro && has_expression(element)))
+    let declares_xacro = robot.get("xmlns:xacro").is_some() || is_named_xacro(robot);
+    robot.descendants().any(|element| is_directive(element) || (declares_xacro && has_expression(element)))
 }
 
-pub fn expand(robot: &Element, packages: &mut Packages, context: &mut Context) -> Result<Element> {
-    let arguments =
-        context.options.arguments.iter().map(|(name, value)| (name.clone(), (value.clone(), false))).collect();
+/// True for a URDF file whose links and joints need no expansion, whatever xacro has been left beside them.
+pub fn is_expanded(robot: &Element) -> bool {
+    let mut parts = robot.all("link").chain(robot.all("joint")).flat_map(Element::descendants);
+    !is_named_xacro(robot) && robot.child("link").is_some() && !parts.any(has_expression)
+}
+
+fn is_named_xacro(robot: &Element) -> bool {
+    files::extension(&robot.document.path) == "xacro"
+}
+
+fn is_directive(element: &Element) -> bool {
+    element.name.starts_with("xacro:")
+}
+
+fn has_expression(element: &Element) -> bool {
+    let mut texts = element.attributes.iter().map(|(_, value)| value).chain([&element.text]);
+    texts.any(|text| text.contains("${") || text.contains("$("))
+}
+
+/// The plain URDF, and the arguments that the files take.
+pub fn expand(robot: &Element, packages: &mut Packages, context: &mut Context) -> Result<(Element, Vec<Argument>)> {
     let path = robot.document.path.clone();
-    let including = vec![real_path(&path)];
-    packages.name_files(robot, context);
     let mut expander = Expander {
+        arguments: Arguments::new(&context.options.arguments),
         packages,
         context,
-        arguments,
-        including,
+        including: vec![path.clone()],
         file: path,
         scopes: vec![Scope::default()],
+        first_failure: None,
+        folders: BTreeSet::new(),
         depth: 0,
         work: 0,
         links: 0,
     };
+    expander.learn_from(robot);
     let mut expanded = Vec::new();
-    expander.element(robot, 0, &mut expanded)?;
-    for (name, _) in expander.arguments.iter().filter(|(_, (_, is_used))| !is_used) {
-        expander.context.note_about(
-            NoteKind::Numbers,
-            "These arguments were given, but the file does not use them",
-            name,
-        );
+    let outcome = expander.element(robot, 0, &mut expanded);
+    if let Some(error) = expander.first_failure.take().or(outcome.err()) {
+        return Err(expander.with_arguments(error));
     }
-    expanded.pop().ok_or_else(|| robot.error("the robot expands to nothing"))
+    let expanded = expanded.pop().ok_or_else(|| robot.error("the robot expands to nothing"))?;
+    expander.note_unknown_arguments();
+    expander.note_folders_in_names(&expanded);
+    Ok((expanded, expander.arguments.known().to_vec()))
 }
 
 struct Expander<'a> {
     packages: &'a mut Packages,
     context: &'a mut Context,
-    /// Each value, and whether the file knows of it.
-    arguments: BTreeMap<String, (String, bool)>,
+    arguments: Arguments,
+    /// The opened file, and the includes that lead from it to the one being expanded.
     including: Vec<PathBuf>,
-    /// The file of the element in hand.
+    /// Where an argument was first missing. The expansion goes on from there, to find the others.
+    first_failure: Option<Error>,
+    /// The absolute paths that `$(find)` and `$(dirname)` have given.
+    folders: BTreeSet<String>,
+    /// The file that the element in hand is written in.
     file: PathBuf,
     scopes: Vec<Scope>,
     depth: usize,
@@ -83,6 +103,40 @@ struct Expander<'a> {
 }
 
 impl Expander<'_> {
+    fn learn_from(&mut self, root: &Element) {
+        self.packages.name_files(root, self.context);
+        self.arguments.learn_from(root);
+    }
+
+    fn with_arguments(&self, mut error: Error) -> Error {
+        let missing = Vec::from_iter(&self.arguments.missing);
+        if missing.len() > 1 {
+            error.message =
+                format!("the arguments {} have no default; give each as NAME:=VALUE", words::list(&missing));
+        }
+        if self.arguments.known().is_empty() || error.kind == ErrorKind::PastLimit {
+            return error;
+        }
+        error.of_kind(ErrorKind::Arguments(self.arguments.known().into()))
+    }
+
+    fn note_unknown_arguments(&mut self) {
+        for name in self.arguments.unknown() {
+            let known = self.arguments.known().iter().map(|argument| &*argument.name);
+            self.context
+                .note(NoteKind::Numbers, format!("This is ignored: {}", words::unknown("argument", name, known)));
+        }
+    }
+
+    /// A path would take the user's name and folders into an export.
+    fn note_folders_in_names(&mut self, robot: &Element) {
+        for name in robot.all("link").chain(robot.all("joint")).filter_map(|part| part.get("name")) {
+            if let Some(folder) = self.folders.iter().find(|folder| name.contains(&**folder)) {
+                self.context.note_use_of_environment(format!("the path {folder}, in a name"));
+            }
+        }
+    }
+
     fn spend(&mut self, work: usize) -> Result<()> {
         self.work = self.work.saturating_add(work);
         if self.work > MAX_WORK {
@@ -93,7 +147,7 @@ impl Expander<'_> {
 
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_DEPTH {
-            bail!("a macro or a property recurses without end");
+            bail!(kind: PastLimit, "a macro or a property recurses without end");
         }
         self.spend(1)?;
         self.depth += 1;
@@ -125,13 +179,17 @@ impl Expander<'_> {
             Some(directive) => this.directive(directive, element, scope, out),
             None => this.plain(element, element.name.clone(), scope, out),
         });
-        outcome.map_err(|error| {
-            if error.place.is_some() {
-                error
-            } else {
-                Error { kind: error.kind.clone(), ..element.error(error.summary()) }
-            }
-        })
+        let Err(mut error) = outcome else { return Ok(()) };
+        if error.place.is_none() {
+            error = element.error(error.summary()).of_kind(error.kind);
+        }
+        if self.arguments.missing.is_empty() || error.kind == ErrorKind::PastLimit {
+            return Err(error);
+        }
+        // Placing an error takes a pass over its file.
+        self.spend(element.offset / 32)?;
+        self.first_failure.get_or_insert(error);
+        Ok(())
     }
 
     fn plain(&mut self, element: &Element, name: String, scope: usize, out: &mut Vec<Element>) -> Result<()> {
@@ -162,11 +220,9 @@ impl Expander<'_> {
             "include" => self.include(element, scope, out),
             "arg" => {
                 let name = self.attribute(element, "name", scope)?;
-                if let (false, Some(default)) = (self.arguments.contains_key(&name), element.get("default")) {
-                    let value = self.text(default, scope)?;
-                    self.arguments.insert(name.clone(), (value, true));
-                }
-                self.arguments.entry(name).and_modify(|argument| argument.1 = true);
+                let default = element.get("default").filter(|_| !self.arguments.has_value(&name));
+                let default = default.map(|text| self.text(text, scope)).transpose()?;
+                self.arguments.declare(&name, default);
                 Ok(())
             }
             "if" | "unless" => {
@@ -197,7 +253,14 @@ impl Expander<'_> {
         let name = self.attribute(element, "name", scope)?;
         let target = match element.get("scope") {
             Some("global") => 0,
-            Some("parent") => self.scopes[scope].parent.unwrap_or(0),
+            Some("parent") => match self.caller_scope(scope) {
+                Some(caller) => caller,
+                None => {
+                    let text = "These properties are for a parent scope but have none, so xacro ignores them";
+                    self.context.note_about(NoteKind::Detail, text, &name);
+                    return Ok(());
+                }
+            },
             _ => scope,
         };
         if element.get("remove").is_some_and(|remove| remove.eq_ignore_ascii_case("true")) {
@@ -224,9 +287,13 @@ impl Expander<'_> {
         Ok(())
     }
 
-    /// A path that a file names, from that file's folder.
+    /// Xacro takes a relative path from the file being expanded, even inside another file's macro. Authors expect the
+    /// macro's own folder, so that is tried next.
     fn path(&self, name: &str) -> PathBuf {
-        folder_of(&self.file).join(written_path(name))
+        let from = |file: &PathBuf| folder_of(file).join(written_path(name));
+        let usual = from(self.including.last().unwrap_or(&self.file));
+        let finder = &self.context.finder;
+        finder.existing(&usual).or_else(|| finder.existing(&from(&self.file))).unwrap_or(usual)
     }
 
     fn include(&mut self, element: &Element, scope: usize, out: &mut Vec<Element>) -> Result<()> {
@@ -241,22 +308,23 @@ impl Expander<'_> {
             self.context.read(&path).map_err(|error| Error::new(format!("the include cannot be read: {error}")))?;
         self.spend(100 + bytes.len() / 32)?;
         let identity = real_path(&path);
-        if self.including.contains(&identity) {
+        if self.including.iter().any(|outer| real_path(outer) == identity) {
             bail!("{} includes itself, which would recurse without end", path.display());
         }
         let inner_scope = match element.get("ns") {
             Some(namespace) => {
                 let (name, inner) = (self.text(namespace, scope)?, self.new_scope(scope));
+                self.scopes[inner].is_namespace = true;
                 self.scopes[scope].symbols.insert(name, Symbol::Value(Value::Namespace(inner)));
                 inner
             }
             None => scope,
         };
-        self.including.push(identity);
         let included = self.context.parse_xml(&path, &bytes)?;
-        self.packages.name_files(&included, self.context);
-        self.children(&included, inner_scope, out)?;
+        self.learn_from(&included);
+        self.including.push(path);
+        let outcome = self.children(&included, inner_scope, out);
         self.including.pop();
-        Ok(())
+        outcome.map(drop)
     }
 }

@@ -24,6 +24,8 @@ pub struct Scope {
     pub parent: Option<usize>,
     /// Inside `$(eval)`, where `arg()` gives numbers for text that spells them.
     pub is_eval: bool,
+    /// For an include with `ns`.
+    pub is_namespace: bool,
     pub symbols: HashMap<String, Symbol>,
     pub macros: HashMap<String, Rc<Macro>>,
 }
@@ -37,6 +39,13 @@ impl Expander<'_> {
     /// From `scope` outward.
     pub(super) fn scopes_from(&self, scope: usize) -> impl Iterator<Item = (usize, &Scope)> {
         std::iter::successors(Some(scope), |&inner| self.scopes[inner].parent).map(|index| (index, &self.scopes[index]))
+    }
+
+    /// What `scope="parent"` means. From a macro, it passes over the namespaces that the macro lives in.
+    pub(super) fn caller_scope(&self, scope: usize) -> Option<usize> {
+        let mut outer = self.scopes_from(scope).skip(1);
+        let found = outer.find(|(_, outer)| self.scopes[scope].is_namespace || !outer.is_namespace);
+        found.map(|(index, _)| index)
     }
 
     pub(super) fn lookup(&self, name: &str, scope: usize) -> Option<(usize, Symbol)> {

@@ -1,9 +1,12 @@
 //! `${expressions}` and `$(commands)` in text.
 
+use std::path::Path;
+
 use super::scope::Symbol;
 use super::value::Value;
 use super::{Expander, syntax};
 use crate::error::bail;
+use crate::formats::packages::MISSING_PACKAGES;
 use crate::formats::paths::folder_of;
 use crate::rig::NoteKind;
 use crate::{Error, ErrorKind, Result, words};
@@ -61,6 +64,16 @@ impl Expander<'_> {
         })
     }
 
+    pub(super) fn absolute(&mut self, path: &Path) -> Value {
+        let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_default();
+        let text = absolute.to_string_lossy().trim_end_matches(['/', '\\']).to_owned();
+        let value = Value::text(&text);
+        if !text.is_empty() {
+            self.folders.insert(text);
+        }
+        value
+    }
+
     fn variable(&mut self, name: &str) -> Option<Value> {
         let value = std::env::var(name).ok()?;
         self.context.note_use_of_environment(format!("the environment variable {name}"));
@@ -72,26 +85,19 @@ impl Expander<'_> {
             .trim()
             .split_once(char::is_whitespace)
             .map_or((text.trim(), ""), |(command, rest)| (command, rest.trim()));
-        let path = |path: &std::path::Path| {
-            Value::text(&std::path::absolute(path.join(".")).unwrap_or_default().to_string_lossy())
-        };
         Ok(match command {
-            "arg" => {
-                let Some((value, is_used)) = self.arguments.get_mut(rest) else {
-                    bail!("argument `{rest}` has no default; give it as {rest}:=VALUE")
-                };
-                *is_used = true;
-                Value::text(value)
-            }
-            "find" | "find-pkg-share" => path(&self.packages.find(rest).unwrap_or_else(|| {
-                // A mesh in a missing package must not stop the robot from opening.
-                self.context.note_about(
-                    NoteKind::Appearance,
-                    "These packages were not found; give each with --package NAME=DIR",
-                    rest,
-                );
-                format!("/package {rest} was not found (give it with --package {rest}=DIR)").into()
-            })),
+            "arg" => match self.arguments.value(rest) {
+                Some(value) => Value::text(&value),
+                None => bail!("argument `{rest}` has no default; give it as {rest}:=VALUE"),
+            },
+            "find" | "find-pkg-share" => match self.packages.find(rest) {
+                Some(folder) => self.absolute(&folder),
+                None => {
+                    // A mesh in a missing package must not stop the robot from opening.
+                    self.context.note_about(NoteKind::Appearance, MISSING_PACKAGES, rest);
+                    Value::text(&format!("/package {rest} was not found (give it with --package {rest}=DIR)"))
+                }
+            },
             "env" => {
                 let Some(value) = self.variable(rest) else { bail!("the environment variable {rest} is not set") };
                 value
@@ -100,17 +106,16 @@ impl Expander<'_> {
                 let (name, default) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
                 self.variable(name).unwrap_or_else(|| Value::text(default.trim()))
             }
-            "dirname" => path(folder_of(&self.file)),
+            "dirname" => self.absolute(folder_of(&self.file.clone())),
             "cwd" => {
                 self.context.note_use_of_environment("the working folder, by $(cwd)".into());
-                path("".as_ref())
+                self.absolute("".as_ref())
             }
             "eval" => {
                 // Here arguments are names, and those that spell numbers are numbers.
                 let inner = self.new_scope(scope);
-                for (name, (value, is_used)) in self.arguments.iter_mut().filter(|(name, _)| rest.contains(*name)) {
-                    *is_used = true;
-                    self.scopes[inner].symbols.insert(name.clone(), Symbol::Value(Value::text(value).into_literal()));
+                for (name, value) in self.arguments.mentioned_in(rest) {
+                    self.scopes[inner].symbols.insert(name, Symbol::Value(Value::text(&value).into_literal()));
                 }
                 self.scopes[inner].is_eval = true;
                 let value = self.expression(rest, inner)?;

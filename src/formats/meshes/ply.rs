@@ -1,0 +1,227 @@
+//! PLY, as text or as binary in either byte order.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::DAffine3;
+
+use super::polygon;
+use crate::error::bail;
+use crate::formats::context::Context;
+use crate::formats::paths::folder_of;
+use crate::formats::scanner::Scanner;
+use crate::formats::text;
+use crate::rig::{Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape};
+use crate::{Error, Result, words};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scalar {
+    Signed { bytes: usize },
+    Unsigned { bytes: usize },
+    Float { bytes: usize },
+}
+
+struct Property {
+    name: String,
+    scalar: Scalar,
+    /// For a list, the type of the count that comes before its items.
+    count: Option<Scalar>,
+}
+
+struct Element {
+    name: String,
+    count: usize,
+    properties: Vec<Property>,
+}
+
+#[derive(Default)]
+struct Header {
+    format: String,
+    elements: Vec<Element>,
+    texture: Option<String>,
+}
+
+/// The numbers after the header.
+enum Body<'a> {
+    Text(Scanner<'a>),
+    Binary { bytes: &'a [u8], is_big_endian: bool },
+}
+
+pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Shape> {
+    let Some(end) = memchr::memmem::find(bytes, b"end_header").map(|start| start + "end_header".len()) else {
+        bail!("it has no `end_header`, so it is not a PLY file")
+    };
+    let header = Header::read(&text::decode(&bytes[..end]).0)?;
+    let rest = bytes[end..].strip_prefix(b"\r\n").or(bytes.get(end + 1..)).unwrap_or_default();
+    let whole_text;
+    let mut body = match &*header.format {
+        "ascii" => {
+            whole_text = String::from_utf8_lossy(bytes);
+            let offset = whole_text.find("end_header").unwrap_or(0) + "end_header".len();
+            Body::Text(Scanner { offset, ..Scanner::new(&whole_text) })
+        }
+        "binary_little_endian" => Body::Binary { bytes: rest, is_big_endian: false },
+        "binary_big_endian" => Body::Binary { bytes: rest, is_big_endian: true },
+        other => bail!("its format, `{}`, is not one of PLY's", words::clipped(other)),
+    };
+
+    let (mut vertices, mut faces, mut has_colors) = (Vec::new(), Vec::new(), false);
+    // An element with no properties takes no bytes, so nothing would bound its count.
+    for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
+        for _ in 0..element.count {
+            match &*element.name {
+                "vertex" => vertices.push(read_vertex(element, &mut body)?),
+                "face" => faces.push(read_face(element, &mut body)?),
+                _ => _ = read_face(element, &mut body)?,
+            }
+        }
+        has_colors |= element.name == "vertex" && element.properties.iter().any(|own| own.name.ends_with("red"));
+        if !["vertex", "face"].contains(&&*element.name) && element.count > 0 {
+            context.note_about(NoteKind::Detail, "These elements of PLY files are left out", &element.name);
+        }
+    }
+    let indices = triangles(&mut vertices, faces)?;
+    let mut mesh = Mesh::new(vertices, indices, Vec::new())?;
+    mesh.texture = header.texture.and_then(|name| context.texture_file(folder_of(path), &name));
+    let color = (has_colors || mesh.texture.is_some()).then_some([255; 3]);
+    Ok(Shape { color, ..Shape::new(Geometry::Mesh(MeshInstance::rigid(Arc::new(mesh))), DAffine3::IDENTITY) })
+}
+
+impl Header {
+    fn read(text: &str) -> Result<Self> {
+        let mut header = Self::default();
+        for mut line in Scanner::new(text).lines() {
+            match line.word() {
+                "format" => header.format = line.word().to_owned(),
+                "comment" if line.eat("TextureFile") => header.texture = Some(line.rest().trim().to_owned()),
+                "element" => {
+                    let name = line.word().to_owned();
+                    let count = line.peek().parse().map_err(|_| line.expected("a count"))?;
+                    header.elements.push(Element { name, count, properties: Vec::new() });
+                }
+                "property" => {
+                    let count = if line.eat("list") { Some(Scalar::named(&mut line)?) } else { None };
+                    let property = Property { scalar: Scalar::named(&mut line)?, name: line.word().to_owned(), count };
+                    let element = header.elements.last_mut().ok_or_else(|| line.error("no element comes before it"))?;
+                    element.properties.push(property);
+                }
+                _ => {}
+            }
+        }
+        Ok(header)
+    }
+}
+
+impl Scalar {
+    fn named(line: &mut Scanner) -> Result<Self> {
+        let scalar = match line.peek() {
+            "char" | "int8" => Self::Signed { bytes: 1 },
+            "short" | "int16" => Self::Signed { bytes: 2 },
+            "int" | "int32" => Self::Signed { bytes: 4 },
+            "uchar" | "uint8" => Self::Unsigned { bytes: 1 },
+            "ushort" | "uint16" => Self::Unsigned { bytes: 2 },
+            "uint" | "uint32" => Self::Unsigned { bytes: 4 },
+            "float" | "float32" => Self::Float { bytes: 4 },
+            "double" | "float64" => Self::Float { bytes: 8 },
+            _ => return Err(line.expected("a type such as float or uchar")),
+        };
+        line.word();
+        Ok(scalar)
+    }
+}
+
+impl Body<'_> {
+    fn number(&mut self, scalar: Scalar) -> Result<f64> {
+        let (bytes, is_big_endian) = match self {
+            Self::Text(scanner) => return scanner.number_or_nan().ok_or_else(|| scanner.expected("a number")),
+            Self::Binary { bytes, is_big_endian } => (bytes, *is_big_endian),
+        };
+        let (Scalar::Signed { bytes: size } | Scalar::Unsigned { bytes: size } | Scalar::Float { bytes: size }) =
+            scalar;
+        let own = bytes.split_off(..size).ok_or_else(|| Error::new("it is cut short"))?;
+        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
+        let bits = if is_big_endian { own.iter().fold(0, append) } else { own.iter().rev().fold(0, append) };
+        let unused_bits = 64 - 8 * size;
+        Ok(match scalar {
+            Scalar::Unsigned { .. } => bits as f64,
+            Scalar::Signed { .. } => ((bits << unused_bits) as i64 >> unused_bits) as f64,
+            Scalar::Float { bytes: 4 } => f32::from_bits(bits as u32).into(),
+            Scalar::Float { .. } => f64::from_bits(bits),
+        })
+    }
+
+    /// A list's items, or a plain property's one number.
+    fn numbers(&mut self, property: &Property) -> Result<Vec<f64>> {
+        let count = property.count.map_or(Ok(1.0), |count| self.number(count))?;
+        (0..count as usize).map(|_| self.number(property.scalar)).collect()
+    }
+}
+
+fn read_vertex(element: &Element, body: &mut Body) -> Result<MeshVertex> {
+    let mut vertex = MeshVertex::at([0.0; 3]);
+    for property in &element.properties {
+        if property.count.is_some() {
+            body.numbers(property)?;
+            continue;
+        }
+        let value = body.number(property.scalar)? as f32;
+        let level = if matches!(property.scalar, Scalar::Float { .. }) { 255.0 * value } else { value }.round() as u8;
+        let finite = if value.is_finite() { value } else { 0.0 };
+        match property.name.trim_start_matches("diffuse_").trim_start_matches("texture_") {
+            "x" => vertex.position[0] = value,
+            "y" => vertex.position[1] = value,
+            "z" => vertex.position[2] = value,
+            "nx" => vertex.normal[0] = finite,
+            "ny" => vertex.normal[1] = finite,
+            "nz" => vertex.normal[2] = finite,
+            "s" | "u" => vertex.uv[0] = finite,
+            "t" | "v" => vertex.uv[1] = 1.0 - finite,
+            "red" => vertex.color[0] = level,
+            "green" => vertex.color[1] = level,
+            "blue" => vertex.color[2] = level,
+            _ => {}
+        }
+    }
+    Ok(vertex)
+}
+
+#[derive(Default)]
+struct Face {
+    corners: Vec<f64>,
+    /// Two numbers for each corner, as MeshLab writes them.
+    uvs: Vec<f64>,
+}
+
+fn read_face(element: &Element, body: &mut Body) -> Result<Face> {
+    let mut face = Face::default();
+    for property in &element.properties {
+        let numbers = body.numbers(property)?;
+        match &*property.name {
+            "vertex_indices" | "vertex_index" => face.corners = numbers,
+            "texcoord" => face.uvs = numbers,
+            _ => {}
+        }
+    }
+    Ok(face)
+}
+
+/// A face with texture coordinates of its own gets vertices of its own.
+fn triangles(vertices: &mut Vec<MeshVertex>, faces: Vec<Face>) -> Result<Vec<u32>> {
+    let (count, mut indices) = (vertices.len(), Vec::new());
+    for face in faces {
+        if face.corners.iter().any(|corner| !(0.0..count as f64).contains(corner)) {
+            bail!("a face uses a vertex that does not exist");
+        }
+        let mut corners: Vec<usize> = face.corners.iter().map(|&corner| corner as usize).collect();
+        for (corner, uv) in corners.iter_mut().zip(face.uvs.chunks_exact(2)) {
+            vertices.push(MeshVertex { uv: [uv[0] as f32, 1.0 - uv[1] as f32], ..vertices[*corner] });
+            *corner = vertices.len() - 1;
+        }
+        let outline: Vec<MeshVertex> = corners.iter().map(|&corner| vertices[corner]).collect();
+        indices.extend(polygon::triangles(&outline).into_iter().map(|corner| corners[corner] as u32));
+    }
+    if indices.is_empty() {
+        bail!("it has points, but no faces");
+    }
+    Ok(indices)
+}

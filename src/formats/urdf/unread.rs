@@ -1,0 +1,74 @@
+//! The tags and attributes that are not read. A misspelt one is no error in URDF, but it moves or hides a link.
+
+use crate::formats::context::Context;
+use crate::formats::xml::Element;
+use crate::rig::NoteKind;
+use crate::words::clipped;
+
+/// The tags that are read within each of these elements.
+const TAGS: [(&str, &[&str]); 6] = [
+    ("robot", &["link", "joint", "material"]),
+    ("joint", &["parent", "child", "origin", "axis", "limit", "mimic"]),
+    ("link", &["visual", "collision"]),
+    ("visual", &["origin", "geometry", "material"]),
+    ("collision", &["origin", "geometry"]),
+    ("material", &["color", "texture"]),
+];
+
+/// All the attributes that these elements may have.
+const ATTRIBUTES: [(&str, &[&str]); 7] = [
+    ("origin", &["xyz", "rpy", "quat_xyzw"]),
+    ("axis", &["xyz"]),
+    ("limit", &["lower", "upper", "effort", "velocity"]),
+    ("mimic", &["joint", "multiplier", "offset"]),
+    ("mesh", &["filename", "scale"]),
+    ("box", &["size"]),
+    ("color", &["rgba"]),
+];
+
+/// Any attribute of these is meant to place something.
+const PLACING: [&str; 2] = ["origin", "axis"];
+/// Tags of which only the first is read.
+const SINGLE: [&str; 7] = ["parent", "child", "origin", "axis", "limit", "mimic", "geometry"];
+/// Longer names are no slips of the pen.
+const LONGEST_NAME: usize = 20;
+
+pub fn note_unread(robot: &Element, context: &mut Context) {
+    // Each element, and what a mistake in it would spoil.
+    let mut pending = vec![(robot, NoteKind::Numbers)];
+    while let Some((element, kind)) = pending.pop() {
+        note_attributes(element, kind, context);
+        let tags = TAGS.iter().find(|entry| entry.0 == element.name).map(|entry| entry.1);
+        for child in element.children.iter().rev() {
+            let name = &*child.name;
+            if tags.is_none_or(|tags| tags.contains(&name)) {
+                pending.push((child, if ["link", "material"].contains(&name) { NoteKind::Appearance } else { kind }));
+            } else if !note_misspelling(element, name, tags.unwrap_or_default(), kind, context) {
+                context.note_about(NoteKind::Detail, "These tags are not read", name);
+            }
+        }
+        for name in SINGLE.into_iter().filter(|name| element.all(name).count() > 1) {
+            context.note(kind, format!("A <{}> has more than one <{name}>, and only the first is read.", element.name));
+        }
+    }
+}
+
+fn note_attributes(element: &Element, kind: NoteKind, context: &mut Context) {
+    let Some((_, known)) = ATTRIBUTES.iter().find(|entry| entry.0 == element.name) else { return };
+    for (name, _) in element.attributes.iter().filter(|(name, _)| !known.contains(&&**name) && !name.contains(':')) {
+        if !note_misspelling(element, name, known, kind, context) && PLACING.contains(&&*element.name) {
+            context.note(kind, format!("In <{}>, `{}` is ignored.", element.name, clipped(name)));
+        }
+    }
+}
+
+/// False if `name` is like none of `known`.
+fn note_misspelling(owner: &Element, name: &str, known: &[&str], kind: NoteKind, context: &mut Context) -> bool {
+    let is_meant = |known: &&&str| {
+        let slips = if known.len() > 5 { 2 } else { 1 };
+        name.len() < LONGEST_NAME && strsim::osa_distance(known, &name.to_lowercase()) <= slips
+    };
+    let Some(meant) = known.iter().find(is_meant) else { return false };
+    context.note(kind, format!("In <{}>, `{name}` is ignored. Is it meant to be `{meant}`?", owner.name));
+    true
+}
