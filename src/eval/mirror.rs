@@ -38,8 +38,9 @@ impl Stance {
 /// Pairs of a left node and the right one whose name differs just in that word or letter.
 fn pairs(rig: &Rig) -> Vec<[usize; 2]> {
     let on = |side: Side| {
-        let nodes = rig.nodes().iter().enumerate().filter(move |(_, node)| Side::of_name(&node.name) == Some(side));
-        nodes.map(|(index, node)| (node.name.to_lowercase(), index))
+        let nodes =
+            rig.nodes().iter().enumerate().filter(move |(_, node)| Side::of_name(node.part_name()) == Some(side));
+        nodes.map(|(index, node)| (node.part_name().to_lowercase(), index))
     };
     // Some exporters give each name a number of its own.
     let unnumbered = |name: &str| {

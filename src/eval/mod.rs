@@ -3,6 +3,7 @@
 //! [`evaluate`] defines the result. [`CompiledRig`] and [`Crowd`] give the same matrices faster.
 
 mod aim;
+mod body;
 mod compiled;
 mod crowd;
 mod handle;
@@ -14,6 +15,7 @@ mod sample;
 mod survey;
 
 pub use aim::turn_the_short_way;
+pub use body::nodes_of_body;
 pub use compiled::CompiledRig;
 pub use crowd::{Crowd, Extents, Figure, Positions, SimdLevel, WorldMatrices};
 pub use handle::Handle;

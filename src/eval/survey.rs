@@ -6,7 +6,12 @@ use super::compiled::Motion;
 use super::sample::finish_pose;
 use super::{CompiledRig, Moment, pose_at};
 use crate::math::Bounds;
-use crate::rig::{Clip, Drive, Edits, Rig, Step, Track};
+use crate::rig::{Clip, Drive, Edits, Rig, Step, Track, name_words};
+
+/// A node with one of these words in its name is part of a body, and never a helper that stays behind.
+const TRUNK_WORDS: [&str; 7] = ["hips", "hip", "pelvis", "spine", "abdomen", "torso", "chest"];
+/// The longest that a bone of the trunk is, as a share of the figure's radius. Hips are higher over the floor.
+const LONGEST_TRUNK_BONE: f64 = 0.4;
 
 /// Poses spread evenly over the clip, from its first to its last, or else the rest pose alone.
 pub fn sample_poses(rig: &Rig, clip: Option<&Clip>) -> Vec<Vec<f64>> {
@@ -23,19 +28,35 @@ pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
     // A scene's cameras can stand so far off that a whole walk would count for nothing.
     let body = rig.nodes().iter().zip(&worlds).skip(1).filter(|(node, _)| !node.is_helper);
     let size = Bounds::of(body.map(|(_, world)| world.translation)).radius();
-    let travels = |node: &usize| {
-        let from_parent = rig.nodes()[*node].parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
-        rig.nodes()[*node].steps.iter().any(|step| {
-            let Step::Driven(Drive::Position { first }) = *step else { return false };
-            let places = poses.iter().map(|pose| from_parent.transform_vector3(DVec3::from_slice(&pose[first..])));
-            Bounds::of(places).radius() > 0.005 * size
+    // For a node that is free to move: where it is from its parent, through the clip.
+    let offsets = |node: usize| {
+        let from_parent = rig.nodes()[node].parent.map_or(DAffine3::IDENTITY, |parent| worlds[parent]);
+        rig.nodes()[node].steps.iter().find_map(|step| {
+            let Step::Driven(Drive::Position { first }) = *step else { return None };
+            Some(Bounds::of(poses.iter().map(|pose| from_parent.transform_vector3(DVec3::from_slice(&pose[first..])))))
         })
     };
-    let movers: Vec<usize> = (0..rig.nodes().len()).filter(travels).collect();
+    let travels = |node: usize| offsets(node).is_some_and(|offsets| offsets.radius() > 0.005 * size);
+    let movers: Vec<usize> = (0..rig.nodes().len()).filter(|&node| travels(node)).collect();
     let Some(&outer) = movers.iter().rev().max_by_key(|&&node| rig.subtree(node).len()) else { return 0 };
     let body = rig.subtree(outer);
     let carries_most = |node: &usize| body.contains(node) && rig.subtree(*node).len() * 5 > body.len() * 4;
-    movers.into_iter().rfind(carries_most).unwrap_or(outer)
+    let mut anchor = movers.into_iter().rfind(carries_most).unwrap_or(outer);
+
+    // A depth camera moves every joint a little, and a chest with many fingers carries most of the nodes. So the
+    // anchor goes back up for as long as it hangs from its parent by a bone.
+    while let Some(parent) = rig.nodes()[anchor].parent {
+        let at_first = worlds[anchor].translation.distance(worlds[parent].translation);
+        let longest = at_first + offsets(anchor).map_or(0.0, |offsets| offsets.size().length());
+        let is_trunk = name_words(rig.nodes()[parent].part_name()).iter().any(|word| TRUNK_WORDS.contains(&&**word));
+        let has_limb = rig.children(parent).any(|child| child != anchor && rig.subtree(child).len() >= 3);
+        let is_short = longest < LONGEST_TRUNK_BONE * size;
+        if !((is_trunk && longest < size) || (is_short && (has_limb || travels(parent)))) {
+            break;
+        }
+        anchor = parent;
+    }
+    anchor
 }
 
 /// True for a helper, or a bare node above the anchor. It is no part of the figure, so it is neither drawn nor framed.

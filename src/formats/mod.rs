@@ -54,7 +54,7 @@ use crate::rig::{Asset, OpenOptions};
 use crate::{Error, Result};
 
 /// The extensions of files that have a rig.
-pub const EXTENSIONS: [&str; 10] = ["bvh", "fbx", "glb", "gltf", "vrm", "urdf", "xacro", "asf", "amc", "toml"];
+pub const EXTENSIONS: [&str; 11] = ["bvh", "fbx", "glb", "gltf", "vrm", "vrma", "urdf", "xacro", "asf", "amc", "toml"];
 
 /// Reads a file of any format that has a rig.
 pub fn open(path: &Path) -> Result<Asset> {

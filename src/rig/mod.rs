@@ -62,6 +62,11 @@ impl Node {
         !self.is_helper || self.shapes.iter().any(|shape| !shape.is_skinned() || shape.mesh().is_some_and(is_loose))
     }
 
+    /// The words that tell which part of a body it is: what the file says of that, or else its name.
+    pub fn part_name(&self) -> &str {
+        self.body_part.as_deref().unwrap_or(&self.name)
+    }
+
     pub fn meshes(&self) -> impl Iterator<Item = &MeshInstance> {
         self.shapes.iter().filter_map(Shape::mesh)
     }

@@ -16,7 +16,7 @@ pub fn add_bones(list: &mut DrawList, scene: &Scene, style: Style) {
     let mut sides: Vec<Option<Side>> = Vec::with_capacity(worlds.len());
     let mut thickest = vec![0.0_f64; worlds.len()];
     for (index, node) in rig.nodes().iter().enumerate() {
-        sides.push(node.parent.and_then(|parent| sides[parent]).or_else(|| Side::of_name(&node.name)));
+        sides.push(node.parent.and_then(|parent| sides[parent]).or_else(|| Side::of_name(node.part_name())));
         let Some(parent) = node.parent.filter(|parent| shown(parent) && shown(&index)) else { continue };
         let along = worlds[index].translation - worlds[parent].translation;
         let radius = (0.15 * along.length()).min(0.02 * stage.size);

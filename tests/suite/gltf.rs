@@ -179,3 +179,32 @@ fn a_distant_camera_does_not_hide_a_figures_travel() {
     let cast = Cast { rig: asset.rig, clip: Some(asset.clips[0].clone()), placement: asset.placement, figures: 1 };
     assert_near(Scene::new(cast).stage().travel(1.0), [3.0, 0.0, 0.0]);
 }
+
+#[test]
+fn nodes_outside_the_only_scene_are_not_drawn_but_a_skins_bones_are() {
+    let mut gltf = Gltf::skinned_strip();
+    let positions = gltf.floats(3, &[9.0, 9.0, 9.0, 8.0, 9.0, 9.0, 9.0, 8.0, 9.0]);
+    let mesh = gltf.push("meshes", json!({ "primitives": [{ "attributes": { "POSITION": positions } }] }));
+    gltf.push("nodes", json!({ "name": "spare", "mesh": mesh }));
+    gltf.push("scenes", json!({ "nodes": [0] }));
+    let asset = read("a.glb", gltf.glb());
+    assert_shape_bounds(&asset, None, [-0.5, 0.0, 0.0], [0.5, 4.0, 0.0]);
+    assert_mentions(&report(&asset), &["are not drawn: `spare`."]);
+}
+
+#[test]
+fn a_channel_that_is_dropped_is_a_warning() {
+    let shear = [1, 0, 0, 0, 1, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+    for (node, path, interpolation, said) in [
+        (1, "translation", "LINEAR", "`sheared`"),
+        (0, "position", "LINEAR", "`position`"),
+        (0, "translation", "BEZIER", "`BEZIER`"),
+    ] {
+        let mut gltf = Gltf::new(json!([{ "name": "plain" }, { "name": "sheared", "matrix": shear }]));
+        let places = gltf.floats(3, &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0]);
+        gltf.animate(node, path, interpolation, &[0.0, 1.0], places);
+        let folder = crate::support::command::Folder::new();
+        folder.write("a.glb", gltf.glb());
+        crate::warnings::assert_warned(&folder, "a.glb", &[said]);
+    }
+}

@@ -16,6 +16,7 @@ mod films;
 mod flatten;
 mod gallery;
 mod gltf;
+mod guesses;
 mod hand;
 mod keying;
 mod lab;

@@ -76,6 +76,10 @@ fn gltf(joints: &[Joint], axes: impl Fn(usize) -> DQuat) -> Gltf {
 
 /// In one second it goes 2 m along x, turns to face that way, lifts its left thigh level, and folds its left elbow.
 fn actor(scheme: &str) -> Asset {
+    read("actor.glb", acting(scheme).glb())
+}
+
+fn acting(scheme: &str) -> Gltf {
     let mut gltf = gltf(&person(scheme), |_| DQuat::IDENTITY);
     let quarter = |axis: DVec3| DQuat::from_axis_angle(axis, std::f64::consts::FRAC_PI_2).as_quat().to_array();
     for (node, axis) in [(0, DVec3::Y), (THIGH, -DVec3::X), (SHIN, DVec3::X), (FOREARM, -DVec3::Y)] {
@@ -90,7 +94,7 @@ fn actor(scheme: &str) -> Asset {
         samplers.push(clip["samplers"][0].clone());
     }
     gltf.json["animations"] = json!([{ "channels": channels, "samplers": samplers }]);
-    read("actor.glb", gltf.glb())
+    gltf
 }
 
 /// Half the size, facing −Z, with its arms down at 45° and a spine that curves 3 cm back.
@@ -239,4 +243,33 @@ fn an_elbow_that_is_a_hinge_follows_one_that_folds_aslant() {
     let humanoid = playing(&read("a.glb", file.glb()), skelview::formats::example("humanoid").unwrap());
     let forearm = place(&humanoid, "larm/hand", Some(1.0), &[]) - place(&humanoid, "larm/lowerarm", Some(1.0), &[]);
     assert!(forearm.normalize().abs_diff_eq(DVec3::new(0.0, 0.6, 0.8), 0.01), "{forearm}");
+}
+
+/// Gives each node the name `name(index)`, so that only the extension's own list tells what it is.
+fn listing_its_bones(mut gltf: Gltf, extension: &str, name: impl Fn(usize) -> String) -> Vec<u8> {
+    let (mut table, mut list) = (json!({}), Vec::new());
+    for (index, node) in gltf.json["nodes"].as_array_mut().unwrap().iter_mut().enumerate() {
+        let part = std::mem::replace(&mut node["name"], name(index).into());
+        table[part.as_str().unwrap()] = json!({ "node": index });
+        list.push(json!({ "bone": part, "node": index }));
+    }
+    gltf.json["extensions"][extension]["humanoid"]["humanBones"] = if extension == "VRM" { list.into() } else { table };
+    gltf.glb()
+}
+
+#[test]
+fn vrm_files_are_known_by_their_own_lists_whatever_their_names_say() {
+    let count = person(VRM).len();
+    let motion =
+        read("a.vrma", listing_its_bones(acting(VRM), "VRMC_vrm_animation", |index| format!("n{}", count - 1 - index)));
+    let character = listing_its_bones(gltf(&person(VRM), askew), "VRMC_vrm", |index| format!("n{index}"));
+    let character = read("a.vrm", character);
+    let character = character.clone().with_motion(motion_from(&motion, &character).unwrap());
+    // It has turned to face +x, and its left thigh is level.
+    let [hip, knee] = [THIGH, SHIN].map(|node| place(&character, &format!("n{node}"), Some(1.0), &[]));
+    assert!((knee - hip).normalize().abs_diff_eq(DVec3::X, 1e-3), "{}", knee - hip);
+
+    // The file's −z is the world's +y.
+    let turned = read("a.vrm", listing_its_bones(gltf(&other_build(VRM), askew), "VRM", |index| format!("n{index}")));
+    assert_eq!(crate::support::picture::scene_at_rest(&turned).stage().front, 90.0);
 }

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
 
-use super::body::Part;
 use super::{Figure, Retarget};
 use crate::Result;
 use crate::error::bail;
 use crate::eval::aim::{aim, axes, product, shift};
+use crate::eval::body::Part;
 use crate::eval::{CompiledRig, Moment, find_anchor, sample_into, sample_poses};
 use crate::rig::{AngleUnit, Clip, Drive, Edits, JointKind, Step, Table, Track};
 

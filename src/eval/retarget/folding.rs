@@ -2,10 +2,10 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::body::{ARM, LEG};
 use super::{Retarget, posture};
 use crate::eval::Handle;
 use crate::eval::aim::axes;
+use crate::eval::body::{ARM, LEG};
 use crate::rig::Side;
 
 pub struct Fold {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Figure;
-use super::body::{Body, Part};
+use crate::eval::body::{Body, Part};
 use crate::rig::Rig;
 
 /// Without its namespace, case and punctuation: `mixamorig:Left_Arm` is `leftarm`.
@@ -19,11 +19,15 @@ pub fn by_name(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
     let named = || source.nodes().iter().map(|node| &*node.name).enumerate().rev();
     let exact: HashMap<&str, usize> = named().map(|(index, name)| (name, index)).collect();
     let loose: HashMap<String, usize> = named().map(|(index, name)| (bare_name(name), index)).collect();
+    let has_parts = [source, target].iter().all(|rig| rig.nodes().iter().any(|node| node.body_part.is_some()));
     let (mut matches, mut nearest): (Vec<Option<usize>>, Vec<Option<usize>>) = Default::default();
     for node in target.nodes() {
         let above = node.parent.and_then(|parent| nearest[parent]);
         let is_below = |own: &&usize| above.is_none_or(|above| **own != above && source.subtree(above).contains(own));
-        matches.push(exact.get(&*node.name).or_else(|| loose.get(&bare_name(&node.name)).filter(is_below)).copied());
+        let namesake = exact.get(&*node.name).or_else(|| loose.get(&bare_name(&node.name)).filter(is_below));
+        // Where both files state their parts, names such as `node5` say nothing against that.
+        let is_other_part = |own: &&usize| has_parts && source.nodes()[**own].body_part != node.body_part;
+        matches.push(namesake.filter(|own| !is_other_part(own)).copied());
         nearest.push(matches[matches.len() - 1].or(above));
     }
     matches

@@ -3,7 +3,6 @@
 //! Each matched node takes the world rotation of its source, times a constant. That constant is the identity where
 //! both rigs use the same bone frames. Otherwise it lines the two rest poses up, so a T pose can drive an A pose.
 
-mod body;
 mod clip;
 mod folding;
 mod matching;
@@ -13,8 +12,8 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 pub use matching::match_nodes;
 
-use self::body::{Body, Part};
 use super::aim::{alignment, axes};
+use super::body::{self, Body, Part};
 use super::{CompiledRig, pose_at, sample_poses};
 use crate::math::Axis;
 use crate::rig::{Asset, Edits, Placement, Rig, Side, Step};

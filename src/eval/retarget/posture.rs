@@ -6,8 +6,8 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::Figure;
-use super::body::{ARM, LEG, Limb, Part};
 use crate::eval::aim::axes;
+use crate::eval::body::{ARM, LEG, Limb, Part};
 use crate::math::nearest_rotation;
 use crate::rig::Side;
 

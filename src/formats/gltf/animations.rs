@@ -1,5 +1,7 @@
 //! Animations, as clips.
 
+use std::collections::HashSet;
+
 use glam::{DQuat, DVec4};
 
 use super::data::Data;
@@ -9,9 +11,11 @@ use crate::Result;
 use crate::formats::context::Context;
 use crate::math::Order;
 use crate::rig::{Clip, Curve, Ease, Key, NoteKind, Track, Turns};
+use crate::words::clipped;
 
 pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], context: &mut Context) -> Result<Clip> {
     let (mut tracks, mut seconds, mut times_seen, samplers) = (Vec::new(), 0.0_f64, Vec::new(), json.list("samplers"));
+    let mut animated = HashSet::new();
     for channel in json.list("channels") {
         let reference = channel.need("sampler")?;
         let sampler = Sampler::read(
@@ -23,7 +27,12 @@ pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], co
             .map(|node| data.root.follow("nodes", &node).and_then(|_| node.index()))
             .transpose()?;
         let Some(node) = node.map(|node| &targets[node]) else {
-            context.note(NoteKind::Numbers, "Animation channels that move no node are left out.");
+            let pointer = channel.get("target/extensions/KHR_animation_pointer/pointer");
+            let pointer = pointer.map_or("", |pointer| pointer.as_text());
+            let moves_no_node =
+                ["/materials/", "/cameras/", "/extensions/"].iter().any(|start| pointer.starts_with(start));
+            let kind = if moves_no_node { NoteKind::Detail } else { NoteKind::Numbers };
+            context.note_about(kind, "Channels that name no node are left out of these clips", &name);
             continue;
         };
         let path = channel.need("target")?.text("path").unwrap_or_default();
@@ -36,8 +45,22 @@ pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], co
         };
         let width = if path == "rotation" { 4 } else { joints.len() };
         if joints.is_empty() || sampler.times.is_empty() {
-            context.note_about(NoteKind::Numbers, "Animation channels with nothing to move are left out", path);
+            // Weights for a mesh that is not drawn, or that has no targets, would have moved nothing.
+            let kind = if path == "weights" { NoteKind::Appearance } else { NoteKind::Numbers };
+            context.note_about(
+                kind,
+                format!("The `{}` channels of these nodes are left out", clipped(path)),
+                &node.name,
+            );
             continue;
+        }
+        if !["LINEAR", "STEP", "CUBICSPLINE"].contains(&sampler.interpolation) {
+            let text = "These kinds of interpolation are unknown, and are taken as linear";
+            context.note_about(NoteKind::Numbers, text, sampler.interpolation);
+        }
+        if !animated.insert(joints.start) {
+            let text = "Two channels of a clip move the same part of these nodes, and the later one is used";
+            context.note_about(NoteKind::Numbers, text, &node.name);
         }
         if sampler.values.len() != sampler.times.len() * width * sampler.rows_a_key() {
             return Err(channel.error(format!(

@@ -20,17 +20,14 @@ use crate::math::Axis;
 use crate::rig::{AngleUnit, Asset, Clip, Format, NoteKind, Placement};
 use crate::{Error, Result};
 
-/// Those that are read, or that change only what skelview does not show.
-const KNOWN_EXTENSIONS: [&str; 9] = [
-    "KHR_draco",
-    "EXT_meshopt",
-    "KHR_meshopt",
+const READ_EXTENSIONS: [&str; 7] = [
+    "KHR_draco_mesh_compression",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
     "KHR_mesh_quantization",
-    "KHR_materials",
-    "KHR_texture",
-    "EXT_texture",
-    "KHR_lights",
-    "VRM",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_texture_transform",
+    "EXT_texture_webp",
 ];
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
@@ -56,14 +53,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         Some(version) => bail!("this is glTF {version}, and only glTF 2 is read"),
         None => bail!("there is no asset.version, so this is not a glTF file"),
     }
-    for name in root.list("extensionsUsed").iter().map(Json::as_text) {
-        if !KNOWN_EXTENSIONS.iter().any(|known| name.starts_with(known)) {
-            context.note_about(NoteKind::Detail, "These extensions are not read", name);
-        } else if name.starts_with("VRM") {
-            context
-                .note(NoteKind::Detail, "VRM's spring bones, expressions, constraints and toon shading are left out.");
-        }
-    }
+    note_unread(&root, context);
 
     let data = Data::new(root, binary, bytes.len(), folder_of(path), context);
     let hierarchy =
@@ -81,6 +71,29 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let clips = clips.collect::<Result<Vec<Clip>>>()?;
     let rig = super::meshes::size_placeholders(hierarchy.builder).build_imported(AngleUnit::Degrees)?;
     Ok(Asset::new(Format::Gltf, rig, clips, Placement { up: Axis::Y, unit: 1.0 }))
+}
+
+fn note_unread(root: &Json, context: &mut Context) {
+    let required: Vec<&str> = root.list("extensionsRequired").iter().map(Json::as_text).collect();
+    for name in root.list("extensionsUsed").iter().map(Json::as_text) {
+        if name == "VRMC_node_constraint" {
+            context
+                .note(NoteKind::Numbers, "VRM's constraints are left out, so the nodes that have one do not follow.");
+        } else if name.starts_with("VRM") {
+            context.note(NoteKind::Detail, "VRM's spring bones, expressions and toon shading are left out.");
+        } else if name == "EXT_mesh_gpu_instancing" {
+            context.note(NoteKind::Appearance, "Instanced meshes are drawn only once.");
+        } else if !READ_EXTENSIONS.contains(&name) {
+            let is_for_looks = ["KHR_materials", "KHR_texture", "EXT_texture", "KHR_lights"]
+                .iter()
+                .any(|start| name.starts_with(start));
+            let kind = if required.contains(&name) && !is_for_looks { NoteKind::Numbers } else { NoteKind::Detail };
+            context.note_about(kind, "These extensions are not read", name);
+        }
+    }
+    if !root.list("cameras").is_empty() {
+        context.note(NoteKind::Detail, "Cameras are kept as bare nodes.");
+    }
 }
 
 /// A GLB's JSON, and its binary chunk if it has one.

@@ -19,6 +19,7 @@ use crate::{ErrorKind, Result, limits};
 /// The joints that a node's animation channels move.
 #[derive(Default)]
 pub struct Targets {
+    pub name: String,
     pub position: Range<usize>,
     pub ball: Range<usize>,
     pub stretch: Range<usize>,
@@ -55,7 +56,10 @@ pub fn read(data: &Data, materials: &mut Materials, context: &mut Context) -> Re
     let channels = data.root.list("animations").into_iter().flat_map(|animation| animation.list("channels"));
     let scaled = channels.filter(|channel| channel.get("target/path").is_some_and(|path| path.as_text() == "scale"));
     let scaled: HashSet<usize> = scaled.filter_map(|channel| channel.get("target/node")?.index().ok()).collect();
-    let is_shown = shown_nodes(data, &nodes, context)?;
+    let is_shown = shown_nodes(data, &nodes, &parents)?;
+    for (name, _) in names.iter().zip(&is_shown).filter(|(_, is_shown)| !**is_shown) {
+        context.note_about(NoteKind::Detail, "These nodes are outside the default scene, and are not drawn", name);
+    }
     let mut hierarchy = Hierarchy { builder: RigBuilder::default(), targets: Vec::new() };
     let mut meshes = HashMap::new();
     for (index, (json, name)) in nodes.iter().zip(names).enumerate() {
@@ -81,11 +85,13 @@ pub fn read(data: &Data, materials: &mut Materials, context: &mut Context) -> Re
     Ok(hierarchy)
 }
 
-/// VRM 0 lists which node is which part of a person, and VRM 1 has a table of them.
+/// VRM 0 lists which node is which part of a person. VRM 1 and its animation files have a table of them.
 fn name_body_parts(root: &Json, builder: &mut RigBuilder) {
     let listed = root.list("extensions/VRM/humanoid/humanBones");
     let listed = listed.into_iter().filter_map(|entry| Some((entry.text("bone")?, entry)));
-    for (part, entry) in listed.chain(root.entries("extensions/VRMC_vrm/humanoid/humanBones")) {
+    let tables =
+        ["VRMC_vrm", "VRMC_vrm_animation"].map(|name| root.entries(&format!("extensions/{name}/humanoid/humanBones")));
+    for (part, entry) in listed.chain(tables.into_iter().flatten()) {
         if let Some(node) = entry.get("node").and_then(|index| builder.nodes.get_mut(index.index().ok()?)) {
             node.body_part = Some(part.to_owned());
         }
@@ -108,18 +114,27 @@ fn mesh_or_placeholder(
     })
 }
 
-/// Every node is kept, but only the default scene's are drawn.
-fn shown_nodes(data: &Data, nodes: &[Json], context: &mut Context) -> Result<Vec<bool>> {
+/// Every node is kept, but only the default scene's are drawn. With no scene, or an empty one, all are.
+fn shown_nodes(data: &Data, nodes: &[Json], parents: &[Option<usize>]) -> Result<Vec<bool>> {
     let scenes = data.root.list("scenes");
-    let Some(scene) = scenes.get(data.root.index_or("scene", 0)?).filter(|_| scenes.len() > 1) else {
-        return Ok(vec![true; nodes.len()]);
-    };
-    context.note(NoteKind::Detail, format!("The file has {} scenes, and only the default one is drawn.", scenes.len()));
-    let (mut is_shown, mut pending) = (vec![false; nodes.len()], scene.list("nodes"));
+    let mut pending = scenes.get(data.root.index_or("scene", 0)?).map(|scene| scene.list("nodes")).unwrap_or_default();
+    let mut is_shown = vec![pending.is_empty(); nodes.len()];
+    let (mut skins, mut bones) = (HashSet::new(), Vec::new());
     while let Some(reference) = pending.pop() {
         let node = data.root.follow("nodes", &reference)?;
-        if !std::mem::replace(&mut is_shown[reference.index()?], true) {
-            pending.extend(node.list("children"));
+        if std::mem::replace(&mut is_shown[reference.index()?], true) {
+            continue;
+        }
+        pending.extend(node.list("children"));
+        if let Some(skin) = node.get("skin").filter(|skin| skins.insert(skin.index().ok())) {
+            bones.extend(data.root.follow("skins", &skin)?.list("joints"));
+        }
+    }
+    // Some exporters leave a skin's bones out of the scene.
+    for bone in bones {
+        let mut node = Some(bone.index()?).filter(|&node| node < nodes.len());
+        while let Some(own) = node.filter(|&own| !is_shown[own]) {
+            (is_shown[own], node) = (true, parents[own]);
         }
     }
     Ok(is_shown)
@@ -139,7 +154,10 @@ fn steps(json: &Json, name: &str, is_scaled: bool, builder: &mut RigBuilder) -> 
         let rebuilt = DAffine3::from_scale_rotation_translation(parts.0, parts.1.normalize(), parts.2);
         if !rebuilt.abs_diff_eq(matrix, 1e-6 * parts.0.abs().max_element()) {
             let ball = builder.add_ball(name, Order::XYZ, DVec3::ZERO);
-            return Ok((vec![Step::Fixed(Transform::Matrix(matrix)), Step::Driven(ball)], Targets::default()));
+            return Ok((
+                vec![Step::Fixed(Transform::Matrix(matrix)), Step::Driven(ball)],
+                Targets { name: name.to_owned(), ..Targets::default() },
+            ));
         }
     }
     let (scale, rest_rotation, translation): (DVec3, DQuat, DVec3) = (parts.0, parts.1.normalize(), parts.2);
@@ -155,7 +173,14 @@ fn steps(json: &Json, name: &str, is_scaled: bool, builder: &mut RigBuilder) -> 
     let stretch = stretch.map_or(0..0, |stretch| stretch.joints());
     Ok((
         steps.into_iter().flatten().collect(),
-        Targets { position: position.joints(), ball: ball.joints(), stretch, morphs: 0..0, rest_rotation },
+        Targets {
+            name: name.to_owned(),
+            position: position.joints(),
+            ball: ball.joints(),
+            stretch,
+            morphs: 0..0,
+            rest_rotation,
+        },
     ))
 }
 

@@ -1,5 +1,6 @@
 //! Helpers that the tests share.
 
+pub mod bvh;
 pub mod command;
 pub mod gltf;
 pub mod panels;

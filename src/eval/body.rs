@@ -130,6 +130,26 @@ impl Body {
     }
 }
 
+/// For each node, whether it is part of the person and no prop. Nothing for a rig that has no two feet.
+pub fn nodes_of_body(rig: &Rig) -> Option<Vec<bool>> {
+    /// Larger rigs are crowds or machines, and their names take long to read.
+    const MOST_NODES: usize = 5000;
+    if rig.nodes().len() > MOST_NODES {
+        return None;
+    }
+    let body = Body::of(rig);
+    let mut is_body = vec![false; rig.nodes().len()];
+    for foot in body.both(Part::Foot)? {
+        is_body[rig.subtree(foot)].fill(true);
+    }
+    for part in body.nodes() {
+        for node in rig.lineage(part).take_while(|&node| node == part || body.hips.is_none_or(|hips| node > hips)) {
+            is_body[node] = true;
+        }
+    }
+    Some(is_body)
+}
+
 struct Labels<'a> {
     rig: &'a Rig,
     /// For each node that may be a bone, its side, its words, and each two of those run together.

@@ -1,0 +1,72 @@
+//! The up axis and unit of a file that states neither, from the figure in it.
+
+mod creature;
+mod person;
+
+use glam::{DAffine3, DVec3};
+
+use crate::eval::{CompiledRig, find_anchor, is_carrier, sample_poses};
+use crate::math::{Bounds, quantile};
+use crate::rig::{Clip, Placement, Rig, name_words};
+
+/// From the lowest joint of a person to the highest, in metres.
+const STATURE: f64 = 1.6;
+/// The most that the lowest joint of a figure on the floor is above or below it, as a share of its size.
+const FLOOR_CLEARANCE: f64 = 0.08;
+/// Only so many names are read, since landmarks come early in a rig.
+const MOST_NAMES: usize = 2000;
+
+/// The nodes of one figure, at a few moments of its clip.
+struct Sightings<'a> {
+    rig: &'a Rig,
+    anchor: usize,
+    nodes: Vec<usize>,
+    /// For each moment, the place of every node of the rig.
+    moments: Vec<Vec<DVec3>>,
+    at_rest: Vec<DVec3>,
+    /// For each moment.
+    bounds: Vec<Bounds>,
+    /// The figure's usual longest side.
+    size: f64,
+}
+
+impl<'a> Sightings<'a> {
+    fn new(rig: &'a Rig, clip: Option<&Clip>) -> Self {
+        let (poses, compiled) = (sample_poses(rig, clip), CompiledRig::new(rig));
+        let anchor = find_anchor(rig, &poses);
+        // With several figures in a file, the space between them says nothing.
+        let tree = rig.subtree(rig.lineage(anchor).last().unwrap_or(anchor));
+        let nodes: Vec<usize> = tree.filter(|&node| !is_carrier(rig, anchor, node)).collect();
+        let places = |pose: &Vec<f64>| -> Vec<DVec3> {
+            compiled.worlds(pose, DAffine3::IDENTITY).iter().map(|world| world.translation).collect()
+        };
+        let moments: Vec<Vec<DVec3>> = poses.iter().map(places).collect();
+        let bounds: Vec<Bounds> = moments.iter().map(|at| Bounds::of(nodes.iter().map(|&node| at[node]))).collect();
+        let size = quantile(bounds.iter().map(|bounds| bounds.size().max_element()), 0.8);
+        Self { rig, anchor, nodes, moments, at_rest: places(&sample_poses(rig, None)[0]), bounds, size }
+    }
+
+    /// The nodes whose names hold one of these words.
+    fn named(&self, words: &[&str]) -> Vec<usize> {
+        let is_named = |&node: &usize| {
+            let name = name_words(&self.rig.nodes()[node].name).concat();
+            words.iter().any(|word| name.contains(word))
+        };
+        self.nodes.iter().copied().take(MOST_NAMES).filter(is_named).collect()
+    }
+
+    /// Whether the figure's least coordinate on this axis is usually about 0.
+    fn is_on_floor(&self, axis: usize) -> bool {
+        let clearance = quantile(self.bounds.iter().map(|bounds| bounds.min[axis].abs()), 0.6);
+        clearance < FLOOR_CLEARANCE * self.size && self.bounds.iter().any(|bounds| bounds.size()[axis] > 0.0)
+    }
+}
+
+pub fn guess_placement(rig: &Rig, clip: Option<&Clip>) -> Placement {
+    let figure = Sightings::new(rig, clip);
+    let tips = creature::limb_tips(&figure);
+    let up = person::up_axis(&figure, &tips).unwrap_or_else(|| creature::up_axis(&figure, &tips));
+    let misfit = |unit: &f64| (figure.size * unit / STATURE).ln().abs();
+    let unit = Placement::UNITS.map(|(unit, _)| unit).into_iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)));
+    Placement { up, unit: unit.unwrap_or(1.0) }
+}
