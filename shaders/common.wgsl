@@ -22,7 +22,7 @@ struct Frame {
     // The shadow map's half width, in metres.
     shadow_radius: f32,
     shadow_taps: u32,
-        // −1 if the view mirrors the picture, and otherwise 1.
+    // −1 if the view mirrors the picture, and otherwise 1.
     handedness: f32,
     // The blur of the floor's shadow in map widths, at the figure's feet and its growth a metre from there.
     shadow_blur: f32,
@@ -30,6 +30,9 @@ struct Frame {
     shows_weights: f32,
     // Where the figure stands, and the darkness of its shadow.
     shadow_foot: vec4f,
+    // What is below this height has sunk through the floor, and is veiled with this sRGB colour.
+    veil_color: vec3f,
+    veil_height: f32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -167,6 +167,12 @@ fn lit(position: vec3f, normal: vec3f, color: vec4f, sun: f32) -> vec4f {
     return vec4f(srgb_from_linear(min(shade, vec3f(1.0))) * color.a, color.a);
 }
 
+// The floor hides nothing, so this shows where a figure goes through it. `color` is premultiplied.
+fn veiled_if_sunk(position: vec3f, color: vec4f) -> vec4f {
+    let strength = select(0.0, 0.5, position.z < frame.veil_height);
+    return vec4f(mix(color.rgb, frame.veil_color * color.a, strength), color.a);
+}
+
 fn key_share(position: vec3f, normal: vec3f) -> f32 {
     // Stepping off the surface by more than the blur keeps it from shading itself.
     return mix(0.25, 1.0, sunlight(position + normal * 0.014 * frame.shadow_radius, 0.005, 0.002, frame.shadow_taps / 3u));
@@ -175,7 +181,8 @@ fn key_share(position: vec3f, normal: vec3f) -> f32 {
 @fragment
 fn solid(surface: Surface) -> @location(0) vec4f {
     let normal = unit(surface.normal);
-    return lit(surface.position, normal, surface.color, key_share(surface.position, normal));
+    let color = lit(surface.position, normal, surface.color, key_share(surface.position, normal));
+    return veiled_if_sunk(surface.position, color);
 }
 
 @fragment

@@ -107,5 +107,6 @@ fn mesh_fragment(surface: MeshSurface, @builtin(front_facing) is_front: bool) ->
     if frame.shows_weights > 0.0 && surface.marks.y >= 0.0 {
         color = heat(surface.marks.y);
     }
-    return lit(surface.position, normal, vec4f(color, surface.color.a), key_share(surface.position, seen));
+    let shaded = lit(surface.position, normal, vec4f(color, surface.color.a), key_share(surface.position, seen));
+    return veiled_if_sunk(surface.position, shaded);
 }

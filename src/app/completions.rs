@@ -15,6 +15,8 @@ fn with_choices(command: Command) -> Command {
             "example" => EXAMPLES.iter().map(|example| example.name).collect(),
             "show" => Layer::ALL.map(Layer::name).into(),
             "up" => vec!["x", "y", "z"],
+            "mesh_up" => vec!["y", "z"],
+            "floor" => vec!["feet"],
             "background" => vec!["white", "transparent"],
             "output" | "motion" | "pose_file" => return arg.value_hint(ValueHint::FilePath),
             _ if arg.is_positional() || !arg.get_action().takes_values() => return arg,

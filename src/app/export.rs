@@ -8,7 +8,7 @@ use super::values;
 use crate::Result;
 use crate::formats::{self, Export};
 use crate::math::Axis;
-use crate::rig::{NoteKind, Placement};
+use crate::rig::{NoteKind, PlacementOverrides};
 
 pub fn run(args: &ExportArgs) -> Result<()> {
     let (up, unit) =
@@ -24,7 +24,7 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     setup.time = take.clip.as_ref().map(|_| take.start);
     setup.reach(&args.pose, true)?;
     let Setup { asset, edits, .. } = setup;
-    let placement = Placement { up: up.unwrap_or(asset.placement.up), unit: unit.unwrap_or(asset.placement.unit) };
+    let placement = asset.placement.overridden(PlacementOverrides { up, unit, ..PlacementOverrides::default() });
     let with_other_clips =
         [&args.frames, &args.pose.clip, &args.pose.frame, &args.pose.time].iter().all(|given| given.is_none())
             && !args.pose.rest;

@@ -8,13 +8,27 @@ use serde_json::{Value, json};
 use super::cli::InfoArgs;
 use super::console::{print, print_json, tidy};
 use super::setup::Setup;
+use super::values;
 use crate::Result;
 use crate::eval::{CompiledRig, pose_at};
 use crate::math::Bounds;
-use crate::rig::{Asset, Edits, Rig, Role};
+use crate::rig::{Asset, Edits, Note, Placement, Rig, Role};
+use crate::scene::{Cast, Scene};
 use crate::words::{count, number, printable};
 
+struct Description<'a> {
+    asset: &'a Asset,
+    placement: Placement,
+    pose: Vec<f64>,
+    /// At rest, in the file's own axes and units.
+    bounds: Bounds,
+    /// Where a picture would have it.
+    floor: f64,
+    notes: Vec<Note>,
+}
+
 pub fn run(args: &InfoArgs) -> Result<()> {
+    let overrides = values::placement(&args.placement)?;
     let mut setup = Setup::new(&args.input, &args.pose)?;
     setup.reach(&args.pose, false)?;
     let (asset, pose) = (&setup.asset, setup.pose());
@@ -29,10 +43,16 @@ pub fn run(args: &InfoArgs) -> Result<()> {
         bounds = shapes.map(|shape| shape.exact_bounds(world, &worlds, &rest)).fold(bounds, Bounds::union);
     }
     let bounds = if bounds.is_empty() { Bounds::of([worlds[0].translation]) } else { bounds };
-    if args.json { print_json(&as_json(asset, &pose, bounds)) } else { print(|out| as_text(out, asset, &pose, bounds)) }
+    let in_clip = setup.time.is_some() || asset.opening_clip().is_some() || args.pose.names_a_clip();
+    let (clip, placement) = (setup.chosen_clip().filter(|_| in_clip).cloned(), asset.placement.overridden(overrides));
+    let scene = Scene::new(Cast { rig: asset.rig.clone(), clip, placement, figures: 1 });
+    let mut notes: Vec<Note> = asset.report().into_iter().cloned().chain(scene.floor_note()).collect();
+    notes.sort_by_key(|note| note.kind);
+    let description = Description { asset, placement, pose, bounds, floor: scene.stage().floor, notes };
+    if args.json { print_json(&as_json(&description)) } else { print(|out| as_text(out, &description)) }
 }
 
-fn as_json(asset: &Asset, pose: &[f64], bounds: Bounds) -> Value {
+fn as_json(Description { asset, placement, pose, bounds, floor, notes }: &Description) -> Value {
     let joints = asset.rig.joints().iter().zip(pose).map(|(joint, &value)| {
         let follows = joint.follows.map(|follows| &asset.rig.joints()[follows.leader].name);
         json!({
@@ -46,23 +66,28 @@ fn as_json(asset: &Asset, pose: &[f64], bounds: Bounds) -> Value {
         .map(|clip| json!({ "name": clip.name, "frames": clip.frames, "seconds": clip.seconds, "fps": clip.fps }));
     json!({
         "format": asset.format.name(),
-        "up": asset.placement.up.name(),
-        "unit": asset.placement.unit,
+        "up": placement.up.name(),
+        "unit": placement.unit,
+        "floor": floor,
         "nodes": asset.rig.nodes().len(),
         "joints": joints.collect::<Value>(),
         "clips": clips.collect::<Value>(),
         "bounds": [bounds.min.to_array(), bounds.max.to_array()],
-        "notes": asset.report().iter().map(ToString::to_string).collect::<Value>(),
-        "warnings": asset.report().iter().filter(|note| note.is_warning()).map(ToString::to_string).collect::<Value>(),
+        "notes": notes.iter().map(ToString::to_string).collect::<Value>(),
+        "warnings": notes.iter().filter(|note| note.is_warning()).map(ToString::to_string).collect::<Value>(),
     })
 }
 
-fn as_text(out: &mut dyn Write, asset: &Asset, pose: &[f64], bounds: Bounds) -> io::Result<()> {
-    let (rig, placement) = (&asset.rig, asset.placement);
+fn as_text(
+    out: &mut dyn Write,
+    Description { asset, placement, pose, bounds, floor, notes }: &Description,
+) -> io::Result<()> {
+    let rig = &asset.rig;
     writeln!(out, "{}", printable(&asset.path.to_string_lossy()))?;
     writeln!(out, "  format  {}", asset.format.name())?;
     writeln!(out, "  up      {}", placement.up.name())?;
     writeln!(out, "  unit    {} m ({})", number(placement.unit, 9), placement.unit_name())?;
+    writeln!(out, "  floor   {} m", number(*floor, 4))?;
     writeln!(out, "  size    {} at rest", bounds.size().to_array().map(|side| number(side, 3)).join(" × "))?;
 
     writeln!(out, "\n{}", count(rig.nodes().len(), "node"))?;
@@ -80,7 +105,6 @@ fn as_text(out: &mut dyn Write, asset: &Asset, pose: &[f64], bounds: Bounds) -> 
         writeln!(out, "  {index}  {}: {frames}, {seconds} s at {fps} fps", printable(&clip.name))?;
     }
     writeln!(out, "\nLoad report")?;
-    let notes = asset.report();
     if notes.is_empty() {
         writeln!(out, "  There are no notes.")?;
     }

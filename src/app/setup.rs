@@ -161,7 +161,7 @@ impl Setup {
         let mut scene = Scene::new(Cast {
             rig: self.asset.rig.clone(),
             clip: self.chosen_clip().filter(|_| in_clip).cloned(),
-            placement: settings.placement(self.asset.placement),
+            placement: self.asset.placement.overridden(settings.placement),
             figures: settings.figures,
         });
         scene.set_pose(self.time.unwrap_or(0.0), &self.edits);

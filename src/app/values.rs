@@ -2,11 +2,11 @@
 
 use glam::DVec3;
 
-use super::cli::{Input, PoseOptions, ViewOptions};
+use super::cli::{Input, PlacementOptions, PoseOptions, ViewOptions};
 use crate::error::bail;
 use crate::eval::Goal;
 use crate::math::{Axis, Order};
-use crate::rig::{Joint, JointKind, Placement, Rig, parse_color};
+use crate::rig::{Floor, Joint, JointKind, PlacementOverrides, Rig, parse_color};
 use crate::scene::{Background, Framing, Layer, Layers, Overrides};
 use crate::{Error, Result, limits, words};
 
@@ -80,8 +80,7 @@ pub fn positive(name: &str, text: &Option<String>) -> Result<Option<f64>> {
 pub struct ViewSettings {
     pub framing: Framing,
     pub size: [u32; 2],
-    pub up: Option<Axis>,
-    pub unit: Option<f64>,
+    pub placement: PlacementOverrides,
     pub background: Background,
     pub figures: usize,
     pub layers: Option<Layers>,
@@ -105,8 +104,7 @@ impl ViewSettings {
         Ok(Self {
             framing: framing(options)?,
             size,
-            up: option("up", &options.up, "x, y or z", Axis::from_name)?,
-            unit: positive("unit", &options.unit)?,
+            placement: placement(&options.placement)?,
             background: background.unwrap_or_default(),
             figures: count("crowd", &options.crowd)?.unwrap_or(1),
             layers: options.show.as_deref().map(layers).transpose()?,
@@ -114,12 +112,22 @@ impl ViewSettings {
     }
 
     pub fn overrides(&self, input: &Input) -> Result<Overrides> {
-        Ok(Overrides { options: input.options()?, up: self.up, unit: self.unit })
+        Ok(Overrides { options: input.options()?, placement: self.placement })
     }
+}
 
-    pub fn placement(&self, of_file: Placement) -> Placement {
-        Placement { up: self.up.unwrap_or(of_file.up), unit: self.unit.unwrap_or(of_file.unit) }
-    }
+pub fn placement(options: &PlacementOptions) -> Result<PlacementOverrides> {
+    let floor = option("floor", &options.floor, "a height in metres, or `feet`", |text| {
+        if text.eq_ignore_ascii_case("feet") {
+            return Some(Floor::UnderFeet);
+        }
+        number(text).filter(|&height| (height as f32).is_finite()).map(Floor::At)
+    })?;
+    Ok(PlacementOverrides {
+        up: option("up", &options.up, "x, y or z", Axis::from_name)?,
+        unit: positive("unit", &options.unit)?,
+        floor: floor.unwrap_or_default(),
+    })
 }
 
 fn framing(options: &ViewOptions) -> Result<Framing> {

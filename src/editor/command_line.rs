@@ -5,8 +5,8 @@ use std::path::Path;
 use super::{Capture, CaptureKind, Editor};
 use crate::Result;
 use crate::error::bail;
-use crate::rig::{Edits, OpenOptions};
-use crate::scene::{Background, Gallery, Layer, Overrides};
+use crate::rig::{Edits, Floor, OpenOptions};
+use crate::scene::{Background, Layer, Overrides};
 use crate::words::{clipped, is_unprintable, number};
 
 fn word(path: &Path) -> Result<String> {
@@ -19,8 +19,13 @@ fn word(path: &Path) -> Result<String> {
 fn option_words(options: &OpenOptions) -> Result<Vec<String>> {
     let arguments = options.arguments.iter().map(|(name, value)| Ok(format!("{name}:={value}")));
     arguments
+        .chain(options.mesh_up.map(|up| Ok(format!("--mesh-up={}", up.name()))))
         .chain(options.packages.iter().map(|(name, folder)| Ok(format!("--package={name}={}", word(folder)?))))
         .collect()
+}
+
+fn floor_word(floor: Floor) -> Option<String> {
+    floor.option_text().map(|text| format!("--floor={text}"))
 }
 
 impl Editor {
@@ -33,13 +38,11 @@ impl Editor {
             }
             Some(gallery) => {
                 words.extend(gallery.sources.iter().map(|path| word(path)).collect::<Result<Vec<_>>>()?);
-                let Overrides { options, up, unit } = &gallery.overrides;
+                let Overrides { options, placement } = &gallery.overrides;
                 words.extend(option_words(options)?);
-                words.extend(
-                    up.map(|up| format!("--up={}", up.name()))
-                        .into_iter()
-                        .chain(unit.map(|unit| format!("--unit={unit}"))),
-                );
+                words.extend(placement.up.map(|up| format!("--up={}", up.name())));
+                words.extend(placement.unit.map(|unit| format!("--unit={unit}")));
+                words.extend(floor_word(placement.floor));
                 let is_still = matches!(capture.kind, CaptureKind::Picture | CaptureKind::Sheet { poses: 1 });
                 words.extend(is_still.then(|| format!("--time={}", number(self.playback.time, 6))));
             }
@@ -143,8 +146,10 @@ impl Editor {
         words.extend(
             values.into_iter().map(|(joint, value)| format!("--set={}={}", rig.joints()[joint].name, number(value, 6))),
         );
-        let is_overridden = |gallery: &Gallery| gallery.overrides.up.is_some() || gallery.overrides.unit.is_some();
-        if self.placement != asset.placement || self.gallery().is_some_and(is_overridden) {
+        let overrides = self.gallery().map(|gallery| gallery.overrides.placement).unwrap_or_default();
+        let is_overridden = overrides.up.is_some() || overrides.unit.is_some();
+        words.extend(floor_word(self.placement.floor));
+        if self.placement.world_from_file() != asset.placement.world_from_file() || is_overridden {
             words.extend([format!("--up={}", self.placement.up.name()), format!("--unit={}", self.placement.unit)]);
         }
         words.extend(

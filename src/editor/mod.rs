@@ -228,7 +228,8 @@ impl Editor {
             let (old, new) = (before.bounds(), self.scene.bounds());
             let moved = old.min.distance(new.min).max(old.max.distance(new.max)) > 0.6 * new.radius();
             let is_revision = !std::sync::Arc::ptr_eq(&before.cast().rig, &self.scene.cast().rig);
-            if (moved && !is_revision) || before.cast().placement != self.placement {
+            if (moved && !is_revision) || before.cast().placement.world_from_file() != self.placement.world_from_file()
+            {
                 self.pending_framing.get_or_insert(Framing::keeping(&self.camera));
             }
         }

@@ -5,7 +5,7 @@ use glam::{DMat4, DVec2, DVec3};
 
 use super::{Quality, Shot};
 use crate::math::{Bounds, Camera};
-use crate::scene::{Background, SELECTION_COLOR};
+use crate::scene::{Background, DEEPEST_SINKING, SELECTION_COLOR};
 
 /// Matches `Frame` in `common.wgsl`, which describes the fields.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
@@ -32,6 +32,8 @@ pub(super) struct FrameUniform {
     shadow_spread: f32,
     shows_weights: f32,
     shadow_foot: [f32; 4],
+    veil_color: [f32; 3],
+    veil_height: f32,
 }
 
 impl FrameUniform {
@@ -53,6 +55,7 @@ impl FrameUniform {
         };
 
         let [r, g, b] = SELECTION_COLOR.map(|channel| f32::from(channel) / 255.0);
+        let veil_color = if let Background::Color(color) = shot.background { color } else { [255; 3] };
         let mirrors = (shot.clip_from_view * shot.view_from_world).determinant() < 0.0;
         Self {
             view_from_world: matrix(shot.view_from_world),
@@ -80,6 +83,8 @@ impl FrameUniform {
             shadow_spread: if is_crowd || shot.quality == Quality::Fast { 0.0 } else { (0.025 / shadow_radius) as f32 },
             shows_weights: shot.weights.into(),
             shadow_foot: stage.bounds.centre().extend(darkness).as_vec4().into(),
+            veil_color: veil_color.map(|channel| f32::from(channel) / 255.0),
+            veil_height: if shot.ground { (stage.floor - DEEPEST_SINKING * stage.size) as f32 } else { f32::MIN },
         }
     }
 

@@ -46,9 +46,48 @@ pub struct Placement {
     pub up: Axis,
     /// Metres in one unit of the file.
     pub unit: f64,
+    pub floor: Floor,
+}
+
+/// Where the ground is drawn. The figure is never moved to meet it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Floor {
+    /// At height 0, unless the figure is clearly not meant to stand there.
+    #[default]
+    Automatic,
+    UnderFeet,
+    /// In metres.
+    At(f64),
+}
+
+impl Floor {
+    /// As `--floor` takes it.
+    pub fn option_text(self) -> Option<String> {
+        match self {
+            Self::Automatic => None,
+            Self::UnderFeet => Some("feet".into()),
+            Self::At(height) => Some(height.to_string()),
+        }
+    }
+}
+
+/// What the user says in place of the file, or of the guess.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct PlacementOverrides {
+    pub up: Option<Axis>,
+    pub unit: Option<f64>,
+    pub floor: Floor,
 }
 
 impl Placement {
+    pub fn new(up: Axis, unit: f64) -> Self {
+        Self { up, unit, floor: Floor::Automatic }
+    }
+
+    pub fn overridden(self, overrides: PlacementOverrides) -> Self {
+        Self { up: overrides.up.unwrap_or(self.up), unit: overrides.unit.unwrap_or(self.unit), floor: overrides.floor }
+    }
+
     /// The lengths that files are commonly in, with their names.
     pub const UNITS: [(f64, &str); 6] = [
         (1.0, "metres"),

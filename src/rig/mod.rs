@@ -20,7 +20,9 @@ mod texture;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-pub use asset::{Asset, Format, MeshFile, MeshUp, OpenOptions, Origin, Placement, RigSource};
+pub use asset::{
+    Asset, Floor, Format, MeshFile, MeshUp, OpenOptions, Origin, Placement, PlacementOverrides, RigSource,
+};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};
 pub use clip::{Clip, Table, Track, frame_at};

@@ -3,6 +3,7 @@
 mod chain;
 mod crowd_layout;
 mod draw_list;
+mod floor;
 mod framing;
 mod gallery;
 mod ghost;
@@ -15,6 +16,7 @@ mod shot;
 mod sight;
 mod skeleton;
 mod stage;
+mod strays;
 mod strip;
 mod trails;
 
@@ -26,6 +28,7 @@ use glam::{DAffine3, DVec2, DVec3};
 
 pub use chain::{Explanation, Journey, Link, Reading};
 pub use draw_list::{Batch, BoneItem, DrawList, Item, Model, Style};
+pub use floor::{DEEPEST_SINKING, height_in_words};
 pub use framing::Framing;
 pub use gallery::{CELL, Entry, Gallery, Member, Overrides, Slot};
 pub use look::{AXIS_COLORS, Background, Layer, Layers, SELECTION_COLOR, side_color};
@@ -40,7 +43,7 @@ pub use strip::Strip;
 use self::crowd_layout::CrowdLayout;
 use crate::eval::{CompiledRig, Crowd, Extents, Moment, WorldMatrices, sample_into};
 use crate::math::{Bounds, Camera, View};
-use crate::rig::{Clip, Edits, Placement, Primitive, Rig};
+use crate::rig::{Clip, Edits, Note, Placement, Primitive, Rig};
 
 /// A number that is never given twice. The renderer uploads data again only when its stamp has changed.
 fn new_stamp() -> u64 {
@@ -150,6 +153,11 @@ impl Scene {
 
     pub fn stage(&self) -> &Stage {
         &self.stage
+    }
+
+    /// For the load report, if the floor is not at height 0.
+    pub fn floor_note(&self) -> Option<Note> {
+        floor::note(self.cast.placement.floor, self.stage.floor)
     }
 
     pub fn time(&self) -> f64 {

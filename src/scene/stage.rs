@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DVec3};
 
 use super::Cast;
-use crate::eval::{CompiledRig, find_anchor, is_carrier, path_of, sample_poses};
-use crate::math::{Bounds, largest_scale};
+use super::floor::FloorSurvey;
+use super::strays::framed_nodes;
+use crate::eval::{CompiledRig, find_anchor, path_of, sample_poses};
+use crate::math::{Bounds, largest_scale, quantile};
 use crate::rig::{Edits, Rig, Role, Shape, Side};
 
 /// All in the world's axes and metres.
@@ -32,7 +34,8 @@ pub struct Stage {
     path: Vec<DVec3>,
     seconds: f64,
     node_radius: f64,
-    is_skinned: bool,
+    /// For each node, whether its origin counts toward the bounds.
+    is_framed: Vec<bool>,
     /// How far morph targets take the boxes of some nodes' meshes outward, on each side.
     swells: BTreeMap<usize, Bounds>,
 }
@@ -43,11 +46,12 @@ impl Stage {
         let poses = sample_poses(rig, cast.clip.as_deref());
         let anchor = find_anchor(rig, &poses);
         let seconds = cast.clip.as_ref().map_or(0.0, |clip| clip.seconds);
+        let (first_worlds, mut floor) = (compiled.worlds(&poses[0], root), FloorSurvey::new(cast, anchor));
         let mut stage = Self {
             anchor,
             size: 0.0,
             floor: 0.0,
-            front: front(rig, &compiled.worlds(&poses[0], root)),
+            front: front(rig, &first_worlds),
             samples: Vec::new(),
             sweep: Bounds::EMPTY,
             margin: 0.0,
@@ -55,7 +59,7 @@ impl Stage {
             path: ground_track(cast, anchor),
             seconds,
             node_radius: 0.0,
-            is_skinned: rig.shapes().any(Shape::is_skinned),
+            is_framed: framed_nodes(rig, anchor, &first_worlds),
             swells: swells(rig, &poses, |pose| compiled.worlds(pose, root)),
         };
         for (index, pose) in poses.iter().enumerate() {
@@ -70,19 +74,11 @@ impl Stage {
                 .for_each(|(scale, world)| *scale = scale.max(largest_scale(world.matrix3)));
             stage.sweep = stage.sweep.union(bounds.shifted(-stage.travel(time)));
             stage.samples.push((time, bounds));
+            floor.add_pose(&worlds, bounds);
         }
-        let ranked = |measure: fn(&Bounds) -> f64, share: f64| {
-            let mut values: Vec<f64> = stage.samples.iter().map(|(_, bounds)| measure(bounds)).collect();
-            values.sort_by(f64::total_cmp);
-            values[(values.len() as f64 * share) as usize]
-        };
-        let (size, lowest) = (ranked(|bounds| bounds.size().max_element(), 0.7), ranked(|bounds| bounds.min.z, 0.2));
+        let size = quantile(stage.samples.iter().map(|(_, bounds)| bounds.size().max_element()), 0.7);
         stage.size = if size > 0.0 && size.is_finite() { size } else { cast.placement.unit };
-        // A built rig stands where its maker put it. Captured motion often has no true floor, so one is put under it.
-        let headroom = if rig.has_shapes() { 2.0 } else { 0.06 };
-        if lowest.is_finite() && !(-0.02..headroom).contains(&(lowest / stage.size)) {
-            stage.floor = lowest;
-        }
+        stage.floor = floor.height(stage.size);
         // Bones and axes reach a little past their nodes.
         stage.margin += 0.06 * stage.size;
         stage.node_radius = if rig.has_shapes() { 0.0 } else { 0.02 * stage.size };
@@ -138,10 +134,7 @@ impl Stage {
         world: DAffine3,
         worlds: &'a [DAffine3],
     ) -> impl Iterator<Item = Bounds> + use<'a> {
-        // Skinned characters come with bare markers at the origin, which would hold the camera back as they walk off.
-        let is_stray = self.is_skinned && rig.nodes()[node].parent.is_none() && rig.subtree(node).len() == 1;
-        let origin = (!is_stray && !is_carrier(rig, self.anchor, node))
-            .then_some(Bounds::around(world.translation, DVec3::splat(self.node_radius)));
+        let origin = self.is_framed[node].then_some(Bounds::around(world.translation, DVec3::splat(self.node_radius)));
         let shapes = rig.nodes()[node].shapes.iter().filter(|shape| shape.role != Role::Collision);
         let swell = self.swells.get(&node).copied().unwrap_or(Bounds::of([DVec3::ZERO]));
         let boxes = shapes.map(move |shape| shape.bounds(world, worlds)).filter(|bounds| !bounds.is_empty());
@@ -174,7 +167,7 @@ fn swells(rig: &Rig, poses: &[Vec<f64>], worlds: impl Fn(&[f64]) -> Vec<DAffine3
 
 /// From the line between the left and the right limbs. A figure with none faces −Y, as a Y-up file's +z does.
 fn front(rig: &Rig, worlds: &[DAffine3]) -> f64 {
-    let sides: Vec<Option<Side>> = rig.nodes().iter().take(2000).map(|node| Side::of_name(&node.name)).collect();
+    let sides: Vec<Option<Side>> = rig.nodes().iter().take(2000).map(|node| Side::of_name(node.part_name())).collect();
     let middle = |side: Side| {
         // Hands and feet cross over, so only the joints near the base of a limb count.
         let is_base =

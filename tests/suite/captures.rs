@@ -119,7 +119,7 @@ fn the_command_for_many_files_keeps_what_they_were_opened_with() {
     panels.interface().requests.push(Request::OpenAll(vec![folder.path("all")]));
     panels.serve_until(|panels| panels.editor().many().is_some());
     let overrides = &mut panels.editor().gallery_mut().unwrap().overrides;
-    (overrides.up, overrides.unit) = (Some(skelview::math::Axis::X), Some(0.02));
+    (overrides.placement.up, overrides.placement.unit) = (Some(skelview::math::Axis::X), Some(0.02));
     overrides.options.arguments.insert("size".into(), "3".into());
     panels.click("File");
     assert_mentions(&panels.copied_by("Copy command line"), &["--up x", "--unit 0.02", "size:=3"]);

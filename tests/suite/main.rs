@@ -14,6 +14,7 @@ mod fbx;
 mod figures;
 mod films;
 mod flatten;
+mod floor;
 mod gallery;
 mod gltf;
 mod guesses;

@@ -9,7 +9,7 @@ use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 pub use input::Input;
-pub use options::{PoseOptions, ViewOptions};
+pub use options::{PlacementOptions, PoseOptions, ViewOptions};
 
 /// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
 #[derive(Debug, Parser)]
@@ -100,6 +100,8 @@ pub struct InfoArgs {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub placement: PlacementOptions,
     #[command(flatten)]
     pub pose: PoseOptions,
 }

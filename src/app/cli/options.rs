@@ -59,6 +59,19 @@ impl PoseOptions {
 }
 
 #[derive(Debug, Clone, Args)]
+pub struct PlacementOptions {
+    /// The file's up axis
+    #[arg(long, value_name = "x|y|z")]
+    pub up: Option<String>,
+    /// The length of one unit of the file
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
+    pub unit: Option<String>,
+    /// The floor's height in the world; `feet` puts it under the figure [default: 0, unless the figure is far from that]
+    #[arg(long, value_name = "METRES|feet", allow_hyphen_values = true)]
+    pub floor: Option<String>,
+}
+
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "View options (what is not given is chosen to fit the figure)")]
 pub struct ViewOptions {
     /// The camera's angle in the XY plane, from +X
@@ -88,12 +101,8 @@ pub struct ViewOptions {
     /// The size of the picture or window [default: 1280x720]
     #[arg(long, value_name = "WxH")]
     pub size: Option<String>,
-    /// The file's up axis
-    #[arg(long, value_name = "x|y|z")]
-    pub up: Option<String>,
-    /// The length of one unit of the file
-    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
-    pub unit: Option<String>,
+    #[command(flatten)]
+    pub placement: PlacementOptions,
     /// The colour behind the figure
     #[arg(long, value_name = "#rrggbb|white|transparent")]
     pub background: Option<String>,

@@ -9,7 +9,6 @@ use super::loading::Loaded;
 use super::{Files, Finished, News};
 use crate::editor::Editor;
 use crate::formats::{self, Listings, Progress};
-use crate::rig::Placement;
 use crate::scene::{Gallery, Member, Overrides, Slot};
 use crate::ui::Interface;
 
@@ -17,8 +16,7 @@ impl Overrides {
     pub fn load(&self, path: &std::path::Path, listings: &Listings) -> crate::Result<Member> {
         let mut asset = formats::open_among(path, &self.options, &Progress::default(), listings)?;
         asset.decode_textures();
-        asset.placement =
-            Placement { up: self.up.unwrap_or(asset.placement.up), unit: self.unit.unwrap_or(asset.placement.unit) };
+        asset.placement = asset.placement.overridden(self.placement);
         Ok(Member::new(asset))
     }
 }

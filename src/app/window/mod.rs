@@ -129,7 +129,7 @@ fn opening_editor(args: &WindowArgs, settings: &ViewSettings, progress: &Progres
         (editor.playback.time, editor.playback.playing) = (time, false);
     }
     editor.load_pose(setup.edits, args.pose.pose_file.clone());
-    editor.placement = settings.placement(editor.placement);
+    editor.placement = editor.placement.overridden(settings.placement);
     (editor.figures, editor.background) = (settings.figures, settings.background);
     editor.layers = settings.layers.unwrap_or(editor.layers);
     editor.update_scene();

@@ -153,8 +153,7 @@ impl<'a> Retarget<'a> {
     fn best_up(&self, guess: Axis) -> Axis {
         let (bones, start) = (self.bones(), &self.source.moments[0]);
         let fit = |up: &Axis| {
-            let turn =
-                Placement { up: *up, unit: 1.0 }.world_from_file().matrix3 * axes(self.source.root.matrix3).transpose();
+            let turn = Placement::new(*up, 1.0).world_from_file().matrix3 * axes(self.source.root.matrix3).transpose();
             let agreement = |bone: &Bone| {
                 let theirs = start[bone.theirs[1]].translation - start[bone.theirs[0]].translation;
                 (turn * theirs).normalize_or_zero().dot(self.vectors(bone)[1].normalize())

@@ -48,7 +48,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     }
     let unit = Some(scene.settings.unit_meters).filter(|unit| unit.is_normal() && *unit > 0.0).unwrap_or(0.01);
     let rig = hierarchy.builder.build_imported(AngleUnit::Degrees)?;
-    Ok(Asset::new(Format::Fbx, rig, clips, Placement { up, unit }))
+    Ok(Asset::new(Format::Fbx, rig, clips, Placement::new(up, unit)))
 }
 
 #[derive(Clone, Copy, PartialEq)]

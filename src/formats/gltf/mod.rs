@@ -70,7 +70,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         .map(|(json, name)| animations::read_clip(&data, json, name, &hierarchy.targets, context));
     let clips = clips.collect::<Result<Vec<Clip>>>()?;
     let rig = super::meshes::size_placeholders(hierarchy.builder).build_imported(AngleUnit::Degrees)?;
-    Ok(Asset::new(Format::Gltf, rig, clips, Placement { up: Axis::Y, unit: 1.0 }))
+    Ok(Asset::new(Format::Gltf, rig, clips, Placement::new(Axis::Y, 1.0)))
 }
 
 fn note_unread(root: &Json, context: &mut Context) {

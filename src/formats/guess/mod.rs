@@ -68,5 +68,5 @@ pub fn guess_placement(rig: &Rig, clip: Option<&Clip>) -> Placement {
     let up = person::up_axis(&figure, &tips).unwrap_or_else(|| creature::up_axis(&figure, &tips));
     let misfit = |unit: &f64| (figure.size * unit / STATURE).ln().abs();
     let unit = Placement::UNITS.map(|(unit, _)| unit).into_iter().min_by(|a, b| misfit(a).total_cmp(&misfit(b)));
-    Placement { up, unit: unit.unwrap_or(1.0) }
+    Placement::new(up, unit.unwrap_or(1.0))
 }

@@ -32,8 +32,7 @@ pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     }
     let up =
         root.optional("up", |up| Axis::from_name(up.text()?).ok_or_else(|| up.expected("\"x\", \"y\" or \"z\"")))?;
-    let placement =
-        Placement { up: up.unwrap_or(Axis::Y), unit: root.optional("unit", Field::positive)?.unwrap_or(1.0) };
+    let placement = Placement::new(up.unwrap_or(Axis::Y), root.optional("unit", Field::positive)?.unwrap_or(1.0));
 
     let (rig, origins) = Library::read(root, folder_of(path), context)?.expand()?;
     let clips = read_clips(root, &rig, context)?;

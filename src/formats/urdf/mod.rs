@@ -91,7 +91,7 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
         Culprit::Node(link) => links[link].error(error.message),
         Culprit::Joint(joint) => joints[joint].error(error.message),
     })?;
-    let asset = Asset::new(Format::Urdf, rig, Vec::new(), Placement { up: Axis::Z, unit: 1.0 });
+    let asset = Asset::new(Format::Urdf, rig, Vec::new(), Placement::new(Axis::Z, 1.0));
     Ok(Asset { arguments, has_y_up_meshes: !visuals.y_up_meshes.is_empty(), ..asset })
 }
 

@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, dvec3};
 use rayon::prelude::*;
 
 use super::{Cast, DrawList, Framing, Layer, Layers, Part, Placing, SELECTION_COLOR, Scene, Setting};
-use crate::math::{Axis, Bounds, Camera, Ray};
-use crate::rig::{Asset, Edits, OpenOptions};
+use crate::math::{Bounds, Camera, Ray};
+use crate::rig::{Asset, Edits, OpenOptions, PlacementOverrides};
 
 /// In metres. A figure far from a person's size is scaled to it.
 const FIGURE_SIZE: f64 = 1.7;
@@ -81,8 +81,7 @@ impl Entry {
 #[derive(Debug, Clone, Default)]
 pub struct Overrides {
     pub options: OpenOptions,
-    pub up: Option<Axis>,
-    pub unit: Option<f64>,
+    pub placement: PlacementOverrides,
 }
 
 pub struct Gallery {

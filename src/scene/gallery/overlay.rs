@@ -3,7 +3,7 @@
 use super::{Gallery, Member, Slot};
 use crate::eval::{is_carrier, match_nodes, path_of};
 use crate::math::Bounds;
-use crate::rig::Edits;
+use crate::rig::{Edits, Floor};
 use crate::scene::{Layers, Placing, Scene};
 
 /// Each shows on a dark and on a light ground.
@@ -44,11 +44,10 @@ impl Gallery {
             let start = path_of(&cast.rig, clip, &Edits::new(), stage.anchor, [0.0].into_iter())[0];
             cast.placement.world_from_file().transform_point3(start)
         });
-        // A floor is only a guess, so clips whose floors nearly agree keep their true heights.
-        let shared = self
-            .reference()
-            .map(|first| first.scene.stage().floor)
-            .filter(|floor| (floor - stage.floor).abs() < 0.15 * stage.size);
+        // A floor that has been moved is only a guess, so clips whose floors nearly agree keep their true heights.
+        let shared = self.reference().map(|first| first.scene.stage().floor).filter(|floor| {
+            (floor - stage.floor).abs() < 0.15 * stage.size && cast.placement.floor == Floor::Automatic
+        });
         // A size that is far out is a matter of units, and would hide the others.
         let scale = self
             .reference()

@@ -75,7 +75,7 @@ impl Product<'_> {
 pub fn add_chain(rig: &Rig, node: usize, pose: &[f64], placement: Placement, chain: &mut Vec<Trs>) {
     let mut product = Product { done: chain, last: Trs::IDENTITY, is_uneven: false };
     if rig.nodes()[node].parent.is_none() {
-        let turn = |up| nearest_rotation(Placement { up: up, unit: 1.0 }.world_from_file().matrix3);
+        let turn = |up| nearest_rotation(Placement::new(up, 1.0).world_from_file().matrix3);
         product.turn(turn(crate::math::Axis::Y).inverse() * turn(placement.up));
     }
     for step in &rig.nodes()[node].steps {

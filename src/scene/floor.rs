@@ -1,0 +1,112 @@
+//! The height at which the ground is drawn. It stays at 0 if it can, so that a sunk or floating figure looks it.
+
+use glam::DAffine3;
+
+use super::Cast;
+use crate::eval::nodes_of_body;
+use crate::math::{Bounds, quantile};
+use crate::rig::{Clip, Drive, Floor, JointKind, Note, NoteKind, Rig, Role, Step};
+use crate::words::number;
+
+/// The usual lowest point is the one that this share of the clip's poses go below.
+const USUAL_SHARE: f64 = 0.2;
+/// A clip whose usual lowest point is farther from 0, as a share of its height, was not made to stand there.
+const FARTHEST_FROM_FLOOR: f64 = 0.25;
+/// As shares of its size: how far a still model may sink, and how high one that has shapes may hang.
+pub const DEEPEST_SINKING: f64 = 0.02;
+const HIGHEST_MOUNTING: f64 = 2.0;
+
+/// The boxes around a figure in some poses of its clip.
+pub(super) struct FloorSurvey<'a> {
+    cast: &'a Cast,
+    anchor: usize,
+    /// For a person, which nodes are no props.
+    is_body: Option<Vec<bool>>,
+    whole: Vec<Bounds>,
+    body: Vec<Bounds>,
+}
+
+impl<'a> FloorSurvey<'a> {
+    pub fn new(cast: &'a Cast, anchor: usize) -> Self {
+        Self { cast, anchor, is_body: nodes_of_body(&cast.rig), whole: Vec::new(), body: Vec::new() }
+    }
+
+    pub fn add_pose(&mut self, worlds: &[DAffine3], whole: Bounds) {
+        self.whole.push(whole);
+        self.body.push(self.is_body.as_ref().map_or(whole, |is_body| body_bounds(&self.cast.rig, is_body, worlds)));
+    }
+
+    /// `size` is the figure's usual longest side.
+    pub fn height(&self, size: f64) -> f64 {
+        let lowest = |boxes: &[Bounds]| quantile(boxes.iter().map(|bounds| bounds.min.z), USUAL_SHARE);
+        // A prop may hang through the floor, and a horse holds its rider above it, so either one may be what stands.
+        let (feet, bottom) = (lowest(&self.body), lowest(&self.whole));
+        let usual = self.usual_heights(size);
+        let height = match self.cast.placement.floor {
+            Floor::At(height) => height,
+            Floor::Automatic if usual.contains(&feet) || usual.contains(&bottom) => 0.0,
+            Floor::Automatic | Floor::UnderFeet => feet,
+        };
+        if height.is_finite() { height } else { 0.0 }
+    }
+
+    /// The heights of the lowest point for which the floor stays at 0.
+    fn usual_heights(&self, size: f64) -> std::ops::RangeInclusive<f64> {
+        let rig = &*self.cast.rig;
+        // A person is as tall lying down.
+        let height_of =
+            |bounds: &Bounds| if self.is_body.is_some() { bounds.size().max_element() } else { bounds.size().z };
+        let farthest = FARTHEST_FROM_FLOOR * quantile(self.body.iter().map(height_of), 1.0 - USUAL_SHARE);
+        if self.cast.clip.as_deref().is_some_and(|clip| places_figure(rig, clip, self.anchor)) {
+            return -farthest..=farthest;
+        }
+        -DEEPEST_SINKING * size..=if rig.has_shapes() { HIGHEST_MOUNTING * size } else { farthest }
+    }
+}
+
+/// False for a clip that only turns the joints of a fixed model, and so says nothing of its height.
+fn places_figure(rig: &Rig, clip: &Clip, anchor: usize) -> bool {
+    let is_free = |step: &Step| matches!(step, Step::Driven(Drive::Position { .. }));
+    let slides = clip.tracks.iter().map(|track| track.joints().start);
+    let mut owners = slides.filter(|&joint| rig.joints()[joint].kind == JointKind::Slide).map(|joint| rig.owner(joint));
+    owners.any(|node| rig.subtree(node).contains(&anchor) || rig.nodes()[node].steps.iter().any(is_free))
+}
+
+/// Around the nodes of the body, their shapes, and the parts of skins that follow them.
+fn body_bounds(rig: &Rig, is_body: &[bool], worlds: &[DAffine3]) -> Bounds {
+    let mut bounds = Bounds::EMPTY;
+    for (index, node) in rig.nodes().iter().enumerate() {
+        if is_body[index] {
+            bounds = bounds.union(Bounds::of([worlds[index].translation]));
+        }
+        for shape in node.shapes.iter().filter(|shape| shape.role == Role::Visual) {
+            if let Some(instance) = shape.mesh().filter(|_| shape.is_skinned()) {
+                let outliers = instance.mesh.outliers().filter(|vertex| vertex.weights[0] > 0);
+                let own = outliers.filter(|vertex| is_body[instance.skin[usize::from(vertex.bones[0])].node]);
+                bounds = bounds.union(Bounds::of(own.map(|vertex| instance.place(vertex, DAffine3::IDENTITY, worlds))));
+            } else if is_body[index] {
+                bounds = bounds.union(shape.bounds(worlds[index], worlds));
+            }
+        }
+    }
+    bounds
+}
+
+/// "0.83 m below 0"
+pub fn height_in_words(height: f64) -> String {
+    let decimals = (2.0 - height.abs().log10()).clamp(2.0, 9.0) as usize;
+    format!("{} m {} 0", number(height.abs(), decimals), if height < 0.0 { "below" } else { "above" })
+}
+
+/// For the load report, if the floor is not at 0.
+pub(super) fn note(choice: Floor, height: f64) -> Option<Note> {
+    let place = height_in_words(height);
+    let text = match choice {
+        _ if height == 0.0 => return None,
+        Floor::Automatic => {
+            format!("The figure does not stand at height 0, so the floor is moved under it, to {place}.")
+        }
+        Floor::UnderFeet | Floor::At(_) => format!("As asked, the floor is moved to {place}."),
+    };
+    Some(Note::new(NoteKind::Guess, text))
+}

@@ -1,0 +1,59 @@
+//! Which nodes a picture of a figure must hold. Cameras, targets and markers can stand far from all that is drawn.
+
+use glam::DAffine3;
+
+use crate::eval::is_carrier;
+use crate::math::Bounds;
+use crate::rig::{Drive, Node, Rig, Role, Shape, Step};
+
+/// So many bare nodes together are a skeleton, however far they are from the file's shapes.
+const SMALLEST_SKELETON: usize = 6;
+
+/// For each node, whether its origin counts toward the figure's bounds.
+pub fn framed_nodes(rig: &Rig, anchor: usize, worlds: &[DAffine3]) -> Vec<bool> {
+    let (is_far, is_skinned) = (far_nodes(rig, worlds), rig.shapes().any(Shape::is_skinned));
+    let is_framed = |node: usize| {
+        // Skinned characters come with bare markers at the origin, which would hold the camera back as they walk off.
+        let is_marker = is_skinned && rig.nodes()[node].parent.is_none() && rig.subtree(node).len() == 1;
+        !is_marker && !is_far[node] && !is_carrier(rig, anchor, node)
+    };
+    (0..worlds.len()).map(is_framed).collect()
+}
+
+/// The nodes that are farther from the shapes than those are large, unless they are part of the figure.
+fn far_nodes(rig: &Rig, worlds: &[DAffine3]) -> Vec<bool> {
+    let none = || vec![false; worlds.len()];
+    let mut drawn = Bounds::EMPTY;
+    for (node, &world) in rig.nodes().iter().zip(worlds) {
+        for shape in node.shapes.iter().filter(|shape| shape.role != Role::Collision) {
+            drawn = drawn.union(shape.bounds(world, worlds));
+        }
+    }
+    if drawn.is_empty() {
+        return none();
+    }
+    let near = drawn.padded(drawn.size().max_element());
+    let (mut is_far, mut group_sizes) = (none(), vec![0; worlds.len()]);
+    for (index, node) in rig.nodes().iter().enumerate().rev() {
+        let place = worlds[index].translation;
+        is_far[index] = place.cmplt(near.min).any() || place.cmpgt(near.max).any();
+        if !is_far[index] {
+            continue;
+        }
+        group_sizes[index] += usize::from(!node.is_helper);
+        if group_sizes[index] >= SMALLEST_SKELETON || is_meant_to_be_seen(node) {
+            return none();
+        }
+        if let Some(parent) = node.parent {
+            group_sizes[parent] += group_sizes[index];
+        }
+    }
+    is_far
+}
+
+/// An imported scene brings whatever its editor held, as nodes that are free to move. Any other node was written on
+/// purpose, and belongs in the picture unless it stands for a camera.
+fn is_meant_to_be_seen(node: &Node) -> bool {
+    let is_imported = node.steps.iter().any(|step| matches!(step, Step::Driven(Drive::Position { .. })));
+    !is_imported && !node.is_helper && !node.name.to_lowercase().contains("camera")
+}
