@@ -11,7 +11,7 @@ use crate::error::bail;
 use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
 use crate::formats::{Progress, Take};
 use crate::math::View;
-use crate::rig::{Asset, Clip, Edits, NoteKind};
+use crate::rig::{Asset, Clip, Edits, NoteKind, OpenOptions, TextFile};
 use crate::scene::{Cast, Scene, Setting};
 use crate::words::number;
 use crate::{Error, Result, formats, limits};
@@ -23,19 +23,21 @@ pub struct Setup {
     /// Set only if a frame or a time was given.
     pub time: Option<f64>,
     pub edits: Edits,
+    pub pose_file: Option<TextFile>,
     holds_last: bool,
 }
 
 impl Setup {
     pub fn new(input: &Input, options: &PoseOptions) -> Result<Self> {
-        Self::with_progress(input, options, &Progress::default())
+        Self::opened_with(input, &input.options()?, options, &Progress::default())
     }
 
-    pub fn with_progress(input: &Input, options: &PoseOptions, progress: &Progress) -> Result<Self> {
+    /// `open` takes the place of the input's own options.
+    pub fn opened_with(input: &Input, open: &OpenOptions, options: &PoseOptions, progress: &Progress) -> Result<Self> {
         let asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
             ([], Some(name)) => formats::example(name)?,
-            ([], None) if input.options()?.arguments.is_empty() => formats::example("humanoid")?,
-            ([path], _) => formats::open_with(path, &input.options()?, progress)?,
+            ([], None) if open.arguments.is_empty() => formats::example("humanoid")?,
+            ([path], _) => formats::open_with(path, open, progress)?,
             (files, _) => bail!("this takes one file, not {}", files.len()),
         };
         Self::of_asset(asset, options)
@@ -52,6 +54,7 @@ impl Setup {
             clip: asset.default_clip().filter(|_| !options.rest),
             time: None,
             edits: Edits::new(),
+            pose_file: None,
             holds_last: options.holds_last,
             asset,
         };
@@ -80,7 +83,8 @@ impl Setup {
 
         let rig = &self.asset.rig;
         if let Some(path) = &options.pose_file {
-            self.edits = formats::read_pose(path, rig)?;
+            let (edits, file) = formats::read_pose(path, rig)?;
+            (self.edits, self.pose_file) = (edits, Some(file));
         }
         for setting in &options.set {
             let malformed = || Error::new(format!("--set takes JOINT=VALUE, not `{setting}`"));

@@ -7,7 +7,7 @@ use super::history::History;
 use super::{Editor, Playback};
 use crate::Result;
 use crate::formats::{RigEdit, clips_text, edit_rig};
-use crate::rig::{Asset, Clip, Edits, Motion, Rig, RigSource};
+use crate::rig::{Asset, Clip, Edits, Placement, Rig, RigSource, TextFile};
 use crate::scene::{Framing, Layers};
 
 #[derive(Debug, Clone)]
@@ -34,9 +34,10 @@ pub(super) struct Saved {
     /// Grows whenever another program changes the rig's file.
     pub disk_version: u64,
     pub clips_text: Arc<str>,
-    pub clips_path: Option<PathBuf>,
+    /// Where the keys were last saved.
+    pub clips_file: Option<TextFile>,
     pub rig_path: Option<PathBuf>,
-    pub pose_path: Option<PathBuf>,
+    pub pose_file: Option<TextFile>,
 }
 
 fn own_clips_text(asset: &Asset) -> Arc<str> {
@@ -77,6 +78,19 @@ impl Document {
 
     pub fn has_unsaved_clips(&self) -> bool {
         !self.clips_text.is_empty() && self.clips_text != self.saved.clips_text
+    }
+
+    /// Where the keys were last saved, or else the one clip file that they all came from.
+    pub fn clips_file(&self) -> Option<TextFile> {
+        let (asset, borrowed) = (&self.asset, &self.asset.clips[..self.asset.borrowed_clips]);
+        let keyed = borrowed.iter().filter(|clip| clip.keyframes.is_some());
+        let source = || {
+            let path = keyed.clone().next()?.file.as_deref()?;
+            let file = asset.motion_files.iter().find(|file| file.path == path)?;
+            let text = file.text.clone().filter(|_| keyed.clone().all(|clip| clip.file.as_deref() == Some(path)))?;
+            Some(TextFile { path: path.to_owned(), text })
+        };
+        self.saved.clips_file.clone().or_else(source)
     }
 
     pub fn is_unsaved(&self) -> bool {
@@ -154,20 +168,28 @@ impl Editor {
         let (before, disk_version) = (self.document.clone(), self.document.saved.disk_version);
         let after = Document { disk_version, ..before.revised(asset.clone(), false) };
         if !drops_work {
-            // The change is not the user's, so undo passes over it. States that shared a rig and clips still do.
-            let mut last = (before.asset.clone(), after.clone());
-            self.history.rewrite(|state| {
-                if state.opening == before.opening && Arc::ptr_eq(&state.asset.rig, &before.asset.rig) {
-                    if !Arc::ptr_eq(&state.asset, &last.0) {
-                        last = (state.asset.clone(), state.revised(asset.clone(), false));
-                    }
-                    let clips_text = last.1.clips_text.clone();
-                    *state = Document { disk_version, clips_text, ..state.posed_on(last.1.asset.clone(), false) };
-                }
-            });
+            self.pass_over(&after, |state| Document { disk_version, ..state.revised(asset.clone(), false) });
         }
         self.show(after);
         self.end_gesture();
+    }
+
+    /// Makes a change that is not the user's to every state of the open rig, so that undo passes over it. `after` is
+    /// the present state with that change. States that shared a rig and clips still do.
+    pub(super) fn pass_over(&mut self, after: &Document, change: impl Fn(&Document) -> Document) {
+        let before = &self.document;
+        let mut last = (before.asset.clone(), after.clone());
+        self.history.rewrite(|state| {
+            if state.opening != before.opening || !Arc::ptr_eq(&state.asset.rig, &before.asset.rig) {
+                return;
+            }
+            if !Arc::ptr_eq(&state.asset, &last.0) {
+                let is_present = Arc::ptr_eq(&state.asset, &before.asset);
+                last = (state.asset.clone(), if is_present { after.clone() } else { change(state) });
+            }
+            let Document { asset, clips_text, disk_version, .. } = last.1.clone();
+            *state = Document { disk_version, clips_text, ..state.posed_on(asset, false) };
+        });
     }
 
     /// Changes a node of a rig file. If the result would not be a valid rig, nothing changes.
@@ -178,17 +200,6 @@ impl Editor {
         self.show(self.document.revised(asset, only_renames));
         self.selection = in_hand.and_then(|name| self.rig().find_node(&name));
         Ok(())
-    }
-
-    /// Puts clips from another file first, and plays the first of them.
-    pub fn add_motion(&mut self, motion: Motion) {
-        let (asset, were_saved) = (self.asset().clone().with_motion(motion), !self.has_unsaved_clips());
-        self.document.set_asset(Arc::new(asset));
-        if were_saved {
-            self.mark_clips_saved(None);
-        }
-        self.choose_clip(self.asset().default_clip());
-        self.update_scene();
     }
 
     pub(super) fn show(&mut self, document: Document) {
@@ -232,7 +243,7 @@ impl Editor {
                 .min(self.clip().map_or(0.0, |clip| seconds.max(self.last_frame() as f64 / clip.fps)));
             self.playback.playing &= seconds > 0.0;
             if old.placement != new.placement {
-                self.placement = new.placement;
+                self.placement = Placement { floor: self.placement.floor, ..new.placement };
             }
             if old.rig.has_shapes() != new.rig.has_shapes() {
                 self.layers = Layers::usual(&new.rig);
@@ -243,7 +254,8 @@ impl Editor {
 
     /// Makes all changes since the last call one step of undo.
     pub fn end_gesture(&mut self) {
-        self.history.commit(&self.document);
+        // The last state of a file that was left is all that holds the work on it.
+        self.history.commit(&self.document, |state, next| state.opening != next.opening && state.is_unsaved());
         self.hand.pinned_at = None;
     }
 

@@ -14,8 +14,9 @@ impl<T: Clone + PartialEq> History<T> {
         Self { states: vec![state], current: 0, moves: 0 }
     }
 
-    /// Adds a step if `state` differs from the current one.
-    pub fn commit(&mut self, state: &T) {
+    /// Adds a step if `state` differs from the current one. Old steps are dropped, but never one that `must_stay`,
+    /// which is also given the state that came after it.
+    pub fn commit(&mut self, state: &T, must_stay: impl Fn(&T, &T) -> bool) {
         if self.states[self.current] == *state {
             // Equal states may still differ in what is not undone, such as having been saved.
             return self.states[self.current].clone_from(state);
@@ -23,7 +24,11 @@ impl<T: Clone + PartialEq> History<T> {
         self.moves += 1;
         self.states.truncate(self.current + 1);
         self.states.push(state.clone());
-        self.states.drain(..self.states.len().saturating_sub(MAX_STEPS));
+        let oldest_to_go = (0..self.states.len().saturating_sub(MAX_STEPS))
+            .find(|&index| !must_stay(&self.states[index], &self.states[index + 1]));
+        if let Some(index) = oldest_to_go {
+            self.states.remove(index);
+        }
         self.current = self.states.len() - 1;
     }
 

@@ -9,6 +9,7 @@ mod hand;
 mod history;
 mod keying;
 mod lab;
+mod motion_files;
 mod playback;
 mod posing;
 mod recovery;

@@ -1,11 +1,10 @@
 //! The user's joint values.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
 use super::Editor;
 use crate::eval::{Mirror, sample_poses};
-use crate::rig::{AngleUnit, Edits, JointKind, Side};
+use crate::rig::{AngleUnit, Edits, JointKind, Side, TextFile};
 use crate::scene::Scene;
 
 impl Editor {
@@ -65,9 +64,9 @@ impl Editor {
     }
 
     /// Takes the values of a pose file or of the command line, which need no saving.
-    pub fn load_pose(&mut self, edits: Edits, path: Option<PathBuf>) {
+    pub fn load_pose(&mut self, edits: Edits, file: Option<TextFile>) {
         self.document.edits = edits;
-        self.mark_pose_saved(path);
+        self.mark_pose_saved(file);
     }
 
     /// The values that reproduce what is on screen: the edits at rest, and every free joint during a clip.

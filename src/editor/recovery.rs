@@ -10,7 +10,7 @@ use super::Editor;
 use super::document::Document;
 use crate::Result;
 use crate::formats;
-use crate::rig::Asset;
+use crate::rig::{Asset, MeshUp, TextFile};
 
 /// The changes to one file, each as the text of a file of its own.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,8 +20,18 @@ pub struct Work {
     pub is_example: bool,
     pub arguments: BTreeMap<String, String>,
     pub packages: BTreeMap<String, PathBuf>,
+    #[serde(default)]
+    pub mesh_up: Option<MeshUp>,
     pub motion_files: Vec<PathBuf>,
     pub rig: Option<String>,
+    /// The text on disk that `rig` was made from. With none, saving asks before it replaces the file.
+    #[serde(default)]
+    pub rig_on_disk: Option<String>,
+    /// Where the pose and the keys were last read or saved.
+    #[serde(default)]
+    pub pose_file: Option<TextFile>,
+    #[serde(default)]
+    pub clips_file: Option<TextFile>,
     pub pose: String,
     pub clips: String,
     /// The clip that was showing, and the time in it.
@@ -32,11 +42,17 @@ impl Work {
     fn of(document: &Document, moment: Option<(String, f64)>) -> Self {
         let (asset, file) = (&document.asset, document.saved.rig_path.as_ref());
         let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone());
+        let located = |file: TextFile| TextFile { path: absolute(&file.path), ..file };
+        let is_from_disk = document.has_unsaved_rig() && document.disk_version == document.saved.disk_version;
         Self {
+            rig_on_disk: document.saved.source.as_ref().filter(|_| is_from_disk).map(|source| source.text.clone()),
+            pose_file: document.saved.pose_file.clone().map(located),
+            clips_file: document.clips_file().map(located),
             path: file.map_or(asset.path.clone(), absolute),
             is_example: file.is_none(),
             arguments: asset.options.arguments.clone(),
             packages: asset.options.packages.iter().map(|(name, folder)| (name.clone(), absolute(folder))).collect(),
+            mesh_up: asset.options.mesh_up,
             motion_files: asset.motion_files.iter().map(|file| absolute(&file.path)).collect(),
             rig: asset.source.as_ref().filter(|_| document.has_unsaved_rig()).map(|source| source.text.clone()),
             pose: formats::pose_text(&asset.rig, &document.edits),
@@ -69,6 +85,10 @@ impl Editor {
         let clips = (!work.clips.is_empty()).then(|| formats::read_clips_text(&work.clips, &edited.rig)).transpose()?;
         self.open(on_disk);
         let mut document = Document { edits, ..self.document.clone() };
+        (document.saved.pose_file, document.saved.clips_file) = (work.pose_file.clone(), work.clips_file.clone());
+        if work.rig.is_some() && work.rig_on_disk.as_deref() != self.saved_text() {
+            document.saved.disk_version += 1;
+        }
         document.set_asset(Arc::new(edited.with_clips_first(clips.unwrap_or_default())));
         self.show(document);
         let clip = work.moment.as_ref().and_then(|(name, time)| Some((self.asset().clip_named(name).ok()?, *time)));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Editor;
-use crate::rig::{Asset, Rig, Track};
+use crate::rig::{Asset, Rig, TextFile, Track};
 use crate::scene::Gallery;
 
 impl Editor {
@@ -21,12 +21,13 @@ impl Editor {
         &self.document.clips_text
     }
 
-    pub fn clips_path(&self) -> Option<&PathBuf> {
-        self.document.saved.clips_path.as_ref()
+    /// Where Save puts the keys, if it need not ask.
+    pub fn clips_file(&self) -> Option<TextFile> {
+        self.document.clips_file()
     }
 
-    pub fn mark_clips_saved(&mut self, path: Option<PathBuf>) {
-        (self.document.saved.clips_text, self.document.saved.clips_path) = (self.document.clips_text.clone(), path);
+    pub fn mark_clips_saved(&mut self, file: Option<TextFile>) {
+        (self.document.saved.clips_text, self.document.saved.clips_file) = (self.document.clips_text.clone(), file);
     }
 
     pub fn has_unsaved_work(&self) -> bool {
@@ -79,13 +80,15 @@ impl Editor {
     pub fn input_files(&self) -> Vec<&Path> {
         let mut files = self.gallery().map(Gallery::input_files).unwrap_or_default();
         files.extend(self.asset().input_files());
-        files
-            .extend([self.rig_path(), self.pose_path(), self.clips_path()].into_iter().flatten().map(PathBuf::as_path));
+        files.extend(self.rig_path().map(PathBuf::as_path));
+        let saved = &self.document.saved;
+        files.extend(saved.pose_file.iter().chain(&saved.clips_file).map(|file| &*file.path));
         files
     }
 
-    pub fn pose_path(&self) -> Option<&PathBuf> {
-        self.document.saved.pose_path.as_ref()
+    /// Where Save puts the pose, if it need not ask.
+    pub fn pose_file(&self) -> Option<TextFile> {
+        self.document.saved.pose_file.clone()
     }
 
     /// The rig file's text as it was last read or written.
@@ -117,7 +120,7 @@ impl Editor {
         });
     }
 
-    pub fn mark_pose_saved(&mut self, path: Option<PathBuf>) {
-        (self.document.saved.pose, self.document.saved.pose_path) = (self.document.named_edits(), path);
+    pub fn mark_pose_saved(&mut self, file: Option<TextFile>) {
+        (self.document.saved.pose, self.document.saved.pose_file) = (self.document.named_edits(), file);
     }
 }

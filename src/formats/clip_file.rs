@@ -1,7 +1,6 @@
 //! Keyframed clips, in a rig file or in a file of their own.
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use toml_edit::Value;
@@ -12,6 +11,8 @@ use super::toml_fields::{Field, Source};
 use crate::Result;
 use crate::error::bail;
 use crate::rig::{Clip, Ease, Keyframes, NoteKind, Rig};
+
+pub(super) const USUAL_FPS: f64 = 30.0;
 
 pub fn read_clips_text(text: &str, rig: &Rig) -> Result<Vec<Clip>> {
     read(text, rig, &mut Context::default())
@@ -43,7 +44,7 @@ pub(super) fn read_clips(root: Field, rig: &Rig, context: &mut Context) -> Resul
 }
 
 fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Result<Clip> {
-    let fps = table.optional("fps", Field::positive)?.unwrap_or(30.0);
+    let fps = table.optional("fps", Field::positive)?.unwrap_or(USUAL_FPS);
     let ease = table.optional("ease", |ease| match ease.text()? {
         "smooth" => Ok(Ease::Smooth),
         "linear" => Ok(Ease::Linear),
@@ -99,8 +100,4 @@ pub fn clips_text(rig: &Rig, clips: &[Arc<Clip>]) -> String {
         }
     }
     text
-}
-
-pub fn write_clips(path: &Path, text: &str) -> Result<()> {
-    super::write_toml(path, text, super::Contents::Motion)
 }

@@ -18,14 +18,24 @@ pub fn contents(path: &Path) -> Contents {
 
 /// The same, but a TOML file that is missing or broken is a rig only if it looks like one.
 pub fn meant_contents(path: &Path) -> Contents {
-    let starts_nodes =
-        |line: &str| line.split(['[', ']', '=', ' ', '\t', '"', '\'']).find(|word| !word.is_empty()) == Some("node");
-    let by_looks = |text: &str| match text {
-        _ if text.lines().any(starts_nodes) => Contents::Rig,
-        _ if text.contains("[[clip") => Contents::Motion,
-        _ => Contents::Pose,
+    judged(path, |text| of_toml(text).or_else(|| by_looks(text)).unwrap_or(Contents::Pose))
+}
+
+/// Nothing for a TOML file that is not one of skelview's, whole or broken.
+pub fn known_contents(path: &Path) -> Option<Contents> {
+    let text = files::read_text(path).ok()?;
+    of_toml(&text).or_else(|| by_looks(&text))
+}
+
+const KEYS: [(&str, Contents); 3] = [("node", Contents::Rig), ("joints", Contents::Pose), ("clip", Contents::Motion)];
+
+fn by_looks(text: &str) -> Option<Contents> {
+    let starts_with = |line: &str, key: &str| {
+        line.split(['[', ']', '=', ' ', '\t', '"', '\'']).find(|word| !word.is_empty()) == Some(key)
     };
-    judged(path, |text| of_toml(text).unwrap_or_else(|| by_looks(text)))
+    // A clip's keys have `joints` too.
+    let mut kinds = [KEYS[0], KEYS[2], KEYS[1]].into_iter();
+    kinds.find(|(key, _)| text.lines().any(|line| starts_with(line, key))).map(|(_, kind)| kind)
 }
 
 fn judged(path: &Path, judge_toml: impl Fn(&str) -> Contents) -> Contents {
@@ -43,6 +53,5 @@ fn of_toml(text: &str) -> Option<Contents> {
     }
     let source = toml_fields::Source::new(text);
     let root = source.parse().ok()?;
-    let kinds = [("node", Contents::Rig), ("joints", Contents::Pose), ("clip", Contents::Motion)];
-    kinds.into_iter().find(|(key, _)| root.has_key(key)).map(|(_, kind)| kind)
+    KEYS.into_iter().find(|(key, _)| root.has_key(key)).map(|(_, kind)| kind)
 }

@@ -3,6 +3,7 @@
 mod acclaim;
 mod bvh;
 mod clip_file;
+mod comments;
 mod contents;
 mod context;
 mod examples;
@@ -27,6 +28,7 @@ mod rig_file;
 mod scanner;
 mod text;
 mod toml_fields;
+mod toml_lists;
 mod urdf;
 mod writing;
 mod xacro;
@@ -35,7 +37,8 @@ mod xml;
 use std::io::Write;
 use std::path::Path;
 
-pub use clip_file::{clips_text, read_clips_text, write_clips};
+pub use clip_file::{clips_text, read_clips_text};
+pub use comments::{revised_clips_text, revised_pose_text};
 pub use contents::{Contents, contents, meant_contents};
 pub use examples::{EXAMPLES, Example, example};
 pub use export::{Export, Take};
@@ -43,7 +46,8 @@ pub use files::{extension, read_text as file_text};
 pub use folders::{find_files, short_names};
 pub use listings::Listings;
 pub use motion::{is_motion_for, motion_from, read_motion};
-pub use pose_file::{pose_text, read_pose, read_pose_text, write_pose};
+pub use paths::real_path;
+pub use pose_file::{pose_text, read_pose, read_pose_text};
 pub use progress::Progress;
 pub use rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, edit_rig, optional_keys};
 pub use writing::{abandon_writes, refuse_overwrite, replace_atomically, write_atomically};
@@ -104,18 +108,13 @@ fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset
     read_text(path, &text, context)
 }
 
-pub fn write_rig(path: &Path, asset: &Asset) -> Result<()> {
-    let Some(source) = &asset.source else { bail!("only a rig file can be saved as one") };
-    write_toml(path, &source.text, Contents::Rig)
-}
-
-/// Replaces a file only if it holds the same kind of thing.
-fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
+/// Writes a rig, pose or clip file. It replaces a file only if that holds the same kind of thing.
+pub fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
     let noun = ["a rig", "a pose", "a clip"][kind as usize];
     if files::extension(path) != "toml" {
         return Err(Error::new(format!("the name of {noun} file must end in .toml")).in_file(path));
     }
-    if path.metadata().is_ok_and(|old| old.len() > 0) && contents(path) != kind {
+    if path.metadata().is_ok_and(|old| old.len() > 0) && contents::known_contents(path) != Some(kind) {
         return Err(
             Error::new(format!("this file holds something other than {noun}; choose another name")).in_file(path)
         );

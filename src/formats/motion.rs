@@ -30,7 +30,9 @@ fn read_clips(path: &Path, read: impl FnOnce(&str, &mut Context) -> Result<Vec<C
     let text = context.decode(&bytes);
     let clips = read(&text, &mut context).map_err(|error| context.failure(error))?;
     let (notes, inputs) = context.finish();
-    Ok(Motion { clips, file: MotionFile { path: path.to_owned(), inputs, notes } })
+    let is_clip_file = files::extension(path) == "toml" && super::contents(path) == super::Contents::Motion;
+    let text = is_clip_file.then(|| text.into());
+    Ok(Motion { clips, file: MotionFile { path: path.to_owned(), inputs, notes, text } })
 }
 
 fn read_amc(path: &Path, asset: &Asset) -> Result<Motion> {
@@ -110,5 +112,5 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     let mut inputs = source.inputs.clone();
     // The source's shapes are not taken.
     inputs.outside.retain(|outside| !matches!(outside, OutsideData::Shape(_)));
-    Ok(Motion { clips, file: MotionFile { path: source.path.clone(), inputs, notes: report.into_notes() } })
+    Ok(Motion { clips, file: MotionFile { path: source.path.clone(), inputs, notes: report.into_notes(), text: None } })
 }

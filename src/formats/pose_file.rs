@@ -2,23 +2,22 @@
 
 use std::path::Path;
 
+use super::files;
 use super::toml_fields::{Field, Source};
-use super::{Contents, files};
 use crate::Result;
-use crate::rig::{Edits, Rig};
+use crate::rig::{Edits, Rig, TextFile};
 
-pub fn read_pose(path: &Path, rig: &Rig) -> Result<Edits> {
-    files::read_text(path).and_then(|text| read_pose_text(&text, rig)).map_err(|error| error.in_file(path))
+/// The values, and the file as it was read.
+pub fn read_pose(path: &Path, rig: &Rig) -> Result<(Edits, TextFile)> {
+    let text = files::read_text(path).map_err(|error| error.in_file(path))?;
+    let edits = read_pose_text(&text, rig).map_err(|error| error.in_file(path))?;
+    Ok((edits, TextFile { path: path.to_owned(), text: text.into() }))
 }
 
 pub fn read_pose_text(text: &str, rig: &Rig) -> Result<Edits> {
     let source = Source::new(text);
     let document = source.parse()?;
     joint_values(source.root(&document)?.only(&["version", "joints"])?.need("joints")?, rig)
-}
-
-pub fn write_pose(path: &Path, rig: &Rig, edits: &Edits) -> Result<()> {
-    super::write_toml(path, &pose_text(rig, edits), Contents::Pose)
 }
 
 pub fn pose_text(rig: &Rig, edits: &Edits) -> String {

@@ -27,6 +27,13 @@ impl Inputs {
     }
 }
 
+/// A pose or clip file as it was last read or written, by which a change on disk can be told.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct TextFile {
+    pub path: PathBuf,
+    pub text: std::sync::Arc<str>,
+}
+
 /// Something that a model took from beyond its own folders, and that may be private.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum OutsideData {

@@ -27,7 +27,7 @@ pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};
 pub use clip::{Clip, Table, Track, frame_at};
 pub use curve::{Curve, Ease, Key, Turns};
-pub use inputs::{Inputs, OutsideData};
+pub use inputs::{Inputs, OutsideData, TextFile};
 pub use joint::{AngleUnit, Follows, Joint, JointKind};
 pub use keyframes::Keyframes;
 pub use mesh::{Bone, Displacement, Mesh, MeshInstance, MeshVertex};

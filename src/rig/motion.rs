@@ -17,6 +17,8 @@ pub struct MotionFile {
     pub path: PathBuf,
     pub inputs: Inputs,
     pub notes: Vec<Note>,
+    /// For a clip file, to which changed keys can be saved.
+    pub text: Option<Arc<str>>,
 }
 
 impl Asset {

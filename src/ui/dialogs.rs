@@ -4,7 +4,7 @@ use egui::{Align2, Area, Grid, Id, Key, Modal, RichText, TextEdit, Ui, vec2};
 
 use super::theme::{ERROR, floating_frame};
 use super::widgets::heading;
-use super::{ExportChoice, Interface, Purpose, Request, export_dialog, keys};
+use super::{ArgumentForm, ExportChoice, Interface, Purpose, Request, export_dialog, keys};
 use crate::editor::Editor;
 use crate::ui::theme::legible;
 
@@ -12,6 +12,7 @@ use crate::ui::theme::legible;
 pub enum Dialog {
     Keys,
     Export(ExportChoice),
+    Arguments(ArgumentForm),
     Question {
         /// The first line is the question, and any others are its details.
         text: String,
@@ -85,6 +86,11 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
                 }
                 choices(ui, answers.clone(), way_out)
             }
+            Dialog::Arguments(form) => {
+                let is_entered = ui.input(|input| input.key_pressed(Key::Enter)) && ui.ctx().text_edit_focused();
+                form.show(ui);
+                choices(ui, [("Open", form.request())], "Cancel").or(is_entered.then(|| form.request()))
+            }
             Dialog::Path(purpose, path) => typed_path(ui, *purpose, path),
         }
     });
@@ -139,6 +145,7 @@ fn choices<'a>(ui: &mut Ui, choices: impl IntoIterator<Item = (&'a str, Request)
 
 fn show_notice(ui: &Ui, interface: &mut Interface) {
     const SECONDS_SHOWN: f64 = 5.0;
+    const MOST_EXCERPT_LINES: usize = 2;
     let id = Id::unique("notice");
     let (Some(notice), Some(viewport)) = (&interface.notice, interface.viewport_rect) else {
         return ui.data_mut(|data| data.remove::<(String, f64)>(id));
@@ -165,6 +172,7 @@ fn show_notice(ui: &Ui, interface: &mut Interface) {
             Notice::Failed(text) => {
                 let (cause, excerpt) = text.split_once('\n').unwrap_or((text, ""));
                 ui.label(RichText::new(cause).color(legible(ui.ctx(), ERROR)));
+                let excerpt = excerpt.lines().take(MOST_EXCERPT_LINES).collect::<Vec<_>>().join("\n");
                 if !excerpt.is_empty() {
                     ui.add(egui::Label::new(RichText::new(excerpt).monospace().size(10.5)).extend());
                 }

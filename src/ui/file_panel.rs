@@ -1,51 +1,120 @@
-//! The open file: its up axis and unit, the size of the crowd, and the load report.
+//! The open file: how it enters the world, how it is read, the size of the crowd, and the load report.
 
 use egui::{CollapsingHeader, ComboBox, DragValue, ScrollArea, Ui};
 
 use super::widgets::{cell, heading};
+use super::{ArgumentForm, Dialog, Interface, Request, report};
 use crate::editor::Editor;
 use crate::limits::MAX_CROWD_NODES;
 use crate::math::Axis;
-use crate::rig::Placement;
+use crate::rig::{Floor, MeshUp, OpenOptions, Placement};
+use crate::scene::height_in_words;
 use crate::words::count;
 
-pub fn show(ui: &mut Ui, editor: &mut Editor) {
+pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     CollapsingHeader::new(heading("Scene")).default_open(true).show_unindented(ui, |ui| {
-        let label = |ui: &mut Ui, text| cell(ui, 44.0, |ui| ui.label(text));
-        ui.horizontal(|ui| {
-            label(ui, "Up");
-            for axis in Axis::ALL {
-                let name = axis.name().to_uppercase();
-                ui.selectable_value(&mut editor.placement.up, axis, &name).accessible_name(format!("{name} up"));
-            }
-        });
-        ui.horizontal(|ui| {
-            label(ui, "Unit");
-            let chooser = ComboBox::from_id_salt("unit").selected_text(editor.placement.unit_name()).truncate();
-            let chooser = chooser.width(ui.available_width()).show_ui(ui, |ui| {
-                for (unit, name) in Placement::UNITS {
-                    ui.selectable_value(&mut editor.placement.unit, unit, name);
-                }
-                let other = DragValue::new(&mut editor.placement.unit).range(1e-9..=1e9).speed(0.0).max_decimals(9);
-                ui.add(other.suffix(" m").update_while_editing(false));
-            });
-            chooser.response.accessible_name("Unit");
-        });
-        ui.horizontal(|ui| {
-            label(ui, "Crowd");
-            let most = (MAX_CROWD_NODES / editor.rig().nodes().len()).max(editor.figures);
-            let figures = DragValue::new(&mut editor.figures).range(1..=most).speed(0.3).update_while_editing(false);
-            ui.add(figures).accessible_name("Figures").on_hover_text("Copies of the figure, each at its own time");
-        });
-        let notes = editor.asset().report();
-        if !notes.is_empty() {
-            let title = format!("Load report: {}", count(notes.len(), "note"));
-            CollapsingHeader::new(title).id_salt("report").default_open(true).show_unindented(ui, |ui| {
-                let height = 0.22 * ui.ctx().content_rect().height();
-                ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
-                    super::report::list(ui, notes);
-                });
-            });
+        row(ui, "Up", |ui| up_axis(ui, &mut editor.placement));
+        row(ui, "Unit", |ui| unit(ui, &mut editor.placement));
+        row(ui, "Floor", |ui| floor(ui, editor));
+        if editor.asset().has_y_up_meshes {
+            row(ui, "Mesh", |ui| mesh_up(ui, editor, interface));
         }
+        row(ui, "Crowd", |ui| crowd(ui, editor));
+        let asset = editor.asset();
+        if !asset.arguments.is_empty() && ui.button("Xacro arguments…").clicked() {
+            let form = ArgumentForm::new(&asset.path, asset.options.clone(), &asset.arguments, None);
+            interface.dialog = Some(Dialog::Arguments(form));
+        }
+        load_report(ui, editor);
+    });
+}
+
+fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.horizontal(|ui| {
+        cell(ui, 44.0, |ui| ui.label(label));
+        contents(ui);
+    });
+}
+
+/// A box that fills the rest of its row.
+fn chooser(ui: &mut Ui, name: &str, chosen: &str, choices: impl FnOnce(&mut Ui)) {
+    let chooser = ComboBox::from_id_salt(name).selected_text(chosen).truncate().width(ui.available_width());
+    let chooser = chooser.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
+    chooser.show_ui(ui, choices).response.accessible_name(name);
+}
+
+/// One of a chooser's choices. Its number boxes leave it open, and these close it.
+fn choice<T: PartialEq>(ui: &mut Ui, value: &mut T, own: T, name: &str) {
+    if ui.selectable_value(value, own, name).clicked() {
+        ui.close();
+    }
+}
+
+fn up_axis(ui: &mut Ui, placement: &mut Placement) {
+    for axis in Axis::ALL {
+        let name = axis.name().to_uppercase();
+        ui.selectable_value(&mut placement.up, axis, &name).accessible_name(format!("{name} up"));
+    }
+}
+
+fn unit(ui: &mut Ui, placement: &mut Placement) {
+    chooser(ui, "Unit", &placement.unit_name(), |ui| {
+        for (unit, name) in Placement::UNITS {
+            choice(ui, &mut placement.unit, unit, name);
+        }
+        let other = DragValue::new(&mut placement.unit).range(1e-9..=1e9).speed(0.0).max_decimals(9);
+        ui.add(other.suffix(" m").update_while_editing(false));
+    });
+}
+
+fn floor(ui: &mut Ui, editor: &mut Editor) {
+    let (mut height, size) = (editor.scene().stage().floor, editor.scene().stage().size);
+    let place = if height == 0.0 { "at 0".into() } else { height_in_words(height) };
+    let floor = &mut editor.placement.floor;
+    chooser(ui, "Floor", &place, |ui| {
+        choice(ui, floor, Floor::Automatic, "automatic");
+        choice(ui, floor, Floor::At(0.0), "at height 0");
+        choice(ui, floor, Floor::UnderFeet, "under the figure");
+        let other = DragValue::new(&mut height).range(-1e9..=1e9).speed(0.002 * size).max_decimals(4).suffix(" m");
+        if ui.add(other.update_while_editing(false)).accessible_name("Floor height").changed() {
+            *floor = Floor::At(height);
+        }
+    });
+}
+
+fn mesh_up(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
+    const CHOICES: [(Option<MeshUp>, &str); 3] =
+        [(None, "whichever up fits"), (Some(MeshUp::Y), "Y up, and turned"), (Some(MeshUp::Z), "Z up already")];
+    let (asset, mut mesh_up) = (editor.asset(), editor.asset().options.mesh_up);
+    let chosen = CHOICES.iter().find(|own| own.0 == mesh_up).map_or("", |own| own.1);
+    chooser(ui, "Mesh up", chosen, |ui| {
+        for (up, name) in CHOICES {
+            choice(ui, &mut mesh_up, up, name);
+        }
+    });
+    if mesh_up != asset.options.mesh_up {
+        interface
+            .requests
+            .push(Request::OpenWith(asset.path.clone(), OpenOptions { mesh_up, ..asset.options.clone() }));
+    }
+}
+
+fn crowd(ui: &mut Ui, editor: &mut Editor) {
+    let most = (MAX_CROWD_NODES / editor.rig().nodes().len()).max(editor.figures);
+    let figures = DragValue::new(&mut editor.figures).range(1..=most).speed(0.3).update_while_editing(false);
+    ui.add(figures).accessible_name("Figures").on_hover_text("Copies of the figure, each at its own time");
+}
+
+fn load_report(ui: &mut Ui, editor: &Editor) {
+    let (floor_note, mut notes) = (editor.scene().floor_note(), editor.asset().report());
+    notes.extend(&floor_note);
+    notes.sort_by_key(|note| note.kind);
+    if notes.is_empty() {
+        return;
+    }
+    let title = format!("Load report: {}", count(notes.len(), "note"));
+    CollapsingHeader::new(title).id_salt("report").default_open(true).show_unindented(ui, |ui| {
+        let height = 0.22 * ui.ctx().content_rect().height();
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| report::list(ui, notes));
     });
 }

@@ -1,6 +1,7 @@
 //! The egui panels. They act on an [`Editor`], and leave files and devices to the app through [`Request`]s.
 
 mod annotations;
+mod argument_form;
 mod camera_panel;
 mod curves;
 mod dialogs;
@@ -31,6 +32,7 @@ mod widgets;
 use egui::{CentralPanel, Panel, Ui};
 
 pub use annotations::Annotations;
+pub use argument_form::ArgumentForm;
 pub use dialogs::{Dialog, Notice};
 pub use export_choice::ExportChoice;
 pub use frame_times::FrameTimes;
@@ -129,7 +131,7 @@ impl Interface {
             });
         } else {
             self.side(ui, ("viewer", 0, is_narrow), [224.0, 150.0], |this, ui| {
-                foot("file").show(ui, |ui| file_panel::show(ui, editor));
+                foot("file").show(ui, |ui| file_panel::show(ui, editor, this));
                 this.tree.show(ui, editor);
             });
             self.side(ui, ("viewer", 1, is_narrow), [330.0, 260.0], |this, ui| {

@@ -47,6 +47,8 @@ pub enum Request {
     Chosen(Purpose, PathBuf),
     /// A recent file or folder, with what it was opened with.
     Reopen(PathBuf, OpenOptions),
+    /// A robot with the options that the user has just chosen for it. It may be the open one.
+    OpenWith(PathBuf, OpenOptions),
     /// Files and folders, as a drop gives them.
     OpenAll(Vec<PathBuf>),
     /// One of the gallery's files.
@@ -62,6 +64,7 @@ pub enum Request {
     /// Goes ahead with a file that has been read, and was held back by a question.
     OpenWaiting,
     ReloadWaiting,
+    ReloadWaitingMotion,
     /// What to do with the work that a crash left.
     Restore,
     DiscardRecovered,

@@ -1,4 +1,4 @@
-use skelview::formats::{read_pose, write_pose};
+use skelview::formats::{Contents, pose_text, read_pose, write_toml};
 use skelview::rig::Asset;
 
 use crate::support::command::Folder;
@@ -50,11 +50,11 @@ fn a_pose_file_comes_back_exactly_and_replaces_only_a_pose() {
     let (asset, folder) = (rig(RIG), Folder::with(&[("rig.toml", RIG)]));
     let values = edits(&asset, &[("a", 0.1 + 0.2), ("odd \"name\".y", -1e-9)]);
     for _ in 0..2 {
-        write_pose(&folder.path("pose.toml"), &asset.rig, &values).unwrap();
+        write_toml(&folder.path("pose.toml"), &pose_text(&asset.rig, &values), Contents::Pose).unwrap();
     }
-    assert_eq!(read_pose(&folder.path("pose.toml"), &asset.rig).unwrap(), values);
+    assert_eq!(read_pose(&folder.path("pose.toml"), &asset.rig).unwrap().0, values);
     assert_mentions(
-        &write_pose(&folder.path("rig.toml"), &asset.rig, &values).unwrap_err().message,
+        &write_toml(&folder.path("rig.toml"), &pose_text(&asset.rig, &values), Contents::Pose).unwrap_err().message,
         &["other than a pose"],
     );
     assert_eq!(folder.text("rig.toml"), RIG);
@@ -65,7 +65,7 @@ fn a_ball_joint_needs_no_quotes_in_a_pose_file() {
     let asset = skelview::formats::example("humanoid").unwrap();
     let folder = Folder::with(&[("pose.toml", "[joints]\nneck.x = 10\nneck.y = \"5deg\"")]);
     assert_eq!(
-        read_pose(&folder.path("pose.toml"), &asset.rig).unwrap(),
+        read_pose(&folder.path("pose.toml"), &asset.rig).unwrap().0,
         edits(&asset, &[("neck.x", 10.0), ("neck.y", 5.0)])
     );
 }

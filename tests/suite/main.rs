@@ -6,6 +6,7 @@ mod camera;
 mod captures;
 mod clips;
 mod command_line;
+mod cost;
 mod crowds;
 mod damage;
 mod encodings;
@@ -34,6 +35,7 @@ mod recovery;
 mod retarget;
 mod rig_editing;
 mod rig_files;
+mod saving;
 #[cfg(unix)]
 mod signals;
 mod skinning;

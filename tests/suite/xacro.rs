@@ -71,7 +71,10 @@ fn includes_packages_yaml_and_arguments_work_with_no_ros() {
     let folder = workspace();
     assert_near(place(&open(&folder, "robot/r.urdf.xacro"), "foot", None, &[]), [2.0, std::f64::consts::PI, 0.0]);
     assert_eq!(folder.json("pose robot/r.urdf.xacro length:=0.25")["nodes"][1]["world"][0][3], 0.25);
-    assert_mentions(&folder.succeeds("info robot/r.urdf.xacro lenght:=1").out, &["does not use them: `lenght`"]);
+    assert_mentions(
+        &folder.succeeds("info robot/r.urdf.xacro lenght:=1").out,
+        &["unknown argument `lenght`", "did you mean `length`"],
+    );
     folder.write("parts/leg.xacro", robot(&LEG.replace("${length}", "${lenght}")));
     folder.fails("pose robot/r.urdf.xacro", 1, &["leg.xacro:4:1", "did you mean `length`"]);
 }
@@ -149,4 +152,71 @@ fn a_recent_robot_opens_with_the_arguments_that_it_had() {
     panels.interface().preferences = serde_json::from_str(&stored).unwrap();
     ["File", "Recent", "arm.xacro tool:=saw"].iter().for_each(|label| panels.click(label));
     panels.serve_until(|panels| panels.editor().rig().nodes()[0].name == "saw");
+}
+
+#[test]
+fn dialects_expand_as_xacro_expands_them() {
+    let with = |params: &str, call: &str| {
+        link_names(&format!(
+            r#"<xacro:macro name="m" params="{params}"><link name="l${{a}}${{b}}"/></xacro:macro><xacro:m {call}/>"#
+        ))
+    };
+    for params in ["a:= 1 b := 2", "a = 1\n b=2", "a :=1 b:= ^|2"] {
+        assert_eq!(with(params, ""), ["l12"], "{params}");
+    }
+    assert_eq!(with("a:='' b", r#"b="2""#), ["l2"]);
+    assert_eq!(link_names(r#"<link name="${2 * 'a'}${len(3 * [0])}"/>"#), ["aa3"]);
+
+    let library = r#"<xacro:macro name="set"><xacro:property name="p" value="macro" scope="parent"/></xacro:macro>
+        <xacro:macro name="part"><xacro:include filename="part.xacro"/></xacro:macro>"#;
+    let main = r#"<xacro:property name="p" value="root"/><xacro:include filename="sub/library.xacro" ns="A"/>
+        <xacro:A.set/><link name="${p}"/><xacro:A.part/>"#;
+    let folder = Folder::with(&[
+        ("r.xacro", &robot(main)),
+        ("part.xacro", &robot(r#"<link name="beside the caller"/>"#)),
+        ("sub/library.xacro", &robot(library)),
+        ("sub/part.xacro", &robot(r#"<link name="beside the macro"/>"#)),
+    ]);
+    let names: Vec<String> = open(&folder, "r.xacro").rig.nodes().iter().map(|node| node.name.clone()).collect();
+    assert_eq!(names, ["macro", "beside the caller"]);
+}
+
+#[test]
+fn an_expanded_urdf_opens_with_xacro_left_in_it() {
+    for leftover in [r#"<xacro:add_sensors rate="50"/>"#, r#"<xacro:include filename="$(find gone)/a.xacro"/>"#] {
+        let text = robot(&format!(r#"<link name="base"/>{leftover}"#));
+        let folder = Folder::with(&[("r.urdf", &text), ("r.xacro", &text)]);
+        crate::warnings::assert_warned(&folder, "r.urdf", &["xacro that is left"]);
+        assert_eq!(folder.run("pose r.xacro").code, Some(1));
+    }
+}
+
+fn needy() -> Folder {
+    let main = r#"<xacro:arg name="name"/><link name="$(arg name)"/><xacro:include filename="more.xacro"/>"#;
+    let more = r#"<xacro:arg name="side" default="left"/><link name="$(arg side)_$(arg tool)"/>"#;
+    Folder::with(&[("r.xacro", &robot(main)), ("more.xacro", &robot(more))])
+}
+
+#[test]
+fn missing_arguments_are_listed_together_and_a_mistyped_one_is_named() {
+    let folder = needy();
+    folder.fails("pose r.xacro", 1, &["`name`, `tool`", "name:=VALUE", "side:=left", "tool:=VALUE"]);
+    folder.fails("r.xacro", 1, &["side:=left"]);
+    crate::warnings::assert_warned(&folder, "r.xacro name:=a tool:=b sied:=c", &["`sied`", "did you mean `side`"]);
+}
+
+#[test]
+fn the_window_asks_for_arguments_and_lets_them_be_changed() {
+    let (folder, mut panels) = (needy(), Panels::example("humanoid"));
+    panels.request(skelview::ui::Request::OpenAll(vec![folder.path("r.xacro")]));
+    panels.serve_until(|panels| panels.has("Argument tool"));
+    assert_eq!(panels.value("Argument side"), "left");
+    panels.start_typing("Argument name", "base");
+    panels.type_into("Argument tool", "claw");
+    panels.serve_until(|panels| panels.has("Node left_claw"));
+
+    panels.click("Xacro arguments…");
+    panels.start_typing("Argument side", "right");
+    panels.click("Open");
+    panels.serve_until(|panels| panels.has("Node right_claw") && panels.has("Node base"));
 }

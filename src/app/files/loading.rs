@@ -1,14 +1,14 @@
-//! Opening files, and reading the open one again when it changes.
+//! Opening files.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Files, News};
-use crate::Result;
 use crate::editor::{Editor, Work};
 use crate::formats::{self, Contents, Progress};
-use crate::rig::{Asset, Edits, Format, Motion, OpenOptions, Rig};
-use crate::ui::{Dialog, Interface, Notice, Request};
+use crate::rig::{Asset, Edits, Format, Motion, OpenOptions, Rig, TextFile};
+use crate::ui::{ArgumentForm, Dialog, Interface, Notice, Request};
+use crate::{Error, ErrorKind, Result};
 
 pub(super) enum Loaded {
     Rig(Asset),
@@ -19,9 +19,22 @@ pub(super) enum Loaded {
     /// Each file as it is on disk, and as the work left it.
     Recovered(Vec<(Asset, Asset, Work)>),
     /// Each with the rig that it was read for.
-    Pose(Edits, Arc<Rig>),
+    Pose((Edits, TextFile), Arc<Rig>),
     Motion(Motion, Arc<Rig>),
+    MotionRevision(Motion, Arc<Rig>),
+    /// A xacro file that failed, and that other arguments may open.
+    NeedsArguments(ArgumentForm),
 }
+
+impl Loaded {
+    pub fn of_failure(error: Error, path: &Path, options: OpenOptions) -> Result<Self> {
+        let ErrorKind::Arguments(arguments) = &error.kind else { return Err(error) };
+        Ok(Self::NeedsArguments(ArgumentForm::new(path, options, arguments, Some(error.message.clone()))))
+    }
+}
+
+/// Opens the command line's file with these options in place of its own, and applies its other options.
+pub type FirstLoad = Arc<dyn Fn(&OpenOptions, &Progress) -> Result<Editor> + Send + Sync>;
 
 pub(super) fn read_rig(path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
     let mut asset = formats::open_with(path, options, progress)?;
@@ -33,7 +46,7 @@ pub(super) fn read_rig(path: &Path, options: &OpenOptions, progress: &Progress) 
 impl Files {
     /// The open file's packages serve the next one too, but its arguments do not.
     pub(super) fn load(&mut self, path: PathBuf, editor: &Editor, interface: &mut Interface) {
-        let options = OpenOptions { arguments: Default::default(), ..editor.asset().options.clone() };
+        let options = OpenOptions { packages: editor.asset().options.packages.clone(), ..OpenOptions::default() };
         self.load_with(path, options, editor, interface);
     }
 
@@ -52,9 +65,7 @@ impl Files {
         self.start_load(path, move |path| {
             let borrowed = |motion| Loaded::Motion(motion, open.rig.clone());
             match formats::contents(path) {
-                Contents::Pose => {
-                    formats::read_pose(path, &open.rig).map(|edits| Loaded::Pose(edits, open.rig.clone()))
-                }
+                Contents::Pose => formats::read_pose(path, &open.rig).map(|pose| Loaded::Pose(pose, open.rig.clone())),
                 Contents::Motion => formats::read_motion(path, &open).map(borrowed),
                 Contents::Rig => match read_rig(path, &options, &progress) {
                     Ok(asset) if may_borrow && formats::is_motion_for(&asset, &open) => {
@@ -64,7 +75,8 @@ impl Files {
                     Err(error) if open.format == Format::Asf => {
                         formats::read_motion(path, &open).map(borrowed).or(Err(error))
                     }
-                    other => other.map(Loaded::Rig),
+                    Ok(asset) => Ok(Loaded::Rig(asset)),
+                    Err(error) => Loaded::of_failure(error, path, options),
                 },
             }
         });
@@ -77,28 +89,47 @@ impl Files {
         });
     }
 
-    /// Shows the progress of the command line's own load, which then takes the editor's place.
+    /// Shows the progress of the command line's own load, which then takes the editor's place. If `wait` fails for
+    /// want of arguments, `again` is given those that the user fills in.
     pub fn load_first(
         &mut self,
-        name: String,
+        (path, options): (PathBuf, OpenOptions),
         progress: Progress,
         wait: impl FnOnce() -> Result<Editor> + Send + 'static,
+        again: FirstLoad,
         interface: &mut Interface,
     ) {
-        interface.loading = Some((name, progress));
-        self.start_load(PathBuf::new(), |_| wait().map(|editor| Loaded::Session(Box::new(editor))));
+        interface.loading = Some((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), progress));
+        self.first_load = Some((path.clone(), again));
+        self.start_load(path, |path| match wait() {
+            Ok(editor) => Ok(Loaded::Session(Box::new(editor))),
+            Err(error) => Loaded::of_failure(error, path, options),
+        });
     }
 
-    pub(super) fn reload(&mut self, editor: &Editor, interface: &Interface) {
-        if let Some(path) = editor.rig_path().filter(|_| interface.loading.is_none()) {
-            let options = editor.asset().options.clone();
-            self.start_load(path.clone(), move |path| {
-                read_rig(path, &options, &Progress::default()).map(Loaded::Revision)
-            });
+    /// For the file that is open, this keeps the pose and the camera.
+    pub(super) fn open_with(
+        &mut self,
+        path: PathBuf,
+        options: OpenOptions,
+        editor: &Editor,
+        interface: &mut Interface,
+    ) {
+        if editor.rig_path() == Some(&path) && editor.many().is_none() {
+            self.reload(options, editor);
+        } else if let Some((_, again)) =
+            self.first_load.clone().filter(|first| first.0 == path && !editor.has_unsaved_work())
+        {
+            let progress = Progress::default();
+            let (load, own_options, own_progress) = (again.clone(), options.clone(), progress.clone());
+            self.load_first((path, options), progress, move || load(&own_options, &own_progress), again, interface);
+        } else {
+            self.load_with(path, options, editor, interface);
         }
     }
 
     pub(super) fn start_load(&mut self, path: PathBuf, read: impl FnOnce(&Path) -> Result<Loaded> + Send + 'static) {
+        self.is_loading = true;
         self.loads += 1;
         let number = self.loads;
         self.spawn(move || News::Loaded { number, outcome: read(&path).map(Box::new), path });
@@ -111,7 +142,10 @@ impl Files {
         editor: &mut Editor,
         interface: &mut Interface,
     ) {
-        interface.loading = None;
+        (self.is_loading, interface.loading) = (false, None);
+        if !matches!(outcome, Ok(Loaded::NeedsArguments(_))) {
+            self.first_load = None;
+        }
         interface.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
         match outcome {
             Ok(Loaded::Rig(asset)) => {
@@ -129,7 +163,15 @@ impl Files {
                 (sources.len() == 1).then(|| interface.preferences.add_recent(&sources[0], &OpenOptions::default()));
                 self.open_gallery(sources, paths, Default::default(), editor);
             }
-            Ok(Loaded::Session(loaded)) => *editor = *loaded,
+            Ok(Loaded::Session(loaded)) => {
+                *editor = *loaded;
+                interface.preferences.add_recent(&path, &editor.asset().options);
+            }
+            Ok(Loaded::NeedsArguments(form)) => interface.dialog = Some(Dialog::Arguments(form)),
+            Ok(Loaded::MotionRevision(motion, rig)) if Arc::ptr_eq(&rig, &editor.asset().rig) => {
+                self.take_motion_revision(motion, editor, interface)
+            }
+            Ok(Loaded::MotionRevision(..)) => _ = self.changed.insert(path),
             Ok(Loaded::Recovered(works)) => self.take_recovered(works, editor, interface),
             Ok(Loaded::Revision(asset)) => self.take_revision(asset, editor, interface),
             Ok(Loaded::Pose(_, rig) | Loaded::Motion(_, rig)) if !Arc::ptr_eq(&rig, &editor.asset().rig) => {
@@ -139,7 +181,7 @@ impl Files {
                 interface.notice =
                     Some(Notice::Failed("A pose or a motion is for one figure. Show it alone first.".into()));
             }
-            Ok(Loaded::Pose(edits, _)) => editor.load_pose(edits, Some(path)),
+            Ok(Loaded::Pose((edits, file), _)) => editor.load_pose(edits, Some(file)),
             Ok(Loaded::Motion(motion, _)) => {
                 let summary = format!(
                     "Playing {} on {}.",
@@ -166,36 +208,5 @@ impl Files {
             }
             editor.open(asset);
         }
-    }
-
-    fn take_revision(&mut self, asset: Asset, editor: &mut Editor, interface: &mut Interface) {
-        // The window's own saves come round here too.
-        let is_known = asset.inputs.read.len() == 1
-            && asset.source.as_ref().is_some_and(|new| Some(&*new.text) == editor.saved_text());
-        if asset.inputs.read.first() != editor.rig_path() {
-            return;
-        }
-        if is_known {
-            let is_moot = |dialog: &mut Dialog| dialog.offers(&Request::ReloadWaiting) && !editor.has_unsaved_rig();
-            interface.dialog.take_if(is_moot);
-            return;
-        }
-        let lost = Vec::from_iter(editor.keyed_joints_missing_from(&asset.rig));
-        let stake = if editor.has_unsaved_rig() {
-            "your unsaved changes to it".into()
-        } else if !lost.is_empty() {
-            format!("your keys for {}, which it no longer has", crate::words::list(&lost).replace('`', ""))
-        } else {
-            // A question about the version before is out of date.
-            interface.dialog.take_if(|dialog| dialog.offers(&Request::ReloadWaiting));
-            return editor.reload(asset);
-        };
-        editor.has_unsaved_rig().then(|| editor.note_source_on_disk(&asset));
-        self.waiting = Some(asset);
-        interface.dialog = Some(Dialog::Question {
-            text: format!("{} has changed on disk. Reloading would drop {stake}.", editor.title()),
-            choices: vec![("Reload", Request::ReloadWaiting)],
-            way_out: "Keep mine",
-        });
     }
 }

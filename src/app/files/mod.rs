@@ -6,19 +6,22 @@ mod choosing;
 mod exporting;
 mod loading;
 mod recovering;
+mod reloading;
 mod saving;
 mod watching;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
+pub use self::loading::FirstLoad;
 use self::loading::Loaded;
 use self::recovering::Recovery;
 use self::watching::Watcher;
 use crate::editor::Editor;
-use crate::rig::{Asset, OpenOptions};
+use crate::rig::{Asset, Motion, OpenOptions, Rig};
 use crate::scene::Slot;
 use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
 use crate::{Result, formats};
@@ -30,7 +33,7 @@ enum News {
     Chosen { purpose: Purpose, paths: Vec<PathBuf>, took: Duration },
     Loaded { number: u64, path: PathBuf, outcome: Result<Box<Loaded>> },
     Arrived { gallery: u64, index: usize, slot: Slot },
-    ChangedOnDisk,
+    ChangedOnDisk(Vec<PathBuf>),
     Exported { choice: ExportChoice, path: PathBuf, outcome: Result<Vec<String>> },
 }
 
@@ -39,6 +42,11 @@ type Messenger = Arc<dyn Fn(Finished) + Send + Sync>;
 pub struct Files {
     messenger: Messenger,
     watcher: Watcher,
+    /// The open files that have changed on disk, and have yet to be read again.
+    changed: BTreeSet<PathBuf>,
+    is_loading: bool,
+    /// The command line's file, until it has opened.
+    first_load: Option<(PathBuf, FirstLoad)>,
     /// Only the newest load is used.
     loads: u64,
     /// The same for galleries. Their loaders stop when it changes.
@@ -46,6 +54,8 @@ pub struct Files {
     is_choosing: bool,
     /// A file that has been read, and waits for the user's word on unsaved work.
     waiting: Option<Asset>,
+    /// The same for a motion file, with the rig that it was read for.
+    waiting_motion: Option<(Motion, Arc<Rig>)>,
     after_saving: Option<Request>,
     after_export: Option<Request>,
     recovery: Recovery,
@@ -60,6 +70,10 @@ impl Files {
         Self {
             messenger,
             watcher,
+            changed: BTreeSet::new(),
+            is_loading: false,
+            first_load: None,
+            waiting_motion: None,
             loads: 0,
             galleries: Arc::default(),
             is_choosing: false,
@@ -78,7 +92,7 @@ impl Files {
             let request = interface.requests.remove(0);
             self.serve_one(request, editor, interface);
         }
-        self.watcher.watch(editor.rig_path().into_iter().chain(editor.asset().inputs.read.iter().skip(1)));
+        self.follow_disk(editor, interface);
         self.keep_work(editor, interface);
         had_requests
     }
@@ -94,6 +108,8 @@ impl Files {
                 self.open_all(vec![path], editor, interface)
             }
             Request::Reopen(path, options) => self.load_with(path, options, editor, interface),
+            Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
+            Request::ReloadWaitingMotion => self.reload_waiting_motion(editor),
             Request::OpenAll(paths) => self.open_all(paths, editor, interface),
             Request::ShowAlone(index) => self.show_alone(index, editor, interface),
             Request::Save if editor.many().is_some() => {}
@@ -143,7 +159,7 @@ impl Files {
             News::Loaded { .. } => {}
             News::Exported { choice, path, outcome } => self.take_export(choice, &path, outcome, interface),
             News::Arrived { gallery, index, slot } => self.take_arrival(gallery, index, slot, editor),
-            News::ChangedOnDisk => self.reload(editor, interface),
+            News::ChangedOnDisk(paths) => self.changed.extend(paths),
         }
     }
 

@@ -152,7 +152,8 @@ fn still_kept(error: &Error, folder: &Path) -> Error {
 }
 
 fn reopen(work: Work) -> Result<(Asset, Asset, Work)> {
-    let options = OpenOptions { arguments: work.arguments.clone(), packages: work.packages.clone(), mesh_up: None };
+    let options =
+        OpenOptions { arguments: work.arguments.clone(), packages: work.packages.clone(), mesh_up: work.mesh_up };
     let on_disk = match work.is_example {
         true => formats::example(&work.path.to_string_lossy()),
         false => read_rig(&work.path, &options, &Progress::default()),

@@ -5,7 +5,7 @@ mod display;
 mod memory;
 mod stage_picture;
 
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use winit::application::ApplicationHandler;
@@ -16,15 +16,16 @@ use winit::window::WindowId;
 use self::display::Display;
 use self::memory::Memory;
 use super::cli::WindowArgs;
+use super::files::FirstLoad;
 use super::setup::Setup;
 use super::values::{self, ViewSettings};
 use super::{Files, Finished};
 use crate::editor::Editor;
 use crate::formats::{self, Progress};
-use crate::rig::Asset;
+use crate::rig::{Asset, OpenOptions};
 use crate::scene::Layer;
 use crate::ui::{Interface, Notice, Request};
-use crate::{Error, Result, limits};
+use crate::{Error, ErrorKind, Result, limits};
 
 const NO_DISPLAY: &str = "there is no display to open a window on. \
     To draw a picture instead, run `skelview render FILE -o picture.png`; over SSH, connect with `ssh -X`";
@@ -47,22 +48,32 @@ struct App {
 
 pub fn run(args: &WindowArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
-    let (progress, (sender, loaded)) = (Progress::default(), mpsc::channel());
-    let (own_args, own_settings, own_progress) = (args.clone(), settings.clone(), progress.clone());
-    let many = Some(formats::find_files(&args.input.paths())?).filter(|files| files.len() > 1);
-    let ready = if many.is_some() {
+    let (options, progress, (sender, loaded)) = (args.input.options()?, Progress::default(), mpsc::channel());
+    let (own_args, own_settings) = (args.clone(), settings.clone());
+    let load: FirstLoad =
+        Arc::new(move |options, progress| opening_editor(&own_args, options, &own_settings, progress));
+    let files_given = formats::find_files(&args.input.paths())?;
+    let first_file = files_given.first().cloned().unwrap_or_default();
+    let many = Some(files_given).filter(|files| files.len() > 1);
+    let outcome = if many.is_some() {
         args.pose.refuse_for_many()?;
-        Some(Editor::new(formats::example("humanoid")?))
+        Some(formats::example("humanoid").map(Editor::new))
     } else {
-        std::thread::spawn(move || _ = sender.send(opening_editor(&own_args, &own_settings, &own_progress)));
+        let (load, options, progress) = (load.clone(), options.clone(), progress.clone());
+        std::thread::spawn(move || _ = sender.send(load(&options, &progress)));
         // Most files are read, or refused, before a window could open. The others are waited for in the window.
-        loaded.recv_timeout(Duration::from_secs(1)).ok().transpose()?
+        loaded.recv_timeout(Duration::from_secs(1)).ok()
+    };
+    // The window can ask for a xacro file's arguments.
+    let (ready, lacking) = match outcome {
+        Some(Err(error)) if matches!(error.kind, ErrorKind::Arguments(_)) => (None, Some(error)),
+        outcome => (outcome.transpose()?, None),
     };
     let start = if many.is_some() { values::shared_time(&args.pose)? } else { None };
 
     #[cfg(unix)]
     super::job::clean_up_on_signal()?;
-    let event_loop = event_loop()?;
+    let event_loop = event_loop().map_err(|error| lacking.clone().unwrap_or(error))?;
     let proxy = event_loop.create_proxy();
     // Sending fails only once the window has closed.
     let mut files = Files::new(move |finished| _ = proxy.send_event(finished));
@@ -72,31 +83,19 @@ pub fn run(args: &WindowArgs) -> Result<()> {
         (interface.preferences.size, interface.preferences.is_maximized) = (settings.size, false);
     }
     if let [path] = &args.input.paths()[..] {
-        interface.preferences.add_recent(path, &args.input.options()?);
+        interface.preferences.add_recent(path, &options);
     }
     if let Some(home) = dirs::state_dir().or_else(dirs::data_local_dir) {
         files.recover_in(home.join("skelview").join("unsaved"), &mut interface);
     }
     if ready.is_none() {
-        let name = args
-            .input
-            .paths()
-            .first()
-            .and_then(|path| path.file_name())
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        files.load_first(
-            name,
-            progress,
-            move || loaded.recv().map_err(|error| Error::new(error.to_string()))?,
-            &mut interface,
-        );
+        let wait = move || match lacking {
+            Some(error) => Err(error),
+            None => loaded.recv().map_err(|error| Error::new(error.to_string()))?,
+        };
+        files.load_first((first_file, options), progress, wait, load, &mut interface);
     }
-    let mut editor = ready.map_or_else(
-        || formats::read("loading.toml".as_ref(), b"[[node]]\nname = \"loading\"").map(empty_editor),
-        Ok,
-    )?;
+    let mut editor = ready.map_or_else(empty_editor, Ok)?;
     if let Some(paths) = many {
         files.open_gallery(args.input.paths(), paths, settings.overrides(&args.input)?, &mut editor);
         (editor.playback.time, editor.playback.playing) = (start.unwrap_or(0.0), start.is_none());
@@ -111,14 +110,20 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     app.failure.map_or(Ok(()), |error| Err(Error::new(format!("{error}{promise}"))))
 }
 
-fn empty_editor(asset: Asset) -> Editor {
-    let mut editor = Editor::new(Asset { path: "loading".into(), inputs: Default::default(), ..asset });
+fn empty_editor() -> Result<Editor> {
+    let asset = formats::read("empty.toml".as_ref(), b"[[node]]\nname = \"origin\"")?;
+    let mut editor = Editor::new(Asset { path: "no file".into(), inputs: Default::default(), ..asset });
     editor.layers = [Layer::Ground].into_iter().collect();
-    editor
+    Ok(editor)
 }
 
-fn opening_editor(args: &WindowArgs, settings: &ViewSettings, progress: &Progress) -> Result<Editor> {
-    let mut setup = Setup::with_progress(&args.input, &args.pose, progress)?;
+fn opening_editor(
+    args: &WindowArgs,
+    options: &OpenOptions,
+    settings: &ViewSettings,
+    progress: &Progress,
+) -> Result<Editor> {
+    let mut setup = Setup::opened_with(&args.input, options, &args.pose, progress)?;
     setup.asset.decode_textures();
     limits::check_crowd(settings.figures, setup.asset.rig.nodes().len())?;
     let in_clip = setup.starts_in_clip(settings) || args.pose.names_a_clip();
@@ -128,7 +133,7 @@ fn opening_editor(args: &WindowArgs, settings: &ViewSettings, progress: &Progres
     if let Some(time) = setup.time {
         (editor.playback.time, editor.playback.playing) = (time, false);
     }
-    editor.load_pose(setup.edits, args.pose.pose_file.clone());
+    editor.load_pose(setup.edits, setup.pose_file);
     editor.placement = editor.placement.overridden(settings.placement);
     (editor.figures, editor.background) = (settings.figures, settings.background);
     editor.layers = settings.layers.unwrap_or(editor.layers);
@@ -142,7 +147,13 @@ fn event_loop() -> Result<EventLoop<Finished>> {
     // winit panics where it cannot load the keyboard library.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let built = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
+    let built = std::panic::catch_unwind(|| {
+        let mut builder = EventLoop::with_user_event();
+        // The default menu's Quit takes Cmd+Q, and ends the program with no question about unsaved work.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build()
+    });
     std::panic::set_hook(usual_hook);
     let has_display =
         ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));

@@ -1,6 +1,5 @@
 //! Changes to the text of a rig file. Its comments and layout stay as they are.
 
-mod lists;
 mod references;
 mod templates;
 
@@ -14,6 +13,7 @@ use crate::formats::Listings;
 use crate::formats::context::Context;
 use crate::formats::paths::folder_of;
 use crate::formats::toml_fields::Source;
+use crate::formats::toml_lists::{self, replace};
 use crate::limits::MAX_EDITED_BYTES;
 use crate::rig::{Asset, Origin, RigSource};
 use crate::{Error, Result};
@@ -109,14 +109,6 @@ fn node_list<'d>(document: &'d mut DocumentMut, origin: &Origin) -> &'d mut Item
     }
 }
 
-/// Replaces a value, and keeps the blanks and the comment around it.
-fn replace(item: &mut Item, mut value: Value) {
-    if let Some(old) = item.as_value() {
-        *value.decor_mut() = old.decor().clone();
-    }
-    *item = Item::Value(value);
-}
-
 fn parse_value(text: &str) -> Result<Value> {
     text.parse().map_err(|error: toml_edit::TomlError| Error::new(error.message()))
 }
@@ -127,15 +119,15 @@ impl Editing<'_> {
         match edit {
             RigEdit::Set(path, value) => self.set(path, parse_value(value)?)?,
             RigEdit::Remove(path) => match path.split_last() {
-                Some((Key::Index(index), list)) => _ = lists::remove(self.at(list)?, *index),
-                Some((Key::Name(name), table)) => lists::remove_key(self.at(table)?, name),
+                Some((Key::Index(index), list)) => _ = toml_lists::remove(self.at(list)?, *index),
+                Some((Key::Name(name), table)) => toml_lists::remove_key(self.at(table)?, name),
                 None => bail!("there is nothing to remove"),
             },
             RigEdit::Append(path, value) => {
                 let table = self.with_fresh_joint_name(parse_value(value)?);
-                lists::push(self.at(path)?, table);
+                toml_lists::push(self.at(path)?, table);
             }
-            RigEdit::Move { list, from, to } => lists::reorder(self.at(list)?, *from, *to),
+            RigEdit::Move { list, from, to } => toml_lists::reorder(self.at(list)?, *from, *to),
             RigEdit::Rename(name) => {
                 let new_name = format!("{}{name}", self.prefix(node));
                 Renames::of_node(self, name).apply(self);
@@ -182,7 +174,7 @@ impl Editing<'_> {
             Renames::of_joint(self, &old, new).apply(self);
         }
         match path.split_last() {
-            Some((Key::Name(name), table)) => lists::set_key(self.at(table)?, name, value),
+            Some((Key::Name(name), table)) => toml_lists::set_key(self.at(table)?, name, value),
             _ => replace(self.at(path)?, value),
         }
         Ok(())
@@ -211,8 +203,8 @@ impl Editing<'_> {
         let name =
             parent.map(|parent| &*rig.nodes()[parent].name).filter(|name| prefix.strip_suffix('/') != Some(name));
         match name.map(|name| name.strip_prefix(&prefix)) {
-            None => lists::remove_key(self.table(self.node), "parent"),
-            Some(Some(name)) => lists::set_key(self.table(self.node), "parent", name.into()),
+            None => toml_lists::remove_key(self.table(self.node), "parent"),
+            Some(Some(name)) => toml_lists::set_key(self.table(self.node), "parent", name.into()),
             Some(None) => bail!("a node of a part can only hang from another node of that part"),
         }
         Ok(())
@@ -222,7 +214,7 @@ impl Editing<'_> {
         let (prefix, rig) = (self.prefix(self.node), &*self.asset.rig);
         let name = fresh_name("node", |name| rig.find_node(&format!("{prefix}{name}")).is_some());
         let table = [("name", name.as_str()), ("parent", &rig.nodes()[self.node].name[prefix.len()..])];
-        lists::push(node_list(&mut self.document, &self.origins[self.node]), table.into_iter().collect());
+        toml_lists::push(node_list(&mut self.document, &self.origins[self.node]), table.into_iter().collect());
         prefix + &name
     }
 
@@ -235,12 +227,12 @@ impl Editing<'_> {
         doomed.dedup();
         for index in doomed.into_iter().rev() {
             let list = node_list(&mut self.document, origin);
-            let removed = lists::remove(list, index);
+            let removed = toml_lists::remove(list, index);
             // A part with no nodes must still be there for the nodes that use it.
             if list.as_array_of_tables().is_some_and(|tables| tables.is_empty()) {
                 *list = toml_edit::value(toml_edit::Array::new());
             }
-            removed.into_iter().for_each(|table| lists::keep_loose_comments(&mut self.document, &table));
+            removed.into_iter().for_each(|table| toml_lists::keep_loose_comments(&mut self.document, &table));
         }
     }
 }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use toml_edit::{DocumentMut, Item, TableLike};
 
+use super::Editing;
 use super::templates::JOINT_KINDS;
-use super::{Editing, replace};
+use crate::formats::toml_lists::{replace, tables};
 use crate::rig::Rig;
 
 /// Old and new full names, one pair for each copy of the renamed thing.
@@ -90,16 +91,6 @@ impl Renames {
 /// Unlike indexing, this never adds the key.
 fn existing<'a>(table: &'a mut Item, key: &str) -> Option<&'a mut Item> {
     table.as_table_like_mut()?.get_mut(key)
-}
-
-fn tables(list: &mut Item) -> Vec<&mut dyn TableLike> {
-    match list {
-        Item::ArrayOfTables(tables) => tables.iter_mut().map(|table| table as &mut dyn TableLike).collect(),
-        other => {
-            let inline = other.as_array_mut().into_iter().flat_map(|array| array.iter_mut());
-            inline.filter_map(|value| Some(value.as_inline_table_mut()? as &mut dyn TableLike)).collect()
-        }
-    }
 }
 
 fn clip_joint_tables(document: &mut DocumentMut) -> Vec<&mut dyn TableLike> {

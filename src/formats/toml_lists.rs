@@ -1,7 +1,26 @@
 //! Lists and tables, written inline or under headers, with each comment staying beside what it describes.
 
 use toml_edit::visit_mut::{self, VisitMut};
-use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value};
+
+/// Replaces a value, and keeps the blanks and the comment around it.
+pub fn replace(item: &mut Item, mut value: Value) {
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(value);
+}
+
+/// The items of a list of tables.
+pub fn tables(list: &mut Item) -> Vec<&mut dyn TableLike> {
+    match list {
+        Item::ArrayOfTables(tables) => tables.iter_mut().map(|table| table as &mut dyn TableLike).collect(),
+        other => {
+            let inline = other.as_array_mut().into_iter().flat_map(|array| array.iter_mut());
+            inline.filter_map(|value| Some(value.as_inline_table_mut()? as &mut dyn TableLike)).collect()
+        }
+    }
+}
 
 fn text(raw: Option<&RawString>) -> &str {
     raw.and_then(RawString::as_str).unwrap_or_default()
@@ -107,7 +126,7 @@ impl VisitMut for SetPosition {
 pub fn set_key(table: &mut Item, key: &str, value: Value) {
     let is_new = table.get(key).is_none();
     if let Some(slot) = table.get_mut(key) {
-        super::replace(slot, value);
+        replace(slot, value);
     }
     respace(table, is_new);
 }
@@ -118,7 +137,7 @@ pub fn remove_key(table: &mut Item, key: &str) {
 }
 
 /// The blank before an inline table's closing brace belongs to its last value, which may now be another.
-fn respace(table: &mut Item, has_changed: bool) {
+pub fn respace(table: &mut Item, has_changed: bool) {
     let is_one_line = |inline: &InlineTable| !Value::from(inline.clone()).decorated("", "").to_string().contains('\n');
     if let Some(inline) = table.as_inline_table_mut().filter(|inline| has_changed && is_one_line(inline)) {
         inline.fmt();

@@ -1,0 +1,112 @@
+//! Reading the open files again, when they change on disk or the user changes their options.
+
+use std::path::Path;
+
+use super::Files;
+use super::loading::{Loaded, read_rig};
+use crate::editor::Editor;
+use crate::formats::{self, Progress};
+use crate::rig::{Asset, Motion, OpenOptions};
+use crate::ui::{Dialog, Interface, Request};
+
+/// Those that the rig is made of, or would be if they were there.
+fn rig_files(editor: &Editor) -> impl Iterator<Item = &Path> {
+    let inputs = &editor.asset().inputs;
+    editor.rig_path().into_iter().chain(inputs.read.iter().skip(1)).chain(&inputs.named).map(|path| &**path)
+}
+
+impl Files {
+    /// Watches the open files, and starts to read one that has changed. A load that the user began comes first.
+    pub(super) fn follow_disk(&mut self, editor: &Editor, interface: &Interface) {
+        let motions = &editor.asset().motion_files;
+        let motion_files = motions.iter().flat_map(|file| &file.inputs.read).map(|path| &**path);
+        let watched: Vec<&Path> = rig_files(editor).chain(motion_files).collect();
+        self.watcher.watch(&watched);
+        self.changed.retain(|path| watched.contains(&&**path));
+        if self.changed.is_empty() || self.is_loading {
+            return;
+        }
+        let mut take_changes =
+            |files: &mut dyn Iterator<Item = &Path>| files.filter(|&file| self.changed.remove(file)).count() > 0;
+        if take_changes(&mut rig_files(editor)) {
+            self.reload(editor.asset().options.clone(), editor);
+        } else if interface.dialog.is_none()
+            && let Some(file) =
+                motions.iter().find(|file| take_changes(&mut file.inputs.read.iter().map(|path| &**path)))
+        {
+            let open = editor.asset().clone();
+            self.start_load(file.path.clone(), move |path| {
+                Ok(Loaded::MotionRevision(formats::read_motion(path, &open)?, open.rig.clone()))
+            });
+        }
+    }
+
+    pub(super) fn reload(&mut self, options: OpenOptions, editor: &Editor) {
+        let Some(path) = editor.rig_path() else { return };
+        let is_asked_for = options != editor.asset().options;
+        self.start_load(path.clone(), move |path| match read_rig(path, &options, &Progress::default()) {
+            Ok(asset) => Ok(Loaded::Revision(asset)),
+            Err(error) if is_asked_for => Loaded::of_failure(error, path, options),
+            Err(error) => Err(error),
+        });
+    }
+
+    pub(super) fn take_motion_revision(&mut self, motion: Motion, editor: &mut Editor, interface: &mut Interface) {
+        if editor.has_saved(&motion) {
+            return;
+        }
+        if !editor.would_lose_keys_to(&motion) {
+            return editor.reload_motion(motion);
+        }
+        let name = motion.file.path.file_name().unwrap_or_default().to_string_lossy();
+        interface.dialog = Some(Dialog::Question {
+            text: format!("{name} has changed on disk. Reloading would drop your changes to its keys."),
+            choices: vec![("Reload", Request::ReloadWaitingMotion)],
+            way_out: "Keep mine",
+        });
+        self.waiting_motion = Some((motion, editor.asset().rig.clone()));
+    }
+
+    pub(super) fn reload_waiting_motion(&mut self, editor: &mut Editor) {
+        match self.waiting_motion.take() {
+            Some((motion, rig)) if std::sync::Arc::ptr_eq(&rig, &editor.asset().rig) => editor.reload_motion(motion),
+            Some((motion, _)) => _ = self.changed.insert(motion.file.path),
+            None => {}
+        }
+    }
+
+    pub(super) fn take_revision(&mut self, asset: Asset, editor: &mut Editor, interface: &mut Interface) {
+        // The window's own saves come round here too.
+        let is_known = asset.inputs.read.len() == 1
+            && editor.asset().inputs.read.len() <= 1
+            && asset.source.as_ref().is_some_and(|new| Some(&*new.text) == editor.saved_text());
+        if asset.inputs.read.first() != editor.rig_path() {
+            return;
+        }
+        if asset.options != editor.asset().options {
+            interface.preferences.add_recent(&asset.path, &asset.options);
+        }
+        if is_known {
+            let is_moot = |dialog: &mut Dialog| dialog.offers(&Request::ReloadWaiting) && !editor.has_unsaved_rig();
+            interface.dialog.take_if(is_moot);
+            return;
+        }
+        let lost = Vec::from_iter(editor.keyed_joints_missing_from(&asset.rig));
+        let stake = if editor.has_unsaved_rig() {
+            "your unsaved changes to it".into()
+        } else if !lost.is_empty() {
+            format!("your keys for {}, which it no longer has", crate::words::list(&lost).replace('`', ""))
+        } else {
+            // A question about the version before is out of date.
+            interface.dialog.take_if(|dialog| dialog.offers(&Request::ReloadWaiting));
+            return editor.reload(asset);
+        };
+        editor.has_unsaved_rig().then(|| editor.note_source_on_disk(&asset));
+        self.waiting = Some(asset);
+        interface.dialog = Some(Dialog::Question {
+            text: format!("{} has changed on disk. Reloading would drop {stake}.", editor.title()),
+            choices: vec![("Reload", Request::ReloadWaiting)],
+            way_out: "Keep mine",
+        });
+    }
+}

@@ -1,0 +1,186 @@
+//! Saving over a pose or clip file by changing only what differs, so that its comments and layout stay.
+
+use std::collections::HashSet;
+
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+use super::toml_fields::Source;
+use super::{pose_text, read_clips_text, read_pose_text, toml_lists};
+use crate::limits::MAX_EDITED_BYTES;
+use crate::rig::{Clip, Ease, Edits, Keyframes, Rig};
+
+/// The pose file `old` with these values.
+pub fn revised_pose_text(old: &str, rig: &Rig, edits: &Edits) -> String {
+    let revised = revise(old, |document| set_joints(document.as_item_mut(), rig, edits));
+    let revised = revised.filter(|text| read_pose_text(text, rig).is_ok_and(|read| read == *edits));
+    with_lost_comments(old, revised.unwrap_or_else(|| pose_text(rig, edits)))
+}
+
+/// The clip file `old` with the clips of the clip file `new`.
+pub fn revised_clips_text(old: &str, rig: &Rig, new: &str) -> String {
+    let clips = read_clips_text(new, rig).unwrap_or_default();
+    let has_them = |read: Vec<Clip>| read.len() == clips.len() && clips.iter().all(|clip| read.contains(clip));
+    let revised = revise(old, |document| set_clips(document.as_item_mut(), rig, &clips));
+    let revised = revised.filter(|text| read_clips_text(text, rig).is_ok_and(has_them));
+    with_lost_comments(old, revised.unwrap_or_else(|| new.to_owned()))
+}
+
+/// Nothing if `old` is broken, or is not laid out as `change` expects.
+fn revise(old: &str, change: impl FnOnce(&mut DocumentMut) -> Option<()>) -> Option<String> {
+    if old.len() > MAX_EDITED_BYTES {
+        return None;
+    }
+    let mut document: DocumentMut = Source::new(old).as_str().parse().ok()?;
+    change(&mut document)?;
+    Some(document.to_string())
+}
+
+/// Adds each comment of `old` that went with what was removed, along with the rest of its line.
+fn with_lost_comments(old: &str, new: String) -> String {
+    let mut text = new.replace("\r\n", "\n");
+    let kept: HashSet<&str> = new.lines().filter_map(comment_of).collect();
+    let lost = old.split(['\n', '\r']).filter(|line| comment_of(line).is_some_and(|comment| !kept.contains(comment)));
+    for (index, line) in lost.map(str::trim).enumerate() {
+        text += if index == 0 { "\n" } else { "" };
+        text += &format!("{}{}\n", if line.starts_with('#') { "" } else { "# " }, line.replace(char::is_control, " "));
+    }
+    if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
+}
+
+fn comment_of(line: &str) -> Option<&str> {
+    let mut quote = None;
+    for (offset, letter) in line.char_indices() {
+        match (letter, quote) {
+            ('#', None) => return Some(line[offset..].trim_end()),
+            ('"' | '\'', None) => quote = Some(letter),
+            _ if Some(letter) == quote => quote = None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Makes the `joints` of a pose file, or of a key, hold just `values`.
+fn set_joints(owner: &mut Item, rig: &Rig, values: &Edits) -> Option<()> {
+    let empty = if owner.is_table() { Item::Table(Table::new()) } else { toml_edit::value(InlineTable::new()) };
+    let joints = owner.as_table_like_mut()?.entry("joints").or_insert(empty);
+    let (mut new, count) = (values.clone(), joints.as_table_like()?.len());
+    update_entries(joints.as_table_like_mut()?, "", rig, &mut new);
+    let has_changed = !new.is_empty() || joints.as_table_like()?.len() != count;
+    for (joint, value) in new {
+        joints.as_table_like_mut()?.insert(&rig.joints()[joint].name, toml_edit::value(value));
+    }
+    toml_lists::respace(joints, has_changed);
+    Some(())
+}
+
+/// Takes out of `values` those that the table has an entry for. `neck.x = 10` is an entry of the table `neck`.
+fn update_entries(table: &mut dyn TableLike, prefix: &str, rig: &Rig, values: &mut Edits) {
+    let mut removed = Vec::new();
+    for (key, item) in table.iter_mut() {
+        let name = format!("{prefix}{}", key.get());
+        if let Some(inner) = item.as_table_like_mut() {
+            update_entries(inner, &(name + "."), rig, values);
+            if inner.is_empty() {
+                removed.push(key.get().to_owned());
+            }
+            continue;
+        }
+        match rig.find_joint(&name).and_then(|joint| Some((joint, values.remove(&joint)?))) {
+            Some((joint, value)) if joint_value(item, rig, joint) == Some(value) => {}
+            Some((_, value)) => toml_lists::replace(item, value.into()),
+            None => removed.push(key.get().to_owned()),
+        }
+    }
+    for key in removed {
+        table.remove(&key);
+    }
+}
+
+fn joint_value(item: &Item, rig: &Rig, joint: usize) -> Option<f64> {
+    number(item).or_else(|| rig.joints()[joint].parse_value(item.as_str()?, rig.angle_unit()).ok())
+}
+
+fn number(item: &Item) -> Option<f64> {
+    item.as_float().or(item.as_integer().map(|whole| whole as f64))
+}
+
+fn set_clips(root: &mut Item, rig: &Rig, clips: &[Clip]) -> Option<()> {
+    let list = root.as_table_like_mut()?.get_mut("clip")?;
+    let name_of = |table: &&mut dyn TableLike| table.get("name").and_then(Item::as_str).map(String::from);
+    let mut names: Vec<Option<String>> = toml_lists::tables(list).iter().map(name_of).collect();
+    for index in (0..names.len()).rev() {
+        if clips.iter().all(|clip| Some(&clip.name) != names[index].as_ref()) {
+            toml_lists::remove(list, index);
+            names.remove(index);
+        }
+    }
+    for clip in clips {
+        let index = names.iter().position(|name| name.as_ref() == Some(&clip.name)).unwrap_or(names.len());
+        if index == names.len() {
+            toml_lists::push(list, [("name", &*clip.name)].into_iter().collect());
+            names.push(Some(clip.name.clone()));
+        }
+        set_clip(list.get_mut(index)?, rig, clip.fps, clip.keyframes.as_ref()?)?;
+    }
+    Some(())
+}
+
+fn set_clip(table: &mut Item, rig: &Rig, fps: f64, keyframes: &Keyframes) -> Option<()> {
+    if table.get("fps").and_then(number).unwrap_or(super::clip_file::USUAL_FPS) != fps {
+        toml_lists::set_key(table, "fps", fps.into());
+    }
+    let ease = if keyframes.ease == Ease::Smooth { "smooth" } else { "linear" };
+    if table.get("ease").and_then(Item::as_str).unwrap_or("smooth") != ease {
+        toml_lists::set_key(table, "ease", ease.into());
+    }
+    let empty = if table.is_table() { ArrayOfTables::new().into() } else { toml_edit::value(toml_edit::Array::new()) };
+    let list = table.as_table_like_mut()?.entry("key").or_insert(empty);
+
+    // For each table of the list, the key that it now stands for.
+    let mut owners = match_keys(list, rig, keyframes);
+    for index in (0..owners.len()).rev() {
+        if owners[index].is_none() {
+            toml_lists::remove(list, index);
+            owners.remove(index);
+        }
+    }
+    for (key, (time, values)) in keyframes.keys.iter().enumerate() {
+        let index = owners.iter().position(|owner| *owner == Some(key)).unwrap_or(owners.len());
+        if index == owners.len() {
+            toml_lists::push(list, [("time", Value::from(*time))].into_iter().collect());
+            owners.push(Some(key));
+        }
+        let table = list.get_mut(index)?;
+        if table.get("time").and_then(number) != Some(*time) {
+            toml_lists::set_key(table, "time", (*time).into());
+        }
+        set_joints(table, rig, values)?;
+        if index != key {
+            toml_lists::reorder(list, index, key);
+            owners[key..=index].rotate_right(1);
+        }
+    }
+    Some(())
+}
+
+/// For each table of a list of keys: the key at its time or, if that has been moved, the one with its values.
+fn match_keys(list: &mut Item, rig: &Rig, keyframes: &Keyframes) -> Vec<Option<usize>> {
+    let (tables, keys) = (toml_lists::tables(list), &keyframes.keys);
+    let mut is_free = vec![true; keys.len()];
+    let mut take = |fits: &dyn Fn(&(f64, Edits)) -> bool| {
+        let key = (0..keys.len()).find(|&key| is_free[key] && fits(&keys[key]))?;
+        is_free[key] = false;
+        Some(key)
+    };
+    let time_of = |table: &&mut dyn TableLike| table.get("time").and_then(number);
+    let mut owners: Vec<Option<usize>> =
+        tables.iter().map(|table| take(&|key| time_of(table) == Some(key.0))).collect();
+    for (owner, table) in owners.iter_mut().zip(&tables).filter(|(owner, _)| owner.is_none()) {
+        let mut pose = DocumentMut::new();
+        pose["joints"] = table.get("joints").cloned().unwrap_or_default();
+        let values = read_pose_text(&pose.to_string(), rig).ok();
+        *owner = take(&|key| values.as_ref() == Some(&key.1));
+    }
+    owners
+}

@@ -1,0 +1,69 @@
+//! Asks for a xacro file's arguments.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Grid, ScrollArea, TextEdit, Ui};
+
+use super::Request;
+use super::theme::{ERROR, legible};
+use super::widgets::heading;
+use crate::Argument;
+use crate::rig::OpenOptions;
+
+const WIDTH: f32 = 440.0;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ArgumentForm {
+    path: PathBuf,
+    options: OpenOptions,
+    /// Each with the text in its box. Those with no default come first.
+    fields: Vec<(Argument, String)>,
+    /// Why the file did not open.
+    cause: Option<String>,
+    has_focused: bool,
+}
+
+impl ArgumentForm {
+    pub fn new(path: &Path, options: OpenOptions, arguments: &[Argument], cause: Option<String>) -> Self {
+        let text = |argument: &Argument| argument.given.clone().or(argument.default.clone()).unwrap_or_default();
+        let mut fields: Vec<_> = arguments.iter().map(|argument| (argument.clone(), text(argument))).collect();
+        fields.sort_by_key(|(argument, _)| argument.default.is_some());
+        // The empty boxes say that better than the command line's message does.
+        let is_missing = |argument: &Argument| argument.default.is_none() && argument.given.is_none();
+        let cause = cause.filter(|cause| !arguments.iter().any(|own| is_missing(own) && cause.contains(&own.name)));
+        Self { path: path.to_owned(), options, fields, cause, has_focused: false }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui) {
+        ui.set_max_width(WIDTH);
+        ui.label(heading(&format!("Arguments of {}", self.path.file_name().unwrap_or_default().to_string_lossy())));
+        if let Some(cause) = &self.cause {
+            ui.colored_label(
+                legible(ui.ctx(), ERROR),
+                format!("It does not open with these: {}", cause.replace('`', "")),
+            );
+        }
+        let height = 0.6 * ui.ctx().content_rect().height();
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+            Grid::new("arguments").num_columns(2).spacing([12.0, 4.0]).show(ui, |ui| {
+                for (argument, text) in &mut self.fields {
+                    ui.label(&argument.name);
+                    let hint = if argument.default.is_none() { "no default" } else { "" };
+                    let field = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY));
+                    let field = field.accessible_name(format!("Argument {}", argument.name));
+                    if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focused, true) {
+                        field.request_focus();
+                    }
+                    ui.end_row();
+                }
+            });
+        });
+    }
+
+    /// A box that still holds its default gives nothing, so the file goes on deciding.
+    pub fn request(&self) -> Request {
+        let is_given = |(argument, text): &&(Argument, String)| argument.default.as_ref() != Some(text);
+        let given = self.fields.iter().filter(is_given).map(|(argument, text)| (argument.name.clone(), text.clone()));
+        Request::OpenWith(self.path.clone(), OpenOptions { arguments: given.collect(), ..self.options.clone() })
+    }
+}
