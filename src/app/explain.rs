@@ -19,6 +19,8 @@ pub fn run(args: &ExplainArgs) -> Result<()> {
     let point =
         values::option("point", &args.point, "three numbers such as 0,1,0", values::vector)?.unwrap_or(DVec3::ZERO);
     let mut setup = Setup::new(&args.input, &args.pose)?;
+    super::unused_options::for_rest_pose(&args.pose);
+    super::unused_options::for_explain(&args.view);
     setup.reach(&args.pose, false)?;
     let node = setup.asset.rig.node_named(&args.node).map_err(|error| error.in_file(&setup.asset.path))?;
     let (scene, view) = setup.scene(&settings, setup.time.is_some())?;

@@ -32,6 +32,7 @@ pub fn run(args: &ExportArgs) -> Result<()> {
         Export { asset, placement, edits, take, with_other_clips, allows_outside: args.allow_outside, progress }
             .write(&args.output)
     })?;
+    super::unused_options::for_export(args);
     for note in notes {
         warn(&format!("{}: {}", args.output.display(), note.brief()));
     }

@@ -13,6 +13,7 @@ mod pose;
 mod render;
 mod setup;
 mod studio;
+mod unused_options;
 mod values;
 mod window;
 

@@ -10,6 +10,7 @@ use crate::eval::evaluate;
 
 pub fn run(args: &PoseArgs) -> Result<()> {
     let mut setup = Setup::new(&args.input, &args.pose)?;
+    super::unused_options::for_rest_pose(&args.pose);
     setup.reach(&args.pose, false)?;
     let (rig, pose) = (&setup.asset.rig, setup.pose());
     let worlds = evaluate(rig, &pose);

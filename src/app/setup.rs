@@ -6,6 +6,7 @@ use glam::dvec2;
 
 use super::cli::{Input, PoseOptions};
 use super::console::{warn, warn_of};
+use super::unused_options;
 use super::values::{self, ViewSettings};
 use crate::error::bail;
 use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
@@ -40,6 +41,7 @@ impl Setup {
             ([path], _) => formats::open_with(path, open, progress)?,
             (files, _) => bail!("this takes one file, not {}", files.len()),
         };
+        unused_options::for_file(open, &asset);
         Self::of_asset(asset, options)
     }
 

@@ -214,7 +214,7 @@ fn motion_that_was_cut_short_is_a_warning_wherever_it_is_used() {
     let whole = leg_bvh(&LEG_ROWS);
     let folder = Folder::with(&[("whole.bvh", &whole), ("cut.bvh", whole.trim_end().rsplit_once('\n').unwrap().0)]);
     for command in
-        ["pose {}", "export {} -o out.npy", "render {} --size 32x32 -o out.png", "pose whole.bvh --motion {}"]
+        ["pose {}", "export {} -o out.npy", "render {} --size 32x32 -o out.png", "pose whole.bvh --motion {} --frame 0"]
     {
         assert_eq!(folder.succeeds(&command.replace("{}", "whole.bvh")).err, "");
         assert_mentions(&folder.succeeds(&command.replace("{}", "cut.bvh")).err, &["cut.bvh", "Frames:"]);

@@ -92,7 +92,7 @@ fn a_sheet_keeps_to_each_clips_own_frames_and_leaves_a_robots_meshes_out() {
     let robot =
         r#"<robot><link name="a"><visual><geometry><mesh filename="gone.stl"/></geometry></visual></link></robot>"#;
     let folder = Folder::with(&[("all/ball.toml", BALL), ("all/arm/r.urdf", robot), ("all/arm/meshes/part.glb", "")]);
-    let said = folder.succeeds("render all --sheet --frames 30..90 --size 200x100 -o out.png").err;
+    let said = folder.succeeds("render all --sheet --frames 30.. --size 200x100 -o out.png").err;
     assert_mentions(&said, &["r.urdf", "gone.stl"]);
     assert_eq!(said.lines().count(), 1, "{said}");
 }

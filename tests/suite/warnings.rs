@@ -107,3 +107,28 @@ fn control_characters_in_names_never_reach_a_terminal() {
     }
     assert_eq!(folder.json("pose r.urdf")["nodes"][1]["name"], "a\nwarning: forged\u{9b}31m\u{1b}[2J\u{202e}");
 }
+
+#[test]
+fn an_option_that_cannot_act_is_named() {
+    let folder = Folder::with(&[("a.bvh", &leg_bvh(&LEG_ROWS)), ("b.bvh", &leg_bvh(&LEG_ROWS))]);
+    for (command, option) in [
+        ("export a.bvh --up z -o out.npy", "--up"),
+        ("export a.bvh --unit 0.1 -o out.bvh", "--unit"),
+        ("pose a.bvh --clip 0", "--clip"),
+        ("pose a.bvh --motion b.bvh", "--motion"),
+        ("pose a.bvh x:=1", "name:=value"),
+        ("pose a.bvh --package p=.", "--package"),
+        ("pose a.bvh --mesh-up y", "--mesh-up"),
+        ("explain a.bvh --node Hips --show bones", "--show"),
+        ("render a.bvh --follow --size 32x32 -o out.png", "--follow"),
+        ("render a.bvh --frames 1..3 --size 32x32 -o out.png", "--frames"),
+        ("render a.bvh --show bones --floor 1 --size 32x32 -o out.png", "--floor"),
+        ("render a.bvh b.bvh --crowd 3 --size 32x32 -o out.png", "--crowd"),
+        ("render a.bvh b.bvh --show trails --size 32x32 -o out.png", "--show trails"),
+    ] {
+        assert_mentions(&folder.succeeds(command).err, &[&format!("{option} has no effect")]);
+    }
+    for command in ["export a.bvh --up z --unit 0.1 -o out.glb", "pose a.bvh --motion b.bvh --frame 1"] {
+        assert_eq!(folder.succeeds(command).err, "");
+    }
+}

@@ -9,7 +9,7 @@ use crate::app::cli::PoseOptions;
 use crate::app::console::{warn, warn_of};
 use crate::app::setup::Setup;
 use crate::app::studio::{Look, Medium, Production, Reel, Span, Subject};
-use crate::app::values;
+use crate::app::{unused_options, values};
 use crate::error::bail;
 use crate::formats::{self, Listings, Progress, Take};
 use crate::math::Camera;
@@ -97,7 +97,10 @@ impl Order<'_> {
         if !args.trail.is_empty() {
             bail!("--trail is for one file, or for a --sheet of many");
         }
-        if self.medium != Medium::Png {}
+        unused_options::for_grid(&args.view, settings.layers);
+        if self.medium != Medium::Png {
+            unused_options::for_film_of_grid(args);
+        }
         let (overrides, start) = (settings.overrides(&args.input)?, values::shared_time(&args.pose)?);
         let layers = settings.layers.unwrap_or([Layer::Ground, Layer::Labels].into_iter().collect());
         let look = Look { size: settings.size, background: settings.background, layers, is_figure: false };

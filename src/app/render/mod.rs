@@ -10,6 +10,7 @@ use super::console::warn;
 use super::job::with_progress;
 use super::setup::Setup;
 use super::studio::{Medium, Production};
+use super::unused_options;
 use super::values::{self, ViewSettings};
 use crate::Result;
 use crate::error::bail;
@@ -48,6 +49,10 @@ pub fn write(args: &RenderArgs, progress: &Progress) -> Result<Vec<String>> {
         _ => {}
     }
     (settings.size, settings.background) = medium.suited(settings.size, settings.background, &mut notes);
+    unused_options::for_layers(settings.layers, settings.placement.floor);
+    if medium == Medium::Png {
+        unused_options::for_picture(args);
+    }
     let order = Order { args, settings, medium, poses };
     let production = match (files.len(), args.sheet || poses.is_some()) {
         (0 | 1, _) => {

@@ -57,6 +57,7 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let many = Some(files_given).filter(|files| files.len() > 1);
     let outcome = if many.is_some() {
         args.pose.refuse_for_many()?;
+        super::unused_options::for_grid(&args.view, settings.layers);
         Some(formats::example("humanoid").map(Editor::new))
     } else {
         let (load, options, progress) = (load.clone(), options.clone(), progress.clone());
