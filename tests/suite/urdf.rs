@@ -272,6 +272,9 @@ fn what_would_have_moved_a_link_is_warned_of_and_the_rest_is_reported() {
     ] {
         crate::warnings::assert_warned(&Folder::with(&[("r.urdf", &two_links("revolute", inside))]), "r.urdf", &[said]);
     }
+    let harmless = read("r.urdf", two_links("continuous", r#"<axis rpy="0 0 0" xyz="0 0 1"/>"#));
+    assert_mentions(&report(&harmless), &["`rpy`"]);
+    assert!(!harmless.notes.iter().any(|note| note.is_warning()));
     let arm = read("arm.urdf", ARM);
     assert_mentions(&report(&arm), &["tags are not read", "`transmission`"]);
     assert!(!arm.notes.iter().any(|note| note.is_warning()));

@@ -51,12 +51,12 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Shape> {
     let Some(end) = memchr::memmem::find(bytes, b"end_header").map(|start| start + "end_header".len()) else {
         bail!("it has no `end_header`, so it is not a PLY file")
     };
-    let header = Header::read(&text::decode(&bytes[..end]).0)?;
+    let header = Header::read(&text::with_plain_spaces(&text::decode(&bytes[..end]).0))?;
     let rest = bytes[end..].strip_prefix(b"\r\n").or(bytes.get(end + 1..)).unwrap_or_default();
     let whole_text;
     let mut body = match &*header.format {
         "ascii" => {
-            whole_text = String::from_utf8_lossy(bytes);
+            whole_text = text::with_plain_spaces(&text::decode(bytes).0).into_owned();
             let offset = whole_text.find("end_header").unwrap_or(0) + "end_header".len();
             Body::Text(Scanner { offset, ..Scanner::new(&whole_text) })
         }

@@ -55,8 +55,11 @@ pub fn note_unread(robot: &Element, context: &mut Context) {
 
 fn note_attributes(element: &Element, kind: NoteKind, context: &mut Context) {
     let Some((_, known)) = ATTRIBUTES.iter().find(|entry| entry.0 == element.name) else { return };
-    for (name, _) in element.attributes.iter().filter(|(name, _)| !known.contains(&&**name) && !name.contains(':')) {
+    for (name, value) in element.attributes.iter().filter(|(name, _)| !known.contains(&&**name) && !name.contains(':')) {
         if !note_misspelling(element, name, known, kind, context) && PLACING.contains(&&*element.name) {
+            // ROS's own tutorial writes `rpy="0 0 0"` in an axis, which would move nothing.
+            let is_zero = value.split_whitespace().all(|number| number.parse() == Ok(0.0));
+            let kind = if is_zero { NoteKind::Detail } else { kind };
             context.note(kind, format!("In <{}>, `{}` is ignored.", element.name, clipped(name)));
         }
     }
