@@ -17,6 +17,7 @@ mod gltf;
 mod guess;
 mod joint_csv;
 mod listings;
+mod mentions;
 mod meshes;
 mod motion;
 mod own_folders;
@@ -60,6 +61,13 @@ use crate::{Error, Result};
 /// The extensions of files that have a rig.
 pub const EXTENSIONS: [&str; 11] = ["bvh", "fbx", "glb", "gltf", "vrm", "vrma", "urdf", "xacro", "asf", "amc", "toml"];
 
+const ROBOT_EXTENSIONS: [&str; 3] = ["urdf", "xacro", "xml"];
+
+/// By its name alone.
+pub fn is_robot_file(path: &Path) -> bool {
+    ROBOT_EXTENSIONS.contains(&&*files::extension(path))
+}
+
 /// Reads a file of any format that has a rig.
 pub fn open(path: &Path) -> Result<Asset> {
     open_with(path, &OpenOptions::default(), &Progress::default())
@@ -96,7 +104,7 @@ fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset
     let read_text = match files::extension(path).as_str() {
         "glb" | "gltf" | "vrm" | "vrma" => return gltf::read(path, bytes, context),
         "fbx" => return fbx::read(path, bytes, context),
-        "urdf" | "xacro" | "xml" => return urdf::read(path, bytes, context),
+        _ if is_robot_file(path) => return urdf::read(path, bytes, context),
         "bvh" => bvh::read,
         "toml" => rig_file::read,
         "asf" => acclaim::read_asf,

@@ -27,6 +27,8 @@ pub struct Packages {
     /// The robot file's name without its extensions.
     model_name: String,
     known: HashMap<String, Option<PathBuf>>,
+    /// The other way round, for the packages that were found.
+    names_of_folders: HashMap<PathBuf, String>,
     given: BTreeMap<String, PathBuf>,
     /// The package that each file stands in.
     owners: HashMap<PathBuf, String>,
@@ -40,6 +42,7 @@ impl Packages {
             ancestors: real_path(folder_of(file)).ancestors().map(Path::to_owned).collect(),
             model_name: files::name(file).split('.').next().unwrap_or_default().to_owned(),
             known: HashMap::new(),
+            names_of_folders: HashMap::new(),
             given: given.clone(),
             owners: HashMap::new(),
             workspace: Workspace::default(),
@@ -54,6 +57,7 @@ impl Packages {
     pub fn find(&mut self, name: &str) -> Option<PathBuf> {
         if !self.known.contains_key(name) {
             let found = self.given.get(name).cloned().or_else(|| self.search(name));
+            self.names_of_folders.extend(found.clone().map(|folder| (folder, name.to_owned())));
             self.known.insert(name.to_owned(), found);
         }
         self.known[name].clone()
@@ -113,11 +117,7 @@ impl Packages {
             }
         }
         for name in names {
-            let uri = match name.trim().trim_start_matches("file://").strip_prefix("$(find ") {
-                Some(rest) => format!("package://{}", rest.replacen(')', "", 1)),
-                None => name.to_owned(),
-            };
-            if let Some(path) = self.path_of(&uri) {
+            if let Some(path) = self.path_of(&as_package_uri(name)) {
                 context.find(&path);
             }
         }
@@ -182,12 +182,16 @@ impl Packages {
     }
 
     fn is_in_another_package(&self, path: &Path, package: &str) -> bool {
-        let is_other = |(name, folder): (&String, &Option<PathBuf>)| {
-            let holds_it =
-                |folder: &PathBuf| path.starts_with(folder) && self.workspace.declared_name(folder).is_some();
-            name != package && folder.as_ref().is_some_and(holds_it)
-        };
-        self.known.iter().any(is_other)
+        let mut holders = path.ancestors().filter(|folder| self.names_of_folders.contains_key(*folder));
+        holders.any(|folder| self.names_of_folders[folder] != package && self.workspace.declared_name(folder).is_some())
+    }
+}
+
+/// Turns xacro's `$(find name)/…` into `package://name/…`, for a name that has not been expanded.
+pub fn as_package_uri(name: &str) -> String {
+    match name.trim().trim_start_matches("file://").strip_prefix("$(find ") {
+        Some(rest) => format!("package://{}", rest.replacen(')', "", 1)),
+        None => name.to_owned(),
     }
 }
 

@@ -5,14 +5,16 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::mentions;
 use super::paths::real_path;
 use crate::error::bail;
 use crate::{Error, ErrorKind, Result};
 
-/// Fails if `output` is one of `inputs`, by whatever path.
+/// Fails if `output` is one of `inputs`, by whatever path, or a file that they name.
 pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let target = real_path(output);
-    if inputs.into_iter().any(|input| real_path(input) == target) {
+    let (target, inputs) = (real_path(output), Vec::from_iter(inputs));
+    let is_input = inputs.iter().any(|input| real_path(input) == target);
+    if is_input || (target.is_file() && mentions::leads_to(&inputs, &target)) {
         let message = "this is an input file, or one that an input names, so it is never written; choose another name";
         return Err(Error::new(message).of_kind(ErrorKind::Overwrite).in_file(output));
     }

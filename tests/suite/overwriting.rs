@@ -103,3 +103,36 @@ fn the_window_keeps_the_textures_of_every_open_file() {
     assert!(matches!(&panels.interface().notice, Some(Notice::Failed(text)) if text.contains("never written")));
     assert_eq!(std::fs::read(folder.path("normal.png")).unwrap(), png());
 }
+
+#[test]
+fn so_is_what_a_reader_never_reached() {
+    let robot = robot_with_mesh("m.obj");
+    let with = |extra: &str| robot_with_mesh("none.stl").replace("</robot>", &format!("{extra}</robot>"));
+    let folder = Folder::with(&[
+        ("leg.bvh", &leg_bvh(&LEG_ROWS)),
+        ("m.obj", "mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
+        ("m.mtl", "newmtl a\nmap_Kd -s 1 1 1 maps/old paint.png\n"),
+        ("maps/old paint.png", "kept"),
+        ("maps/t.png", "kept"),
+        ("cut.urdf", robot.trim_end_matches("obot>")),
+        ("off.xacro", &with(r#"<xacro:if value="0"><mesh filename="m.obj"/></xacro:if>"#)),
+        ("renamed.urdf", &with(r#"<material name="m"><texture filename="package://old/maps/t.png"/></material>"#)),
+        ("comma.gltf", r#"{ "images": [{ "uri" : "maps/t.png" },] }"#),
+    ]);
+    for (model, output) in
+        [("cut.urdf", "old paint"), ("off.xacro", "old paint"), ("renamed.urdf", "t"), ("comma.gltf", "t")]
+    {
+        let (output, model) = (folder.path(&format!("maps/{output}.png")), folder.path(model));
+        assert!(skelview::formats::refuse_overwrite(&output, [&*model]).is_err(), "{model:?}");
+    }
+    assert_kept(&folder, "render leg.bvh comma.gltf", "maps/t.png", "never written");
+}
+
+#[test]
+fn a_name_in_a_comment_or_a_label_is_no_file() {
+    let rig = "# skelview render r.toml -o r.png\n# r.png\n[[node]]\nname = 'a'";
+    let gltf = r#"{ "asset": { "version": "2.0" }, "nodes": [{ "name": "r.png" }] }"#;
+    let folder = Folder::with(&[("r.toml", rig), ("r.gltf", gltf), ("r.png", "an earlier picture")]);
+    folder.succeeds("render r.toml r.gltf --size 32x32 -o r.png");
+    assert_eq!(folder.image("r.png").width(), 32);
+}
