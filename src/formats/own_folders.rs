@@ -5,16 +5,20 @@ use std::path::{Path, PathBuf};
 use super::paths::{folder_of, real_path};
 
 /// What models call the folders that they keep beside their own.
-const ASSET_FOLDERS: [&str; 16] = [
+const ASSET_FOLDERS: [&str; 20] = [
     "assets",
     "collision",
-    "config",
     "dae",
+    "fbx",
+    "glb",
+    "gltf",
     "maps",
     "material",
     "materials",
     "mesh",
     "meshes",
+    "obj",
+    "ply",
     "sourceimages",
     "stl",
     "texture",
@@ -23,6 +27,13 @@ const ASSET_FOLDERS: [&str; 16] = [
     "visual",
     "xacro",
 ];
+
+/// A folder that holds one of these is a robot's package, with or without a manifest.
+const DESCRIPTION_FOLDERS: [&str; 2] = ["urdf", "xacro"];
+
+fn is_description(folder: &Path) -> bool {
+    DESCRIPTION_FOLDERS.iter().any(|name| folder.join(name).is_dir())
+}
 
 /// Every path here has had its links followed, so a link cannot bring a file inside.
 #[derive(Default)]
@@ -40,6 +51,14 @@ impl OwnFolders {
             if let Some(package) = folder.ancestors().find(|above| above.join("package.xml").is_file()) {
                 self.add_package(package);
             }
+            let descriptions =
+                folder.ancestors().find(|above| DESCRIPTION_FOLDERS.iter().any(|name| above.ends_with(name)));
+            if let Some(descriptions) = descriptions {
+                self.add_package(folder_of(descriptions));
+            }
+            if is_description(folder_of(&folder)) {
+                self.add_package(folder_of(&folder));
+            }
             self.shared.push(folder_of(&folder).to_owned());
             self.whole.push(folder);
         }
@@ -51,7 +70,8 @@ impl OwnFolders {
         self.add_package(folder);
     }
 
-    /// Any folder can be named as a package, so only one with a manifest is taken whole.
+    /// A model can call any folder a package. One with a manifest is taken whole, and one that only looks like a package
+    /// in part.
     pub fn add_package(&mut self, folder: &Path) {
         let manifest = folder.join("package.xml");
         if manifest.is_file() {
@@ -61,8 +81,12 @@ impl OwnFolders {
             if source.ends_with("package.xml") {
                 self.whole.push(folder_of(&source).to_owned());
             }
-        } else {
+        } else if is_description(folder) {
             self.shared.push(real_path(folder));
+            // Anywhere else, folders of these names may hold secrets or the user's own work.
+            self.whole.extend(["config", "robots"].map(|name| real_path(folder).join(name)));
+        } else {
+            self.whole.push(real_path(folder).join("meshes"));
         }
     }
 

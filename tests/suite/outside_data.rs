@@ -12,6 +12,9 @@ fn home() -> Folder {
         ("private/part.stl", TRIANGLE_STL),
         ("private/names.yaml", "token: secret"),
         ("private/part.xacro", r#"<robot><link name="secret"/></robot>"#),
+        ("private/config/keys.yaml", "token: secret"),
+        ("private/assets/part.stl", TRIANGLE_STL),
+        ("config/keys.yaml", "token: secret"),
         ("models/.keys/part.stl", TRIANGLE_STL),
     ]);
     folder.write("private/photo.png", png());
@@ -37,6 +40,7 @@ fn meshes_and_textures_from_elsewhere_stop_an_export_that_has_shapes() {
     for name in [
         "../private/part.stl",
         "package://private/part.stl",
+        "package://private/assets/part.stl",
         "package://../private/../private/part.stl",
         ".keys/part.stl",
     ] {
@@ -61,6 +65,8 @@ fn names_from_elsewhere_stop_any_export() {
     let folder = home();
     for (inside, named) in [
         (r#"<link name="${xacro.load_yaml('../private/names.yaml')['token']}"/>"#, "names.yaml"),
+        (r#"<link name="${xacro.load_yaml('../config/keys.yaml')['token']}"/>"#, "keys.yaml"),
+        (r#"<link name="${xacro.load_yaml('$(find private)/config/keys.yaml')['token']}"/>"#, "keys.yaml"),
         (r#"<xacro:include filename="../private/part.xacro"/>"#, "part.xacro"),
         (r#"<link name="$(env XDG_STATE_HOME)"/>"#, "XDG_STATE_HOME"),
         (r#"<link name="$(optenv XDG_STATE_HOME none)"/>"#, "XDG_STATE_HOME"),
@@ -85,6 +91,8 @@ fn a_models_own_folders_need_no_leave() {
         ("src/hand/cad/a.stl", TRIANGLE_STL),
         ("loose/meshes/a.stl", TRIANGLE_STL),
         ("loose/urdf/parts/a.stl", TRIANGLE_STL),
+        ("loose/obj/a.stl", TRIANGLE_STL),
+        ("loose/config/a.stl", TRIANGLE_STL),
         ("given/a.stl", TRIANGLE_STL),
     ]);
     for (model, mesh) in [
@@ -93,6 +101,9 @@ fn a_models_own_folders_need_no_leave() {
         ("loose/urdf/r.urdf", "parts/a.stl"),
         ("loose/urdf/r.urdf", "../meshes/a.stl"),
         ("loose/urdf/deep/r.urdf", "package://loose/meshes/a.stl"),
+        ("loose/urdf/deep/r.urdf", "../../meshes/a.stl"),
+        ("loose/urdf/r.urdf", "../obj/a.stl"),
+        ("loose/urdf/r.urdf", "../config/a.stl"),
         ("loose/urdf/r.urdf", "package://tool/a.stl"),
     ] {
         folder.write(model, robot_with_mesh(mesh));

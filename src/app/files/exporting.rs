@@ -69,7 +69,8 @@ impl Files {
 
 fn ask_about_outside_data(names: &[String], choice: ExportChoice, path: &Path) -> Dialog {
     let names: Vec<String> = names.iter().map(|name| printable(name)).collect();
-    let text = format!("The export would hold data from outside this model's folders.\n{}", names.join("\n"));
+    let text =
+        format!("This model takes data from outside its own folders, which the export may hold.\n{}", names.join("\n"));
     let allowed = Purpose::Export(ExportChoice { allows_outside: true, ..choice });
     Dialog::Question {
         text,

@@ -111,7 +111,7 @@ impl Export {
             names.push(format!("and {more} more"));
         }
         let message = format!(
-            "the export would hold data from outside this model's folders: {}. If that may be shared, add --allow-outside",
+            "the model takes data from outside its own folders: {}. If an export may hold that, add --allow-outside",
             names.join(", ")
         );
         Err(Error::new(message).of_kind(ErrorKind::OutsideData(names.into())).in_file(&self.asset.path))

@@ -8,7 +8,7 @@ use crate::limits::MAX_FILE_BYTES;
 
 pub fn check_size(bytes: usize) -> Result<()> {
     if bytes as u64 > MAX_FILE_BYTES {
-        bail!(kind: PastLimit, "the file would be past the limit of 2 GiB a file; export fewer frames");
+        bail!(kind: PastLimit, "the file would be past the limit of 2 GiB a file; for a clip, export fewer frames");
     }
     Ok(())
 }
