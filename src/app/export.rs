@@ -15,6 +15,7 @@ pub fn run(args: &ExportArgs) -> Result<()> {
         (values::option("up", &args.up, "x, y or z", Axis::from_name)?, values::positive("unit", &args.unit)?);
     let mut setup = Setup::new(&args.input, &args.pose)?;
     formats::refuse_overwrite(&args.output, args.pose.pose_file.as_deref())?;
+    super::unused_options::for_export(args, &setup.asset);
     if Export::holds_shapes(&args.output) {
         warn_of(NoteKind::Appearance, &setup.asset);
     }
@@ -32,7 +33,6 @@ pub fn run(args: &ExportArgs) -> Result<()> {
         Export { asset, placement, edits, take, with_other_clips, allows_outside: args.allow_outside, progress }
             .write(&args.output)
     })?;
-    super::unused_options::for_export(args);
     for note in notes {
         warn(&format!("{}: {}", args.output.display(), note.brief()));
     }

@@ -1,8 +1,10 @@
 //! Warnings for options that were given and cannot act on the result.
 
+use std::path::PathBuf;
+
 use super::cli::{ExportArgs, PoseOptions, RenderArgs, ViewOptions};
 use super::console::warn;
-use crate::formats::Export;
+use crate::formats::{self, Export};
 use crate::rig::{Asset, Floor, Format, OpenOptions};
 use crate::scene::{Layer, Layers};
 
@@ -11,6 +13,18 @@ fn warn_of(options: &[(&str, bool)], reason: &str) {
     let given: Vec<&str> = options.iter().filter(|(_, is_given)| *is_given).map(|(name, _)| *name).collect();
     if !given.is_empty() {
         warn(&format!("{} {} no effect: {reason}", given.join(" and "), if given.len() == 1 { "has" } else { "have" }));
+    }
+}
+
+/// For many files, any one of which may be a robot.
+pub fn for_files(options: &OpenOptions, files: &[PathBuf]) {
+    if !files.iter().any(|file| formats::is_robot_file(file)) {
+        let given = [
+            ("name:=value", !options.arguments.is_empty()),
+            ("--package", !options.packages.is_empty()),
+            ("--mesh-up", options.mesh_up.is_some()),
+        ];
+        warn_of(&given, "none of the files is a URDF or xacro robot");
     }
 }
 
@@ -38,10 +52,11 @@ pub fn for_explain(view: &ViewOptions) {
     warn_of(&given, "explain draws nothing");
 }
 
-pub fn for_export(args: &ExportArgs) {
+pub fn for_export(args: &ExportArgs, asset: &Asset) {
     if !Export::holds_shapes(&args.output) {
         let given = [("--up", args.up.is_some()), ("--unit", args.unit.is_some())];
         warn_of(&given, "only a .glb is converted, and this keeps the file's own axes and units");
+        warn_of(&[("--mesh-up", asset.has_y_up_meshes && asset.options.mesh_up.is_some())], "only a .glb holds meshes");
     }
 }
 

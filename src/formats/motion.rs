@@ -99,6 +99,11 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     for name in unmatched {
         report.note_about(NoteKind::Numbers, "The rig has no match for these nodes of the motion", name);
     }
+    if let Some(lift) = retarget.clear_lift() {
+        let (way, metres) = (if lift > 0.0 { "raised" } else { "lowered" }, words::number(lift.abs(), 3));
+        report
+            .note(NoteKind::Guess, format!("To put this rig's feet on its floor, the motion is {way} by {metres} m."));
+    }
     for (node, own) in target.rig.nodes().iter().zip(&retarget.matches) {
         if own.is_none() && !node.is_helper && node.joints().next().is_some() {
             report.note_about(

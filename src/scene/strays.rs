@@ -4,7 +4,7 @@ use glam::DAffine3;
 
 use crate::eval::is_carrier;
 use crate::math::Bounds;
-use crate::rig::{Drive, Node, Rig, Role, Shape, Step};
+use crate::rig::{Drive, Rig, Role, Shape, Step};
 
 /// So many bare nodes together are a skeleton, however far they are from the file's shapes.
 const SMALLEST_SKELETON: usize = 6;
@@ -41,7 +41,7 @@ fn far_nodes(rig: &Rig, worlds: &[DAffine3]) -> Vec<bool> {
             continue;
         }
         group_sizes[index] += usize::from(!node.is_helper);
-        if group_sizes[index] >= SMALLEST_SKELETON || is_meant_to_be_seen(node) {
+        if group_sizes[index] >= SMALLEST_SKELETON || is_meant_to_be_seen(rig, index) {
             return none();
         }
         if let Some(parent) = node.parent {
@@ -52,8 +52,11 @@ fn far_nodes(rig: &Rig, worlds: &[DAffine3]) -> Vec<bool> {
 }
 
 /// An imported scene brings whatever its editor held, as nodes that are free to move. Any other node was written on
-/// purpose, and belongs in the picture unless it stands for a camera.
-fn is_meant_to_be_seen(node: &Node) -> bool {
+/// purpose, and belongs in the picture unless it stands for a camera or for one of its frames.
+fn is_meant_to_be_seen(rig: &Rig, index: usize) -> bool {
+    const DEEPEST_FRAME: usize = 3;
+    let node = &rig.nodes()[index];
+    let is_camera = |node: usize| rig.nodes()[node].name.to_lowercase().contains("camera");
     let is_imported = node.steps.iter().any(|step| matches!(step, Step::Driven(Drive::Position { .. })));
-    !is_imported && !node.is_helper && !node.name.to_lowercase().contains("camera")
+    !is_imported && !node.is_helper && !rig.lineage(index).take(DEEPEST_FRAME).any(is_camera)
 }

@@ -98,7 +98,8 @@ fn a_far_node_that_draws_nothing_moves_neither_the_camera_nor_the_floor() {
     gltf.push("nodes", json!({ "name": "camera target", "translation": [0, 1, 0] }));
     folder.write("far.glb", gltf.glb());
     let far_link = r#"<link name="camera"/><joint name="j" type="fixed"><parent link="a"/><child link="camera"/>
-        <origin xyz="30 0 -9"/></joint></robot>"#;
+        <origin xyz="30 0 -9"/></joint><link name="optical"/>
+        <joint name="k" type="fixed"><parent link="camera"/><child link="optical"/></joint></robot>"#;
     folder.write("m.stl", TRIANGLE_STL);
     folder.write("plain.urdf", robot_with_mesh("m.stl"));
     folder.write("far.urdf", robot_with_mesh("m.stl").replace("</robot>", far_link));

@@ -208,3 +208,19 @@ fn a_channel_that_is_dropped_is_a_warning() {
         crate::warnings::assert_warned(&folder, "a.glb", &[said]);
     }
 }
+
+#[test]
+fn what_cannot_place_a_node_is_warned_of() {
+    let moved = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 5, 5, 5, 1];
+    let transposed = [1, 0, 0, 5, 0, 1, 0, 5, 0, 0, 1, 5, 0, 0, 0, 1];
+    for (node, said) in [
+        (json!({ "translaton": [1, 0, 0] }), "`translaton`"),
+        (json!({ "matrix": transposed }), "transposed"),
+        (json!({ "matrix": moved, "translation": [1, 0, 0] }), "have a matrix"),
+        (json!({ "rotation": [0, 0, 0, 0] }), "four zeros"),
+    ] {
+        let folder = crate::support::command::Folder::new();
+        folder.write("a.glb", Gltf::new(json!([node])).glb());
+        crate::warnings::assert_warned(&folder, "a.glb", &[said]);
+    }
+}

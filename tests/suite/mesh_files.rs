@@ -149,3 +149,20 @@ fn a_mesh_is_found_in_its_models_folder_of_meshes() {
     assert!(open(&folder, "urdf/crex.urdf").inputs.read[1].ends_with("crex/visual/x.stl"));
     assert_mentions(&report(&open(&folder, "urdf/other.urdf")), &["meshes were not found"]);
 }
+
+#[test]
+fn a_text_stl_that_is_cut_short_is_named() {
+    let cut =
+        format!("{}facet normal 0 0 1\nouter loop\nvertex 0 0 0\n", TRIANGLE_STL.split("endsolid").next().unwrap());
+    assert_mentions(&report(&robot_of("m.stl", cut)), &["m.stl", "cut short"]);
+}
+
+#[test]
+fn meshes_that_disagree_each_go_their_own_way() {
+    let upright = r#"<collision><origin xyz="0 0 0.5"/><geometry><box size="0.1 0.1 1"/></geometry></collision></link>
+        <link name="b"><visual><geometry><mesh filename="n.dae"/></geometry></visual>
+        <collision><origin xyz="0 0.5 0"/><geometry><box size="0.1 1 0.1"/></geometry></collision></link>"#;
+    let folder = posts("m.dae", upright);
+    folder.write("n.dae", dae("Y_UP", POST, "", ""));
+    assert_shape_bounds(&open(&folder, "r.urdf"), None, [0.0, -0.1, 0.0], [0.1, 1.0, 1.0]);
+}

@@ -133,6 +133,16 @@ fn a_log_with_a_pause_and_a_gap_keeps_its_rate() {
 }
 
 #[test]
+fn rows_that_share_a_time_are_warned_of_but_a_logs_other_columns_are_not() {
+    let warnings = |text: &str| -> Vec<String> {
+        let asset = csv(text).unwrap();
+        asset.report().iter().filter(|note| note.is_warning()).map(|note| note.brief()).collect()
+    };
+    assert_mentions(&warnings("time,swing\n0,0\n0,0.5\n1,1").concat(), &["several values at one time", "`swing`"]);
+    assert_eq!(warnings("frame,time,swing,swing/velocity\n0,0,0,3\n1,0,0,3\n2,1,1,3"), [""; 0]);
+}
+
+#[test]
 fn faults_in_a_table_are_located() {
     for (text, parts) in [
         ("time,swing\n0,0\n\n1,abc", &["m.csv:4:", "`swing`", "`abc`"][..]),
@@ -141,6 +151,8 @@ fn faults_in_a_table_are_located() {
         ("time,swing\n0,0\n0,5,1,5", &[":3:", "4 cells"]),
         ("time,swing\n0,\"1,234\"", &["decimals or thousands"]),
         ("time\tswing\n0\t0\n1,000\t1", &[":3:", "`1,000`", "decimals or thousands"]),
+        ("time (ms);swing\n0;0\n1.000;1", &[":3:", "`1.000`", "decimals or thousands"]),
+        ("time (ms);swing\n0;0\n1,000;1", &[":3:", "`1,000`", "decimals or thousands"]),
         ("time (frames),swing\n0,0", &[":1:", "unit of `time (frames)`"]),
         ("time,swing,note\n0,0,\n1,1,\"start\n2,2,\n3,2,", &[":3:", "quote"]),
         ("time,swing,note\n0,0,\"start\n1,1,\n2,2,end\"\n3,2,", &[":2:", "quote"]),

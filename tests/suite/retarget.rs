@@ -273,3 +273,14 @@ fn vrm_files_are_known_by_their_own_lists_whatever_their_names_say() {
     let turned = read("a.vrm", listing_its_bones(gltf(&other_build(VRM), askew), "VRM", |index| format!("n{index}")));
     assert_eq!(crate::support::picture::scene_at_rest(&turned).stage().front, 90.0);
 }
+
+#[test]
+fn the_report_says_how_far_a_floating_motion_is_lowered() {
+    let mut floating = acting(VRM);
+    floating.push("nodes", json!({ "name": "lift", "translation": [0, 0.4, 0], "children": [0] }));
+    floating.json.as_object_mut().unwrap().remove("scenes");
+    let target = || read("b.glb", gltf(&other_build(SCHEMES[0]), askew).glb());
+    // The target is half the size.
+    assert_mentions(&report(&playing(&read("a.glb", floating.glb()), target())), &["lowered by 0.2 m"]);
+    assert!(!report(&playing(&actor(VRM), target())).contains("lowered"));
+}

@@ -267,6 +267,11 @@ fn what_would_have_moved_a_link_is_warned_of_and_the_rest_is_reported() {
         (r#"<orign xyz="0 0 1"/>"#, "`orign`"),
         (r#"<origin position="0 0 1"/>"#, "`position`"),
         (r#"<origin/><origin xyz="0 0 1"/>"#, "more than one <origin>"),
+        ("<axis><xyz>0 0 1</xyz></axis>", "inside <axis>"),
+        ("<origin>0 0 1</origin>", "inside <origin>"),
+        ("<pose>0 0 1 0 0 0</pose>", "<pose> is ignored"),
+        (r#"<limit min="-1" max="1"/>"#, "`max` is ignored"),
+        (r#"<group><link name="c"/></group>"#, "<group> is ignored"),
         (r#"<limit lower="1" upper="-1"/>"#, "lower limit above"),
         (r#"<mimic joint="k"/>"#, "fixed or missing"),
     ] {

@@ -19,6 +19,8 @@ pub fn assert_warned(folder: &Folder, input: &str, parts: &[&str]) {
 fn faults_of_an_asf_and_its_motion_are_named() {
     for (asf, amc, parts) in [
         (ASF.replace("length 14", "lenght 14"), AMC.to_owned(), &["`lenght`", "no size: `thigh`"][..]),
+        (ASF.replace("length 14", "length 14\nlength 15"), AMC.to_owned(), &["`length` twice", "`thigh`"]),
+        (ASF.to_owned(), AMC.replace("foot 90\n", "foot 90\nfoot 9\n"), &["bones twice", "`foot`"]),
         (ASF.replace(":units", ":unit"), AMC.to_owned(), &["`:unit`"]),
         (ASF.replace("dof rx\n", "dof rx l\n"), AMC.replace("foot ", "foot 0 "), &["change length", "`foot`"]),
         (ASF.to_owned(), AMC.replace("foot", "fot"), &["lacks these bones of the motion: `fot`", "at rest: `foot`"]),
@@ -44,10 +46,13 @@ fn another_subjects_skeleton_is_named() {
             assert_warned(&folder, input, &[asf, "another subject's", amc]);
         }
     }
-    let stated = AMC.replace("ASF x", r"ASF F:\data\skeleton.ASF");
-    for (asf, amc, text) in
-        [("7.asf", "7_01.amc", AMC), ("ann_rig.asf", "ann_walk.amc", AMC), ("skeleton.asf", "walk.amc", &stated)]
-    {
+    let stated = AMC.replace("ASF x", r"ASF F:\data\body.ASF");
+    for (asf, amc, text) in [
+        ("7.asf", "7_01.amc", AMC),
+        ("ann_rig.asf", "ann_walk.amc", AMC),
+        ("body.asf", "walk.amc", &stated),
+        ("skeleton.asf", "walk.amc", AMC),
+    ] {
         let folder =
             Folder::with(&[(asf, &ASF.replace(' ', "\u{a0}")), (amc, &text.replace(" 28 ", "\u{a0}28\u{a0}"))]);
         assert_eq!(folder.succeeds(&format!("pose {amc} --frame 1")).err, "");
@@ -123,6 +128,7 @@ fn an_option_that_cannot_act_is_named() {
         ("render a.bvh --follow --size 32x32 -o out.png", "--follow"),
         ("render a.bvh --frames 1..3 --size 32x32 -o out.png", "--frames"),
         ("render a.bvh --show bones --floor 1 --size 32x32 -o out.png", "--floor"),
+        ("render a.bvh b.bvh x:=1 --size 32x32 -o out.png", "name:=value"),
         ("render a.bvh b.bvh --crowd 3 --size 32x32 -o out.png", "--crowd"),
         ("render a.bvh b.bvh --show trails --size 32x32 -o out.png", "--show trails"),
     ] {

@@ -15,6 +15,8 @@ fn expressions_give_what_python_gives() {
     let properties = r#"<xacro:arg name="two" default="2"/><xacro:property name="later" value="${n * 2}"/><xacro:property name="n" value="3"/><xacro:property name="s" value="left"/><xacro:property name="form" value="{0:02d}_{1}_{k:06.2f}_{{{0}}}"/>"#;
     for (text, expected) in [
         ("${later + 1}", "7"),
+        ("${round(0.15, 1)} ${round(0.0125, 3)} ${round(0.125, 2)} ${round(250.0, -2)}", "0.1 0.013 0.12 200.0"),
+        ("${copysign(1, -0.0)} ${-True}", "-1.0 -1"),
         ("${7 / 2} ${7 // 2} ${-7 % 3} ${n / 3}", "3.5 3 2 1.0"),
         ("${-2 ** 2} ${2 ** -1} ${2 ** 3 ** 2} ${1 - 2 - 3} ${1e-1 * .5e1}", "-4 0.5 512 -4 0.5"),
         ("${round(degrees(atan2(1, 1)))} ${math.cos(pi)} ${abs(-n)} ${max(1, n, 2)}", "45 -1.0 3 3"),
@@ -219,4 +221,11 @@ fn the_window_asks_for_arguments_and_lets_them_be_changed() {
     panels.start_typing("Argument side", "right");
     panels.click("Open");
     panels.serve_until(|panels| panels.has("Node right_claw") && panels.has("Node base"));
+}
+
+#[test]
+fn yaml_numbers_may_have_underscores() {
+    let link = r#"<link name="n${xacro.load_yaml('a.yaml')['n'] * 2}${xacro.load_yaml('a.yaml')['s']}"/>"#;
+    let folder = Folder::with(&[("r.xacro", &robot(link)), ("a.yaml", "n: 1_000\ns: 2_left")]);
+    assert_eq!(open(&folder, "r.xacro").rig.nodes()[0].name, "n20002_left");
 }

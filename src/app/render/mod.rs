@@ -53,6 +53,9 @@ pub fn write(args: &RenderArgs, progress: &Progress) -> Result<Vec<String>> {
     if medium == Medium::Png {
         unused_options::for_picture(args);
     }
+    if files.len() > 1 {
+        unused_options::for_files(&args.input.options()?, &files);
+    }
     let order = Order { args, settings, medium, poses };
     let production = match (files.len(), args.sheet || poses.is_some()) {
         (0 | 1, _) => {

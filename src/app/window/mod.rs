@@ -55,8 +55,9 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let files_given = formats::find_files(&args.input.paths())?;
     let first_file = files_given.first().cloned().unwrap_or_default();
     let many = Some(files_given).filter(|files| files.len() > 1);
-    let outcome = if many.is_some() {
+    let outcome = if let Some(files) = &many {
         args.pose.refuse_for_many()?;
+        super::unused_options::for_files(&options, files);
         super::unused_options::for_grid(&args.view, settings.layers);
         Some(formats::example("humanoid").map(Editor::new))
     } else {

@@ -78,6 +78,13 @@ impl Retarget<'_> {
         Ok(Clip::captured(clip.name.clone(), clip.fps, clip.frames, table, tracks))
     }
 
+    /// How far every clip is raised to put the target's feet on its floor, in metres, if that is enough to be seen.
+    pub fn clear_lift(&self) -> Option<f64> {
+        const SHARE_OF_LEG: f64 = 0.05;
+        let lift = self.travel_by_hips()?.lift;
+        (lift.abs() > SHARE_OF_LEG * self.target.leg_length()?).then_some(lift)
+    }
+
     fn tracks(&self, carrier: Option<usize>, copied: &[(usize, usize, f64)]) -> Vec<Track> {
         let target = &self.target;
         let is_degrees = target.rig.angle_unit() == AngleUnit::Degrees;

@@ -22,6 +22,8 @@ struct Frames<'a> {
     /// The number that the file gives that frame, once one has begun.
     number: Option<u64>,
     bones_in_row: usize,
+    /// For each joint, whether that frame has given it a value.
+    is_given: Vec<bool>,
     bones_in_first_row: Option<usize>,
     /// For each joint, how many frames give it a value.
     counts: Vec<usize>,
@@ -39,6 +41,7 @@ impl Frames<'_> {
             }
         }
         self.bones_in_row = 0;
+        self.is_given.fill(false);
     }
 
     fn set_bone(&mut self, channels: &[Option<usize>], values: &[f64], unit: AngleUnit) {
@@ -47,6 +50,7 @@ impl Frames<'_> {
             let is_angle = self.skeleton.rig.joints()[joint].kind.is_angle();
             self.row[joint] = if is_angle { unit.to_degrees(value) } else { value } as f32;
             self.counts[joint] += 1;
+            self.is_given[joint] = true;
         }
         self.bones_in_row += 1;
     }
@@ -90,6 +94,7 @@ pub fn read(text: &str, name: String, skeleton: &Skeleton, context: &mut Context
         row: joints.iter().map(|joint| joint.rest as f32).collect(),
         number: None,
         bones_in_row: 0,
+        is_given: vec![false; joints.len()],
         bones_in_first_row: None,
         counts: vec![0; joints.len()],
         first_skip: None,
@@ -125,6 +130,13 @@ pub fn read(text: &str, name: String, skeleton: &Skeleton, context: &mut Context
             if values.len() != channels.len() || !line.at_end() {
                 let numbers = words::count(channels.len(), "finite number");
                 return Err(start.error(format!("bone `{word}` needs {numbers} here")));
+            }
+            if channels.iter().flatten().any(|&joint| frames.is_given[joint]) {
+                context.note_about(
+                    NoteKind::Numbers,
+                    "A frame has these bones twice, and the last is used",
+                    start.peek(),
+                );
             }
             frames.set_bone(channels, &values, unit);
         } else if !(is_last && line.at_end()) {

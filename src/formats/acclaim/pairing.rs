@@ -47,5 +47,6 @@ pub fn is_doubtful(skeleton: &Path, motion: &Path, motion_text: &str) -> bool {
     if stated.is_some_and(|stated| skeleton.file_name().is_some_and(|name| name.eq_ignore_ascii_case(stated))) {
         return false;
     }
-    stem_words(skeleton)[0] != stem_words(motion)[0] || name_other_subjects(skeleton, motion)
+    let names_nobody = stem_words(skeleton) == ["skeleton"];
+    !names_nobody && (stem_words(skeleton)[0] != stem_words(motion)[0] || name_other_subjects(skeleton, motion))
 }

@@ -104,6 +104,19 @@ pub fn read(text: &str, context: &mut Context) -> Result<Skeleton> {
 
 fn field(bone: &mut Bone, word: &str, mut line: Scanner, is_root: bool, context: &mut Context) -> Result<()> {
     let key = word.to_lowercase();
+    let is_repeated = match key.as_str() {
+        "direction" => bone.direction.is_some(),
+        "length" => bone.length.is_some(),
+        "axis" => bone.axis_order.is_some(),
+        _ => false,
+    };
+    if is_repeated {
+        context.note_about(
+            NoteKind::Numbers,
+            format!("These bones have `{key}` twice, and the last is used"),
+            bone.name,
+        );
+    }
     let mut number = || line.number().ok_or_else(|| line.expected("a number"));
     let mut vector = || Ok::<_, Error>(DVec3::new(number()?, number()?, number()?));
     match key.as_str() {

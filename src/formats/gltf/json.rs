@@ -44,6 +44,10 @@ impl<'a> Json<'a> {
         entries.map(|(name, value)| (&**name, Self { value, path: format!("{}.{name}", object.path) })).collect()
     }
 
+    pub fn keys(&self) -> impl Iterator<Item = &'a str> {
+        self.value.as_object().into_iter().flatten().map(|(key, _)| &**key)
+    }
+
     /// The item of the top-level list `key` that `reference` gives the index of.
     pub fn follow(&self, key: &str, reference: &Self) -> Result<Self> {
         let index = reference.index()?;

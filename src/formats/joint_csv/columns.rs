@@ -1,5 +1,7 @@
 //! What each heading of a table means.
 
+use std::collections::HashMap;
+
 use crate::rig::{AngleUnit, JointKind, Rig};
 
 /// Where several columns could be the clock, the one whose name comes first here is.
@@ -49,30 +51,50 @@ pub enum ClockUnit {
     Unknown,
 }
 
-impl Column {
+/// What a heading can name.
+pub struct Headings<'a> {
+    pub rig: &'a Rig,
+    lower_case_joints: HashMap<String, usize>,
+}
+
+impl<'a> Headings<'a> {
+    pub fn new(rig: &'a Rig) -> Self {
+        // In reverse, so that of two names that differ only in case the first stays.
+        let joints = rig.joints().iter().enumerate().rev();
+        Self { rig, lower_case_joints: joints.map(|(index, joint)| (joint.name.to_lowercase(), index)).collect() }
+    }
+
     /// A heading may end in its unit: `elbow (deg)`, `time [ms]`.
-    pub fn of(heading: &str, rig: &Rig) -> Self {
+    pub fn column(&self, heading: &str) -> Column {
         let heading = heading.trim_start_matches(['#', '%', '\'']).trim();
-        if let Some(joint) = rig.find_joint(heading) {
-            return Self::Joint(joint, rig.angle_unit());
+        if let Some(joint) = self.rig.find_joint(heading) {
+            return Column::Joint(joint, self.rig.angle_unit());
         }
         let (name, unit) =
             heading.strip_suffix([')', ']']).and_then(|rest| rest.rsplit_once(['(', '['])).unwrap_or((heading, ""));
         let (name, unit) = (name.trim(), unit.trim().to_lowercase());
-        match joint_named(name, rig) {
-            Some(joint) => joint_column(joint, &unit, rig),
+        match self.joint_named(name) {
+            Some(joint) => joint_column(joint, &unit, self.rig),
             None => clock_column(&name.to_lowercase(), &unit),
         }
     }
+
+    fn joint_named(&self, name: &str) -> Option<usize> {
+        // Loggers write `/joint_states/elbow/position` and `elbow.pos`.
+        let logged = ["/position", ".position", ".pos"].iter().find_map(|end| name.strip_suffix(end));
+        (self.rig.find_joint(name))
+            .or_else(|| self.rig.find_joint(logged?))
+            .or_else(|| self.rig.find_joint(logged?.rsplit('/').next()?))
+            .or_else(|| self.lower_case_joints.get(&name.to_lowercase()).copied())
+    }
 }
 
-fn joint_named(name: &str, rig: &Rig) -> Option<usize> {
-    // Loggers write `/joint_states/elbow/position` and `elbow.pos`.
-    let logged = ["/position", ".position", ".pos"].iter().find_map(|end| name.strip_suffix(end));
-    (rig.find_joint(name))
-        .or_else(|| rig.find_joint(logged?))
-        .or_else(|| rig.find_joint(logged?.rsplit('/').next()?))
-        .or_else(|| rig.joints().iter().position(|joint| joint.name.eq_ignore_ascii_case(name)))
+/// True for a row's number, and for what logs keep beside a joint's position.
+pub fn is_no_position(heading: &str) -> bool {
+    let heading = heading.to_lowercase();
+    let last_word = heading.rsplit(['/', '.', '_', ' ']).next().unwrap_or_default();
+    ["frame", "index", "step", "seq"].contains(&&*heading)
+        || ["velocity", "vel", "acceleration", "effort", "torque"].contains(&last_word)
 }
 
 fn joint_column(joint: usize, unit: &str, rig: &Rig) -> Column {

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use csv::StringRecord;
 
-use self::columns::{ClockUnit, Column};
+use self::columns::{ClockUnit, Column, Headings, is_no_position};
 use self::numbers::{Cell, Notation};
 use self::table::Table;
 use super::context::Context;
@@ -21,9 +21,10 @@ const UNTIMED_FPS: f64 = 30.0;
 
 pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
     let converted = ros_log::as_table(text);
-    let table = Table::find(converted.as_deref().unwrap_or(text), rig)?;
+    let headings = Headings::new(rig);
+    let table = Table::find(converted.as_deref().unwrap_or(text), &headings)?;
     table.check_quotes()?;
-    let reader = Reader::new(&table, rig, context)?;
+    let reader = Reader::new(&table, &headings, context)?;
 
     let (mut points, mut times) = (vec![Vec::new(); reader.columns.len()], Vec::<f64>::new());
     for row in table.rows() {
@@ -44,7 +45,14 @@ pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Resul
         for (index, column) in reader.columns.iter().enumerate() {
             let Column::Joint(joint, unit) = *column else { continue };
             match reader.cell(&row, index)? {
-                Cell::Number(value) => points[index].push((time - times[0], rig.angle_unit().convert(value, unit))),
+                Cell::Number(value) => {
+                    let point = (time - times[0], rig.angle_unit().convert(value, unit));
+                    if points[index].last().is_some_and(|last: &(f64, f64)| last.0 == point.0 && last.1 != point.1) {
+                        let text = "These joints have several values at one time, and no frame shows them all";
+                        context.note_about(NoteKind::Numbers, text, &rig.joints()[joint].name);
+                    }
+                    points[index].push(point);
+                }
                 Cell::NotANumber => {
                     let text = "These joints have `nan`, and go straight from one good value to the next";
                     context.note_about(NoteKind::Numbers, text, &rig.joints()[joint].name);
@@ -75,11 +83,11 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn new(table: &'a Table, rig: &Rig, context: &mut Context) -> Result<Self> {
-        let columns = table.header.iter().map(|heading| Column::of(heading, rig)).collect();
+    fn new(table: &'a Table, headings: &Headings, context: &mut Context) -> Result<Self> {
+        let columns = table.header.iter().map(|heading| headings.column(heading)).collect();
         let mut reader = Self { table, columns, notation: Notation::new(table.delimiter) };
         reader.choose_clock(context)?;
-        reader.check_joints(rig, context)?;
+        reader.check_joints(headings, context)?;
         for row in table.rows() {
             for (cell, _) in row.iter().zip(&reader.columns).filter(|(_, column)| **column != Column::Other) {
                 reader.notation.learn_from(cell);
@@ -124,8 +132,8 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn check_joints(&mut self, rig: &Rig, context: &mut Context) -> Result<()> {
-        let (header, mut named) = (&self.table.header, HashSet::new());
+    fn check_joints(&mut self, headings: &Headings, context: &mut Context) -> Result<()> {
+        let (rig, header, mut named) = (headings.rig, &self.table.header, HashSet::new());
         for (column, heading) in self.columns.iter_mut().zip(header) {
             match *column {
                 Column::Joint(joint, _) if !named.insert(joint) => {
@@ -136,7 +144,10 @@ impl<'a> Reader<'a> {
                     context.note_about(NoteKind::Numbers, text, heading);
                     *column = Column::Other;
                 }
-                Column::Other if !heading.is_empty() && !matches!(Column::of(heading, rig), Column::Clock { .. }) => {
+                Column::Other if is_no_position(heading) => {
+                    context.note_about(NoteKind::Detail, "These columns are not used", heading);
+                }
+                Column::Other if !heading.is_empty() && !matches!(headings.column(heading), Column::Clock { .. }) => {
                     context.note_about(NoteKind::Numbers, "These columns match no joint", heading);
                 }
                 _ => {}
@@ -167,6 +178,14 @@ impl<'a> Reader<'a> {
                 return Err(self.table.error(row, "this row has no time"));
             };
             let scale = if let ClockUnit::Seconds(scale) = unit { scale } else { unit_of_stamp(time) };
+            // A count of seconds seldom reaches thousands, but one of milliseconds soon does.
+            if scale < 1.0 && self.notation.is_in_doubt(&row[index]) {
+                let cause = format!(
+                    "`{}` could have decimals or thousands; write it with no mark between thousands",
+                    &row[index]
+                );
+                return Err(self.table.error(row, cause));
+            }
             *seconds.get_or_insert(0.0) += time * scale;
         }
         Ok(seconds)

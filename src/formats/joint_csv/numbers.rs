@@ -65,6 +65,14 @@ impl Notation {
         parsed.map(Cell::Number).ok_or_else(|| format!("`{}` is not a finite number", clipped(cell)))
     }
 
+    /// True if `cell` has a mark that could part thousands, and only the habit of tables with semicolons says otherwise.
+    pub fn is_in_doubt(self, cell: &str) -> bool {
+        let has_one_group = |mark: char| is_grouped(cell, mark) && cell.matches(mark).count() == 1;
+        self.has_semicolons
+            && !(self.has_decimal_point || self.has_decimal_comma)
+            && (has_one_group('.') || has_one_group(','))
+    }
+
     /// Nothing if it cannot be told.
     fn decimal_mark(self, cell: &str) -> Option<char> {
         let mut own = Self::default();

@@ -2,9 +2,8 @@
 
 use csv::StringRecord;
 
-use super::columns::Column;
+use super::columns::{Column, Headings};
 use crate::error::bail;
-use crate::rig::Rig;
 use crate::{Error, Result, words};
 
 /// How many rows of titles may come before the header, and how many of a row's cells are tried as headings.
@@ -20,10 +19,11 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     /// The header is the row, and the delimiter is the one, that names the most joints.
-    pub fn find(text: &'a str, rig: &Rig) -> Result<Self> {
+    pub fn find(text: &'a str, headings: &Headings) -> Result<Self> {
+        let rig = headings.rig;
         let joints_in = |record: &StringRecord| {
-            let headings = record.iter().take(MOST_HEADINGS_TRIED);
-            headings.filter(|heading| matches!(Column::of(heading, rig), Column::Joint(..))).count()
+            let cells = record.iter().take(MOST_HEADINGS_TRIED);
+            cells.filter(|cell| matches!(headings.column(cell), Column::Joint(..))).count()
         };
         let mut candidates = Vec::new();
         for delimiter in [b'\t', b';', b','] {

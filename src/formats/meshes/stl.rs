@@ -51,5 +51,8 @@ fn text(text: &str) -> Result<Vec<MeshVertex>> {
             }
         }
     }
+    if corners.is_some_and(|corners| corners.len() < 3) {
+        bail!("it is cut short in the middle of a facet");
+    }
     Ok(vertices)
 }

@@ -49,7 +49,8 @@ impl Misfit {
     }
 }
 
-/// The meshes of one folder and format were made by one tool, so they are decided together.
+/// The meshes of one folder and format were made by one tool, so they are decided together. Only where they disagree, or most say
+/// nothing, does each go its own way.
 fn group_of(mesh: &YUpMesh) -> (&Path, String) {
     (mesh.file.parent().unwrap_or(&mesh.file), files::extension(&mesh.file))
 }
@@ -61,9 +62,9 @@ pub fn stand_up(meshes: &[YUpMesh], links: &mut [Node], context: &mut Context) {
         groups.entry(group_of(mesh)).or_default().add(misfit);
         formats.entry(group_of(mesh).1).or_default().add(misfit);
     }
-    for mesh in meshes {
+    for (mesh, own) in meshes.iter().zip(misfits) {
         let group = group_of(mesh);
-        let found = groups[&group].verdict().or(formats[&group.1].verdict());
+        let found = groups[&group].verdict().or(formats[&group.1].verdict()).or(own.verdict());
         let (up, text) = match (context.options.mesh_up, found) {
             (Some(MeshUp::Y), _) => (MeshUp::Y, "As asked, these Y-up meshes are turned to Z up"),
             (Some(MeshUp::Z), _) => (MeshUp::Z, "As asked, these Y-up meshes are not turned"),

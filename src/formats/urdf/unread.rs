@@ -16,7 +16,10 @@ const TAGS: [(&str, &[&str]); 6] = [
 ];
 
 /// All the attributes that these elements may have.
-const ATTRIBUTES: [(&str, &[&str]); 7] = [
+const ATTRIBUTES: [(&str, &[&str]); 10] = [
+    ("joint", &["name", "type"]),
+    ("parent", &["link"]),
+    ("child", &["link"]),
     ("origin", &["xyz", "rpy", "quat_xyzw"]),
     ("axis", &["xyz"]),
     ("limit", &["lower", "upper", "effort", "velocity"]),
@@ -27,7 +30,12 @@ const ATTRIBUTES: [(&str, &[&str]); 7] = [
 ];
 
 /// Any attribute of these is meant to place something.
-const PLACING: [&str; 2] = ["origin", "axis"];
+const PLACING: [&str; 3] = ["origin", "axis", "mimic"];
+/// Names that place or limit a link in SDF, in MJCF or elsewhere in a URDF, and so are no harmless extras.
+const PLACING_NAMES: [&str; 13] =
+    ["origin", "pose", "pos", "xyz", "rpy", "axis", "limit", "lower", "upper", "min", "max", "range", "include"];
+/// Tags that say everything in their attributes.
+const EMPTY: [&str; 6] = ["origin", "axis", "parent", "child", "limit", "mimic"];
 /// Tags of which only the first is read.
 const SINGLE: [&str; 7] = ["parent", "child", "origin", "axis", "limit", "mimic", "geometry"];
 /// Longer names are no slips of the pen.
@@ -38,11 +46,19 @@ pub fn note_unread(robot: &Element, context: &mut Context) {
     let mut pending = vec![(robot, NoteKind::Numbers)];
     while let Some((element, kind)) = pending.pop() {
         note_attributes(element, kind, context);
+        if EMPTY.contains(&&*element.name) {
+            if !element.text.trim().is_empty() || !element.children.is_empty() {
+                context.note(kind, format!("What is inside <{}> is ignored. URDF reads its attributes.", element.name));
+            }
+            continue;
+        }
         let tags = TAGS.iter().find(|entry| entry.0 == element.name).map(|entry| entry.1);
         for child in element.children.iter().rev() {
             let name = &*child.name;
             if tags.is_none_or(|tags| tags.contains(&name)) {
                 pending.push((child, if ["link", "material"].contains(&name) { NoteKind::Appearance } else { kind }));
+            } else if PLACING_NAMES.contains(&name) || (name != "gazebo" && child.child("link").is_some()) {
+                context.note(kind, format!("In <{}>, <{}> is ignored.", element.name, clipped(name)));
             } else if !note_misspelling(element, name, tags.unwrap_or_default(), kind, context) {
                 context.note_about(NoteKind::Detail, "These tags are not read", name);
             }
@@ -55,11 +71,13 @@ pub fn note_unread(robot: &Element, context: &mut Context) {
 
 fn note_attributes(element: &Element, kind: NoteKind, context: &mut Context) {
     let Some((_, known)) = ATTRIBUTES.iter().find(|entry| entry.0 == element.name) else { return };
-    for (name, value) in element.attributes.iter().filter(|(name, _)| !known.contains(&&**name) && !name.contains(':')) {
-        if !note_misspelling(element, name, known, kind, context) && PLACING.contains(&&*element.name) {
+    for (name, value) in element.attributes.iter().filter(|(name, _)| !known.contains(&&**name) && !name.contains(':'))
+    {
+        if !note_misspelling(element, name, known, kind, context) {
+            let is_placing = PLACING.contains(&&*element.name) || PLACING_NAMES.contains(&&**name);
             // ROS's own tutorial writes `rpy="0 0 0"` in an axis, which would move nothing.
             let is_zero = value.split_whitespace().all(|number| number.parse() == Ok(0.0));
-            let kind = if is_zero { NoteKind::Detail } else { kind };
+            let kind = if is_placing && !is_zero { kind } else { NoteKind::Detail };
             context.note(kind, format!("In <{}>, `{}` is ignored.", element.name, clipped(name)));
         }
     }

@@ -36,6 +36,16 @@ const ROUNDINGS: [(&str, Function); 5] = [
     ("round", f64::round_ties_even),
 ];
 
+/// As Python does, by the number's exact value. Scaling it first would round twice, and make 0.15 into 0.2.
+fn round_to_places(x: f64, places: f64) -> f64 {
+    const MOST_PLACES: f64 = 400.0;
+    if places < 0.0 {
+        let step = 10_f64.powf(-places);
+        return (x / step).round_ties_even() * step;
+    }
+    format!("{x:.*}", places.min(MOST_PLACES) as usize).parse().unwrap_or(x)
+}
+
 impl Expander<'_> {
     pub(super) fn function(&mut self, name: &str, arguments: &[Value], scope: usize) -> Result<Value> {
         let find = |table: &[(&str, Function)]| table.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
@@ -53,9 +63,7 @@ impl Expander<'_> {
             ("copysign", [_, _]) => return pair(f64::copysign),
             ("log", [_, _]) => return pair(f64::log),
             ("fmod", [_, _]) => return pair(|x, y| x % y),
-            ("round", [_, _]) => {
-                return pair(|x, places| (x * 10_f64.powf(places)).round_ties_even() / 10_f64.powf(places));
-            }
+            ("round", [_, _]) => return pair(round_to_places),
             ("abs", [x]) => arithmetic(if x.number()? < 0.0 { "-" } else { "+" }, &Value::Int(0), x)?,
             ("float", [x]) => Value::Float(x.clone().into_literal().number()?),
             ("str", [x]) => Value::text(&x.to_string()),

@@ -52,7 +52,13 @@ impl Expander<'_> {
                 Value::dict(flat.chunks(2).map(|pair| (pair[0].clone(), pair[1].clone())).collect())
             }
             Term::Unary("not", inner) => Value::Bool(!self.evaluate(inner, scope)?.is_true()),
-            Term::Unary(sign, inner) => arithmetic(sign, &Value::Int(0), &self.evaluate(inner, scope)?)?,
+            Term::Unary(sign, inner) => {
+                let factor = if *sign == "-" { -1 } else { 1 };
+                let value = self.evaluate(inner, scope)?;
+                // A product keeps the sign of -0.0, but would repeat a text or a list.
+                value.number()?;
+                arithmetic("*", &Value::Int(factor), &value)?
+            }
             Term::Binary(operator, sides) => match (*operator, self.evaluate(&sides[0], scope)?) {
                 ("or" | "and", left) if left.is_true() == (*operator == "or") => left,
                 ("or" | "and", _) => self.evaluate(&sides[1], scope)?,

@@ -65,7 +65,7 @@ pub fn parse(text: &str, mut evaluate: impl FnMut(&str) -> Result<f64>) -> Resul
     }
 }
 
-/// Xacro reads YAML 1.1, in which `no` and `off` are false and `010` is eight.
+/// Xacro reads YAML 1.1, in which `no` and `off` are false, `010` is eight and `1_000` is a thousand.
 fn plain_scalar(text: &str) -> Value {
     let whole = |prefix: &str, radix: u32| i64::from_str_radix(text.strip_prefix(prefix)?, radix).ok().map(Value::Int);
     match text {
@@ -73,8 +73,14 @@ fn plain_scalar(text: &str) -> Value {
         "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "TRUE" => Value::Bool(true),
         "no" | "No" | "NO" | "off" | "Off" | "OFF" | "FALSE" => Value::Bool(false),
         ".inf" | "+.inf" | "-.inf" => Value::text(&text.replace('.', "")).into_literal(),
+        _ if has_grouped_digits(text) => plain_scalar(&text.replace('_', "")),
         _ => whole("0x", 16).or(whole("0", 8)).unwrap_or_else(|| Value::text(text).into_literal()),
     }
+}
+
+fn has_grouped_digits(text: &str) -> bool {
+    let starts_with_digit = text.trim_start_matches(['-', '+']).starts_with(|first: char| first.is_ascii_digit());
+    starts_with_digit && text.contains('_') && text.replace('_', "").parse::<f64>().is_ok()
 }
 
 /// Keys and values in turn. Entries merged in with `<<` go first, so that the map's own win.
