@@ -1,6 +1,6 @@
 //! Questions that stop the window, and notices that do not.
 
-use egui::{Align2, Area, Grid, Id, Key, Modal, RichText, TextEdit, Ui, vec2};
+use egui::{Align2, Area, Grid, Id, Key, Modal, RichText, ScrollArea, TextEdit, Ui, vec2};
 
 use super::theme::{ERROR, floating_frame};
 use super::widgets::heading;
@@ -82,7 +82,11 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
                 let (question, details) = text.split_once('\n').unwrap_or((text, ""));
                 ui.label(heading(question));
                 if !details.is_empty() {
-                    ui.label(details);
+                    let height = 0.5 * ui.ctx().content_rect().height();
+                    ScrollArea::vertical()
+                        .max_height(height)
+                        .min_scrolled_height(height)
+                        .show(ui, |ui| ui.label(details));
                 }
                 choices(ui, answers.clone(), way_out)
             }

@@ -9,7 +9,6 @@ use crate::limits::MAX_CROWD_NODES;
 use crate::math::Axis;
 use crate::rig::{Floor, MeshUp, OpenOptions, Placement};
 use crate::scene::height_in_words;
-use crate::words::count;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     CollapsingHeader::new(heading("Scene")).default_open(true).show_unindented(ui, |ui| {
@@ -68,8 +67,13 @@ fn unit(ui: &mut Ui, placement: &mut Placement) {
 }
 
 fn floor(ui: &mut Ui, editor: &mut Editor) {
+    const ROOM_FOR_WORDS: f32 = 140.0;
     let (mut height, size) = (editor.scene().stage().floor, editor.scene().stage().size);
-    let place = if height == 0.0 { "at 0".into() } else { height_in_words(height) };
+    let place = match height {
+        0.0 => "at 0".into(),
+        _ if ui.available_width() < ROOM_FOR_WORDS => format!("{height:+.2}"),
+        _ => height_in_words(height),
+    };
     let floor = &mut editor.placement.floor;
     chooser(ui, "Floor", &place, |ui| {
         choice(ui, floor, Floor::Automatic, "automatic");
@@ -112,7 +116,7 @@ fn load_report(ui: &mut Ui, editor: &Editor) {
     if notes.is_empty() {
         return;
     }
-    let title = format!("Load report: {}", count(notes.len(), "note"));
+    let title = format!("Load report ({})", notes.len());
     CollapsingHeader::new(title).id_salt("report").default_open(true).show_unindented(ui, |ui| {
         let height = 0.22 * ui.ctx().content_rect().height();
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| report::list(ui, notes));

@@ -8,6 +8,8 @@ use crate::rig::Note;
 use crate::words::count;
 
 const MOST_IN_THE_STRIP: usize = 3;
+/// In a viewport with fewer square points than this, the strip shows only its first warning.
+const ROOMY_AREA: f32 = 500.0 * 400.0;
 
 /// The panels set no text as code.
 fn plain(text: &str) -> String {
@@ -34,15 +36,16 @@ impl WarningStrip {
         if shown.1.is_empty() || editor.many().is_some() || self.dismissed.as_ref() == Some(&shown) {
             return;
         }
+        let most = if ui.available_width() * ui.available_height() < ROOMY_AREA { 1 } else { MOST_IN_THE_STRIP };
         Panel::top("warnings").resizable(false).frame(theme::panel_frame(ui)).show(ui, |ui| {
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let close = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name("Hide the warnings");
                 ui.vertical(|ui| {
-                    for text in shown.1.iter().take(MOST_IN_THE_STRIP) {
+                    for text in shown.1.iter().take(most) {
                         ui.colored_label(legible(ui.ctx(), WARNING), plain(text));
                     }
-                    if shown.1.len() > MOST_IN_THE_STRIP {
-                        let rest = count(shown.1.len() - MOST_IN_THE_STRIP, "more warning");
+                    if shown.1.len() > most {
+                        let rest = count(shown.1.len() - most, "more warning");
                         ui.weak(format!("The load report, under Scene, has {rest}."));
                     }
                 });

@@ -81,7 +81,7 @@ pub fn choose(ui: &Ui, is_light: bool, background: &mut Background) {
 }
 
 pub fn legible_on(is_dark: bool, color: Color32) -> Color32 {
-    if is_dark { color } else { color.lerp_to_gamma(Color32::from_black_alpha(color.a()), 0.36) }
+    if is_dark { color } else { color.lerp_to_gamma(Color32::from_black_alpha(color.a()), 0.44) }
 }
 
 /// The colours here are made for a dark ground. This darkens one for a light panel.

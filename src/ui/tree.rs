@@ -38,7 +38,8 @@ impl TreePanel {
             self.list_rows(&rig);
         }
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
-        let mut area = ScrollArea::vertical().id_salt(("nodes", editor.opening())).auto_shrink(false);
+        let mut area =
+            ScrollArea::vertical().id_salt(("nodes", editor.opening())).auto_shrink(false).min_scrolled_height(0.0);
         if let Some(node) = editor.selection.filter(|_| editor.selection != self.selection) {
             rig.lineage(node).skip(1).for_each(|ancestor| _ = self.folded.remove(&ancestor));
             self.list_rows(&rig);

@@ -102,17 +102,16 @@ impl Export {
         const MOST_NAMED: usize = 12;
         let all = self.asset.all_inputs().flat_map(|inputs| &inputs.outside);
         let held = all.filter(|data| holds_shapes || !matches!(data, OutsideData::Shape(_)));
-        let mut names: Vec<String> = held.map(OutsideData::to_string).collect();
+        let names: Vec<String> = held.map(OutsideData::to_string).collect();
         if names.is_empty() || self.allows_outside {
             return Ok(());
         }
+        let mut listed = names[..names.len().min(MOST_NAMED)].join(", ");
         if names.len() > MOST_NAMED {
-            let more = names.split_off(MOST_NAMED).len();
-            names.push(format!("and {more} more"));
+            listed += &format!(" and {} more", names.len() - MOST_NAMED);
         }
         let message = format!(
-            "the model takes data from outside its own folders: {}. If an export may hold that, add --allow-outside",
-            names.join(", ")
+            "the model takes data from outside its own folders: {listed}. If an export may hold that, add --allow-outside"
         );
         Err(Error::new(message).of_kind(ErrorKind::OutsideData(names.into())).in_file(&self.asset.path))
     }

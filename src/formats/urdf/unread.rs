@@ -58,7 +58,7 @@ pub fn note_unread(robot: &Element, context: &mut Context) {
             if tags.is_none_or(|tags| tags.contains(&name)) {
                 pending.push((child, if ["link", "material"].contains(&name) { NoteKind::Appearance } else { kind }));
             } else if PLACING_NAMES.contains(&name) || (name != "gazebo" && child.child("link").is_some()) {
-                context.note(kind, format!("In <{}>, <{}> is ignored.", element.name, clipped(name)));
+                context.note(kind, format!("In {}, <{}> is ignored.", label(element), clipped(name)));
             } else if !note_misspelling(element, name, tags.unwrap_or_default(), kind, context) {
                 context.note_about(NoteKind::Detail, "These tags are not read", name);
             }
@@ -83,6 +83,14 @@ fn note_attributes(element: &Element, kind: NoteKind, context: &mut Context) {
     }
 }
 
+/// "joint `elbow`", or "<origin>" for an element with no name.
+fn label(element: &Element) -> String {
+    match element.get("name") {
+        Some(name) => format!("{} `{}`", element.name, clipped(name)),
+        None => format!("<{}>", element.name),
+    }
+}
+
 /// False if `name` is like none of `known`.
 fn note_misspelling(owner: &Element, name: &str, known: &[&str], kind: NoteKind, context: &mut Context) -> bool {
     let is_meant = |known: &&&str| {
@@ -90,6 +98,6 @@ fn note_misspelling(owner: &Element, name: &str, known: &[&str], kind: NoteKind,
         name.len() < LONGEST_NAME && strsim::osa_distance(known, &name.to_lowercase()) <= slips
     };
     let Some(meant) = known.iter().find(is_meant) else { return false };
-    context.note(kind, format!("In <{}>, `{name}` is ignored. Is it meant to be `{meant}`?", owner.name));
+    context.note(kind, format!("In {}, `{name}` is ignored. Is it meant to be `{meant}`?", label(owner)));
     true
 }
