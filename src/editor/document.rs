@@ -68,7 +68,7 @@ impl Document {
         self.edits.iter().map(|(&joint, &value)| (self.asset.rig.joints()[joint].name.clone(), value)).collect()
     }
 
-    fn has_unsaved_pose(&self) -> bool {
+    pub fn has_unsaved_pose(&self) -> bool {
         !self.edits.is_empty() && self.named_edits() != self.saved.pose
     }
 
@@ -163,7 +163,9 @@ impl Editor {
 
     fn take_revision(&mut self, asset: Asset) {
         self.end_gesture();
-        let drops_work = self.has_unsaved_rig() || !self.keyed_joints_missing_from(&asset.rig).is_empty();
+        let drops_work = self.has_unsaved_rig()
+            || !self.keyed_joints_missing_from(&asset.rig).is_empty()
+            || !self.unsaved_joints_missing_from(&asset.rig).is_empty();
         self.note_source_on_disk(&asset);
         let (before, disk_version) = (self.document.clone(), self.document.saved.disk_version);
         let after = Document { disk_version, ..before.revised(asset.clone(), false) };

@@ -1,6 +1,6 @@
 //! Unsaved work as plain data, which can outlast a crash.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -80,9 +80,12 @@ impl Editor {
     }
 
     /// Opens `on_disk` and puts the work back on it, unsaved. `edited` is the work's own rig, with its other motion.
-    pub fn restore(&mut self, on_disk: Asset, edited: Asset, work: &Work) -> Result<()> {
-        let edits = formats::read_pose_text(&work.pose, &edited.rig)?;
-        let clips = (!work.clips.is_empty()).then(|| formats::read_clips_text(&work.clips, &edited.rig)).transpose()?;
+    /// Returns the joints of the work that the rig no longer has.
+    pub fn restore(&mut self, on_disk: Asset, edited: Asset, work: &Work) -> Result<BTreeSet<String>> {
+        let (rig, mut lost) = (&edited.rig, BTreeSet::new());
+        let [pose, clips] = [&work.pose, &work.clips].map(|text| formats::without_unknown_joints(text, rig, &mut lost));
+        let edits = formats::read_pose_text(&pose, rig)?;
+        let clips = (!clips.is_empty()).then(|| formats::read_clips_text(&clips, rig)).transpose()?;
         self.open(on_disk);
         let mut document = Document { edits, ..self.document.clone() };
         (document.saved.pose_file, document.saved.clips_file) = (work.pose_file.clone(), work.clips_file.clone());
@@ -95,6 +98,6 @@ impl Editor {
         (self.playback.clip, self.playback.time) = clip.map_or((None, 0.0), |(clip, time)| (Some(clip), time));
         self.playback.playing = false;
         self.end_gesture();
-        Ok(())
+        Ok(lost)
     }
 }

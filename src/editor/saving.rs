@@ -4,12 +4,17 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Editor;
+use super::document::Document;
 use crate::rig::{Asset, Rig, TextFile, Track};
 use crate::scene::Gallery;
 
 impl Editor {
     pub fn has_unsaved_rig(&self) -> bool {
         self.document.has_unsaved_rig()
+    }
+
+    pub fn has_unsaved_pose(&self) -> bool {
+        self.document.has_unsaved_pose()
     }
 
     pub fn has_unsaved_clips(&self) -> bool {
@@ -51,6 +56,16 @@ impl Editor {
             .collect()
     }
 
+    /// The same for the joints of an unsaved pose.
+    pub fn unsaved_joints_missing_from(&self, rig: &Rig) -> Vec<&str> {
+        let posed = self.edits().keys().map(|&joint| &*self.rig().joints()[joint].name);
+        let mut missing: Vec<&str> = posed.filter(|name| rig.find_free_joint(name).is_none()).collect();
+        if !self.has_unsaved_pose() {
+            missing.clear();
+        }
+        missing
+    }
+
     /// Brings up a file with unsaved work, if this or an earlier one has any.
     pub fn return_to_unsaved_work(&mut self) -> bool {
         self.end_gesture();
@@ -76,13 +91,15 @@ impl Editor {
         self.document.saved.rig_path.as_ref()
     }
 
-    /// Every file that is open in the window, or that one of those names.
+    /// Every file that is open in the window or that undo can bring back, and all that those name.
     pub fn input_files(&self) -> Vec<&Path> {
         let mut files = self.gallery().map(Gallery::input_files).unwrap_or_default();
-        files.extend(self.asset().input_files());
-        files.extend(self.rig_path().map(PathBuf::as_path));
-        let saved = &self.document.saved;
-        files.extend(saved.pose_file.iter().chain(&saved.clips_file).map(|file| &*file.path));
+        let last_states = self.history.past().chunk_by(|a, b| a.opening == b.opening).filter_map(|run| run.last());
+        for Document { asset, saved, .. } in last_states.chain([&self.document]) {
+            files.extend(asset.input_files());
+            files.extend(saved.rig_path.as_deref());
+            files.extend(saved.pose_file.iter().chain(&saved.clips_file).map(|file| &*file.path));
+        }
         files
     }
 

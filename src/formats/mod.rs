@@ -27,6 +27,7 @@ mod pose_file;
 mod progress;
 mod rig_file;
 mod scanner;
+mod stored_names;
 mod text;
 mod toml_fields;
 mod toml_lists;
@@ -51,6 +52,7 @@ pub use paths::real_path;
 pub use pose_file::{pose_text, read_pose, read_pose_text};
 pub use progress::Progress;
 pub use rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, edit_rig, optional_keys};
+pub use stored_names::without_unknown_joints;
 pub use writing::{abandon_writes, refuse_overwrite, replace_atomically, write_atomically};
 
 use self::context::Context;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::files;
+use super::stored_names::ungarbled;
 use super::toml_fields::{Field, Source};
 use crate::Result;
 use crate::rig::{Edits, Rig, TextFile};
@@ -43,7 +44,7 @@ pub(super) fn joint_values(table: Field, rig: &Rig) -> Result<Edits> {
                 pending.push((name + ".", entry));
                 continue;
             }
-            let joint = rig.free_joint_named(&name).map_err(|error| entry.key_error(error.message))?;
+            let joint = rig.free_joint_named(ungarbled(&name, rig)).map_err(|error| entry.key_error(error.message))?;
             let value = if entry.is_text() {
                 let parsed = rig.joints()[joint].parse_value(entry.text()?, rig.angle_unit());
                 parsed.map_err(|error| entry.error(error.message))?

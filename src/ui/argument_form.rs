@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use egui::{Grid, ScrollArea, TextEdit, Ui};
+use egui::{Grid, Label, ScrollArea, TextEdit, Ui};
 
 use super::Request;
 use super::theme::{ERROR, legible};
-use super::widgets::heading;
-use crate::Argument;
+use super::widgets::{cell, heading};
 use crate::rig::OpenOptions;
+use crate::{Argument, Error};
 
-const WIDTH: f32 = 440.0;
+const WIDTH: f32 = 480.0;
+const NAME_WIDTH: f32 = 170.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ArgumentForm {
@@ -24,13 +25,13 @@ pub struct ArgumentForm {
 }
 
 impl ArgumentForm {
-    pub fn new(path: &Path, options: OpenOptions, arguments: &[Argument], cause: Option<String>) -> Self {
+    pub fn new(path: &Path, options: OpenOptions, arguments: &[Argument], error: Option<&Error>) -> Self {
         let text = |argument: &Argument| argument.given.clone().or(argument.default.clone()).unwrap_or_default();
         let mut fields: Vec<_> = arguments.iter().map(|argument| (argument.clone(), text(argument))).collect();
         fields.sort_by_key(|(argument, _)| argument.default.is_some());
         // The empty boxes say that better than the command line's message does.
         let is_missing = |argument: &Argument| argument.default.is_none() && argument.given.is_none();
-        let cause = cause.filter(|cause| !arguments.iter().any(|own| is_missing(own) && cause.contains(&own.name)));
+        let cause = error.filter(|_| !arguments.iter().any(is_missing)).map(Error::summary);
         Self { path: path.to_owned(), options, fields, cause, has_focused: false }
     }
 
@@ -38,17 +39,14 @@ impl ArgumentForm {
         ui.set_max_width(WIDTH);
         ui.label(heading(&format!("Arguments of {}", self.path.file_name().unwrap_or_default().to_string_lossy())));
         if let Some(cause) = &self.cause {
-            ui.colored_label(
-                legible(ui.ctx(), ERROR),
-                format!("It does not open with these: {}", cause.replace('`', "")),
-            );
+            ui.colored_label(legible(ui.ctx(), ERROR), cause.replace('`', ""));
         }
         let height = 0.6 * ui.ctx().content_rect().height();
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             Grid::new("arguments").num_columns(2).spacing([12.0, 4.0]).show(ui, |ui| {
                 for (argument, text) in &mut self.fields {
-                    ui.label(&argument.name);
-                    let hint = if argument.default.is_none() { "no default" } else { "" };
+                    cell(ui, NAME_WIDTH, |ui| ui.add(Label::new(&argument.name).truncate()));
+                    let hint = if argument.default.is_none() { "empty; the file gives no default" } else { "" };
                     let field = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY));
                     let field = field.accessible_name(format!("Argument {}", argument.name));
                     if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focused, true) {

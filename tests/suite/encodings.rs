@@ -63,3 +63,10 @@ fn a_saved_rig_keeps_its_accents() {
     panels.request(Request::Save);
     assert_mentions(&folder.text("arm.toml"), &[comment, "claw"]);
 }
+
+#[test]
+fn a_pose_that_the_first_release_saved_with_garbled_names_still_opens() {
+    let folder = Folder::with(&[("pose.toml", "version = 1\n\n[joints]\n\"H\u{fffd}fte.z\" = 12.0\n")]);
+    folder.write("a.bvh", b"HIERARCHY\nROOT H\xfcfte\n{\nOFFSET 0 0 0\nCHANNELS 1 Zrotation\n}\n");
+    assert_eq!(folder.json("pose a.bvh pose.toml")["joints"]["Hüfte.z"], 12.0);
+}

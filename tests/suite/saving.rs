@@ -175,3 +175,85 @@ fn watching_survives_the_folder_being_replaced() {
         panels.serve_until(|panels| panels.has(&format!("Node {name}")));
     }
 }
+
+#[test]
+fn a_motion_file_is_read_again_for_a_rig_that_has_changed() {
+    let (folder, mut panels) = arm_with("m.csv", "time,shoulder,bend\n0,1,10\n1,1,10\n");
+    assert!(panels.shows("match no joint"));
+    folder.write("arm.toml", PLANAR.replace("\"elbow\"", "\"bend\""));
+    panels.serve_until(|panels| !panels.shows("match no joint"));
+    assert_eq!(panels.joint("bend"), 10.0);
+}
+
+#[test]
+fn a_broken_rigs_error_outlasts_a_change_to_its_motion() {
+    let (folder, mut panels) = arm_with("m.csv", "time,elbow\n0,10\n1,10\n");
+    folder.write("arm.toml", "[[node]\n");
+    panels.serve_until(|panels| panels.shows("arm.toml:1"));
+    folder.write("m.csv", "time,elbow\n0,200\n1,200\n");
+    panels.serve_until(|panels| panels.joint("elbow") == 200.0);
+    assert!(panels.shows("arm.toml:1"));
+}
+
+#[test]
+fn an_unsaved_pose_that_a_reload_or_a_pose_file_takes_is_one_undo_away() {
+    let (folder, mut panels) = arm_with("pose.toml", POSE);
+    panels.type_into("Value of elbow", "45");
+    panels.request(Request::Chosen(Purpose::Open, folder.path("pose.toml")));
+    panels.serve_until(|panels| panels.shows("replaced your unsaved pose"));
+    panels.editor().undo();
+    folder.write("arm.toml", PLANAR.replace("\"elbow\"", "\"bend\""));
+    panels.serve_until(|panels| panels.shows("no longer has elbow"));
+    panels.editor().undo();
+    panels.settle();
+    assert_eq!(panels.joint("elbow"), 45.0);
+}
+
+#[test]
+fn a_file_that_was_left_is_guarded_and_is_read_again_on_return() {
+    let (folder, mut panels) = arm_with("pose.toml", POSE);
+    panels.type_into("Value of elbow", "45");
+    panels.editor().open(formats::example("humanoid").unwrap());
+    panels.serve();
+    assert!(panels.editor().input_files().contains(&&*folder.path("arm.toml")));
+    folder.write("arm.toml", format!("{PLANAR}\n[[node]]\nname = \"added\"\n"));
+    panels.editor().undo();
+    panels.serve_until(|panels| panels.has("Node added"));
+    assert_eq!(panels.joint("elbow"), 45.0);
+}
+
+#[test]
+fn one_of_many_files_is_shown_as_it_now_is_or_asks_for_its_arguments() {
+    let needy = r#"<robot><xacro:arg name="part"/><link name="$(arg part)"/></robot>"#;
+    let folder = Folder::with(&[("a.toml", PLANAR), ("b.xacro", needy)]);
+    let mut panels = Panels::example("humanoid");
+    panels.request(Request::OpenAll(vec![folder.path("")]));
+    panels.serve_until(|panels| {
+        panels.shows("1 failed") && panels.editor().gallery().unwrap().entries[0].member().is_some()
+    });
+    folder.write("a.toml", format!("{PLANAR}\n[[node]]\nname = \"added\"\n"));
+    panels.request(Request::ShowAlone(0));
+    panels.serve_until(|panels| panels.has("Node added"));
+    let in_grid = panels.editor().gallery().unwrap().entries[0].member().unwrap().asset.rig.clone();
+    assert!(in_grid.find_node("added").is_some());
+    panels.request(Request::ShowAlone(1));
+    panels.serve_until(|panels| panels.has("Argument part"));
+}
+
+#[test]
+fn recovery_restores_what_it_can_and_keeps_the_rest() {
+    let folder = Folder::with(&[("arm.toml", &PLANAR.replace("\"elbow\"", "\"bend\""))]);
+    let work = |name: &str| {
+        serde_json::json!({
+            "path": folder.path(name), "is_example": false, "arguments": {}, "packages": {}, "motion_files": [],
+            "rig": null, "pose": POSE, "clips": "", "moment": null,
+        })
+    };
+    folder.write("state/old/work.json", serde_json::json!([work("gone.toml"), work("arm.toml")]).to_string());
+    let mut panels = Panels::example("humanoid");
+    panels.recover_in(folder.path("state"));
+    panels.click("Restore");
+    panels.serve_until(|panels| panels.shows("no longer has `elbow`"));
+    assert!(panels.shows("gone.toml") && panels.joint("shoulder") == 30.0);
+    assert!(folder.path("state/old/work.json").exists());
+}

@@ -11,6 +11,7 @@ use crate::editor::Editor;
 use crate::formats::{self, Listings, Progress};
 use crate::scene::{Gallery, Member, Overrides, Slot};
 use crate::ui::Interface;
+use crate::{Error, ErrorKind};
 
 impl Overrides {
     pub fn load(&self, path: &std::path::Path, listings: &Listings) -> crate::Result<Member> {
@@ -59,6 +60,9 @@ impl Files {
     }
 
     pub(super) fn take_arrival(&self, gallery: u64, index: usize, slot: Slot, editor: &mut Editor) {
+        if let Slot::Ready(member) = &slot {
+            self.watcher.remember(member.asset.input_files());
+        }
         match editor.gallery_mut() {
             Some(own) if gallery == self.galleries.load(Ordering::Relaxed) => own.entries[index].slot = slot,
             Some(_) => {}
@@ -67,7 +71,18 @@ impl Files {
     }
 
     pub(super) fn show_alone(&mut self, index: usize, editor: &mut Editor, interface: &mut Interface) {
-        let Some(member) = editor.gallery().and_then(|gallery| gallery.entries.get(index)?.member()) else { return };
+        let Some(gallery) = editor.gallery() else { return };
+        let member = match gallery.entries.get(index).map(|entry| &entry.slot) {
+            Some(Slot::Ready(member)) => member,
+            Some(Slot::Failed(Error { kind: ErrorKind::Arguments(_), input_files, .. })) => {
+                // It fails again by itself, and that brings up the form for its arguments.
+                if let Some(path) = input_files.first() {
+                    self.load_with(path.clone(), gallery.overrides.options.clone(), editor, interface);
+                }
+                return;
+            }
+            _ => return,
+        };
         if editor.place_in_gallery(editor.asset()) == Some(index) && editor.has_unsaved_work() {
             return editor.show_gallery(false);
         }

@@ -17,19 +17,19 @@ pub(super) enum Loaded {
     Revision(Asset),
     Session(Box<Editor>),
     /// Each file as it is on disk, and as the work left it.
-    Recovered(Vec<(Asset, Asset, Work)>),
+    Recovered(Vec<Result<(Asset, Asset, Work)>>),
     /// Each with the rig that it was read for.
     Pose((Edits, TextFile), Arc<Rig>),
     Motion(Motion, Arc<Rig>),
     MotionRevision(Motion, Arc<Rig>),
     /// A xacro file that failed, and that other arguments may open.
-    NeedsArguments(ArgumentForm),
+    NeedsArguments(ArgumentForm, Error),
 }
 
 impl Loaded {
     pub fn of_failure(error: Error, path: &Path, options: OpenOptions) -> Result<Self> {
         let ErrorKind::Arguments(arguments) = &error.kind else { return Err(error) };
-        Ok(Self::NeedsArguments(ArgumentForm::new(path, options, arguments, Some(error.message.clone()))))
+        Ok(Self::NeedsArguments(ArgumentForm::new(path, options, arguments, Some(&error)), error))
     }
 }
 
@@ -143,10 +143,13 @@ impl Files {
         interface: &mut Interface,
     ) {
         (self.is_loading, interface.loading) = (false, None);
-        if !matches!(outcome, Ok(Loaded::NeedsArguments(_))) {
+        if !matches!(outcome, Ok(Loaded::NeedsArguments(..))) {
             self.first_load = None;
         }
-        interface.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
+        // A motion file that reloads says nothing of a rig that is still broken.
+        if !matches!(outcome, Ok(Loaded::MotionRevision(..))) || self.last_failed.as_ref() == Some(&path) {
+            interface.notice.take_if(|notice| matches!(notice, Notice::Failed(_)));
+        }
         match outcome {
             Ok(Loaded::Rig(asset)) => {
                 asset
@@ -167,7 +170,11 @@ impl Files {
                 *editor = *loaded;
                 interface.preferences.add_recent(&path, &editor.asset().options);
             }
-            Ok(Loaded::NeedsArguments(form)) => interface.dialog = Some(Dialog::Arguments(form)),
+            Ok(Loaded::NeedsArguments(form, error)) => {
+                interface.dialog = Some(Dialog::Arguments(form));
+                // This is what stays if the form is cancelled.
+                interface.notice = Some(Notice::Failed(error.of_kind(ErrorKind::Invalid).to_string()));
+            }
             Ok(Loaded::MotionRevision(motion, rig)) if Arc::ptr_eq(&rig, &editor.asset().rig) => {
                 self.take_motion_revision(motion, editor, interface)
             }
@@ -181,7 +188,13 @@ impl Files {
                 interface.notice =
                     Some(Notice::Failed("A pose or a motion is for one figure. Show it alone first.".into()));
             }
-            Ok(Loaded::Pose((edits, file), _)) => editor.load_pose(edits, Some(file)),
+            Ok(Loaded::Pose((edits, file), _)) => {
+                if editor.has_unsaved_pose() {
+                    let text = "That replaced your unsaved pose. Ctrl+Z brings it back.";
+                    interface.notice = Some(Notice::Report(text.into()));
+                }
+                editor.load_pose(edits, Some(file));
+            }
             Ok(Loaded::Motion(motion, _)) => {
                 let summary = format!(
                     "Playing {} on {}.",
@@ -191,7 +204,10 @@ impl Files {
                 interface.notice = Some(Notice::Done(summary));
                 editor.add_motion(motion);
             }
-            Err(error) => interface.notice = Some(Notice::Failed(error.to_string())),
+            Err(error) => {
+                interface.notice = Some(Notice::Failed(error.to_string()));
+                self.last_failed = Some(path);
+            }
         }
     }
 

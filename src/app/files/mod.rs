@@ -45,6 +45,8 @@ pub struct Files {
     /// The open files that have changed on disk, and have yet to be read again.
     changed: BTreeSet<PathBuf>,
     is_loading: bool,
+    /// The file whose error may still be on screen.
+    last_failed: Option<PathBuf>,
     /// The command line's file, until it has opened.
     first_load: Option<(PathBuf, FirstLoad)>,
     /// Only the newest load is used.
@@ -72,6 +74,7 @@ impl Files {
             watcher,
             changed: BTreeSet::new(),
             is_loading: false,
+            last_failed: None,
             first_load: None,
             waiting_motion: None,
             loads: 0,
@@ -142,7 +145,11 @@ impl Files {
                 interface.requests.push(*next);
             }
             Request::OpenWaiting => self.open_waiting(editor, interface),
-            Request::ReloadWaiting => self.waiting.take().into_iter().for_each(|asset| editor.reload(asset)),
+            Request::ReloadWaiting => {
+                if let Some(asset) = self.waiting.take() {
+                    self.reload_rig(asset, editor, interface);
+                }
+            }
             Request::Quit if editor.return_to_unsaved_work() => {
                 interface.dialog = Some(Dialog::unsaved(editor, Request::Quit))
             }

@@ -11,7 +11,7 @@ use crate::editor::{Editor, Work};
 use crate::formats::{self, Progress};
 use crate::rig::{Asset, Inputs, OpenOptions};
 use crate::ui::{Dialog, Interface, Notice, Request};
-use crate::{Error, Result};
+use crate::{Result, words};
 
 const WORK_FILE: &str = "work.json";
 
@@ -91,36 +91,44 @@ impl Files {
     }
 
     pub(super) fn restore(&mut self) {
-        let Some((claim, works)) = &self.recovery.found else { return };
-        let (works, folder) = (works.clone(), claim.folder.clone());
-        self.start_load(PathBuf::new(), move |_| {
-            works
-                .into_iter()
-                .map(reopen)
-                .collect::<Result<_>>()
-                .map(Loaded::Recovered)
-                .map_err(|error| still_kept(&error, &folder))
-        });
+        let Some((_, works)) = &self.recovery.found else { return };
+        let works = works.clone();
+        self.start_load(PathBuf::new(), move |_| Ok(Loaded::Recovered(works.into_iter().map(reopen).collect())));
     }
 
+    /// Restores all that can be. The copy stays unless that was everything.
     pub(super) fn take_recovered(
         &mut self,
-        works: Vec<(Asset, Asset, Work)>,
+        works: Vec<Result<(Asset, Asset, Work)>>,
         editor: &mut Editor,
         interface: &mut Interface,
     ) {
         let Some((claim, _)) = self.recovery.found.take() else { return };
-        let hidden: Vec<String> = works.iter().rev().skip(1).map(|(on_disk, ..)| on_disk.title()).collect();
-        if !hidden.is_empty() {
+        let (mut restored, mut faults) = (Vec::new(), Vec::new());
+        for work in works {
+            match work.and_then(|(on_disk, edited, work)| editor.restore(on_disk, edited, &work)) {
+                Ok(lost) => {
+                    restored.push(editor.title());
+                    if !lost.is_empty() {
+                        faults.push(format!("{} no longer has {}", editor.title(), words::list(&Vec::from_iter(lost))));
+                    }
+                }
+                Err(error) => faults.push(error.summary()),
+            }
+        }
+        if !faults.is_empty() {
+            let (faults, copy) = (faults.join("; "), claim.folder.join(WORK_FILE));
+            let text = format!("Some work could not be restored: {faults}. All of it is still in {}.", copy.display());
+            interface.notice = Some(Notice::Failed(text));
+            return;
+        }
+        if let [hidden @ .., _] = &restored[..]
+            && !hidden.is_empty()
+        {
             let names = hidden.join(" and ");
             let text =
                 format!("Your work on {names} is restored too. Undo goes back to it, and closing asks about it.");
             interface.notice = Some(Notice::Report(text));
-        }
-        if let Err(error) =
-            works.into_iter().try_for_each(|(on_disk, edited, work)| editor.restore(on_disk, edited, &work))
-        {
-            return interface.notice = Some(Notice::Failed(still_kept(&error, &claim.folder).to_string()));
         }
         self.keep_work(editor, interface);
         if !self.recovery.has_failed {
@@ -145,10 +153,6 @@ impl Files {
     pub fn kept_work(&self) -> Option<&Path> {
         self.recovery.own.as_ref().map(|own| own.folder.as_path())
     }
-}
-
-fn still_kept(error: &Error, folder: &Path) -> Error {
-    Error::new(format!("The work could not be restored, and is still in {}. {error}", folder.join(WORK_FILE).display()))
 }
 
 fn reopen(work: Work) -> Result<(Asset, Asset, Work)> {

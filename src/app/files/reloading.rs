@@ -7,7 +7,8 @@ use super::loading::{Loaded, read_rig};
 use crate::editor::Editor;
 use crate::formats::{self, Progress};
 use crate::rig::{Asset, Motion, OpenOptions};
-use crate::ui::{Dialog, Interface, Request};
+use crate::scene::{Member, Slot};
+use crate::ui::{Dialog, Interface, Notice, Request};
 
 /// Those that the rig is made of, or would be if they were there.
 fn rig_files(editor: &Editor) -> impl Iterator<Item = &Path> {
@@ -75,6 +76,24 @@ impl Files {
         }
     }
 
+    pub(super) fn reload_rig(&mut self, asset: Asset, editor: &mut Editor, interface: &mut Interface) {
+        let lost = editor.unsaved_joints_missing_from(&asset.rig);
+        if !lost.is_empty() {
+            let names = crate::words::list(&lost);
+            let text = format!("{} no longer has {names}, which you had set. Ctrl+Z goes back.", editor.title());
+            interface.notice = Some(Notice::Report(text));
+        }
+        let place = editor.place_in_gallery(&asset);
+        if let Some((place, gallery)) = place.zip(editor.gallery_mut()) {
+            let placement = asset.placement.overridden(gallery.overrides.placement);
+            gallery.entries[place].slot = Slot::of(Ok(Member::new(Asset { placement, ..asset.clone() })));
+        }
+        editor.reload(asset);
+        // What a motion file means depends on the rig. Keys are the user's own, and have been carried over.
+        let motion_files = editor.asset().motion_files.iter().filter(|file| file.text.is_none());
+        self.changed.extend(motion_files.filter_map(|file| file.inputs.read.first().cloned()));
+    }
+
     pub(super) fn take_revision(&mut self, asset: Asset, editor: &mut Editor, interface: &mut Interface) {
         // The window's own saves come round here too.
         let is_known = asset.inputs.read.len() == 1
@@ -99,7 +118,7 @@ impl Files {
         } else {
             // A question about the version before is out of date.
             interface.dialog.take_if(|dialog| dialog.offers(&Request::ReloadWaiting));
-            return editor.reload(asset);
+            return self.reload_rig(asset, editor, interface);
         };
         editor.has_unsaved_rig().then(|| editor.note_source_on_disk(&asset));
         self.waiting = Some(asset);

@@ -29,47 +29,65 @@ fn version_of(path: &Path) -> Option<Version> {
     Some(Version { length: metadata.len(), modified: metadata.modified().ok(), created: metadata.created().ok() })
 }
 
+#[derive(Clone, Copy)]
 struct Watched {
     reported: Option<Version>,
     last_seen: Option<Version>,
 }
 
+type WatchedFiles = BTreeMap<PathBuf, Watched>;
+
+fn as_they_are<'a>(files: impl IntoIterator<Item = &'a Path>) -> WatchedFiles {
+    let watched = |file: &Path| {
+        let version = version_of(file);
+        (file.to_owned(), Watched { reported: version, last_seen: version })
+    };
+    files.into_iter().map(watched).collect()
+}
+
+enum Order {
+    Watch(WatchedFiles),
+    Remember(WatchedFiles),
+}
+
 pub(super) struct Watcher {
     files: Vec<PathBuf>,
-    sender: mpsc::Sender<BTreeMap<PathBuf, Watched>>,
+    sender: mpsc::Sender<Order>,
 }
 
 impl Watcher {
     pub fn new(messenger: Messenger) -> Self {
-        let (sender, lists) = mpsc::channel();
-        std::thread::spawn(move || watch_until_dropped(&lists, &messenger));
+        let (sender, orders) = mpsc::channel();
+        std::thread::spawn(move || watch_until_dropped(&orders, &messenger));
         Self { files: Vec::new(), sender }
     }
 
-    /// Watches just these files.
+    /// Watches just these files. One that has changed since it was last watched or remembered is reported.
     pub fn watch(&mut self, files: &[&Path]) {
-        if self.files.iter().eq(files) {
-            return;
+        if !self.files.iter().eq(files) {
+            self.files = files.iter().map(|file| file.to_path_buf()).collect();
+            _ = self.sender.send(Order::Watch(as_they_are(files.iter().copied())));
         }
-        self.files = files.iter().map(|file| file.to_path_buf()).collect();
-        let watched = |file: &PathBuf| {
-            let version = version_of(file);
-            (file.clone(), Watched { reported: version, last_seen: version })
-        };
-        _ = self.sender.send(self.files.iter().map(watched).collect());
+    }
+
+    /// For files that have just been read, and may be shown later.
+    pub fn remember<'a>(&self, files: impl IntoIterator<Item = &'a Path>) {
+        _ = self.sender.send(Order::Remember(as_they_are(files)));
     }
 }
 
-fn watch_until_dropped(lists: &mpsc::Receiver<BTreeMap<PathBuf, Watched>>, messenger: &Messenger) {
-    let (mut files, mut wait) = (BTreeMap::<PathBuf, Watched>::new(), INTERVAL);
+fn watch_until_dropped(orders: &mpsc::Receiver<Order>, messenger: &Messenger) {
+    let (mut files, mut off_screen, mut wait) = (WatchedFiles::new(), WatchedFiles::new(), INTERVAL);
     loop {
-        match lists.recv_timeout(if files.is_empty() { Duration::MAX } else { wait }) {
-            Ok(list) => {
-                // A file that stays in the list may be in the middle of a change.
-                let mut before = std::mem::replace(&mut files, list);
-                before.retain(|path, _| files.contains_key(path));
-                files.append(&mut before);
+        match orders.recv_timeout(if files.is_empty() { Duration::MAX } else { wait }) {
+            Ok(Order::Watch(list)) => {
+                off_screen.append(&mut files);
+                for (path, now) in list {
+                    let known = off_screen.remove(&path).unwrap_or(now);
+                    files.insert(path, known);
+                }
             }
+            Ok(Order::Remember(list)) => off_screen.extend(list),
             Err(RecvTimeoutError::Timeout) => {
                 let start = Instant::now();
                 let changed = changed_files(&mut files);
@@ -83,7 +101,7 @@ fn watch_until_dropped(lists: &mpsc::Receiver<BTreeMap<PathBuf, Watched>>, messe
     }
 }
 
-fn changed_files(files: &mut BTreeMap<PathBuf, Watched>) -> Vec<PathBuf> {
+fn changed_files(files: &mut WatchedFiles) -> Vec<PathBuf> {
     let mut changed = Vec::new();
     for (path, watched) in files {
         let version = version_of(path);
