@@ -58,7 +58,10 @@ pub fn note_unread(robot: &Element, context: &mut Context) {
             if tags.is_none_or(|tags| tags.contains(&name)) {
                 pending.push((child, if ["link", "material"].contains(&name) { NoteKind::Appearance } else { kind }));
             } else if PLACING_NAMES.contains(&name) || (name != "gazebo" && child.child("link").is_some()) {
-                context.note(kind, format!("In {}, <{}> is ignored.", label(element), clipped(name)));
+                let has_contents = !child.text.trim().is_empty() || !child.children.is_empty();
+                let is_harmless = !has_contents && child.attributes.iter().all(|(_, value)| is_zero(value));
+                let kind = if is_harmless { NoteKind::Detail } else { kind };
+                note_in(element, kind, format!("<{}> is ignored in", clipped(name)), context);
             } else if !note_misspelling(element, name, tags.unwrap_or_default(), kind, context) {
                 context.note_about(NoteKind::Detail, "These tags are not read", name);
             }
@@ -75,20 +78,20 @@ fn note_attributes(element: &Element, kind: NoteKind, context: &mut Context) {
     {
         if !note_misspelling(element, name, known, kind, context) {
             let is_placing = PLACING.contains(&&*element.name) || PLACING_NAMES.contains(&&**name);
-            // ROS's own tutorial writes `rpy="0 0 0"` in an axis, which would move nothing.
-            let is_zero = value.split_whitespace().all(|number| number.parse() == Ok(0.0));
-            let kind = if is_placing && !is_zero { kind } else { NoteKind::Detail };
+            let kind = if is_placing && !is_zero(value) { kind } else { NoteKind::Detail };
             context.note(kind, format!("In <{}>, `{}` is ignored.", element.name, clipped(name)));
         }
     }
 }
 
-/// "joint `elbow`", or "<origin>" for an element with no name.
-fn label(element: &Element) -> String {
-    match element.get("name") {
-        Some(name) => format!("{} `{}`", element.name, clipped(name)),
-        None => format!("<{}>", element.name),
-    }
+/// Zeros would move nothing. ROS's own tutorial writes `rpy="0 0 0"` in an axis.
+fn is_zero(value: &str) -> bool {
+    value.split_whitespace().all(|number| number.parse() == Ok(0.0))
+}
+
+/// A macro repeats its mistake in many joints, and they all share one note.
+fn note_in(owner: &Element, kind: NoteKind, text: String, context: &mut Context) {
+    context.note_about(kind, text, owner.get("name").unwrap_or(&format!("<{}>", owner.name)));
 }
 
 /// False if `name` is like none of `known`.
@@ -98,6 +101,6 @@ fn note_misspelling(owner: &Element, name: &str, known: &[&str], kind: NoteKind,
         name.len() < LONGEST_NAME && strsim::osa_distance(known, &name.to_lowercase()) <= slips
     };
     let Some(meant) = known.iter().find(is_meant) else { return false };
-    context.note(kind, format!("In {}, `{name}` is ignored. Is it meant to be `{meant}`?", label(owner)));
+    note_in(owner, kind, format!("`{name}`, which may be a slip for `{meant}`, is ignored in"), context);
     true
 }
