@@ -62,7 +62,10 @@ pub fn as_pose(bytes: &[u8]) {
     if let Ok((edits, file)) = formats::read_pose(&written("pose.toml", bytes), &LEG.rig) {
         assert_eq!(formats::read_pose_text(&formats::pose_text(&LEG.rig, &edits), &LEG.rig), Ok(edits));
         let other = Edits::from([(0, 1.5), (7, -2.0)]);
-        assert_eq!(formats::read_pose_text(&formats::revised_pose_text(&file.text, &LEG.rig, &other), &LEG.rig), Ok(other));
+        assert_eq!(
+            formats::read_pose_text(&formats::revised_pose_text(&file.text, &LEG.rig, &other), &LEG.rig),
+            Ok(other)
+        );
     }
 }
 
