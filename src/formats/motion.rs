@@ -101,8 +101,7 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     }
     if let Some(lift) = retarget.clear_lift() {
         let (way, metres) = (if lift > 0.0 { "raised" } else { "lowered" }, words::number(lift.abs(), 3));
-        report
-            .note(NoteKind::Guess, format!("To put this rig's feet on its floor, the motion is {way} by {metres} m."));
+        report.note(NoteKind::Guess, format!("To suit this rig's feet and floor, the motion is {way} by {metres} m."));
     }
     for (node, own) in target.rig.nodes().iter().zip(&retarget.matches) {
         if own.is_none() && !node.is_helper && node.joints().next().is_some() {

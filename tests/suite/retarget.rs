@@ -275,12 +275,19 @@ fn vrm_files_are_known_by_their_own_lists_whatever_their_names_say() {
 }
 
 #[test]
-fn the_report_says_how_far_a_floating_motion_is_lowered() {
-    let mut floating = acting(VRM);
-    floating.push("nodes", json!({ "name": "lift", "translation": [0, 0.4, 0], "children": [0] }));
-    floating.json.as_object_mut().unwrap().remove("scenes");
-    let target = || read("b.glb", gltf(&other_build(SCHEMES[0]), askew).glb());
-    // The target is half the size.
-    assert_mentions(&report(&playing(&read("a.glb", floating.glb()), target())), &["lowered by 0.2 m"]);
-    assert!(!report(&playing(&actor(VRM), target())).contains("lowered"));
+fn a_motion_that_sinks_or_floats_does_so_on_any_rig_unless_its_floor_is_elsewhere() {
+    let joints = other_build(SCHEMES[0]);
+    let raised_by = |metres: f64| {
+        let mut source = acting(VRM);
+        source.push("nodes", json!({ "name": "lift", "translation": [0, metres, 0], "children": [0] }));
+        source.json.as_object_mut().unwrap().remove("scenes");
+        playing(&read("a.glb", source.glb()), read("b.glb", gltf(&joints, askew).glb()))
+    };
+    // The target is half the size, and its ankle stands 5 cm up. The source's ankle height can only be estimated.
+    for (metres, ankle) in [(0.0, 0.05), (0.03, 0.05), (-0.15, -0.025), (0.3, 0.2), (3.0, 0.05)] {
+        let found = place(&raised_by(metres), &joints[FOOT].name, Some(0.0), &[]).y;
+        assert!((found - ankle).abs() < 0.015, "raised by {metres}, the ankle is at {found}");
+    }
+    assert_mentions(&report(&raised_by(3.0)), &["lowered by 1.5 m"]);
+    assert!(!report(&raised_by(0.0)).contains("lowered"));
 }

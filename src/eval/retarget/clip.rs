@@ -22,7 +22,7 @@ struct Travel {
     /// The point between these nodes of the target is put at the point between those of the source.
     ours: [usize; 2],
     theirs: [usize; 2],
-    /// And so much higher, which puts its feet on its own floor.
+    /// And so much higher, which puts its feet on its own floor, unless the source clearly sinks or floats.
     lift: f64,
 }
 
@@ -168,7 +168,8 @@ impl Retarget<'_> {
         let movers = || rig.lineage(hips).take(8).filter(can_move);
         let carrier = movers().find(carries_all).or(movers().next()).filter(|_| !self.has_same_frames)?;
         let ankles = self.target.lowest_ankle().zip(self.source.lowest_ankle());
-        let lift = ankles.map_or(0.0, |(ours, theirs)| ours - self.scale * theirs);
+        let gap = self.source.gap_to_floor().unwrap_or(0.0);
+        let lift = ankles.map_or(0.0, |(ours, theirs)| ours - self.scale * (theirs - gap));
         Some(Travel { carrier, ours, theirs, lift })
     }
 

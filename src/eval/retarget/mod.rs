@@ -18,6 +18,10 @@ use super::{CompiledRig, pose_at, sample_poses};
 use crate::math::Axis;
 use crate::rig::{Asset, Edits, Placement, Rig, Side, Step};
 
+/// As shares of the leg's length, which is about half of a person's height.
+const USUAL_ANKLE_HEIGHT: f64 = 0.1;
+const KEPT_GAPS: std::ops::Range<f64> = 0.12..0.5;
+
 /// A rig at rest in the world.
 struct Figure<'a> {
     rig: &'a Rig,
@@ -54,6 +58,25 @@ impl<'a> Figure<'a> {
     fn lowest_ankle(&self) -> Option<f64> {
         let feet = self.body.both(Part::Foot)?;
         self.moments.iter().flat_map(|worlds| feet.map(|foot| worlds[foot].translation.z)).reduce(f64::min)
+    }
+
+    /// How far the clip floats above its floor, in metres, or below 0 how far it sinks. It is 0 where that is within
+    /// the noise of a capture, and where it is so far that the file's floor cannot be at height 0.
+    fn gap_to_floor(&self) -> Option<f64> {
+        let (feet, leg, ankle) = (self.body.both(Part::Foot)?, self.leg_length()?, self.lowest_ankle()?);
+        let mut toe = ankle;
+        for node in feet.into_iter().flat_map(|foot| self.rig.subtree(foot)) {
+            for worlds in &self.moments {
+                toe = toe.min(worlds[node].translation.z);
+            }
+        }
+        let mut standing_ankle = (ankle - toe).max(USUAL_ANKLE_HEIGHT * leg);
+        // A character stands on its floor at rest, however large its shoes are.
+        if self.rig.has_shapes() {
+            standing_ankle = standing_ankle.max(self.rest[feet[0]].translation.z);
+        }
+        let gap = ankle - standing_ankle;
+        Some(if KEPT_GAPS.contains(&(gap.abs() / leg)) { gap } else { 0.0 })
     }
 
     fn turn_joints(&self, node: usize) -> impl Iterator<Item = usize> {
