@@ -60,6 +60,8 @@ pub enum Request {
     Quit,
     SaveThen(Box<Request>),
     AbandonThen(Box<Request>),
+    /// Lets only the pose go. Unsaved keys and changes to the rig stay unsaved.
+    AbandonPoseThen(Box<Request>),
     StopExportThen(Box<Request>),
     /// Goes ahead with a file that has been read, and was held back by a question.
     OpenWaiting,

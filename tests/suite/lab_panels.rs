@@ -264,10 +264,12 @@ fn a_version_without_a_joint_keeps_its_pose_for_later_and_asks_about_its_keys() 
     let (mut panels, folder) = editing();
     panels.type_into("Value of bend", "30");
     panels.serve();
-    for name in ["flex", "bend"] {
-        folder.write("arm.toml", ARM.replace("bend", name));
-        panels.serve_until(|panels| panels.editor().rig().find_joint(name).is_some());
-    }
+    folder.write("arm.toml", ARM.replace("bend", "flex"));
+    panels.serve_until(|panels| panels.has("Reload"));
+    panels.click("Reload");
+    panels.serve_until(|panels| panels.editor().rig().find_joint("flex").is_some());
+    folder.write("arm.toml", ARM);
+    panels.serve_until(|panels| panels.editor().rig().find_joint("bend").is_some());
     assert_eq!(panels.joint("bend"), 30.0);
 
     panels.key(Key::K);

@@ -196,14 +196,20 @@ fn a_broken_rigs_error_outlasts_a_change_to_its_motion() {
 }
 
 #[test]
-fn an_unsaved_pose_that_a_reload_or_a_pose_file_takes_is_one_undo_away() {
+fn a_reload_or_a_pose_file_asks_before_it_takes_an_unsaved_pose() {
     let (folder, mut panels) = arm_with("pose.toml", POSE);
     panels.type_into("Value of elbow", "45");
     panels.request(Request::Chosen(Purpose::Open, folder.path("pose.toml")));
-    panels.serve_until(|panels| panels.shows("replaced your unsaved pose"));
-    panels.editor().undo();
+    panels.serve_until(|panels| panels.shows("would replace your unsaved pose"));
+    assert!(panels.joint("elbow") == 45.0 && panels.editor().has_unsaved_pose());
+    panels.click("Replace");
+    panels.serve_until(|panels| panels.joint("elbow") == 10.0);
+
+    panels.type_into("Value of elbow", "45");
     folder.write("arm.toml", PLANAR.replace("\"elbow\"", "\"bend\""));
-    panels.serve_until(|panels| panels.shows("no longer has elbow"));
+    panels.serve_until(|panels| panels.shows("unsaved values for elbow"));
+    panels.click("Reload");
+    panels.serve_until(|panels| panels.editor().rig().find_joint("bend").is_some());
     panels.editor().undo();
     panels.settle();
     assert_eq!(panels.joint("elbow"), 45.0);

@@ -7,7 +7,7 @@ use super::{Files, News};
 use crate::editor::{Editor, Work};
 use crate::formats::{self, Contents, Progress};
 use crate::rig::{Asset, Edits, Format, Motion, OpenOptions, Rig, TextFile};
-use crate::ui::{ArgumentForm, Dialog, Interface, Notice, Request};
+use crate::ui::{ArgumentForm, Dialog, Interface, Notice, Purpose, Request};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) enum Loaded {
@@ -188,13 +188,14 @@ impl Files {
                 interface.notice =
                     Some(Notice::Failed("A pose or a motion is for one figure. Show it alone first.".into()));
             }
-            Ok(Loaded::Pose((edits, file), _)) => {
-                if editor.has_unsaved_pose() {
-                    let text = "That replaced your unsaved pose. Ctrl+Z brings it back.";
-                    interface.notice = Some(Notice::Report(text.into()));
-                }
-                editor.load_pose(edits, Some(file));
+            Ok(Loaded::Pose(..)) if editor.has_unsaved_pose() => {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let text = format!("Opening {name} would replace your unsaved pose.");
+                let replace = Request::AbandonPoseThen(Request::Chosen(Purpose::Open, path).into());
+                interface.dialog =
+                    Some(Dialog::Question { text, choices: vec![("Replace", replace)], way_out: "Cancel" });
             }
+            Ok(Loaded::Pose((edits, file), _)) => editor.load_pose(edits, Some(file)),
             Ok(Loaded::Motion(motion, _)) => {
                 let summary = format!(
                     "Playing {} on {}.",

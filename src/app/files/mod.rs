@@ -144,10 +144,14 @@ impl Files {
                 editor.abandon_work();
                 interface.requests.push(*next);
             }
+            Request::AbandonPoseThen(next) => {
+                editor.mark_pose_saved(editor.pose_file());
+                interface.requests.push(*next);
+            }
             Request::OpenWaiting => self.open_waiting(editor, interface),
             Request::ReloadWaiting => {
                 if let Some(asset) = self.waiting.take() {
-                    self.reload_rig(asset, editor, interface);
+                    self.reload_rig(asset, editor);
                 }
             }
             Request::Quit if editor.return_to_unsaved_work() => {

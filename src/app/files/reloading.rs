@@ -6,14 +6,29 @@ use super::Files;
 use super::loading::{Loaded, read_rig};
 use crate::editor::Editor;
 use crate::formats::{self, Progress};
-use crate::rig::{Asset, Motion, OpenOptions};
+use crate::rig::{Asset, Motion, OpenOptions, Rig};
 use crate::scene::{Member, Slot};
-use crate::ui::{Dialog, Interface, Notice, Request};
+use crate::ui::{Dialog, Interface, Request};
 
 /// Those that the rig is made of, or would be if they were there.
 fn rig_files(editor: &Editor) -> impl Iterator<Item = &Path> {
     let inputs = &editor.asset().inputs;
     editor.rig_path().into_iter().chain(inputs.read.iter().skip(1)).chain(&inputs.named).map(|path| &**path)
+}
+
+/// The work that this version of the rig has no place for, in words.
+fn lost_by_reloading(editor: &Editor, rig: &Rig) -> Option<String> {
+    if editor.has_unsaved_rig() {
+        return Some("your unsaved changes to it".into());
+    }
+    let keyed = Vec::from_iter(editor.keyed_joints_missing_from(rig));
+    for (work, joints) in [("keys", keyed), ("unsaved values", editor.unsaved_joints_missing_from(rig))] {
+        if !joints.is_empty() {
+            let names = crate::words::list(&joints).replace('`', "");
+            return Some(format!("your {work} for {names}, which it no longer has"));
+        }
+    }
+    None
 }
 
 impl Files {
@@ -76,13 +91,7 @@ impl Files {
         }
     }
 
-    pub(super) fn reload_rig(&mut self, asset: Asset, editor: &mut Editor, interface: &mut Interface) {
-        let lost = editor.unsaved_joints_missing_from(&asset.rig);
-        if !lost.is_empty() {
-            let names = crate::words::list(&lost);
-            let text = format!("{} no longer has {names}, which you had set. Ctrl+Z goes back.", editor.title());
-            interface.notice = Some(Notice::Report(text));
-        }
+    pub(super) fn reload_rig(&mut self, asset: Asset, editor: &mut Editor) {
         let place = editor.place_in_gallery(&asset);
         if let Some((place, gallery)) = place.zip(editor.gallery_mut()) {
             let placement = asset.placement.overridden(gallery.overrides.placement);
@@ -110,20 +119,19 @@ impl Files {
             interface.dialog.take_if(is_moot);
             return;
         }
-        let lost = Vec::from_iter(editor.keyed_joints_missing_from(&asset.rig));
-        let stake = if editor.has_unsaved_rig() {
-            "your unsaved changes to it".into()
-        } else if !lost.is_empty() {
-            format!("your keys for {}, which it no longer has", crate::words::list(&lost).replace('`', ""))
-        } else {
+        let Some(loss) = lost_by_reloading(editor, &asset.rig) else {
             // A question about the version before is out of date.
             interface.dialog.take_if(|dialog| dialog.offers(&Request::ReloadWaiting));
-            return self.reload_rig(asset, editor, interface);
+            self.reload_rig(asset, editor);
+            return;
         };
-        editor.has_unsaved_rig().then(|| editor.note_source_on_disk(&asset));
+        if editor.has_unsaved_rig() {
+            editor.note_source_on_disk(&asset);
+        }
+        let change = if asset.options == editor.asset().options { "has changed on disk" } else { "has other options" };
         self.waiting = Some(asset);
         interface.dialog = Some(Dialog::Question {
-            text: format!("{} has changed on disk. Reloading would drop {stake}.", editor.title()),
+            text: format!("{} {change}. Reloading would drop {loss}.", editor.title()),
             choices: vec![("Reload", Request::ReloadWaiting)],
             way_out: "Keep mine",
         });
