@@ -167,9 +167,11 @@ fn lit(position: vec3f, normal: vec3f, color: vec4f, sun: f32) -> vec4f {
     return vec4f(srgb_from_linear(min(shade, vec3f(1.0))) * color.a, color.a);
 }
 
+const VEIL_STRENGTH = 0.5;
+
 // The floor hides nothing, so this shows where a figure goes through it. `color` is premultiplied.
 fn veiled_if_sunk(position: vec3f, color: vec4f) -> vec4f {
-    let strength = select(0.0, 0.5, position.z < frame.veil_height);
+    let strength = select(0.0, VEIL_STRENGTH, position.z < frame.veil_height);
     return vec4f(mix(color.rgb, frame.veil_color * color.a, strength), color.a);
 }
 

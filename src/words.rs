@@ -105,3 +105,10 @@ pub fn free_name(stem: &str, mut is_free: impl FnMut(&str) -> bool) -> String {
     let mut names = (1..).map(|count| if count == 1 { stem.to_owned() } else { format!("{stem}_{count}") });
     names.find(|name| is_free(name)).unwrap_or_default()
 }
+
+/// True if `written` is `meant` but for letter case and a wrong letter, or two in a long word.
+pub fn is_misspelling(written: &str, meant: &str) -> bool {
+    const LONG_WORD: usize = 6;
+    let most_edits = if meant.len() >= LONG_WORD { 2 } else { 1 };
+    written.len() <= meant.len() + most_edits && strsim::osa_distance(meant, &written.to_lowercase()) <= most_edits
+}

@@ -46,8 +46,7 @@ pub fn run(args: &InfoArgs) -> Result<()> {
     let in_clip = setup.time.is_some() || asset.opening_clip().is_some() || args.pose.names_a_clip();
     let (clip, placement) = (setup.chosen_clip().filter(|_| in_clip).cloned(), asset.placement.overridden(overrides));
     let scene = Scene::new(Cast { rig: asset.rig.clone(), clip, placement, figures: 1 });
-    let mut notes: Vec<Note> = asset.report().into_iter().cloned().chain(scene.floor_note()).collect();
-    notes.sort_by_key(|note| note.kind);
+    let notes = scene.report(asset);
     let description = Description { asset, placement, pose, bounds, floor: scene.stage().floor, notes };
     if args.json { print_json(&as_json(&description)) } else { print(|out| as_text(out, &description)) }
 }

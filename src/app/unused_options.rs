@@ -9,7 +9,7 @@ use crate::rig::{Asset, Floor, Format, OpenOptions};
 use crate::scene::{Layer, Layers};
 
 /// Each option comes with whether it was given.
-fn warn_of(options: &[(&str, bool)], reason: &str) {
+fn warn_if_given(options: &[(&str, bool)], reason: &str) {
     let given: Vec<&str> = options.iter().filter(|(_, is_given)| *is_given).map(|(name, _)| *name).collect();
     if !given.is_empty() {
         warn(&format!("{} {} no effect: {reason}", given.join(" and "), if given.len() == 1 { "has" } else { "have" }));
@@ -24,17 +24,17 @@ pub fn for_files(options: &OpenOptions, files: &[PathBuf]) {
             ("--package", !options.packages.is_empty()),
             ("--mesh-up", options.mesh_up.is_some()),
         ];
-        warn_of(&given, "none of the files is a URDF or xacro robot");
+        warn_if_given(&given, "none of the files is a URDF or xacro robot");
     }
 }
 
 pub fn for_file(options: &OpenOptions, asset: &Asset) {
     if asset.format != Format::Urdf {
         let given = [("name:=value", !options.arguments.is_empty()), ("--package", !options.packages.is_empty())];
-        warn_of(&given, "the file is not a URDF or xacro robot");
+        warn_if_given(&given, "the file is not a URDF or xacro robot");
     }
     if !asset.has_y_up_meshes {
-        warn_of(&[("--mesh-up", options.mesh_up.is_some())], "the file is not a robot with meshes that say Y up");
+        warn_if_given(&[("--mesh-up", options.mesh_up.is_some())], "the file is not a robot with meshes that say Y up");
     }
 }
 
@@ -42,29 +42,32 @@ pub fn for_file(options: &OpenOptions, asset: &Asset) {
 pub fn for_rest_pose(options: &PoseOptions) {
     if options.frame.is_none() && options.time.is_none() {
         let given = [("--motion", options.motion.is_some()), ("--clip", options.clip.is_some())];
-        warn_of(&given, "with no --frame or --time, this is the rest pose");
+        warn_if_given(&given, "with no --frame or --time, this is the rest pose");
     }
 }
 
 pub fn for_explain(view: &ViewOptions) {
     let floor = view.placement.floor.is_some();
     let given = [("--background", view.background.is_some()), ("--show", view.show.is_some()), ("--floor", floor)];
-    warn_of(&given, "explain draws nothing");
+    warn_if_given(&given, "explain draws nothing");
 }
 
 pub fn for_export(args: &ExportArgs, asset: &Asset) {
     if !Export::holds_shapes(&args.output) {
         let given = [("--up", args.up.is_some()), ("--unit", args.unit.is_some())];
-        warn_of(&given, "only a .glb is converted, and this keeps the file's own axes and units");
-        warn_of(&[("--mesh-up", asset.has_y_up_meshes && asset.options.mesh_up.is_some())], "only a .glb holds meshes");
+        warn_if_given(&given, "only a .glb is converted, and this keeps the file's own axes and units");
+        warn_if_given(
+            &[("--mesh-up", asset.has_y_up_meshes && asset.options.mesh_up.is_some())],
+            "only a .glb holds meshes",
+        );
     }
 }
 
 pub fn for_picture(args: &RenderArgs) {
-    warn_of(&[("--follow", args.follow), ("--no-follow", args.no_follow)], "a picture's camera does not move");
+    warn_if_given(&[("--follow", args.follow), ("--no-follow", args.no_follow)], "a picture's camera does not move");
     if args.poses.is_none() {
         let reason = "a picture shows only the first of them; add --poses, or write a .gif or an .mp4";
-        warn_of(
+        warn_if_given(
             &[("the end of --frames", args.frames.as_ref().is_some_and(|text| !text.trim().ends_with("..")))],
             reason,
         );
@@ -74,21 +77,24 @@ pub fn for_picture(args: &RenderArgs) {
 /// For any picture or film.
 pub fn for_layers(layers: Option<Layers>, floor: Floor) {
     let Some(layers) = layers else { return };
-    warn_of(&[("--show weights", layers.has(Layer::Weights))], "it needs the window's selection");
+    warn_if_given(&[("--show weights", layers.has(Layer::Weights))], "it needs the window's selection");
     if !layers.has(Layer::Ground) {
-        warn_of(&[("--floor", floor != Floor::Automatic)], "--show leaves out the ground");
+        warn_if_given(&[("--floor", floor != Floor::Automatic)], "--show leaves out the ground");
     }
 }
 
 /// For many files in a grid, in the window or in a picture.
 pub fn for_grid(view: &ViewOptions, layers: Option<Layers>) {
-    warn_of(&[("--crowd", view.crowd.is_some())], "a grid shows each file once");
+    warn_if_given(&[("--crowd", view.crowd.is_some())], "a grid shows each file once");
     for layer in [Layer::Trails, Layer::Ghosts, Layer::Collision, Layer::Joints] {
         let is_given = layers.is_some_and(|layers| layers.has(layer));
-        warn_of(&[(&format!("--show {}", layer.name()), is_given)], "a grid does not draw that; try --sheet");
+        warn_if_given(&[(&format!("--show {}", layer.name()), is_given)], "a grid does not draw that; try --sheet");
     }
 }
 
 pub fn for_film_of_grid(args: &RenderArgs) {
-    warn_of(&[("--follow", args.follow), ("--no-follow", args.no_follow)], "each figure of a grid stays in its cell");
+    warn_if_given(
+        &[("--follow", args.follow), ("--no-follow", args.no_follow)],
+        "each figure of a grid stays in its cell",
+    );
 }

@@ -73,6 +73,9 @@ impl Editor {
 }
 
 fn without_own_keys(mut asset: Asset) -> Asset {
-    asset.borrowed_clips -= asset.clips.extract_if(..asset.borrowed_clips, |clip| clip.keyframes.is_some()).count();
+    let mut borrowed: Vec<Arc<Clip>> = asset.clips.drain(..asset.borrowed_clips).collect();
+    borrowed.retain(|clip| clip.keyframes.is_none());
+    asset.borrowed_clips = borrowed.len();
+    asset.clips.splice(..0, borrowed);
     asset
 }

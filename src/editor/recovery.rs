@@ -70,13 +70,15 @@ impl Editor {
 
     /// Of each file that undo can bring back, and last of the open one.
     pub fn unsaved_work(&self) -> Vec<Work> {
-        let states: Vec<&Document> = self.history.past().iter().chain([&self.document]).collect();
-        let last_states = states.chunk_by(|a, b| a.opening == b.opening).filter_map(|run| run.last());
         let moment = |document: &Document| {
             let playback = self.left_at.get(&document.opening).unwrap_or(&self.playback);
             Some((document.asset.clips.get(playback.clip?)?.name.clone(), playback.time))
         };
-        last_states.filter(|state| state.is_unsaved()).map(|state| Work::of(state, moment(state))).collect()
+        self.latest_states()
+            .into_iter()
+            .filter(|state| state.is_unsaved())
+            .map(|state| Work::of(state, moment(state)))
+            .collect()
     }
 
     /// Opens `on_disk` and puts the work back on it, unsaved. `edited` is the work's own rig, with its other motion.

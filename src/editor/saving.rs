@@ -58,12 +58,17 @@ impl Editor {
 
     /// The same for the joints of an unsaved pose.
     pub fn unsaved_joints_missing_from(&self, rig: &Rig) -> Vec<&str> {
-        let posed = self.edits().keys().map(|&joint| &*self.rig().joints()[joint].name);
-        let mut missing: Vec<&str> = posed.filter(|name| rig.find_free_joint(name).is_none()).collect();
         if !self.has_unsaved_pose() {
-            missing.clear();
+            return Vec::new();
         }
-        missing
+        let posed = self.edits().keys().map(|&joint| &*self.rig().joints()[joint].name);
+        posed.filter(|name| rig.find_free_joint(name).is_none()).collect()
+    }
+
+    /// The latest state of each file that undo can bring back, and then of the open one.
+    pub(super) fn latest_states(&self) -> Vec<&Document> {
+        let states: Vec<&Document> = self.history.past().iter().chain([&self.document]).collect();
+        states.chunk_by(|a, b| a.opening == b.opening).filter_map(|run| run.last().copied()).collect()
     }
 
     /// Brings up a file with unsaved work, if this or an earlier one has any.
@@ -94,8 +99,7 @@ impl Editor {
     /// Every file that is open in the window or that undo can bring back, and all that those name.
     pub fn input_files(&self) -> Vec<&Path> {
         let mut files = self.gallery().map(Gallery::input_files).unwrap_or_default();
-        let last_states = self.history.past().chunk_by(|a, b| a.opening == b.opening).filter_map(|run| run.last());
-        for Document { asset, saved, .. } in last_states.chain([&self.document]) {
+        for Document { asset, saved, .. } in self.latest_states() {
             files.extend(asset.input_files());
             files.extend(saved.rig_path.as_deref());
             files.extend(saved.pose_file.iter().chain(&saved.clips_file).map(|file| &*file.path));

@@ -12,6 +12,9 @@ use crate::rig::{Clip, Drive, Edits, Rig, Step, Track, name_words};
 const TRUNK_WORDS: [&str; 7] = ["hips", "hip", "pelvis", "spine", "abdomen", "torso", "chest"];
 /// The longest that a bone of the trunk is, as a share of the figure's radius. Hips are higher over the floor.
 const LONGEST_TRUNK_BONE: f64 = 0.4;
+/// A node that moves less than this share of the figure's radius stands still.
+const LEAST_TRAVEL: f64 = 0.005;
+const FEWEST_NODES_OF_LIMB: usize = 3;
 
 /// Poses spread evenly over the clip, from its first to its last, or else the rest pose alone.
 pub fn sample_poses(rig: &Rig, clip: Option<&Clip>) -> Vec<Vec<f64>> {
@@ -36,7 +39,7 @@ pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
             Some(Bounds::of(poses.iter().map(|pose| from_parent.transform_vector3(DVec3::from_slice(&pose[first..])))))
         })
     };
-    let travels = |node: usize| offsets(node).is_some_and(|offsets| offsets.radius() > 0.005 * size);
+    let travels = |node: usize| offsets(node).is_some_and(|offsets| offsets.radius() > LEAST_TRAVEL * size);
     let movers: Vec<usize> = (0..rig.nodes().len()).filter(|&node| travels(node)).collect();
     let Some(&outer) = movers.iter().rev().max_by_key(|&&node| rig.subtree(node).len()) else { return 0 };
     let body = rig.subtree(outer);
@@ -49,7 +52,8 @@ pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
         let at_first = worlds[anchor].translation.distance(worlds[parent].translation);
         let longest = at_first + offsets(anchor).map_or(0.0, |offsets| offsets.size().length());
         let is_trunk = name_words(rig.nodes()[parent].part_name()).iter().any(|word| TRUNK_WORDS.contains(&&**word));
-        let has_limb = rig.children(parent).any(|child| child != anchor && rig.subtree(child).len() >= 3);
+        let has_limb =
+            rig.children(parent).any(|child| child != anchor && rig.subtree(child).len() >= FEWEST_NODES_OF_LIMB);
         let is_short = longest < LONGEST_TRUNK_BONE * size;
         if !((is_trunk && longest < size) || (is_short && (has_limb || travels(parent)))) {
             break;

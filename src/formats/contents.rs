@@ -34,7 +34,8 @@ fn by_looks(text: &str) -> Option<Contents> {
         line.split(['[', ']', '=', ' ', '\t', '"', '\'']).find(|word| !word.is_empty()) == Some(key)
     };
     // A clip's keys have `joints` too.
-    let mut kinds = [KEYS[0], KEYS[2], KEYS[1]].into_iter();
+    let [rig, pose, clip] = KEYS;
+    let mut kinds = [rig, clip, pose].into_iter();
     kinds.find(|(key, _)| text.lines().any(|line| starts_with(line, key))).map(|(_, kind)| kind)
 }
 

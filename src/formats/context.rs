@@ -48,23 +48,27 @@ impl Context {
     }
 
     pub fn note(&mut self, kind: NoteKind, text: impl Into<String>) {
-        self.report.note(self.weighed(kind), text);
+        self.report.note(self.effective_kind(kind), text);
     }
 
     /// Adds a name to a note that lists names.
     pub fn note_about(&mut self, kind: NoteKind, text: impl Into<String>, name: &str) {
-        self.report.note_about(self.weighed(kind), text, name);
+        self.report.note_about(self.effective_kind(kind), text, name);
     }
 
     /// Nothing in a mesh file can move a node of the rig that uses it.
-    fn weighed(&self, kind: NoteKind) -> NoteKind {
+    fn effective_kind(&self, kind: NoteKind) -> NoteKind {
         if self.is_reading_shapes && kind == NoteKind::Numbers { NoteKind::Detail } else { kind }
     }
 
     pub fn unique_names(&mut self, names: &mut [String]) {
         for name in words::make_unique(names) {
-            self.note_about(NoteKind::Detail, "Repeated names were given a suffix", &name);
+            self.note_renamed(&name);
         }
+    }
+
+    pub fn note_renamed(&mut self, name: &str) {
+        self.note_about(NoteKind::Detail, "Repeated names were given a suffix", name);
     }
 
     /// Runs `read`, whose files give only meshes and textures.
@@ -95,10 +99,11 @@ impl Context {
         }
         self.inputs.named.insert(path.to_owned());
         let bytes = files::read(path).map_err(|error| error.in_file(path))?;
-        *self.gave_only_shapes.entry(path.to_owned()).or_insert_with(|| {
+        let earlier = self.gave_only_shapes.get(path).copied();
+        if earlier.is_none() {
             self.inputs.read.push(path.to_owned());
-            true
-        }) &= self.is_reading_shapes;
+        }
+        self.gave_only_shapes.insert(path.to_owned(), self.is_reading_shapes && earlier != Some(false));
         files::refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(path))?;
         Ok(bytes)
     }

@@ -5,6 +5,7 @@ use crate::rig::{NoteKind, Table};
 
 /// Each gap holds the last good value or, at the start, the first. A column with none at all takes `rest`.
 pub fn hold_over_gaps<'a>(table: &mut Table, rest: &[f32], bone_of: impl Fn(usize) -> &'a str, context: &mut Context) {
+    // Unlike `any`, a fold has no branch, so it runs on SIMD.
     if !table.values.iter().fold(false, |found, value| found | value.is_nan()) {
         return;
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use super::packages::{Packages, as_package_uri};
-use super::paths::{folder_of, real_path};
+use super::paths::{folder_of, real_path, unescape_uri};
 use super::{Listings, files, text};
 use crate::rig::OpenOptions;
 
@@ -22,7 +22,8 @@ pub fn leads_to(inputs: &[&Path], target: &Path) -> bool {
     let can_name = |file: &Path| NAMING.contains(&&*files::extension(file));
     let mut seen: BTreeSet<PathBuf> = inputs.iter().filter(|file| can_name(file)).map(|file| file.into()).collect();
     let (mut pending, listings) = (Vec::from_iter(seen.clone()), Listings::default());
-    let extensions = [&NAMING[..], &[&*files::extension(target)]].concat().into_iter().map(String::from).collect();
+    let mut extensions = BTreeSet::from(NAMING.map(String::from));
+    extensions.insert(files::extension(target));
     while let Some(file) = pending.pop() {
         for named in named_by(&file, &extensions, &listings) {
             if named == target {
@@ -43,7 +44,7 @@ fn named_by(file: &Path, extensions: &BTreeSet<String>, listings: &Listings) -> 
     let mut packages = Packages::new(file, &Default::default(), context.finder.clone());
     let mut found = Vec::new();
     for name in names_in(&bytes, &files::extension(file), extensions) {
-        let uri = as_package_uri(&percent_encoding::percent_decode_str(&name).decode_utf8_lossy());
+        let uri = as_package_uri(&unescape_uri(&name));
         let path = packages.resolve(&uri).or_else(|| packages.guess(&uri));
         found.extend(path.or_else(|| context.find_texture(folder_of(file), &name)).map(|path| real_path(&path)));
     }
@@ -52,6 +53,7 @@ fn named_by(file: &Path, extensions: &BTreeSet<String>, listings: &Listings) -> 
 
 fn names_in(bytes: &[u8], format: &str, extensions: &BTreeSet<String>) -> BTreeSet<String> {
     const LONGEST_EXTENSION: usize = 5;
+    const MOST_WORDS_BEFORE_NAME: usize = 20;
     let pieces = bytes.split(|byte| b"\"'<>".contains(byte) || byte.is_ascii_control()).map(<[u8]>::trim_ascii);
     let (mut names, mut previous) = (BTreeSet::new(), &b""[..]);
     for piece in pieces.filter(|piece| !matches!(piece, [] | [b':'])) {
@@ -72,7 +74,9 @@ fn names_in(bytes: &[u8], format: &str, extensions: &BTreeSet<String>) -> BTreeS
         }
         if UNQUOTED.contains(&format) {
             // The name may have spaces, and options may come before it.
-            names.extend(piece.match_indices(' ').map(|(space, _)| piece[space + 1..].to_owned()).take(20));
+            for (space, _) in piece.match_indices(' ').take(MOST_WORDS_BEFORE_NAME) {
+                names.insert(piece[space + 1..].to_owned());
+            }
         }
         names.insert(piece.into_owned());
     }

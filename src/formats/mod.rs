@@ -3,7 +3,6 @@
 mod acclaim;
 mod bvh;
 mod clip_file;
-mod comments;
 mod contents;
 mod context;
 mod examples;
@@ -31,7 +30,9 @@ mod stored_names;
 mod text;
 mod toml_fields;
 mod toml_lists;
+mod toml_revision;
 mod urdf;
+mod workspace;
 mod writing;
 mod xacro;
 mod xml;
@@ -40,11 +41,10 @@ use std::io::Write;
 use std::path::Path;
 
 pub use clip_file::{clips_text, read_clips_text};
-pub use comments::{revised_clips_text, revised_pose_text};
 pub use contents::{Contents, contents, meant_contents};
 pub use examples::{EXAMPLES, Example, example};
 pub use export::{Export, Take};
-pub use files::{extension, read_text as file_text};
+pub use files::{extension, name as file_name, read_text as file_text};
 pub use folders::{find_files, short_names};
 pub use listings::Listings;
 pub use motion::{is_motion_for, motion_from, read_motion};
@@ -53,6 +53,7 @@ pub use pose_file::{pose_text, read_pose, read_pose_text};
 pub use progress::Progress;
 pub use rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, edit_rig, optional_keys};
 pub use stored_names::without_unknown_joints;
+pub use toml_revision::{revised_clips_text, revised_pose_text};
 pub use writing::{abandon_writes, refuse_overwrite, replace_atomically, write_atomically};
 
 use self::context::Context;

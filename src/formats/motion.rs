@@ -99,7 +99,7 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     for name in unmatched {
         report.note_about(NoteKind::Numbers, "The rig has no match for these nodes of the motion", name);
     }
-    if let Some(lift) = retarget.clear_lift() {
+    if let Some(lift) = retarget.visible_lift() {
         let (way, metres) = (if lift > 0.0 { "raised" } else { "lowered" }, words::number(lift.abs(), 3));
         report.note(NoteKind::Guess, format!("To suit this rig's feet and floor, the motion is {way} by {metres} m."));
     }

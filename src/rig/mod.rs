@@ -10,6 +10,7 @@ mod joint;
 mod keyframes;
 mod mesh;
 mod motion;
+mod placement;
 mod primitives;
 mod report;
 mod shape;
@@ -20,9 +21,7 @@ mod texture;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-pub use asset::{
-    Asset, Floor, Format, MeshFile, MeshUp, OpenOptions, Origin, Placement, PlacementOverrides, RigSource,
-};
+pub use asset::{Asset, Format, MeshFile, MeshUp, OpenOptions, Origin, RigSource};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};
 pub use clip::{Clip, Table, Track, frame_at};
@@ -32,6 +31,7 @@ pub use joint::{AngleUnit, Follows, Joint, JointKind};
 pub use keyframes::Keyframes;
 pub use mesh::{Bone, Displacement, Mesh, MeshInstance, MeshVertex};
 pub use motion::{Motion, MotionFile};
+pub use placement::{Floor, Placement, PlacementOverrides};
 pub use primitives::{Primitive, Vertex};
 pub use report::{Note, NoteKind, Report};
 pub use shape::{Geometry, Role, Shape, linear_from_srgb, parse_color, srgb_from_linear};
@@ -62,6 +62,11 @@ impl Node {
     pub fn is_in_figure(&self) -> bool {
         let is_loose = |instance: &MeshInstance| instance.mesh.outliers().any(|vertex| vertex.weights[0] == 0);
         !self.is_helper || self.shapes.iter().any(|shape| !shape.is_skinned() || shape.mesh().is_some_and(is_loose))
+    }
+
+    /// Whether its whole translation is a set of joints, as in an imported scene or at a capture's root.
+    pub fn has_free_position(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Driven(Drive::Position { .. })))
     }
 
     /// The words that tell which part of a body it is: what the file says of that, or else its name.

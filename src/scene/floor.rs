@@ -5,7 +5,7 @@ use glam::DAffine3;
 use super::Cast;
 use crate::eval::nodes_of_body;
 use crate::math::{Bounds, quantile};
-use crate::rig::{Clip, Drive, Floor, JointKind, Note, NoteKind, Rig, Role, Step};
+use crate::rig::{Clip, Floor, JointKind, Note, NoteKind, Rig, Role};
 use crate::words::number;
 
 /// The usual lowest point is the one that this share of the clip's poses go below.
@@ -60,16 +60,16 @@ impl<'a> FloorSurvey<'a> {
         if self.cast.clip.as_deref().is_some_and(|clip| places_figure(rig, clip, self.anchor)) {
             return -farthest..=farthest;
         }
-        -DEEPEST_SINKING * size..=if rig.has_shapes() { HIGHEST_MOUNTING * size } else { farthest }
+        let highest = if rig.has_shapes() { HIGHEST_MOUNTING * size } else { farthest };
+        -DEEPEST_SINKING * size..=highest
     }
 }
 
 /// False for a clip that only turns the joints of a fixed model, and so says nothing of its height.
 fn places_figure(rig: &Rig, clip: &Clip, anchor: usize) -> bool {
-    let is_free = |step: &Step| matches!(step, Step::Driven(Drive::Position { .. }));
     let slides = clip.tracks.iter().map(|track| track.joints().start);
     let mut owners = slides.filter(|&joint| rig.joints()[joint].kind == JointKind::Slide).map(|joint| rig.owner(joint));
-    owners.any(|node| rig.subtree(node).contains(&anchor) || rig.nodes()[node].steps.iter().any(is_free))
+    owners.any(|node| rig.subtree(node).contains(&anchor) || rig.nodes()[node].has_free_position())
 }
 
 /// Around the nodes of the body, their shapes, and the parts of skins that follow them.
@@ -94,6 +94,7 @@ fn body_bounds(rig: &Rig, is_body: &[bool], worlds: &[DAffine3]) -> Bounds {
 
 /// "0.83 m below 0"
 pub fn height_in_words(height: f64) -> String {
+    // Enough for two figures, however small the model is.
     let decimals = (2.0 - height.abs().log10()).clamp(2.0, 9.0) as usize;
     format!("{} m {} 0", number(height.abs(), decimals), if height < 0.0 { "below" } else { "above" })
 }

@@ -4,6 +4,7 @@ mod chain;
 mod crowd_layout;
 mod draw_list;
 mod floor;
+mod framed_nodes;
 mod framing;
 mod gallery;
 mod ghost;
@@ -16,7 +17,6 @@ mod shot;
 mod sight;
 mod skeleton;
 mod stage;
-mod strays;
 mod strip;
 mod trails;
 
@@ -43,7 +43,7 @@ pub use strip::Strip;
 use self::crowd_layout::CrowdLayout;
 use crate::eval::{CompiledRig, Crowd, Extents, Moment, WorldMatrices, sample_into};
 use crate::math::{Bounds, Camera, View};
-use crate::rig::{Clip, Edits, Note, Placement, Primitive, Rig};
+use crate::rig::{Asset, Clip, Edits, Note, Placement, Primitive, Rig};
 
 /// A number that is never given twice. The renderer uploads data again only when its stamp has changed.
 fn new_stamp() -> u64 {
@@ -155,9 +155,12 @@ impl Scene {
         &self.stage
     }
 
-    /// For the load report, if the floor is not at height 0.
-    pub fn floor_note(&self) -> Option<Note> {
-        floor::note(self.cast.placement.floor, self.stage.floor)
+    /// The load report of the asset that this shows, with a note if the floor has moved. The most serious comes first.
+    pub fn report(&self, asset: &Asset) -> Vec<Note> {
+        let mut notes: Vec<Note> = asset.report().into_iter().cloned().collect();
+        notes.extend(floor::note(self.cast.placement.floor, self.stage.floor));
+        notes.sort_by_key(|note| note.kind);
+        notes
     }
 
     pub fn time(&self) -> f64 {

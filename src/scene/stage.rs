@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::Cast;
 use super::floor::FloorSurvey;
-use super::strays::framed_nodes;
+use super::framed_nodes::framed_nodes;
 use crate::eval::{CompiledRig, find_anchor, path_of, sample_poses};
 use crate::math::{Bounds, largest_scale, quantile};
 use crate::rig::{Edits, Rig, Role, Shape, Side};

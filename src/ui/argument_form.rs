@@ -37,7 +37,7 @@ impl ArgumentForm {
 
     pub fn show(&mut self, ui: &mut Ui) {
         ui.set_max_width(WIDTH);
-        ui.label(heading(&format!("Arguments of {}", self.path.file_name().unwrap_or_default().to_string_lossy())));
+        ui.label(heading(&format!("Arguments of {}", crate::formats::file_name(&self.path))));
         if let Some(cause) = &self.cause {
             ui.colored_label(legible(ui.ctx(), ERROR), cause.replace('`', ""));
         }

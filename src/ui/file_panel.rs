@@ -10,6 +10,9 @@ use crate::math::Axis;
 use crate::rig::{Floor, MeshUp, OpenOptions, Placement};
 use crate::scene::height_in_words;
 
+const LABEL_WIDTH: f32 = 44.0;
+const REPORT_SHARE_OF_HEIGHT: f32 = 0.22;
+
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     CollapsingHeader::new(heading("Scene")).default_open(true).show_unindented(ui, |ui| {
         row(ui, "Up", |ui| up_axis(ui, &mut editor.placement));
@@ -30,7 +33,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
 
 fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
-        cell(ui, 44.0, |ui| ui.label(label));
+        cell(ui, LABEL_WIDTH, |ui| ui.label(label));
         contents(ui);
     });
 }
@@ -110,15 +113,13 @@ fn crowd(ui: &mut Ui, editor: &mut Editor) {
 }
 
 fn load_report(ui: &mut Ui, editor: &Editor) {
-    let (floor_note, mut notes) = (editor.scene().floor_note(), editor.asset().report());
-    notes.extend(&floor_note);
-    notes.sort_by_key(|note| note.kind);
+    let notes = editor.scene().report(editor.asset());
     if notes.is_empty() {
         return;
     }
     let title = format!("Load report ({})", notes.len());
     CollapsingHeader::new(title).id_salt("report").default_open(true).show_unindented(ui, |ui| {
-        let height = 0.22 * ui.ctx().content_rect().height();
-        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| report::list(ui, notes));
+        let height = REPORT_SHARE_OF_HEIGHT * ui.ctx().content_rect().height();
+        ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| report::list(ui, &notes));
     });
 }

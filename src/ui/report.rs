@@ -32,8 +32,9 @@ pub struct WarningStrip {
 impl WarningStrip {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor) {
         let warnings = editor.asset().report().into_iter().filter(|note| note.is_warning());
-        let shown = (editor.opening(), warnings.map(Note::brief).collect::<Vec<String>>());
-        if shown.1.is_empty() || editor.many().is_some() || self.dismissed.as_ref() == Some(&shown) {
+        let warnings: Vec<String> = warnings.map(Note::brief).collect();
+        let shown = (editor.opening(), warnings.clone());
+        if warnings.is_empty() || editor.many().is_some() || self.dismissed.as_ref() == Some(&shown) {
             return;
         }
         let most = if ui.available_width() * ui.available_height() < ROOMY_AREA { 1 } else { MOST_IN_THE_STRIP };
@@ -41,11 +42,11 @@ impl WarningStrip {
             ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
                 let close = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name("Hide the warnings");
                 ui.vertical(|ui| {
-                    for text in shown.1.iter().take(most) {
+                    for text in warnings.iter().take(most) {
                         ui.colored_label(legible(ui.ctx(), WARNING), plain(text));
                     }
-                    if shown.1.len() > most {
-                        let rest = count(shown.1.len() - most, "more warning");
+                    if warnings.len() > most {
+                        let rest = count(warnings.len() - most, "more warning");
                         ui.weak(format!("The load report, under Scene, has {rest}."));
                     }
                 });

@@ -21,7 +21,7 @@ impl Files {
             return;
         }
         let progress = Progress::default();
-        interface.exporting = Some((path.file_name().unwrap_or_default().to_string_lossy().into(), progress.clone()));
+        interface.exporting = Some((formats::file_name(&path), progress.clone()));
         if choice.is_view() {
             let job = view_job(&choice.capture(editor), &path, editor);
             return self.spawn(move || News::Exported { outcome: job.and_then(|job| job(&progress)), choice, path });

@@ -58,8 +58,7 @@ impl Files {
         interface: &mut Interface,
     ) {
         let (open, progress) = (editor.asset().clone(), Progress::default());
-        interface.loading =
-            Some((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), progress.clone()));
+        interface.loading = Some((formats::file_name(&path), progress.clone()));
         // Shift with a drop opens the file by itself, whatever it would fit.
         let may_borrow = !interface.is_shift_held && editor.many().is_none();
         self.start_load(path, move |path| {
@@ -99,7 +98,7 @@ impl Files {
         again: FirstLoad,
         interface: &mut Interface,
     ) {
-        interface.loading = Some((path.file_name().unwrap_or_default().to_string_lossy().into_owned(), progress));
+        interface.loading = Some((formats::file_name(&path), progress));
         self.first_load = Some((path.clone(), again));
         self.start_load(path, |path| match wait() {
             Ok(editor) => Ok(Loaded::Session(Box::new(editor))),
@@ -152,12 +151,9 @@ impl Files {
         }
         match outcome {
             Ok(Loaded::Rig(asset)) => {
-                asset
-                    .inputs
-                    .read
-                    .first()
-                    .into_iter()
-                    .for_each(|path| interface.preferences.add_recent(path, &asset.options));
+                if let Some(path) = asset.inputs.read.first() {
+                    interface.preferences.add_recent(path, &asset.options);
+                }
                 self.waiting = Some(asset);
                 self.open_waiting(editor, interface);
             }
@@ -178,7 +174,9 @@ impl Files {
             Ok(Loaded::MotionRevision(motion, rig)) if Arc::ptr_eq(&rig, &editor.asset().rig) => {
                 self.take_motion_revision(motion, editor, interface)
             }
-            Ok(Loaded::MotionRevision(..)) => _ = self.changed.insert(path),
+            Ok(Loaded::MotionRevision(..)) => {
+                self.changed.insert(path);
+            }
             Ok(Loaded::Recovered(works)) => self.take_recovered(works, editor, interface),
             Ok(Loaded::Revision(asset)) => self.take_revision(asset, editor, interface),
             Ok(Loaded::Pose(_, rig) | Loaded::Motion(_, rig)) if !Arc::ptr_eq(&rig, &editor.asset().rig) => {
@@ -189,7 +187,7 @@ impl Files {
                     Some(Notice::Failed("A pose or a motion is for one figure. Show it alone first.".into()));
             }
             Ok(Loaded::Pose(..)) if editor.has_unsaved_pose() => {
-                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let name = formats::file_name(&path);
                 let text = format!("Opening {name} would replace your unsaved pose.");
                 let replace = Request::AbandonPoseThen(Request::Chosen(Purpose::Open, path).into());
                 interface.dialog =
@@ -197,11 +195,7 @@ impl Files {
             }
             Ok(Loaded::Pose((edits, file), _)) => editor.load_pose(edits, Some(file)),
             Ok(Loaded::Motion(motion, _)) => {
-                let summary = format!(
-                    "Playing {} on {}.",
-                    path.file_name().unwrap_or_default().to_string_lossy(),
-                    editor.title()
-                );
+                let summary = format!("Playing {} on {}.", formats::file_name(&path), editor.title());
                 interface.notice = Some(Notice::Done(summary));
                 editor.add_motion(motion);
             }

@@ -76,8 +76,7 @@ impl Files {
             Some((claim, works))
         });
         let Some((_, works)) = &self.recovery.found else { return };
-        let names: Vec<_> =
-            works.iter().map(|work| work.path.file_name().unwrap_or_default().to_string_lossy()).collect();
+        let names: Vec<_> = works.iter().map(|work| formats::file_name(&work.path)).collect();
         interface.dialog = Some(Dialog::Question {
             text: format!("skelview ended with unsaved work on {}.", names.join(" and ")),
             choices: vec![("Restore", Request::Restore), ("Discard", Request::DiscardRecovered)],

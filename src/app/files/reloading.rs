@@ -42,19 +42,32 @@ impl Files {
         if self.changed.is_empty() || self.is_loading {
             return;
         }
-        let mut take_changes =
-            |files: &mut dyn Iterator<Item = &Path>| files.filter(|&file| self.changed.remove(file)).count() > 0;
-        if take_changes(&mut rig_files(editor)) {
+        if self.take_changes(rig_files(editor)) {
             self.reload(editor.asset().options.clone(), editor);
-        } else if interface.dialog.is_none()
-            && let Some(file) =
-                motions.iter().find(|file| take_changes(&mut file.inputs.read.iter().map(|path| &**path)))
-        {
+            return;
+        }
+        if interface.dialog.is_some() {
+            return;
+        }
+        for file in motions {
+            if !self.take_changes(file.inputs.read.iter().map(|path| &**path)) {
+                continue;
+            }
             let open = editor.asset().clone();
             self.start_load(file.path.clone(), move |path| {
                 Ok(Loaded::MotionRevision(formats::read_motion(path, &open)?, open.rig.clone()))
             });
+            return;
         }
+    }
+
+    /// Whether any of these files has changed. They then count as dealt with.
+    fn take_changes<'a>(&mut self, files: impl Iterator<Item = &'a Path>) -> bool {
+        let mut has_changed = false;
+        for file in files {
+            has_changed |= self.changed.remove(file);
+        }
+        has_changed
     }
 
     pub(super) fn reload(&mut self, options: OpenOptions, editor: &Editor) {
@@ -72,9 +85,10 @@ impl Files {
             return;
         }
         if !editor.would_lose_keys_to(&motion) {
-            return editor.reload_motion(motion);
+            editor.reload_motion(motion);
+            return;
         }
-        let name = motion.file.path.file_name().unwrap_or_default().to_string_lossy();
+        let name = formats::file_name(&motion.file.path);
         interface.dialog = Some(Dialog::Question {
             text: format!("{name} has changed on disk. Reloading would drop your changes to its keys."),
             choices: vec![("Reload", Request::ReloadWaitingMotion)],
@@ -84,10 +98,11 @@ impl Files {
     }
 
     pub(super) fn reload_waiting_motion(&mut self, editor: &mut Editor) {
-        match self.waiting_motion.take() {
-            Some((motion, rig)) if std::sync::Arc::ptr_eq(&rig, &editor.asset().rig) => editor.reload_motion(motion),
-            Some((motion, _)) => _ = self.changed.insert(motion.file.path),
-            None => {}
+        let Some((motion, rig)) = self.waiting_motion.take() else { return };
+        if std::sync::Arc::ptr_eq(&rig, &editor.asset().rig) {
+            editor.reload_motion(motion);
+        } else {
+            self.changed.insert(motion.file.path);
         }
     }
 

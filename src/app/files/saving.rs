@@ -27,7 +27,7 @@ impl Files {
         };
         let has_changed = |text: String| known.map_or_else(|| editor.would_overwrite(&text), |file| *file.text != text);
         if formats::file_text(&path).is_ok_and(has_changed) {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let name = formats::file_name(&path);
             interface.dialog = Some(Dialog::Question {
                 text: format!("{name} has changed on disk since it was read. Saving would replace those changes."),
                 choices: vec![("Replace", Request::Chosen(purpose, path)), ("Save as…", Request::Choose(purpose))],

@@ -37,7 +37,7 @@ struct Watched {
 
 type WatchedFiles = BTreeMap<PathBuf, Watched>;
 
-fn as_they_are<'a>(files: impl IntoIterator<Item = &'a Path>) -> WatchedFiles {
+fn current_versions<'a>(files: impl IntoIterator<Item = &'a Path>) -> WatchedFiles {
     let watched = |file: &Path| {
         let version = version_of(file);
         (file.to_owned(), Watched { reported: version, last_seen: version })
@@ -45,20 +45,20 @@ fn as_they_are<'a>(files: impl IntoIterator<Item = &'a Path>) -> WatchedFiles {
     files.into_iter().map(watched).collect()
 }
 
-enum Order {
+enum Command {
     Watch(WatchedFiles),
     Remember(WatchedFiles),
 }
 
 pub(super) struct Watcher {
     files: Vec<PathBuf>,
-    sender: mpsc::Sender<Order>,
+    sender: mpsc::Sender<Command>,
 }
 
 impl Watcher {
     pub fn new(messenger: Messenger) -> Self {
-        let (sender, orders) = mpsc::channel();
-        std::thread::spawn(move || watch_until_dropped(&orders, &messenger));
+        let (sender, commands) = mpsc::channel();
+        std::thread::spawn(move || watch_until_dropped(&commands, &messenger));
         Self { files: Vec::new(), sender }
     }
 
@@ -66,28 +66,28 @@ impl Watcher {
     pub fn watch(&mut self, files: &[&Path]) {
         if !self.files.iter().eq(files) {
             self.files = files.iter().map(|file| file.to_path_buf()).collect();
-            _ = self.sender.send(Order::Watch(as_they_are(files.iter().copied())));
+            _ = self.sender.send(Command::Watch(current_versions(files.iter().copied())));
         }
     }
 
     /// For files that have just been read, and may be shown later.
     pub fn remember<'a>(&self, files: impl IntoIterator<Item = &'a Path>) {
-        _ = self.sender.send(Order::Remember(as_they_are(files)));
+        _ = self.sender.send(Command::Remember(current_versions(files)));
     }
 }
 
-fn watch_until_dropped(orders: &mpsc::Receiver<Order>, messenger: &Messenger) {
+fn watch_until_dropped(commands: &mpsc::Receiver<Command>, messenger: &Messenger) {
     let (mut files, mut off_screen, mut wait) = (WatchedFiles::new(), WatchedFiles::new(), INTERVAL);
     loop {
-        match orders.recv_timeout(if files.is_empty() { Duration::MAX } else { wait }) {
-            Ok(Order::Watch(list)) => {
+        match commands.recv_timeout(if files.is_empty() { Duration::MAX } else { wait }) {
+            Ok(Command::Watch(list)) => {
                 off_screen.append(&mut files);
                 for (path, now) in list {
                     let known = off_screen.remove(&path).unwrap_or(now);
                     files.insert(path, known);
                 }
             }
-            Ok(Order::Remember(list)) => off_screen.extend(list),
+            Ok(Command::Remember(list)) => off_screen.extend(list),
             Err(RecvTimeoutError::Timeout) => {
                 let start = Instant::now();
                 let changed = changed_files(&mut files);

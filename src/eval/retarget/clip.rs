@@ -79,7 +79,7 @@ impl Retarget<'_> {
     }
 
     /// How far every clip is raised to put the target's feet on its floor, in metres, if that is enough to be seen.
-    pub fn clear_lift(&self) -> Option<f64> {
+    pub fn visible_lift(&self) -> Option<f64> {
         const SHARE_OF_LEG: f64 = 0.05;
         let lift = self.travel_by_hips()?.lift;
         (lift.abs() > SHARE_OF_LEG * self.target.leg_length()?).then_some(lift)

@@ -1,6 +1,6 @@
 //! AMC motion.
 
-use super::skeleton::Skeleton;
+use super::skeleton::{Skeleton, UNKNOWN_KEYWORDS};
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::formats::gaps::hold_over_gaps;
@@ -111,7 +111,7 @@ pub fn read(text: &str, name: String, skeleton: &Skeleton, context: &mut Context
                     fps = line.number().filter(|&fps| fps > 1e-3).ok_or_else(|| line.expected("a rate"))?
                 }
                 ":fully-specified" | ":smpte" => {}
-                _ => context.note_about(NoteKind::Numbers, "These keywords are unknown, and are ignored", start.peek()),
+                _ => context.note_about(NoteKind::Numbers, UNKNOWN_KEYWORDS, start.peek()),
             }
         } else if let Ok(number) = word.parse::<u64>()
             && line.at_end()

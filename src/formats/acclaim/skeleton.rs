@@ -13,7 +13,7 @@ use crate::{Error, Result, limits, words};
 
 const SECTIONS: [&str; 8] =
     [":version", ":name", ":units", ":documentation", ":root", ":bonedata", ":hierarchy", ":skin"];
-const UNKNOWN_KEYWORDS: &str = "These keywords are unknown, and are ignored";
+pub const UNKNOWN_KEYWORDS: &str = "These keywords are unknown, and are ignored";
 
 /// One number of a bone's line in an AMC file.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -142,7 +142,7 @@ impl Hierarchy {
         let renamed =
             words::make_unique(self.bones.iter_mut().filter(|bone| !bone.is_end_site).map(|bone| &mut bone.name));
         for name in renamed {
-            context.note_about(NoteKind::Detail, "Repeated names were given a suffix", &name);
+            context.note_renamed(&name);
         }
         for index in 0..self.bones.len() {
             if let Some(parent) = self.bones[index].parent.filter(|_| self.bones[index].is_end_site) {

@@ -6,6 +6,10 @@ use crate::Result;
 use crate::error::bail;
 use crate::limits::MAX_FILE_BYTES;
 
+const RECENT_ROWS: usize = 8;
+/// Later rows may be a little shorter than the recent ones.
+const LEAST_ROW_PERCENT: usize = 90;
+
 pub fn check_size(bytes: usize) -> Result<()> {
     if bytes as u64 > MAX_FILE_BYTES {
         bail!(kind: PastLimit, "the file would be past the limit of 2 GiB a file; for a clip, export fewer frames");
@@ -37,12 +41,12 @@ pub struct SizeEstimate {
     rows_left: usize,
     bytes: usize,
     /// Of the last few rows. A clip often starts from round numbers, which are short.
-    recent: [usize; 8],
+    recent: [usize; RECENT_ROWS],
 }
 
 impl SizeEstimate {
     pub fn new(rows: usize) -> Self {
-        Self { rows_left: rows, bytes: 0, recent: [0; 8] }
+        Self { rows_left: rows, bytes: 0, recent: [0; RECENT_ROWS] }
     }
 
     pub fn add_row(&mut self, row: &str) -> Result<()> {
@@ -50,8 +54,7 @@ impl SizeEstimate {
         self.recent[0] = row.len();
         self.rows_left = self.rows_left.saturating_sub(1);
         self.bytes += row.len() + 1;
-        // Later rows may be a little shorter.
-        let least_row = self.recent.iter().min().map_or(0, |shortest| shortest * 9 / 10);
+        let least_row = self.recent.iter().min().map_or(0, |shortest| shortest * LEAST_ROW_PERCENT / 100);
         check_size(self.bytes.saturating_add(self.rows_left.saturating_mul(least_row)))
     }
 }

@@ -3,6 +3,7 @@
 use ufbx::{SkinningMethod, WarningType};
 
 use crate::formats::context::Context;
+use crate::formats::meshes::{NO_VERTEX_COLORS, ONLY_BASE_COLORS};
 use crate::rig::NoteKind;
 
 pub fn note_unread(scene: &ufbx::Scene, context: &mut Context) {
@@ -69,12 +70,12 @@ fn note_unread_channels(scene: &ufbx::Scene, context: &mut Context) {
 /// This serves OBJ files too.
 pub fn note_unread_surfaces(scene: &ufbx::Scene, context: &mut Context) {
     if scene.meshes.iter().any(|mesh| mesh.vertex_color.exists) {
-        context.note(NoteKind::Detail, "Vertex colours are left out.");
+        context.note(NoteKind::Detail, NO_VERTEX_COLORS);
     }
     let has_other_map = |material: &ufbx::Ref<ufbx::Material>| {
         material.textures.count > usize::from(material.pbr.base_color.texture.is_some())
     };
     if scene.materials.iter().any(has_other_map) {
-        context.note(NoteKind::Detail, "Materials show only their base colours. Glow and other maps are left out.");
+        context.note(NoteKind::Detail, ONLY_BASE_COLORS);
     }
 }

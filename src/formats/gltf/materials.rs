@@ -10,6 +10,7 @@ use super::data::{Data, read_uri};
 use super::json::Json;
 use crate::Result;
 use crate::formats::context::Context;
+use crate::formats::meshes::ONLY_BASE_COLORS;
 use crate::formats::paths::unescape_uri;
 use crate::rig::{NoteKind, Texture, Wrap, srgb_from_linear};
 
@@ -51,7 +52,7 @@ impl Materials<'_> {
             ["normalTexture", "occlusionTexture", "emissiveTexture", "pbrMetallicRoughness/metallicRoughnessTexture"];
         if has_map.iter().any(|key| json.get(key).is_some()) || json.numbers_or("emissiveFactor", [0.0; 3])? != [0.0; 3]
         {
-            context.note(NoteKind::Detail, "Materials show only their base colours. Glow and other maps are left out.");
+            context.note(NoteKind::Detail, ONLY_BASE_COLORS);
         }
         let Some(usage) = surface.get(&format!("{stem}Texture")) else { return Ok(material) };
         material.texture = self.texture(data, &data.root.follow("textures", &usage.need("index")?)?, context)?;

@@ -7,6 +7,7 @@ mod json;
 mod materials;
 mod meshes;
 mod nodes;
+mod unread;
 
 use std::path::Path;
 
@@ -17,18 +18,8 @@ use super::context::Context;
 use super::paths::folder_of;
 use crate::error::bail;
 use crate::math::Axis;
-use crate::rig::{AngleUnit, Asset, Clip, Format, NoteKind, Placement};
+use crate::rig::{AngleUnit, Asset, Clip, Format, Placement};
 use crate::{Error, Result};
-
-const READ_EXTENSIONS: [&str; 7] = [
-    "KHR_draco_mesh_compression",
-    "EXT_meshopt_compression",
-    "KHR_meshopt_compression",
-    "KHR_mesh_quantization",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_texture_transform",
-    "EXT_texture_webp",
-];
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let (text, binary) = if bytes.starts_with(b"glTF") { split_chunks(bytes)? } else { (bytes, None) };
@@ -53,7 +44,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         Some(version) => bail!("this is glTF {version}, and only glTF 2 is read"),
         None => bail!("there is no asset.version, so this is not a glTF file"),
     }
-    note_unread(&root, context);
+    unread::note_unread(&root, context);
 
     let data = Data::new(root, binary, bytes.len(), folder_of(path), context);
     let hierarchy =
@@ -71,29 +62,6 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let clips = clips.collect::<Result<Vec<Clip>>>()?;
     let rig = super::meshes::size_placeholders(hierarchy.builder).build_imported(AngleUnit::Degrees)?;
     Ok(Asset::new(Format::Gltf, rig, clips, Placement::new(Axis::Y, 1.0)))
-}
-
-fn note_unread(root: &Json, context: &mut Context) {
-    let required: Vec<&str> = root.list("extensionsRequired").iter().map(Json::as_text).collect();
-    for name in root.list("extensionsUsed").iter().map(Json::as_text) {
-        if name == "VRMC_node_constraint" {
-            context
-                .note(NoteKind::Numbers, "VRM's constraints are left out, so the nodes that have one do not follow.");
-        } else if name.starts_with("VRM") {
-            context.note(NoteKind::Detail, "VRM's spring bones, expressions and toon shading are left out.");
-        } else if name == "EXT_mesh_gpu_instancing" {
-            context.note(NoteKind::Appearance, "Instanced meshes are drawn only once.");
-        } else if !READ_EXTENSIONS.contains(&name) {
-            let is_for_looks = ["KHR_materials", "KHR_texture", "EXT_texture", "KHR_lights"]
-                .iter()
-                .any(|start| name.starts_with(start));
-            let kind = if required.contains(&name) && !is_for_looks { NoteKind::Numbers } else { NoteKind::Detail };
-            context.note_about(kind, "These extensions are not read", name);
-        }
-    }
-    if !root.list("cameras").is_empty() {
-        context.note(NoteKind::Detail, "Cameras are kept as bare nodes.");
-    }
 }
 
 /// A GLB's JSON, and its binary chunk if it has one.

@@ -3,18 +3,18 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
+use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use super::animations::unit_quaternion;
 use super::data::Data;
 use super::json::Json;
 use super::materials::Materials;
 use super::meshes::read_mesh;
+use super::unread::note_unread_placing;
 use crate::formats::context::Context;
 use crate::formats::meshes::placeholder;
 use crate::math::{Order, Transform};
 use crate::rig::{Bone, Geometry, Joint, JointKind, NoteKind, RigBuilder, Shape, Step};
-use crate::words::clipped;
 use crate::{ErrorKind, Result, limits};
 
 /// The joints that a node's animation channels move.
@@ -140,32 +140,6 @@ fn shown_nodes(data: &Data, nodes: &[Json], parents: &[Option<usize>]) -> Result
         }
     }
     Ok(is_shown)
-}
-
-/// What was meant to place a node, and cannot.
-fn note_unread_placing(json: &Json, name: &str, context: &mut Context) -> Result<()> {
-    const PARTS: [&str; 3] = ["translation", "rotation", "scale"];
-    const OTHER_KEYS: [&str; 9] =
-        ["name", "children", "matrix", "mesh", "skin", "camera", "weights", "extensions", "extras"];
-    for key in json.keys().filter(|key| !PARTS.contains(key) && !OTHER_KEYS.contains(key)) {
-        let mut placing = PARTS.iter().chain(&["children", "matrix", "position", "quaternion"]);
-        let is_slip = placing.any(|meant| strsim::osa_distance(meant, &clipped(key).to_lowercase()) <= 2);
-        let kind = if is_slip { NoteKind::Numbers } else { NoteKind::Detail };
-        context.note_about(kind, "These keys of nodes are not glTF's, and are ignored", key);
-    }
-    let matrix = DMat4::from_cols_array(&json.numbers_or("matrix", DMat4::IDENTITY.to_cols_array())?);
-    if !matrix.row(3).abs_diff_eq(DVec4::W, 1e-4) {
-        let text = "These nodes' matrices may be transposed, since their last rows, which are ignored, are not 0 0 0 1";
-        context.note_about(NoteKind::Numbers, text, name);
-    }
-    if matrix != DMat4::IDENTITY && PARTS.iter().any(|part| json.get(part).is_some()) {
-        let text = "These nodes have a matrix, so their translation, rotation and scale are ignored";
-        context.note_about(NoteKind::Numbers, text, name);
-    }
-    if json.numbers_or("rotation", [1.0; 4])? == [0.0; 4] {
-        context.note_about(NoteKind::Numbers, "These nodes have a rotation of four zeros, and are not turned", name);
-    }
-    Ok(())
 }
 
 /// Translation, rest rotation, ball, scale. A node that is one matrix gets its ball after that.

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Sightings;
+use super::SampledFigure;
 use crate::math::{Axis, Bounds, quantile};
 
 /// Lengths are shares of the figure's size. A shorter branch is a finger or an ear.
@@ -21,12 +21,12 @@ const TRAVEL_WEIGHT: f64 = 1.0;
 const MARGIN: f64 = 0.35;
 
 /// `tips` are the ends of the figure's limbs.
-pub fn up_axis(figure: &Sightings, tips: &[usize]) -> Axis {
+pub fn up_axis(figure: &SampledFigure, tips: &[usize]) -> Axis {
     let score = |axis: Axis| evidence(figure, tips, axis.index()) + if axis == Axis::Y { MARGIN } else { 0.0 };
     Axis::ALL.into_iter().max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(Axis::Y)
 }
 
-fn evidence(figure: &Sightings, tips: &[usize], axis: usize) -> f64 {
+fn evidence(figure: &SampledFigure, tips: &[usize], axis: usize) -> f64 {
     let moments = || figure.moments.iter().zip(&figure.bounds);
     let body_height = quantile(moments().map(|(places, bounds)| places[figure.anchor][axis] - bounds.min[axis]), 0.5);
     let mut score = 0.0;
@@ -46,7 +46,7 @@ fn evidence(figure: &Sightings, tips: &[usize], axis: usize) -> f64 {
 }
 
 /// The share of the limbs that reach the low end of the figure, or 0 if it could not be standing on them.
-fn standing_share(figure: &Sightings, tips: &[usize], places: &[DVec3], bounds: &Bounds, axis: usize) -> f64 {
+fn standing_share(figure: &SampledFigure, tips: &[usize], places: &[DVec3], bounds: &Bounds, axis: usize) -> f64 {
     let depth = (END_DEPTH * figure.size).min(bounds.size()[axis] / 3.0);
     let at_end = |end: f64| tips.iter().filter(|&&tip| (places[tip][axis] - end).abs() < depth).count();
     let (low, high) = (at_end(bounds.min[axis]), at_end(bounds.max[axis]));
@@ -55,23 +55,28 @@ fn standing_share(figure: &Sightings, tips: &[usize], places: &[DVec3], bounds: 
     if low >= 2 && low > high && share >= LEAST_SHARE_OF_LIMBS { share } else { 0.0 }
 }
 
+#[derive(Clone, Copy)]
+struct Branch {
+    length: f64,
+    tip: usize,
+}
+
 /// The far end of each long branch. At a fork, the longest branch carries on the one that it comes from.
-pub fn limb_tips(figure: &Sightings) -> Vec<usize> {
+pub fn limb_tips(figure: &SampledFigure) -> Vec<usize> {
     let (rig, places) = (figure.rig, &figure.moments[0]);
-    // For each node, the length of the longest way down from it, and the leaf at the end of that.
-    let mut longest: Vec<(f64, usize)> = (0..places.len()).map(|node| (0.0, node)).collect();
+    // For each node, the longest way down from it.
+    let mut longest: Vec<Branch> = (0..places.len()).map(|node| Branch { length: 0.0, tip: node }).collect();
     let mut branches = Vec::new();
     for &node in figure.nodes.iter().rev() {
-        let (length, leaf) = longest[node];
-        let Some(parent) = rig.nodes()[node].parent.filter(|_| node != figure.anchor) else {
-            branches.push((length, leaf));
-            continue;
-        };
-        let mut branch = (length + places[node].distance(places[parent]), leaf);
-        if branch.0 > longest[parent].0 {
-            std::mem::swap(&mut branch, &mut longest[parent]);
+        let mut branch = longest[node];
+        if let Some(parent) = rig.nodes()[node].parent.filter(|_| node != figure.anchor) {
+            branch.length += places[node].distance(places[parent]);
+            if branch.length > longest[parent].length {
+                std::mem::swap(&mut branch, &mut longest[parent]);
+            }
         }
         branches.push(branch);
     }
-    branches.into_iter().filter(|branch| branch.0 > SHORTEST_LIMB * figure.size).map(|branch| branch.1).collect()
+    branches.retain(|branch| branch.length > SHORTEST_LIMB * figure.size);
+    branches.iter().map(|branch| branch.tip).collect()
 }

@@ -13,11 +13,14 @@ use crate::rig::{Clip, Placement, Rig, name_words};
 const STATURE: f64 = 1.6;
 /// The most that the lowest joint of a figure on the floor is above or below it, as a share of its size.
 const FLOOR_CLEARANCE: f64 = 0.08;
+/// The shares of a clip's moments in which the figure is smaller than its usual size, and nearer to the floor than usual.
+const SIZE_QUANTILE: f64 = 0.8;
+const CLEARANCE_QUANTILE: f64 = 0.6;
 /// Only so many names are read, since landmarks come early in a rig.
 const MOST_NAMES: usize = 2000;
 
 /// The nodes of one figure, at a few moments of its clip.
-struct Sightings<'a> {
+struct SampledFigure<'a> {
     rig: &'a Rig,
     anchor: usize,
     nodes: Vec<usize>,
@@ -30,7 +33,7 @@ struct Sightings<'a> {
     size: f64,
 }
 
-impl<'a> Sightings<'a> {
+impl<'a> SampledFigure<'a> {
     fn new(rig: &'a Rig, clip: Option<&Clip>) -> Self {
         let (poses, compiled) = (sample_poses(rig, clip), CompiledRig::new(rig));
         let anchor = find_anchor(rig, &poses);
@@ -42,7 +45,7 @@ impl<'a> Sightings<'a> {
         };
         let moments: Vec<Vec<DVec3>> = poses.iter().map(places).collect();
         let bounds: Vec<Bounds> = moments.iter().map(|at| Bounds::of(nodes.iter().map(|&node| at[node]))).collect();
-        let size = quantile(bounds.iter().map(|bounds| bounds.size().max_element()), 0.8);
+        let size = quantile(bounds.iter().map(|bounds| bounds.size().max_element()), SIZE_QUANTILE);
         Self { rig, anchor, nodes, moments, at_rest: places(&sample_poses(rig, None)[0]), bounds, size }
     }
 
@@ -57,13 +60,13 @@ impl<'a> Sightings<'a> {
 
     /// Whether the figure's least coordinate on this axis is usually about 0.
     fn is_on_floor(&self, axis: usize) -> bool {
-        let clearance = quantile(self.bounds.iter().map(|bounds| bounds.min[axis].abs()), 0.6);
+        let clearance = quantile(self.bounds.iter().map(|bounds| bounds.min[axis].abs()), CLEARANCE_QUANTILE);
         clearance < FLOOR_CLEARANCE * self.size && self.bounds.iter().any(|bounds| bounds.size()[axis] > 0.0)
     }
 }
 
 pub fn guess_placement(rig: &Rig, clip: Option<&Clip>) -> Placement {
-    let figure = Sightings::new(rig, clip);
+    let figure = SampledFigure::new(rig, clip);
     let tips = creature::limb_tips(&figure);
     let up = person::up_axis(&figure, &tips).unwrap_or_else(|| creature::up_axis(&figure, &tips));
     let misfit = |unit: &f64| (figure.size * unit / STATURE).ln().abs();

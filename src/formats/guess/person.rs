@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Sightings;
+use super::SampledFigure;
 use crate::math::Axis;
 
 /// Against 1 for the motion, which is the best witness. The other two outvote it only together, as for a sleeper.
@@ -12,7 +12,7 @@ const FLOOR_WEIGHT: f64 = 0.5;
 const PRIORS: [f64; 3] = [-0.3, 0.1, 0.0];
 
 /// Nothing for any other figure. `tips` are the ends of its limbs.
-pub fn up_axis(figure: &Sightings, tips: &[usize]) -> Option<Axis> {
+pub fn up_axis(figure: &SampledFigure, tips: &[usize]) -> Option<Axis> {
     let (head, feet) = (figure.named(&["head", "neck"]), figure.named(&["foot", "ankle", "toe", "heel"]));
     let legs = tips.iter().filter(|tip| feet.iter().any(|&foot| figure.rig.subtree(foot).contains(tip)));
     if head.is_empty() || feet.is_empty() || legs.count() > 2 {

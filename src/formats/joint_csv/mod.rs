@@ -18,6 +18,12 @@ use crate::rig::{Clip, Curve, Ease, NoteKind, Rig, Track};
 use crate::{Result, words};
 
 const UNTIMED_FPS: f64 = 30.0;
+/// The fastest that unevenly spaced rows are sampled, unless their mean rate is higher.
+const MOST_FPS: f64 = 1000.0;
+/// Rows are evenly spaced if no gap differs from the usual one by this share of it.
+const JITTER: f64 = 0.5;
+/// Seconds since 1970, from 2001 to 2286.
+const STAMP_SECONDS: std::ops::Range<f64> = 1e9..1e10;
 
 pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
     let converted = ros_log::as_table(text);
@@ -194,7 +200,7 @@ impl<'a> Reader<'a> {
 
 /// Logs stamp rows with the time since 1970, whose size tells its unit. Any other time is in seconds.
 fn unit_of_stamp(time: f64) -> f64 {
-    [1e-3, 1e-6, 1e-9].into_iter().find(|unit| (1e9..1e10).contains(&(time * unit))).unwrap_or(1.0)
+    [1e-3, 1e-6, 1e-9].into_iter().find(|unit| STAMP_SECONDS.contains(&(time * unit))).unwrap_or(1.0)
 }
 
 /// The rate of evenly spaced rows. Uneven ones get their usual rate, so that a pause or a far waypoint loses none.
@@ -203,9 +209,9 @@ fn frame_rate(times: &[f64], seconds: f64) -> f64 {
     gaps.sort_by(f64::total_cmp);
     let Some(&usual) = gaps.get(gaps.len() / 2) else { return UNTIMED_FPS };
     let mean = gaps.len() as f64 / seconds;
-    if gaps[gaps.len() - 1] < 1.5 * usual && gaps[0] > 0.5 * usual {
+    if gaps[gaps.len() - 1] < (1.0 + JITTER) * usual && gaps[0] > (1.0 - JITTER) * usual {
         return mean;
     }
     // A whole number of frames, so that the last row is on one.
-    (seconds * usual.recip().clamp(UNTIMED_FPS, 1000.0).max(mean)).round().max(1.0) / seconds
+    (seconds * usual.recip().clamp(UNTIMED_FPS, MOST_FPS).max(mean)).round().max(1.0) / seconds
 }

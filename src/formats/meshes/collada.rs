@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, DVec3};
 
-use super::{STILL_MESHES, display_color};
+use super::{NO_VERTEX_COLORS, STILL_MESHES, display_color};
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::paths::{folder_of, unescape_uri};
@@ -72,9 +72,7 @@ fn note_unread(root: &Element, context: &mut Context) {
         match element.name.as_str() {
             "skin" | "animation" => context.note(NoteKind::Detail, STILL_MESHES),
             "lines" | "linestrips" => context.note(NoteKind::Detail, "Points and lines are left out."),
-            "input" if element.get("semantic") == Some("COLOR") => {
-                context.note(NoteKind::Detail, "Vertex colours are left out.")
-            }
+            "input" if element.get("semantic") == Some("COLOR") => context.note(NoteKind::Detail, NO_VERTEX_COLORS),
             "skew" | "ph" | "morph" => {
                 context.note_about(NoteKind::Appearance, "These tags of DAE files are not read", &element.name)
             }

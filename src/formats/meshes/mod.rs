@@ -22,6 +22,8 @@ use crate::rig::{Asset, Edits, Geometry, MeshFile, MeshInstance, Node, NoteKind,
 pub const TOO_MANY_WEIGHTS: &str =
     "Some vertices follow more than eight bones, and their lightest weights are left out.";
 
+pub const NO_VERTEX_COLORS: &str = "Vertex colours are left out.";
+pub const ONLY_BASE_COLORS: &str = "Materials show only their base colours. Glow and other maps are left out.";
 const STILL_MESHES: &str = "The skins and animations of mesh files are left out.";
 
 /// For formats whose colours are meant as they look on screen.

@@ -49,8 +49,7 @@ impl Misfit {
     }
 }
 
-/// The meshes of one folder and format were made by one tool, so they are decided together. Only where they disagree, or most say
-/// nothing, does each go its own way.
+/// The meshes of one folder and format were made by one tool, so they are decided together unless they disagree.
 fn group_of(mesh: &YUpMesh) -> (&Path, String) {
     (mesh.file.parent().unwrap_or(&mesh.file), files::extension(&mesh.file))
 }
@@ -109,9 +108,10 @@ fn misfits(meshes: &[YUpMesh], links: &[Node], context: &Context) -> Vec<Misfit>
     for own in meshes.chunk_by(|a, b| a.link == b.link) {
         let link = &links[own[0].link];
         let is_visual = |mesh: &YUpMesh| link.shapes[mesh.shapes.start].role == Role::Visual;
-        let mut link_misfit = Some(link_misfit(own, link, &joints[own[0].link], context));
-        for mesh in own {
-            misfits.push(link_misfit.take_if(|_| is_visual(mesh)).unwrap_or_default());
+        let first_visual = own.iter().position(is_visual);
+        let misfit = link_misfit(own, link, &joints[own[0].link], context);
+        for index in 0..own.len() {
+            misfits.push(if Some(index) == first_visual { misfit } else { Misfit::default() });
         }
     }
     misfits

@@ -82,9 +82,9 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
     mesh_up::stand_up(&visuals.y_up_meshes, &mut builder.nodes, context);
     let roots: Vec<&str> = builder.nodes.iter().filter(|node| node.parent.is_none()).map(|node| &*node.name).collect();
     if roots.len() > 1 {
-        roots.iter().for_each(|name| {
-            context.note_about(NoteKind::Numbers, "The robot has several roots, which all stand at the origin", name)
-        });
+        for name in roots {
+            context.note_about(NoteKind::Numbers, "The robot has several roots, which all stand at the origin", name);
+        }
     }
     let rig = size_placeholders(builder).build(AngleUnit::Radians).map_err(|error| match error.culprit {
         Culprit::Rig => Error::new(error.message),

@@ -3,7 +3,7 @@
 use crate::formats::context::Context;
 use crate::formats::xml::Element;
 use crate::rig::NoteKind;
-use crate::words::clipped;
+use crate::words::{clipped, is_misspelling};
 
 /// The tags that are read within each of these elements.
 const TAGS: [(&str, &[&str]); 6] = [
@@ -38,8 +38,6 @@ const PLACING_NAMES: [&str; 13] =
 const EMPTY: [&str; 6] = ["origin", "axis", "parent", "child", "limit", "mimic"];
 /// Tags of which only the first is read.
 const SINGLE: [&str; 7] = ["parent", "child", "origin", "axis", "limit", "mimic", "geometry"];
-/// Longer names are no slips of the pen.
-const LONGEST_NAME: usize = 20;
 
 pub fn note_unread(robot: &Element, context: &mut Context) {
     // Each element, and what a mistake in it would spoil.
@@ -96,11 +94,7 @@ fn note_in(owner: &Element, kind: NoteKind, text: String, context: &mut Context)
 
 /// False if `name` is like none of `known`.
 fn note_misspelling(owner: &Element, name: &str, known: &[&str], kind: NoteKind, context: &mut Context) -> bool {
-    let is_meant = |known: &&&str| {
-        let slips = if known.len() > 5 { 2 } else { 1 };
-        name.len() < LONGEST_NAME && strsim::osa_distance(known, &name.to_lowercase()) <= slips
-    };
-    let Some(meant) = known.iter().find(is_meant) else { return false };
+    let Some(meant) = known.iter().find(|meant| is_misspelling(name, meant)) else { return false };
     note_in(owner, kind, format!("`{name}`, which may be a slip for `{meant}`, is ignored in"), context);
     true
 }

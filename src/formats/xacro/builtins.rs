@@ -2,6 +2,7 @@
 
 use super::evaluate::{arithmetic, compare};
 use super::value::Value;
+use super::{BYTES_PER_WORK, FILE_WORK};
 use super::{Expander, yaml};
 use crate::Result;
 use crate::error::bail;
@@ -99,7 +100,7 @@ impl Expander<'_> {
             ("load_yaml", [Value::Text(file)]) => {
                 let path = self.path(file);
                 let text = self.context.read_text(&path)?;
-                self.spend(100 + text.len() / 32)?;
+                self.spend(FILE_WORK + text.len() / BYTES_PER_WORK)?;
                 yaml::parse(&text, |expression| self.substitute(&format!("${{{expression}}}"), scope)?.number())
                     .map_err(|error| error.in_file(&path))?
             }

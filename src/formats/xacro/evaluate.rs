@@ -1,5 +1,6 @@
 //! Evaluates expressions with Python's rules.
 
+use super::BYTES_PER_WORK;
 use super::Expander;
 use super::formatting::{brace_format, percent_format};
 use super::scope::Symbol;
@@ -16,7 +17,7 @@ impl Expander<'_> {
         let value = self.nested(|this| this.evaluate_term(term, scope))?;
         // Only what was built counts, since looking a value up shares it.
         if !matches!(term, Term::Name(_) | Term::Member(..) | Term::Index(_)) {
-            self.spend(value.size() / 32)?;
+            self.spend(value.size() / BYTES_PER_WORK)?;
         }
         Ok(value)
     }
@@ -68,7 +69,7 @@ impl Expander<'_> {
                 let mut left = self.evaluate(first, scope)?;
                 for (operator, right) in rest {
                     let right = self.evaluate(right, scope)?;
-                    self.spend(left.size().min(right.size()) / 32)?;
+                    self.spend(left.size().min(right.size()) / BYTES_PER_WORK)?;
                     if !compare(operator, &left, &right)? {
                         return Ok(Value::Bool(false));
                     }
@@ -121,7 +122,7 @@ impl Expander<'_> {
             _ => {}
         }
         let values = self.all(arguments.iter().map(|argument| &argument.1), scope)?;
-        self.spend(values.iter().map(Value::size).fold(0, usize::saturating_add) / 32)?;
+        self.spend(values.iter().map(Value::size).fold(0, usize::saturating_add) / BYTES_PER_WORK)?;
         let keywords = arguments.iter().map(|argument| argument.0);
         match (self.builtin(function, scope), function, arguments) {
             (Some("dict"), ..) => {

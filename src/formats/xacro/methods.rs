@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::BYTES_PER_WORK;
 use super::Expander;
 use super::builtins::pairs;
 use super::evaluate::index;
@@ -14,7 +15,7 @@ use crate::error::bail;
 impl Expander<'_> {
     pub(super) fn method(&mut self, owner: &Value, name: &str, arguments: &[Value]) -> Result<Value> {
         let Some((changed, result)) = change(owner, name, arguments)? else { return query(owner, name, arguments) };
-        self.spend(changed.size() / 32)?;
+        self.spend(changed.size() / BYTES_PER_WORK)?;
         // In Python, every name for a list sees it change. Xacro files write loops that way.
         let mut work = 0_usize;
         for symbol in self.scopes.iter_mut().flat_map(|scope| scope.symbols.values_mut()) {

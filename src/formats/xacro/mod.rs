@@ -2,6 +2,7 @@
 
 mod arguments;
 mod builtins;
+mod detect;
 mod evaluate;
 mod formatting;
 mod macros;
@@ -16,10 +17,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use self::arguments::Arguments;
+pub use self::detect::{is_expanded, is_xacro};
 use self::scope::{Scope, Symbol};
 use self::value::Value;
 use super::context::Context;
-use super::files;
 use super::packages::Packages;
 use super::paths::{folder_of, real_path, written_path};
 use super::xml::Element;
@@ -29,32 +30,12 @@ use crate::{Argument, Error, ErrorKind, Result, limits, words};
 
 /// Of elements, macros, includes, properties and expressions together.
 const MAX_DEPTH: usize = 1000;
-/// Elements and terms of expressions, and bytes of text divided by 32. A million links with their joints fit.
+/// So many bytes of text cost as much work as one element.
+const BYTES_PER_WORK: usize = 32;
+/// The work of opening a file.
+const FILE_WORK: usize = 100;
+/// Counted in elements and terms of expressions. A million links with their joints fit.
 const MAX_WORK: usize = 30_000_000;
-
-pub fn is_xacro(robot: &Element) -> bool {
-    let declares_xacro = robot.get("xmlns:xacro").is_some() || is_named_xacro(robot);
-    robot.descendants().any(|element| is_directive(element) || (declares_xacro && has_expression(element)))
-}
-
-/// True for a URDF file whose links and joints need no expansion, whatever xacro has been left beside them.
-pub fn is_expanded(robot: &Element) -> bool {
-    let mut parts = robot.all("link").chain(robot.all("joint")).flat_map(Element::descendants);
-    !is_named_xacro(robot) && robot.child("link").is_some() && !parts.any(has_expression)
-}
-
-fn is_named_xacro(robot: &Element) -> bool {
-    files::extension(&robot.document.path) == "xacro"
-}
-
-fn is_directive(element: &Element) -> bool {
-    element.name.starts_with("xacro:")
-}
-
-fn has_expression(element: &Element) -> bool {
-    let mut texts = element.attributes.iter().map(|(_, value)| value).chain([&element.text]);
-    texts.any(|text| text.contains("${") || text.contains("$("))
-}
 
 /// The plain URDF, and the arguments that the files take.
 pub fn expand(robot: &Element, packages: &mut Packages, context: &mut Context) -> Result<(Element, Vec<Argument>)> {
@@ -187,7 +168,7 @@ impl Expander<'_> {
             return Err(error);
         }
         // Placing an error takes a pass over its file.
-        self.spend(element.offset / 32)?;
+        self.spend(element.offset / BYTES_PER_WORK)?;
         self.first_failure.get_or_insert(error);
         Ok(())
     }
@@ -306,7 +287,7 @@ impl Expander<'_> {
         }
         let bytes =
             self.context.read(&path).map_err(|error| Error::new(format!("the include cannot be read: {error}")))?;
-        self.spend(100 + bytes.len() / 32)?;
+        self.spend(FILE_WORK + bytes.len() / BYTES_PER_WORK)?;
         let identity = real_path(&path);
         if self.including.iter().any(|outer| real_path(outer) == identity) {
             bail!("{} includes itself, which would recurse without end", path.display());

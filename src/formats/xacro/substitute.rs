@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::BYTES_PER_WORK;
 use super::scope::Symbol;
 use super::value::Value;
 use super::{Expander, syntax};
@@ -14,7 +15,7 @@ use crate::{Error, ErrorKind, Result, words};
 impl Expander<'_> {
     pub(super) fn text(&mut self, text: &str, scope: usize) -> Result<String> {
         let value = self.substitute(text, scope)?;
-        self.spend(value.size() / 32)?;
+        self.spend(value.size() / BYTES_PER_WORK)?;
         Ok(value.to_string())
     }
 
@@ -47,7 +48,7 @@ impl Expander<'_> {
         if parts.len() == 1 {
             return Ok(parts.remove(0));
         }
-        self.spend(parts.iter().map(Value::size).fold(0, usize::saturating_add) / 32)?;
+        self.spend(parts.iter().map(Value::size).fold(0, usize::saturating_add) / BYTES_PER_WORK)?;
         Ok(Value::text(&parts.iter().map(Value::to_string).collect::<String>()))
     }
 

@@ -154,7 +154,7 @@ pub fn details(ui: &mut Ui, editor: &Editor, requests: &mut Vec<Request>) {
             }
             requests
                 .extend(ui.button("Show alone").on_hover_text("Enter").clicked().then_some(Request::ShowAlone(index)));
-            super::report::list(ui, asset.report().into_iter().chain(&member.scene.floor_note()));
+            super::report::list(ui, &member.scene.report(asset));
         }
     });
 }

@@ -10,6 +10,8 @@ use crate::Result;
 use crate::formats::export::{Take, check_size};
 use crate::rig::Step;
 
+const FLOAT_BYTES: usize = size_of::<f32>();
+
 /// The values of one path of one glTF node.
 struct Channel {
     node: usize,
@@ -35,7 +37,7 @@ impl Channel {
             self.values.extend(self.first.iter().cycle().take(earlier * value.len()));
         }
         self.values.extend(value);
-        4 * (self.values.len() - before)
+        FLOAT_BYTES * (self.values.len() - before)
     }
 }
 
@@ -51,14 +53,16 @@ impl Writer<'_> {
         // A channel that holds still needs only the two ends.
         let mut ends = vec![times[0], times[times.len() - 1]];
         ends.dedup();
-        let (mut inputs, mut samplers, mut targets) = ([None; 2], Vec::new(), Vec::new());
+        let (mut ends_accessor, mut times_accessor) = (None, None);
+        let (mut samplers, mut targets) = (Vec::new(), Vec::new());
         for channel in channels {
             let (is_still, path) = (channel.values.is_empty(), channel.path);
-            let input = match inputs[usize::from(is_still)] {
+            let (accessor, keys) = if is_still { (&mut ends_accessor, &ends) } else { (&mut times_accessor, &times) };
+            let input = match *accessor {
                 Some(known) => known,
-                None => self.document.bounded(if is_still { &ends } else { &times }, None)?,
+                None => self.document.bounded(keys, None)?,
             };
-            inputs[usize::from(is_still)] = Some(input);
+            *accessor = Some(input);
             let values = if is_still { channel.first.repeat(ends.len()) } else { channel.values };
             targets.push(json!({ "sampler": samplers.len(), "target": { "node": channel.node, "path": path } }));
             samplers.push(json!({ "input": input, "output": self.output(path, values)? }));
@@ -76,7 +80,8 @@ impl Writer<'_> {
             rig.nodes()[*node].steps.iter().filter_map(Step::drive).any(|drive| moves[drive.joints()].contains(&true))
         };
         let (moving, still): (Vec<usize>, Vec<usize>) = (0..rig.nodes().len()).partition(node_moves);
-        check_size(take.frames.saturating_mul(4 + 12 * moving.len()))?;
+        // Each frame needs a time, and at least a vector for each node that moves.
+        check_size(take.frames.saturating_mul(FLOAT_BYTES * (1 + 3 * moving.len())))?;
         let weights: Vec<usize> = self.morphed.iter().flat_map(|(_, joints)| joints.clone()).collect();
         let sampler = Sampler { export: self.export, take, nodes: moving, weights };
         let mut channels = self.first_channels(&sampler);
@@ -88,7 +93,7 @@ impl Writer<'_> {
                 bytes += channel.push(&value, times.len(), take.frames);
             }
             times.push([sampler.stored_time(sample.time)]);
-            check_size(bytes + 4 * times.len())
+            check_size(bytes + FLOAT_BYTES * times.len())
         })?;
         channels.extend(self.first_channels(&Sampler { nodes: still, weights: Vec::new(), ..sampler }));
 

@@ -4,7 +4,7 @@ use glam::DAffine3;
 
 use crate::eval::is_carrier;
 use crate::math::Bounds;
-use crate::rig::{Drive, Rig, Role, Shape, Step};
+use crate::rig::{Rig, Role, Shape};
 
 /// So many bare nodes together are a skeleton, however far they are from the file's shapes.
 const SMALLEST_SKELETON: usize = 6;
@@ -57,6 +57,5 @@ fn is_meant_to_be_seen(rig: &Rig, index: usize) -> bool {
     const DEEPEST_FRAME: usize = 3;
     let node = &rig.nodes()[index];
     let is_camera = |node: usize| rig.nodes()[node].name.to_lowercase().contains("camera");
-    let is_imported = node.steps.iter().any(|step| matches!(step, Step::Driven(Drive::Position { .. })));
-    !is_imported && !node.is_helper && !rig.lineage(index).take(DEEPEST_FRAME).any(is_camera)
+    !node.has_free_position() && !node.is_helper && !rig.lineage(index).take(DEEPEST_FRAME).any(is_camera)
 }

@@ -1,0 +1,79 @@
+//! How a file's axes, unit and floor enter the world.
+
+use glam::{DAffine3, DVec3};
+
+use crate::math::{Axis, Transform};
+use crate::words;
+
+/// How a file enters the world, which has Z up and is in metres.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Placement {
+    pub up: Axis,
+    /// Metres in one unit of the file.
+    pub unit: f64,
+    pub floor: Floor,
+}
+
+/// Where the ground is drawn. The figure is never moved to meet it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Floor {
+    /// At height 0, unless the figure is clearly not meant to stand there.
+    #[default]
+    Automatic,
+    UnderFeet,
+    /// In metres.
+    At(f64),
+}
+
+impl Floor {
+    /// As `--floor` takes it.
+    pub fn option_text(self) -> Option<String> {
+        match self {
+            Self::Automatic => None,
+            Self::UnderFeet => Some("feet".into()),
+            Self::At(height) => Some(height.to_string()),
+        }
+    }
+}
+
+/// What the user says in place of the file, or of the guess.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct PlacementOverrides {
+    pub up: Option<Axis>,
+    pub unit: Option<f64>,
+    pub floor: Floor,
+}
+
+impl Placement {
+    pub fn new(up: Axis, unit: f64) -> Self {
+        Self { up, unit, floor: Floor::Automatic }
+    }
+
+    pub fn overridden(self, overrides: PlacementOverrides) -> Self {
+        Self { up: overrides.up.unwrap_or(self.up), unit: overrides.unit.unwrap_or(self.unit), floor: overrides.floor }
+    }
+
+    /// The lengths that files are commonly in, with their names.
+    pub const UNITS: [(f64, &str); 6] = [
+        (1.0, "metres"),
+        (0.1, "decimetres"),
+        (0.0564, "CMU units"),
+        (0.0254, "inches"),
+        (0.01, "centimetres"),
+        (0.001, "millimetres"),
+    ];
+
+    pub fn world_from_file(&self) -> DAffine3 {
+        let turn = match self.up {
+            Axis::X => Transform::rotate(Axis::Y, -90.0),
+            Axis::Y => Transform::rotate(Axis::X, 90.0),
+            Axis::Z => Transform::rotate(Axis::Z, 0.0),
+        };
+        turn.affine() * DAffine3::from_scale(DVec3::splat(self.unit))
+    }
+
+    pub fn unit_name(&self) -> String {
+        let known = Self::UNITS.iter().find(|(unit, _)| (unit / self.unit - 1.0).abs() < 1e-3);
+        known.map_or_else(|| format!("units of {} m", words::number(self.unit, 9)), |(_, name)| (*name).to_owned())
+    }
+}
