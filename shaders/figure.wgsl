@@ -1,6 +1,6 @@
 // Shapes and bones. One instance is one item on one figure.
 
-struct Item {
+struct DrawItem {
     rows: mat3x4f,
     color: u32,
     node: u32,
@@ -42,9 +42,9 @@ struct Draw {
 @group(0) @binding(2) var<uniform> draw: Draw;
 // The figures that culling has left.
 @group(0) @binding(3) var<storage, read> seen: array<u32>;
-@group(1) @binding(0) var<storage, read> items: array<Item>;
+@group(1) @binding(0) var<storage, read> items: array<DrawItem>;
 
-fn item_of(instance: u32) -> Item {
+fn item_of(instance: u32) -> DrawItem {
     return items[instance / draw.figures];
 }
 
@@ -71,7 +71,7 @@ fn unit(v: vec3f) -> vec3f {
     return scaled * inverseSqrt(max(dot(scaled, scaled), 1e-12));
 }
 
-fn world_from_item(item: Item, figure: u32) -> mat4x3f {
+fn world_from_item(item: DrawItem, figure: u32) -> mat4x3f {
     let local = transpose(item.rows);
     if item.mode == IN_WORLD {
         return local;
@@ -105,7 +105,7 @@ struct Placed {
 }
 
 // `handedness` is that of the picture, so that triangles face the right way in it.
-fn place(item: Item, figure: u32, position: vec3f, normal: vec3f, handedness: f32) -> Placed {
+fn place(item: DrawItem, figure: u32, position: vec3f, normal: vec3f, handedness: f32) -> Placed {
     let model = world_from_item(item, figure);
     let mirror = mirror_sign(model);
     let flip = vec3f(mirror * handedness, 1.0, 1.0);
@@ -128,7 +128,7 @@ fn highlight(node: u32, figure: u32) -> f32 {
     return select(0.0, max(selected, select(0.0, 0.5, node == draw.hover)), figure == 0u);
 }
 
-fn tinted(item: Item, figure: u32) -> vec4f {
+fn tinted(item: DrawItem, figure: u32) -> vec4f {
     let color = unpack4x8unorm(item.color);
     let own = mix(color.rgb, draw.tint.rgb, draw.tint.a);
     return vec4f(linear_from_srgb(mix(own, frame.selection_color, highlight(item.node, figure))), color.a * draw.opacity);

@@ -29,7 +29,7 @@ struct Skinned {
     weight: f32,
 }
 
-fn skin(vertex: MeshVertex, item: Item, figure: u32) -> Skinned {
+fn skin(vertex: MeshVertex, item: DrawItem, figure: u32) -> Skinned {
     if item.first_bone == NO_BONES || vertex.weights.x == 0.0 {
         return Skinned(world_from_item(item, figure), highlight(item.node, figure), -1.0);
     }

@@ -12,8 +12,8 @@ use super::values::{self, ViewSettings};
 use crate::error::bail;
 use crate::eval::SimdLevel;
 use crate::math::View;
-use crate::render::{Gpu, Quality, Renderer, Shot, Target, Work};
-use crate::scene::{Background, DrawList, Layer, Layers, Scene};
+use crate::render::{DrawStats, Gpu, Quality, RenderScene, Renderer, Target};
+use crate::scene::{Background, DrawList, Layer, Layers, PosedRig};
 use crate::words::count;
 use crate::{Error, Result};
 
@@ -23,7 +23,7 @@ const MOST_FRAMES: usize = 300;
 const MOST_THREADS: usize = 1024;
 
 /// Draws with a wait after each stage, and gives the times of posing, uploading and drawing.
-pub fn timed_draw(renderer: &mut Renderer, shot: &Shot, target: &Target) -> Result<([Duration; 3], Work)> {
+pub fn timed_draw(renderer: &mut Renderer, shot: &RenderScene, target: &Target) -> Result<([Duration; 3], DrawStats)> {
     let (gpu, start) = (renderer.gpu().clone(), Instant::now());
     let copies = renderer.write_matrices(shot)?;
     let posed = Instant::now();
@@ -46,16 +46,21 @@ struct Look<'a> {
 }
 
 impl Look<'_> {
-    fn shot<'a>(&'a self, scene: &'a Scene) -> Shot<'a> {
+    fn shot<'a>(&'a self, scene: &'a PosedRig) -> RenderScene<'a> {
         let (Self { quality, background, ground, .. }, mut camera) = (*self, self.view.camera);
-        camera.target += scene.stage().travel(scene.time()) - self.start_of_travel;
-        Shot { quality, background, ground, ..Shot::new(scene, vec![self.list], &scene.view(&camera, self.view.size)) }
+        camera.target += scene.stats().travel(scene.time()) - self.start_of_travel;
+        RenderScene {
+            quality,
+            background,
+            ground,
+            ..RenderScene::new(scene, vec![self.list], &scene.view(&camera, self.view.size))
+        }
     }
 }
 
 /// Warms up by drawing more and more of the crowd. The result is 1 unless all of it would take too long.
-fn affordable_stride(renderer: &mut Renderer, shot: &Shot, target: &Target) -> Result<u32> {
-    renderer.stride = shot.parts[0].scene.cast().figures;
+fn affordable_stride(renderer: &mut Renderer, shot: &RenderScene, target: &Target) -> Result<u32> {
+    renderer.stride = shot.parts[0].scene.animation().figures;
     timed_draw(renderer, shot, target)?;
     while renderer.stride > 1 {
         let growth = (LONGEST_DRAW.as_secs_f64() / timed_draw(renderer, shot, target)?.0[2].as_secs_f64()).min(16.0);
@@ -87,7 +92,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let quality = if gpu.is_software() { Quality::Fast } else { Quality::Best };
     let length = setup.chosen_clip().map_or(0.0, |clip| clip.seconds);
 
-    let start_of_travel = scene.stage().travel(scene.time());
+    let start_of_travel = scene.stats().travel(scene.time());
     let look = Look {
         list: &list,
         view,
@@ -99,7 +104,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let stride = affordable_stride(&mut renderer, &look.shot(&scene), &target)?;
 
     let mut frames: Vec<[f64; 4]> = Vec::new();
-    let mut work = Work::default();
+    let mut work = DrawStats::default();
     let began = Instant::now();
     while frames.is_empty() || (frames.len() < MOST_FRAMES && began.elapsed() < TIME_SPENT) {
         let elapsed = (frames.len() + 1) as f64 / 60.0;

@@ -11,7 +11,7 @@ use super::setup::Setup;
 use super::values::{self, ViewSettings};
 use crate::Result;
 use crate::math::{Factor, View, rows};
-use crate::scene::{Explanation, Journey};
+use crate::scene::{Explanation, PointTrace};
 use crate::words::{number, printable};
 
 pub fn run(args: &ExplainArgs) -> Result<()> {
@@ -24,20 +24,18 @@ pub fn run(args: &ExplainArgs) -> Result<()> {
     setup.reach(&args.pose, false)?;
     let node = setup.asset.rig.node_named(&args.node).map_err(|error| error.in_file(&setup.asset.path))?;
     let (scene, view) = setup.scene(&settings, setup.time.is_some())?;
-    let (explanation, journey) = (scene.explain(node, &view, false), scene.journey(node, point.extend(1.0), &view));
-    if let Some(reason) = journey.why_unseen() {
+    let (explanation, trace) = (scene.explain(node, &view, false), scene.trace(node, point.extend(1.0), &view));
+    if let Some(reason) = trace.why_unseen() {
         warn(&format!("the point is {reason}, so it is not drawn"));
     }
     if args.json {
-        return print_json(&as_json(&explanation, &journey));
+        return print_json(&as_json(&explanation, &trace));
     }
     let moment = setup.time.map_or("with no clip playing".into(), |time| format!("at {} s", number(time, 4)));
-    print(|out| {
-        as_text(out, &format!("{} to the world, {moment}", printable(&args.node)), &explanation, &journey, &view)
-    })
+    print(|out| as_text(out, &format!("{} to the world, {moment}", printable(&args.node)), &explanation, &trace, &view))
 }
 
-fn as_json(explanation: &Explanation, journey: &Journey) -> Value {
+fn as_json(explanation: &Explanation, trace: &PointTrace) -> Value {
     let factors = |factors: &[Factor]| -> Value {
         factors.iter().map(|factor| json!({ "label": factor.label, "matrix": matrix_json(factor.matrix) })).collect()
     };
@@ -48,11 +46,11 @@ fn as_json(explanation: &Explanation, journey: &Journey) -> Value {
         "model": matrix_json(explanation.model),
         "view": matrix_json(explanation.view),
         "projection": matrix_json(explanation.projection),
-        "world": journey.world.truncate().to_array(),
-        "camera": journey.camera.truncate().to_array(),
-        "clip": journey.clip.to_array(),
-        "ndc": journey.ndc.map(|ndc| ndc.to_array()),
-        "pixel": journey.pixel.map(|pixel| pixel.to_array()),
+        "world": trace.world.truncate().to_array(),
+        "camera": trace.camera.truncate().to_array(),
+        "clip": trace.clip.to_array(),
+        "ndc": trace.ndc.map(|ndc| ndc.to_array()),
+        "pixel": trace.pixel.map(|pixel| pixel.to_array()),
     })
 }
 
@@ -60,7 +58,7 @@ fn as_text(
     out: &mut dyn Write,
     subject: &str,
     explanation: &Explanation,
-    journey: &Journey,
+    trace: &PointTrace,
     view: &View,
 ) -> io::Result<()> {
     let camera = &view.camera;
@@ -101,15 +99,14 @@ fn as_text(
     }
 
     writeln!(out, "\nTHE POINT")?;
-    let spaces =
-        [("object", journey.object), ("world", journey.world), ("camera", journey.camera), ("clip", journey.clip)];
+    let spaces = [("object", trace.object), ("world", trace.world), ("camera", trace.camera), ("clip", trace.clip)];
     for (name, point) in spaces {
         writeln!(out, "  {name:6}{}", columns(&point.to_array()))?;
     }
-    match journey.ndc.zip(journey.pixel) {
+    match trace.ndc.zip(trace.pixel) {
         Some((ndc, pixel)) => {
             writeln!(out, "  ndc   {}\n  pixel {}", columns(&ndc.to_array()), columns(&pixel.to_array()))?;
-            journey.why_unseen().map_or(Ok(()), |reason| writeln!(out, "  It is {reason}, so it is not drawn."))
+            trace.why_unseen().map_or(Ok(()), |reason| writeln!(out, "  It is {reason}, so it is not drawn."))
         }
         None => writeln!(out, "  w is 0, so there is no pixel"),
     }

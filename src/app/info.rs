@@ -13,7 +13,7 @@ use crate::Result;
 use crate::eval::{CompiledRig, pose_at};
 use crate::math::Bounds;
 use crate::rig::{Asset, Edits, Note, Placement, Rig, Role};
-use crate::scene::{Cast, Scene};
+use crate::scene::{Animation, PosedRig};
 use crate::words::{count, number, printable};
 
 struct Description<'a> {
@@ -45,9 +45,9 @@ pub fn run(args: &InfoArgs) -> Result<()> {
     let bounds = if bounds.is_empty() { Bounds::of([worlds[0].translation]) } else { bounds };
     let in_clip = setup.time.is_some() || asset.opening_clip().is_some() || args.pose.names_a_clip();
     let (clip, placement) = (setup.chosen_clip().filter(|_| in_clip).cloned(), asset.placement.overridden(overrides));
-    let scene = Scene::new(Cast { rig: asset.rig.clone(), clip, placement, figures: 1 });
+    let scene = PosedRig::new(Animation { rig: asset.rig.clone(), clip, placement, figures: 1 });
     let notes = scene.report(asset);
-    let description = Description { asset, placement, pose, bounds, floor: scene.stage().floor, notes };
+    let description = Description { asset, placement, pose, bounds, floor: scene.stats().floor, notes };
     if args.json { print_json(&as_json(&description)) } else { print(|out| as_text(out, &description)) }
 }
 

@@ -13,7 +13,7 @@ use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
 use crate::formats::{Progress, Take};
 use crate::math::View;
 use crate::rig::{Asset, Clip, Edits, NoteKind, OpenOptions, TextFile};
-use crate::scene::{Cast, Scene, Setting};
+use crate::scene::{Animation, Environment, PosedRig};
 use crate::words::number;
 use crate::{Error, Result, formats, limits};
 
@@ -162,9 +162,9 @@ impl Setup {
     }
 
     /// The posed scene, and the view that frames it.
-    pub fn scene(&self, settings: &ViewSettings, in_clip: bool) -> Result<(Scene, View)> {
+    pub fn scene(&self, settings: &ViewSettings, in_clip: bool) -> Result<(PosedRig, View)> {
         limits::check_crowd(settings.figures, self.asset.rig.nodes().len())?;
-        let mut scene = Scene::new(Cast {
+        let mut scene = PosedRig::new(Animation {
             rig: self.asset.rig.clone(),
             clip: self.chosen_clip().filter(|_| in_clip).cloned(),
             placement: self.asset.placement.overridden(settings.placement),
@@ -173,7 +173,7 @@ impl Setup {
         scene.set_pose(self.time.unwrap_or(0.0), &self.edits);
         self.check_finite(scene.worlds().iter().map(|world| world.as_affine3a().is_finite()))?;
         let size = dvec2(settings.size[0].into(), settings.size[1].into());
-        let view = scene.view(&settings.framing.camera(&Setting::of(&scene), &scene.outline(), size), size);
+        let view = scene.view(&settings.framing.camera(&Environment::of(&scene), &scene.outline(), size), size);
         Ok((scene, view))
     }
 

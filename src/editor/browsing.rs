@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Editor, Playback};
 use crate::math::Camera;
 use crate::rig::Asset;
-use crate::scene::{Framing, Gallery, Layer, Layers, Scene};
+use crate::scene::{Framing, Gallery, Layer, Layers, PosedRig};
 
 /// The gallery and the open file each have a view of their own.
 #[derive(Clone, Copy)]
@@ -56,7 +56,7 @@ impl Editor {
         let own = Outlook { camera: self.camera, layers: self.layers, playback: self.playback };
         Outlook { camera: self.camera, layers: self.layers, playback: self.playback } =
             std::mem::replace(&mut browser.hidden, own);
-        (browser.is_showing, self.hand.hover, self.hand.drag) = (is_showing, None, None);
+        (browser.is_showing, self.pose_tool.hover, self.pose_tool.drag) = (is_showing, None, None);
         self.neighbours = Default::default();
     }
 
@@ -107,7 +107,7 @@ impl Editor {
 }
 
 /// The camera as it would be if the figure stood at the origin, and the figure's size.
-fn standing_camera(scene: &Scene, camera: Camera, follows: bool) -> (Camera, f64) {
-    let foot = scene.stage().foot(if follows { scene.time() } else { 0.0 });
-    (Camera { target: camera.target - foot, ..camera }, scene.stage().size)
+fn standing_camera(scene: &PosedRig, camera: Camera, follows: bool) -> (Camera, f64) {
+    let foot = scene.stats().foot(if follows { scene.time() } else { 0.0 });
+    (Camera { target: camera.target - foot, ..camera }, scene.stats().size)
 }

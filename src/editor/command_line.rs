@@ -88,7 +88,7 @@ impl Editor {
             // A film's target is the one for its first frame.
             let first = capture.frames.as_ref().map_or(0, |frames| frames.start);
             let start = self.length().map_or(0.0, |(fps, _)| first as f64 / fps);
-            camera.target += self.scene().stage().travel(start) - self.scene().stage().travel(self.playback.time);
+            camera.target += self.scene().stats().travel(start) - self.scene().stats().travel(self.playback.time);
         }
         let length = |metres: f64| number(metres, (6.0 - camera.distance.log10()).max(0.0) as usize);
         let angles = [("theta", camera.theta), ("phi", camera.phi), ("fov", camera.fov)];

@@ -210,7 +210,7 @@ impl Editor {
         self.release();
         if before.opening != self.document.opening {
             self.leave_for(old, &new);
-            (self.hand, self.traced) = Default::default();
+            (self.pose_tool, self.traced) = Default::default();
             if before.is_unsaved() {
                 self.left_at.insert(before.opening, Playback { playing: false, ..self.playback });
             }
@@ -224,16 +224,16 @@ impl Editor {
             self.layers = Layers::usual(&new.rig);
             self.pending_framing = Some(Framing { orthographic: self.camera.orthographic, ..Framing::default() });
             self.update_scene();
-            self.follow = self.scene.stage().roams();
+            self.follow = self.scene.stats().roams();
         } else if !Arc::ptr_eq(old, &new) {
             let same_count = old.rig.nodes().len() == new.rig.nodes().len();
             let same_node = |node: usize| new.rig.find_node(&old.rig.nodes()[node].name).or(same_count.then_some(node));
             (self.selection, self.lab.relative_to) =
                 (self.selection.and_then(same_node), self.lab.relative_to.and_then(same_node));
-            for nodes in [&mut self.hand.pins, &mut self.traced] {
+            for nodes in [&mut self.pose_tool.pins, &mut self.traced] {
                 *nodes = nodes.iter().copied().filter_map(same_node).collect();
             }
-            (self.hand.hover, self.hand.chain) = (None, None);
+            (self.pose_tool.hover, self.pose_tool.chain) = (None, None);
             let same_clip = |clip: usize| new.clips.iter().position(|other| other.name == old.clips[clip].name);
             // Redo may bring back a clip of keys, which is then the one to see.
             let returned = (new.borrowed_clips > old.borrowed_clips).then_some(0);
@@ -258,7 +258,7 @@ impl Editor {
     pub fn end_gesture(&mut self) {
         // The last state of a file that was left is all that holds the work on it.
         self.history.commit(&self.document, |state, next| state.opening != next.opening && state.is_unsaved());
-        self.hand.pinned_at = None;
+        self.pose_tool.pinned_at = None;
     }
 
     pub fn can_undo(&self) -> bool {

@@ -115,7 +115,7 @@ impl Editor {
         let (rig, world, view) = (self.rig(), self.scene.worlds()[node], self.view());
         let radius = |point: DVec3| RADIUS * self.pixels_per_point * view.pixel_size(point);
         let mut controls = Vec::new();
-        if self.hand.moves_tip {
+        if self.pose_tool.moves_tip {
             let frame = DAffine3::from_rotation_translation(nearest_rotation(world.matrix3), world.translation);
             for (is_turn, axis) in [false, true].into_iter().flat_map(|is_turn| DVec3::AXES.map(|axis| (is_turn, axis)))
             {
@@ -138,7 +138,7 @@ impl Editor {
         }
         let posable = rig.nodes()[node].steps.iter().filter_map(Step::drive);
         let posable: Vec<_> = posable.filter(|drive| self.solver().limbs.is_posable(rig, node, drive)).collect();
-        for mut handle in self.scene.handles(node).into_iter().filter(|_| !self.hand.moves_tip) {
+        for mut handle in self.scene.handles(node).into_iter().filter(|_| !self.pose_tool.moves_tip) {
             let (joint, value) = (&rig.joints()[handle.joint], self.scene.pose()[handle.joint]);
             if !handle.is_turn {
                 // An arrow starts at the node, whatever other slides come after its own.

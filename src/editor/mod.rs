@@ -5,12 +5,12 @@ mod capture;
 mod command_line;
 mod document;
 mod gizmo;
-mod hand;
 mod history;
 mod keying;
 mod lab;
 mod motion_files;
 mod playback;
+mod pose_tool;
 mod posing;
 mod recovery;
 mod saving;
@@ -23,10 +23,10 @@ use glam::{DVec2, DVec3, dvec2};
 
 pub use capture::{Capture, CaptureKind};
 pub use gizmo::Control;
-pub use hand::{Grip, Hand, Hover};
-pub use lab::{Dialect, Lab, Notation, Observer, Outside, Topic};
+pub use lab::{Dialect, Lab, Notation, Observer, OutsideView, Topic};
 pub use playback::Playback;
-pub use recovery::Work;
+pub use pose_tool::{Grip, Hover, PoseTool};
+pub use recovery::UnsavedWork;
 
 use self::browsing::Browser;
 use self::document::Document;
@@ -34,7 +34,9 @@ use self::history::History;
 use crate::eval::Solver;
 use crate::math::Camera;
 use crate::rig::{Asset, JointKind, Placement, Rig, Role, Shape};
-use crate::scene::{Background, Cast, DrawList, Framing, Gallery, Layer, Layers, Neighbours, Part, Scene, Shot};
+use crate::scene::{
+    Animation, Background, DrawList, Framing, Gallery, Layer, Layers, Neighbours, PosedRig, RenderObject, RenderScene,
+};
 
 /// The public fields may be changed freely. [`refresh`](Self::refresh) then brings the scene in line with them.
 pub struct Editor {
@@ -51,7 +53,7 @@ pub struct Editor {
     pub viewport: DVec2,
     pub pixels_per_point: f64,
     pub lab: Lab,
-    pub hand: Hand,
+    pub pose_tool: PoseTool,
     /// The nodes whose trails the user chose.
     pub traced: BTreeSet<usize>,
 
@@ -60,7 +62,7 @@ pub struct Editor {
     /// For each opening that was left with unsaved work, the moment that the work was on.
     left_at: BTreeMap<u64, Playback>,
     browser: Option<Browser>,
-    scene: Scene,
+    scene: PosedRig,
     solver: OnceCell<Solver>,
     neighbours: Neighbours,
     figure_list: (Layers, DrawList),
@@ -87,7 +89,7 @@ impl Editor {
         let asset = &document.asset;
         let playback = Playback::opening(asset);
         let clip = playback.clip.map(|clip| asset.clips[clip].clone());
-        let scene = Scene::new(Cast { rig: asset.rig.clone(), clip, placement: asset.placement, figures: 1 });
+        let scene = PosedRig::new(Animation { rig: asset.rig.clone(), clip, placement: asset.placement, figures: 1 });
         let layers = Layers::usual(&asset.rig);
         let mut editor = Self {
             playback,
@@ -95,7 +97,7 @@ impl Editor {
             placement: asset.placement,
             figures: 1,
             camera: Camera::default(),
-            follow: scene.stage().roams(),
+            follow: scene.stats().roams(),
             layers,
             background: Background::default(),
             viewport: dvec2(800.0, 600.0),
@@ -111,7 +113,7 @@ impl Editor {
             kept_camera: None,
             viewport_before_lab: None,
             lab: Lab::default(),
-            hand: Hand::default(),
+            pose_tool: PoseTool::default(),
             traced: BTreeSet::new(),
             pixels_per_point: 1.0,
             solver: OnceCell::new(),
@@ -134,27 +136,27 @@ impl Editor {
         &self.document.asset.rig
     }
 
-    pub fn scene(&self) -> &Scene {
+    pub fn scene(&self) -> &PosedRig {
         &self.scene
     }
 
     /// The picture in the viewport.
-    pub fn shot(&self) -> Shot<'_> {
+    pub fn shot(&self) -> RenderScene<'_> {
         let (view, topic) = (self.view(), self.lab.showing());
         let figure = if topic == Some(Topic::Stack) { &self.partial_list } else { &self.figure_list.1 };
         let selection = if self.layers.has(Layer::Weights) { self.selection } else { self.shown_selection() };
-        let figure = Part { selection, hover: self.hovered_node(), ..Part::new(&self.scene, figure) };
-        let mut parts = vec![figure, Part::new(&self.scene, &self.guide_list)];
+        let figure = RenderObject { selection, hover: self.hovered_node(), ..RenderObject::new(&self.scene, figure) };
+        let mut parts = vec![figure, RenderObject::new(&self.scene, &self.guide_list)];
         parts.extend(self.neighbours.parts(figure));
         let parts = self.many().map_or(parts, Gallery::parts);
-        Shot {
+        RenderScene {
             view_from_world: self.view_from_world(),
             clip_from_view: self.lens().clip_from_view(&view),
             background: self.background,
             ground: self.layers.has(Layer::Ground),
 
             weights: self.layers.has(Layer::Weights),
-            ..Shot::of_parts(parts, self.setting(), &view)
+            ..RenderScene::of_parts(parts, self.setting(), &view)
         }
     }
 
@@ -222,14 +224,15 @@ impl Editor {
             return;
         }
         let rig = self.asset().rig.clone();
-        let cast = Cast { rig, clip: self.clip().cloned(), placement: self.placement, figures: self.figures };
-        if cast != *self.scene.cast() {
-            let before = std::mem::replace(&mut self.scene, Scene::new(cast));
+        let animation = Animation { rig, clip: self.clip().cloned(), placement: self.placement, figures: self.figures };
+        if animation != *self.scene.animation() {
+            let before = std::mem::replace(&mut self.scene, PosedRig::new(animation));
             self.adopt_scene();
             let (old, new) = (before.bounds(), self.scene.bounds());
             let moved = old.min.distance(new.min).max(old.max.distance(new.max)) > 0.6 * new.radius();
-            let is_revision = !std::sync::Arc::ptr_eq(&before.cast().rig, &self.scene.cast().rig);
-            if (moved && !is_revision) || before.cast().placement.world_from_file() != self.placement.world_from_file()
+            let is_revision = !std::sync::Arc::ptr_eq(&before.animation().rig, &self.scene.animation().rig);
+            if (moved && !is_revision)
+                || before.animation().placement.world_from_file() != self.placement.world_from_file()
             {
                 self.pending_framing.get_or_insert(Framing::keeping(&self.camera));
             }
@@ -243,6 +246,6 @@ impl Editor {
         self.slider_ranges = posing::slider_ranges(&self.scene);
         self.extremities = self.scene.extremities();
         self.solver.take();
-        self.travelled = self.scene.stage().travel(self.playback.time);
+        self.travelled = self.scene.stats().travel(self.playback.time);
     }
 }

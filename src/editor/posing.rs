@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Editor;
 use crate::eval::{Mirror, sample_poses};
 use crate::rig::{AngleUnit, Edits, JointKind, Side, TextFile};
-use crate::scene::Scene;
+use crate::scene::PosedRig;
 
 impl Editor {
     pub fn edits(&self) -> &Edits {
@@ -89,14 +89,14 @@ impl Editor {
 }
 
 /// Where a joint has no limit, its slider covers half a turn or the figure's size each way, and all that the clip does.
-pub(super) fn slider_ranges(scene: &Scene) -> Vec<[f64; 2]> {
-    let (rig, cast) = (scene.rig(), scene.cast());
-    let poses = sample_poses(rig, cast.clip.as_deref());
+pub(super) fn slider_ranges(scene: &PosedRig) -> Vec<[f64; 2]> {
+    let (rig, animation) = (scene.rig(), scene.animation());
+    let poses = sample_poses(rig, animation.clip.as_deref());
     let half_turn = rig.angle_unit().convert(180.0, AngleUnit::Degrees);
-    let length = scene.stage().size;
+    let length = scene.stats().size;
     let parent_scale = |joint: usize| {
         let parent = rig.nodes()[rig.owner(joint)].parent.map(|parent| scene.worlds()[parent].matrix3.x_axis.length());
-        parent.filter(|scale| scale.is_normal()).unwrap_or(cast.placement.unit)
+        parent.filter(|scale| scale.is_normal()).unwrap_or(animation.placement.unit)
     };
     let ranges = rig.joints().iter().enumerate().map(|(index, joint)| {
         let (middle, reach) = match joint.kind {

@@ -14,7 +14,7 @@ use crate::rig::{Asset, MeshUp, TextFile};
 
 /// The changes to one file, each as the text of a file of its own.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Work {
+pub struct UnsavedWork {
     /// Or the name of an example.
     pub path: PathBuf,
     pub is_example: bool,
@@ -38,7 +38,7 @@ pub struct Work {
     pub moment: Option<(String, f64)>,
 }
 
-impl Work {
+impl UnsavedWork {
     fn of(document: &Document, moment: Option<(String, f64)>) -> Self {
         let (asset, file) = (&document.asset, document.saved.rig_path.as_ref());
         let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone());
@@ -69,7 +69,7 @@ impl Editor {
     }
 
     /// Of each file that undo can bring back, and last of the open one.
-    pub fn unsaved_work(&self) -> Vec<Work> {
+    pub fn unsaved_work(&self) -> Vec<UnsavedWork> {
         let moment = |document: &Document| {
             let playback = self.left_at.get(&document.opening).unwrap_or(&self.playback);
             Some((document.asset.clips.get(playback.clip?)?.name.clone(), playback.time))
@@ -77,13 +77,13 @@ impl Editor {
         self.latest_states()
             .into_iter()
             .filter(|state| state.is_unsaved())
-            .map(|state| Work::of(state, moment(state)))
+            .map(|state| UnsavedWork::of(state, moment(state)))
             .collect()
     }
 
     /// Opens `on_disk` and puts the work back on it, unsaved. `edited` is the work's own rig, with its other motion.
     /// Returns the joints of the work that the rig no longer has.
-    pub fn restore(&mut self, on_disk: Asset, edited: Asset, work: &Work) -> Result<BTreeSet<String>> {
+    pub fn restore(&mut self, on_disk: Asset, edited: Asset, work: &UnsavedWork) -> Result<BTreeSet<String>> {
         let (rig, mut lost) = (&edited.rig, BTreeSet::new());
         let [pose, clips] = [&work.pose, &work.clips].map(|text| formats::without_unknown_joints(text, rig, &mut lost));
         let edits = formats::read_pose_text(&pose, rig)?;

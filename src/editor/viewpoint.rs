@@ -4,21 +4,22 @@ use glam::{DVec2, DVec3};
 
 use super::{Editor, Topic};
 use crate::math::{Bounds, Camera, View, nearest_turn};
-use crate::scene::{Framing, Gallery, Setting};
+use crate::scene::{Environment, Framing, Gallery};
 
 impl Editor {
     pub fn view(&self) -> View {
         if self.lab.showing() == Some(Topic::Readings) {
             // The ghost wanders outside the figure's bounds.
             let bounds = self.scene.bounds().union(Bounds::of([DVec3::ZERO, self.ghost_matrix().translation]));
-            return self.camera.view(self.viewport, bounds.padded(self.scene.stage().size));
+            return self.camera.view(self.viewport, bounds.padded(self.scene.stats().size));
         }
         let setting = self.setting();
-        Setting { bounds: setting.bounds.union(self.neighbours.bounds()), ..setting }.view(&self.camera, self.viewport)
+        Environment { bounds: setting.bounds.union(self.neighbours.bounds()), ..setting }
+            .view(&self.camera, self.viewport)
     }
 
-    pub fn setting(&self) -> Setting {
-        self.many().map_or_else(|| Setting::of(&self.scene), Gallery::setting)
+    pub fn setting(&self) -> Environment {
+        self.many().map_or_else(|| Environment::of(&self.scene), Gallery::setting)
     }
 
     /// Frames the whole clip at the next refresh, keeping what `framing` gives.
@@ -47,7 +48,7 @@ impl Editor {
 
     /// The nearest and farthest that the camera's distance goes.
     pub fn distance_range(&self) -> [f64; 2] {
-        let Setting { size, bounds, .. } = self.setting();
+        let Environment { size, bounds, .. } = self.setting();
         [0.02 * size, 100.0 * size.max(bounds.radius())]
     }
 
@@ -59,15 +60,15 @@ impl Editor {
     }
 
     pub(super) fn update_camera(&mut self) {
-        let travelled = self.scene.stage().travel(self.playback.time);
+        let travelled = self.scene.stats().travel(self.playback.time);
         if self.follow {
             self.camera.target += travelled - self.travelled;
         }
         self.travelled = travelled;
         if let Some((kept, size)) = self.kept_camera.take() {
             // A figure of much the same size gets just the same camera.
-            let scale = Some(self.scene.stage().size / size).filter(|scale| (scale - 1.0).abs() > 0.04).unwrap_or(1.0);
-            let target = self.scene.stage().foot(self.playback.time) + scale * kept.target;
+            let scale = Some(self.scene.stats().size / size).filter(|scale| (scale - 1.0).abs() > 0.04).unwrap_or(1.0);
+            let target = self.scene.stats().foot(self.playback.time) + scale * kept.target;
             (self.camera, self.pending_framing) = (Camera { target, distance: scale * kept.distance, ..kept }, None);
         }
         let before_lab = self.viewport_before_lab.take();

@@ -6,7 +6,7 @@ use super::instances::Instances;
 use super::lists::Lists;
 use crate::eval::Extents;
 use crate::math::Bounds;
-use crate::scene::{Detail, Part, Quality, Shot, Sight};
+use crate::scene::{DetailLevel, Frustum, Quality, RenderObject, RenderScene};
 
 /// Matches `Draw` in `figure.wgsl`, padded to the alignment of a dynamic offset.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -30,7 +30,7 @@ pub(super) struct DrawUniform {
 pub(super) struct Draw {
     pub part: usize,
     pub chunk: usize,
-    pub detail: Detail,
+    pub detail: DetailLevel,
     pub figures: u32,
     pub uniform_offset: u32,
     /// The area of the items that are too small to draw.
@@ -48,27 +48,31 @@ impl DrawData {
     /// Of a crowd, only every `stride`th figure is taken. Bones get a radius of at least `least_pixels`.
     pub fn cull(
         &mut self,
-        shot: &Shot,
+        shot: &RenderScene,
         instances: &Instances,
         lists: &Lists,
-        (sight, quality, least_pixels): (Sight, Quality, f64),
+        (frustum, quality, least_pixels): (Frustum, Quality, f64),
         stride: usize,
     ) -> Vec<Draw> {
         let mut draws = Vec::new();
         for (index, part) in shot.parts.iter().enumerate() {
             let (scene, placing) = (part.scene, part.placing);
             let detail = |bounds: Bounds| {
-                sight.detail(placing.bounds(bounds), placing.scale * scene.margin(), placing.scale * scene.stage().size)
+                frustum.detail(
+                    placing.bounds(bounds),
+                    placing.scale * scene.margin(),
+                    placing.scale * scene.stats().size,
+                )
             };
             let chunks = &instances.scenes[&scene.id()].chunks;
             for (chunk, own) in chunks.iter().enumerate().take(if part.list.every_figure { usize::MAX } else { 1 }) {
-                let mut by_detail: [Vec<u32>; Detail::FULL.0 + 1] = Default::default();
-                let mut add = |figure: usize, detail: Option<Detail>| {
+                let mut by_detail: [Vec<u32>; DetailLevel::FULL.0 + 1] = Default::default();
+                let mut add = |figure: usize, detail: Option<DetailLevel>| {
                     detail.into_iter().for_each(|detail| by_detail[detail.0].push(figure as u32));
                 };
-                match (part.list.every_figure, scene.cast().figures) {
+                match (part.list.every_figure, scene.animation().figures) {
                     // Guides may lie anywhere.
-                    (false, _) => add(0, Some(Detail::FULL)),
+                    (false, _) => add(0, Some(DetailLevel::FULL)),
                     (true, 1) => add(0, detail(scene.extent())),
                     _ => (0..own.figures.len())
                         .step_by(stride)
@@ -77,9 +81,16 @@ impl DrawData {
                 // Near figures first, so that they hide the far ones early.
                 for (detail, seen) in by_detail.iter().enumerate().rev().filter(|(_, seen)| !seen.is_empty()) {
                     let (figures, uniform_offset) = (seen.len() as u32, size_of_val(&self.uniforms[..]) as u32);
-                    let (left_out, swell) = lists[&part.list.stamp()].0.thinning(Detail(detail), quality);
-                    draws.push(Draw { part: index, chunk, detail: Detail(detail), figures, uniform_offset, left_out });
-                    let least_radius = (least_pixels * sight.pixel() / placing.scale) as f32;
+                    let (left_out, swell) = lists[&part.list.version()].0.thinning(DetailLevel(detail), quality);
+                    draws.push(Draw {
+                        part: index,
+                        chunk,
+                        detail: DetailLevel(detail),
+                        figures,
+                        uniform_offset,
+                        left_out,
+                    });
+                    let least_radius = (least_pixels * frustum.pixel() / placing.scale) as f32;
                     self.uniforms.push(DrawUniform {
                         first_seen: self.seen.len() as u32,
                         figures,
@@ -95,7 +106,7 @@ impl DrawData {
     }
 }
 
-fn uniform(part: &Part, has_first_figure: bool) -> DrawUniform {
+fn uniform(part: &RenderObject, has_first_figure: bool) -> DrawUniform {
     let selection = part.selection.filter(|_| has_first_figure).map_or(0..0, |node| part.scene.rig().subtree(node));
     let [r, g, b] = part.tint.0.map(|channel| f32::from(channel) / 255.0);
     DrawUniform {

@@ -11,7 +11,7 @@ use super::Gpu;
 use super::resources::{check_storage, writable_buffer};
 use crate::Result;
 use crate::eval::Extents;
-use crate::scene::Scene;
+use crate::scene::PosedRig;
 
 /// As many figures as one buffer can hold.
 pub(super) struct Chunk {
@@ -23,7 +23,7 @@ pub(super) struct Chunk {
 
 pub(super) struct Uploaded {
     pub chunks: Vec<Chunk>,
-    stamp: u64,
+    version: u64,
     last_used: u64,
 }
 
@@ -42,8 +42,8 @@ impl Instances {
         Self { gpu: gpu.clone(), belt: new_belt(gpu), scenes: HashMap::new() }
     }
 
-    fn chunks(&self, scene: &Scene) -> Result<Vec<Chunk>> {
-        let (count, lanes) = (scene.cast().figures, scene.lanes());
+    fn chunks(&self, scene: &PosedRig) -> Result<Vec<Chunk>> {
+        let (count, lanes) = (scene.animation().figures, scene.lanes());
         let block_bytes = 48 * scene.worlds().len() * lanes;
         check_storage(&self.gpu, block_bytes, "matrices of one block of figures")?;
         let most = self.gpu.storage_limit / block_bytes * lanes;
@@ -57,18 +57,18 @@ impl Instances {
     }
 
     /// Poses the scenes that have changed straight into upload memory. Returns the copies from there, to be submitted.
-    pub fn write<'a>(&mut self, scenes: impl Iterator<Item = &'a Scene>, now: u64) -> Result<wgpu::CommandBuffer> {
+    pub fn write<'a>(&mut self, scenes: impl Iterator<Item = &'a PosedRig>, now: u64) -> Result<wgpu::CommandBuffer> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         // Memory from earlier frames comes back once the device has been polled.
         _ = self.gpu.device.poll(wgpu::PollType::Poll);
         for scene in scenes {
-            if scene.cast().figures > 1 && !self.scenes.contains_key(&scene.id()) {
+            if scene.animation().figures > 1 && !self.scenes.contains_key(&scene.id()) {
                 // A belt never frees its memory, which a crowd of another size has no use for.
                 std::mem::replace(&mut self.belt, new_belt(&self.gpu)).finish();
             }
-            let known = self.scenes.remove(&scene.id()).map(|uploaded| (uploaded.chunks, uploaded.stamp));
-            let (mut chunks, stamp) = known.map_or_else(|| self.chunks(scene).map(|chunks| (chunks, 0)), Ok)?;
-            for chunk in chunks.iter_mut().filter(|_| stamp != scene.stamp()) {
+            let known = self.scenes.remove(&scene.id()).map(|uploaded| (uploaded.chunks, uploaded.version));
+            let (mut chunks, version) = known.map_or_else(|| self.chunks(scene).map(|chunks| (chunks, 0)), Ok)?;
+            for chunk in chunks.iter_mut().filter(|_| version != scene.version()) {
                 self.gpu.check()?;
                 let [size, alignment] =
                     [chunk.buffer.size(), 64].map(|bytes| BufferSize::new(bytes).unwrap_or(BufferSize::MIN));
@@ -77,7 +77,7 @@ impl Instances {
                 scene.write_matrices(chunk.figures.clone(), as_rows(&mut view), &mut chunk.extents);
                 encoder.copy_buffer_to_buffer(staging.buffer(), staging.offset(), &chunk.buffer, 0, size.get());
             }
-            self.scenes.insert(scene.id(), Uploaded { chunks, stamp: scene.stamp(), last_used: now });
+            self.scenes.insert(scene.id(), Uploaded { chunks, version: scene.version(), last_used: now });
         }
         self.belt.finish_and_recall_on_submit(&encoder);
         self.scenes.retain(|_, uploaded| super::is_recent(uploaded.last_used, now));

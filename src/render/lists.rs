@@ -9,7 +9,7 @@ use super::Gpu;
 use super::resources::{bind, check_storage, filled_buffer};
 use crate::Result;
 use crate::rig::Primitive;
-use crate::scene::{Detail, Item, Model, Part, Quality, Style};
+use crate::scene::{DetailLevel, DrawItem, Model, Quality, RenderObject, Style};
 
 /// By stamp, each with the number of the picture that last used it.
 pub(super) type Lists = std::collections::HashMap<u64, (GpuList, u64)>;
@@ -31,13 +31,13 @@ pub(super) struct GpuList {
 }
 
 impl GpuList {
-    pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, part: &Part) -> Result<Self> {
-        let (list, size) = (part.list, part.scene.stage().size);
-        let (mut items, mut batches) = (Vec::<Item>::new(), Vec::new());
+    pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, part: &RenderObject) -> Result<Self> {
+        let (list, size) = (part.list, part.scene.stats().size);
+        let (mut items, mut batches) = (Vec::<DrawItem>::new(), Vec::new());
         for batch in list.batches() {
             // Only an item of primitives is ever left out, since a mesh's size is not known here.
             let is_mesh = matches!(batch.model, Model::Mesh(..));
-            let measure = |item: &Item| {
+            let measure = |item: &DrawItem| {
                 let [girth, length] = item.girth_and_length(part.scene, list.bones()).map(|metres| metres / size);
                 let is_ring = matches!(batch.model, Model::Primitive(Primitive::Torus));
                 (
@@ -46,7 +46,7 @@ impl GpuList {
                     *item,
                 )
             };
-            let mut measured: Vec<(f64, f64, Item)> = batch.items.iter().map(measure).collect();
+            let mut measured: Vec<(f64, f64, DrawItem)> = batch.items.iter().map(measure).collect();
             measured.sort_by(|a, b| b.0.total_cmp(&a.0));
             batches.push(GpuBatch {
                 style: batch.style,
@@ -66,7 +66,7 @@ impl GpuList {
 
         let count = items.len();
         // A binding may not be empty.
-        items.push(Item::zeroed());
+        items.push(DrawItem::zeroed());
         let bones = [list.bones(), &[Zeroable::zeroed()]].concat();
         check_storage(gpu, size_of_val(&items[..]), "shapes and bones")?;
         check_storage(gpu, size_of_val(&bones[..]), "skins")?;
@@ -92,7 +92,7 @@ impl GpuBatch {
     }
 
     /// The sides of a primitive. The more solids a figure has, the smaller each is, and the fewer it needs.
-    pub fn sides(&self, detail: Detail, quality: Quality, items: usize) -> u32 {
+    pub fn sides(&self, detail: DetailLevel, quality: Quality, items: usize) -> u32 {
         let most = match items {
             0..100 => [16, 48],
             100..1_000 => [8, 24],
@@ -105,7 +105,7 @@ impl GpuBatch {
     }
 
     /// How far a mesh's surface may move, in its own unit.
-    pub fn error(&self, detail: Detail, quality: Quality) -> f64 {
+    pub fn error(&self, detail: DetailLevel, quality: Quality) -> f64 {
         tolerance(quality) * detail.pixel() / self.girth
     }
 }
@@ -113,7 +113,7 @@ impl GpuBatch {
 impl GpuList {
     /// The area of the smallest items, which are left out since they cover about a pixel in all, and how much the
     /// others swell to make up for them. The largest always stays.
-    pub fn thinning(&self, detail: Detail, quality: Quality) -> (f64, f32) {
+    pub fn thinning(&self, detail: DetailLevel, quality: Quality) -> (f64, f32) {
         let whole = self
             .batches
             .iter()

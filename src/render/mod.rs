@@ -16,11 +16,11 @@ mod uniform;
 
 pub use gpu::Gpu;
 pub use overlay::{Overlay, OverlayPainter};
-pub use renderer::{Renderer, Work};
+pub use renderer::{DrawStats, Renderer};
 pub use snapshot::{snapshot, snapshot_in_steps};
 pub use target::Target;
 
-pub use crate::scene::{Quality, Shot};
+pub use crate::scene::{Quality, RenderScene};
 
 impl Quality {
     fn samples(self) -> u32 {

@@ -14,7 +14,7 @@ use super::simplify::simplified;
 use crate::Result;
 use crate::error::bail;
 use crate::rig::{Mesh, Primitive, Texture, Wrap};
-use crate::scene::{Model, Scene};
+use crate::scene::{Model, PosedRig};
 
 struct Buffers {
     vertices: wgpu::Buffer,
@@ -42,7 +42,7 @@ struct Uploaded {
 }
 
 /// Each scene morphs a copy of its own.
-fn key(model: &Model, scene: &Scene) -> ((usize, usize), u64) {
+fn key(model: &Model, scene: &PosedRig) -> ((usize, usize), u64) {
     (model.key(), if matches!(model, Model::Mesh(_, morphs) if !morphs.is_empty()) { scene.id() } else { 0 })
 }
 
@@ -75,7 +75,7 @@ impl Models {
     }
 
     /// Uploads a mesh if it is new, and morphs it if its weights have changed.
-    pub fn prepare(&mut self, model: &Model, scene: &Scene, now: u64) -> Result<()> {
+    pub fn prepare(&mut self, model: &Model, scene: &PosedRig, now: u64) -> Result<()> {
         let Model::Mesh(mesh, morph_joints) = model else { return Ok(()) };
         if !self.meshes.contains_key(&key(model, scene)) {
             let (bytes, limit) = (
@@ -136,7 +136,7 @@ impl Models {
         &mut self,
         pass: &mut wgpu::RenderPass,
         model: &Model,
-        scene: &Scene,
+        scene: &PosedRig,
         (sides, error): (u32, f64),
         instances: Range<u32>,
     ) -> u64 {

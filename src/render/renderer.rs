@@ -11,10 +11,10 @@ use super::pipelines::{Pass, Pipelines};
 use super::resources::{bind, writable_buffer};
 use super::target::{DEPTH_FORMAT, attachment, cleared_depth};
 use super::uniform::FrameUniform;
-use super::{Gpu, Quality, Shot, Target};
+use super::{Gpu, Quality, RenderScene, Target};
 use crate::Result;
 use crate::error::bail;
-use crate::scene::{Background, Model, Sight, Style};
+use crate::scene::{Background, Frustum, Model, Style};
 
 /// Overlays take the depths above this, so they hide one another but nothing else hides them.
 const OVERLAY_DEPTH: f32 = 0.5;
@@ -29,7 +29,7 @@ struct ShadowMap {
 
 /// What a picture took.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Work {
+pub struct DrawStats {
     pub draw_calls: usize,
     pub triangles: u64,
     /// Those that culling left in view.
@@ -100,12 +100,12 @@ impl Renderer {
 
     /// Poses what has changed into upload memory. The result copies that to the instance buffers, and must be
     /// submitted before the next call. [`draw`](Self::draw) does both, so this is for timing them apart.
-    pub fn write_matrices(&mut self, shot: &Shot) -> Result<wgpu::CommandBuffer> {
+    pub fn write_matrices(&mut self, shot: &RenderScene) -> Result<wgpu::CommandBuffer> {
         self.instances.write(shot.parts.iter().map(|part| part.scene), self.pictures)
     }
 
     /// Submits the picture.
-    pub fn draw(&mut self, shot: &Shot, target: &Target) -> Result<Work> {
+    pub fn draw(&mut self, shot: &RenderScene, target: &Target) -> Result<DrawStats> {
         self.pictures += 1;
         let copies = self.write_matrices(shot)?;
         self.gpu.queue.submit([copies]);
@@ -120,17 +120,22 @@ impl Renderer {
             (frame.shadow_from_world(), glam::DVec2::splat(shadow_view.texture().width().min(512).into())),
             (shot.clip_from_world(), dvec2(width.into(), height.into())),
         ];
-        let sights = views.map(
-            |(matrix, size)| if self.culls && shot.setting.has_many { Sight::new(matrix, size) } else { Sight::ALL },
-        );
+        let frustums =
+            views.map(
+                |(matrix, size)| {
+                    if self.culls && shot.setting.has_many { Frustum::new(matrix, size) } else { Frustum::ALL }
+                },
+            );
         let mut cull = |pass| data.cull(shot, &self.instances, &self.lists, pass, self.stride);
-        let draws = cull((sights[1], shot.quality, 0.8));
+        let draws = cull((frustums[1], shot.quality, 0.8));
         let is_figure = |draw: &&Draw| shot.parts[draw.part].list.every_figure && shot.parts[draw.part].opacity == 1.0;
-        let mut work =
-            Work { figures: draws.iter().filter(is_figure).map(|draw| draw.figures as usize).sum(), ..Work::default() };
+        let mut work = DrawStats {
+            figures: draws.iter().filter(is_figure).map(|draw| draw.figures as usize).sum(),
+            ..DrawStats::default()
+        };
 
         let has_shadows = shot.quality == Quality::Best || work.figures * self.stride <= MOST_FAST_SHADOWS;
-        let shadow_draws = if has_shadows { cull((sights[0], Quality::Fast, 0.0)) } else { Vec::new() };
+        let shadow_draws = if has_shadows { cull((frustums[0], Quality::Fast, 0.0)) } else { Vec::new() };
         let ground_group = self.upload_draws(&data);
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
@@ -159,9 +164,9 @@ impl Renderer {
         self.gpu.check().map(|()| work)
     }
 
-    fn upload_lists(&mut self, shot: &Shot) -> Result<()> {
+    fn upload_lists(&mut self, shot: &RenderScene) -> Result<()> {
         for part in &shot.parts {
-            let uploaded = match self.lists.remove(&part.list.stamp()) {
+            let uploaded = match self.lists.remove(&part.list.version()) {
                 Some((uploaded, _)) => uploaded,
                 None => GpuList::new(&self.gpu, &self.pipelines.list_layout, part)?,
             };
@@ -169,7 +174,7 @@ impl Renderer {
                 .batches
                 .iter()
                 .try_for_each(|batch| self.models.prepare(&batch.model, part.scene, self.pictures))?;
-            self.lists.insert(part.list.stamp(), (uploaded, self.pictures));
+            self.lists.insert(part.list.version(), (uploaded, self.pictures));
         }
         self.models.forget_unused(self.pictures);
         self.lists.retain(|_, (_, last_used)| super::is_recent(*last_used, self.pictures));
@@ -211,15 +216,15 @@ impl Renderer {
     fn draw_batches(
         &mut self,
         pass: &mut wgpu::RenderPass,
-        shot: &Shot,
+        shot: &RenderScene,
         draws: &[Draw],
         style: Option<Style>,
-        work: &mut Work,
+        work: &mut DrawStats,
     ) -> Result<()> {
         let quality = if style.is_some() { shot.quality } else { Quality::Fast };
         for draw in draws {
             let part = &shot.parts[draw.part];
-            let (list, _) = &self.lists[&part.list.stamp()];
+            let (list, _) = &self.lists[&part.list.version()];
             let wanted = match (style.unwrap_or(Style::Solid), part.opacity < 1.0) {
                 (style, false) => style,
                 (Style::Glass, true) => Style::Solid,

@@ -5,20 +5,25 @@ use image::{Rgba, RgbaImage};
 
 use super::resources::writable_buffer;
 use super::target::COLOR_FORMAT;
-use super::{Gpu, Overlay, OverlayPainter, Renderer, Shot, Target};
+use super::{Gpu, Overlay, OverlayPainter, RenderScene, Renderer, Target};
 use crate::{Error, Result, limits};
 
 const TILE_SIDE: u32 = 2048;
 
 /// The picture, in sRGB with straight alpha.
-pub fn snapshot(renderer: &mut Renderer, shot: &Shot, size: [u32; 2], overlay: Option<Overlay>) -> Result<RgbaImage> {
+pub fn snapshot(
+    renderer: &mut Renderer,
+    shot: &RenderScene,
+    size: [u32; 2],
+    overlay: Option<Overlay>,
+) -> Result<RgbaImage> {
     snapshot_in_steps(renderer, shot, size, overlay, &|_, _| Ok(()))
 }
 
 /// The same, calling `before_tile` with each tile's index and their count. It stops if that fails.
 pub fn snapshot_in_steps(
     renderer: &mut Renderer,
-    shot: &Shot,
+    shot: &RenderScene,
     size: [u32; 2],
     mut overlay: Option<Overlay>,
     before_tile: &dyn Fn(usize, usize) -> Result<()>,
@@ -35,7 +40,7 @@ pub fn snapshot_in_steps(
         before_tile(index as usize, (columns * rows) as usize)?;
         let [left, top] = [index % columns * tile[0], index / columns * tile[1]];
         let clip_from_view = tile_from_clip(size, tile, [left, top]) * shot.clip_from_view;
-        renderer.draw(&Shot { clip_from_view, ..shot.clone() }, &target)?;
+        renderer.draw(&RenderScene { clip_from_view, ..shot.clone() }, &target)?;
         if let Some(overlay) = &mut overlay {
             let painter = renderer.painter.get_or_insert_with(|| OverlayPainter::new(&gpu, COLOR_FORMAT));
             let corner = egui::vec2(left as f32, top as f32);

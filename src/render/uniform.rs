@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, DVec2, DVec3};
 
-use super::{Quality, Shot};
+use super::{Quality, RenderScene};
 use crate::math::{Bounds, Camera};
 use crate::scene::{Background, DEEPEST_SINKING, SELECTION_COLOR};
 
@@ -37,8 +37,8 @@ pub(super) struct FrameUniform {
 }
 
 impl FrameUniform {
-    pub fn new(shot: &Shot) -> Self {
-        let (camera, stage) = (&shot.camera, &shot.setting);
+    pub fn new(shot: &RenderScene) -> Self {
+        let (camera, stats) = (&shot.camera, &shot.setting);
         let [side, up, look] = camera.basis();
         let direction = |vector: DVec3| vector.normalize().extend(0.0).as_vec4().into();
         let matrix = |matrix: DMat4| matrix.as_mat4().to_cols_array();
@@ -46,7 +46,7 @@ impl FrameUniform {
 
         let (light, shadow_radius) = key_light(shot);
         let shadow_view = light.view(DVec2::ONE, Bounds::around(light.target, DVec3::splat(shadow_radius)));
-        let is_crowd = stage.has_many;
+        let is_crowd = stats.has_many;
         let grid_level = (half_height / 5.0).log10();
         let (ink, tint, darkness) = match shot.background {
             background if background.is_dark() => (1.0, 0.07, 0.5),
@@ -65,8 +65,8 @@ impl FrameUniform {
             key: direction(light.position() - light.target),
             fill: direction(0.45 * side + 0.15 * up - look),
             rim: direction(0.7 * side + 0.6 * up + 0.5 * look),
-            ground_centre: camera.target.with_z(stage.floor).as_vec3().into(),
-            ground_radius: (4.5 * half_height).max(1.5 * stage.size).max(if shot.grid {
+            ground_centre: camera.target.with_z(stats.floor).as_vec3().into(),
+            ground_radius: (4.5 * half_height).max(1.5 * stats.size).max(if shot.grid {
                 0.0
             } else {
                 2.0 * shadow_radius
@@ -82,9 +82,9 @@ impl FrameUniform {
             shadow_blur: if is_crowd || shot.quality == Quality::Fast { 0.0015 } else { 0.006 },
             shadow_spread: if is_crowd || shot.quality == Quality::Fast { 0.0 } else { (0.025 / shadow_radius) as f32 },
             shows_weights: shot.weights.into(),
-            shadow_foot: stage.bounds.centre().extend(darkness).as_vec4().into(),
+            shadow_foot: stats.bounds.centre().extend(darkness).as_vec4().into(),
             veil_color: veil_color.map(|channel| f32::from(channel) / 255.0),
-            veil_height: if shot.ground { (stage.floor - DEEPEST_SINKING * stage.size) as f32 } else { f32::MIN },
+            veil_height: if shot.ground { (stats.floor - DEEPEST_SINKING * stats.size) as f32 } else { f32::MIN },
         }
     }
 
@@ -94,16 +94,16 @@ impl FrameUniform {
 }
 
 /// The key light as an orthographic camera, and the half width of what it sees.
-fn key_light(shot: &Shot) -> (Camera, f64) {
-    let (bounds, stage) = (shot.setting.bounds, &shot.setting);
-    let whole = 1.15 * bounds.radius().max(0.3 * stage.size);
+fn key_light(shot: &RenderScene) -> (Camera, f64) {
+    let (bounds, stats) = (shot.setting.bounds, &shot.setting);
+    let whole = 1.15 * bounds.radius().max(0.3 * stats.size);
     // Close to a large crowd, the map is better spent on the figures in view.
-    let close = (1.5 * shot.camera.distance).max(2.0 * stage.size);
+    let close = (1.5 * shot.camera.distance).max(2.0 * stats.size);
     let (target, radius) =
         if whole <= close || !shot.grid { (bounds.centre(), whole) } else { (shot.camera.target, close) };
     let light = Camera {
         target,
-        theta: stage.front - 25.0,
+        theta: stats.front - 25.0,
         // With no grid this is a figure for print, whose shadows should stay within it.
         phi: if shot.grid { 32.0 } else { 16.0 },
         distance: radius,

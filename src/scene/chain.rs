@@ -4,19 +4,19 @@ use std::ops::Range;
 
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4};
 
-use super::Scene;
+use super::PosedRig;
 use crate::math::{Factor, Lens, Transform, View};
 use crate::rig::Rig;
 
 /// One factor of the product from the root.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Link {
+pub struct ModelFactor {
     pub node: usize,
     pub transform: Transform,
     pub joints: Range<usize>,
 }
 
-impl Link {
+impl ModelFactor {
     /// The joint that drives it, if one does. For a position, the name that its three joints share.
     pub fn joint_name<'a>(&self, rig: &'a Rig) -> Option<&'a str> {
         let name = &rig.joints()[self.joints.clone()].first()?.name;
@@ -75,7 +75,7 @@ pub struct Explanation {
 
 /// A point (w = 1) or a vector (w = 0) in each space.
 #[derive(Debug, Clone, Copy)]
-pub struct Journey {
+pub struct PointTrace {
     pub object: DVec4,
     pub world: DVec4,
     pub camera: DVec4,
@@ -85,7 +85,7 @@ pub struct Journey {
     pub pixel: Option<DVec2>,
 }
 
-impl Journey {
+impl PointTrace {
     /// Why a point at the end of this journey is not in the picture.
     pub fn why_unseen(&self) -> Option<&'static str> {
         match self.ndc.filter(|_| self.clip.w > 0.0) {
@@ -97,12 +97,12 @@ impl Journey {
     }
 }
 
-impl Scene {
-    pub fn local_links(&self, node: usize) -> Vec<Link> {
+impl PosedRig {
+    pub fn local_links(&self, node: usize) -> Vec<ModelFactor> {
         let mut links = Vec::new();
         for step in &self.rig().nodes()[node].steps {
             step.resolve(self.pose(), self.rig().angle_unit(), |transform, joints| {
-                links.push(Link { node, transform, joints })
+                links.push(ModelFactor { node, transform, joints })
             });
         }
         links
@@ -113,7 +113,7 @@ impl Scene {
     }
 
     /// From the root down to `node`, left to right. The placement comes before them all.
-    pub fn links(&self, node: usize) -> Vec<Link> {
+    pub fn links(&self, node: usize) -> Vec<ModelFactor> {
         let lineage: Vec<usize> = self.rig().lineage(node).collect();
         lineage.into_iter().rev().flat_map(|node| self.local_links(node)).collect()
     }
@@ -126,7 +126,7 @@ impl Scene {
     }
 
     pub fn explain(&self, node: usize, view: &View, radians: bool) -> Explanation {
-        let placement = Factor::new("placement", self.cast().placement.world_from_file().into());
+        let placement = Factor::new("placement", self.animation().placement.world_from_file().into());
         let links = self.links(node);
         let factor = |transform: &Transform| Factor::new(transform.label(radians), transform.matrix());
         Explanation {
@@ -142,11 +142,11 @@ impl Scene {
         }
     }
 
-    pub fn journey(&self, node: usize, object: DVec4, view: &View) -> Journey {
+    pub fn trace(&self, node: usize, object: DVec4, view: &View) -> PointTrace {
         let world = DMat4::from(self.worlds()[node]) * object;
         let camera = view.camera.view_from_world() * world;
         let clip = view.clip_from_view() * camera;
         let ndc = Some(clip.truncate() / clip.w).filter(|ndc| ndc.is_finite());
-        Journey { object, world, camera, clip, ndc, pixel: ndc.map(|ndc| view.pixel_from_ndc(ndc)) }
+        PointTrace { object, world, camera, clip, ndc, pixel: ndc.map(|ndc| view.pixel_from_ndc(ndc)) }
     }
 }

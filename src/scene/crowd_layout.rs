@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 
-use super::{Cast, Stage};
+use super::{Animation, ClipStats};
 use crate::eval::{Crowd, Figure, SimdLevel};
 use crate::math::Bounds;
 use crate::rig::Edits;
@@ -16,31 +16,36 @@ pub(super) struct CrowdLayout {
 }
 
 impl CrowdLayout {
-    pub fn new(cast: &Cast, stage: &Stage) -> Self {
-        let count = cast.figures;
+    pub fn new(animation: &Animation, stats: &ClipStats) -> Self {
+        let count = animation.figures;
         let columns = (count as f64).sqrt().ceil() as usize;
         let spacing =
-            (1.05 * stage.sweep.size().truncate().max_element()).clamp(0.6 * stage.size, 1.5 * stage.size) as f32;
+            (1.05 * stats.sweep.size().truncate().max_element()).clamp(0.6 * stats.size, 1.5 * stats.size) as f32;
         let place = |cell: usize| vec3((cell % columns) as f32, (cell / columns) as f32, 0.0) * spacing;
         // Figures are in order of time, which keeps the clip in the cache. Scattering them hides that order.
         let mut cells: Vec<usize> = (0..count).collect();
         cells[1..].sort_by_key(|&cell| scramble(cell as u64));
         let cells: Vec<Vec3> = cells.into_iter().map(place).collect();
         Self {
-            crowd: Crowd::new(cast.rig.clone(), cast.clip.clone(), SimdLevel::best(), rayon::current_num_threads()),
+            crowd: Crowd::new(
+                animation.rig.clone(),
+                animation.clip.clone(),
+                SimdLevel::best(),
+                rayon::current_num_threads(),
+            ),
             extent: Bounds::of(cells.iter().map(|cell| cell.as_dvec3())),
             figures: vec![Figure::default(); count],
             cells,
         }
     }
 
-    pub fn place(&mut self, cast: &Cast, stage: &Stage, time: f64, edits: &Edits) {
-        let seconds = cast.clip.as_ref().map_or(0.0, |clip| clip.seconds);
-        let (lead, gap) = (stage.travel(time), seconds / self.cells.len() as f64);
+    pub fn place(&mut self, animation: &Animation, stats: &ClipStats, time: f64, edits: &Edits) {
+        let seconds = animation.clip.as_ref().map_or(0.0, |clip| clip.seconds);
+        let (lead, gap) = (stats.travel(time), seconds / self.cells.len() as f64);
         for (index, (figure, cell)) in self.figures.iter_mut().zip(&self.cells).enumerate() {
             let later = time + gap * index as f64;
             let time = if later > seconds { later - seconds } else { later };
-            *figure = Figure { time, offset: cell + (lead - stage.travel(time)).as_vec3() };
+            *figure = Figure { time, offset: cell + (lead - stats.travel(time)).as_vec3() };
         }
         self.crowd.set_edits(edits);
     }

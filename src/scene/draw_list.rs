@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 
-use super::{Layer, Layers, Primitive, Scene, new_stamp, skeleton};
+use super::{Layer, Layers, PosedRig, Primitive, new_version, skeleton};
 use crate::eval::WorldMatrices;
 use crate::rig::{Bone, Mesh, MeshInstance, Role, Shape};
 
@@ -26,10 +26,10 @@ pub enum Style {
     Overlay,
 }
 
-/// One solid on a figure. The layout and the modes match `Item` in `figure.wgsl`.
+/// One solid on a figure. The layout and the modes match `DrawItem` in `figure.wgsl`.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Item {
+pub struct DrawItem {
     rows: [[f32; 4]; 3],
     /// sRGB and alpha.
     color: [u8; 4],
@@ -52,7 +52,7 @@ pub struct BoneItem {
     node: [u32; 4],
 }
 
-impl Item {
+impl DrawItem {
     const ON_NODE: u32 = 0;
     const UNSCALED: u32 = 1;
     const BONE: u32 = 2;
@@ -117,7 +117,7 @@ impl Item {
     }
 
     /// In metres, at its largest: the radius of its round part, or for a mesh one unit of it, and its length.
-    pub fn girth_and_length(&self, scene: &Scene, bones: &[BoneItem]) -> [f64; 2] {
+    pub fn girth_and_length(&self, scene: &PosedRig, bones: &[BoneItem]) -> [f64; 2] {
         let bone = bones.get(self.first_bone as usize).map(|bone| (bone.rows, bone.node[0]));
         let (rows, node) = bone.unwrap_or((self.rows, self.node));
         let (worlds, [along, out]) = (scene.worlds(), self.size.map(f64::from));
@@ -127,7 +127,7 @@ impl Item {
                 return [along, worlds[self.tip as usize].translation.distance(worlds[node as usize].translation)];
             }
             Self::ON_NODE => {
-                scene.stage().scales[node as usize].max(crate::math::largest_scale(worlds[node as usize].matrix3))
+                scene.stats().scales[node as usize].max(crate::math::largest_scale(worlds[node as usize].matrix3))
             }
             _ => 1.0,
         };
@@ -163,7 +163,7 @@ impl Model {
 pub struct Batch {
     pub style: Style,
     pub model: Model,
-    pub items: Vec<Item>,
+    pub items: Vec<DrawItem>,
 }
 
 #[derive(Debug, Clone)]
@@ -172,7 +172,7 @@ pub struct DrawList {
     batches: Vec<Batch>,
     batch_indices: HashMap<(Style, (usize, usize)), usize>,
     bones: Vec<BoneItem>,
-    stamp: u64,
+    version: u64,
     /// If false, the list is drawn for the first figure of a crowd alone.
     pub every_figure: bool,
 }
@@ -183,19 +183,19 @@ impl Default for DrawList {
             batches: Vec::new(),
             batch_indices: HashMap::new(),
             bones: Vec::new(),
-            stamp: new_stamp(),
+            version: new_version(),
             every_figure: false,
         }
     }
 }
 
 impl DrawList {
-    pub fn of_figure(scene: &Scene, layers: Layers) -> Self {
+    pub fn of_figure(scene: &PosedRig, layers: Layers) -> Self {
         Self::of_part(scene, layers, scene.rig().nodes().len(), usize::MAX)
     }
 
     /// The first `nodes` nodes, and of the last one's shapes only the first `last_shapes`.
-    pub fn of_part(scene: &Scene, layers: Layers, nodes: usize, last_shapes: usize) -> Self {
+    pub fn of_part(scene: &PosedRig, layers: Layers, nodes: usize, last_shapes: usize) -> Self {
         let mut list = Self { every_figure: true, ..Self::default() };
         for (index, node) in scene.rig().nodes()[..nodes].iter().enumerate() {
             let is_shown = |shape: &&Shape| {
@@ -212,9 +212,9 @@ impl DrawList {
             skeleton::add_bones(&mut list, scene, if has_solids { Style::Overlay } else { Style::Solid });
         }
         if layers.has(Layer::Axes) {
-            let is_shown = |&node: &usize| scene.cast().figures == 1 || scene.rig().nodes()[node].is_in_figure();
+            let is_shown = |&node: &usize| scene.animation().figures == 1 || scene.rig().nodes()[node].is_in_figure();
             for node in (0..scene.rig().nodes().len()).filter(is_shown) {
-                skeleton::add_axes(&mut list, node, 0.045 * scene.stage().size);
+                skeleton::add_axes(&mut list, node, 0.045 * scene.stats().size);
             }
         }
         list.batches.iter_mut().for_each(|batch| batch.items.retain(|item| (item.tip as usize) < nodes));
@@ -222,7 +222,7 @@ impl DrawList {
     }
 
     fn add_shape(&mut self, node: usize, shape: &Shape) {
-        let (model, mut item) = Item::of_shape(node, shape, DAffine3::IDENTITY);
+        let (model, mut item) = DrawItem::of_shape(node, shape, DAffine3::IDENTITY);
         if let Some(instance) = shape.mesh().filter(|_| shape.is_skinned()) {
             item.first_bone = self.bones.len() as u32;
             let bone = |bone: &Bone| BoneItem {
@@ -239,14 +239,14 @@ impl DrawList {
         }
     }
 
-    pub fn add(&mut self, style: Style, model: impl Into<Model>, item: Item) {
+    pub fn add(&mut self, style: Style, model: impl Into<Model>, item: DrawItem) {
         let model = model.into();
         let index = *self.batch_indices.entry((style, model.key())).or_insert(self.batches.len());
         if index == self.batches.len() {
             self.batches.push(Batch { style, model, items: Vec::new() });
         }
         self.batches[index].items.push(item);
-        self.stamp = new_stamp();
+        self.version = new_version();
     }
 
     /// Takes the place of `self` only if it differs, so that an unchanged list keeps its stamp.
@@ -267,7 +267,7 @@ impl DrawList {
         &self.bones
     }
 
-    pub fn stamp(&self) -> u64 {
-        self.stamp
+    pub fn version(&self) -> u64 {
+        self.version
     }
 }

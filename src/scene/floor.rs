@@ -2,7 +2,7 @@
 
 use glam::DAffine3;
 
-use super::Cast;
+use super::Animation;
 use crate::eval::nodes_of_body;
 use crate::math::{Bounds, quantile};
 use crate::rig::{Clip, Floor, JointKind, Note, NoteKind, Rig, Role};
@@ -18,7 +18,7 @@ const HIGHEST_MOUNTING: f64 = 2.0;
 
 /// The boxes around a figure in some poses of its clip.
 pub(super) struct FloorSurvey<'a> {
-    cast: &'a Cast,
+    animation: &'a Animation,
     anchor: usize,
     /// For a person, which nodes are no props.
     is_body: Option<Vec<bool>>,
@@ -27,13 +27,14 @@ pub(super) struct FloorSurvey<'a> {
 }
 
 impl<'a> FloorSurvey<'a> {
-    pub fn new(cast: &'a Cast, anchor: usize) -> Self {
-        Self { cast, anchor, is_body: nodes_of_body(&cast.rig), whole: Vec::new(), body: Vec::new() }
+    pub fn new(animation: &'a Animation, anchor: usize) -> Self {
+        Self { animation, anchor, is_body: nodes_of_body(&animation.rig), whole: Vec::new(), body: Vec::new() }
     }
 
     pub fn add_pose(&mut self, worlds: &[DAffine3], whole: Bounds) {
         self.whole.push(whole);
-        self.body.push(self.is_body.as_ref().map_or(whole, |is_body| body_bounds(&self.cast.rig, is_body, worlds)));
+        self.body
+            .push(self.is_body.as_ref().map_or(whole, |is_body| body_bounds(&self.animation.rig, is_body, worlds)));
     }
 
     /// `size` is the figure's usual longest side.
@@ -42,7 +43,7 @@ impl<'a> FloorSurvey<'a> {
         // A prop may hang through the floor, and a horse holds its rider above it, so either one may be what stands.
         let (feet, bottom) = (lowest(&self.body), lowest(&self.whole));
         let usual = self.usual_heights(size);
-        let height = match self.cast.placement.floor {
+        let height = match self.animation.placement.floor {
             Floor::At(height) => height,
             Floor::Automatic if usual.contains(&feet) || usual.contains(&bottom) => 0.0,
             Floor::Automatic | Floor::UnderFeet => feet,
@@ -52,12 +53,12 @@ impl<'a> FloorSurvey<'a> {
 
     /// The heights of the lowest point for which the floor stays at 0.
     fn usual_heights(&self, size: f64) -> std::ops::RangeInclusive<f64> {
-        let rig = &*self.cast.rig;
+        let rig = &*self.animation.rig;
         // A person is as tall lying down.
         let height_of =
             |bounds: &Bounds| if self.is_body.is_some() { bounds.size().max_element() } else { bounds.size().z };
         let farthest = FARTHEST_FROM_FLOOR * quantile(self.body.iter().map(height_of), 1.0 - USUAL_SHARE);
-        if self.cast.clip.as_deref().is_some_and(|clip| places_figure(rig, clip, self.anchor)) {
+        if self.animation.clip.as_deref().is_some_and(|clip| places_figure(rig, clip, self.anchor)) {
             return -farthest..=farthest;
         }
         let highest = if rig.has_shapes() { HIGHEST_MOUNTING * size } else { farthest };

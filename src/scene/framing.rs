@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, dvec2};
 
-use super::Setting;
+use super::Environment;
 use crate::math::{Bounds, Camera, nearest_turn};
 
 /// The share of the picture that the figure spans.
@@ -29,7 +29,7 @@ impl Framing {
     }
 
     /// A camera that shows all of `points` in a picture of `size`.
-    pub fn camera(&self, setting: &Setting, points: &[DVec3], size: DVec2) -> Camera {
+    pub fn camera(&self, setting: &Environment, points: &[DVec3], size: DVec2) -> Camera {
         let points: Vec<DVec3> = points.iter().copied().filter(|point| point.is_finite()).collect();
         let bounds = if points.is_empty() { Bounds::of([DVec3::ZERO]) } else { Bounds::of(points.iter().copied()) };
         let usual = Camera::default();

@@ -2,14 +2,15 @@
 
 use glam::DVec3;
 
-use super::Scene;
+use super::PosedRig;
 use crate::eval::Handle;
 use crate::math::Transform;
 
-impl Scene {
+impl PosedRig {
     pub fn handles(&self, node: usize) -> Vec<Handle> {
         let (rig, worlds) = (self.rig(), self.worlds());
-        let parent = rig.nodes()[node].parent.map_or(self.cast().placement.world_from_file(), |parent| worlds[parent]);
+        let parent =
+            rig.nodes()[node].parent.map_or(self.animation().placement.world_from_file(), |parent| worlds[parent]);
         let mut handles = Handle::of_node(rig, self.pose(), node, parent);
         // The present value is drawn toward the limb, so that the arc shows where the limb can go.
         let beyond = rig.subtree(node).take(8).map(|other| worlds[other].translation);
@@ -23,7 +24,7 @@ impl Scene {
                     .try_normalize()
                     .filter(|across| across.dot(local) > 0.2 * local.length())
             };
-            let is_apart = |point: &DVec3| point.distance(handle.origin()) > 1e-3 * self.stage().size;
+            let is_apart = |point: &DVec3| point.distance(handle.origin()) > 1e-3 * self.stats().size;
             handle.zero = beyond.clone().filter(is_apart).find_map(across).unwrap_or(handle.zero);
         }
         handles

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 
-use super::{Layer, Layers, Scene};
+use super::{Layer, Layers, PosedRig};
 use crate::eval::is_carrier;
 use crate::math::{Ray, View};
 use crate::rig::{MeshInstance, Role, Shape};
@@ -14,7 +14,7 @@ pub struct Hit {
     pub point: DVec3,
 }
 
-impl Scene {
+impl PosedRig {
     /// Bones are drawn over shapes, so they come first. One counts within `slack` pixels.
     pub fn pick(&self, view: &View, pixel: DVec2, layers: Layers, slack: f64) -> Option<Hit> {
         let bone = layers.has(Layer::Bones).then(|| self.pick_bone(view, pixel, slack)).flatten();
@@ -26,7 +26,7 @@ impl Scene {
         let seen = |node: usize| {
             let point = self.worlds[node].translation;
             let place = view.pixel_from_clip(clip_from_world * point.extend(1.0))?;
-            (!is_carrier(rig, self.stage.anchor, node)).then_some((point, place))
+            (!is_carrier(rig, self.stats.anchor, node)).then_some((point, place))
         };
         let ball = |node: usize| {
             let (point, place) = seen(node)?;
@@ -37,7 +37,7 @@ impl Scene {
             let ((start, from), (end, to)) = (seen(node)?, seen(tip)?);
             let share = ((pixel - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
             let (point, gap) = (start.lerp(end, share), from.lerp(to, share).distance(pixel));
-            let radius = (0.15 * start.distance(end)).min(0.02 * self.stage.size) * (1.0 - 0.7 * share);
+            let radius = (0.15 * start.distance(end)).min(0.02 * self.stats.size) * (1.0 - 0.7 * share);
             let radius = radius * from.distance(to) / start.distance(end);
             (gap < slack.max(radius)).then_some((gap, Hit { node, point }))
         };

@@ -2,19 +2,19 @@
 
 use glam::{DAffine3, DMat4};
 
-use super::Scene;
+use super::PosedRig;
 use crate::eval::{Instruction, walk};
 use crate::math::{Camera, MatrixStack, Transform};
 use crate::rig::{Rig, Role};
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Line {
-    pub owner: Owner,
+pub struct ProgramLine {
+    pub owner: LineOwner,
     pub instruction: Instruction,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Owner {
+pub enum LineOwner {
     Camera,
     Placement,
     Node(usize),
@@ -22,19 +22,19 @@ pub enum Owner {
     Shape(usize, usize),
 }
 
-impl Line {
+impl ProgramLine {
     /// True if running it adds to the picture.
     pub fn draws(&self, rig: &Rig) -> bool {
-        self.instruction == Instruction::Draw && (matches!(self.owner, Owner::Shape(..)) || !rig.has_shapes())
+        self.instruction == Instruction::Draw && (matches!(self.owner, LineOwner::Shape(..)) || !rig.has_shapes())
     }
 }
 
 /// The machine after some lines of the program.
 #[derive(Debug, Clone, Default)]
-pub struct Machine {
+pub struct StackMachine {
     pub modelview: MatrixStack,
     /// What pushed each saved matrix.
-    pub pushed_by: Vec<Owner>,
+    pub pushed_by: Vec<LineOwner>,
     /// The current matrix without the camera's lines: where the program's pen is in the world.
     pub pen: DAffine3,
     /// Nodes are drawn in order, and this many have been.
@@ -43,25 +43,25 @@ pub struct Machine {
     pub shapes_drawn: usize,
 }
 
-impl Scene {
+impl PosedRig {
     /// The camera's lines, the placement, then the rig. It starts from the identity.
-    pub fn program(&self, camera: &Camera) -> Vec<Line> {
-        let apply = |owner, transform| Line { owner, instruction: Instruction::Apply(transform, 0..0) };
-        let mut lines = camera.view_transforms().map(|transform| apply(Owner::Camera, transform)).to_vec();
-        lines.push(apply(Owner::Placement, Transform::Matrix(self.cast().placement.world_from_file())));
+    pub fn program(&self, camera: &Camera) -> Vec<ProgramLine> {
+        let apply = |owner, transform| ProgramLine { owner, instruction: Instruction::Apply(transform, 0..0) };
+        let mut lines = camera.view_transforms().map(|transform| apply(LineOwner::Camera, transform)).to_vec();
+        lines.push(apply(LineOwner::Placement, Transform::Matrix(self.animation().placement.world_from_file())));
         walk(self.rig(), self.pose(), |node, instruction| {
             let shapes = if instruction == Instruction::Draw { &self.rig().nodes()[node].shapes[..] } else { &[] };
-            lines.push(Line { owner: Owner::Node(node), instruction });
+            lines.push(ProgramLine { owner: LineOwner::Node(node), instruction });
             for (index, shape) in shapes.iter().enumerate().filter(|(_, shape)| shape.role != Role::Collision) {
-                let line = |instruction| Line { owner: Owner::Shape(node, index), instruction };
+                let line = |instruction| ProgramLine { owner: LineOwner::Shape(node, index), instruction };
                 let whole = (shape.steps.is_empty() && shape.node_from_shape != DAffine3::IDENTITY)
                     .then_some(Transform::Matrix(shape.node_from_shape));
-                let steps: Vec<Line> = shape
+                let steps: Vec<ProgramLine> = shape
                     .steps
                     .iter()
                     .copied()
                     .chain(whole)
-                    .map(|step| apply(Owner::Shape(node, index), step))
+                    .map(|step| apply(LineOwner::Shape(node, index), step))
                     .collect();
                 let [push, pop] = [Instruction::Push, Instruction::Pop]
                     .map(|instruction| (!steps.is_empty()).then(|| line(instruction)));
@@ -72,18 +72,18 @@ impl Scene {
     }
 }
 
-impl Machine {
-    pub fn after(lines: &[Line]) -> Self {
+impl StackMachine {
+    pub fn after(lines: &[ProgramLine]) -> Self {
         let (mut machine, mut model) = (Self::default(), MatrixStack::new());
-        for Line { owner, instruction } in lines {
+        for ProgramLine { owner, instruction } in lines {
             instruction.run(&mut machine.modelview);
-            if *owner != Owner::Camera {
+            if *owner != LineOwner::Camera {
                 instruction.run(&mut model);
             }
             match (instruction, *owner) {
                 (Instruction::Push, owner) => machine.pushed_by.push(owner),
                 (Instruction::Pop, _) => _ = machine.pushed_by.pop(),
-                (Instruction::Draw, Owner::Shape(_, shape)) => machine.shapes_drawn = shape + 1,
+                (Instruction::Draw, LineOwner::Shape(_, shape)) => machine.shapes_drawn = shape + 1,
                 (Instruction::Draw, _) => (machine.drawn, machine.shapes_drawn) = (machine.drawn + 1, 0),
                 _ => {}
             }

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, DVec3};
 
+use super::clip_stats::ClipStats;
 use super::framing::FILL;
-use super::stage::Stage;
-use super::{Background, DrawList, Framing, Part, Placing, Scene, Setting};
+use super::{Background, DrawList, Environment, Framing, Placing, PosedRig, RenderObject};
 use crate::math::{Bounds, Camera};
 
 /// Between one pose and the next, as shares of the figure's size.
@@ -14,21 +14,21 @@ const WIDEST_GAP: f64 = 0.5;
 const END_MARGINS: f64 = 0.36;
 
 pub struct Strip {
-    poses: Vec<(Scene, Placing)>,
+    poses: Vec<(PosedRig, Placing)>,
     framing: Framing,
 }
 
 impl Strip {
     /// `scene` at each of `times`, from left to right for a camera that `framing` describes.
-    pub fn new(scene: &Scene, times: &[f64], framing: Framing) -> Self {
-        let (stage, size) = (scene.stage(), scene.stage().size);
+    pub fn new(scene: &PosedRig, times: &[f64], framing: Framing) -> Self {
+        let (stats, size) = (scene.stats(), scene.stats().size);
         let pose_at = |&time: &f64| {
             let mut pose = scene.twin();
             pose.set_pose(time, scene.edits());
             pose
         };
-        let poses: Vec<Scene> = times.iter().map(pose_at).collect();
-        let theta = framing.theta.unwrap_or_else(|| clearest_theta(stage, &poses));
+        let poses: Vec<PosedRig> = times.iter().map(pose_at).collect();
+        let theta = framing.theta.unwrap_or_else(|| clearest_theta(stats, &poses));
         let framing = Framing {
             theta: Some(theta),
             phi: framing.phi.or(Some(78.0)),
@@ -40,37 +40,42 @@ impl Strip {
         let side = Camera { theta, ..Camera::default() }.basis()[0];
         // Where the last pose ends along that line: as it was captured, and as it is placed.
         let mut last_end: Option<(f64, f64)> = None;
-        let place = |(pose, &time): (Scene, &f64)| {
+        let place = |(pose, &time): (PosedRig, &f64)| {
             let span = span_along(&pose, side);
             let start = last_end.map_or(span.min.x, |(own, placed)| {
                 placed + (span.min.x - own).clamp(LEAST_GAP * size, WIDEST_GAP * size)
             });
             last_end = Some((span.max.x, start + span.size().x));
-            let off_line = (stage.travel(time) - stage.travel(times[0])).reject_from_normalized(side);
+            let off_line = (stats.travel(time) - stats.travel(times[0])).reject_from_normalized(side);
             (pose, Placing { offset: side * (start - span.min.x) - off_line, scale: 1.0 })
         };
         Self { poses: poses.into_iter().zip(times).map(place).collect(), framing }
     }
 
     /// From light to dark, but never so near the background that a pose is lost in it.
-    pub fn parts<'a>(&'a self, list: &'a DrawList, background: Background) -> Vec<Part<'a>> {
+    pub fn parts<'a>(&'a self, list: &'a DrawList, background: Background) -> Vec<RenderObject<'a>> {
         let untinted = if background.is_dark() { 0.75 } else { 0.5 };
-        let part = |(index, (scene, placing)): (usize, &'a (Scene, Placing))| {
+        let part = |(index, (scene, placing)): (usize, &'a (PosedRig, Placing))| {
             let share = if self.poses.len() > 1 { index as f32 / (self.poses.len() - 1) as f32 } else { untinted };
             let tint = match share < untinted {
                 true => ([255; 3], (0.6 * (1.0 - share / untinted))),
                 false => ([10, 14, 30], 0.9 * (share - untinted)),
             };
-            Part { placing: *placing, tint, ..Part::new(scene, list) }
+            RenderObject { placing: *placing, tint, ..RenderObject::new(scene, list) }
         };
         self.poses.iter().enumerate().map(part).collect()
     }
 
-    pub fn setting(&self) -> Setting {
+    pub fn setting(&self) -> Environment {
         let bounds =
             self.poses.iter().map(|(scene, placing)| placing.bounds(scene.bounds())).fold(Bounds::EMPTY, Bounds::union);
         // The light comes from beside the camera, so that no pose shades the next.
-        Setting { bounds, has_many: true, front: self.framing.theta.unwrap_or(0.0), ..Setting::of(&self.poses[0].0) }
+        Environment {
+            bounds,
+            has_many: true,
+            front: self.framing.theta.unwrap_or(0.0),
+            ..Environment::of(&self.poses[0].0)
+        }
     }
 
     fn outline(&self) -> Vec<DVec3> {
@@ -96,20 +101,20 @@ impl Strip {
     }
 }
 
-fn span_along(pose: &Scene, direction: DVec3) -> Bounds {
+fn span_along(pose: &PosedRig, direction: DVec3) -> Bounds {
     Bounds::of(pose.outline().into_iter().map(|point| DVec3::splat(point.dot(direction))))
 }
 
 /// From the side and facing right, if the figure travels or is longer than it is wide. Otherwise from a front quarter.
-fn clearest_theta(stage: &Stage, poses: &[Scene]) -> f64 {
+fn clearest_theta(stats: &ClipStats, poses: &[PosedRig]) -> f64 {
     let ends = poses.first().zip(poses.last());
-    let way = ends.map_or(DVec3::ZERO, |(first, last)| stage.travel(last.time()) - stage.travel(first.time()));
-    if way.length() > 0.3 * stage.size {
+    let way = ends.map_or(DVec3::ZERO, |(first, last)| stats.travel(last.time()) - stats.travel(first.time()));
+    if way.length() > 0.3 * stats.size {
         return way.y.atan2(way.x).to_degrees() - 80.0;
     }
     let extent = |degrees: f64| {
         let direction = DVec2::from_angle(degrees.to_radians()).extend(0.0);
         poses.iter().map(|pose| span_along(pose, direction).size().x).sum::<f64>()
     };
-    stage.front - if extent(stage.front) > 1.2 * extent(stage.front + 90.0) { 80.0 } else { 35.0 }
+    stats.front - if extent(stats.front) > 1.2 * extent(stats.front + 90.0) { 80.0 } else { 35.0 }
 }

@@ -10,10 +10,10 @@ use crate::editor::Editor;
 use crate::eval::{Handle, is_carrier};
 use crate::math::View;
 use crate::rig::{AngleUnit, JointKind, Side};
-use crate::scene::{Background, Layer, Layers, Scene, side_color};
+use crate::scene::{Background, Layer, Layers, PosedRig, side_color};
 
 pub struct Annotations<'a> {
-    pub scene: &'a Scene,
+    pub scene: &'a PosedRig,
     pub view: View,
     pub clip_from_world: DMat4,
     pub layers: Layers,
@@ -60,7 +60,7 @@ impl<'a> Annotations<'a> {
     fn level_floor(&self) -> Option<DVec3> {
         let camera = &self.view.camera;
         let is_level = self.layers.has(Layer::Ground) && camera.orthographic && (camera.phi - 90.0).abs() < 1.0;
-        is_level.then(|| camera.target.with_z(self.scene.stage().floor))
+        is_level.then(|| camera.target.with_z(self.scene.stats().floor))
     }
 
     /// False if painting them would add nothing to a picture with no window.
@@ -72,7 +72,7 @@ impl<'a> Annotations<'a> {
     /// The axis, the range that the limits allow, and a spoke at the present value.
     fn joint(&self, pen: &Pen, handle: &Handle) {
         let (joint, value) = (&self.scene.rig().joints()[handle.joint], self.scene.pose()[handle.joint]);
-        let (rig, origin, size) = (self.scene.rig(), handle.origin(), self.scene.stage().size);
+        let (rig, origin, size) = (self.scene.rig(), handle.origin(), self.scene.stats().size);
         // A finger's arc is smaller than an arm's.
         let limb = self.scene.outline_of(rig.owner(handle.joint)).into_iter().map(|point| point.distance(origin));
         let radius = (0.2 * limb.fold(0.0, f64::max)).min(0.07 * size);
@@ -118,7 +118,7 @@ impl<'a> Annotations<'a> {
     /// A label that would cover an earlier one, or another node, is left out, so zooming in shows more.
     fn labels(&self, pen: &Pen) {
         const MOST_TRIED: usize = 2000;
-        let (rig, anchor) = (self.scene.rig(), self.scene.stage().anchor);
+        let (rig, anchor) = (self.scene.rig(), self.scene.stats().anchor);
         let others =
             (0..rig.nodes().len()).filter(|&node| Some(node) != self.selection && !is_carrier(rig, anchor, node));
         let nodes = self

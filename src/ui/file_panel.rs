@@ -71,7 +71,7 @@ fn unit(ui: &mut Ui, placement: &mut Placement) {
 
 fn floor(ui: &mut Ui, editor: &mut Editor) {
     const ROOM_FOR_WORDS: f32 = 140.0;
-    let (mut height, size) = (editor.scene().stage().floor, editor.scene().stage().size);
+    let (mut height, size) = (editor.scene().stats().floor, editor.scene().stats().size);
     let place = match height {
         0.0 => "at 0".into(),
         _ if ui.available_width() < ROOM_FOR_WORDS => format!("{height:+.2}"),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Align2, Color32, FontId, Painter, Rect, vec2};
 
-use crate::render::Work;
+use crate::render::DrawStats;
 
 const STAGES: [&str; 5] = ["pose", "upload", "draw", "panels", "present"];
 
@@ -12,11 +12,11 @@ const STAGES: [&str; 5] = ["pose", "upload", "draw", "panels", "present"];
 pub struct FrameTimes {
     /// For each stage, averaged over the last few frames.
     milliseconds: [f64; 5],
-    work: Work,
+    work: DrawStats,
 }
 
 impl FrameTimes {
-    pub fn add(&mut self, stages: [Duration; 5], work: Work) {
+    pub fn add(&mut self, stages: [Duration; 5], work: DrawStats) {
         for (mean, time) in self.milliseconds.iter_mut().zip(stages) {
             *mean += (1e3 * time.as_secs_f64() - *mean) * if *mean == 0.0 { 1.0 } else { 0.2 };
         }
@@ -24,7 +24,7 @@ impl FrameTimes {
     }
 
     pub fn paint(&self, painter: &Painter, viewport: Rect) {
-        let (total, Work { draw_calls, triangles, figures }) = (self.milliseconds.iter().sum::<f64>(), self.work);
+        let (total, DrawStats { draw_calls, triangles, figures }) = (self.milliseconds.iter().sum::<f64>(), self.work);
         let stages = STAGES.into_iter().zip(self.milliseconds).chain([("frame", total)]);
         let mut lines: Vec<String> = stages.map(|(name, time)| format!("{name:9}{time:8.2} ms")).collect();
         let counts = [("figures", figures as u64), ("calls", draw_calls as u64), ("triangles", triangles)];

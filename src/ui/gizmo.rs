@@ -14,7 +14,7 @@ use crate::words::number;
 pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
     let pen = Pen { painter, rect, clip_from_space: editor.view().clip_from_world(), background: editor.background };
     let origin = |node: &usize| editor.scene().worlds()[*node].translation;
-    for place in editor.hand.pins.iter().filter_map(|node| pen.place(origin(node))) {
+    for place in editor.pose_tool.pins.iter().filter_map(|node| pen.place(origin(node))) {
         painter.line_segment([place, place + vec2(7.0, -13.0)], Stroke::new(2.0, Color32::WHITE));
         painter.circle(place + vec2(8.0, -15.0), 5.0, WARNING, Stroke::new(1.0, Color32::BLACK));
     }
@@ -34,7 +34,7 @@ pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
         }
         None => {
             for (index, control) in editor.gizmo().iter().enumerate() {
-                let is_lit = editor.hand.hover == Some(Hover::Control(index));
+                let is_lit = editor.pose_tool.hover == Some(Hover::Control(index));
                 paint_control(&pen, control, is_lit);
                 is_lit.then(|| readout(&pen, editor, control, control.value));
             }

@@ -64,7 +64,7 @@ impl JointsPanel {
             rig.lineage(node).for_each(|ancestor| _ = self.folded.remove(&ancestor));
         }
         if changed || newly_selected.is_some() {
-            self.list_rows(&rig, editor.scene().stage().anchor);
+            self.list_rows(&rig, editor.scene().stats().anchor);
         }
         if self.rows.is_empty() {
             ui.weak(if self.search.is_empty() { "This rig has no joints to move." } else { "No joint matches." });
@@ -97,7 +97,7 @@ impl JointsPanel {
             if !self.folded.remove(&limb) {
                 self.folded.insert(limb);
             }
-            self.list_rows(&rig, editor.scene().stage().anchor);
+            self.list_rows(&rig, editor.scene().stats().anchor);
         }
     }
 

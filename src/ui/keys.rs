@@ -134,8 +134,8 @@ fn pose(editor: &mut Editor, pressed: impl Fn(Key) -> bool) {
     let Some(node) = editor.selection.filter(|_| editor.poses_by_hand()) else { return };
     pressed(Key::P).then(|| editor.toggle_pin(node));
     pressed(RESET.logical_key).then(|| editor.reset_nodes(node..node + 1));
-    editor.hand.moves_tip ^= pressed(Key::T);
+    editor.pose_tool.moves_tip ^= pressed(Key::T);
     for (_, change) in [(Key::OpenBracket, -1), (Key::CloseBracket, 1)].into_iter().filter(|key| pressed(key.0)) {
-        editor.hand.chain = Some((node, editor.chain(node).1.saturating_add_signed(change).max(1)));
+        editor.pose_tool.chain = Some((node, editor.chain(node).1.saturating_add_signed(change).max(1)));
     }
 }

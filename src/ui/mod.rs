@@ -42,7 +42,7 @@ pub use preferences::Preferences;
 pub use requests::{Purpose, Request};
 pub use theme::install_theme;
 
-use crate::editor::{Editor, Outside};
+use crate::editor::{Editor, OutsideView};
 use crate::formats::Progress;
 
 /// The state that only the panels have.
@@ -62,7 +62,7 @@ pub struct Interface {
     /// Where the app draws the viewport and the lab's second view.
     pub pictures: Option<[egui::TextureId; 2]>,
     /// The second view, if it is showing.
-    pub outside: Option<Outside>,
+    pub outside: Option<OutsideView>,
     /// Whether a text box or a menu had the keyboard at the end of the last frame.
     keyboard_was_taken: bool,
     after_typing: Option<Request>,

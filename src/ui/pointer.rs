@@ -63,12 +63,13 @@ impl Pointer {
             }
         }
         let hovering = response.hover_pos().filter(|_| can_pick && !response.dragged()).map(pixel);
-        let stamp = if editor.playback.playing { (editor.playback.time * 5.0) as u64 } else { editor.scene().stamp() };
-        let wanted = hovering.map(|pixel| (pixel, editor.camera, editor.selection, stamp));
+        let version =
+            if editor.playback.playing { (editor.playback.time * 5.0) as u64 } else { editor.scene().version() };
+        let wanted = hovering.map(|pixel| (pixel, editor.camera, editor.selection, version));
         if std::mem::replace(&mut self.hovered_for, wanted) != wanted {
-            editor.hand.hover = hovering.and_then(|pixel| editor.under(pixel));
+            editor.pose_tool.hover = hovering.and_then(|pixel| editor.under(pixel));
         }
-        if editor.hand.hover.is_some() && editor.poses_by_hand() {
+        if editor.pose_tool.hover.is_some() && editor.poses_by_hand() {
             ui.ctx().set_cursor_icon(CursorIcon::Grab);
         }
         false

@@ -30,7 +30,7 @@ pub fn menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     ] {
         item(ui, name, keys, is_edited && nodes.is_some()).then(|| editor.reset_nodes(nodes.unwrap_or_default()));
     }
-    item(ui, "Release all pins", None, !editor.hand.pins.is_empty()).then(|| editor.hand.pins.clear());
+    item(ui, "Release all pins", None, !editor.pose_tool.pins.is_empty()).then(|| editor.pose_tool.pins.clear());
     ui.separator();
     let as_file = item(ui, "Copy values with their names", None, true);
     if as_file | item(ui, "Copy values as a list", None, true) {
@@ -51,11 +51,11 @@ pub fn bar(ui: &mut Ui, editor: &mut Editor) {
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.label(heading(&format!(" {}", short_name(&editor.rig().nodes()[node].name))));
             ui.separator();
-            let pin = ui.selectable_label(editor.hand.pins.contains(&node), "Pin");
+            let pin = ui.selectable_label(editor.pose_tool.pins.contains(&node), "Pin");
             pin.on_hover_text("Keep this node in place while others are posed (P)")
                 .clicked()
                 .then(|| editor.toggle_pin(node));
-            ui.toggle_value(&mut editor.hand.moves_tip, "Tip")
+            ui.toggle_value(&mut editor.pose_tool.moves_tip, "Tip")
                 .on_hover_text("Move and turn this node as a whole, by its chain (T)");
             if !editor.asset().clips.is_empty() {
                 let trail = ui.selectable_label(editor.traced.contains(&node), "Trail");
@@ -69,7 +69,7 @@ pub fn bar(ui: &mut Ui, editor: &mut Editor) {
                     .add(DragValue::new(&mut length).range(1..=chain.len()).speed(0.04))
                     .accessible_name("Chain length");
                 if chooser.on_hover_text("How many nodes a drag moves ([ and ])").changed() {
-                    editor.hand.chain = Some((node, length));
+                    editor.pose_tool.chain = Some((node, length));
                 }
                 ui.weak(format!("from {}", short_name(&editor.rig().nodes()[base].name)));
             }

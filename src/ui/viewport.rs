@@ -9,7 +9,7 @@ use glam::{DVec2, DVec3, dvec2};
 
 use super::theme::{self, floating_frame};
 use super::{Annotations, Interface, Request, gallery, gizmo, lab, pose_tools};
-use crate::editor::{Editor, Observer, Outside, Topic};
+use crate::editor::{Editor, Observer, OutsideView, Topic};
 use crate::math::{Axis, Camera};
 use crate::scene::{AXIS_COLORS, Layer};
 
@@ -29,13 +29,13 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     let (response, size) = picture(ui, rect, "Viewport", interface.pictures.map(|ids| ids[0]));
     (editor.viewport, editor.pixels_per_point) = (size, ui.pixels_per_point().into());
     editor.update_scene();
-    let before = (editor.camera, editor.selection, editor.scene().stamp());
+    let before = (editor.camera, editor.selection, editor.scene().version());
     if !interface.pointer.act(ui, &response, editor, &mut interface.requests) {
         steer(ui, &response, &mut editor.camera);
     }
     editor.zoom(zoom_factor(ui, &response));
     editor.refresh();
-    if (editor.camera, editor.selection, editor.scene().stamp()) != before {
+    if (editor.camera, editor.selection, editor.scene().version()) != before {
         // The sliders are drawn already.
         ui.ctx().request_repaint();
     }
@@ -83,7 +83,7 @@ fn picture(ui: &mut Ui, rect: Rect, name: &str, texture: Option<egui::TextureId>
     (response, dvec2(pixels.x.into(), pixels.y.into()))
 }
 
-fn outside(ui: &mut Ui, rect: Rect, editor: &mut Editor, interface: &Interface) -> Option<Outside> {
+fn outside(ui: &mut Ui, rect: Rect, editor: &mut Editor, interface: &Interface) -> Option<OutsideView> {
     let (response, size) = picture(ui, rect, "Outside view", interface.pictures.map(|ids| ids[1]));
     let lab = &mut editor.lab;
     let observer = if lab.topic == Topic::Camera { &mut lab.camera_observer } else { &mut lab.projection_observer };

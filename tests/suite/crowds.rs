@@ -4,9 +4,9 @@ use fastrand::Rng;
 use image::RgbaImage;
 use skelview::glam::{DVec3, dvec2};
 use skelview::math::Camera;
-use skelview::render::{Renderer, Shot, Target, Work, snapshot};
+use skelview::render::{DrawStats, RenderScene, Renderer, Target, snapshot};
 use skelview::rig::Asset;
-use skelview::scene::{Background, Cast, DrawList, Layer, Scene};
+use skelview::scene::{Animation, Background, DrawList, Layer, PosedRig};
 
 use crate::support::gltf::Gltf;
 use crate::support::picture::{differing, renderer};
@@ -15,23 +15,28 @@ use crate::support::*;
 
 const SIZE: [u32; 2] = [160, 120];
 
-fn crowd(asset: &Asset, figures: usize) -> Scene {
-    Scene::new(Cast { rig: asset.rig.clone(), clip: asset.clips.first().cloned(), placement: asset.placement, figures })
+fn crowd(asset: &Asset, figures: usize) -> PosedRig {
+    PosedRig::new(Animation {
+        rig: asset.rig.clone(),
+        clip: asset.clips.first().cloned(),
+        placement: asset.placement,
+        figures,
+    })
 }
 
 fn humanoid() -> Asset {
     skelview::formats::example("humanoid").unwrap()
 }
 
-fn draw(renderer: &mut Renderer, scene: &Scene, camera: Camera) -> (RgbaImage, Work) {
+fn draw(renderer: &mut Renderer, scene: &PosedRig, camera: Camera) -> (RgbaImage, DrawStats) {
     let list = DrawList::of_figure(scene, [Layer::Shapes].into_iter().collect());
-    let shot = Shot::new(scene, vec![&list], &scene.view(&camera, dvec2(SIZE[0].into(), SIZE[1].into())));
-    let shot = Shot { background: Background::Transparent, ..shot };
+    let shot = RenderScene::new(scene, vec![&list], &scene.view(&camera, dvec2(SIZE[0].into(), SIZE[1].into())));
+    let shot = RenderScene { background: Background::Transparent, ..shot };
     (snapshot(renderer, &shot, SIZE, None).unwrap(), renderer.draw(&shot, &Target::new(renderer.gpu(), SIZE)).unwrap())
 }
 
 /// With culling and levels of detail, and then with neither.
-fn both_ways(scene: &Scene, camera: Camera) -> [(RgbaImage, Work); 2] {
+fn both_ways(scene: &PosedRig, camera: Camera) -> [(RgbaImage, DrawStats); 2] {
     let mut renderer = renderer();
     let plain = {
         renderer.culls = false;
@@ -105,7 +110,7 @@ fn the_camera_on_a_large_crowd_aims_among_its_figures() {
     let scene = crowd(&humanoid(), 2000);
     for distance in [None, Some(8.0)] {
         let framing = skelview::scene::Framing { distance, ..Default::default() };
-        let camera = framing.camera(&skelview::scene::Setting::of(&scene), &scene.outline(), dvec2(1280.0, 720.0));
+        let camera = framing.camera(&skelview::scene::Environment::of(&scene), &scene.outline(), dvec2(1280.0, 720.0));
         assert!((0.0..1.9).contains(&camera.target.z), "{camera:?}");
     }
 }

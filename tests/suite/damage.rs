@@ -1,7 +1,7 @@
 //! Seeded damage to a file of each format must give a rig that can be posed, or an error that names the file.
 
 use fastrand::Rng;
-use skelview::scene::{Cast, DrawList, Layer, Scene};
+use skelview::scene::{Animation, DrawList, Layer, PosedRig};
 
 use crate::support::gltf::Gltf;
 use crate::support::{LEG_ROWS, leg_bvh};
@@ -42,8 +42,12 @@ fn no_damage_makes_a_reader_panic() {
             match skelview::formats::read(name.as_ref(), &bytes) {
                 Ok(asset) => {
                     let clip = asset.default_clip().map(|clip| asset.clips[clip].clone());
-                    let scene =
-                        Scene::new(Cast { rig: asset.rig.clone(), clip, placement: asset.placement, figures: 1 });
+                    let scene = PosedRig::new(Animation {
+                        rig: asset.rig.clone(),
+                        clip,
+                        placement: asset.placement,
+                        figures: 1,
+                    });
                     assert!(!DrawList::of_figure(&scene, Layer::ALL.into_iter().collect()).batches().is_empty());
                 }
                 Err(error) => assert!(error.to_string().starts_with(name), "{error}"),

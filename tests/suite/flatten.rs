@@ -2,7 +2,7 @@ use fastrand::Rng;
 use skelview::eval::{CompiledRig, Crowd, Figure, Moment, SimdLevel, WorldMatrices, evaluate, pose_at, sample_into};
 use skelview::glam::{DAffine3, DMat4, Vec3};
 use skelview::rig::{Asset, Edits};
-use skelview::scene::{Cast, Scene};
+use skelview::scene::{Animation, PosedRig};
 
 use crate::support::random::{between, bvh_text, rig_text};
 use crate::support::{LEG_ROWS, assert_same_matrix, edits, leg_bvh, read, rig};
@@ -95,8 +95,9 @@ fn a_frame_allocates_nothing() {
     let asset = read("leg.bvh", leg_bvh(&LEG_ROWS));
     let (clip, edits) = (&asset.clips[0], edits(&asset, &[("Thigh.x", 5.0)]));
     let (compiled, mut pose, mut worlds) = (CompiledRig::new(&asset.rig), vec![0.0; 12], vec![DAffine3::IDENTITY; 4]);
-    let cast = |figures| Cast { rig: asset.rig.clone(), clip: Some(clip.clone()), placement: asset.placement, figures };
-    let mut scenes = [1, 100].map(|figures| Scene::new(cast(figures)));
+    let animation =
+        |figures| Animation { rig: asset.rig.clone(), clip: Some(clip.clone()), placement: asset.placement, figures };
+    let mut scenes = [1, 100].map(|figures| PosedRig::new(animation(figures)));
     scenes.iter_mut().for_each(|scene| scene.set_pose(0.1, &edits));
     let (mut rows, mut extents) = (vec![[0.0; 4]; 112 * 4 * 3], vec![bytemuck::Zeroable::zeroed(); 7]);
     let counts = allocation_counter::measure(|| {
@@ -104,7 +105,7 @@ fn a_frame_allocates_nothing() {
         compiled.flatten(&pose, DAffine3::IDENTITY, &mut worlds);
         for scene in &mut scenes {
             scene.set_pose(0.3, &edits);
-            scene.write_matrices(0..scene.cast().figures, &mut rows, &mut extents);
+            scene.write_matrices(0..scene.animation().figures, &mut rows, &mut extents);
         }
     });
     assert_eq!(counts.count_total, 0);
@@ -113,7 +114,7 @@ fn a_frame_allocates_nothing() {
 #[test]
 fn each_figure_of_a_crowd_has_its_own_place_and_time() {
     let asset = skelview::formats::example("humanoid").unwrap();
-    let scene = Scene::new(Cast {
+    let scene = PosedRig::new(Animation {
         rig: asset.rig.clone(),
         clip: Some(asset.clips[0].clone()),
         placement: asset.placement,

@@ -2,7 +2,7 @@ use base64::Engine;
 use serde_json::json;
 use skelview::glam::{DMat4, DVec3, Vec3};
 use skelview::rig::{Geometry, MeshInstance};
-use skelview::scene::{Cast, Scene};
+use skelview::scene::{Animation, PosedRig};
 
 use crate::support::command::Folder;
 use crate::support::gltf::Gltf;
@@ -176,8 +176,9 @@ fn a_distant_camera_does_not_hide_a_figures_travel() {
     let output = gltf.floats(3, &[0.0, 0.0, 0.0, 3.0, 0.0, 0.0]);
     gltf.animate(2, "translation", "LINEAR", &[0.0, 1.0], output);
     let asset = read("a.glb", gltf.glb());
-    let cast = Cast { rig: asset.rig, clip: Some(asset.clips[0].clone()), placement: asset.placement, figures: 1 };
-    assert_near(Scene::new(cast).stage().travel(1.0), [3.0, 0.0, 0.0]);
+    let animation =
+        Animation { rig: asset.rig, clip: Some(asset.clips[0].clone()), placement: asset.placement, figures: 1 };
+    assert_near(PosedRig::new(animation).stats().travel(1.0), [3.0, 0.0, 0.0]);
 }
 
 #[test]

@@ -127,11 +127,8 @@ pub fn origin(panels: &mut Panels, node: &str) -> DVec3 {
 /// Where a point of a node is in the window.
 pub fn on_screen(panels: &mut Panels, node: &str, point: DVec3) -> Pos2 {
     let (corner, editor) = (panels.rect("Viewport").min, panels.editor());
-    let pixel = editor
-        .scene()
-        .journey(editor.rig().node_named(node).unwrap(), point.extend(1.0), &editor.view())
-        .pixel
-        .unwrap();
+    let pixel =
+        editor.scene().trace(editor.rig().node_named(node).unwrap(), point.extend(1.0), &editor.view()).pixel.unwrap();
     corner + vec2(pixel.x as f32, pixel.y as f32)
 }
 
@@ -223,7 +220,7 @@ fn as_a_tip_a_node_turns_in_place_and_slides_without_turning() {
     let mut editor = Editor::new(read("arm.urdf", include_str!("../fixtures/seven-joints.urdf")));
     [(1, 0.4), (3, 1.3), (5, 1.0)].into_iter().for_each(|(joint, value)| editor.set_joint(joint, value));
     editor.refresh();
-    (editor.selection, editor.hand.moves_tip, editor.camera.phi) = (Some(8), true, 20.0);
+    (editor.selection, editor.pose_tool.moves_tip, editor.camera.phi) = (Some(8), true, 20.0);
     for (control, amount) in [(5, 30.0), (1, 0.05)] {
         editor.refresh();
         let (before, control, view) = (editor.scene().worlds()[8], editor.gizmo()[control], editor.view());

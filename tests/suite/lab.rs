@@ -7,7 +7,7 @@ use skelview::eval::Instruction;
 use skelview::formats::{EXAMPLES, example};
 use skelview::glam::{DMat4, DVec2, DVec3, dvec2, dvec3};
 use skelview::math::{Camera, Factor, Lens, Transform, View, from_rows};
-use skelview::scene::{Machine, Owner, Reading};
+use skelview::scene::{LineOwner, Reading, StackMachine};
 
 use crate::support::command::Folder;
 use crate::support::picture::centroid;
@@ -53,10 +53,10 @@ fn both_readings_and_the_stack_program_end_at_the_flattened_matrix() {
     for mut editor in editors() {
         let program = editor.scene().program(&editor.camera);
         let draws = (0..program.len()).filter(|&line| {
-            program[line].instruction == Instruction::Draw && matches!(program[line].owner, Owner::Node(_))
+            program[line].instruction == Instruction::Draw && matches!(program[line].owner, LineOwner::Node(_))
         });
         for (node, line) in draws.enumerate() {
-            let machine = Machine::after(&program[..=line]);
+            let machine = StackMachine::after(&program[..=line]);
             assert_eq!((machine.drawn, machine.modelview.saved().len()), (node + 1, editor.rig().depth(node) + 1));
             assert_same_matrix(machine.pen.into(), on_gpu(&editor, node), 1e-6);
             assert_same_matrix(machine.current(), editor.camera.view_from_world() * on_gpu(&editor, node), 1e-5);
@@ -65,7 +65,7 @@ fn both_readings_and_the_stack_program_end_at_the_flattened_matrix() {
                 assert_same_matrix(editor.ghost_matrix().into(), on_gpu(&editor, node), 1e-6);
             }
         }
-        assert!(Machine::after(&program).modelview.saved().is_empty());
+        assert!(StackMachine::after(&program).modelview.saved().is_empty());
     }
 }
 
@@ -90,10 +90,10 @@ fn the_morph_keeps_the_near_plane_the_far_planes_z_and_straight_lines() {
         near: 2.0,
         far: 8.0,
     };
-    for stage in [0.0, 0.3, 0.7, 1.0, 1.6] {
-        let warp = |point| Lens::Full.morph(&view, stage).project_point3(point);
+    for stats in [0.0, 0.3, 0.7, 1.0, 1.6] {
+        let warp = |point| Lens::Full.morph(&view, stats).project_point3(point);
         let (near, far) = (dvec3(1.0, -2.0, 2.0), dvec3(-8.0, 4.0, 8.0));
-        if stage <= 1.0 {
+        if stats <= 1.0 {
             assert_near(warp(near), near.into());
             assert!((warp(far).z - 8.0).abs() < 1e-12);
         }

@@ -2,13 +2,13 @@
 
 use skelview::glam::{DVec3, dvec2, dvec3};
 use skelview::math::Camera;
-use skelview::render::{Shot, snapshot};
-use skelview::scene::{Background, DrawList, Layers, Scene};
+use skelview::render::{RenderScene, snapshot};
+use skelview::scene::{Background, DrawList, Layers, PosedRig};
 
 use crate::support::picture::{centroid, differing, draw, extent, renderer, scene_at_rest};
 use crate::support::rig;
 
-fn shapes(shapes: &str) -> Scene {
+fn shapes(shapes: &str) -> PosedRig {
     scene_at_rest(&rig(&format!("up = \"z\"\n[[node]]\nname = \"n\"\nshapes = [{shapes}]")))
 }
 
@@ -127,7 +127,11 @@ fn a_shape_casts_a_shadow_on_the_ground() {
     let scene = shapes("{ box = [1, 1, 0.02], steps = [{ translate = [0, 0, 0.5] }] }");
     let list = DrawList::of_figure(&scene, Layers::usual(scene.rig()));
     let view = scene.view(&Camera { phi: 0.0, ..flat_front() }, dvec2(200.0, 200.0));
-    let shot = Shot { ground: true, background: Background::Color([255; 3]), ..Shot::new(&scene, vec![&list], &view) };
+    let shot = RenderScene {
+        ground: true,
+        background: Background::Color([255; 3]),
+        ..RenderScene::new(&scene, vec![&list], &view)
+    };
     let image = snapshot(&mut renderer(), &shot, [200, 200], None).unwrap();
     // The light is in front, so the shadow falls behind, toward +Y.
     assert!(image.get_pixel(107, 68)[0] + 40 < image.get_pixel(107, 132)[0]);
@@ -137,13 +141,13 @@ fn a_shape_casts_a_shadow_on_the_ground() {
 fn a_lost_device_is_an_error_and_a_new_one_draws_again() {
     let scene = shapes("{ sphere = 1 }");
     let list = DrawList::of_figure(&scene, Layers::usual(scene.rig()));
-    let shot = Shot::new(&scene, vec![&list], &scene.view(&flat_front(), dvec2(32.0, 32.0)));
+    let shot = RenderScene::new(&scene, vec![&list], &scene.view(&flat_front(), dvec2(32.0, 32.0)));
     let fresh = || skelview::render::Renderer::new(&skelview::render::Gpu::headless().unwrap());
     let mut doomed = fresh();
     let before = snapshot(&mut doomed, &shot, [32, 32], None).unwrap();
     doomed.gpu().device.destroy();
     let other = scene.twin();
-    for shot in [&Shot::new(&other, vec![&list], &other.view(&flat_front(), dvec2(32.0, 32.0))), &shot] {
+    for shot in [&RenderScene::new(&other, vec![&list], &other.view(&flat_front(), dvec2(32.0, 32.0))), &shot] {
         assert!(snapshot(&mut doomed, shot, [32, 32], None).unwrap_err().message.contains("graphics driver failed"));
     }
     assert_eq!(snapshot(&mut fresh(), &shot, [32, 32], None).unwrap(), before);

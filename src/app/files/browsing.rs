@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 
 use super::loading::Loaded;
-use super::{Files, Finished, News};
+use super::{Files, Finished, Message};
 use crate::editor::Editor;
 use crate::formats::{self, Listings, Progress};
 use crate::scene::{Gallery, Member, Overrides, Slot};
@@ -49,7 +49,11 @@ impl Files {
             let listings = Listings::default();
             let files = paths.iter().enumerate().take_while(|_| wanted.load(Ordering::Relaxed) == gallery);
             files.par_bridge().for_each(|(index, path)| {
-                messenger(Finished(News::Arrived { gallery, index, slot: Slot::of(overrides.load(path, &listings)) }))
+                messenger(Finished(Message::Arrived {
+                    gallery,
+                    index,
+                    slot: Slot::of(overrides.load(path, &listings)),
+                }))
             });
         };
         // A pool of their own keeps the loads from holding up the work of each frame.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::{Files, News};
+use super::{Files, Message};
 use crate::editor::Editor;
 use crate::formats;
 use crate::ui::{Dialog, Interface, Purpose, Request};
@@ -20,7 +20,7 @@ impl Files {
             dialog = dialog.set_directory(folder);
         }
         let start = Instant::now();
-        let done = move |files: Vec<rfd::FileHandle>| News::Chosen {
+        let done = move |files: Vec<rfd::FileHandle>| Message::Chosen {
             purpose,
             paths: files.into_iter().map(PathBuf::from).collect(),
             took: start.elapsed(),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::capturing::view_job;
-use super::{Files, News};
+use super::{Files, Message};
 use crate::editor::Editor;
 use crate::formats::{self, Export, Progress, Take};
 use crate::rig::Note;
@@ -24,7 +24,7 @@ impl Files {
         interface.exporting = Some((formats::file_name(&path), progress.clone()));
         if choice.is_view() {
             let job = view_job(&choice.capture(editor), &path, editor);
-            return self.spawn(move || News::Exported { outcome: job.and_then(|job| job(&progress)), choice, path });
+            return self.spawn(move || Message::Exported { outcome: job.and_then(|job| job(&progress)), choice, path });
         }
         let frames = choice.frames[0]..choice.frames[1] + 1;
         let export =
@@ -40,7 +40,7 @@ impl Files {
             });
         self.spawn(move || {
             let notes = export.and_then(|export| export.write(&path));
-            News::Exported { outcome: notes.map(|notes| notes.iter().map(Note::brief).collect()), choice, path }
+            Message::Exported { outcome: notes.map(|notes| notes.iter().map(Note::brief).collect()), choice, path }
         });
     }
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Files, News};
-use crate::editor::{Editor, Work};
+use super::{Files, Message};
+use crate::editor::{Editor, UnsavedWork};
 use crate::formats::{self, Contents, Progress};
 use crate::rig::{Asset, Edits, Format, Motion, OpenOptions, Rig, TextFile};
 use crate::ui::{ArgumentForm, Dialog, Interface, Notice, Purpose, Request};
@@ -17,7 +17,7 @@ pub(super) enum Loaded {
     Revision(Asset),
     Session(Box<Editor>),
     /// Each file as it is on disk, and as the work left it.
-    Recovered(Vec<Result<(Asset, Asset, Work)>>),
+    Recovered(Vec<Result<(Asset, Asset, UnsavedWork)>>),
     /// Each with the rig that it was read for.
     Pose((Edits, TextFile), Arc<Rig>),
     Motion(Motion, Arc<Rig>),
@@ -131,7 +131,7 @@ impl Files {
         self.is_loading = true;
         self.loads += 1;
         let number = self.loads;
-        self.spawn(move || News::Loaded { number, outcome: read(&path).map(Box::new), path });
+        self.spawn(move || Message::Loaded { number, outcome: read(&path).map(Box::new), path });
     }
 
     pub(super) fn take(

@@ -27,9 +27,9 @@ use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
 use crate::{Result, formats};
 
 /// News from another thread, to be passed to [`Files::finish`].
-pub struct Finished(News);
+pub struct Finished(Message);
 
-enum News {
+enum Message {
     Chosen { purpose: Purpose, paths: Vec<PathBuf>, took: Duration },
     Loaded { number: u64, path: PathBuf, outcome: Result<Box<Loaded>> },
     Arrived { gallery: u64, index: usize, slot: Slot },
@@ -163,18 +163,18 @@ impl Files {
 
     pub fn finish(&mut self, Finished(news): Finished, editor: &mut Editor, interface: &mut Interface) {
         match news {
-            News::Chosen { purpose, paths, took } => self.take_choice(purpose, paths, took, interface),
-            News::Loaded { number, path, outcome } if number == self.loads => {
+            Message::Chosen { purpose, paths, took } => self.take_choice(purpose, paths, took, interface),
+            Message::Loaded { number, path, outcome } if number == self.loads => {
                 self.take(outcome.map(|loaded| *loaded), path, editor, interface);
             }
-            News::Loaded { .. } => {}
-            News::Exported { choice, path, outcome } => self.take_export(choice, &path, outcome, interface),
-            News::Arrived { gallery, index, slot } => self.take_arrival(gallery, index, slot, editor),
-            News::ChangedOnDisk(paths) => self.changed.extend(paths),
+            Message::Loaded { .. } => {}
+            Message::Exported { choice, path, outcome } => self.take_export(choice, &path, outcome, interface),
+            Message::Arrived { gallery, index, slot } => self.take_arrival(gallery, index, slot, editor),
+            Message::ChangedOnDisk(paths) => self.changed.extend(paths),
         }
     }
 
-    fn spawn(&self, work: impl FnOnce() -> News + Send + 'static) {
+    fn spawn(&self, work: impl FnOnce() -> Message + Send + 'static) {
         let messenger = self.messenger.clone();
         std::thread::spawn(move || messenger(Finished(work())));
     }

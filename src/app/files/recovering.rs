@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::Files;
 use super::loading::{Loaded, read_rig};
-use crate::editor::{Editor, Work};
+use crate::editor::{Editor, UnsavedWork};
 use crate::formats::{self, Progress};
 use crate::rig::{Asset, Inputs, OpenOptions};
 use crate::ui::{Dialog, Interface, Notice, Request};
@@ -40,11 +40,11 @@ pub(super) struct Recovery {
     own: Option<Claim>,
     kept: Option<(u64, [bool; 3])>,
     has_failed: bool,
-    found: Option<(Claim, Vec<Work>)>,
+    found: Option<(Claim, Vec<UnsavedWork>)>,
 }
 
 impl Recovery {
-    fn write(&mut self, home: &Path, works: &[Work]) -> Result<()> {
+    fn write(&mut self, home: &Path, works: &[UnsavedWork]) -> Result<()> {
         if works.is_empty() {
             self.own.take().into_iter().for_each(Claim::remove);
             return Ok(());
@@ -71,7 +71,7 @@ impl Files {
         let folders = self.recovery.home.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
         self.recovery.found = folders.filter(|folder| folder.join(WORK_FILE).exists()).find_map(|folder| {
             let claim = Claim::take(folder).ok()?;
-            let works: Vec<Work> =
+            let works: Vec<UnsavedWork> =
                 serde_json::from_str(&formats::file_text(&claim.folder.join(WORK_FILE)).ok()?).ok()?;
             Some((claim, works))
         });
@@ -98,7 +98,7 @@ impl Files {
     /// Restores all that can be. The copy stays unless that was everything.
     pub(super) fn take_recovered(
         &mut self,
-        works: Vec<Result<(Asset, Asset, Work)>>,
+        works: Vec<Result<(Asset, Asset, UnsavedWork)>>,
         editor: &mut Editor,
         interface: &mut Interface,
     ) {
@@ -154,7 +154,7 @@ impl Files {
     }
 }
 
-fn reopen(work: Work) -> Result<(Asset, Asset, Work)> {
+fn reopen(work: UnsavedWork) -> Result<(Asset, Asset, UnsavedWork)> {
     let options =
         OpenOptions { arguments: work.arguments.clone(), packages: work.packages.clone(), mesh_up: work.mesh_up };
     let on_disk = match work.is_example {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Finished, Messenger, News};
+use super::{Finished, Message, Messenger};
 
 /// Editors save in several steps, so a change counts once the file has stayed the same for one of these.
 const INTERVAL: Duration = Duration::from_millis(200);
@@ -93,7 +93,7 @@ fn watch_until_dropped(commands: &mpsc::Receiver<Command>, messenger: &Messenger
                 let changed = changed_files(&mut files);
                 wait = INTERVAL.max(start.elapsed() * REST_FACTOR);
                 if !changed.is_empty() {
-                    messenger(Finished(News::ChangedOnDisk(changed)));
+                    messenger(Finished(Message::ChangedOnDisk(changed)));
                 }
             }
             Err(RecvTimeoutError::Disconnected) => return,

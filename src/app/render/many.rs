@@ -8,7 +8,7 @@ use super::Order;
 use crate::app::cli::PoseOptions;
 use crate::app::console::{warn, warn_of};
 use crate::app::setup::Setup;
-use crate::app::studio::{Look, Medium, Production, Reel, Span, Subject};
+use crate::app::studio::{Look, MediaFormat, Reel, RenderJob, Span, Subject};
 use crate::app::{unused_options, values};
 use crate::error::bail;
 use crate::formats::{self, Listings, Progress, Take};
@@ -48,7 +48,7 @@ impl Order<'_> {
         Ok(outcomes)
     }
 
-    pub fn sheet(&self, files: &[PathBuf], progress: &Progress) -> Result<Production> {
+    pub fn sheet(&self, files: &[PathBuf], progress: &Progress) -> Result<RenderJob> {
         // The layout whose cells come out largest at the shape that their contents have.
         let shape = self.poses.map_or(1.0, |poses| (0.6 * poses as f64).max(1.0));
         let cell_in = |[width, height]: [u32; 2], columns: usize| {
@@ -88,7 +88,7 @@ impl Order<'_> {
         };
         let reels = self.each(files, progress, read)?.into_iter().zip(formats::short_names(files));
         let reels = reels.map(|(reel, name)| reel.unwrap_or_else(missing).captioned(name, self.settings.framing));
-        Ok(Production { reels: reels.collect(), size, columns, fps: None, is_turntable: false, repeats: 1 })
+        Ok(RenderJob { reels: reels.collect(), size, columns, fps: None, is_turntable: false, repeats: 1 })
     }
 
     pub fn grid(&self, files: &[PathBuf], progress: &Progress) -> Result<Reel> {
@@ -98,7 +98,7 @@ impl Order<'_> {
             bail!("--trail is for one file, or for a --sheet of many");
         }
         unused_options::for_grid(&args.view, settings.layers);
-        if self.medium != Medium::Png {
+        if self.medium != MediaFormat::Png {
             unused_options::for_film_of_grid(args);
         }
         let (overrides, start) = (settings.overrides(&args.input)?, values::shared_time(&args.pose)?);

@@ -9,7 +9,7 @@ use super::cli::RenderArgs;
 use super::console::warn;
 use super::job::with_progress;
 use super::setup::Setup;
-use super::studio::{Medium, Production};
+use super::studio::{MediaFormat, RenderJob};
 use super::unused_options;
 use super::values::{self, ViewSettings};
 use crate::Result;
@@ -21,7 +21,7 @@ const MOST_POSES: usize = 1000;
 struct Order<'a> {
     args: &'a RenderArgs,
     settings: ViewSettings,
-    medium: Medium,
+    medium: MediaFormat,
     poses: Option<usize>,
 }
 
@@ -34,23 +34,26 @@ pub fn run(args: &RenderArgs) -> Result<()> {
 pub fn write(args: &RenderArgs, progress: &Progress) -> Result<Vec<String>> {
     let files = formats::find_files(&args.input.paths())?;
     formats::refuse_overwrite(&args.output, files.iter().chain(&args.pose.pose_file).map(PathBuf::as_path))?;
-    let (mut settings, medium, mut notes) = (ViewSettings::read(&args.view)?, Medium::of(&args.output)?, Vec::new());
+    let (mut settings, medium, mut notes) =
+        (ViewSettings::read(&args.view)?, MediaFormat::of(&args.output)?, Vec::new());
     let fps = values::option("fps", &args.fps, "a number from 0.01 to 1000", |text| {
         values::number(text).filter(|fps| (0.01..=1e3).contains(fps))
     })?;
     let (poses, repeats) = (values::count("poses", &args.poses)?, values::count("repeat", &args.repeat)?);
     match (medium, poses) {
         (_, Some(count)) if count > MOST_POSES => bail!(kind: PastLimit, "--poses is past the limit of 1,000 poses"),
-        (Medium::Png, _) if args.turntable || fps.is_some() || repeats.is_some() => {
+        (MediaFormat::Png, _) if args.turntable || fps.is_some() || repeats.is_some() => {
             bail!("--turntable, --fps and --repeat are for a film, so the name must end in .gif or .mp4")
         }
-        (Medium::Gif | Medium::Mp4, Some(_)) => bail!("--poses makes one picture, so the name must end in .png"),
+        (MediaFormat::Gif | MediaFormat::Mp4, Some(_)) => {
+            bail!("--poses makes one picture, so the name must end in .png")
+        }
         (_, Some(_)) if settings.figures > 1 => bail!("--poses shows one figure, so it cannot go with --crowd"),
         _ => {}
     }
     (settings.size, settings.background) = medium.suited(settings.size, settings.background, &mut notes);
     unused_options::for_layers(settings.layers, settings.placement.floor);
-    if medium == Medium::Png {
+    if medium == MediaFormat::Png {
         unused_options::for_picture(args);
     }
     if files.len() > 1 {
@@ -62,12 +65,12 @@ pub fn write(args: &RenderArgs, progress: &Progress) -> Result<Vec<String>> {
             let setup = Setup::new(&args.input, &args.pose)?;
             let title = setup.asset.title();
             let reel = order.one(setup, order.settings.size, args.view.size.is_none())?;
-            Production::of(if args.sheet { reel.captioned(title, order.settings.framing) } else { reel })
+            RenderJob::of(if args.sheet { reel.captioned(title, order.settings.framing) } else { reel })
         }
         (_, true) => order.sheet(&files, progress)?,
-        (_, false) => Production::of(order.grid(&files, progress)?),
+        (_, false) => RenderJob::of(order.grid(&files, progress)?),
     };
-    let production = Production { fps, is_turntable: args.turntable, repeats: repeats.unwrap_or(1), ..production };
+    let production = RenderJob { fps, is_turntable: args.turntable, repeats: repeats.unwrap_or(1), ..production };
     notes.extend(production.write(&args.output, progress)?);
     Ok(notes)
 }

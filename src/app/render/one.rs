@@ -4,11 +4,11 @@ use super::Order;
 use crate::Result;
 use crate::app::console::{warn, warn_of};
 use crate::app::setup::Setup;
-use crate::app::studio::{Look, Medium, Reel, Span, Subject};
+use crate::app::studio::{Look, MediaFormat, Reel, Span, Subject};
 use crate::app::values::ViewSettings;
 use crate::formats::{self, Take};
 use crate::rig::NoteKind;
-use crate::scene::{Layer, Layers, Setting};
+use crate::scene::{Environment, Layer, Layers};
 
 impl Order<'_> {
     /// If it `may_resize`, a row of poses chooses the picture's size.
@@ -18,7 +18,7 @@ impl Order<'_> {
         setup.asset.decode_textures();
         warn_of(NoteKind::Appearance, &setup.asset);
 
-        let is_film = self.medium != Medium::Png;
+        let is_film = self.medium != MediaFormat::Png;
         let wants_motion =
             args.frames.is_some() || self.poses.is_some() || (is_film && (!args.turntable || args.pose.names_a_clip()));
         let in_clip = setup.starts_in_clip(&settings) || wants_motion;
@@ -58,14 +58,14 @@ impl Order<'_> {
 
         let moves = is_film && take.frames > 1;
         let follows =
-            moves && (args.follow || (!args.no_follow && scene.stage().roams() && settings.framing.target.is_none()));
+            moves && (args.follow || (!args.no_follow && scene.stats().roams() && settings.framing.target.is_none()));
         let points = if moves {
             scene.outline_of_clip(follows, take.start..=take.time(take.frames - 1))
         } else {
             scene.outline()
         };
         let camera =
-            if moves { settings.framing.camera(&Setting::of(&scene), &points, look.pixels()) } else { view.camera };
+            if moves { settings.framing.camera(&Environment::of(&scene), &points, look.pixels()) } else { view.camera };
         let named: Vec<usize> = args.trail.iter().map(|name| scene.rig().node_named(name)).collect::<Result<_>>()?;
         let traced_nodes = if named.is_empty() { scene.extremities() } else { named };
         let mut reel =

@@ -21,13 +21,13 @@ const TURNTABLE_SECONDS: f64 = 4.0;
 const MOST_FILM_FRAMES: f64 = 1e6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Medium {
+pub enum MediaFormat {
     Png,
     Gif,
     Mp4,
 }
 
-impl Medium {
+impl MediaFormat {
     pub fn of(path: &Path) -> Result<Self> {
         Ok(match formats::extension(path).as_str() {
             "png" => Self::Png,
@@ -63,7 +63,7 @@ impl Medium {
 }
 
 /// One reel fills the picture. More are the cells of a sheet, in rows.
-pub struct Production {
+pub struct RenderJob {
     pub reels: Vec<Reel>,
     pub size: [u32; 2],
     pub columns: usize,
@@ -81,7 +81,7 @@ struct Film<'a> {
     frame: &'a mut dyn FnMut(usize) -> Result<RgbaImage>,
 }
 
-impl Production {
+impl RenderJob {
     pub fn of(reel: Reel) -> Self {
         Self { size: reel.look.size, reels: vec![reel], columns: 1, fps: None, is_turntable: false, repeats: 1 }
     }
@@ -114,9 +114,9 @@ impl Production {
 
     /// Returns what is not as it was asked for.
     pub fn write(mut self, path: &Path, progress: &Progress) -> Result<Vec<String>> {
-        let (medium, mut notes) = (Medium::of(path)?, Vec::new());
+        let (medium, mut notes) = (MediaFormat::of(path)?, Vec::new());
         let renderer = &mut Renderer::new(&Gpu::headless()?);
-        if medium == Medium::Png {
+        if medium == MediaFormat::Png {
             return formats::write_atomically(path, |out| {
                 let image = self.picture(renderer, 0.0, 0.0, progress, true)?;
                 image.write_with_encoder(PngEncoder::new(out)).map_err(|error| Error::new(error.to_string()))?;
@@ -135,7 +135,7 @@ impl Production {
         let seconds = if span.frames == 1 && self.is_turntable { TURNTABLE_SECONDS } else { span.seconds() }
             * self.repeats as f64;
         let mut fps = self.fps.unwrap_or(if (10.0..30.01).contains(&span.fps) { span.fps } else { 30.0 });
-        if medium == Medium::Gif && fps > gif::MOST_FPS {
+        if medium == MediaFormat::Gif && fps > gif::MOST_FPS {
             notes.push("Browsers slow down a GIF of more than 50 frames a second, so it has 50.".into());
             fps = gif::MOST_FPS;
         }
@@ -159,7 +159,7 @@ impl Production {
         };
         let film = Film { size, frames, fps, frame };
         match medium {
-            Medium::Gif => formats::write_atomically(path, |out| gif::write(film, background, out)),
+            MediaFormat::Gif => formats::write_atomically(path, |out| gif::write(film, background, out)),
             _ => formats::replace_atomically(path, |temporary| mp4::write(film, temporary.path())),
         }
         .map(|()| notes)

@@ -5,8 +5,10 @@ use image::RgbaImage;
 
 use crate::formats::Take;
 use crate::math::{Bounds, Camera};
-use crate::render::{Renderer, Shot, snapshot_in_steps};
-use crate::scene::{Background, DrawList, Framing, Gallery, Layer, Layers, Neighbours, Part, Scene, Setting, Strip};
+use crate::render::{RenderScene, Renderer, snapshot_in_steps};
+use crate::scene::{
+    Background, DrawList, Environment, Framing, Gallery, Layer, Layers, Neighbours, PosedRig, RenderObject, Strip,
+};
 use crate::ui::{Annotations, flat_overlay, paint_caption, paint_labels};
 use crate::{Result, limits};
 
@@ -52,7 +54,7 @@ impl Look {
 
 pub enum Subject {
     One {
-        scene: Box<Scene>,
+        scene: Box<PosedRig>,
         list: DrawList,
         neighbours: Neighbours,
         traced_nodes: Vec<usize>,
@@ -65,7 +67,7 @@ pub enum Subject {
 }
 
 impl Subject {
-    pub fn one(scene: Scene, layers: Layers, traced_nodes: Vec<usize>, follows: bool) -> Self {
+    pub fn one(scene: PosedRig, layers: Layers, traced_nodes: Vec<usize>, follows: bool) -> Self {
         let list = DrawList::of_figure(&scene, layers);
         Self::One { scene: scene.into(), list, neighbours: Neighbours::default(), traced_nodes, follows }
     }
@@ -82,7 +84,14 @@ pub struct Reel {
 
 impl Reel {
     /// `count` moments of the take in a row. They run from its first frame to its last if it `has_ends`.
-    pub fn row(scene: &Scene, take: &Take, count: usize, has_ends: bool, framing: Framing, look: Look) -> Result<Self> {
+    pub fn row(
+        scene: &PosedRig,
+        take: &Take,
+        count: usize,
+        has_ends: bool,
+        framing: Framing,
+        look: Look,
+    ) -> Result<Self> {
         limits::check_crowd(count, scene.rig().nodes().len())?;
         // A whole clip often starts in a calibration pose, or ends as it starts, so its ends are left out.
         let share = |index: usize| match has_ends && count > 1 {
@@ -131,7 +140,7 @@ impl Reel {
         match &mut self.subject {
             Subject::One { scene, neighbours, follows, .. } => {
                 if *follows {
-                    self.camera.target += scene.stage().travel(time) - scene.stage().travel(scene.time());
+                    self.camera.target += scene.stats().travel(time) - scene.stats().travel(scene.time());
                 }
                 scene.set_pose(time, &scene.edits().clone());
                 neighbours.follow(scene, self.look.layers);
@@ -153,20 +162,20 @@ impl Reel {
         let Look { size, background, layers, is_figure } = self.look;
         let (parts, setting) = match &self.subject {
             Subject::One { scene, list, neighbours, .. } => {
-                let (figure, setting) = (Part::new(scene, list), Setting::of(scene));
+                let (figure, setting) = (RenderObject::new(scene, list), Environment::of(scene));
                 let bounds = setting.bounds.union(neighbours.bounds());
-                ([figure].into_iter().chain(neighbours.parts(figure)).collect(), Setting { bounds, ..setting })
+                ([figure].into_iter().chain(neighbours.parts(figure)).collect(), Environment { bounds, ..setting })
             }
             Subject::Poses(strip, list) => (strip.parts(list, background), strip.setting()),
             Subject::Many(gallery) => (gallery.parts(), gallery.setting()),
             Subject::Missing => (
                 Vec::new(),
-                Setting { bounds: Bounds::of([DVec3::ZERO]), size: 1.0, floor: 0.0, front: 0.0, has_many: false },
+                Environment { bounds: Bounds::of([DVec3::ZERO]), size: 1.0, floor: 0.0, front: 0.0, has_many: false },
             ),
         };
         let view = setting.view(&Camera { theta: self.camera.theta + turn, ..self.camera }, self.look.pixels());
         let (ground, grid) = (layers.has(Layer::Ground) && !parts.is_empty(), !is_figure);
-        let shot = Shot { background, ground, grid, ..Shot::of_parts(parts, setting, &view) };
+        let shot = RenderScene { background, ground, grid, ..RenderScene::of_parts(parts, setting, &view) };
 
         let annotations = match &self.subject {
             Subject::One { scene, traced_nodes, .. } => {

@@ -6,7 +6,7 @@
 use egui::epaint::ClippedShape;
 use egui::{Color32, Shape};
 
-use super::stage_picture::StagePicture;
+use super::view_texture::ViewTexture;
 use crate::render::Gpu;
 
 pub struct Backdrop {
@@ -20,11 +20,11 @@ impl Backdrop {
     pub fn take(
         shapes: &mut Vec<ClippedShape>,
         context: &egui::Context,
-        pictures: &[StagePicture],
+        pictures: &[ViewTexture],
         window: &wgpu::Texture,
     ) -> Self {
         let mut backdrop = Self { color: context.global_style().visuals.panel_fill, copies: Vec::new() };
-        let can_copy = |picture: &StagePicture| {
+        let can_copy = |picture: &ViewTexture| {
             picture.texture().format() == window.format() && window.usage().contains(wgpu::TextureUsages::COPY_DST)
         };
         shapes.retain(|clipped| match &clipped.shape {
@@ -40,7 +40,7 @@ impl Backdrop {
         backdrop
     }
 
-    pub fn draw(&self, gpu: &Gpu, pictures: &[StagePicture], window: &wgpu::TextureView) {
+    pub fn draw(&self, gpu: &Gpu, pictures: &[ViewTexture], window: &wgpu::TextureView) {
         let level = |level: u8| {
             if window.texture().format().is_srgb() {
                 crate::rig::linear_from_srgb(level)

@@ -10,7 +10,7 @@ use winit::event_loop::ActiveEventLoop;
 use winit::window::{Icon, Window};
 
 use super::backdrop::Backdrop;
-use super::stage_picture::StagePicture;
+use super::view_texture::ViewTexture;
 use crate::editor::Editor;
 use crate::render::{Gpu, Overlay, OverlayPainter, Renderer};
 use crate::ui::{Interface, Preferences, install_theme};
@@ -34,7 +34,7 @@ pub struct Display {
     painter: OverlayPainter,
     renderer: Renderer,
     /// The viewport, and the lab's second view.
-    pictures: [StagePicture; 2],
+    pictures: [ViewTexture; 2],
 }
 
 impl Display {
@@ -81,7 +81,7 @@ impl Display {
         let scale = Some(window.scale_factor() as f32);
         let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, Some(largest_texture));
         let mut painter = OverlayPainter::new(&gpu, format);
-        let (renderer, pictures) = (Renderer::new(&gpu), [(); 2].map(|()| StagePicture::new(&gpu, &mut painter)));
+        let (renderer, pictures) = (Renderer::new(&gpu), [(); 2].map(|()| ViewTexture::new(&gpu, &mut painter)));
         Ok(Self {
             window,
             instance,

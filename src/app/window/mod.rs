@@ -2,8 +2,8 @@
 
 mod backdrop;
 mod display;
-mod memory;
-mod stage_picture;
+mod preferences_file;
+mod view_texture;
 
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
@@ -14,7 +14,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use self::display::Display;
-use self::memory::Memory;
+use self::preferences_file::PreferencesFile;
 use super::cli::WindowArgs;
 use super::files::FirstLoad;
 use super::setup::Setup;
@@ -37,7 +37,7 @@ struct App {
     editor: Editor,
     interface: Interface,
     files: Files,
-    memory: Memory,
+    memory: PreferencesFile,
     /// When the graphics device last failed.
     last_loss: Option<Instant>,
     display: Option<Display>,
@@ -79,7 +79,7 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let proxy = event_loop.create_proxy();
     // Sending fails only once the window has closed.
     let mut files = Files::new(move |finished| _ = proxy.send_event(finished));
-    let (mut interface, memory) = (Interface::default(), Memory::read());
+    let (mut interface, memory) = (Interface::default(), PreferencesFile::read());
     interface.preferences = memory.stored.clone();
     if args.view.size.is_some() {
         (interface.preferences.size, interface.preferences.is_maximized) = (settings.size, false);
@@ -140,7 +140,7 @@ fn opening_editor(
     (editor.figures, editor.background) = (settings.figures, settings.background);
     editor.layers = settings.layers.unwrap_or(editor.layers);
     editor.update_scene();
-    editor.follow = editor.scene().stage().roams() && settings.framing.target.is_none();
+    editor.follow = editor.scene().stats().roams() && settings.framing.target.is_none();
     editor.frame_with(settings.framing);
     Ok(editor)
 }

@@ -6,14 +6,14 @@ mod outside;
 use glam::{DAffine3, DMat4, DVec3, DVec4};
 
 pub use notation::{Dialect, Notation};
-pub use outside::{Observer, Outside};
+pub use outside::{Observer, OutsideView};
 
 use super::Editor;
 use crate::eval::Instruction;
 use crate::formats::{EXAMPLES, Example};
 use crate::math::{Camera, Lens, Transform};
 use crate::rig::AngleUnit;
-use crate::scene::{DrawList, Framing, Line, Machine, Owner, Reading};
+use crate::scene::{DrawList, Framing, LineOwner, ProgramLine, Reading, StackMachine};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Topic {
@@ -101,8 +101,7 @@ impl Editor {
             self.leave_readings();
         }
         if topic == Topic::Stack {
-            let is_own =
-                |line: &Line| matches!(line.owner, Owner::Node(owner) | Owner::Shape(owner, _) if owner == node);
+            let is_own = |line: &ProgramLine| matches!(line.owner, LineOwner::Node(owner) | LineOwner::Shape(owner, _) if owner == node);
             let last_draw = self
                 .scene
                 .program(&self.camera)
@@ -154,7 +153,7 @@ impl Editor {
             let is_large = |node: usize| {
                 let reach = |child: usize| worlds[child].translation.distance(worlds[node].translation);
                 let has_body = rig.nodes()[node].shapes.iter().any(|shape| !shape.is_skinned());
-                has_body || rig.children(node).any(|child| reach(child) > 0.08 * self.scene.stage().size)
+                has_body || rig.children(node).any(|child| reach(child) > 0.08 * self.scene.stats().size)
             };
             let is_posed = worlds.len() == steps.len();
             (0..steps.len()).rev().max_by_key(|&node| (is_posed && is_large(node), steps[node])).unwrap_or(0)
@@ -184,7 +183,7 @@ impl Editor {
                 let world = self.placement.world_from_file() * reading.product(&transforms, done as f64);
                 points.extend(
                     self.scene
-                        .stage()
+                        .stats()
                         .boxes_of(self.rig(), node, world, self.scene.worlds())
                         .flat_map(|part| part.corners()),
                 );
@@ -193,9 +192,9 @@ impl Editor {
         self.camera = Framing::keeping(&self.camera).camera(&self.setting(), &points, self.viewport);
     }
 
-    pub fn machine(&self) -> Machine {
+    pub fn machine(&self) -> StackMachine {
         let program = self.scene.program(&self.camera);
-        Machine::after(&program[..self.lab.lines_run.min(program.len())])
+        StackMachine::after(&program[..self.lab.lines_run.min(program.len())])
     }
 
     pub fn lens(&self) -> Lens {
@@ -215,13 +214,13 @@ impl Editor {
 
     /// The length of a frame's arrows, in metres for each unit of its columns.
     pub fn frame_length(&self) -> f64 {
-        (if self.lab.is_open { 0.14 } else { 0.09 }) * self.scene.stage().size / self.placement.unit
+        (if self.lab.is_open { 0.14 } else { 0.09 }) * self.scene.stats().size / self.placement.unit
     }
 
     /// The frames and the ghost that the selection and the lab add to the figure.
     pub(super) fn guides(&self) -> DrawList {
         let (mut list, length) = (DrawList::default(), self.frame_length());
-        let radius = 0.0028 * self.scene.stage().size;
+        let radius = 0.0028 * self.scene.stats().size;
         let worlds = self.scene.worlds();
         // A scale shows in the arrows, within reason.
         let tamed = |mut frame: DAffine3| {

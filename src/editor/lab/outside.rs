@@ -4,7 +4,7 @@ use glam::{DMat4, DVec2, DVec3, dvec3};
 
 use super::{Editor, Topic};
 use crate::math::{Bounds, Camera, View, from_rows};
-use crate::scene::{Framing, Reading, Shot};
+use crate::scene::{Framing, Reading, RenderScene};
 
 /// Where the second view looks from. It finds its own target and distance.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,7 +16,7 @@ pub struct Observer {
 
 /// The second view shows a *stage*: the space in which the world is moved and warped.
 #[derive(Debug, Clone, Copy)]
-pub struct Outside {
+pub struct OutsideView {
     pub observer: View,
     pub stage_from_world: DMat4,
     /// For the camera's own parts, which are given in its view space.
@@ -29,7 +29,7 @@ pub struct Outside {
 
 impl Editor {
     /// The second view in a picture of `size`, for the topics that have one.
-    pub fn outside(&self, size: DVec2) -> Option<Outside> {
+    pub fn outside(&self, size: DVec2) -> Option<OutsideView> {
         let (view, view_from_world) = (self.view(), self.camera.view_from_world());
         let (observer, stage_from_view, stage_from_axes) = match self.lab.showing()? {
             Topic::Camera => {
@@ -75,12 +75,12 @@ impl Editor {
         let mut camera = Framing::default().fit(start, &points, size);
         camera.distance /= observer.zoom;
         let observer = camera.view(size, bounds.padded(2.0 * bounds.radius()));
-        Some(Outside { observer, stage_from_world, stage_from_view, stage_from_axes, frustum })
+        Some(OutsideView { observer, stage_from_world, stage_from_view, stage_from_axes, frustum })
     }
 
-    pub fn outside_shot(&self, outside: &Outside) -> Shot<'_> {
+    pub fn outside_shot(&self, outside: &OutsideView) -> RenderScene<'_> {
         let main = self.shot();
-        Shot {
+        RenderScene {
             camera: Camera { orthographic: false, ..main.camera },
             view_from_world: outside.observer.camera.view_from_world() * outside.stage_from_world,
             clip_from_view: outside.observer.clip_from_view(),

@@ -5,7 +5,9 @@ mod overlay;
 use glam::{DVec2, DVec3, dvec3};
 use rayon::prelude::*;
 
-use super::{Cast, DrawList, Framing, Layer, Layers, Part, Placing, SELECTION_COLOR, Scene, Setting};
+use super::{
+    Animation, DrawList, Environment, Framing, Layer, Layers, Placing, PosedRig, RenderObject, SELECTION_COLOR,
+};
 use crate::math::{Bounds, Camera, Ray};
 use crate::rig::{Asset, Edits, OpenOptions, PlacementOverrides};
 
@@ -16,7 +18,7 @@ pub const CELL: DVec2 = DVec2::new(1.8, 3.9);
 
 pub struct Member {
     pub asset: Asset,
-    pub scene: Scene,
+    pub scene: PosedRig,
     pub placing: Placing,
     list: (Layers, DrawList),
 }
@@ -25,13 +27,13 @@ impl Member {
     /// In the clip that it opens with.
     pub fn new(asset: Asset) -> Self {
         let clip = asset.default_clip().map(|clip| asset.clips[clip].clone());
-        let scene = Scene::new(Cast { rig: asset.rig.clone(), clip, placement: asset.placement, figures: 1 });
+        let scene = PosedRig::new(Animation { rig: asset.rig.clone(), clip, placement: asset.placement, figures: 1 });
         let layers = Layers::usual(&asset.rig);
         Self { list: (layers, DrawList::of_figure(&scene, layers)), placing: Placing::IN_PLACE, asset, scene }
     }
 
     pub fn seconds(&self) -> f64 {
-        self.scene.cast().clip.as_ref().map_or(0.0, |clip| clip.seconds)
+        self.scene.animation().clip.as_ref().map_or(0.0, |clip| clip.seconds)
     }
 
     fn show(&mut self, extra: Layers) {
@@ -45,12 +47,12 @@ impl Member {
     }
 }
 
-impl Scene {
+impl PosedRig {
     /// Stands the figure at the origin at about a person's size, with its travel taken out.
     pub fn standing(&self) -> Placing {
-        let stage = self.stage();
-        let scale = if (0.8..1.15).contains(&(stage.size / FIGURE_SIZE)) { 1.0 } else { FIGURE_SIZE / stage.size };
-        Placing { offset: -scale * stage.foot(self.time()), scale }
+        let stats = self.stats();
+        let scale = if (0.8..1.15).contains(&(stats.size / FIGURE_SIZE)) { 1.0 } else { FIGURE_SIZE / stats.size };
+        Placing { offset: -scale * stats.foot(self.time()), scale }
     }
 }
 
@@ -174,7 +176,7 @@ impl Gallery {
 
     /// The frame rate and the length of the longest clip.
     pub fn length(&self) -> (f64, f64) {
-        let clips = self.shown().filter_map(|(_, member)| member.scene.cast().clip.as_ref());
+        let clips = self.shown().filter_map(|(_, member)| member.scene.animation().clip.as_ref());
         clips.max_by(|a, b| a.seconds.total_cmp(&b.seconds)).map_or((30.0, 0.0), |clip| (clip.fps, clip.seconds))
     }
 
@@ -186,7 +188,8 @@ impl Gallery {
         let cells: Vec<DVec3> = (0..self.entries.len()).map(|index| self.cell(index)).collect();
         self.entries.par_iter_mut().zip(&cells).with_min_len(16).for_each(|(entry, cell)| {
             let Slot::Ready(member) = &mut entry.slot else { return };
-            let (seconds, fps) = (member.seconds(), member.scene.cast().clip.as_ref().map_or(1.0, |clip| clip.fps));
+            let (seconds, fps) =
+                (member.seconds(), member.scene.animation().clip.as_ref().map_or(1.0, |clip| clip.fps));
             let own = if time > seconds + 1e-9 { time % (seconds + fps.recip()) } else { time };
             // A frame's own numbers need no blending, and among so many small figures nobody could tell.
             let own = if cells.len() > 50 && fps > 20.0 { (own * fps).round() / fps } else { own };
@@ -197,13 +200,13 @@ impl Gallery {
         });
     }
 
-    pub fn parts(&self) -> Vec<Part<'_>> {
+    pub fn parts(&self) -> Vec<RenderObject<'_>> {
         let part = |(index, member)| {
             let Member { scene, placing, list, .. } = member as &Member;
             let strength =
                 if self.selected == Some(index) { 0.8 } else { 0.4 * f32::from(self.hovered == Some(index)) };
             let tint = self.overlay_color(index).map_or((SELECTION_COLOR, strength), |color| (color, 1.0));
-            Part { placing: *placing, tint, ..Part::new(scene, &list.1) }
+            RenderObject { placing: *placing, tint, ..RenderObject::new(scene, &list.1) }
         };
         self.shown().map(part).collect()
     }
@@ -218,12 +221,12 @@ impl Gallery {
         self.overlay_outline().unwrap_or(cells.into_iter().fold(Bounds::EMPTY, Bounds::union))
     }
 
-    pub fn setting(&self) -> Setting {
+    pub fn setting(&self) -> Environment {
         let figures = self.shown().map(|(_, member)| member.placing.bounds(member.scene.bounds()));
-        let first = self.shown().next().filter(|_| self.is_overlay).map(|(_, member)| member.scene.stage());
-        let (size, front) = first.map_or((FIGURE_SIZE, -90.0), |stage| (stage.size, stage.front));
+        let first = self.shown().next().filter(|_| self.is_overlay).map(|(_, member)| member.scene.stats());
+        let (size, front) = first.map_or((FIGURE_SIZE, -90.0), |stats| (stats.size, stats.front));
         let start = if first.is_some() { Bounds::EMPTY } else { self.outline() };
-        Setting { bounds: figures.fold(start, Bounds::union), size, floor: 0.0, front, has_many: first.is_none() }
+        Environment { bounds: figures.fold(start, Bounds::union), size, floor: 0.0, front, has_many: first.is_none() }
     }
 
     /// A camera on one cell, or on all.

@@ -4,7 +4,7 @@ use super::{Gallery, Member, Slot};
 use crate::eval::{is_carrier, match_nodes, path_of};
 use crate::math::Bounds;
 use crate::rig::{Edits, Floor};
-use crate::scene::{Layers, Placing, Scene};
+use crate::scene::{Layers, Placing, PosedRig};
 
 /// Each shows on a dark and on a light ground.
 const COLORS: [[u8; 3]; 8] = [
@@ -38,25 +38,25 @@ impl Gallery {
         self.entries[*self.chosen.first()?].member()
     }
 
-    fn overlay_placing(&self, scene: &Scene) -> Placing {
-        let (stage, cast) = (scene.stage(), scene.cast());
-        let start = cast.clip.as_deref().filter(|_| !self.keeps_together).map(|clip| {
-            let start = path_of(&cast.rig, clip, &Edits::new(), stage.anchor, [0.0].into_iter())[0];
-            cast.placement.world_from_file().transform_point3(start)
+    fn overlay_placing(&self, scene: &PosedRig) -> Placing {
+        let (stats, animation) = (scene.stats(), scene.animation());
+        let start = animation.clip.as_deref().filter(|_| !self.keeps_together).map(|clip| {
+            let start = path_of(&animation.rig, clip, &Edits::new(), stats.anchor, [0.0].into_iter())[0];
+            animation.placement.world_from_file().transform_point3(start)
         });
         // A floor that has been moved is only a guess, so clips whose floors nearly agree keep their true heights.
-        let shared = self.reference().map(|first| first.scene.stage().floor).filter(|floor| {
-            (floor - stage.floor).abs() < 0.15 * stage.size && cast.placement.floor == Floor::Automatic
+        let shared = self.reference().map(|first| first.scene.stats().floor).filter(|floor| {
+            (floor - stats.floor).abs() < 0.15 * stats.size && animation.placement.floor == Floor::Automatic
         });
         // A size that is far out is a matter of units, and would hide the others.
         let scale = self
             .reference()
-            .map(|first| first.scene.stage().size / stage.size)
+            .map(|first| first.scene.stats().size / stats.size)
             .filter(|scale| !(0.33..3.0).contains(scale))
             .unwrap_or(1.0);
         Placing {
             offset: -scale
-                * start.unwrap_or(scene.worlds()[stage.anchor].translation).with_z(shared.unwrap_or(stage.floor)),
+                * start.unwrap_or(scene.worlds()[stats.anchor].translation).with_z(shared.unwrap_or(stats.floor)),
             scale,
         }
     }
@@ -76,9 +76,9 @@ impl Gallery {
 
     pub(super) fn overlay_outline(&self) -> Option<Bounds> {
         let whole = |(_, member): (usize, &Member)| {
-            let (stage, time) = (member.scene.stage(), member.scene.time());
-            let path = stage.samples.iter().map(|sample| sample.1).fold(Bounds::EMPTY, Bounds::union);
-            member.placing.bounds(if self.keeps_together { stage.sweep_at(time) } else { path })
+            let (stats, time) = (member.scene.stats(), member.scene.time());
+            let path = stats.samples.iter().map(|sample| sample.1).fold(Bounds::EMPTY, Bounds::union);
+            member.placing.bounds(if self.keeps_together { stats.sweep_at(time) } else { path })
         };
         self.shown().filter(|_| self.is_overlay).map(whole).reduce(Bounds::union)
     }
@@ -88,7 +88,7 @@ impl Gallery {
     pub fn distances(&self, index: usize, times: impl Iterator<Item = f64>) -> Option<(Vec<f64>, usize)> {
         let members = [self.reference()?, self.entries[index].member()?];
         let mut scenes = members.map(|member| member.scene.twin());
-        let is_joint = |side: usize, node: usize| !is_carrier(scenes[side].rig(), scenes[side].stage().anchor, node);
+        let is_joint = |side: usize, node: usize| !is_carrier(scenes[side].rig(), scenes[side].stats().anchor, node);
         let matches = match_nodes(scenes[0].rig(), scenes[1].rig()).into_iter().enumerate();
         let pairs: Vec<[usize; 2]> = matches
             .filter_map(|(own, first)| Some([first?, own]))

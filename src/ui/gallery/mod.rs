@@ -144,7 +144,7 @@ pub fn details(ui: &mut Ui, editor: &Editor, requests: &mut Vec<Request>) {
                 count(asset.rig.nodes().len(), "node"),
                 count(asset.clips.len(), "clip")
             ));
-            if let Some(clip) = &member.scene.cast().clip {
+            if let Some(clip) = &member.scene.animation().clip {
                 ui.label(format!(
                     "{}, {:.2} s at {} fps",
                     count(clip.frames, "frame"),

@@ -53,7 +53,7 @@ impl EditPanel {
             (self.table, self.read_from) =
                 (declaration(editor.asset(), node).unwrap_or_default(), (Arc::downgrade(&source), node));
         }
-        let size = editor.scene().stage().size / editor.placement.unit;
+        let size = editor.scene().stats().size / editor.placement.unit;
         let name = self.table.get("name").and_then(Value::as_str).unwrap_or_default();
         let prefix = rig.nodes()[node].name.strip_suffix(name).unwrap_or_default();
         let mut fields = Fields { edit: None, size, leaders: leaders(&rig, prefix) };

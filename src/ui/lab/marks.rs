@@ -4,7 +4,7 @@ use egui::{Color32, Painter, Rect};
 use glam::{DMat4, DVec3, dvec3};
 
 use super::matrix::ORIGIN_COLOR;
-use crate::editor::{Editor, Outside, Topic};
+use crate::editor::{Editor, OutsideView, Topic};
 use crate::math::{Axis, Camera, Lens};
 use crate::scene::AXIS_COLORS;
 use crate::ui::pen::Pen;
@@ -20,7 +20,7 @@ pub fn paint_marks(painter: &Painter, rect: Rect, editor: &Editor) {
     let probe = editor.lab.probe.truncate();
     match editor.lab.showing() {
         Some(Topic::Readings) => {
-            let length = 0.3 * editor.scene().stage().size / editor.placement.unit;
+            let length = 0.3 * editor.scene().stats().size / editor.placement.unit;
             fixed_axes(&pen.within(editor.placement.world_from_file().into()), length);
         }
         Some(Topic::Probe) if editor.lab.probe.w == 0.0 => {
@@ -47,7 +47,7 @@ fn fixed_axes(pen: &Pen, length: f64) {
 }
 
 /// Over the second view.
-pub fn paint_outside(painter: &Painter, rect: Rect, editor: &Editor, outside: &Outside) {
+pub fn paint_outside(painter: &Painter, rect: Rect, editor: &Editor, outside: &OutsideView) {
     let stage =
         Pen { painter, rect, clip_from_space: outside.observer.clip_from_world(), background: editor.background };
     let (view, world) = (stage.within(outside.stage_from_view), stage.within(outside.stage_from_world));

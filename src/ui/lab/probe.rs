@@ -12,7 +12,7 @@ use crate::words::number;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, notation) = (editor.lab_node(), editor.lab.notation);
-    let reach = editor.scene().stage().size / editor.placement.unit;
+    let reach = editor.scene().stats().size / editor.placement.unit;
     ui.add(Label::new(heading(&format!("A probe in the frame of {}", editor.rig().nodes()[node].name))).truncate());
     let probe = &mut editor.lab.probe;
     ui.horizontal(|ui| {
@@ -41,21 +41,21 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.separator();
 
     let view = editor.view();
-    let journey = editor.scene().journey(node, editor.lab.probe, &view);
+    let trace = editor.scene().trace(node, editor.lab.probe, &view);
     let times =
         |matrix: &str, space: &str| notation.product(&[&format!("{matrix} matrix"), &format!("{space} coordinates")]);
-    space(ui, "object", "in the node's own frame", &journey.object.to_array());
-    space(ui, "world", &times("model", "object"), &journey.world.to_array());
-    space(ui, "view", &times("view", "world"), &journey.camera.to_array());
-    space(ui, "clip", &times("projection", "view"), &journey.clip.to_array());
-    let Some((ndc, pixel)) = journey.ndc.zip(journey.pixel) else {
+    space(ui, "object", "in the node's own frame", &trace.object.to_array());
+    space(ui, "world", &times("model", "object"), &trace.world.to_array());
+    space(ui, "view", &times("view", "world"), &trace.camera.to_array());
+    space(ui, "clip", &times("projection", "view"), &trace.clip.to_array());
+    let Some((ndc, pixel)) = trace.ndc.zip(trace.pixel) else {
         return note(ui, "w is 0 in clip space, so there is nothing to divide by, and no pixel.");
     };
     space(ui, "canonical", "clip / w: depth is 1 at near, 0 at far", &ndc.to_array());
     space(ui, "pixel", &format!("from the top left of {} × {}", view.size.x, view.size.y), &pixel.to_array());
     if !is_point {
         note(ui, "A direction's pixel is its vanishing point, where all lines along it meet.");
-    } else if let Some(reason) = journey.why_unseen() {
+    } else if let Some(reason) = trace.why_unseen() {
         ui.colored_label(legible(ui.ctx(), WARNING), format!("The point is {reason}."));
     }
 }

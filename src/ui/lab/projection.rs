@@ -56,7 +56,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         planes(ui, editor, &view);
         matrix::copy_menu(ui, "copy the chain", "the chain", notation, || lens.factors(&view));
     });
-    let point = editor.scene().journey(editor.lab_node(), editor.lab.probe.with_w(1.0), &view).camera.truncate();
+    let point = editor.scene().trace(editor.lab_node(), editor.lab.probe.with_w(1.0), &view).camera.truncate();
     similar_triangles(ui, lens, &view, point);
     depth_plot(ui, lens, &view, point.z);
 }

@@ -7,7 +7,7 @@ use crate::editor::{Editor, Notation};
 use crate::eval::Instruction;
 use crate::math::Transform;
 use crate::rig::Rig;
-use crate::scene::{Line, Link, Machine, Owner};
+use crate::scene::{LineOwner, ModelFactor, ProgramLine, StackMachine};
 use crate::ui::theme::ACCENT;
 use crate::ui::theme::legible;
 use crate::ui::widgets::{Icon, rail, short_name};
@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             .accessible_name("Lines run");
     });
 
-    let machine = Machine::after(&program[..run]);
+    let machine = StackMachine::after(&program[..run]);
     let (modelview, projection) = (machine.current(), editor.view().clip_from_view());
     matrix::row(ui, &[("MODELVIEW (current)", modelview), ("PROJECTION", projection)], notation);
     ui.horizontal_top(|ui| {
@@ -75,7 +75,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     editor.lab.lines_run = run;
 }
 
-fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &Machine, notation: Notation) {
+fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &StackMachine, notation: Notation) {
     ui.label(format!("The stack: {} saved", machine.pushed_by.len()));
     ui.spacing_mut().item_spacing.y = 0.0;
     ScrollArea::vertical().id_salt("saved").max_height(62.0).min_scrolled_height(62.0).auto_shrink(false).show(
@@ -86,11 +86,11 @@ fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &Machine, notation: Notation)
             }
             for (&owner, &saved) in machine.pushed_by.iter().zip(machine.modelview.saved()).rev().take(100) {
                 let text = RichText::new(match owner {
-                    Owner::Shape(node, shape) => {
+                    LineOwner::Shape(node, shape) => {
                         format!("before a {}", rig.nodes()[node].shapes[shape].geometry.name())
                     }
-                    Owner::Node(node) => format!("before {}", rig.nodes()[node].name),
-                    Owner::Camera | Owner::Placement => String::new(),
+                    LineOwner::Node(node) => format!("before {}", rig.nodes()[node].name),
+                    LineOwner::Camera | LineOwner::Placement => String::new(),
                 })
                 .small();
                 ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false))
@@ -100,24 +100,26 @@ fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &Machine, notation: Notation)
     );
 }
 
-fn source(line: &Line, rig: &Rig, notation: Notation) -> String {
+fn source(line: &ProgramLine, rig: &Rig, notation: Notation) -> String {
     let (node, comment) = match line.owner {
-        Owner::Camera => (None, "camera"),
-        Owner::Placement => (None, "placement"),
-        Owner::Node(node) => (Some(node), short_name(&rig.nodes()[node].name)),
-        Owner::Shape(node, shape) => (Some(node), rig.nodes()[node].shapes[shape].geometry.name()),
+        LineOwner::Camera => (None, "camera"),
+        LineOwner::Placement => (None, "placement"),
+        LineOwner::Node(node) => (Some(node), short_name(&rig.nodes()[node].name)),
+        LineOwner::Shape(node, shape) => (Some(node), rig.nodes()[node].shapes[shape].geometry.name()),
     };
     let is_inside = !matches!(line.instruction, Instruction::Push | Instruction::Pop);
     let indent = " ".repeat(node.map_or(0, |node| {
-        rig.depth(node).min(16) + usize::from(is_inside) + usize::from(matches!(line.owner, Owner::Shape(..)))
+        rig.depth(node).min(16) + usize::from(is_inside) + usize::from(matches!(line.owner, LineOwner::Shape(..)))
     }));
     let (call, comment) = match &line.instruction {
         Instruction::Push => ("push()".into(), Some(comment)),
         Instruction::Pop => ("pop()".into(), Some(comment)),
-        Instruction::Draw if matches!(line.owner, Owner::Node(_)) => (format!("mark({comment})"), Some("its frame")),
+        Instruction::Draw if matches!(line.owner, LineOwner::Node(_)) => {
+            (format!("mark({comment})"), Some("its frame"))
+        }
         Instruction::Draw => (format!("draw({comment})"), None),
         Instruction::Apply(transform, joints) => {
-            let link = node.map(|node| Link { node, transform: *transform, joints: joints.clone() });
+            let link = node.map(|node| ModelFactor { node, transform: *transform, joints: joints.clone() });
             (call(transform, notation), link.map_or(Some(comment), |link| link.joint_name(rig).map(short_name)))
         }
     };

@@ -5,24 +5,24 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use image::RgbaImage;
 use skelview::glam::{DVec2, dvec2};
 use skelview::math::Camera;
-use skelview::render::{Gpu, Renderer, Shot, snapshot};
+use skelview::render::{Gpu, RenderScene, Renderer, snapshot};
 use skelview::rig::Asset;
-use skelview::scene::{Background, Cast, DrawList, Layer, Scene};
+use skelview::scene::{Animation, Background, DrawList, Layer, PosedRig};
 
 pub fn renderer() -> MutexGuard<'static, Renderer> {
     static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Mutex::new(Renderer::new(&Gpu::headless().unwrap())));
     RENDERER.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn scene_at_rest(asset: &Asset) -> Scene {
-    Scene::new(Cast { rig: asset.rig.clone(), clip: None, placement: asset.placement, figures: 1 })
+pub fn scene_at_rest(asset: &Asset) -> PosedRig {
+    PosedRig::new(Animation { rig: asset.rig.clone(), clip: None, placement: asset.placement, figures: 1 })
 }
 
 /// The shapes alone, on a transparent background.
-pub fn draw(scene: &Scene, camera: Camera, size: [u32; 2]) -> RgbaImage {
+pub fn draw(scene: &PosedRig, camera: Camera, size: [u32; 2]) -> RgbaImage {
     let list = DrawList::of_figure(scene, [Layer::Shapes].into_iter().collect());
-    let shot = Shot::new(scene, vec![&list], &scene.view(&camera, dvec2(size[0].into(), size[1].into())));
-    snapshot(&mut renderer(), &Shot { background: Background::Transparent, ..shot }, size, None).unwrap()
+    let shot = RenderScene::new(scene, vec![&list], &scene.view(&camera, dvec2(size[0].into(), size[1].into())));
+    snapshot(&mut renderer(), &RenderScene { background: Background::Transparent, ..shot }, size, None).unwrap()
 }
 
 /// The centre of what is drawn, weighted by cover. A pixel's centre is at a half.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::{DAffine3, DVec3};
 
-use super::Cast;
+use super::Animation;
 use super::floor::FloorSurvey;
 use super::framed_nodes::framed_nodes;
 use crate::eval::{CompiledRig, find_anchor, path_of, sample_poses};
@@ -13,7 +13,7 @@ use crate::rig::{Edits, Rig, Role, Shape, Side};
 
 /// All in the world's axes and metres.
 #[derive(Debug, Clone)]
-pub struct Stage {
+pub struct ClipStats {
     /// The node that carries the figure about.
     pub anchor: usize,
     /// The figure's usual longest side.
@@ -40,14 +40,14 @@ pub struct Stage {
     swells: BTreeMap<usize, Bounds>,
 }
 
-impl Stage {
-    pub(super) fn survey(cast: &Cast, compiled: &CompiledRig) -> Self {
-        let (rig, root) = (&*cast.rig, cast.placement.world_from_file());
-        let poses = sample_poses(rig, cast.clip.as_deref());
+impl ClipStats {
+    pub(super) fn survey(animation: &Animation, compiled: &CompiledRig) -> Self {
+        let (rig, root) = (&*animation.rig, animation.placement.world_from_file());
+        let poses = sample_poses(rig, animation.clip.as_deref());
         let anchor = find_anchor(rig, &poses);
-        let seconds = cast.clip.as_ref().map_or(0.0, |clip| clip.seconds);
-        let (first_worlds, mut floor) = (compiled.worlds(&poses[0], root), FloorSurvey::new(cast, anchor));
-        let mut stage = Self {
+        let seconds = animation.clip.as_ref().map_or(0.0, |clip| clip.seconds);
+        let (first_worlds, mut floor) = (compiled.worlds(&poses[0], root), FloorSurvey::new(animation, anchor));
+        let mut stats = Self {
             anchor,
             size: 0.0,
             floor: 0.0,
@@ -56,7 +56,7 @@ impl Stage {
             sweep: Bounds::EMPTY,
             margin: 0.0,
             scales: vec![0.0; rig.nodes().len()],
-            path: ground_track(cast, anchor),
+            path: ground_track(animation, anchor),
             seconds,
             node_radius: 0.0,
             is_framed: framed_nodes(rig, anchor, &first_worlds),
@@ -65,24 +65,24 @@ impl Stage {
         for (index, pose) in poses.iter().enumerate() {
             let time = seconds * index as f64 / (poses.len() - 1).max(1) as f64;
             let worlds = compiled.worlds(pose, root);
-            let bounds = stage.bounds(rig, &worlds);
-            stage.margin = stage.margin.max(stage.margin_at(rig, &worlds));
-            stage
+            let bounds = stats.bounds(rig, &worlds);
+            stats.margin = stats.margin.max(stats.margin_at(rig, &worlds));
+            stats
                 .scales
                 .iter_mut()
                 .zip(&worlds)
                 .for_each(|(scale, world)| *scale = scale.max(largest_scale(world.matrix3)));
-            stage.sweep = stage.sweep.union(bounds.shifted(-stage.travel(time)));
-            stage.samples.push((time, bounds));
+            stats.sweep = stats.sweep.union(bounds.shifted(-stats.travel(time)));
+            stats.samples.push((time, bounds));
             floor.add_pose(&worlds, bounds);
         }
-        let size = quantile(stage.samples.iter().map(|(_, bounds)| bounds.size().max_element()), 0.7);
-        stage.size = if size > 0.0 && size.is_finite() { size } else { cast.placement.unit };
-        stage.floor = floor.height(stage.size);
+        let size = quantile(stats.samples.iter().map(|(_, bounds)| bounds.size().max_element()), 0.7);
+        stats.size = if size > 0.0 && size.is_finite() { size } else { animation.placement.unit };
+        stats.floor = floor.height(stats.size);
         // Bones and axes reach a little past their nodes.
-        stage.margin += 0.06 * stage.size;
-        stage.node_radius = if rig.has_shapes() { 0.0 } else { 0.02 * stage.size };
-        stage
+        stats.margin += 0.06 * stats.size;
+        stats.node_radius = if rig.has_shapes() { 0.0 } else { 0.02 * stats.size };
+        stats
     }
 
     /// With room for the vertices that a mesh's outliers miss, and for poses between those that were tried.
@@ -179,16 +179,16 @@ fn front(rig: &Rig, worlds: &[DAffine3]) -> f64 {
     forward.map_or(-90.0, |forward| (forward.y.atan2(forward.x).to_degrees() / 15.0).round() * 15.0)
 }
 
-fn ground_track(cast: &Cast, anchor: usize) -> Vec<DVec3> {
+fn ground_track(animation: &Animation, anchor: usize) -> Vec<DVec3> {
     /// Each way. It takes the sway of the hips out of a walk.
     const SMOOTHING_SECONDS: f64 = 0.4;
-    let Some(clip) = cast.clip.as_deref().filter(|clip| clip.seconds > 0.0) else { return Vec::new() };
-    let budget = 1_000_000 / (cast.rig.depth(anchor) + cast.rig.followers().len() + 1);
+    let Some(clip) = animation.clip.as_deref().filter(|clip| clip.seconds > 0.0) else { return Vec::new() };
+    let budget = 1_000_000 / (animation.rig.depth(anchor) + animation.rig.followers().len() + 1);
     let last = ((clip.seconds * 20.0) as usize).min(budget).clamp(1, 20_000);
     let times = (0..=last).map(|index| clip.seconds * index as f64 / last as f64);
-    let path = path_of(&cast.rig, clip, &Edits::new(), anchor, times);
+    let path = path_of(&animation.rig, clip, &Edits::new(), anchor, times);
     let window = (SMOOTHING_SECONDS / clip.seconds * last as f64) as usize;
-    let world_from_file = cast.placement.world_from_file();
+    let world_from_file = animation.placement.world_from_file();
     let smoothed = |index: usize| {
         let reach = window.min(index).min(last - index);
         let mean = path[index - reach..=index + reach].iter().sum::<DVec3>() / (2 * reach + 1) as f64;

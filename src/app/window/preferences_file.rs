@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use crate::formats;
 use crate::ui::Preferences;
 
-pub struct Memory {
+pub struct PreferencesFile {
     path: Option<PathBuf>,
     pub stored: Preferences,
 }
 
-impl Memory {
+impl PreferencesFile {
     pub fn read() -> Self {
         let path = dirs::config_dir().map(|folder| folder.join("skelview").join("window.json"));
         let text = path.as_ref().and_then(|path| formats::file_text(path).ok());

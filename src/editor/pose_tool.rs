@@ -37,7 +37,7 @@ pub(super) struct Drag {
 }
 
 #[derive(Default)]
-pub struct Hand {
+pub struct PoseTool {
     pub hover: Option<Hover>,
     /// Nodes that stay where they are while others are posed.
     pub pins: BTreeSet<usize>,
@@ -52,7 +52,8 @@ pub struct Hand {
 
 impl Editor {
     pub(super) fn solver(&self) -> &Solver {
-        self.solver.get_or_init(|| Solver::new(self.scene.cast().rig.clone(), self.scene.cast().clip.as_deref()))
+        self.solver
+            .get_or_init(|| Solver::new(self.scene.animation().rig.clone(), self.scene.animation().clip.as_deref()))
     }
 
     pub fn under(&self, pixel: DVec2) -> Option<Hover> {
@@ -65,30 +66,30 @@ impl Editor {
     }
 
     pub fn hovered_node(&self) -> Option<usize> {
-        if let Some(Hover::Figure(hit)) = self.hand.hover { Some(hit.node) } else { None }
+        if let Some(Hover::Figure(hit)) = self.pose_tool.hover { Some(hit.node) } else { None }
     }
 
     pub fn toggle_pin(&mut self, node: usize) {
-        if !self.hand.pins.remove(&node) {
-            self.hand.pins.insert(node);
+        if !self.pose_tool.pins.remove(&node) {
+            self.pose_tool.pins.insert(node);
         }
     }
 
     /// The nodes that a drag on `node` could move, from it upward, and how many of them it does.
     pub fn chain(&self, node: usize) -> (Vec<usize>, usize) {
         let goal = self
-            .hand
+            .pose_tool
             .drag
             .as_ref()
             .map_or(Goal { point: DVec3::ONE, ..Goal::new(node, DVec3::ZERO) }, |drag| drag.goal);
-        let (limbs, chosen) = (&self.solver().limbs, self.hand.chain.filter(|chain| chain.0 == node));
+        let (limbs, chosen) = (&self.solver().limbs, self.pose_tool.chain.filter(|chain| chain.0 == node));
         let chain = limbs.chain(self.rig(), node);
         let length = chosen.map_or_else(|| limbs.bases(self.rig(), &goal)[0], |chain| chain.1).min(chain.len());
         (chain, length)
     }
 
     pub fn grip(&self) -> Option<Grip> {
-        self.hand.drag.as_ref().map(|drag| drag.grip)
+        self.pose_tool.drag.as_ref().map(|drag| drag.grip)
     }
 
     fn file_from_world(&self) -> DAffine3 {
@@ -110,7 +111,7 @@ impl Editor {
                 let (goal, world) = (self.goal_at(node), self.scene.worlds()[node]);
                 let local = Some(world.inverse().transform_point3(point))
                     .filter(|local| local.is_finite() && point != world.translation);
-                let rotation = goal.rotation.filter(|_| self.hand.moves_tip);
+                let rotation = goal.rotation.filter(|_| self.pose_tool.moves_tip);
                 (Goal { point: local.unwrap_or_default(), rotation, ..goal }, Grip::Point { from: point, to: point })
             }
             _ => return false,
@@ -119,14 +120,14 @@ impl Editor {
         if self.solver().limbs.chain(self.rig(), goal.node).is_empty() {
             return false;
         }
-        (self.selection, self.playback.playing, self.hand.hover) = (Some(goal.node), false, None);
-        self.hand.drag = Some(Drag { grip, goal, edits_before: self.edits().clone(), start: pixel, last: pixel });
+        (self.selection, self.playback.playing, self.pose_tool.hover) = (Some(goal.node), false, None);
+        self.pose_tool.drag = Some(Drag { grip, goal, edits_before: self.edits().clone(), start: pixel, last: pixel });
         true
     }
 
     pub fn drag_to(&mut self, pixel: DVec2, snaps: bool) {
-        let (view, size, file_from_world) = (self.view(), self.scene.stage().size, self.file_from_world());
-        let Some(drag) = &mut self.hand.drag else { return };
+        let (view, size, file_from_world) = (self.view(), self.scene.stats().size, self.file_from_world());
+        let Some(drag) = &mut self.pose_tool.drag else { return };
         let (last, mut goal) = (std::mem::replace(&mut drag.last, pixel), drag.goal);
         match &mut drag.grip {
             // A pointer that keeps still changes nothing, so the figure cannot tremble.
@@ -161,21 +162,21 @@ impl Editor {
     }
 
     pub fn release(&mut self) {
-        self.hand.drag = None;
+        self.pose_tool.drag = None;
     }
 
     /// Puts back all that the drag has changed. False if there is no drag.
     pub fn cancel_drag(&mut self) -> bool {
-        self.hand.drag.take().map(|drag| self.document.edits = drag.edits_before).is_some()
+        self.pose_tool.drag.take().map(|drag| self.document.edits = drag.edits_before).is_some()
     }
 
     /// The pins, other than the node that is being posed.
     pub(super) fn pin_goals(&mut self, except: usize) -> Vec<Goal> {
         let goals = self
-            .hand
+            .pose_tool
             .pinned_at
             .take()
-            .unwrap_or_else(|| self.hand.pins.iter().map(|&node| self.goal_at(node)).collect());
-        self.hand.pinned_at.insert(goals).iter().copied().filter(|goal| goal.node != except).collect()
+            .unwrap_or_else(|| self.pose_tool.pins.iter().map(|&node| self.goal_at(node)).collect());
+        self.pose_tool.pinned_at.insert(goals).iter().copied().filter(|goal| goal.node != except).collect()
     }
 }

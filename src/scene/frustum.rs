@@ -6,9 +6,9 @@ use crate::math::Bounds;
 
 /// A figure is at most 2 pixels large at detail 0, and twice that at each next one. The last has no bound.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Detail(pub usize);
+pub struct DetailLevel(pub usize);
 
-impl Detail {
+impl DetailLevel {
     pub const FULL: Self = Self(8);
 
     /// The least that one pixel covers, as a share of the figure's size.
@@ -18,7 +18,7 @@ impl Detail {
 }
 
 #[derive(Clone, Copy)]
-pub struct Sight {
+pub struct Frustum {
     /// The planes of the picture's edges, facing in, with unit normals.
     edges: [DVec4; 4],
     /// Gives a point's w in clip space, and changes by at most `slope` in a metre.
@@ -28,7 +28,7 @@ pub struct Sight {
     zoom: f64,
 }
 
-impl Sight {
+impl Frustum {
     /// Sees everything, in full detail.
     pub const ALL: Self = Self { edges: [DVec4::W; 4], depth: DVec4::ZERO, slope: 0.0, zoom: f64::MAX };
 
@@ -46,12 +46,17 @@ impl Sight {
     }
 
     /// For a figure of `size` that lies within `margin` of `bounds`. Nothing if none of that is in the picture.
-    pub fn detail(&self, bounds: Bounds, margin: f64, size: f64) -> Option<Detail> {
+    pub fn detail(&self, bounds: Bounds, margin: f64, size: f64) -> Option<DetailLevel> {
         let (centre, radius) = (bounds.centre().extend(1.0), bounds.radius() + margin);
         if self.edges.iter().any(|edge| edge.dot(centre) < -radius) {
             return None;
         }
         let pixels = size * self.zoom / (self.depth.dot(centre) - radius * self.slope).max(0.0);
-        Some((0..Detail::FULL.0).map(Detail).find(|detail| pixels * detail.pixel() <= 1.0).unwrap_or(Detail::FULL))
+        Some(
+            (0..DetailLevel::FULL.0)
+                .map(DetailLevel)
+                .find(|detail| pixels * detail.pixel() <= 1.0)
+                .unwrap_or(DetailLevel::FULL),
+        )
     }
 }

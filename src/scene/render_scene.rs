@@ -2,7 +2,7 @@
 
 use glam::{DMat4, DVec3};
 
-use super::{Background, DrawList, Scene};
+use super::{Background, DrawList, PosedRig};
 use crate::math::{Bounds, Camera, View};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,8 +33,8 @@ impl Placing {
 
 /// A list, drawn on a scene's matrices.
 #[derive(Clone, Copy)]
-pub struct Part<'a> {
-    pub scene: &'a Scene,
+pub struct RenderObject<'a> {
+    pub scene: &'a PosedRig,
     pub list: &'a DrawList,
     pub placing: Placing,
     /// An sRGB colour, and how far the part's own colours go toward it.
@@ -45,8 +45,8 @@ pub struct Part<'a> {
     pub hover: Option<usize>,
 }
 
-impl<'a> Part<'a> {
-    pub fn new(scene: &'a Scene, list: &'a DrawList) -> Self {
+impl<'a> RenderObject<'a> {
+    pub fn new(scene: &'a PosedRig, list: &'a DrawList) -> Self {
         Self {
             scene,
             list,
@@ -61,7 +61,7 @@ impl<'a> Part<'a> {
 
 /// What places the floor and the lights, in the world's axes and metres.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Setting {
+pub struct Environment {
     pub bounds: Bounds,
     /// Of one figure.
     pub size: f64,
@@ -71,10 +71,10 @@ pub struct Setting {
     pub has_many: bool,
 }
 
-impl Setting {
-    pub fn of(scene: &Scene) -> Self {
-        let (stage, has_many) = (scene.stage(), scene.cast().figures > 1);
-        Self { bounds: scene.bounds(), size: stage.size, floor: stage.floor, front: stage.front, has_many }
+impl Environment {
+    pub fn of(scene: &PosedRig) -> Self {
+        let (stats, has_many) = (scene.stats(), scene.animation().figures > 1);
+        Self { bounds: scene.bounds(), size: stats.size, floor: stats.floor, front: stats.front, has_many }
     }
 
     pub fn view(&self, camera: &Camera, size: glam::DVec2) -> View {
@@ -83,9 +83,9 @@ impl Setting {
 }
 
 #[derive(Clone)]
-pub struct Shot<'a> {
-    pub parts: Vec<Part<'a>>,
-    pub setting: Setting,
+pub struct RenderScene<'a> {
+    pub parts: Vec<RenderObject<'a>>,
+    pub setting: Environment,
     /// Places the lights and the grid.
     pub camera: Camera,
     pub view_from_world: DMat4,
@@ -99,13 +99,17 @@ pub struct Shot<'a> {
     pub quality: Quality,
 }
 
-impl<'a> Shot<'a> {
+impl<'a> RenderScene<'a> {
     /// One scene at the best quality, on the usual background, with no ground and no selection.
-    pub fn new(scene: &'a Scene, lists: Vec<&'a DrawList>, view: &View) -> Self {
-        Self::of_parts(lists.into_iter().map(|list| Part::new(scene, list)).collect(), Setting::of(scene), view)
+    pub fn new(scene: &'a PosedRig, lists: Vec<&'a DrawList>, view: &View) -> Self {
+        Self::of_parts(
+            lists.into_iter().map(|list| RenderObject::new(scene, list)).collect(),
+            Environment::of(scene),
+            view,
+        )
     }
 
-    pub fn of_parts(parts: Vec<Part<'a>>, setting: Setting, view: &View) -> Self {
+    pub fn of_parts(parts: Vec<RenderObject<'a>>, setting: Environment, view: &View) -> Self {
         Self {
             parts,
             setting,
@@ -126,8 +130,8 @@ impl<'a> Shot<'a> {
 
     /// Equal for two shots that give the same picture, but for what is hovered.
     pub fn fingerprint(&self) -> Fingerprint {
-        let part = |part: &Part| {
-            ([part.scene.stamp(), part.list.stamp()], part.placing, part.tint, part.opacity, part.selection)
+        let part = |part: &RenderObject| {
+            ([part.scene.version(), part.list.version()], part.placing, part.tint, part.opacity, part.selection)
         };
         Fingerprint {
             parts: self.parts.iter().map(part).collect(),
@@ -142,6 +146,6 @@ type PartPrint = ([u64; 2], Placing, ([u8; 3], f32), f32, Option<usize>);
 #[derive(PartialEq)]
 pub struct Fingerprint {
     parts: Vec<PartPrint>,
-    view: (Setting, Camera, DMat4, DMat4),
+    view: (Environment, Camera, DMat4, DMat4),
     look: (Background, [bool; 3]),
 }

@@ -6,23 +6,23 @@ use glam::DVec2;
 
 use crate::Result;
 use crate::app::bench::timed_draw;
-use crate::render::{Gpu, OverlayPainter, Quality, Renderer, Shot, Target, Work};
+use crate::render::{DrawStats, Gpu, OverlayPainter, Quality, RenderScene, Renderer, Target};
 use crate::scene::Fingerprint;
 
 /// A software driver draws fast while things move, and at its best once they have been still this long.
 const SETTLE: Duration = Duration::from_millis(200);
 
-pub struct StagePicture {
+pub struct ViewTexture {
     pub id: egui::TextureId,
     target: Target,
     contents: Option<(Fingerprint, DVec2)>,
     hover: Option<usize>,
     /// If set, each draw waits for the GPU, and leaves here the times of posing, uploading and drawing.
-    pub timing: Option<([Duration; 3], Work)>,
+    pub timing: Option<([Duration; 3], DrawStats)>,
     refine_at: Option<Instant>,
 }
 
-impl StagePicture {
+impl ViewTexture {
     pub fn new(gpu: &Gpu, painter: &mut OverlayPainter) -> Self {
         let target = Target::new(gpu, [1, 1]);
         let id = painter.egui.register_native_texture(&gpu.device, &target.color, wgpu::FilterMode::Nearest);
@@ -36,7 +36,7 @@ impl StagePicture {
     /// Returns the time at which it wants to be called again, if it does.
     pub fn update(
         &mut self,
-        shot: Shot,
+        shot: RenderScene,
         size: DVec2,
         renderer: &mut Renderer,
         painter: &mut OverlayPainter,
@@ -60,7 +60,7 @@ impl StagePicture {
             );
         }
         let quality = if has_changed && gpu.is_software() { Quality::Fast } else { Quality::Best };
-        let shot = Shot { quality, ..shot };
+        let shot = RenderScene { quality, ..shot };
         match &mut self.timing {
             Some(timing) => *timing = timed_draw(renderer, &shot, &self.target)?,
             None => _ = renderer.draw(&shot, &self.target)?,
