@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use skelview::eval::{Crowd, Figure, Moment, SimdLevel, WorldMatrices, pose_at};
+use skelview::eval::{Crowd, CrowdMember, Moment, SimdLevel, WorldMatrices, pose_at};
 use skelview::glam::{Affine3A, DAffine3, Mat4, Quat, Vec3, Vec3A};
 use skelview::rig::{Asset, Edits};
 
@@ -46,7 +46,7 @@ impl Keys {
     }
 
     /// The plain loop. Sampling a whole figure first lets the processor overlap its joints.
-    fn pose(&self, figures: &[Figure], out: &mut [Affine3A]) {
+    fn pose(&self, figures: &[CrowdMember], out: &mut [Affine3A]) {
         let mut locals = [(Vec3A::ZERO, Quat::IDENTITY); NODES];
         for (figure, worlds) in figures.iter().zip(out.chunks_exact_mut(NODES)) {
             locals.iter_mut().zip(self.sample(figure.time)).for_each(|(local, sampled)| *local = sampled);
@@ -72,13 +72,13 @@ pub fn time(figures: usize, mut work: impl FnMut()) -> f64 {
 }
 
 /// A name, and a function that gives its time and the last joint's position for the last figure.
-pub type Peer = (&'static str, fn(&Keys, &[Figure]) -> (f64, [f32; 3]));
+pub type Peer = (&'static str, fn(&Keys, &[CrowdMember]) -> (f64, [f32; 3]));
 
 /// Prints one table, and returns the ratio of the plain loop to the best SIMD level on one thread.
 fn compare(asset: &Asset, count: usize, peers: &[Peer]) -> f64 {
     let seconds = asset.clips[0].seconds;
-    let figure = |index: usize| Figure { time: seconds * index as f64 / count as f64, offset: Vec3::ZERO };
-    let figures: Vec<Figure> = (0..count).map(figure).collect();
+    let figure = |index: usize| CrowdMember { time: seconds * index as f64 / count as f64, offset: Vec3::ZERO };
+    let figures: Vec<CrowdMember> = (0..count).map(figure).collect();
     let (plain, mut expected) = (Keys::new(asset), vec![Affine3A::IDENTITY; count * NODES]);
     let baseline = time(count, || plain.pose(&figures, black_box(&mut expected)));
     let report = |name: &str, nanoseconds: f64| {

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::cli::{Input, PlacementOptions, PoseOptions, ViewOptions};
 use crate::error::bail;
 use crate::eval::Goal;
-use crate::math::{Axis, Order};
+use crate::math::{Axis, EulerOrder};
 use crate::rig::{Floor, Joint, JointKind, PlacementOverrides, Rig, parse_color};
 use crate::scene::{Background, Framing, Layer, Layers, Overrides};
 use crate::{Error, Result, limits, words};
@@ -44,7 +44,7 @@ pub fn goal(text: &str, rig: &Rig) -> Result<Goal> {
         Ok(rig.angle_unit().to_degrees(value))
     };
     let angles: Vec<f64> = angles.iter().map(degrees).collect::<Result<_>>()?;
-    let rotation = (!angles.is_empty()).then(|| Order::ZYX.rotation(DVec3::from_slice(&angles)));
+    let rotation = (!angles.is_empty()).then(|| EulerOrder::ZYX.rotation(DVec3::from_slice(&angles)));
     Ok(Goal { rotation, ..Goal::new(rig.node_named(name.trim())?, target) })
 }
 

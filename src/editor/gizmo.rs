@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec2, DVec3};
 
 use super::Editor;
-use crate::eval::Handle;
+use crate::eval::JointAxis;
 use crate::math::{Axis, View, nearest_rotation, nearest_turn};
 use crate::rig::{AngleUnit, Step};
 
@@ -14,7 +14,7 @@ const SNAP_DEGREES: f64 = 15.0;
 /// A ring or an arrow. Its places are in the world.
 #[derive(Debug, Clone, Copy)]
 pub struct Control {
-    pub handle: Handle,
+    pub handle: JointAxis,
     /// False for one that moves the node as a tip, by inverse kinematics. Its handle then has no joint.
     pub is_joint: bool,
     pub value: f64,
@@ -60,7 +60,7 @@ impl Control {
 
     /// The change of value for a move of the pointer, in a drag that began at `start`.
     pub(super) fn change(&self, view: &View, start: DVec2, [from, to]: [DVec2; 2]) -> Option<f64> {
-        let Handle { frame, axis, zero, angle_unit, .. } = self.handle;
+        let JointAxis { frame, axis, zero, angle_unit, .. } = self.handle;
         if !self.handle.is_turn {
             // Where the pointer's ray passes nearest to the axis.
             let along = frame.transform_vector3(axis);
@@ -119,7 +119,7 @@ impl Editor {
             let frame = DAffine3::from_rotation_translation(nearest_rotation(world.matrix3), world.translation);
             for (is_turn, axis) in [false, true].into_iter().flat_map(|is_turn| DVec3::AXES.map(|axis| (is_turn, axis)))
             {
-                let handle = Handle {
+                let handle = JointAxis {
                     joint: 0,
                     is_turn,
                     frame,
@@ -137,7 +137,7 @@ impl Editor {
             }
         }
         let posable = rig.nodes()[node].steps.iter().filter_map(Step::drive);
-        let posable: Vec<_> = posable.filter(|drive| self.solver().limbs.is_posable(rig, node, drive)).collect();
+        let posable: Vec<_> = posable.filter(|drive| self.solver().is_posable(node, drive)).collect();
         for mut handle in self.scene.handles(node).into_iter().filter(|_| !self.pose_tool.moves_tip) {
             let (joint, value) = (&rig.joints()[handle.joint], self.scene.pose()[handle.joint]);
             if !handle.is_turn {

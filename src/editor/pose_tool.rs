@@ -82,9 +82,9 @@ impl Editor {
             .drag
             .as_ref()
             .map_or(Goal { point: DVec3::ONE, ..Goal::new(node, DVec3::ZERO) }, |drag| drag.goal);
-        let (limbs, chosen) = (&self.solver().limbs, self.pose_tool.chain.filter(|chain| chain.0 == node));
-        let chain = limbs.chain(self.rig(), node);
-        let length = chosen.map_or_else(|| limbs.bases(self.rig(), &goal)[0], |chain| chain.1).min(chain.len());
+        let (solver, chosen) = (self.solver(), self.pose_tool.chain.filter(|chain| chain.0 == node));
+        let chain = solver.chain(node);
+        let length = chosen.map_or_else(|| solver.limb_length(&goal), |chain| chain.1).min(chain.len());
         (chain, length)
     }
 
@@ -117,7 +117,7 @@ impl Editor {
             _ => return false,
         };
         // A part that nothing can move, such as a robot's base, is as good as empty space.
-        if self.solver().limbs.chain(self.rig(), goal.node).is_empty() {
+        if self.solver().chain(goal.node).is_empty() {
             return false;
         }
         (self.selection, self.playback.playing, self.pose_tool.hover) = (Some(goal.node), false, None);

@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::compiled::Motion;
-use crate::math::{Axis, Order, nearest_rotation, nearest_turn};
+use super::compiled::DriveValue;
+use crate::math::{Axis, EulerOrder, nearest_rotation, nearest_turn};
 use crate::rig::{AngleUnit, Drive, Rig, Step};
 
 /// A matrix without its scale. A mirror stays.
@@ -18,7 +18,7 @@ pub fn axes(matrix: DMat3) -> DMat3 {
 pub fn product(rig: &Rig, steps: &[Step], pose: &[f64], start: DAffine3) -> DAffine3 {
     steps.iter().fold(start, |matrix, step| match step {
         Step::Fixed(transform) => matrix * transform.affine(),
-        Step::Driven(drive) => Motion::of(drive, pose, rig.angle_unit()).after(matrix),
+        Step::Driven(drive) => DriveValue::of(drive, pose, rig.angle_unit()).after(matrix),
     })
 }
 
@@ -42,7 +42,7 @@ pub fn aim(rig: &Rig, node: usize, parent: DAffine3, wanted: DMat3, pose: &mut [
         }
         let mut order: Vec<Axis> = hinges.iter().filter_map(|hinge| Axis::of(hinge.1)).collect();
         order.extend(Axis::ALL.into_iter().find(|axis| hinges.len() == 2 && !order.contains(axis)));
-        match Order::new(&order).filter(|_| hinges.len() <= 3) {
+        match EulerOrder::new(&order).filter(|_| hinges.len() <= 3) {
             Some(order) => {
                 let mut near = DVec3::ZERO;
                 hinges

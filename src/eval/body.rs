@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::rig::{Rig, Side, name_words};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum BodyPart {
     Thigh,
     Shin,
     Foot,
@@ -18,7 +18,7 @@ pub enum Part {
 }
 
 pub struct Limb {
-    pub parts: [Part; 3],
+    pub parts: [BodyPart; 3],
     /// The words that can only mean each of those parts.
     words: [&'static [&'static str]; 3],
     /// Words that mean one bone in some rigs and the next in others: the limb's own, and that of its socket.
@@ -26,7 +26,7 @@ pub struct Limb {
 }
 
 pub const LEG: Limb = Limb {
-    parts: [Part::Thigh, Part::Shin, Part::Foot],
+    parts: [BodyPart::Thigh, BodyPart::Shin, BodyPart::Foot],
     words: [
         &["thigh", "upleg", "upperleg", "femur"],
         &["shin", "lowleg", "lowerleg", "calf", "tibia", "knee"],
@@ -35,7 +35,7 @@ pub const LEG: Limb = Limb {
     vague: ["leg", "hip"],
 };
 pub const ARM: Limb = Limb {
-    parts: [Part::UpperArm, Part::Forearm, Part::Hand],
+    parts: [BodyPart::UpperArm, BodyPart::Forearm, BodyPart::Hand],
     words: [
         &["upperarm", "uparm", "humerus", "shldr"],
         &["forearm", "lowarm", "lowerarm", "elbow", "radius"],
@@ -52,7 +52,7 @@ const REACH: usize = 6;
 
 #[derive(Default)]
 pub struct Body {
-    pub limbs: HashMap<(Side, Part), usize>,
+    pub limbs: HashMap<(Side, BodyPart), usize>,
     /// The node that the legs and the spine hang from.
     pub hips: Option<usize>,
     /// From above the hips to the chest.
@@ -72,12 +72,12 @@ impl Body {
         body
     }
 
-    pub fn get(&self, side: Side, part: Part) -> Option<usize> {
+    pub fn get(&self, side: Side, part: BodyPart) -> Option<usize> {
         self.limbs.get(&(side, part)).copied()
     }
 
     /// The left one and the right one.
-    pub fn both(&self, part: Part) -> Option<[usize; 2]> {
+    pub fn both(&self, part: BodyPart) -> Option<[usize; 2]> {
         Some([self.get(Side::Left, part)?, self.get(Side::Right, part)?])
     }
 
@@ -94,8 +94,8 @@ impl Body {
         let fork = |[a, b]: [usize; 2]| rig.lineage(a).find(|&above| rig.subtree(above).contains(&b));
         let named_hips =
             |node: usize| rig.lineage(node).find(|&above| labels.is(above, None, &["hips", "hip", "pelvis"]));
-        let shoulders = self.both(Part::UpperArm).and_then(fork);
-        let thighs = [Side::Left, Side::Right].into_iter().filter_map(|side| self.get(side, Part::Thigh));
+        let shoulders = self.both(BodyPart::UpperArm).and_then(fork);
+        let thighs = [Side::Left, Side::Right].into_iter().filter_map(|side| self.get(side, BodyPart::Thigh));
         let mut bases = thighs.filter_map(|thigh| rig.nodes()[thigh].parent);
         self.hips = match bases.next() {
             Some(first) => {
@@ -139,7 +139,7 @@ pub fn nodes_of_body(rig: &Rig) -> Option<Vec<bool>> {
     }
     let body = Body::of(rig);
     let mut is_body = vec![false; rig.nodes().len()];
-    for foot in body.both(Part::Foot)? {
+    for foot in body.both(BodyPart::Foot)? {
         is_body[rig.subtree(foot)].fill(true);
     }
     for part in body.nodes() {
@@ -196,7 +196,7 @@ impl<'a> Labels<'a> {
         self.rig.subtree(node).skip(1).filter(move |&below| self.is(below, Some(side), words))
     }
 
-    fn limb(&self, limb: &Limb, side: Side) -> Option<Vec<(Part, usize)>> {
+    fn limb(&self, limb: &Limb, side: Side) -> Option<Vec<(BodyPart, usize)>> {
         let [upper_words, lower_words, end_words] = limb.words;
         let named = |words| (0..self.all.len()).filter(move |&node| self.is(node, Some(side), words));
         let above_an_end = named(end_words).filter_map(|end| self.above(end, side, &limb.vague[..1]).next());
@@ -217,27 +217,27 @@ impl<'a> Labels<'a> {
         Some(limb.parts.into_iter().zip([upper, lower].into_iter().chain(end)).collect())
     }
 
-    fn leg(&self, side: Side) -> Option<Vec<(Part, usize)>> {
+    fn leg(&self, side: Side) -> Option<Vec<(BodyPart, usize)>> {
         let mut parts = self.limb(&LEG, side)?;
         if let Some(&(_, foot)) = parts.get(2) {
             let toes = self.below(foot, side, &["toe", "toes", "ball"]).chain(self.below(foot, side, &["foot"])).next();
             // One toe of five does not stand for them all.
-            parts.extend(toes.filter(|_| self.rig.children(foot).count() < 4).map(|toes| (Part::Toes, toes)));
+            parts.extend(toes.filter(|_| self.rig.children(foot).count() < 4).map(|toes| (BodyPart::Toes, toes)));
         }
         Some(parts)
     }
 
-    fn arm(&self, side: Side) -> Option<Vec<(Part, usize)>> {
+    fn arm(&self, side: Side) -> Option<Vec<(BodyPart, usize)>> {
         let mut parts = self.limb(&ARM, side)?;
         if let Some(&(_, hand)) = parts.get(2) {
             for (finger, words) in FINGERS.into_iter().enumerate() {
                 let is_in_palm = |node: usize| finger > 0 && self.is(node, Some(side), &["metacarpal", "inhand"]);
                 let joints = self.below(hand, side, words).filter(|&node| !is_in_palm(node)).take(4).enumerate();
-                parts.extend(joints.map(|(joint, node)| (Part::Finger { finger, joint }, node)));
+                parts.extend(joints.map(|(joint, node)| (BodyPart::Finger { finger, joint }, node)));
             }
         }
         let clavicle = self.above(parts[0].1, side, &["clavicle", "collar", "shoulder"]).last();
-        parts.extend(clavicle.map(|node| (Part::Clavicle, node)));
+        parts.extend(clavicle.map(|node| (BodyPart::Clavicle, node)));
         Some(parts)
     }
 }

@@ -6,13 +6,13 @@ use crate::rig::{AngleUnit, Drive, Rig, Step};
 
 /// What a driven step does in one pose.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Motion {
+pub(super) enum DriveValue {
     Turn(DQuat),
     Move(DVec3),
     Stretch(DVec3),
 }
 
-impl Motion {
+impl DriveValue {
     pub(super) fn of(drive: &Drive, pose: &[f64], unit: AngleUnit) -> Self {
         let triple = |first: usize| DVec3::from_slice(&pose[first..]);
         match *drive {
@@ -75,7 +75,7 @@ impl CompiledRig {
             let world_from_parent = parent.map_or(root, |parent| worlds[parent]);
             worlds[index] = self.ops[start..end].iter().fold(world_from_parent, |matrix, op| match op {
                 Op::Fixed(run) => matrix * *run,
-                Op::Driven(drive) => Motion::of(drive, pose, self.angle_unit).after(matrix),
+                Op::Driven(drive) => DriveValue::of(drive, pose, self.angle_unit).after(matrix),
             });
             start = end;
         }

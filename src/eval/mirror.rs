@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::aim::{aim, alignment, axes, product, shift, turn_the_short_way};
-use super::{CompiledRig, Handle, pose_at};
+use super::{CompiledRig, JointAxis, pose_at};
 use crate::math::Transform;
 use crate::rig::{Edits, Rig, Side};
 
@@ -129,9 +129,10 @@ impl<'a> Mirror<'a> {
 
     fn copy(&self, from: usize, to: usize, pose: &[f64], mirrored: &mut [f64]) {
         let Self { rig, rest, image, reflection, .. } = self;
-        let handles = |stance: &Stance, node: usize| Handle::of_node(rig, &stance.pose, node, stance.parent(rig, node));
+        let handles =
+            |stance: &Stance, node: usize| JointAxis::of_node(rig, &stance.pose, node, stance.parent(rig, node));
         // A mirror reverses a turn, besides reflecting its axis.
-        let sense = |handle: &Handle| if handle.is_turn { handle.frame.matrix3.determinant().signum() } else { 1.0 };
+        let sense = |handle: &JointAxis| if handle.is_turn { handle.frame.matrix3.determinant().signum() } else { 1.0 };
         let (theirs, ours) = (handles(rest, from), handles(image, to));
         let mut is_exact = theirs.len() == ours.len();
         for (their, our) in theirs.iter().zip(&ours) {

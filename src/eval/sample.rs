@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::math::{Order, nearest_turn, slerp};
+use crate::math::{EulerOrder, nearest_turn, slerp};
 use crate::rig::{Clip, Edits, Rig, Track};
 
 /// A time in a clip.
@@ -91,6 +91,6 @@ impl Moment<'_> {
     }
 }
 
-fn blend(order: Order, [from, to]: [DVec3; 2], fraction: f64) -> DQuat {
+fn blend(order: EulerOrder, [from, to]: [DVec3; 2], fraction: f64) -> DQuat {
     slerp(order.rotation(from), order.rotation(to), fraction)
 }

@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::compiled::Motion;
+use super::compiled::DriveValue;
 use super::sample::finish_pose;
 use super::{CompiledRig, Moment, pose_at};
 use crate::math::Bounds;
@@ -77,7 +77,7 @@ pub fn path_of(rig: &Rig, clip: &Clip, edits: &Edits, node: usize, times: impl I
         steps.iter().fold(DVec3::ZERO, |point, step| {
             let matrix = match step {
                 Step::Fixed(transform) => transform.affine(),
-                Step::Driven(drive) => Motion::of(drive, pose, rig.angle_unit()).after(DAffine3::IDENTITY),
+                Step::Driven(drive) => DriveValue::of(drive, pose, rig.angle_unit()).after(DAffine3::IDENTITY),
             };
             matrix.transform_point3(point)
         })

@@ -7,9 +7,9 @@ use super::{Axis, nearest_turn};
 /// Three different axes, as their rotations multiply from left to right: `zxy` is Rz·Rx·Ry.
 /// Angles are always indexed by axis (x, y, z), whatever the order, and are in degrees.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Order([Axis; 3]);
+pub struct EulerOrder([Axis; 3]);
 
-impl Order {
+impl EulerOrder {
     pub const XYZ: Self = Self(Axis::ALL);
 
     pub const ZYX: Self = Self([Axis::Z, Axis::Y, Axis::X]);

@@ -13,7 +13,7 @@ mod transform;
 pub use bounds::Bounds;
 pub use camera::{Camera, View};
 pub use cubic::fit_cubic;
-pub use euler::{Order, slerp};
+pub use euler::{EulerOrder, slerp};
 pub use lens::Lens;
 pub use ray::Ray;
 pub use stack::MatrixStack;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use glam::DVec3;
 
 use super::{AngleUnit, Drive, Follows, Geometry, Joint, JointKind, MeshInstance, MeshVertex, Node, Rig, Step};
-use crate::math::{Axis, Order};
+use crate::math::{Axis, EulerOrder};
 use crate::{Error, limits, words};
 
 /// Nodes refer to their parents, and steps to their joints, by position in these lists.
@@ -61,7 +61,7 @@ impl RigBuilder {
     }
 
     /// A rotation by the new joints `NAME.x`, `NAME.y` and `NAME.z`.
-    pub fn add_ball(&mut self, name: &str, order: Order, rest: DVec3) -> Drive {
+    pub fn add_ball(&mut self, name: &str, order: EulerOrder, rest: DVec3) -> Drive {
         Drive::Ball { first: self.add_triple(&format!("{name}."), JointKind::Ball, rest), order }
     }
 

@@ -9,7 +9,7 @@ use glam::DQuat;
 use super::{Curve, Keyframes, Turns};
 use crate::Result;
 use crate::error::bail;
-use crate::math::Order;
+use crate::math::EulerOrder;
 use crate::words::{count, number};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -60,13 +60,13 @@ pub enum Track {
     /// Three columns of the table with Euler angles in degrees (x, y, z), blended as rotations.
     Euler {
         first: usize,
-        order: Order,
+        order: EulerOrder,
         columns: [usize; 3],
     },
     /// Rotations for a ball that comes after the fixed rotation `rest`. The ball's angles are the turn from there.
     Rotation {
         first: usize,
-        order: Order,
+        order: EulerOrder,
         rest: DQuat,
         turns: Turns,
     },

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::AngleUnit;
-use crate::math::{Order, Transform};
+use crate::math::{EulerOrder, Transform};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Step {
@@ -26,7 +26,7 @@ pub enum Drive {
     },
     Ball {
         first: usize,
-        order: Order,
+        order: EulerOrder,
     },
     Position {
         first: usize,

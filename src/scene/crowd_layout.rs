@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 
 use super::{Animation, ClipStats};
-use crate::eval::{Crowd, Figure, SimdLevel};
+use crate::eval::{Crowd, CrowdMember, SimdLevel};
 use crate::math::Bounds;
 use crate::rig::Edits;
 
@@ -12,7 +12,7 @@ pub(super) struct CrowdLayout {
     pub crowd: Crowd,
     cells: Vec<Vec3>,
     extent: Bounds,
-    pub figures: Vec<Figure>,
+    pub figures: Vec<CrowdMember>,
 }
 
 impl CrowdLayout {
@@ -34,7 +34,7 @@ impl CrowdLayout {
                 rayon::current_num_threads(),
             ),
             extent: Bounds::of(cells.iter().map(|cell| cell.as_dvec3())),
-            figures: vec![Figure::default(); count],
+            figures: vec![CrowdMember::default(); count],
             cells,
         }
     }
@@ -45,7 +45,7 @@ impl CrowdLayout {
         for (index, (figure, cell)) in self.figures.iter_mut().zip(&self.cells).enumerate() {
             let later = time + gap * index as f64;
             let time = if later > seconds { later - seconds } else { later };
-            *figure = Figure { time, offset: cell + (lead - stats.travel(time)).as_vec3() };
+            *figure = CrowdMember { time, offset: cell + (lead - stats.travel(time)).as_vec3() };
         }
         self.crowd.set_edits(edits);
     }

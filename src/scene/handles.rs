@@ -3,15 +3,15 @@
 use glam::DVec3;
 
 use super::PosedRig;
-use crate::eval::Handle;
+use crate::eval::JointAxis;
 use crate::math::Transform;
 
 impl PosedRig {
-    pub fn handles(&self, node: usize) -> Vec<Handle> {
+    pub fn handles(&self, node: usize) -> Vec<JointAxis> {
         let (rig, worlds) = (self.rig(), self.worlds());
         let parent =
             rig.nodes()[node].parent.map_or(self.animation().placement.world_from_file(), |parent| worlds[parent]);
-        let mut handles = Handle::of_node(rig, self.pose(), node, parent);
+        let mut handles = JointAxis::of_node(rig, self.pose(), node, parent);
         // The present value is drawn toward the limb, so that the arc shows where the limb can go.
         let beyond = rig.subtree(node).take(8).map(|other| worlds[other].translation);
         for handle in handles.iter_mut().filter(|handle| handle.is_turn) {

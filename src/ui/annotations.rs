@@ -7,7 +7,7 @@ use super::pen::Pen;
 use super::theme;
 use super::widgets::short_name;
 use crate::editor::Editor;
-use crate::eval::{Handle, is_carrier};
+use crate::eval::{JointAxis, is_carrier};
 use crate::math::View;
 use crate::rig::{AngleUnit, JointKind, Side};
 use crate::scene::{Background, Layer, Layers, PosedRig, side_color};
@@ -70,7 +70,7 @@ impl<'a> Annotations<'a> {
     }
 
     /// The axis, the range that the limits allow, and a spoke at the present value.
-    fn joint(&self, pen: &Pen, handle: &Handle) {
+    fn joint(&self, pen: &Pen, handle: &JointAxis) {
         let (joint, value) = (&self.scene.rig().joints()[handle.joint], self.scene.pose()[handle.joint]);
         let (rig, origin, size) = (self.scene.rig(), handle.origin(), self.scene.stats().size);
         // A finger's arc is smaller than an arm's.

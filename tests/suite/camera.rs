@@ -1,5 +1,5 @@
 use skelview::glam::{DVec3, dvec2, dvec3};
-use skelview::math::{Bounds, Camera, Order, View};
+use skelview::math::{Bounds, Camera, EulerOrder, View};
 
 use crate::support::random::{ORDERS, between};
 use crate::support::{assert_close, assert_near, assert_rows};
@@ -44,7 +44,7 @@ fn the_clipping_planes_hold_scenes_of_any_size() {
 #[test]
 fn euler_angles_come_back_on_their_own_branch_in_every_order() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for order in ORDERS.map(|name| Order::from_name(name).unwrap()) {
+    for order in ORDERS.map(|name| EulerOrder::from_name(name).unwrap()) {
         for round in 0..200 {
             let mut angles = DVec3::from([(); 3].map(|()| between(&mut rng, -500.0, 500.0)));
             let is_locked = round % 10 == 0;

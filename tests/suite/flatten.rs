@@ -1,5 +1,7 @@
 use fastrand::Rng;
-use skelview::eval::{CompiledRig, Crowd, Figure, Moment, SimdLevel, WorldMatrices, evaluate, pose_at, sample_into};
+use skelview::eval::{
+    CompiledRig, Crowd, CrowdMember, Moment, SimdLevel, WorldMatrices, evaluate, pose_at, sample_into,
+};
 use skelview::glam::{DAffine3, DMat4, Vec3};
 use skelview::rig::{Asset, Edits};
 use skelview::scene::{Animation, PosedRig};
@@ -22,7 +24,7 @@ fn plain(asset: &Asset, time: f64, edits: &Edits) -> Vec<DMat4> {
         .collect()
 }
 
-fn assert_crowd_is_plain(asset: &Asset, crowd: &mut Crowd, figures: &[Figure], edits: &Edits) {
+fn assert_crowd_is_plain(asset: &Asset, crowd: &mut Crowd, figures: &[CrowdMember], edits: &Edits) {
     let mut out = WorldMatrices::default();
     crowd.set_edits(edits);
     crowd.pose(asset.placement.world_from_file(), figures, &mut out);
@@ -53,12 +55,12 @@ fn the_compiled_flatten_equals_the_plain_evaluator() {
 fn crowds_equal_the_plain_evaluator_on_every_simd_level() {
     for (asset, mut rng) in random_assets(40) {
         let seconds = asset.clips[0].seconds;
-        let figure = |index: usize| Figure {
+        let figure = |index: usize| CrowdMember {
             time: [0.0, seconds, 0.25].get(index).copied().unwrap_or_else(|| between(&mut rng, 0.0, seconds)),
             offset: Vec3::new(index as f32, -1.0, 0.5),
         };
         let count = [1, 3, 15, 16, 17, 37][asset.rig.nodes().len() % 6];
-        let figures: Vec<Figure> = (0..count).map(figure).collect();
+        let figures: Vec<CrowdMember> = (0..count).map(figure).collect();
         let free = (0..asset.rig.joints().len()).filter(|&joint| asset.rig.joints()[joint].follows.is_none());
         let some_edits: Edits = free.filter(|_| rng.u8(..4) == 0).map(|joint| (joint, 1.5)).collect();
         for level in SimdLevel::available() {
@@ -73,8 +75,8 @@ fn crowds_equal_the_plain_evaluator_on_every_simd_level() {
 #[test]
 fn threads_share_a_crowd_with_no_gaps() {
     let asset = skelview::formats::example("humanoid").unwrap();
-    let figures: Vec<Figure> =
-        (0..2_301).map(|i| Figure { time: f64::from(i) / 2_000.0, offset: Vec3::X * (i % 7) as f32 }).collect();
+    let figures: Vec<CrowdMember> =
+        (0..2_301).map(|i| CrowdMember { time: f64::from(i) / 2_000.0, offset: Vec3::X * (i % 7) as f32 }).collect();
     let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), SimdLevel::best(), 3);
     assert_crowd_is_plain(&asset, &mut crowd, &figures, &Edits::new());
 }
@@ -85,7 +87,7 @@ fn a_hinge_that_spins_too_fast_to_fit_is_still_right() {
     let asset = rig(&format!(
         "[[node]]\nname = \"n\"\nsteps = [{{ hinge = \"a\", axis = \"z\" }}]\n[[clip]]\nname = \"c\"\n{keys}"
     ));
-    let figures = [0.1234, 0.7771].map(|time| Figure { time, offset: Vec3::ZERO });
+    let figures = [0.1234, 0.7771].map(|time| CrowdMember { time, offset: Vec3::ZERO });
     let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), SimdLevel::best(), 1);
     assert_crowd_is_plain(&asset, &mut crowd, &figures, &Edits::new());
 }
@@ -133,7 +135,8 @@ fn each_figure_of_a_crowd_has_its_own_place_and_time() {
 #[test]
 fn a_crowd_too_large_for_the_caches_is_right_too() {
     let asset = skelview::formats::example("humanoid").unwrap();
-    let figures: Vec<Figure> = (0..17_003).map(|i| Figure { time: f64::from(i) / 15_000.0, offset: Vec3::X }).collect();
+    let figures: Vec<CrowdMember> =
+        (0..17_003).map(|i| CrowdMember { time: f64::from(i) / 15_000.0, offset: Vec3::X }).collect();
     for level in SimdLevel::available() {
         let mut whole = WorldMatrices::default();
         Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, 2).pose(

@@ -11,13 +11,13 @@ use bevy_transform::prelude::*;
 use bevy_transform::systems::{
     StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms,
 };
-use skelview::eval::Figure;
+use skelview::eval::CrowdMember;
 
 use self::crowd::Keys;
 use self::humanoid::NODES;
 
 /// An entity for each joint. Each frame writes every `Transform`, and runs Bevy's own propagation.
-fn bevy(keys: &Keys, figures: &[Figure]) -> (f64, [f32; 3]) {
+fn bevy(keys: &Keys, figures: &[CrowdMember]) -> (f64, [f32; 3]) {
     ComputeTaskPool::get_or_init(TaskPool::new);
     let (mut world, mut schedule, mut joints) = (World::new(), Schedule::default(), Vec::new());
     world.init_resource::<StaticTransformOptimizations>();

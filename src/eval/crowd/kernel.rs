@@ -12,7 +12,7 @@ use super::matrices::{BLOCK, CacheLine, Extents};
 use super::operands::Operands;
 use super::plan::{Op, Plan, Step};
 use super::spline::{Cubic, Spline};
-use super::{Figure, WorldMatrices};
+use super::{CrowdMember, WorldMatrices};
 
 /// Four numbers for each figure of a block.
 pub(super) type Quads = [[f32; 4]; BLOCK];
@@ -108,7 +108,7 @@ impl Job<'_> {
     pub fn run<S: Simd, const STREAMS: bool>(
         &self,
         simd: S,
-        figures: &[Figure],
+        figures: &[CrowdMember],
         scratch: &mut Scratch,
         out: &mut [[f32; 4]],
         extents: &mut [Extents],

@@ -5,7 +5,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::math::Order;
+use crate::math::EulerOrder;
 
 /// The top three rows of one matrix in each lane.
 pub type Matrix<S> = [[<S as Simd>::f32s; 4]; 3];
@@ -146,7 +146,7 @@ pub fn finish_streams() {
 
 /// The quaternion of Euler angles in degrees, up to its sign.
 #[inline(always)]
-pub fn euler_rotation<S: Simd>(simd: S, order: Order, angles: [S::f32s; 4]) -> [S::f32s; 4] {
+pub fn euler_rotation<S: Simd>(simd: S, order: EulerOrder, angles: [S::f32s; 4]) -> [S::f32s; 4] {
     let mut q = [S::f32s::splat(simd, 0.0); 4];
     q[3] = S::f32s::splat(simd, 1.0);
     for axis in order.axes() {

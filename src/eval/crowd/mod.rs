@@ -25,7 +25,7 @@ use self::spline::Spline;
 use crate::rig::{Clip, Edits, Rig};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Figure {
+pub struct CrowdMember {
     pub time: f64,
     /// Added to the figure's world position.
     pub offset: Vec3,
@@ -94,27 +94,28 @@ impl Crowd {
     }
 
     /// Samples and flattens every figure, with `root` in front of each. Allocates only to enlarge `out`.
-    pub fn pose(&self, root: DAffine3, figures: &[Figure], out: &mut WorldMatrices) {
+    pub fn pose(&self, root: DAffine3, figures: &[CrowdMember], out: &mut WorldMatrices) {
         let (rows, extents) = out.reshape(figures.len(), self.operands.rig.nodes().len(), BLOCK);
         self.pose_into(root, figures, rows, extents);
     }
 
     /// The same into the caller's memory, which has room for whole blocks. `rows` is never read.
-    pub fn pose_into(&self, root: DAffine3, figures: &[Figure], rows: &mut [[f32; 4]], extents: &mut [Extents]) {
+    pub fn pose_into(&self, root: DAffine3, figures: &[CrowdMember], rows: &mut [[f32; 4]], extents: &mut [Extents]) {
         // Below this many matrices, waking another thread costs more than it saves.
         const SMALLEST_SHARE: usize = 16_000;
         // More than this would not stay in the caches anyway.
         const CACHED_BYTES: usize = 16 << 20;
         let (nodes, streams) = (self.operands.rig.nodes().len(), size_of_val(rows) > CACHED_BYTES);
         let job = Job { operands: &self.operands, spline: &self.spline, plan: &self.plan, root };
-        let run = |figures: &[Figure], rows: &mut [[f32; 4]], extents: &mut [Extents], scratch: &Mutex<Scratch>| {
-            let scratch = &mut scratch.lock().unwrap_or_else(PoisonError::into_inner);
-            if streams {
-                dispatch!(self.level.level, simd => job.run::<_, true>(simd, figures, scratch, rows, extents));
-            } else {
-                dispatch!(self.level.level, simd => job.run::<_, false>(simd, figures, scratch, rows, extents));
-            }
-        };
+        let run =
+            |figures: &[CrowdMember], rows: &mut [[f32; 4]], extents: &mut [Extents], scratch: &Mutex<Scratch>| {
+                let scratch = &mut scratch.lock().unwrap_or_else(PoisonError::into_inner);
+                if streams {
+                    dispatch!(self.level.level, simd => job.run::<_, true>(simd, figures, scratch, rows, extents));
+                } else {
+                    dispatch!(self.level.level, simd => job.run::<_, false>(simd, figures, scratch, rows, extents));
+                }
+            };
         let threads = self.scratch.len().min(figures.len() * nodes / SMALLEST_SHARE);
         if threads <= 1 {
             return run(figures, rows, extents, &self.scratch[0]);

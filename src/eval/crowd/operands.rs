@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::DVec4;
 
-use crate::eval::compiled::Motion;
+use crate::eval::compiled::DriveValue;
 use crate::eval::sample::{Moment, finish_pose};
 use crate::rig::{Clip, Drive, Edits, Rig, Step};
 
@@ -58,9 +58,9 @@ impl Operands {
             operand.tracks.iter().for_each(|&track| moment.sample(&clip.tracks[track], pose));
         }
         finish_pose(&self.rig, edits, pose);
-        match Motion::of(&operand.drive, pose, self.rig.angle_unit()) {
-            Motion::Turn(rotation) => rotation.into(),
-            Motion::Move(vector) | Motion::Stretch(vector) => vector.extend(0.0),
+        match DriveValue::of(&operand.drive, pose, self.rig.angle_unit()) {
+            DriveValue::Turn(rotation) => rotation.into(),
+            DriveValue::Move(vector) | DriveValue::Stretch(vector) => vector.extend(0.0),
         }
     }
 

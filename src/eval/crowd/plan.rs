@@ -5,7 +5,7 @@ use glam::{DAffine3, DMat3};
 use super::WorldMatrices;
 use super::operands::Operands;
 use super::spline::Spline;
-use crate::eval::compiled::Motion;
+use crate::eval::compiled::DriveValue;
 use crate::rig::{self, Drive, Edits};
 
 /// Each acts on a current matrix that the kernel keeps in registers.
@@ -68,7 +68,7 @@ impl Plan {
                 let edited = |joint: &usize| edits.contains_key(joint);
                 let next = moving.next_if(|(_, operand)| operand.drive == *drive);
                 let Some((number, operand)) = next.filter(|(_, operand)| !operand.sources.iter().all(edited)) else {
-                    still = Motion::of(drive, &pose, rig.angle_unit()).after(still);
+                    still = DriveValue::of(drive, &pose, rig.angle_unit()).after(still);
                     continue;
                 };
                 plan.multiply(std::mem::take(&mut still));

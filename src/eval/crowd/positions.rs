@@ -16,14 +16,14 @@ use super::plan::Plan;
 use super::spline::Spline;
 use super::{SimdLevel, WorldMatrices};
 use crate::eval::{CompiledRig, Moment, pose_at};
-use crate::math::Order;
+use crate::math::EulerOrder;
 use crate::rig::{Clip, Drive, Edits, Rig, Track};
 
 /// A larger rig would fill the caches with one block, and a deep one would gather rounding in 32 bits.
 const MOST_NODES_IN_LANES: usize = 2_000;
 
 /// An operand that is three columns of the clip's table: a position, or Euler angles in this order.
-type Columns = ([usize; 3], Option<Order>);
+type Columns = ([usize; 3], Option<EulerOrder>);
 
 pub struct Positions {
     operands: Operands,

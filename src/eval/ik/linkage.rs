@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::Goal;
-use crate::eval::compiled::Motion;
+use crate::eval::compiled::DriveValue;
 use crate::math::nearest_rotation;
 use crate::rig::{AngleUnit, Drive, Rig, Step};
 
@@ -58,7 +58,9 @@ impl Linkage {
                     order.axes().into_iter().for_each(|axis| add(first + axis.index(), true, axis.vector()));
                 }
                 Step::Driven(Drive::Position { first }) => (0..3).for_each(|i| add(first + i, false, DVec3::AXES[i])),
-                Step::Driven(drive) => linkage.tail = Motion::of(&drive, pose, rig.angle_unit()).after(linkage.tail),
+                Step::Driven(drive) => {
+                    linkage.tail = DriveValue::of(&drive, pose, rig.angle_unit()).after(linkage.tail)
+                }
                 Step::Fixed(transform) => linkage.tail *= transform.affine(),
             }
         }

@@ -9,13 +9,12 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-pub use limbs::Limbs;
-
 use self::attempt::{Attempt, NEAR_ENOUGH, is_nearer};
+use self::limbs::Limbs;
 use self::linkage::Linkage;
 use super::{CompiledRig, find_anchor, sample_poses};
 use crate::math::{Bounds, nearest_rotation};
-use crate::rig::{Clip, Rig};
+use crate::rig::{Clip, Drive, Rig};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Goal {
@@ -56,7 +55,7 @@ struct Habit {
 
 pub struct Solver {
     rig: Arc<Rig>,
-    pub limbs: Limbs,
+    limbs: Limbs,
     size: f64,
     habits: Vec<Habit>,
 }
@@ -83,6 +82,21 @@ impl Solver {
         };
         let habits = rig.joints().iter().enumerate().map(habit).collect();
         Self { limbs: Limbs::new(&rig, anchor, &worlds, size), size, habits, rig }
+    }
+
+    /// Whether posing may change this drive of `node`.
+    pub fn is_posable(&self, node: usize, drive: &Drive) -> bool {
+        self.limbs.is_posable(&self.rig, node, drive)
+    }
+
+    /// The nodes from `node` up to its root that have joints to pose.
+    pub fn chain(&self, node: usize) -> Vec<usize> {
+        self.limbs.chain(&self.rig, node)
+    }
+
+    /// How many nodes of the goal's chain belong to its own limb.
+    pub fn limb_length(&self, goal: &Goal) -> usize {
+        self.limbs.bases(&self.rig, goal)[0]
     }
 
     /// Moves the first `length` nodes of the chain smoothly toward `goal`, while `pins` stay where they say.

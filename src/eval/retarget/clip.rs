@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DVec3};
 
-use super::{Figure, Retarget};
+use super::{RestingRig, Retarget};
 use crate::Result;
 use crate::error::bail;
 use crate::eval::aim::{aim, axes, product, shift};
-use crate::eval::body::Part;
+use crate::eval::body::BodyPart;
 use crate::eval::{CompiledRig, Moment, find_anchor, sample_into, sample_poses};
 use crate::rig::{AngleUnit, Clip, Drive, Edits, JointKind, Step, Table, Track};
 
@@ -128,7 +128,7 @@ impl Retarget<'_> {
             let node = *ours.get(&their_node)?;
             let suffix = joint.name.strip_prefix(&source.rig.nodes()[their_node].name)?;
             let found = target.rig.find_joint(&format!("{}{suffix}", target.rig.nodes()[node].name))?;
-            let metres = |figure: &Figure, node: usize| {
+            let metres = |figure: &RestingRig, node: usize| {
                 figure.rig.nodes()[node]
                     .parent
                     .map_or(figure.root, |parent| figure.rest[parent])
@@ -154,7 +154,7 @@ impl Retarget<'_> {
     /// Rigs put their root at different heights, but their hip joints a leg's length above the floor.
     fn travel_by_hips(&self) -> Option<Travel> {
         let (rig, body) = (self.target.rig, &self.target.body);
-        let (ours, theirs) = body.both(Part::Thigh).zip(self.source.body.both(Part::Thigh))?;
+        let (ours, theirs) = body.both(BodyPart::Thigh).zip(self.source.body.both(BodyPart::Thigh))?;
         let can_move = |node: &usize| {
             let mut drives = rig.nodes()[*node].steps.iter().filter_map(Step::drive);
             drives.any(|drive| matches!(drive, Drive::Position { .. } | Drive::Slide { .. }))

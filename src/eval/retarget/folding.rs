@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::{Retarget, posture};
-use crate::eval::Handle;
+use crate::eval::JointAxis;
 use crate::eval::aim::axes;
 use crate::eval::body::{ARM, LEG};
 use crate::rig::Side;
@@ -26,7 +26,7 @@ impl Retarget<'_> {
             let [first, second, third] = parts.map(|part| source.body.get(side, part));
             let (upper, lower) = (upper?, lower?);
             let parent = target.rest[target.rig.nodes()[lower].parent?];
-            let mut handles = Handle::of_node(target.rig, &target.rest_pose, lower, parent);
+            let mut handles = JointAxis::of_node(target.rig, &target.rest_pose, lower, parent);
             handles.retain(|handle| handle.is_turn);
             let [handle] = handles[..] else { return None };
             let hinge = handle.direction() * handle.direction().dot(facings[upper]? * DVec3::Y).signum();

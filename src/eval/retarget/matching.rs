@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::Figure;
-use crate::eval::body::{Body, Part};
+use super::RestingRig;
+use crate::eval::body::{Body, BodyPart};
 use crate::rig::Rig;
 
 /// Without its namespace, case and punctuation: `mixamorig:Left_Arm` is `leftarm`.
@@ -62,18 +62,18 @@ fn by_landmark(theirs: &Body, ours: &Body, target: &Rig) -> Vec<Option<usize>> {
 }
 
 /// For each node of `target`, the same part of the source's body. Two bones of a spine may have the same one.
-pub fn by_part(source: &Figure, target: &Figure) -> Vec<Option<usize>> {
+pub fn by_part(source: &RestingRig, target: &RestingRig) -> Vec<Option<usize>> {
     let (theirs, ours) = (&source.body, &target.body);
     let mut matches = by_landmark(theirs, ours, target.rig);
     // What the source lacks goes with the part that it hangs from. Its own rest angles may mean nothing.
-    let chest = theirs.chest().filter(|_| theirs.both(Part::UpperArm).is_some());
-    for clavicle in ours.both(Part::Clavicle).into_iter().flatten() {
+    let chest = theirs.chest().filter(|_| theirs.both(BodyPart::UpperArm).is_some());
+    for clavicle in ours.both(BodyPart::Clavicle).into_iter().flatten() {
         matches[clavicle] = matches[clavicle].or(chest);
     }
-    let shoulders = |figure: &Figure| figure.body.both(Part::UpperArm);
-    let skull = |figure: &Figure| figure.body.head.map(|head| [head; 2]);
+    let shoulders = |figure: &RestingRig| figure.body.both(BodyPart::UpperArm);
+    let skull = |figure: &RestingRig| figure.body.head.map(|head| [head; 2]);
     for (our_chain, their_chain, top) in
-        [(&ours.spine, &theirs.spine, shoulders as fn(&Figure) -> _), (&ours.neck, &theirs.neck, skull)]
+        [(&ours.spine, &theirs.spine, shoulders as fn(&RestingRig) -> _), (&ours.neck, &theirs.neck, skull)]
     {
         let Some((our_top, their_top)) = top(target).zip(top(source)) else { continue };
         let (our_marks, their_marks) = (marks(target, our_chain, our_top), marks(source, their_chain, their_top));
@@ -91,7 +91,7 @@ pub fn by_part(source: &Figure, target: &Figure) -> Vec<Option<usize>> {
 }
 
 /// How far along a chain each of its nodes is, and then the point between `top`, from 0 to 1.
-fn marks(figure: &Figure, chain: &[usize], top: [usize; 2]) -> Vec<f64> {
+fn marks(figure: &RestingRig, chain: &[usize], top: [usize; 2]) -> Vec<f64> {
     let places = chain.iter().map(|&node| figure.rest[node].translation).chain([figure.middle(&figure.rest, top)]);
     let (places, mut marks): (Vec<_>, _) = (places.collect(), vec![0.0]);
     places.windows(2).for_each(|pair| marks.push(marks[marks.len() - 1] + pair[0].distance(pair[1])));

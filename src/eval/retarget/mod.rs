@@ -13,7 +13,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 pub use matching::match_nodes;
 
 use super::aim::{alignment, axes};
-use super::body::{self, Body, Part};
+use super::body::{self, Body, BodyPart};
 use super::{CompiledRig, pose_at, sample_poses};
 use crate::math::Axis;
 use crate::rig::{Asset, Edits, Placement, Rig, Side, Step};
@@ -23,7 +23,7 @@ const USUAL_ANKLE_HEIGHT: f64 = 0.1;
 const KEPT_GAPS: std::ops::Range<f64> = 0.12..0.5;
 
 /// A rig at rest in the world.
-struct Figure<'a> {
+struct RestingRig<'a> {
     rig: &'a Rig,
     body: Body,
     root: DAffine3,
@@ -33,7 +33,7 @@ struct Figure<'a> {
     moments: Vec<Vec<DAffine3>>,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> RestingRig<'a> {
     fn new(asset: &'a Asset, up: Axis) -> Self {
         let (rig, root) = (&*asset.rig, Placement { up, ..asset.placement }.world_from_file());
         let (compiled, rest_pose) = (CompiledRig::new(rig), pose_at(rig, None, &Edits::new()));
@@ -56,14 +56,14 @@ impl<'a> Figure<'a> {
     }
 
     fn lowest_ankle(&self) -> Option<f64> {
-        let feet = self.body.both(Part::Foot)?;
+        let feet = self.body.both(BodyPart::Foot)?;
         self.moments.iter().flat_map(|worlds| feet.map(|foot| worlds[foot].translation.z)).reduce(f64::min)
     }
 
     /// How far the clip floats above its floor, in metres, or below 0 how far it sinks. It is 0 where that is within
     /// the noise of a capture, and where it is so far that the file's floor cannot be at height 0.
     fn gap_to_floor(&self) -> Option<f64> {
-        let (feet, leg, ankle) = (self.body.both(Part::Foot)?, self.leg_length()?, self.lowest_ankle()?);
+        let (feet, leg, ankle) = (self.body.both(BodyPart::Foot)?, self.leg_length()?, self.lowest_ankle()?);
         let mut toe = ankle;
         for node in feet.into_iter().flat_map(|foot| self.rig.subtree(foot)) {
             for worlds in &self.moments {
@@ -92,8 +92,8 @@ struct Bone {
 }
 
 pub struct Retarget<'a> {
-    source: Figure<'a>,
-    target: Figure<'a>,
+    source: RestingRig<'a>,
+    target: RestingRig<'a>,
     /// For each node of the target, its source.
     pub matches: Vec<Option<usize>>,
     constants: Vec<DMat3>,
@@ -105,15 +105,15 @@ pub struct Retarget<'a> {
 impl<'a> Retarget<'a> {
     pub fn new(source: &'a Asset, target: &'a Asset) -> Self {
         let mut retarget = Self {
-            source: Figure::new(source, source.placement.up),
-            target: Figure::new(target, target.placement.up),
+            source: RestingRig::new(source, source.placement.up),
+            target: RestingRig::new(target, target.placement.up),
             matches: matching::by_name(&source.rig, &target.rig),
             constants: Vec::new(),
             has_same_frames: false,
             scale: 1.0,
         };
         if source.format.guesses_up() && retarget.source.body.limbs.is_empty() {
-            retarget.source = Figure::new(source, retarget.best_up(source.placement.up));
+            retarget.source = RestingRig::new(source, retarget.best_up(source.placement.up));
         }
         let names_agree = matching::names_agree(&retarget.source.body, &retarget.target.body, &retarget.matches);
         let namesakes = retarget.matches.clone();
@@ -128,7 +128,7 @@ impl<'a> Retarget<'a> {
             |node: usize| retarget.matches[node] == namesakes[node] || retarget.matches[node].is_none();
         let is_one_skeleton = names_agree || retarget.target.body.nodes().all(is_named_alike);
         retarget.has_same_frames = is_one_skeleton && retarget.frames_agree(&bones);
-        let total = |of: fn(&Bone) -> [usize; 2], figure: &Figure| {
+        let total = |of: fn(&Bone) -> [usize; 2], figure: &RestingRig| {
             bones.iter().map(of).map(|[from, to]| figure.bone(from, to).length()).sum::<f64>()
         };
         let whole = (total(|bone| bone.ours, &retarget.target), total(|bone| bone.theirs, &retarget.source));
@@ -189,7 +189,7 @@ impl<'a> Retarget<'a> {
     fn frames_agree(&self, bones: &[Bone]) -> bool {
         let agrees = |bone: &&Bone| {
             let [theirs, ours] = self.vectors(bone).map(DVec3::normalize);
-            let local = |figure: &Figure, node: usize, vector| axes(figure.rest[node].matrix3).transpose() * vector;
+            let local = |figure: &RestingRig, node: usize, vector| axes(figure.rest[node].matrix3).transpose() * vector;
             local(&self.source, bone.theirs[0], theirs).dot(local(&self.target, bone.ours[0], ours)) > 0.94
         };
         // Bones that run along the same axis can still be rolled about it.
@@ -197,7 +197,8 @@ impl<'a> Retarget<'a> {
             let constant = self.constants[node];
             constant.x_axis.x + constant.y_axis.y + constant.z_axis.z < 1.0 + 2.0 * 70_f64.to_radians().cos()
         };
-        let mut long_bones = [Part::Thigh, Part::UpperArm].into_iter().filter_map(|part| self.target.body.both(part));
+        let mut long_bones =
+            [BodyPart::Thigh, BodyPart::UpperArm].into_iter().filter_map(|part| self.target.body.both(part));
         let has_postures = [&self.source, &self.target].iter().all(|figure| posture::facings(figure).is_some());
         10 * bones.iter().filter(agrees).count() >= 9 * bones.len()
             && !(has_postures && long_bones.any(|pair| pair.into_iter().all(is_rolled)))
@@ -210,7 +211,7 @@ impl<'a> Retarget<'a> {
         let mut vectors = vec![Vec::new(); self.matches.len()];
         bones.iter().for_each(|bone| vectors[bone.ours[0]].push(self.vectors(bone)));
         // A thumb and a stump for all the fingers say less about a hand than its forearm does.
-        for hand in [Side::Left, Side::Right].into_iter().filter_map(|side| target.body.get(side, Part::Hand)) {
+        for hand in [Side::Left, Side::Right].into_iter().filter_map(|side| target.body.get(side, BodyPart::Hand)) {
             if facings.is_some() && vectors[hand].len() < 3 {
                 vectors[hand].clear();
             }

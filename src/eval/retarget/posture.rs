@@ -5,9 +5,9 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::Figure;
+use super::RestingRig;
 use crate::eval::aim::axes;
-use crate::eval::body::{ARM, LEG, Limb, Part};
+use crate::eval::body::{ARM, BodyPart, LEG, Limb};
 use crate::math::nearest_rotation;
 use crate::rig::Side;
 
@@ -23,7 +23,7 @@ fn axis_near(direction: DVec3, degrees: f64) -> Option<DVec3> {
 }
 
 struct Posture<'a> {
-    figure: &'a Figure<'a>,
+    figure: &'a RestingRig<'a>,
     up: DVec3,
     /// Whether the rest pose stands square, and is not just some moment of a clip.
     is_square: bool,
@@ -31,9 +31,9 @@ struct Posture<'a> {
 }
 
 /// For each node, a rotation that two rigs have in common just where that part of them points the same way.
-pub fn facings(figure: &Figure) -> Option<Vec<Option<DQuat>>> {
+pub fn facings(figure: &RestingRig) -> Option<Vec<Option<DQuat>>> {
     let body = &figure.body;
-    let (hips, arms, thighs) = (body.hips?, body.both(Part::UpperArm)?, body.both(Part::Thigh));
+    let (hips, arms, thighs) = (body.hips?, body.both(BodyPart::UpperArm)?, body.both(BodyPart::Thigh));
     let leftward = |[left, right]: [usize; 2]| figure.bone(right, left).try_normalize();
     let (high, low) = (leftward(arms)?, leftward(thighs.unwrap_or(arms))?);
     let trunk = figure.middle(&figure.rest, arms) - figure.middle(&figure.rest, thighs.unwrap_or([hips; 2]));
@@ -57,7 +57,7 @@ pub fn facings(figure: &Figure) -> Option<Vec<Option<DQuat>>> {
     for (side, outward) in [(Side::Left, high), (Side::Right, -high)] {
         posture.limb(&ARM, side, high.cross(chest * DVec3::X));
         posture.limb(&LEG, side, up.cross(low)).and_then(|knee| posture.foot(side, low, knee));
-        if let Some((clavicle, arm)) = body.get(side, Part::Clavicle).zip(body.get(side, Part::UpperArm)) {
+        if let Some((clavicle, arm)) = body.get(side, BodyPart::Clavicle).zip(body.get(side, BodyPart::UpperArm)) {
             let astray = figure.bone(clavicle, arm).try_normalize().filter(|bone| bone.dot(outward) < 0.6);
             let turn = astray.map_or(DQuat::IDENTITY, |bone| DQuat::from_rotation_arc(outward, bone));
             posture.facings[clavicle] = Some(turn * chest);
@@ -117,7 +117,8 @@ impl Posture<'_> {
 
     fn foot(&mut self, side: Side, left: DVec3, knee: DVec3) -> Option<()> {
         let figure = self.figure;
-        let [shin, foot, toes] = [Part::Shin, Part::Foot, Part::Toes].map(|part| figure.body.get(side, part));
+        let [shin, foot, toes] =
+            [BodyPart::Shin, BodyPart::Foot, BodyPart::Toes].map(|part| figure.body.get(side, part));
         let (rise, foot) = (figure.bone(foot?, shin?).try_normalize()?, foot?);
         let tip = toes.or(figure.rig.children(foot).next());
         let instep = tip.and_then(|tip| figure.bone(foot, tip).try_normalize());

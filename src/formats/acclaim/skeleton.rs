@@ -7,7 +7,7 @@ use glam::DVec3;
 use crate::formats::context::Context;
 use crate::formats::scanner::Scanner;
 use crate::formats::text::with_plain_spaces;
-use crate::math::{Axis, Order, Transform};
+use crate::math::{Axis, EulerOrder, Transform};
 use crate::rig::{AngleUnit, Drive, Joint, JointKind, NoteKind, Rig, RigBuilder, Step};
 use crate::{Error, Result, limits, words};
 
@@ -40,7 +40,7 @@ struct Bone<'a> {
     direction: Option<DVec3>,
     length: Option<f64>,
     axis: DVec3,
-    axis_order: Option<Order>,
+    axis_order: Option<EulerOrder>,
     freedoms: Vec<Freedom>,
     limits: Vec<Option<f64>>,
 }
@@ -129,9 +129,11 @@ fn field(bone: &mut Bone, word: &str, mut line: Scanner, is_root: bool, context:
                 bone.axis = vector()?;
             }
             // The file lists the rotations in the order in which they act, which is from the right.
-            let order = Order::from_name(&line.peek().chars().rev().collect::<String>());
+            let order = EulerOrder::from_name(&line.peek().chars().rev().collect::<String>());
             bone.axis_order = Some(
-                order.or(line.at_end().then_some(Order::ZYX)).ok_or_else(|| line.expected("an order such as XYZ"))?,
+                order
+                    .or(line.at_end().then_some(EulerOrder::ZYX))
+                    .ok_or_else(|| line.expected("an order such as XYZ"))?,
             );
         }
         "dof" | "order" => {
@@ -185,7 +187,7 @@ fn build(bones: &[Bone], unit: AngleUnit, context: &mut Context) -> Result<(Rig,
             .rev()
             .filter_map(|freedom| if let Freedom::Turn(axis) = *freedom { Some(axis) } else { None })
             .collect();
-        let turns = match Order::new(&axes) {
+        let turns = match EulerOrder::new(&axes) {
             Some(order) => vec![builder.add_ball(bone.name, order, DVec3::ZERO)],
             None => axes
                 .iter()
@@ -217,7 +219,7 @@ fn build(bones: &[Bone], unit: AngleUnit, context: &mut Context) -> Result<(Rig,
             context.note_about(NoteKind::Numbers, "These bones change length, which is left out", bone.name);
         }
 
-        let frame = bone.axis_order.unwrap_or(Order::ZYX).rotation(bone.axis.map(|angle| unit.to_degrees(angle)));
+        let frame = bone.axis_order.unwrap_or(EulerOrder::ZYX).rotation(bone.axis.map(|angle| unit.to_degrees(angle)));
         let [into, out_of] = [frame, frame.inverse()]
             .map(|rotation| Transform::turn(rotation).filter(|_| !turns.is_empty()).map(Step::Fixed));
         let lead = [

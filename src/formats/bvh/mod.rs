@@ -15,7 +15,7 @@ use super::guess::guess_placement;
 use super::scanner::Scanner;
 use super::text::with_plain_spaces;
 use crate::Result;
-use crate::math::{Axis, Order, Transform};
+use crate::math::{Axis, EulerOrder, Transform};
 use crate::rig::{
     AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, NodeChannels, NoteKind, RigBuilder, Step, Table, Track,
 };
@@ -106,7 +106,7 @@ fn translation(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -
 /// One ball where there is a channel for each axis, and otherwise a hinge for each channel.
 fn rotations(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> Vec<Drive> {
     let axes: Vec<Axis> = bone.rotations().map(|channel| channel.axis).collect();
-    if let Some(order) = Order::new(&axes) {
+    if let Some(order) = EulerOrder::new(&axes) {
         let drive = builder.add_ball(&bone.name, order, DVec3::ZERO);
         let mut columns = [0; 3];
         bone.rotations().for_each(|channel| columns[channel.axis.index()] = channel.column);

@@ -12,7 +12,7 @@ use super::vector;
 use crate::Result;
 use crate::error::bail;
 use crate::formats::context::Context;
-use crate::math::{Order, Transform};
+use crate::math::{EulerOrder, Transform};
 use crate::rig::{Drive, Joint, JointKind, NoteKind, RigBuilder, Step, srgb_from_linear};
 
 /// The joints that an animated property moves, by the id of its element and its name.
@@ -110,7 +110,7 @@ struct Chain<'a> {
     node: &'a ufbx::Node,
     position: Drive,
     ball: Drive,
-    order: Order,
+    order: EulerOrder,
     stretch: Option<Drive>,
 }
 
@@ -118,8 +118,9 @@ impl<'a> Chain<'a> {
     fn new(node: &'a ufbx::Node, name: &str, is_scaled: bool, builder: &mut RigBuilder) -> Self {
         // FBX names the rotations in the order in which they act, which is from the right.
         let names = ["zyx", "yzx", "xzy", "zxy", "yxz", "xyz", "zyx"];
-        let order = Order::from_name(names[if node.use_rotation_space { node.rotation_order as usize } else { 0 }])
-            .unwrap_or(Order::XYZ);
+        let order =
+            EulerOrder::from_name(names[if node.use_rotation_space { node.rotation_order as usize } else { 0 }])
+                .unwrap_or(EulerOrder::XYZ);
         let scale = property(node, "Lcl Scaling").unwrap_or(DVec3::ONE);
         Self {
             node,
@@ -135,7 +136,7 @@ impl<'a> Chain<'a> {
         let get = |name: &str| property(self.node, name).unwrap_or_default();
         let shift = |offset: DVec3| (offset != DVec3::ZERO).then_some(Step::Fixed(Transform::Translate(offset)));
         let turn = |name: &str, inverse: bool| {
-            let rotation = Order::ZYX.rotation(if self.node.use_rotation_space { get(name) } else { DVec3::ZERO });
+            let rotation = EulerOrder::ZYX.rotation(if self.node.use_rotation_space { get(name) } else { DVec3::ZERO });
             Transform::turn(if inverse { rotation.inverse() } else { rotation }).map(Step::Fixed)
         };
         let stretch = |first: usize, inverse: bool| Some(Step::Driven(Drive::Stretch { first, inverse }));

@@ -9,7 +9,7 @@ use super::json::Json;
 use super::nodes::Targets;
 use crate::Result;
 use crate::formats::context::Context;
-use crate::math::Order;
+use crate::math::EulerOrder;
 use crate::rig::{Clip, Curve, Ease, Key, NoteKind, Track, Turns};
 use crate::words::clipped;
 
@@ -72,7 +72,7 @@ pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], co
         if path == "rotation" {
             tracks.push(Track::Rotation {
                 first: joints.start,
-                order: Order::XYZ,
+                order: EulerOrder::XYZ,
                 rest: node.rest_rotation,
                 turns: sampler.turns(),
             });

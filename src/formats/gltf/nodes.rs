@@ -13,7 +13,7 @@ use super::meshes::read_mesh;
 use super::unread::note_unread_placing;
 use crate::formats::context::Context;
 use crate::formats::meshes::placeholder;
-use crate::math::{Order, Transform};
+use crate::math::{EulerOrder, Transform};
 use crate::rig::{Bone, Geometry, Joint, JointKind, NoteKind, RigBuilder, Shape, Step};
 use crate::{ErrorKind, Result, limits};
 
@@ -155,7 +155,7 @@ fn steps(json: &Json, name: &str, is_scaled: bool, builder: &mut RigBuilder) -> 
         parts = matrix.to_scale_rotation_translation();
         let rebuilt = DAffine3::from_scale_rotation_translation(parts.0, parts.1.normalize(), parts.2);
         if !rebuilt.abs_diff_eq(matrix, 1e-6 * parts.0.abs().max_element()) {
-            let ball = builder.add_ball(name, Order::XYZ, DVec3::ZERO);
+            let ball = builder.add_ball(name, EulerOrder::XYZ, DVec3::ZERO);
             return Ok((
                 vec![Step::Fixed(Transform::Matrix(matrix)), Step::Driven(ball)],
                 Targets { name: name.to_owned(), ..Targets::default() },
@@ -163,7 +163,8 @@ fn steps(json: &Json, name: &str, is_scaled: bool, builder: &mut RigBuilder) -> 
         }
     }
     let (scale, rest_rotation, translation): (DVec3, DQuat, DVec3) = (parts.0, parts.1.normalize(), parts.2);
-    let (position, ball) = (builder.add_position(name, translation), builder.add_ball(name, Order::XYZ, DVec3::ZERO));
+    let (position, ball) =
+        (builder.add_position(name, translation), builder.add_ball(name, EulerOrder::XYZ, DVec3::ZERO));
     let stretch = is_scaled.then(|| builder.add_stretch(name, scale));
     let scaling = stretch.map(Step::Driven).or((scale != DVec3::ONE).then_some(Step::Fixed(Transform::Scale(scale))));
     let steps = [

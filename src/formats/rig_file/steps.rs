@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use crate::Result;
 use crate::formats::toml_fields::Field;
-use crate::math::{self, Axis, Order, Transform};
+use crate::math::{self, Axis, EulerOrder, Transform};
 use crate::rig::{Drive, Joint, JointKind, Step};
 
 const KINDS: [&str; 9] = ["translate", "rotate", "scale", "shear", "reflect", "matrix", "hinge", "slide", "ball"];
@@ -89,7 +89,7 @@ impl<'a> Steps<'a> {
 
     fn ball(&mut self, table: Field<'a>, name: Field<'a>) -> Result<Drive> {
         let order = table.optional("order", |order| {
-            Order::from_name(order.text()?).ok_or_else(|| order.expected("the letters x, y and z, once each"))
+            EulerOrder::from_name(order.text()?).ok_or_else(|| order.expected("the letters x, y and z, once each"))
         })?;
         let triple = |key| table.optional(key, Field::number_or_vector);
         let (min, max, rest) = (triple("min")?, triple("max")?, triple("value")?);
@@ -99,7 +99,7 @@ impl<'a> Steps<'a> {
             let joint = Joint { min: of(min), max: of(max), rest: of(rest).unwrap_or(0.0), ..plain };
             self.joints.push(DeclaredJoint { joint, place: name, follows: None });
         }
-        Ok(Drive::Ball { first: self.joints.len() - 3, order: order.unwrap_or(Order::XYZ) })
+        Ok(Drive::Ball { first: self.joints.len() - 3, order: order.unwrap_or(EulerOrder::XYZ) })
     }
 }
 

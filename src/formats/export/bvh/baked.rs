@@ -10,7 +10,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 use super::{Entry, numbers, write_header, write_rows};
 use crate::eval::{CompiledRig, pose_at};
 use crate::formats::export::{Export, check_size};
-use crate::math::{Axis, Bounds, Order, nearest_rotation};
+use crate::math::{Axis, Bounds, EulerOrder, nearest_rotation};
 use crate::rig::Report;
 use crate::rig::{Edits, Node, NoteKind, Rig, Track};
 use crate::words::number;
@@ -54,7 +54,7 @@ struct Bone {
     offset: DVec3,
     has_position: bool,
     /// Nothing for an End Site.
-    order: Option<Order>,
+    order: Option<EulerOrder>,
     /// On the last frame that was written.
     angles: DVec3,
 }
@@ -124,9 +124,10 @@ fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Report) -> Res
             |parent: usize| rig.subtree(parent).len() == 2 && own.name == format!("{}_end", rig.nodes()[parent].name);
         let is_end_site = !has_position && own.joints().next().is_none() && own.parent.is_some_and(ends_parent);
         // Gimbal lock is where the last axis lies along the first, so the order that stays farthest from that is best.
-        let lock =
-            |order: &Order| (extremes[node][order.axes()[2].index()][order.axes()[0].index()] * 20.0).max(10.0) as u32;
-        let order = Order::ALL.into_iter().min_by_key(lock).filter(|_| !is_end_site);
+        let lock = |order: &EulerOrder| {
+            (extremes[node][order.axes()[2].index()][order.axes()[0].index()] * 20.0).max(10.0) as u32
+        };
+        let order = EulerOrder::ALL.into_iter().min_by_key(lock).filter(|_| !is_end_site);
         let offset = if keeps_rest { rest_offset } else { place };
         Bone { offset, has_position, order, angles: DVec3::ZERO }
     };

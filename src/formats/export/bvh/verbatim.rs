@@ -8,7 +8,7 @@ use super::{Entry, numbers, write_header, write_rows};
 use crate::Result;
 use crate::error::bail;
 use crate::formats::export::Export;
-use crate::math::{Axis, Order, Transform};
+use crate::math::{Axis, EulerOrder, Transform};
 use crate::rig::{Channel, Drive, NodeChannels, NoteKind, Report, Rig, Step, Track};
 
 pub fn write(export: &Export, layout: &[NodeChannels], out: &mut dyn Write, report: &mut Report) -> Result<()> {
@@ -32,7 +32,7 @@ pub fn write(export: &Export, layout: &[NodeChannels], out: &mut dyn Write, repo
     write_header(export, entries, false, out, report)?;
 
     // Captured angles are the file's own numbers. Those of a borrowed clip have to be kept from jumping.
-    let mut borrowed: Vec<(usize, Order, DVec3)> = Vec::new();
+    let mut borrowed: Vec<(usize, EulerOrder, DVec3)> = Vec::new();
     for track in tracks {
         if let Track::Rotation { first, order, .. } = *track {
             borrowed.push((first, order, DVec3::ZERO));

@@ -7,7 +7,7 @@ use crate::rig::{AngleUnit, Drive, Rig, Step};
 
 /// One freedom of a node: a turn about an axis, or a move along one.
 #[derive(Debug, Clone, Copy)]
-pub struct Handle {
+pub struct JointAxis {
     pub joint: usize,
     pub is_turn: bool,
     /// The frame in which the joint acts, and its axis there.
@@ -18,7 +18,7 @@ pub struct Handle {
     pub angle_unit: AngleUnit,
 }
 
-impl Handle {
+impl JointAxis {
     /// Every freedom of `node`, whose parent's world matrix is `frame`.
     pub fn of_node(rig: &Rig, pose: &[f64], node: usize, mut frame: DAffine3) -> Vec<Self> {
         let (mut handles, angle_unit) = (Vec::new(), rig.angle_unit());
