@@ -1,6 +1,4 @@
-//! A pose seen in a mirror. Left and right are paired by name, and the mirror stands between them at rest.
-
-use std::collections::HashMap;
+//! A pose seen in a mirror. The mirror stands between the body's left and right at rest.
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
@@ -35,38 +33,13 @@ impl Stance {
     }
 }
 
-/// Pairs of a left node and the right one whose name differs just in that word or letter.
-fn pairs(rig: &Rig) -> Vec<[usize; 2]> {
-    let on = |side: Side| {
-        let nodes =
-            rig.nodes().iter().enumerate().filter(move |(_, node)| Side::of_name(node.part_name()) == Some(side));
-        nodes.map(|(index, node)| (node.part_name().to_lowercase(), index))
-    };
-    // Some exporters give each name a number of its own.
-    let unnumbered = |name: &str| {
-        let words: Vec<&str> =
-            name.split(['_', '-']).map(|word| if word.parse::<u32>().is_ok() { "#" } else { word }).collect();
-        words.contains(&"#").then(|| words.join("_"))
-    };
-    let mut rights: HashMap<String, usize> =
-        on(Side::Right).filter_map(|(name, index)| Some((unnumbered(&name)?, index))).collect();
-    rights.extend(on(Side::Right));
-    let twin = |name: &str| {
-        let by_letter = name.match_indices('l').take(64).map(|(at, _)| format!("{}r{}", &name[..at], &name[at + 1..]));
-        [name.replace("left", "right")].into_iter().chain(by_letter).find_map(|other| rights.get(&other).copied())
-    };
-    let loose_twin =
-        |name: &str, left: usize| twin(&unnumbered(name)?).filter(|&right| rig.depth(right) == rig.depth(left));
-    on(Side::Left).filter_map(|(name, left)| Some([left, twin(&name).or_else(|| loose_twin(&name, left))?])).collect()
-}
-
 impl<'a> Mirror<'a> {
     /// Nothing for a rig with no left and right.
     pub fn new(rig: &'a Rig) -> Option<Self> {
-        let (pose, pairs) = (pose_at(rig, None, &Edits::new()), pairs(rig));
+        let (pose, pairs) = (pose_at(rig, None, &Edits::new()), rig.body().mirror_pairs());
         let rest = Stance { worlds: CompiledRig::new(rig).worlds(&pose, DAffine3::IDENTITY), pose };
         let mut twins: Vec<(Option<Side>, usize)> = (0..rest.worlds.len()).map(|node| (None, node)).collect();
-        for &[left, right] in &pairs {
+        for &[left, right] in pairs {
             (twins[left], twins[right]) = ((Some(Side::Left), right), (Some(Side::Right), left));
         }
         // The bases of the limbs are the least affected by how the figure stands.

@@ -3,7 +3,6 @@
 //! [`evaluate`] defines the result. [`CompiledRig`] and [`Crowd`] give the same matrices faster.
 
 mod aim;
-mod body;
 mod compiled;
 mod crowd;
 mod ik;
@@ -15,7 +14,6 @@ mod sample;
 mod survey;
 
 pub use aim::turn_the_short_way;
-pub use body::nodes_of_body;
 pub use compiled::CompiledRig;
 pub use crowd::{Crowd, CrowdMember, Extents, Positions, SimdLevel, WorldMatrices};
 pub use ik::{Goal, Miss, Solver};

@@ -6,10 +6,8 @@ use super::compiled::DriveValue;
 use super::sample::finish_pose;
 use super::{CompiledRig, Moment, pose_at};
 use crate::math::Bounds;
-use crate::rig::{Clip, Drive, Edits, Rig, Step, Track, name_words};
+use crate::rig::{Clip, Drive, Edits, Rig, Step, Track};
 
-/// A node with one of these words in its name is part of a body, and never a helper that stays behind.
-const TRUNK_WORDS: [&str; 7] = ["hips", "hip", "pelvis", "spine", "abdomen", "torso", "chest"];
 /// The longest that a bone of the trunk is, as a share of the figure's radius. Hips are higher over the floor.
 const LONGEST_TRUNK_BONE: f64 = 0.4;
 /// A node that moves less than this share of the figure's radius stands still.
@@ -51,7 +49,7 @@ pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
     while let Some(parent) = rig.nodes()[anchor].parent {
         let at_first = worlds[anchor].translation.distance(worlds[parent].translation);
         let longest = at_first + offsets(anchor).map_or(0.0, |offsets| offsets.size().length());
-        let is_trunk = name_words(rig.nodes()[parent].part_name()).iter().any(|word| TRUNK_WORDS.contains(&&**word));
+        let is_trunk = rig.body().is_trunk(parent);
         let has_limb =
             rig.children(parent).any(|child| child != anchor && rig.subtree(child).len() >= FEWEST_NODES_OF_LIMB);
         let is_short = longest < LONGEST_TRUNK_BONE * size;

@@ -118,7 +118,8 @@ impl RigBuilder {
                 subtree_ends[parent] = subtree_ends[parent].max(subtree_ends[index]);
             }
         }
-        Ok((Rig { nodes, subtree_ends, depths, joints, owners, joint_indices, followers, angle_unit }, order))
+        let body = Default::default();
+        Ok((Rig { nodes, subtree_ends, depths, joints, owners, joint_indices, followers, angle_unit, body }, order))
     }
 
     fn check_nodes(&self) -> Result<(), BuildError> {

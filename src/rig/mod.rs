@@ -1,6 +1,7 @@
 //! The one model that every format is read into: nodes, steps, joints, shapes and clips.
 
 mod asset;
+mod body;
 mod builder;
 mod channels;
 mod clip;
@@ -14,14 +15,15 @@ mod placement;
 mod primitives;
 mod report;
 mod shape;
-mod side;
 mod step;
 mod texture;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub use asset::{Asset, Format, MeshFile, MeshUp, OpenOptions, Origin, RigSource};
+pub use body::{Body, BodyPart, Limb, LimbKind, Side};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};
 pub use clip::{Clip, Table, Track, frame_at};
@@ -35,7 +37,6 @@ pub use placement::{Floor, Placement, PlacementOverrides};
 pub use primitives::{Primitive, Vertex};
 pub use report::{Note, NoteKind, Report};
 pub use shape::{Geometry, Role, Shape, linear_from_srgb, parse_color, srgb_from_linear};
-pub use side::{Side, name_words};
 pub use step::{Drive, Step};
 pub use texture::{Texture, Wrap};
 
@@ -99,6 +100,7 @@ pub struct Rig {
     /// Each follower comes after the joint that it follows.
     followers: Vec<(usize, Follows)>,
     angle_unit: AngleUnit,
+    body: OnceLock<Body>,
 }
 
 impl Rig {

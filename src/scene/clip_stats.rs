@@ -167,7 +167,7 @@ fn swells(rig: &Rig, poses: &[Vec<f64>], worlds: impl Fn(&[f64]) -> Vec<DAffine3
 
 /// From the line between the left and the right limbs. A figure with none faces −Y, as a Y-up file's +z does.
 fn front(rig: &Rig, worlds: &[DAffine3]) -> f64 {
-    let sides: Vec<Option<Side>> = rig.nodes().iter().take(2000).map(|node| Side::of_name(node.part_name())).collect();
+    let sides: Vec<Option<Side>> = (0..worlds.len()).map(|node| rig.body().side(node)).collect();
     let middle = |side: Side| {
         // Hands and feet cross over, so only the joints near the base of a limb count.
         let is_base =

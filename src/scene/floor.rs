@@ -3,9 +3,8 @@
 use glam::DAffine3;
 
 use super::Animation;
-use crate::eval::nodes_of_body;
 use crate::math::{Bounds, quantile};
-use crate::rig::{Clip, Floor, JointKind, Note, NoteKind, Rig, Role};
+use crate::rig::{BodyPart, Clip, Floor, JointKind, Note, NoteKind, Rig, Role};
 use crate::words::number;
 
 /// The usual lowest point is the one that this share of the clip's poses go below.
@@ -20,21 +19,20 @@ const HIGHEST_MOUNTING: f64 = 2.0;
 pub(super) struct FloorSurvey<'a> {
     animation: &'a Animation,
     anchor: usize,
-    /// For a person, which nodes are no props.
-    is_body: Option<Vec<bool>>,
+    is_person: bool,
     whole: Vec<Bounds>,
     body: Vec<Bounds>,
 }
 
 impl<'a> FloorSurvey<'a> {
     pub fn new(animation: &'a Animation, anchor: usize) -> Self {
-        Self { animation, anchor, is_body: nodes_of_body(&animation.rig), whole: Vec::new(), body: Vec::new() }
+        let is_person = animation.rig.body().bone_pair(BodyPart::Foot).is_some();
+        Self { animation, anchor, is_person, whole: Vec::new(), body: Vec::new() }
     }
 
     pub fn add_pose(&mut self, worlds: &[DAffine3], whole: Bounds) {
         self.whole.push(whole);
-        self.body
-            .push(self.is_body.as_ref().map_or(whole, |is_body| body_bounds(&self.animation.rig, is_body, worlds)));
+        self.body.push(if self.is_person { body_bounds(&self.animation.rig, worlds) } else { whole });
     }
 
     /// `size` is the figure's usual longest side.
@@ -55,8 +53,7 @@ impl<'a> FloorSurvey<'a> {
     fn usual_heights(&self, size: f64) -> std::ops::RangeInclusive<f64> {
         let rig = &*self.animation.rig;
         // A person is as tall lying down.
-        let height_of =
-            |bounds: &Bounds| if self.is_body.is_some() { bounds.size().max_element() } else { bounds.size().z };
+        let height_of = |bounds: &Bounds| if self.is_person { bounds.size().max_element() } else { bounds.size().z };
         let farthest = FARTHEST_FROM_FLOOR * quantile(self.body.iter().map(height_of), 1.0 - USUAL_SHARE);
         if self.animation.clip.as_deref().is_some_and(|clip| places_figure(rig, clip, self.anchor)) {
             return -farthest..=farthest;
@@ -74,18 +71,19 @@ fn places_figure(rig: &Rig, clip: &Clip, anchor: usize) -> bool {
 }
 
 /// Around the nodes of the body, their shapes, and the parts of skins that follow them.
-fn body_bounds(rig: &Rig, is_body: &[bool], worlds: &[DAffine3]) -> Bounds {
+fn body_bounds(rig: &Rig, worlds: &[DAffine3]) -> Bounds {
+    let body = rig.body();
     let mut bounds = Bounds::EMPTY;
     for (index, node) in rig.nodes().iter().enumerate() {
-        if is_body[index] {
+        if !body.is_prop(index) {
             bounds = bounds.union(Bounds::of([worlds[index].translation]));
         }
         for shape in node.shapes.iter().filter(|shape| shape.role == Role::Visual) {
             if let Some(instance) = shape.mesh().filter(|_| shape.is_skinned()) {
                 let outliers = instance.mesh.outliers().filter(|vertex| vertex.weights[0] > 0);
-                let own = outliers.filter(|vertex| is_body[instance.skin[usize::from(vertex.bones[0])].node]);
+                let own = outliers.filter(|vertex| !body.is_prop(instance.skin[usize::from(vertex.bones[0])].node));
                 bounds = bounds.union(Bounds::of(own.map(|vertex| instance.place(vertex, DAffine3::IDENTITY, worlds))));
-            } else if is_body[index] {
+            } else if !body.is_prop(index) {
                 bounds = bounds.union(shape.bounds(worlds[index], worlds));
             }
         }

@@ -4,7 +4,6 @@ use glam::{DAffine3, DQuat, DVec3, dvec3};
 
 use super::{AXIS_COLORS, DrawItem, DrawList, PosedRig, Primitive, Style, side_color};
 use crate::eval::{CompiledRig, is_carrier, sample_poses};
-use crate::rig::Side;
 
 pub fn add_bones(list: &mut DrawList, scene: &PosedRig, style: Style) {
     let (rig, stats) = (scene.rig(), scene.stats());
@@ -13,27 +12,22 @@ pub fn add_bones(list: &mut DrawList, scene: &PosedRig, style: Style) {
     let worlds = CompiledRig::new(rig).worlds(pose, scene.animation().placement.world_from_file());
     let shown = |node: &usize| !is_carrier(rig, stats.anchor, *node);
 
-    let mut sides: Vec<Option<Side>> = Vec::with_capacity(worlds.len());
+    let body = rig.body();
     let mut thickest = vec![0.0_f64; worlds.len()];
     for (index, node) in rig.nodes().iter().enumerate() {
-        sides.push(node.parent.and_then(|parent| sides[parent]).or_else(|| Side::of_name(node.part_name())));
         let Some(parent) = node.parent.filter(|parent| shown(parent) && shown(&index)) else { continue };
         let along = worlds[index].translation - worlds[parent].translation;
         let radius = (0.15 * along.length()).min(0.02 * stats.size);
         let local = (worlds[parent].matrix3.transpose() * along).abs();
         let across = DVec3::AXES[local.min_position()];
-        list.add(
-            style,
-            Primitive::Bone,
-            DrawItem::bone(parent, index, across, radius, side_color(sides[parent].or(sides[index]))),
-        );
+        list.add(style, Primitive::Bone, DrawItem::bone(parent, index, across, radius, side_color(body.side(index))));
         thickest[parent] = thickest[parent].max(0.75 * radius);
         thickest[index] = radius * if rig.subtree(index).len() == 1 { 0.5 } else { 0.6 };
     }
     for node in (0..worlds.len()).filter(shown) {
         let is_alone = rig.subtree(node).len() == 1 && rig.nodes()[node].parent.is_none();
         let radius = if is_alone { 0.015 * stats.size } else { thickest[node].min(0.014 * stats.size) };
-        let ball = DrawItem::on_node(node, DAffine3::from_scale(DVec3::splat(radius)), side_color(sides[node]));
+        let ball = DrawItem::on_node(node, DAffine3::from_scale(DVec3::splat(radius)), side_color(body.side(node)));
         list.add(style, Primitive::Sphere, ball.unscaled());
     }
 }

@@ -9,7 +9,7 @@ use super::widgets::short_name;
 use crate::editor::Editor;
 use crate::eval::{JointAxis, is_carrier};
 use crate::math::View;
-use crate::rig::{AngleUnit, JointKind, Side};
+use crate::rig::{AngleUnit, JointKind};
 use crate::scene::{Background, Layer, Layers, PosedRig, side_color};
 
 pub struct Annotations<'a> {
@@ -100,7 +100,7 @@ impl<'a> Annotations<'a> {
 
     fn trail(&self, pen: &Pen, node: usize) {
         let rig = self.scene.rig();
-        let side = rig.lineage(node).take(16).find_map(|node| Side::of_name(&rig.nodes()[node].name));
+        let side = rig.body().side(node);
         let color =
             if side.is_none() && !self.background.is_dark() { Color32::GRAY } else { theme::rgb(side_color(side)) };
         for (path, strength) in self.scene.trail(node).iter().zip([1.0, 0.45]) {

@@ -1,6 +1,7 @@
 //! All integration tests, in one binary because linking wgpu is slow.
 
 mod acclaim;
+mod body;
 mod bvh;
 mod camera;
 mod captures;

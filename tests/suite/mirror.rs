@@ -2,9 +2,11 @@
 
 use serde_json::json;
 use skelview::editor::Editor;
+use skelview::eval::{Mirror, evaluate};
 use skelview::glam::{DQuat, dvec3};
 use skelview::rig::Side;
 
+use crate::support::bvh::Skeleton;
 use crate::support::gltf::Gltf;
 use crate::support::panels::Panels;
 use crate::support::*;
@@ -78,4 +80,14 @@ fn a_rig_that_rests_in_mid_stride_with_numbered_names_mirrors_too() {
     for (from, to) in [(2, 4), (4, 2)] {
         assert_near(editor.scene().worlds()[to].translation, (before[from].translation * dvec3(-1.0, 1.0, 1.0)).into());
     }
+}
+
+#[test]
+fn a_rig_with_no_telling_names_mirrors_by_its_symmetry() {
+    let asset = read("a.bvh", Skeleton::person(0).unnamed().bvh(&[[0.0; 3]], 0.0));
+    // The left arm, j5, is raised straight up. Its hand is j7, and the right one is j10.
+    let raised = pose(&asset, None, &[("j5.z", 90.0)]);
+    let worlds = evaluate(&asset.rig, &Mirror::new(&asset.rig).unwrap().apply(&raised, None));
+    assert_near(worlds[7].w_axis.truncate(), [0.7, 0.5, 0.0]);
+    assert_near(worlds[10].w_axis.truncate(), [-0.2, 1.0, 0.0]);
 }

@@ -3,11 +3,9 @@
 use glam::DAffine3;
 
 use super::Goal;
-use crate::rig::{AngleUnit, Drive, Rig, Side, Step};
+use crate::rig::{AngleUnit, Drive, Rig, Step};
 
 pub struct Limbs {
-    /// Nodes with at least two limbs below them.
-    is_fork: Vec<bool>,
     /// The hips of a figure, and all above them.
     is_trunk: Vec<bool>,
     /// The node whose position moves the whole figure.
@@ -20,30 +18,15 @@ fn drives(rig: &Rig, node: usize) -> impl Iterator<Item = &Drive> {
 
 impl Limbs {
     pub(super) fn new(rig: &Rig, anchor: usize, worlds: &[DAffine3], size: f64) -> Self {
-        // A limb has two jointed nodes or more, so a gripper's finger, a wheel or a twist bone is none.
-        let (mut jointed, mut limbs) = (vec![0; worlds.len()], vec![0; worlds.len()]);
-        for (index, node) in rig.nodes().iter().enumerate().rev() {
-            jointed[index] += usize::from(node.joints().any(|joint| rig.joints()[joint].follows.is_none()));
-            if let Some(parent) = node.parent {
-                jointed[parent] += jointed[index];
-                limbs[parent] += usize::from(jointed[index] > 1);
-            }
-        }
-        // A hand forks into fingers, but is part of its arm.
-        let mut is_in_limb = vec![false; worlds.len()];
-        for (index, node) in rig.nodes().iter().enumerate() {
-            let begins_limb = |parent: usize| limbs[parent] > 1 && Side::of_name(&node.name).is_some();
-            is_in_limb[index] = node.parent.is_some_and(|parent| is_in_limb[parent] || begins_limb(parent));
-        }
-        let is_fork: Vec<bool> =
-            limbs.iter().zip(is_in_limb).map(|(&limbs, is_in_limb)| limbs > 1 && !is_in_limb).collect();
-        let hips = rig.subtree(anchor).find(|&node| is_fork[node]).unwrap_or(anchor);
+        let body = rig.body();
+        let top = body.hips().filter(|hips| rig.subtree(anchor).contains(hips)).unwrap_or(anchor);
+        let hips = rig.subtree(top).find(|&node| body.is_fork(node)).unwrap_or(anchor);
         let is_at_hips = |&node: &usize| worlds[node].translation.distance(worlds[hips].translation) < 1e-3 * size;
         let mut is_trunk = vec![false; worlds.len()];
-        let pelvis = rig.children(hips).filter(|&child| is_fork[child]).filter(is_at_hips);
+        let pelvis = rig.children(hips).filter(|&child| body.is_fork(child)).filter(is_at_hips);
         rig.lineage(hips).chain(pelvis).for_each(|node| is_trunk[node] = true);
         let has_position = |&node: &usize| drives(rig, node).any(|drive| matches!(drive, Drive::Position { .. }));
-        Self { is_fork, is_trunk, mover: rig.lineage(hips).find(has_position) }
+        Self { is_trunk, mover: rig.lineage(hips).find(has_position) }
     }
 
     /// False for the positions that files give every bone, which would stretch the figure.
@@ -68,7 +51,8 @@ impl Limbs {
         // A node's own turns cannot move its origin.
         let is_idle =
             goal.point == glam::DVec3::ZERO && goal.rotation.is_none() && drives(rig, goal.node).any(Drive::is_turn);
-        let forks = rig.lineage(goal.node).skip(1).filter(|&node| self.is_fork[node] && !self.is_trunk[goal.node]);
+        let forks =
+            rig.lineage(goal.node).skip(1).filter(|&node| rig.body().is_fork(node) && !self.is_trunk[goal.node]);
         let lengths = forks.map(|fork| chain.partition_point(|&link| link > fork));
         let mut lengths: Vec<usize> =
             lengths.filter(|&length| length > usize::from(is_idle)).chain([chain.len()]).collect();
@@ -89,6 +73,6 @@ impl Limbs {
         let free = chain.flat_map(|link| drives(rig, link).filter(move |drive| is_free(link, drive)));
         let joints: Vec<usize> = free.flat_map(Drive::joints).map(|joint| rig.leader(joint).0).collect();
         let slides: Vec<usize> = joints.iter().copied().filter(|&joint| !rig.joints()[joint].kind.is_angle()).collect();
-        if self.is_trunk[node] && self.is_fork[node] && slides.len() >= 3 { slides } else { joints }
+        if self.is_trunk[node] && rig.body().is_fork(node) && slides.len() >= 3 { slides } else { joints }
     }
 }

@@ -8,9 +8,8 @@ use super::{RestingRig, Retarget};
 use crate::Result;
 use crate::error::bail;
 use crate::eval::aim::{aim, axes, product, shift};
-use crate::eval::body::BodyPart;
 use crate::eval::{CompiledRig, Moment, find_anchor, sample_into, sample_poses};
-use crate::rig::{AngleUnit, Clip, Drive, Edits, JointKind, Step, Table, Track};
+use crate::rig::{AngleUnit, BodyPart, Clip, Drive, Edits, JointKind, Step, Table, Track};
 
 const MOST_NUMBERS: usize = 500_000_000;
 
@@ -154,12 +153,12 @@ impl Retarget<'_> {
     /// Rigs put their root at different heights, but their hip joints a leg's length above the floor.
     fn travel_by_hips(&self) -> Option<Travel> {
         let (rig, body) = (self.target.rig, &self.target.body);
-        let (ours, theirs) = body.both(BodyPart::Thigh).zip(self.source.body.both(BodyPart::Thigh))?;
+        let (ours, theirs) = body.bone_pair(BodyPart::Thigh).zip(self.source.body.bone_pair(BodyPart::Thigh))?;
         let can_move = |node: &usize| {
             let mut drives = rig.nodes()[*node].steps.iter().filter_map(Step::drive);
             drives.any(|drive| matches!(drive, Drive::Position { .. } | Drive::Slide { .. }))
         };
-        let (hips, whole) = (body.hips?, rig.subtree(rig.lineage(body.hips?).last()?));
+        let (hips, whole) = (body.hips()?, rig.subtree(rig.lineage(body.hips()?).last()?));
         // Controls and props that hang beside the hips must not stay behind.
         let carries_all = |&node: &usize| {
             let mut others = whole.clone().filter(|other| !rig.subtree(node).contains(other));

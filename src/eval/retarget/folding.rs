@@ -5,8 +5,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use super::{Retarget, posture};
 use crate::eval::JointAxis;
 use crate::eval::aim::axes;
-use crate::eval::body::{ARM, LEG};
-use crate::rig::Side;
+use crate::rig::{BodyPart, Side};
 
 pub struct Fold {
     /// The target's thigh or upper arm.
@@ -22,8 +21,8 @@ impl Retarget<'_> {
         let (source, target) = (&self.source, &self.target);
         let Some(facings) = posture::facings(target).filter(|_| !self.has_same_frames) else { return Vec::new() };
         let fold = |(side, parts): (Side, [_; 3])| {
-            let [upper, lower, _] = parts.map(|part| target.body.get(side, part));
-            let [first, second, third] = parts.map(|part| source.body.get(side, part));
+            let [upper, lower, _] = parts.map(|part| target.body.bone(side, part));
+            let [first, second, third] = parts.map(|part| source.body.bone(side, part));
             let (upper, lower) = (upper?, lower?);
             let parent = target.rest[target.rig.nodes()[lower].parent?];
             let mut handles = JointAxis::of_node(target.rig, &target.rest_pose, lower, parent);
@@ -38,7 +37,7 @@ impl Retarget<'_> {
         };
         [Side::Left, Side::Right]
             .into_iter()
-            .flat_map(|side| [(side, ARM.parts), (side, LEG.parts)])
+            .flat_map(|side| [(side, BodyPart::ARM), (side, BodyPart::LEG)])
             .filter_map(fold)
             .collect()
     }

@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::RestingRig;
-use crate::eval::body::{Body, BodyPart};
-use crate::rig::Rig;
+use crate::rig::{Body, BodyPart, Rig};
 
 /// Without its namespace, case and punctuation: `mixamorig:Left_Arm` is `leftarm`.
 fn bare_name(name: &str) -> String {
@@ -35,27 +34,27 @@ pub fn by_name(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
 
 /// For each node of `target`, the one of `source` that is the same joint.
 pub fn match_nodes(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
-    let (theirs, ours, namesakes) = (Body::of(source), Body::of(target), by_name(source, target));
-    if names_agree(&theirs, &ours, &namesakes) {
+    let (theirs, ours, namesakes) = (source.body(), target.body(), by_name(source, target));
+    if names_agree(theirs, ours, &namesakes) {
         return namesakes;
     }
-    merged(source, target, by_landmark(&theirs, &ours, target), &namesakes)
+    merged(source, target, by_landmark(theirs, ours, target), &namesakes)
 }
 
 /// Whether the names alone will do: one rig has no body, or each has a namesake for all of the other's.
 pub fn names_agree(theirs: &Body, ours: &Body, namesakes: &[Option<usize>]) -> bool {
     let taken: HashSet<usize> = namesakes.iter().flatten().copied().collect();
     let is_whole =
-        ours.nodes().all(|node| namesakes[node].is_some()) && theirs.nodes().all(|node| taken.contains(&node));
-    is_whole || theirs.limbs.is_empty() || ours.limbs.is_empty()
+        ours.landmarks().all(|node| namesakes[node].is_some()) && theirs.landmarks().all(|node| taken.contains(&node));
+    is_whole || !theirs.has_bones() || !ours.has_bones()
 }
 
 fn by_landmark(theirs: &Body, ours: &Body, target: &Rig) -> Vec<Option<usize>> {
     let mut matches = vec![None; target.nodes().len()];
-    for (part, &node) in &ours.limbs {
-        matches[node] = theirs.limbs.get(part).copied();
+    for (side, part, node) in ours.bones() {
+        matches[node] = theirs.bone(side, part);
     }
-    for (node, own) in [(ours.hips, theirs.hips), (ours.head, theirs.head)] {
+    for (node, own) in [(ours.hips(), theirs.hips()), (ours.head(), theirs.head())] {
         node.into_iter().for_each(|node| matches[node] = own);
     }
     matches
@@ -63,17 +62,17 @@ fn by_landmark(theirs: &Body, ours: &Body, target: &Rig) -> Vec<Option<usize>> {
 
 /// For each node of `target`, the same part of the source's body. Two bones of a spine may have the same one.
 pub fn by_part(source: &RestingRig, target: &RestingRig) -> Vec<Option<usize>> {
-    let (theirs, ours) = (&source.body, &target.body);
+    let (theirs, ours) = (source.body, target.body);
     let mut matches = by_landmark(theirs, ours, target.rig);
     // What the source lacks goes with the part that it hangs from. Its own rest angles may mean nothing.
-    let chest = theirs.chest().filter(|_| theirs.both(BodyPart::UpperArm).is_some());
-    for clavicle in ours.both(BodyPart::Clavicle).into_iter().flatten() {
+    let chest = theirs.chest().filter(|_| theirs.bone_pair(BodyPart::UpperArm).is_some());
+    for clavicle in ours.bone_pair(BodyPart::Clavicle).into_iter().flatten() {
         matches[clavicle] = matches[clavicle].or(chest);
     }
-    let shoulders = |figure: &RestingRig| figure.body.both(BodyPart::UpperArm);
-    let skull = |figure: &RestingRig| figure.body.head.map(|head| [head; 2]);
+    let shoulders = |figure: &RestingRig| figure.body.bone_pair(BodyPart::UpperArm);
+    let skull = |figure: &RestingRig| figure.body.head().map(|head| [head; 2]);
     for (our_chain, their_chain, top) in
-        [(&ours.spine, &theirs.spine, shoulders as fn(&RestingRig) -> _), (&ours.neck, &theirs.neck, skull)]
+        [(ours.spine(), theirs.spine(), shoulders as fn(&RestingRig) -> _), (ours.neck(), theirs.neck(), skull)]
     {
         let Some((our_top, their_top)) = top(target).zip(top(source)) else { continue };
         let (our_marks, their_marks) = (marks(target, our_chain, our_top), marks(source, their_chain, their_top));

@@ -13,10 +13,9 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 pub use matching::match_nodes;
 
 use super::aim::{alignment, axes};
-use super::body::{self, Body, BodyPart};
 use super::{CompiledRig, pose_at, sample_poses};
 use crate::math::Axis;
-use crate::rig::{Asset, Edits, Placement, Rig, Side, Step};
+use crate::rig::{Asset, Body, BodyPart, Edits, Placement, Rig, Side, Step};
 
 /// As shares of the leg's length, which is about half of a person's height.
 const USUAL_ANKLE_HEIGHT: f64 = 0.1;
@@ -25,7 +24,7 @@ const KEPT_GAPS: std::ops::Range<f64> = 0.12..0.5;
 /// A rig at rest in the world.
 struct RestingRig<'a> {
     rig: &'a Rig,
-    body: Body,
+    body: &'a Body,
     root: DAffine3,
     rest_pose: Vec<f64>,
     rest: Vec<DAffine3>,
@@ -39,7 +38,7 @@ impl<'a> RestingRig<'a> {
         let (compiled, rest_pose) = (CompiledRig::new(rig), pose_at(rig, None, &Edits::new()));
         let poses = sample_poses(rig, asset.default_clip().map(|clip| &*asset.clips[clip]));
         let moments = poses.iter().map(|pose| compiled.worlds(pose, root)).collect();
-        Self { rig, body: Body::of(rig), root, rest: compiled.worlds(&rest_pose, root), rest_pose, moments }
+        Self { rig, body: rig.body(), root, rest: compiled.worlds(&rest_pose, root), rest_pose, moments }
     }
 
     fn bone(&self, from: usize, to: usize) -> DVec3 {
@@ -51,19 +50,19 @@ impl<'a> RestingRig<'a> {
     }
 
     fn leg_length(&self) -> Option<f64> {
-        let [thigh, shin, foot] = body::LEG.parts.map(|part| self.body.get(Side::Left, part));
+        let [thigh, shin, foot] = BodyPart::LEG.map(|part| self.body.bone(Side::Left, part));
         Some(self.bone(thigh?, shin?).length() + self.bone(shin?, foot?).length()).filter(|&length| length > 1e-9)
     }
 
     fn lowest_ankle(&self) -> Option<f64> {
-        let feet = self.body.both(BodyPart::Foot)?;
+        let feet = self.body.bone_pair(BodyPart::Foot)?;
         self.moments.iter().flat_map(|worlds| feet.map(|foot| worlds[foot].translation.z)).reduce(f64::min)
     }
 
     /// How far the clip floats above its floor, in metres, or below 0 how far it sinks. It is 0 where that is within
     /// the noise of a capture, and where it is so far that the file's floor cannot be at height 0.
     fn gap_to_floor(&self) -> Option<f64> {
-        let (feet, leg, ankle) = (self.body.both(BodyPart::Foot)?, self.leg_length()?, self.lowest_ankle()?);
+        let (feet, leg, ankle) = (self.body.bone_pair(BodyPart::Foot)?, self.leg_length()?, self.lowest_ankle()?);
         let mut toe = ankle;
         for node in feet.into_iter().flat_map(|foot| self.rig.subtree(foot)) {
             for worlds in &self.moments {
@@ -112,10 +111,10 @@ impl<'a> Retarget<'a> {
             has_same_frames: false,
             scale: 1.0,
         };
-        if source.format.guesses_up() && retarget.source.body.limbs.is_empty() {
+        if source.format.guesses_up() && !retarget.source.body.has_bones() {
             retarget.source = RestingRig::new(source, retarget.best_up(source.placement.up));
         }
-        let names_agree = matching::names_agree(&retarget.source.body, &retarget.target.body, &retarget.matches);
+        let names_agree = matching::names_agree(retarget.source.body, retarget.target.body, &retarget.matches);
         let namesakes = retarget.matches.clone();
         if !names_agree {
             let parts = matching::by_part(&retarget.source, &retarget.target);
@@ -126,7 +125,7 @@ impl<'a> Retarget<'a> {
         retarget.constants = retarget.lined_up(&bones);
         let is_named_alike =
             |node: usize| retarget.matches[node] == namesakes[node] || retarget.matches[node].is_none();
-        let is_one_skeleton = names_agree || retarget.target.body.nodes().all(is_named_alike);
+        let is_one_skeleton = names_agree || retarget.target.body.landmarks().all(is_named_alike);
         retarget.has_same_frames = is_one_skeleton && retarget.frames_agree(&bones);
         let total = |of: fn(&Bone) -> [usize; 2], figure: &RestingRig| {
             bones.iter().map(of).map(|[from, to]| figure.bone(from, to).length()).sum::<f64>()
@@ -144,16 +143,16 @@ impl<'a> Retarget<'a> {
     pub fn used_nodes(&self) -> Vec<bool> {
         let (body, mut is_used) = (&self.source.body, vec![false; self.source.rest.len()]);
         self.matches.iter().flatten().for_each(|&node| is_used[node] = true);
-        if body.head.is_some_and(|head| is_used[head]) {
-            body.spine.iter().chain(&body.neck).for_each(|&node| is_used[node] = true);
+        if body.head().is_some_and(|head| is_used[head]) {
+            body.spine().iter().chain(body.neck()).for_each(|&node| is_used[node] = true);
         }
         is_used
     }
 
     /// True if the source is a person, and nothing follows an arm or a leg of it.
     pub fn drops_every_limb(&self) -> bool {
-        let (limbs, is_used) = (&self.source.body.limbs, self.used_nodes());
-        !limbs.is_empty() && !limbs.values().any(|&node| is_used[node])
+        let is_used = self.used_nodes();
+        self.source.body.has_bones() && !self.source.body.bones().any(|(_, _, node)| is_used[node])
     }
 
     fn bones(&self) -> Vec<Bone> {
@@ -198,7 +197,7 @@ impl<'a> Retarget<'a> {
             constant.x_axis.x + constant.y_axis.y + constant.z_axis.z < 1.0 + 2.0 * 70_f64.to_radians().cos()
         };
         let mut long_bones =
-            [BodyPart::Thigh, BodyPart::UpperArm].into_iter().filter_map(|part| self.target.body.both(part));
+            [BodyPart::Thigh, BodyPart::UpperArm].into_iter().filter_map(|part| self.target.body.bone_pair(part));
         let has_postures = [&self.source, &self.target].iter().all(|figure| posture::facings(figure).is_some());
         10 * bones.iter().filter(agrees).count() >= 9 * bones.len()
             && !(has_postures && long_bones.any(|pair| pair.into_iter().all(is_rolled)))
@@ -211,7 +210,7 @@ impl<'a> Retarget<'a> {
         let mut vectors = vec![Vec::new(); self.matches.len()];
         bones.iter().for_each(|bone| vectors[bone.ours[0]].push(self.vectors(bone)));
         // A thumb and a stump for all the fingers say less about a hand than its forearm does.
-        for hand in [Side::Left, Side::Right].into_iter().filter_map(|side| target.body.get(side, BodyPart::Hand)) {
+        for hand in [Side::Left, Side::Right].into_iter().filter_map(|side| target.body.bone(side, BodyPart::Hand)) {
             if facings.is_some() && vectors[hand].len() < 3 {
                 vectors[hand].clear();
             }

@@ -7,9 +7,8 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::RestingRig;
 use crate::eval::aim::axes;
-use crate::eval::body::{ARM, BodyPart, LEG, Limb};
 use crate::math::nearest_rotation;
-use crate::rig::Side;
+use crate::rig::{BodyPart, Side};
 
 /// The rotation that takes x to `along`, and y as near to `across` as it can.
 fn facing(along: DVec3, across: DVec3) -> DQuat {
@@ -33,7 +32,7 @@ struct Posture<'a> {
 /// For each node, a rotation that two rigs have in common just where that part of them points the same way.
 pub fn facings(figure: &RestingRig) -> Option<Vec<Option<DQuat>>> {
     let body = &figure.body;
-    let (hips, arms, thighs) = (body.hips?, body.both(BodyPart::UpperArm)?, body.both(BodyPart::Thigh));
+    let (hips, arms, thighs) = (body.hips()?, body.bone_pair(BodyPart::UpperArm)?, body.bone_pair(BodyPart::Thigh));
     let leftward = |[left, right]: [usize; 2]| figure.bone(right, left).try_normalize();
     let (high, low) = (leftward(arms)?, leftward(thighs.unwrap_or(arms))?);
     let trunk = figure.middle(&figure.rest, arms) - figure.middle(&figure.rest, thighs.unwrap_or([hips; 2]));
@@ -44,20 +43,20 @@ pub fn facings(figure: &RestingRig) -> Option<Vec<Option<DQuat>>> {
 
     let trunk = [thighs.unwrap_or([hips; 2]), arms];
     posture.facings[hips] = Some(facing(posture.upward(hips, trunk), low));
-    for (index, &node) in body.spine.iter().enumerate() {
+    for (index, &node) in body.spine().iter().enumerate() {
         let across = |pair| posture.leftward(node, pair);
-        let across = across(thighs.unwrap_or(arms)).lerp(across(arms), (index + 1) as f64 / body.spine.len() as f64);
+        let across = across(thighs.unwrap_or(arms)).lerp(across(arms), (index + 1) as f64 / body.spine().len() as f64);
         posture.facings[node] = Some(facing(posture.upward(node, trunk), across));
     }
     let chest = body.chest()?;
     let (high, chest) = (posture.leftward(chest, arms), posture.facings[chest]?);
-    for &node in body.neck.iter().chain(&body.head) {
+    for &node in body.neck().iter().chain(&body.head()) {
         posture.facings[node] = Some(facing(posture.upward(node, trunk), high));
     }
     for (side, outward) in [(Side::Left, high), (Side::Right, -high)] {
-        posture.limb(&ARM, side, high.cross(chest * DVec3::X));
-        posture.limb(&LEG, side, up.cross(low)).and_then(|knee| posture.foot(side, low, knee));
-        if let Some((clavicle, arm)) = body.get(side, BodyPart::Clavicle).zip(body.get(side, BodyPart::UpperArm)) {
+        posture.limb(BodyPart::ARM, side, high.cross(chest * DVec3::X));
+        posture.limb(BodyPart::LEG, side, up.cross(low)).and_then(|knee| posture.foot(side, low, knee));
+        if let Some((clavicle, arm)) = body.bone(side, BodyPart::Clavicle).zip(body.bone(side, BodyPart::UpperArm)) {
             let astray = figure.bone(clavicle, arm).try_normalize().filter(|bone| bone.dot(outward) < 0.6);
             let turn = astray.map_or(DQuat::IDENTITY, |bone| DQuat::from_rotation_arc(outward, bone));
             posture.facings[clavicle] = Some(turn * chest);
@@ -92,9 +91,9 @@ impl Posture<'_> {
     }
 
     /// The two long bones of a limb that usually folds `toward` that side. Gives its hinge.
-    fn limb(&mut self, limb: &Limb, side: Side, toward: DVec3) -> Option<DVec3> {
+    fn limb(&mut self, parts: [BodyPart; 3], side: Side, toward: DVec3) -> Option<DVec3> {
         let figure = self.figure;
-        let [upper, lower, end] = limb.parts.map(|part| figure.body.get(side, part));
+        let [upper, lower, end] = parts.map(|part| figure.body.bone(side, part));
         let (upper, lower) = (upper?, lower?);
         let end = end.or(figure.rig.children(lower).next());
         let bones = |worlds: &[DAffine3]| {
@@ -118,7 +117,7 @@ impl Posture<'_> {
     fn foot(&mut self, side: Side, left: DVec3, knee: DVec3) -> Option<()> {
         let figure = self.figure;
         let [shin, foot, toes] =
-            [BodyPart::Shin, BodyPart::Foot, BodyPart::Toes].map(|part| figure.body.get(side, part));
+            [BodyPart::Shin, BodyPart::Foot, BodyPart::Toes].map(|part| figure.body.bone(side, part));
         let (rise, foot) = (figure.bone(foot?, shin?).try_normalize()?, foot?);
         let tip = toes.or(figure.rig.children(foot).next());
         let instep = tip.and_then(|tip| figure.bone(foot, tip).try_normalize());

@@ -5,9 +5,7 @@ use glam::DVec3;
 use super::SampledFigure;
 use crate::math::{Axis, Bounds, quantile};
 
-/// Lengths are shares of the figure's size. A shorter branch is a finger or an ear.
-const SHORTEST_LIMB: f64 = 0.15;
-/// A tip this near the end of the figure is at that end.
+/// A tip this near the end of the figure, as a share of its size, is at that end.
 const END_DEPTH: f64 = 0.12;
 /// Legs hold a body at least this far off the floor.
 const LEAST_BODY_HEIGHT: f64 = 0.06;
@@ -20,9 +18,9 @@ const TRAVEL_WEIGHT: f64 = 1.0;
 /// By this much, another axis must beat Y.
 const MARGIN: f64 = 0.35;
 
-/// `tips` are the ends of the figure's limbs.
-pub fn up_axis(figure: &SampledFigure, tips: &[usize]) -> Axis {
-    let score = |axis: Axis| evidence(figure, tips, axis.index()) + if axis == Axis::Y { MARGIN } else { 0.0 };
+pub fn up_axis(figure: &SampledFigure) -> Axis {
+    let tips: Vec<usize> = figure.long_limbs(figure.anchor).map(|limb| limb.tip).collect();
+    let score = |axis: Axis| evidence(figure, &tips, axis.index()) + if axis == Axis::Y { MARGIN } else { 0.0 };
     Axis::ALL.into_iter().max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(Axis::Y)
 }
 
@@ -53,30 +51,4 @@ fn standing_share(figure: &SampledFigure, tips: &[usize], places: &[DVec3], boun
     let share = low as f64 / tips.len().max(1) as f64;
     // Seen from the side or the back, legs come out at both ends alike.
     if low >= 2 && low > high && share >= LEAST_SHARE_OF_LIMBS { share } else { 0.0 }
-}
-
-#[derive(Clone, Copy)]
-struct Branch {
-    length: f64,
-    tip: usize,
-}
-
-/// The far end of each long branch. At a fork, the longest branch carries on the one that it comes from.
-pub fn limb_tips(figure: &SampledFigure) -> Vec<usize> {
-    let (rig, places) = (figure.rig, &figure.moments[0]);
-    // For each node, the longest way down from it.
-    let mut longest: Vec<Branch> = (0..places.len()).map(|node| Branch { length: 0.0, tip: node }).collect();
-    let mut branches = Vec::new();
-    for &node in figure.nodes.iter().rev() {
-        let mut branch = longest[node];
-        if let Some(parent) = rig.nodes()[node].parent.filter(|_| node != figure.anchor) {
-            branch.length += places[node].distance(places[parent]);
-            if branch.length > longest[parent].length {
-                std::mem::swap(&mut branch, &mut longest[parent]);
-            }
-        }
-        branches.push(branch);
-    }
-    branches.retain(|branch| branch.length > SHORTEST_LIMB * figure.size);
-    branches.iter().map(|branch| branch.tip).collect()
 }
