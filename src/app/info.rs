@@ -120,7 +120,7 @@ fn joint_table(out: &mut dyn Write, rig: &Rig, pose: &[f64]) -> io::Result<()> {
         let range = match joint.follows {
             Some(follows) => format!("follows {}", rig.joints()[follows.leader].name),
             None if joint.min.or(joint.max).is_none() => String::new(),
-            None => joint.limits_text(rig.angle_unit()),
+            None => joint.limits_text(rig.units()),
         };
         let line = format!("  {:width$}  {:5}  {:>9}  {range}", joint.name, joint.kind.name(), number(value, 4));
         writeln!(out, "{}", printable(line.trim_end()))?;

@@ -95,7 +95,7 @@ impl Setup {
             self.edits.insert(joint, rig.joints()[joint].parse_value(value, rig.angle_unit())?);
         }
         let warnings =
-            self.edits.iter().filter_map(|(&joint, &value)| rig.joints()[joint].limit_warning(value, rig.angle_unit()));
+            self.edits.iter().filter_map(|(&joint, &value)| rig.joints()[joint].limit_warning(value, rig.units()));
         warnings.for_each(|warning| warn(&warning));
         Ok(())
     }

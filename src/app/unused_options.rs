@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::cli::{ExportArgs, PoseOptions, RenderArgs, ViewOptions};
 use super::console::warn;
 use crate::formats::{self, Export};
-use crate::rig::{Asset, Floor, Format, OpenOptions};
+use crate::rig::{Asset, Floor, OpenOptions};
 use crate::scene::{Layer, Layers};
 
 /// Each option comes with whether it was given.
@@ -29,7 +29,7 @@ pub fn for_files(options: &OpenOptions, files: &[PathBuf]) {
 }
 
 pub fn for_file(options: &OpenOptions, asset: &Asset) {
-    if asset.format != Format::Urdf {
+    if !formats::is_robot_file(&asset.path) {
         let given = [("name:=value", !options.arguments.is_empty()), ("--package", !options.packages.is_empty())];
         warn_if_given(&given, "the file is not a URDF or xacro robot");
     }

@@ -118,7 +118,7 @@ impl Editor {
         words.extend(option_words(&asset.options)?);
         // A clip that no one file holds is given joint by joint.
         let motion = match (self.playback.clip, &asset.motion_files[..]) {
-            (Some(clip), _) if clip >= asset.borrowed_clips => Some((None, clip - asset.borrowed_clips)),
+            (Some(clip), _) if !asset.clips[clip].is_added() => Some((None, clip - asset.added_clips().count())),
             (Some(clip), [file]) if self.clips_text().is_empty() => Some((Some(&file.path), clip)),
             _ => None,
         };
@@ -136,8 +136,9 @@ impl Editor {
             if kind != CaptureKind::Picture || self.figures > 1 {
                 bail!("a command cannot play keys or several motion files, so this can only be saved");
             }
-            let opening =
-                asset.opening_clip().map(|_| asset.clips[asset.borrowed_clips..].iter().flat_map(|clip| &clip.tracks));
+            let opening = asset
+                .opening_clip()
+                .map(|_| asset.clips.iter().filter(|clip| !clip.is_added()).flat_map(|clip| &clip.tracks));
             let moved: std::collections::BTreeSet<usize> =
                 opening.into_iter().flatten().flat_map(|track| track.joints()).collect();
             values = self.all_values();

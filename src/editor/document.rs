@@ -41,7 +41,7 @@ pub(super) struct Saved {
 }
 
 fn own_clips_text(asset: &Asset) -> Arc<str> {
-    clips_text(&asset.rig, &asset.clips[..asset.borrowed_clips]).into()
+    clips_text(&asset.rig, asset.added_clips()).into()
 }
 
 impl Document {
@@ -82,12 +82,13 @@ impl Document {
 
     /// Where the keys were last saved, or else the one clip file that they all came from.
     pub fn clips_file(&self) -> Option<TextFile> {
-        let (asset, borrowed) = (&self.asset, &self.asset.clips[..self.asset.borrowed_clips]);
-        let keyed = borrowed.iter().filter(|clip| clip.keyframes.is_some());
+        let asset = &self.asset;
+        let keyed = asset.added_clips().filter(|clip| clip.keyframes.is_some());
         let source = || {
-            let path = keyed.clone().next()?.file.as_deref()?;
+            let path = keyed.clone().next()?.origin.motion_file()?;
             let file = asset.motion_files.iter().find(|file| file.path == path)?;
-            let text = file.text.clone().filter(|_| keyed.clone().all(|clip| clip.file.as_deref() == Some(path)))?;
+            let text =
+                file.text.clone().filter(|_| keyed.clone().all(|clip| clip.origin.motion_file() == Some(path)))?;
             Some(TextFile { path: path.to_owned(), text })
         };
         self.saved.clips_file.clone().or_else(source)
@@ -101,7 +102,7 @@ impl Document {
     pub fn revised(&self, asset: Asset, only_renames: bool) -> Self {
         let (old, new) = (&self.asset, asset.rig.clone());
         let renumbered = |clip: &Arc<Clip>| clip.renumbered(|joint| self.new_index(joint, &new, only_renames));
-        let borrowed = old.clips[..old.borrowed_clips].iter().map(renumbered).collect();
+        let borrowed = old.added_clips().map(renumbered).collect();
         let asset = asset.with_clips_first(borrowed);
         let asset = Arc::new(Asset { motion_files: old.motion_files.clone(), ..asset });
         Self { clips_text: own_clips_text(&asset), ..self.posed_on(asset, only_renames) }
@@ -236,7 +237,7 @@ impl Editor {
             (self.pose_tool.hover, self.pose_tool.chain) = (None, None);
             let same_clip = |clip: usize| new.clips.iter().position(|other| other.name == old.clips[clip].name);
             // Redo may bring back a clip of keys, which is then the one to see.
-            let returned = (new.borrowed_clips > old.borrowed_clips).then_some(0);
+            let returned = (new.added_clips().count() > old.added_clips().count()).then_some(0);
             self.playback.clip = returned.or(self.playback.clip.and_then(same_clip));
             let seconds = self.clip().map_or(0.0, |clip| clip.seconds);
             self.playback.time = self

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Editor;
 use crate::eval::{Moment, pose_at, turn_the_short_way};
-use crate::rig::{Clip, Ease, Edits, Keyframes};
+use crate::rig::{Clip, ClipOrigin, Ease, Edits, Keyframes};
 
 const NEW_CLIP_FPS: f64 = 30.0;
 /// Between a clip's last key and a pose that is added from outside it.
@@ -18,7 +18,7 @@ impl Editor {
 
     /// True for a clip of keys that is not part of the rig's file, and so can be changed where it is.
     pub(super) fn is_own_clip(&self, clip: usize) -> bool {
-        clip < self.asset().borrowed_clips && self.asset().clips[clip].keyframes.is_some()
+        self.asset().clips[clip].is_added() && self.asset().clips[clip].keyframes.is_some()
     }
 
     pub fn key_here(&self) -> Option<usize> {
@@ -75,16 +75,13 @@ impl Editor {
         let own = self.playback.clip.filter(|&clip| self.is_own_clip(clip));
         let (stem, fps) =
             self.clip().map_or(("keys".into(), NEW_CLIP_FPS), |clip| (format!("{} edit", clip.name), clip.fps));
-        let file = own.and_then(|own| asset.clips[own].file.clone());
+        let origin = own.map_or(ClipOrigin::User, |own| asset.clips[own].origin.clone());
         let name = match own {
-            Some(own) => {
-                asset.borrowed_clips -= 1;
-                asset.clips.remove(own).name.clone()
-            }
+            Some(own) => asset.clips.remove(own).name.clone(),
             None => crate::words::free_name(&stem, |name| asset.clips.iter().all(|clip| clip.name != name)),
         };
         let clips: Vec<Clip> =
-            (!is_empty).then(|| Clip { file, ..keyframes.into_clip(name, fps) }).into_iter().collect();
+            (!is_empty).then(|| Clip { origin, ..keyframes.into_clip(name, fps) }).into_iter().collect();
         self.document.set_asset(Arc::new(asset.with_clips_first(clips)));
         (self.playback.clip, self.playback.playing) = ((!is_empty).then_some(0), false);
         self.update_scene();

@@ -73,9 +73,6 @@ impl Editor {
 }
 
 fn without_own_keys(mut asset: Asset) -> Asset {
-    let mut borrowed: Vec<Arc<Clip>> = asset.clips.drain(..asset.borrowed_clips).collect();
-    borrowed.retain(|clip| clip.keyframes.is_none());
-    asset.borrowed_clips = borrowed.len();
-    asset.clips.splice(..0, borrowed);
+    asset.clips.retain(|clip| !clip.is_added() || clip.keyframes.is_none());
     asset
 }

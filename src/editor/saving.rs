@@ -48,7 +48,7 @@ impl Editor {
 
     /// The joints that the user's keys move, and that this version of the rig lacks.
     pub fn keyed_joints_missing_from(&self, rig: &Rig) -> BTreeSet<&str> {
-        let own = self.asset().clips[..self.asset().borrowed_clips].iter().filter(|clip| clip.keyframes.is_some());
+        let own = self.asset().added_clips().filter(|clip| clip.keyframes.is_some());
         let joints = own.flat_map(|clip| &clip.tracks).flat_map(Track::joints);
         joints
             .map(|joint| &*self.rig().joints()[joint].name)

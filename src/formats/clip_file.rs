@@ -69,7 +69,7 @@ fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Resu
             if merged.insert(joint, value).is_some() {
                 return Err(place.error(format!("two keys at {time} s both name `{}`", rig.joints()[joint].name)));
             }
-            if let Some(warning) = rig.joints()[joint].limit_warning(value, rig.angle_unit())
+            if let Some(warning) = rig.joints()[joint].limit_warning(value, rig.units())
                 && warned.insert(joint)
             {
                 context.note(NoteKind::Numbers, format!("In clip `{name}`, {warning}."));
@@ -81,9 +81,9 @@ fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Resu
 }
 
 /// A clip file with those of `clips` that have keyframes, or no text at all if none has.
-pub fn clips_text(rig: &Rig, clips: &[Arc<Clip>]) -> String {
+pub fn clips_text<'a>(rig: &Rig, clips: impl IntoIterator<Item = &'a Arc<Clip>>) -> String {
     let keyed: Vec<(&Clip, &Keyframes)> =
-        clips.iter().filter_map(|clip| Some((&**clip, clip.keyframes.as_ref()?))).collect();
+        clips.into_iter().filter_map(|clip| Some((&**clip, clip.keyframes.as_ref()?))).collect();
     let mut names: Vec<String> = keyed.iter().map(|(clip, _)| clip.name.clone()).collect();
     crate::words::make_unique(&mut names);
     let mut text = String::from(if keyed.is_empty() { "" } else { "version = 1\n" });

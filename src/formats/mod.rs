@@ -47,7 +47,7 @@ pub use export::{Export, Take};
 pub use files::{extension, name as file_name, read_text as file_text};
 pub use folders::{find_files, short_names};
 pub use listings::Listings;
-pub use motion::{is_motion_for, motion_from, read_motion};
+pub use motion::{is_motion_for, is_native_motion, motion_from, read_motion};
 pub use paths::real_path;
 pub use pose_file::{pose_text, read_pose, read_pose_text};
 pub use progress::Progress;

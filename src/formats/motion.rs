@@ -6,7 +6,7 @@ use super::context::Context;
 use super::{Listings, acclaim, clip_file, files, joint_csv};
 use crate::error::bail;
 use crate::eval::Retarget;
-use crate::rig::{Asset, Clip, Format, Motion, MotionFile, NoteKind, OpenOptions, OutsideData, Report};
+use crate::rig::{Asset, Clip, Motion, MotionFile, NoteKind, OpenOptions, OutsideData, Report};
 use crate::{Result, words};
 
 pub fn read_motion(path: &Path, asset: &Asset) -> Result<Motion> {
@@ -18,9 +18,14 @@ pub fn read_motion(path: &Path, asset: &Asset) -> Result<Motion> {
         "csv" | "tsv" => {
             read_clips(path, |text, context| Ok(vec![joint_csv::read(text, files::stem(path), &asset.rig, context)?]))
         }
-        "amc" if asset.format == Format::Asf => read_amc(path, asset),
+        _ if is_native_motion(path, asset) => read_amc(path, asset),
         _ => motion_from(&super::open(path)?, asset).map_err(|error| error.in_file(path)),
     }
+}
+
+/// True for a kind of file that is made to go with this asset's format, as AMC is with ASF.
+pub fn is_native_motion(path: &Path, asset: &Asset) -> bool {
+    files::extension(path) == "amc" && asset.format == acclaim::FORMAT
 }
 
 /// For a text file that holds motion and no rig.
@@ -74,7 +79,7 @@ fn moved_nodes<'a>(source: &'a Asset, retarget: &Retarget) -> (Vec<&'a str>, Vec
 pub fn is_motion_for(source: &Asset, target: &Asset) -> bool {
     let (matched, unmatched) = moved_nodes(source, &Retarget::new(source, target));
     // The built-in humanoid is only what the window starts with.
-    let is_character = target.rig.has_shapes() && !(target.format == Format::Rig && target.inputs.read.is_empty());
+    let is_character = target.rig.has_shapes() && !target.inputs.read.is_empty();
     is_character && !source.rig.has_shapes() && matched.len() > 2 * unmatched.len()
 }
 

@@ -6,37 +6,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Clip, Inputs, MotionFile, NodeChannels, Note, NoteKind, Placement, Rig, Shape, Texture};
+use super::{Clip, Format, Inputs, MotionFile, NodeChannels, Note, NoteKind, Placement, Rig, Shape, Texture};
 use crate::error::bail;
 use crate::{Argument, Error, Result, words};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Rig,
-    Bvh,
-    Asf,
-    Gltf,
-    Fbx,
-    Urdf,
-}
-
-impl Format {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Rig => "rig",
-            Self::Bvh => "bvh",
-            Self::Asf => "asf",
-            Self::Gltf => "gltf",
-            Self::Fbx => "fbx",
-            Self::Urdf => "urdf",
-        }
-    }
-
-    /// True where files state no up axis.
-    pub fn guesses_up(self) -> bool {
-        matches!(self, Self::Bvh | Self::Asf)
-    }
-}
 
 #[derive(Debug, Clone)]
 pub struct Asset {
@@ -48,8 +20,7 @@ pub struct Asset {
     pub placement: Placement,
     /// What was guessed, repaired or left out in reading it. Each motion file has notes of its own.
     pub notes: Vec<Note>,
-    /// How many of the clips, from the first, came from other files.
-    pub borrowed_clips: usize,
+
     pub inputs: Inputs,
     pub motion_files: Vec<MotionFile>,
     /// What it was opened with, for reading it again.
@@ -126,7 +97,7 @@ impl Asset {
             clips,
             placement,
             notes: Vec::new(),
-            borrowed_clips: 0,
+
             inputs: Inputs::default(),
             motion_files: Vec::new(),
             options: OpenOptions::default(),
@@ -169,18 +140,25 @@ impl Asset {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    /// The first clip that has motion.
+    /// The clips that are not from the rig's own file: those of motion files, and the user's.
+    pub fn added_clips(&self) -> impl Iterator<Item = &Arc<Clip>> + Clone {
+        self.clips.iter().filter(|clip| clip.is_added())
+    }
+
+    /// The index of the first clip that moves, or else of the first still pose. Added clips were asked for, so any of
+    /// them comes before those of the rig's own file.
     pub fn default_clip(&self) -> Option<usize> {
-        let moves = |clip: &Arc<Clip>| clip.has_motion() && clip.tracks.iter().any(|track| clip.moves(track));
-        // A borrowed clip was asked for, so it counts even if it is a still pose.
-        let first = |wanted: &dyn Fn(&Arc<Clip>) -> bool, count: usize| self.clips[..count].iter().position(wanted);
-        let among = |count: usize| first(&moves, count).or(first(&|clip| clip.has_motion(), count));
-        among(self.borrowed_clips).or_else(|| among(self.clips.len()))
+        let best_of = |is_added: bool| {
+            let is_candidate = |clip: &Clip| clip.is_added() == is_added && clip.has_motion();
+            let moving = self.clips.iter().position(|clip| is_candidate(clip) && clip.moves_any_joint());
+            moving.or_else(|| self.clips.iter().position(|clip| is_candidate(clip)))
+        };
+        best_of(true).or_else(|| best_of(false))
     }
 
     /// The clip that a picture starts in. A rig file starts at rest.
     pub fn opening_clip(&self) -> Option<usize> {
-        self.default_clip().filter(|_| self.format != Format::Rig)
+        if self.format.starts_at_rest { None } else { self.default_clip() }
     }
 
     /// A clip by its name or, failing that, its index.

@@ -4,7 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use glam::DVec3;
 
-use super::{AngleUnit, Drive, Follows, Geometry, Joint, JointKind, MeshInstance, MeshVertex, Node, Rig, Step};
+use super::{
+    AngleUnit, Drive, Follows, Geometry, Joint, JointKind, JointRole, LengthUnit, MeshInstance, MeshVertex, Node, Rig,
+    Step, Units,
+};
 use crate::math::{Axis, EulerOrder};
 use crate::{Error, limits, words};
 
@@ -14,6 +17,8 @@ use crate::{Error, limits, words};
 pub struct RigBuilder {
     pub nodes: Vec<Node>,
     pub joints: Vec<Joint>,
+    /// What the values of the sliding joints are in.
+    pub length_unit: LengthUnit,
 }
 
 /// The entry of the builder that is at fault, so that a reader can give its line.
@@ -53,26 +58,34 @@ impl RigBuilder {
     }
 
     /// Adds the joints `STEMx`, `STEMy` and `STEMz`, and returns the first.
-    pub fn add_triple(&mut self, stem: &str, kind: JointKind, rest: DVec3) -> usize {
-        let joint =
-            |axis: Axis| Joint { rest: rest[axis.index()], ..Joint::new(format!("{stem}{}", axis.name()), kind) };
-        self.joints.extend(Axis::ALL.map(joint));
-        self.joints.len() - 3
+    fn add_triple(&mut self, stem: &str, kind: JointKind, role: JointRole, rest: DVec3) -> usize {
+        let first = self.joints.len();
+        for axis in Axis::ALL {
+            let name = format!("{stem}{}", axis.name());
+            self.joints.push(Joint { role, rest: rest[axis.index()], ..Joint::new(name, kind) });
+        }
+        first
     }
 
     /// A rotation by the new joints `NAME.x`, `NAME.y` and `NAME.z`.
     pub fn add_ball(&mut self, name: &str, order: EulerOrder, rest: DVec3) -> Drive {
-        Drive::Ball { first: self.add_triple(&format!("{name}."), JointKind::Ball, rest), order }
+        Drive::Ball {
+            first: self.add_triple(&format!("{name}."), JointKind::Ball, JointRole::Articulation, rest),
+            order,
+        }
     }
 
     /// A translation by the new joints `NAME.tx`, `NAME.ty` and `NAME.tz`.
-    pub fn add_position(&mut self, name: &str, rest: DVec3) -> Drive {
-        Drive::Position { first: self.add_triple(&format!("{name}.t"), JointKind::Slide, rest) }
+    pub fn add_position(&mut self, name: &str, role: JointRole, rest: DVec3) -> Drive {
+        Drive::Position { first: self.add_triple(&format!("{name}.t"), JointKind::Slide, role, rest) }
     }
 
     /// A scale by the new joints `NAME.sx`, `NAME.sy` and `NAME.sz`.
     pub fn add_stretch(&mut self, name: &str, rest: DVec3) -> Drive {
-        Drive::Stretch { first: self.add_triple(&format!("{name}.s"), JointKind::Scale, rest), inverse: false }
+        Drive::Stretch {
+            first: self.add_triple(&format!("{name}.s"), JointKind::Scale, JointRole::Offset, rest),
+            inverse: false,
+        }
     }
 
     /// For an imported file, whose joints are named after nodes and so may clash.
@@ -93,7 +106,8 @@ impl RigBuilder {
         let followers = self.order_followers()?;
         let order = self.depth_first_order()?;
 
-        let Self { mut nodes, mut joints } = self;
+        let Self { mut nodes, mut joints, length_unit } = self;
+        let units = Units { angle: angle_unit, length: length_unit };
         for &(joint, follows) in &followers {
             joints[joint].rest = follows.times * joints[follows.leader].rest + follows.plus;
         }
@@ -119,7 +133,7 @@ impl RigBuilder {
             }
         }
         let body = Default::default();
-        Ok((Rig { nodes, subtree_ends, depths, joints, owners, joint_indices, followers, angle_unit, body }, order))
+        Ok((Rig { nodes, subtree_ends, depths, joints, owners, joint_indices, followers, units, body }, order))
     }
 
     fn check_nodes(&self) -> Result<(), BuildError> {

@@ -23,8 +23,30 @@ pub struct Clip {
     pub table: Table,
     /// What the tracks were made from, if it can be edited.
     pub keyframes: Option<Keyframes>,
-    /// The file that it came from, if that is not its rig's.
-    pub file: Option<Arc<Path>>,
+    /// Where it came from.
+    pub origin: ClipOrigin,
+}
+
+/// Where a clip came from, which decides whether it outlasts a reload of its rig and where changed keys are saved.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum ClipOrigin {
+    /// It was read with the rig.
+    #[default]
+    Rig,
+    /// It was read from this motion file, and made to play on the rig. Changing its keys keeps that origin.
+    MotionFile(Arc<Path>),
+    /// It was keyed in the window, or built by a caller of the library.
+    User,
+}
+
+impl ClipOrigin {
+    /// The path, for a clip from a motion file.
+    pub fn motion_file(&self) -> Option<&Path> {
+        match self {
+            Self::MotionFile(path) => Some(path),
+            Self::Rig | Self::User => None,
+        }
+    }
 }
 
 /// Captured motion: one row of numbers a frame.
@@ -103,14 +125,14 @@ impl Clip {
             tracks,
             table,
             keyframes: None,
-            file: None,
+            origin: ClipOrigin::Rig,
         }
     }
 
     /// A clip of curves that lasts `seconds`.
     pub fn keyed(name: String, fps: f64, seconds: f64, tracks: Vec<Track>) -> Self {
         let frames = frame_at(seconds, fps).saturating_add(1);
-        Self { name, fps, seconds, frames, tracks, table: Table::default(), keyframes: None, file: None }
+        Self { name, fps, seconds, frames, tracks, table: Table::default(), keyframes: None, origin: ClipOrigin::Rig }
     }
 
     /// The same motion for a rig whose joints are numbered differently. Tracks with no new place are left out.
@@ -129,7 +151,7 @@ impl Clip {
             name: self.name.clone(),
             table: self.table.clone(),
             keyframes: self.keyframes.as_ref().map(|keyframes| keyframes.renumbered(&new_index)),
-            file: self.file.clone(),
+            origin: self.origin.clone(),
             ..*self
         }
     }
@@ -144,6 +166,16 @@ impl Clip {
             Track::Column { column, .. } => column_varies(*column),
             Track::Euler { columns, .. } => columns.iter().copied().any(column_varies),
         }
+    }
+
+    /// False for a still pose, however many frames it lasts.
+    pub fn moves_any_joint(&self) -> bool {
+        self.tracks.iter().any(|track| self.moves(track))
+    }
+
+    /// True unless it came with the rig.
+    pub fn is_added(&self) -> bool {
+        self.origin != ClipOrigin::Rig
     }
 
     pub fn has_motion(&self) -> bool {

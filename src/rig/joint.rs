@@ -28,6 +28,45 @@ impl AngleUnit {
     }
 }
 
+/// What the value of a sliding joint is measured in.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum LengthUnit {
+    /// The file's own unit, whose size the rig's [`Placement`](super::Placement) gives.
+    #[default]
+    File,
+    /// The format defines every length to be in metres.
+    Metres,
+}
+
+impl LengthUnit {
+    /// In the plural, to follow a number.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::File => "file units",
+            Self::Metres => "metres",
+        }
+    }
+}
+
+/// The units of the numbers in a rig's poses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Units {
+    /// For hinges and balls.
+    pub angle: AngleUnit,
+    /// For slides.
+    pub length: LengthUnit,
+}
+
+/// Why a rig has a joint. The reader states it, since only the format tells.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum JointRole {
+    /// A way in which the figure is meant to move: a bone's rotation, or any joint that a robot declares.
+    Articulation,
+    /// A position or a scale that the format lets any bone have. It can carry a whole figure from its root or hips,
+    /// but anywhere else it stretches the figure, so posing leaves it alone.
+    Offset,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum JointKind {
     Hinge,
@@ -67,6 +106,7 @@ pub struct Follows {
 pub struct Joint {
     pub name: String,
     pub kind: JointKind,
+    pub role: JointRole,
     pub min: Option<f64>,
     pub max: Option<f64>,
     pub rest: f64,
@@ -74,9 +114,10 @@ pub struct Joint {
 }
 
 impl Joint {
-    /// A joint with no limits that rests at 0.
+    /// An articulation with no limits that rests at 0.
     pub fn new(name: impl Into<String>, kind: JointKind) -> Self {
-        Self { name: name.into(), kind, min: None, max: None, rest: 0.0, follows: None }
+        let role = JointRole::Articulation;
+        Self { name: name.into(), kind, role, min: None, max: None, rest: 0.0, follows: None }
     }
 
     /// Reads `30`, `30deg` or `0.5rad` as a value of this joint in a rig whose angles are in `unit`.
@@ -103,15 +144,11 @@ impl Joint {
     }
 
     /// The limits and their unit, in words.
-    pub fn limits_text(&self, unit: AngleUnit) -> String {
-        // Only URDF has radians, and its lengths are metres.
-        let length_unit = if unit == AngleUnit::Radians { "metres" } else { "file units" };
-        let unit = if self.kind.is_angle() {
-            unit.name()
-        } else if self.kind == JointKind::Slide {
-            length_unit
-        } else {
-            ""
+    pub fn limits_text(&self, units: Units) -> String {
+        let unit = match self.kind {
+            JointKind::Hinge | JointKind::Ball => units.angle.name(),
+            JointKind::Slide => units.length.name(),
+            JointKind::Scale | JointKind::Morph => "",
         };
         match (self.min.map(|min| words::number(min, 6)), self.max.map(|max| words::number(max, 6))) {
             (Some(min), Some(max)) => format!("{min} to {max} {unit}"),
@@ -122,10 +159,12 @@ impl Joint {
     }
 
     /// What to tell the user if `value` is outside the limits.
-    pub fn limit_warning(&self, value: f64, unit: AngleUnit) -> Option<String> {
-        (!self.allows(value)).then(|| {
-            let (value, limits) = (words::number(value, 6), self.limits_text(unit));
-            format!("`{}` = {value} is outside its limits, {limits}; it is used as given", self.name)
-        })
+    pub fn limit_warning(&self, value: f64, units: Units) -> Option<String> {
+        if self.allows(value) {
+            return None;
+        }
+        let value = words::number(value, 6);
+        let limits = self.limits_text(units);
+        Some(format!("`{}` = {value} is outside its limits, {limits}; it is used as given", self.name))
     }
 }

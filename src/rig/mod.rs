@@ -6,6 +6,7 @@ mod builder;
 mod channels;
 mod clip;
 mod curve;
+mod format;
 mod inputs;
 mod joint;
 mod keyframes;
@@ -22,14 +23,15 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub use asset::{Asset, Format, MeshFile, MeshUp, OpenOptions, Origin, RigSource};
+pub use asset::{Asset, MeshFile, MeshUp, OpenOptions, Origin, RigSource};
 pub use body::{Body, BodyPart, Limb, LimbKind, Side};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};
-pub use clip::{Clip, Table, Track, frame_at};
+pub use clip::{Clip, ClipOrigin, Table, Track, frame_at};
 pub use curve::{Curve, Ease, Key, Turns};
+pub use format::Format;
 pub use inputs::{Inputs, OutsideData, TextFile};
-pub use joint::{AngleUnit, Follows, Joint, JointKind};
+pub use joint::{AngleUnit, Follows, Joint, JointKind, JointRole, LengthUnit, Units};
 pub use keyframes::Keyframes;
 pub use mesh::{Bone, Displacement, Mesh, MeshInstance, MeshVertex};
 pub use motion::{Motion, MotionFile};
@@ -99,7 +101,7 @@ pub struct Rig {
     joint_indices: HashMap<String, usize>,
     /// Each follower comes after the joint that it follows.
     followers: Vec<(usize, Follows)>,
-    angle_unit: AngleUnit,
+    units: Units,
     body: OnceLock<Body>,
 }
 
@@ -132,7 +134,17 @@ impl Rig {
 
     /// The unit of every angle in a pose.
     pub fn angle_unit(&self) -> AngleUnit {
-        self.angle_unit
+        self.units.angle
+    }
+
+    /// The units of the angles and lengths in a pose.
+    pub fn units(&self) -> Units {
+        self.units
+    }
+
+    /// The role of the joints that a step reads.
+    pub fn role_of(&self, drive: &Drive) -> JointRole {
+        self.joints[drive.joints().start].role
     }
 
     /// The node and all its descendants.

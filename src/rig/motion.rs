@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Asset, Clip, Inputs, Note};
+use super::{Asset, Clip, ClipOrigin, Inputs, Note};
 
 /// Clips that have been made to play on a rig.
 #[derive(Debug, Clone)]
@@ -22,9 +22,13 @@ pub struct MotionFile {
 }
 
 impl Asset {
-    /// Adds clips in front of this one's.
-    pub fn with_clips_first(mut self, clips: Vec<Clip>) -> Self {
-        self.borrowed_clips += clips.len();
+    /// Adds clips in front of this one's. Those that are from no motion file become the user's.
+    pub fn with_clips_first(mut self, mut clips: Vec<Clip>) -> Self {
+        for clip in &mut clips {
+            if clip.origin == ClipOrigin::Rig {
+                clip.origin = ClipOrigin::User;
+            }
+        }
         self.clips.splice(..0, clips.into_iter().map(Arc::new));
         self
     }
@@ -32,7 +36,7 @@ impl Asset {
     /// The same for the clips of a file, which remember it.
     pub fn with_motion(mut self, Motion { mut clips, file }: Motion) -> Self {
         for clip in &mut clips {
-            clip.file = Some(file.path.as_path().into());
+            clip.origin = ClipOrigin::MotionFile(file.path.as_path().into());
         }
         self.motion_files.retain(|known| known.path != file.path);
         self.motion_files.push(file);
@@ -41,9 +45,7 @@ impl Asset {
 
     /// Takes out the clips that came from `path`.
     pub fn without_motion(mut self, path: &Path) -> Self {
-        let count = self.clips.len();
-        self.clips.retain(|clip| clip.file.as_deref() != Some(path));
-        self.borrowed_clips -= count - self.clips.len();
+        self.clips.retain(|clip| clip.origin.motion_file() != Some(path));
         self.motion_files.retain(|known| known.path != path);
         self
     }

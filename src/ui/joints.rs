@@ -8,7 +8,7 @@ use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Sense,
 use super::theme::{ACCENT, ROW_HEIGHT, WARNING};
 use super::widgets::{VALUE_WIDTH, cell, fitted, fixed, fold_arrow, heading, rail, search_box, short_name};
 use crate::editor::Editor;
-use crate::rig::{AngleUnit, Drive, Joint, Rig, Step};
+use crate::rig::{AngleUnit, Drive, Joint, JointRole, Rig, Step};
 use crate::ui::theme::legible;
 
 const RESET_WIDTH: f32 = 20.0;
@@ -120,11 +120,10 @@ impl JointsPanel {
             if node.parent.is_none_or(|parent| branches[parent] > 1) {
                 limb = index;
             }
-            let is_placed =
-                index == anchor || (node.parent.is_none() && !node.is_helper) || rig.angle_unit() == AngleUnit::Radians;
+            let is_placed = index == anchor || (node.parent.is_none() && !node.is_helper);
             let drives = node.steps.iter().filter_map(Step::drive);
             let offsets = drives.filter(|drive| {
-                matches!(drive, Drive::Stretch { .. }) || (matches!(drive, Drive::Position { .. }) && !is_placed)
+                rig.role_of(drive) == JointRole::Offset && !(is_placed && matches!(drive, Drive::Position { .. }))
             });
             let offsets: Vec<usize> = offsets.flat_map(Drive::joints).collect();
             self.has_offsets |= !offsets.is_empty();
@@ -178,7 +177,7 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
         .truncate()
         .sense(Sense::click());
     let label = cell(ui, width, |ui| ui.add(label.show_tooltip_when_elided(false)));
-    if label.on_hover_text(format!("{}\n{}", joint.name, joint.limits_text(unit))).clicked() {
+    if label.on_hover_text(format!("{}\n{}", joint.name, joint.limits_text(rig.units()))).clicked() {
         editor.selection = Some(node);
     }
 
@@ -194,7 +193,7 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
         .custom_parser(|text| Some(joint.parse_value(&text.replace(',', "."), shown_unit).ok()? / per_unit))
         .update_while_editing(false)
         .suffix(if in_degrees { "°" } else { "" });
-    let warning = joint.limit_warning(editor.joint_value(index), unit);
+    let warning = joint.limit_warning(editor.joint_value(index), rig.units());
     let typed = ui.scope(|ui| {
         ui.visuals_mut().override_text_color = warning.as_ref().map(|_| legible(ui.ctx(), WARNING));
         ui.add_sized([VALUE_WIDTH, ROW_HEIGHT], number).accessible_name(format!("Value of {}", joint.name))

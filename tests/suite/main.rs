@@ -40,6 +40,7 @@ mod saving;
 #[cfg(unix)]
 mod signals;
 mod skinning;
+mod stated_facts;
 mod support;
 mod urdf;
 mod warnings;

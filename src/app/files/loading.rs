@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Files, Message};
 use crate::editor::{Editor, UnsavedWork};
 use crate::formats::{self, Contents, Progress};
-use crate::rig::{Asset, Edits, Format, Motion, OpenOptions, Rig, TextFile};
+use crate::rig::{Asset, Edits, Motion, OpenOptions, Rig, TextFile};
 use crate::ui::{ArgumentForm, Dialog, Interface, Notice, Purpose, Request};
 use crate::{Error, ErrorKind, Result};
 
@@ -71,7 +71,7 @@ impl Files {
                         formats::motion_from(&asset, &open).map(borrowed)
                     }
                     // An AMC file with no skeleton of its own may still be for this one.
-                    Err(error) if open.format == Format::Asf => {
+                    Err(error) if formats::is_native_motion(path, &open) => {
                         formats::read_motion(path, &open).map(borrowed).or(Err(error))
                     }
                     Ok(asset) => Ok(Loaded::Rig(asset)),

@@ -14,6 +14,8 @@ use crate::error::bail;
 use crate::rig::{Asset, Clip, Format, NoteKind};
 use crate::{Result, words};
 
+pub const FORMAT: Format = Format { guesses_up: true, ..Format::new("asf") };
+
 /// A subject of CMU's may have seventy trials, and reading them all would not be opening at once.
 const MOST_CLIPS: usize = 16;
 
@@ -93,5 +95,5 @@ fn asset(skeleton: Skeleton, clips: Vec<Clip>, context: &mut Context) -> Asset {
     let unit = if is_plausible { String::new() } else { format!(", in {}", placement.unit_name()) };
     let up = placement.up.name().to_uppercase();
     context.note(NoteKind::Guess, format!("From the figure, the guess is {up} up{unit}."));
-    Asset::new(Format::Asf, skeleton.rig, clips, placement)
+    Asset::new(FORMAT, skeleton.rig, clips, placement)
 }

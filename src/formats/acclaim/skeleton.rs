@@ -8,7 +8,7 @@ use crate::formats::context::Context;
 use crate::formats::scanner::Scanner;
 use crate::formats::text::with_plain_spaces;
 use crate::math::{Axis, EulerOrder, Transform};
-use crate::rig::{AngleUnit, Drive, Joint, JointKind, NoteKind, Rig, RigBuilder, Step};
+use crate::rig::{AngleUnit, Drive, Joint, JointKind, JointRole, NoteKind, Rig, RigBuilder, Step};
 use crate::{Error, Result, limits, words};
 
 const SECTIONS: [&str; 8] =
@@ -180,7 +180,7 @@ fn build(bones: &[Bone], unit: AngleUnit, context: &mut Context) -> Result<(Rig,
             );
         }
         let moves = index == 0 || bone.freedoms.iter().any(|freedom| matches!(freedom, Freedom::Move(_)));
-        let position = moves.then(|| builder.add_position(bone.name, bone.position));
+        let position = moves.then(|| builder.add_position(bone.name, JointRole::Offset, bone.position));
         let axes: Vec<Axis> = bone
             .freedoms
             .iter()

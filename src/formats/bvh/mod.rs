@@ -17,8 +17,11 @@ use super::text::with_plain_spaces;
 use crate::Result;
 use crate::math::{Axis, EulerOrder, Transform};
 use crate::rig::{
-    AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, NodeChannels, NoteKind, RigBuilder, Step, Table, Track,
+    AngleUnit, Asset, Clip, Drive, Format, Joint, JointKind, JointRole, NodeChannels, NoteKind, RigBuilder, Step,
+    Table, Track,
 };
+
+const FORMAT: Format = Format { guesses_up: true, ..Format::new("bvh") };
 
 pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     let text = with_plain_spaces(text);
@@ -55,7 +58,7 @@ pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
         format!("BVH gives no up axis or unit. From the figure, the guess is {up} up, in {unit}."),
     );
     // A file lists its joints depth first, as a rig does.
-    Ok(Asset { channels: Some(channels.into()), ..Asset::new(Format::Bvh, rig, clips, placement) })
+    Ok(Asset { channels: Some(channels.into()), ..Asset::new(FORMAT, rig, clips, placement) })
 }
 
 /// `steps` are the bone's translation, and then its ball or its hinges.
@@ -93,7 +96,7 @@ fn translation(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -
     if bone.positions().next().is_none() {
         return Step::Fixed(Transform::Translate(bone.offset()));
     }
-    let drive = builder.add_position(&bone.name, bone.offset());
+    let drive = builder.add_position(&bone.name, JointRole::Offset, bone.offset());
     let joint = |channel: &Channel| drive.joints().start + channel.axis.index();
     tracks.extend(bone.positions().map(|channel| Track::Column {
         joint: joint(channel),

@@ -17,6 +17,8 @@ use crate::math::Axis;
 use crate::rig::{AngleUnit, Asset, Format, NoteKind, Placement};
 use crate::{Error, Result, limits};
 
+const FORMAT: Format = Format { has_rich_materials: true, ..Format::new("fbx") };
+
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let text = (!bytes.starts_with(b"Kaydara FBX Binary")).then(|| context.decode(bytes));
     // Some old editors end lines with CR alone, which would not end a comment.
@@ -48,7 +50,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     }
     let unit = Some(scene.settings.unit_meters).filter(|unit| unit.is_normal() && *unit > 0.0).unwrap_or(0.01);
     let rig = hierarchy.builder.build_imported(AngleUnit::Degrees)?;
-    Ok(Asset::new(Format::Fbx, rig, clips, Placement::new(up, unit)))
+    Ok(Asset::new(FORMAT, rig, clips, Placement::new(up, unit)))
 }
 
 #[derive(Clone, Copy, PartialEq)]

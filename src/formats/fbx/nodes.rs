@@ -13,7 +13,7 @@ use crate::Result;
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::math::{EulerOrder, Transform};
-use crate::rig::{Drive, Joint, JointKind, NoteKind, RigBuilder, Step, srgb_from_linear};
+use crate::rig::{Drive, Joint, JointKind, JointRole, NoteKind, RigBuilder, Step, srgb_from_linear};
 
 /// The joints that an animated property moves, by the id of its element and its name.
 pub type Targets = HashMap<(u32, &'static str), Vec<Range<usize>>>;
@@ -124,7 +124,11 @@ impl<'a> Chain<'a> {
         let scale = property(node, "Lcl Scaling").unwrap_or(DVec3::ONE);
         Self {
             node,
-            position: builder.add_position(name, property(node, "Lcl Translation").unwrap_or_default()),
+            position: builder.add_position(
+                name,
+                JointRole::Offset,
+                property(node, "Lcl Translation").unwrap_or_default(),
+            ),
             ball: builder.add_ball(name, order, vector(node.euler_rotation)),
             order,
             stretch: (is_scaled || scale != DVec3::ONE).then(|| builder.add_stretch(name, scale)),

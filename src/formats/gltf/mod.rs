@@ -21,6 +21,8 @@ use crate::math::Axis;
 use crate::rig::{AngleUnit, Asset, Clip, Format, Placement};
 use crate::{Error, Result};
 
+const FORMAT: Format = Format { has_rich_materials: true, ..Format::new("gltf") };
+
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let (text, binary) = if bytes.starts_with(b"glTF") { split_chunks(bytes)? } else { (bytes, None) };
     let text = context.decode(text);
@@ -61,7 +63,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         .map(|(json, name)| animations::read_clip(&data, json, name, &hierarchy.targets, context));
     let clips = clips.collect::<Result<Vec<Clip>>>()?;
     let rig = super::meshes::size_placeholders(hierarchy.builder).build_imported(AngleUnit::Degrees)?;
-    Ok(Asset::new(Format::Gltf, rig, clips, Placement::new(Axis::Y, 1.0)))
+    Ok(Asset::new(FORMAT, rig, clips, Placement::new(Axis::Y, 1.0)))
 }
 
 /// A GLB's JSON, and its binary chunk if it has one.

@@ -14,7 +14,7 @@ use super::unread::note_unread_placing;
 use crate::formats::context::Context;
 use crate::formats::meshes::placeholder;
 use crate::math::{EulerOrder, Transform};
-use crate::rig::{Bone, Geometry, Joint, JointKind, NoteKind, RigBuilder, Shape, Step};
+use crate::rig::{Bone, Geometry, Joint, JointKind, JointRole, NoteKind, RigBuilder, Shape, Step};
 use crate::{ErrorKind, Result, limits};
 
 /// The joints that a node's animation channels move.
@@ -163,8 +163,10 @@ fn steps(json: &Json, name: &str, is_scaled: bool, builder: &mut RigBuilder) -> 
         }
     }
     let (scale, rest_rotation, translation): (DVec3, DQuat, DVec3) = (parts.0, parts.1.normalize(), parts.2);
-    let (position, ball) =
-        (builder.add_position(name, translation), builder.add_ball(name, EulerOrder::XYZ, DVec3::ZERO));
+    let (position, ball) = (
+        builder.add_position(name, JointRole::Offset, translation),
+        builder.add_ball(name, EulerOrder::XYZ, DVec3::ZERO),
+    );
     let stretch = is_scaled.then(|| builder.add_stretch(name, scale));
     let scaling = stretch.map(Step::Driven).or((scale != DVec3::ONE).then_some(Step::Fixed(Transform::Scale(scale))));
     let steps = [

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::rig::{AngleUnit, JointKind, Rig};
+use crate::rig::{AngleUnit, JointKind, LengthUnit, Rig};
 
 /// Where several columns could be the clock, the one whose name comes first here is.
 const CLOCK_NAMES: [&str; 14] = [
@@ -104,7 +104,7 @@ fn joint_column(joint: usize, unit: &str, rig: &Rig) -> Column {
         "deg" | "degs" | "degree" | "degrees" | "°" if kind.is_angle() => Column::Joint(joint, AngleUnit::Degrees),
         "rad" | "rads" | "radian" | "radians" if kind.is_angle() => Column::Joint(joint, AngleUnit::Radians),
         // Some loggers give every column of a robot the unit of its hinges.
-        "m" | "rad" if kind == JointKind::Slide && rig.angle_unit() == AngleUnit::Radians => {
+        "m" | "rad" if kind == JointKind::Slide && rig.units().length == LengthUnit::Metres => {
             Column::Joint(joint, rig.angle_unit())
         }
         _ => Column::Other,

@@ -18,6 +18,8 @@ use crate::error::bail;
 use crate::math::Axis;
 use crate::rig::{Asset, Format, NoteKind, Placement, RigSource};
 
+const FORMAT: Format = Format { starts_at_rest: true, ..Format::new("rig") };
+
 pub(super) const TOP_KEYS: [&str; 6] = ["version", "up", "unit", "node", "parts", "clip"];
 
 pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
@@ -37,10 +39,10 @@ pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     let (rig, origins) = Library::read(root, folder_of(path), context)?.expand()?;
     let clips = read_clips(root, &rig, context)?;
     let free = rig.joints().iter().filter(|joint| joint.follows.is_none());
-    let warnings = free.filter_map(|joint| joint.limit_warning(joint.rest, rig.angle_unit()));
+    let warnings = free.filter_map(|joint| joint.limit_warning(joint.rest, rig.units()));
     for warning in warnings.take(20) {
         context.note(NoteKind::Detail, format!("At rest, {warning}."));
     }
     let source = Some(Arc::new(RigSource { meshes: context.meshes.clone(), text: text.to_owned(), origins }));
-    Ok(Asset { source, ..Asset::new(Format::Rig, rig, clips, placement) })
+    Ok(Asset { source, ..Asset::new(FORMAT, rig, clips, placement) })
 }

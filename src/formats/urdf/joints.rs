@@ -8,7 +8,7 @@ use super::{number, numbers, origin};
 use crate::formats::context::Context;
 use crate::formats::xml::Element;
 use crate::math::EulerOrder;
-use crate::rig::{Drive, Follows, Joint, JointKind, NoteKind, RigBuilder, Step};
+use crate::rig::{Drive, Follows, Joint, JointKind, JointRole, NoteKind, RigBuilder, Step};
 use crate::{Result, words};
 
 const KINDS: [&str; 7] = ["revolute", "continuous", "prismatic", "fixed", "floating", "planar", "spherical"];
@@ -85,9 +85,10 @@ fn drives(element: &Element, name: &str, builder: &mut RigBuilder, context: &mut
                 .map(|(suffix, axis)| Drive::Slide { joint: add(suffix, JointKind::Slide), axis });
             vec![slides[0], slides[1], Drive::Hinge { joint: add(".angle", JointKind::Hinge), axis: normal }]
         }
-        "floating" => {
-            vec![builder.add_position(name, DVec3::ZERO), builder.add_ball(name, EulerOrder::ZYX, DVec3::ZERO)]
-        }
+        "floating" => vec![
+            builder.add_position(name, JointRole::Articulation, DVec3::ZERO),
+            builder.add_ball(name, EulerOrder::ZYX, DVec3::ZERO),
+        ],
         "spherical" => vec![builder.add_ball(name, EulerOrder::ZYX, DVec3::ZERO)],
         _ => return Err(element.error(words::unknown("joint type", kind, KINDS))),
     })

@@ -18,8 +18,10 @@ use super::scanner::Scanner;
 use super::xacro;
 use super::xml::Element;
 use crate::math::{Axis, Transform};
-use crate::rig::{AngleUnit, Asset, Culprit, Format, NoteKind, Placement, RigBuilder};
+use crate::rig::{AngleUnit, Asset, Culprit, Format, LengthUnit, NoteKind, Placement, RigBuilder};
 use crate::{Error, ErrorKind, Result, limits};
+
+const FORMAT: Format = Format::new("urdf");
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     // Xacro recurses through macros and expressions, within limits that need more than a thread's usual stack.
@@ -66,7 +68,8 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
         return Err(robot.error("the robot has no links. If this file only defines macros, open one that uses them"));
     }
     unread::note_unread(&robot, context);
-    let (mut builder, mut indices) = (RigBuilder::default(), HashMap::new());
+    let mut builder = RigBuilder { length_unit: LengthUnit::Metres, ..RigBuilder::default() };
+    let mut indices = HashMap::new();
     let mut visuals = Visuals::new(&robot, packages);
     for (index, link) in links.iter().enumerate() {
         context.progress.item("link", index, links.len());
@@ -91,7 +94,7 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
         Culprit::Node(link) => links[link].error(error.message),
         Culprit::Joint(joint) => joints[joint].error(error.message),
     })?;
-    let asset = Asset::new(Format::Urdf, rig, Vec::new(), Placement::new(Axis::Z, 1.0));
+    let asset = Asset::new(FORMAT, rig, Vec::new(), Placement::new(Axis::Z, 1.0));
     Ok(Asset { arguments, has_y_up_meshes: !visuals.y_up_meshes.is_empty(), ..asset })
 }
 

@@ -8,11 +8,11 @@ use serde_json::json;
 
 use super::Writer;
 use crate::Result;
-use crate::rig::{Format, Mesh, NoteKind, Shape, Texture, Wrap, linear_from_srgb};
+use crate::rig::{Mesh, NoteKind, Shape, Texture, Wrap, linear_from_srgb};
 
 impl Writer<'_> {
     pub fn material(&mut self, shape: &Shape, mesh: &Mesh) -> Result<usize> {
-        if matches!(self.export.asset.format, Format::Gltf | Format::Fbx) {
+        if self.export.asset.format.has_rich_materials {
             self.report.note(NoteKind::Detail, "Materials keep their base colour and its texture, and nothing else.");
         }
         let [r, g, b] = shape.color.unwrap_or(Shape::USUAL_COLOR).map(linear_from_srgb);
