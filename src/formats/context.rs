@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
-use super::finder::Finder;
-use super::listings::Listings;
-use super::own_folders::OwnFolders;
-use super::paths::{real_path, written_path};
-use super::{Progress, files, text, xml};
+use super::paths::{self, written_path};
+use super::progress::Progress;
+use super::source::finder::Finder;
+use super::source::listings::CachedSource;
+use super::source::own_folders::OwnFolders;
+use super::text::{self, xml};
 use crate::error::bail;
 use crate::rig::{Inputs, MeshFile, Note, NoteKind, OpenOptions, OutsideData, Report, Texture};
 use crate::{Error, Result, words};
@@ -36,15 +37,21 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(opened: &Path, options: &OpenOptions, listings: &Listings) -> Self {
+    pub fn new(opened: &Path, options: &OpenOptions, source: &CachedSource) -> Self {
         let chosen = [opened].into_iter().chain(options.packages.values().map(PathBuf::as_path));
         Self {
             options: options.clone(),
-            finder: Finder::new(listings.clone(), chosen),
+            finder: Finder::new(source.clone(), chosen),
+            own_folders: OwnFolders::new(source.clone()),
             opened: opened.to_owned(),
             inputs: Inputs { read: vec![opened.to_owned()], ..Inputs::default() },
             ..Self::default()
         }
+    }
+
+    /// For looking at files that are not inputs. A file that gives data is read with [`read`](Self::read).
+    pub fn source(&self) -> &CachedSource {
+        &self.finder.source
     }
 
     pub fn note(&mut self, kind: NoteKind, text: impl Into<String>) {
@@ -98,13 +105,13 @@ impl Context {
             bail!(kind: Unavailable, "network paths are read only on the share that the file was opened from");
         }
         self.inputs.named.insert(path.to_owned());
-        let bytes = files::read(path).map_err(|error| error.in_file(path))?;
+        let bytes = self.source().read_bytes(path).map_err(|error| error.in_file(path))?;
         let earlier = self.gave_only_shapes.get(path).copied();
         if earlier.is_none() {
             self.inputs.read.push(path.to_owned());
         }
         self.gave_only_shapes.insert(path.to_owned(), self.is_reading_shapes && earlier != Some(false));
-        files::refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(path))?;
+        refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(path))?;
         Ok(bytes)
     }
 
@@ -135,14 +142,15 @@ impl Context {
     pub fn find_texture(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         let written = written_path(name);
         self.find(&folder.join(&written)).or_else(|| {
-            let mut nearby = TEXTURE_FOLDERS.iter().map(|near| folder.join(near).join(files::name(&written)));
-            let found = nearby.find_map(|path| self.finder.existing(&path).filter(|path| path.is_file()))?;
+            let mut nearby = TEXTURE_FOLDERS.iter().map(|near| folder.join(near).join(paths::file_name(&written)));
+            let found =
+                nearby.find_map(|path| self.finder.existing(&path).filter(|path| self.source().is_file(path)))?;
             self.find(&found)
         })
     }
 
     pub fn texture_file(&mut self, folder: &Path, name: &str) -> Option<Arc<Texture>> {
-        let base = files::name(&written_path(name));
+        let base = paths::file_name(&written_path(name));
         let Some(path) = self.find_texture(folder, name) else {
             self.note_about(NoteKind::Appearance, "These textures were not found, so plain colours are shown", &base);
             return None;
@@ -176,7 +184,7 @@ impl Context {
         for (path, &is_shape) in &self.gave_only_shapes {
             if !self.own_folders.contains(path) {
                 let outside = if is_shape { OutsideData::Shape } else { OutsideData::File };
-                self.inputs.outside.insert(outside(real_path(path)));
+                self.inputs.outside.insert(outside(self.finder.source.real_path(path)));
             }
         }
         (self.report.into_notes(), self.inputs)
@@ -187,4 +195,11 @@ impl Context {
         let input_files = self.inputs.files().map(Path::to_owned).chain(error.input_files.clone()).collect();
         Error { input_files, ..error.in_file(&self.opened) }
     }
+}
+
+pub fn refuse_lfs_pointer(bytes: &[u8]) -> Result<()> {
+    if bytes.starts_with(b"version https://git-lfs") {
+        bail!("this is a Git LFS pointer, not the file itself; run `git lfs pull`");
+    }
+    Ok(())
 }

@@ -33,6 +33,6 @@ pub fn example(name: &str) -> Result<Asset> {
     };
     Ok(Asset {
         path: PathBuf::from(name),
-        ..super::rig_file::read(name.as_ref(), example.text, &mut Default::default())?
+        ..super::rig_file::read(name.as_ref(), example.text.as_bytes(), &mut Default::default())?
     })
 }

@@ -1,100 +1,161 @@
 //! The files that some folders and paths stand for.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Contents, EXTENSIONS, files, meant_contents};
+use super::contents::{Contents, Sniffed};
+use super::loader::Loader;
+use super::readers::{self, Reader};
+use super::{FolderEntry, paths};
 use crate::error::bail;
 use crate::limits::MAX_FILES;
 use crate::{Error, Result};
 
-/// Files stay in the order given. A folder gives the rigs in it and below it, in order of name.
-pub fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            found.push(path.clone());
-            continue;
-        }
-        let before = found.len();
-        add_folder(path, &mut found).map_err(|error| error.in_file(path))?;
-        if found.len() == before {
-            return Err(Error::new(format!("this folder has no .{} file", EXTENSIONS.join(", ."))).in_file(path));
-        }
-    }
-    check_count(&found).map(|()| found)
+/// What a scan of a folder looks for.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted {
+    Rigs,
+    Motion,
 }
 
-fn check_count(found: &[PathBuf]) -> Result<()> {
-    if found.len() > MAX_FILES {
+impl Wanted {
+    fn is_read_by(self, reader: &Reader) -> bool {
+        match self {
+            Self::Rigs => reader.is_listed && reader.read_rig.is_some(),
+            Self::Motion => reader.is_listed && reader.can_be_motion,
+        }
+    }
+
+    fn accepts(self, contents: Contents) -> bool {
+        match self {
+            Self::Rigs => contents == Contents::Rig,
+            // A rig's own clips can be retargeted.
+            Self::Motion => contents != Contents::Pose,
+        }
+    }
+
+    /// "this folder has no .bvh, .fbx file"
+    pub fn none_found(self) -> String {
+        let extensions = readers::extensions_where(|reader| self.is_read_by(reader));
+        format!("this folder has no .{} file", extensions.join(", ."))
+    }
+}
+
+impl Loader {
+    /// The files to open for some paths. Files stay in the order given, and a folder gives the rigs in it and below it,
+    /// in natural order: `take2` before `take10`. A folder with none is an error.
+    pub fn find_files(&self, paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        for path in paths {
+            if !self.source.is_folder(path) {
+                found.push(path.clone());
+                continue;
+            }
+            let mut inside = self.scan(path, Wanted::Rigs, found.len())?;
+            if inside.iter().any(|file| readers::is_robot_file(file)) {
+                inside.retain(|file| !is_robot_part(file.strip_prefix(path).unwrap_or(file)));
+            }
+            if inside.is_empty() {
+                return Err(Error::new(Wanted::Rigs.none_found()).in_file(path));
+            }
+            found.append(&mut inside);
+        }
+        check_file_count(found.len())?;
+        Ok(found)
+    }
+
+    /// The wanted files in and below `top`. `found_before` files count toward the limit already.
+    pub(super) fn scan(&self, top: &Path, wanted: Wanted, found_before: usize) -> Result<Vec<PathBuf>> {
+        let mut found = Vec::new();
+        let mut pending = vec![top.to_owned()];
+        while let Some(folder) = pending.pop() {
+            let entries = match self.visible_entries(&folder) {
+                Ok(entries) => entries,
+                Err(error) if folder == top => return Err(error.in_file(top)),
+                Err(_) => {
+                    // Opening it as a file will list it among those that failed.
+                    found.push(folder);
+                    continue;
+                }
+            };
+            let (subfolders, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_folder);
+            let extensions: HashSet<String> = files.iter().map(|file| paths::extension(file.name.as_ref())).collect();
+            for file in files {
+                let path = folder.join(file.name);
+                if self.is_wanted(&path, wanted, &extensions) {
+                    found.push(path);
+                }
+            }
+            check_file_count(found_before + found.len()).map_err(|error| error.in_file(top))?;
+            pending.extend(subfolders.into_iter().rev().map(|entry| folder.join(entry.name)));
+        }
+        Ok(found)
+    }
+
+    /// In natural order.
+    fn visible_entries(&self, folder: &Path) -> Result<Vec<FolderEntry>> {
+        let mut entries: Vec<FolderEntry> = self.source.list(folder)?.collect();
+        entries.retain(|entry| !entry.name.as_encoded_bytes().starts_with(b"."));
+        entries.sort_by_cached_key(|entry| natural_sort_key(&entry.name.to_string_lossy()));
+        Ok(entries)
+    }
+
+    fn is_wanted(&self, path: &Path, wanted: Wanted, extensions_beside: &HashSet<String>) -> bool {
+        let is_opened_through_another =
+            |reader: &Reader| reader.opened_through.is_some_and(|other| extensions_beside.contains(other));
+        if !readers::by_name(path).any(|reader| wanted.is_read_by(reader) && !is_opened_through_another(reader)) {
+            return false;
+        }
+        match self.sniff(path) {
+            Some(Sniffed::Sure(contents) | Sniffed::Likely(contents)) => wanted.accepts(contents),
+            None => false,
+        }
+    }
+}
+
+pub(super) fn check_file_count(count: usize) -> Result<()> {
+    if count > MAX_FILES {
         bail!(kind: PastLimit, "there are more files than the limit of 10,000 at once");
     }
     Ok(())
 }
 
-fn add_folder(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
-    let (mut pending, start) = (vec![folder.to_owned()], found.len());
-    while let Some(next) = pending.pop() {
-        let entries = match std::fs::read_dir(&next) {
-            Ok(entries) => entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")),
-            Err(error) if next == folder => return Err(error.into()),
-            // Opening it as a file will list it among those that failed.
-            Err(_) => {
-                found.push(next);
-                continue;
-            }
-        };
-        let mut entries: Vec<_> = entries.collect();
-        entries.sort_by_cached_key(|entry| natural_order(&entry.file_name().to_string_lossy()));
-        // Links to folders are not followed, since they may loop.
-        let (folders, others): (Vec<_>, Vec<_>) =
-            entries.iter().partition(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        let paths: Vec<PathBuf> = others.iter().map(|entry| entry.path()).collect();
-        let has_motions = paths.iter().any(|path| files::extension(path) == "amc");
-        found.extend(paths.into_iter().filter(|path| match files::extension(path).as_str() {
-            "asf" => !has_motions,
-            "toml" => meant_contents(path) == Contents::Rig,
-            other => EXTENSIONS.contains(&other),
-        }));
-        check_count(found)?;
-        pending.extend(folders.iter().rev().map(|entry| entry.path()));
-    }
-    let mut own = found.split_off(start);
-    if own.iter().any(|path| ["urdf", "xacro"].contains(&&*files::extension(path))) {
-        own.retain(|path| !is_robot_part(path.strip_prefix(folder).unwrap_or(path)));
-    }
-    found.append(&mut own);
-    Ok(())
-}
-
 /// A robot's meshes are no figures of their own.
 fn is_robot_part(path: &Path) -> bool {
-    let is_for_meshes = |folder: &std::ffi::OsStr| {
-        ["meshes", "visual", "collision"].iter().any(|name| folder.eq_ignore_ascii_case(name))
-    };
-    ["glb", "gltf"].contains(&&*files::extension(path)) && path.iter().any(is_for_meshes)
+    const MESH_FOLDERS: [&str; 3] = ["meshes", "visual", "collision"];
+    let is_for_meshes = |folder: &std::ffi::OsStr| MESH_FOLDERS.iter().any(|name| folder.eq_ignore_ascii_case(name));
+    ["glb", "gltf"].contains(&paths::extension(path).as_str()) && path.iter().any(is_for_meshes)
 }
 
-/// Puts `take2` before `take10`.
-fn natural_order(name: &str) -> String {
+/// Pads each run of digits, which puts `take2` before `take10`. The name itself comes last, to break ties.
+fn natural_sort_key(name: &str) -> String {
     let letters: Vec<char> = name.to_lowercase().chars().collect();
-    let runs = letters.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(String::from_iter);
-    runs.map(|run| if run.starts_with(|c: char| c.is_ascii_digit()) { format!("{run:0>20}") } else { run })
-        .collect::<String>()
-        + name
+    let mut key = String::new();
+    for run in letters.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()) {
+        if run[0].is_ascii_digit() {
+            key += &format!("{:0>20}", String::from_iter(run));
+        } else {
+            key.extend(run);
+        }
+    }
+    key + name
 }
 
 /// Each path without the folders that they all share. Long ones keep only their last folder, if that tells them apart.
 pub fn short_names(paths: &[PathBuf]) -> Vec<String> {
-    let mut folders = paths.first().into_iter().flat_map(|first| first.ancestors().skip(1));
-    let shared = folders.find(|folder| paths.iter().all(|path| path.starts_with(folder))).unwrap_or(Path::new(""));
-    let names = |kept: usize| -> Vec<String> {
-        let own = paths.iter().map(|path| path.strip_prefix(shared).unwrap_or(path));
-        own.map(|path| {
-            path.iter().skip(path.iter().count().saturating_sub(kept)).collect::<PathBuf>().to_string_lossy().into()
-        })
-        .collect()
-    };
-    Some(names(2))
-        .filter(|short| short.iter().collect::<std::collections::HashSet<_>>().len() == short.len())
-        .unwrap_or_else(|| names(usize::MAX))
+    let Some(first) = paths.first() else { return Vec::new() };
+    let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
+    let shared = first.ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
+    let unshared: Vec<&Path> = paths.iter().map(|path| path.strip_prefix(shared).unwrap_or(path)).collect();
+
+    let short: Vec<String> = unshared.iter().map(|path| last_parts(path, 2)).collect();
+    if short.iter().collect::<HashSet<_>>().len() == short.len() {
+        return short;
+    }
+    unshared.iter().map(|path| last_parts(path, usize::MAX)).collect()
+}
+
+fn last_parts(path: &Path, count: usize) -> String {
+    let skipped = path.iter().count().saturating_sub(count);
+    path.iter().skip(skipped).collect::<PathBuf>().to_string_lossy().into_owned()
 }

@@ -1,134 +1,110 @@
 //! Readers and writers. Nothing outside this module knows one format from another.
+//!
+//! A [`Loader`] reads files from a [`Source`], which is the [`Disk`] or a set of [`MemoryFiles`]. The functions of this
+//! module that take a path, such as [`open`], are shorthands for a new loader on the disk. An [`Export`] writes.
 
-mod acclaim;
-mod bvh;
-mod clip_file;
+// From a path to an asset.
 mod contents;
 mod context;
 mod examples;
-mod export;
-mod fbx;
-mod files;
-mod finder;
 mod folders;
-mod gaps;
-mod gltf;
-mod guess;
-mod joint_csv;
-mod listings;
-mod mentions;
-mod meshes;
+mod loader;
 mod motion;
-mod own_folders;
-mod packages;
 mod paths;
-mod pose_file;
 mod progress;
+mod readers;
+mod source;
+
+// One for each format.
+mod acclaim;
+mod bvh;
+mod fbx;
+mod gltf;
+mod joint_csv;
+mod meshes;
 mod rig_file;
-mod scanner;
-mod stored_names;
-mod text;
-mod toml_fields;
-mod toml_lists;
-mod toml_revision;
+mod toml_files;
 mod urdf;
-mod workspace;
-mod writing;
 mod xacro;
-mod xml;
 
-use std::io::Write;
-use std::path::Path;
+// What several readers share.
+mod gaps;
+mod guess;
+mod ros;
+mod text;
 
-pub use clip_file::{clips_text, read_clips_text};
-pub use contents::{Contents, contents, meant_contents};
-pub use examples::{EXAMPLES, Example, example};
-pub use export::{Export, Take};
-pub use files::{extension, name as file_name, read_text as file_text};
-pub use folders::{find_files, short_names};
-pub use listings::Listings;
-pub use motion::{is_motion_for, is_native_motion, motion_from, read_motion};
-pub use paths::real_path;
-pub use pose_file::{pose_text, read_pose, read_pose_text};
-pub use progress::Progress;
-pub use rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, edit_rig, optional_keys};
-pub use stored_names::without_unknown_joints;
-pub use toml_revision::{revised_clips_text, revised_pose_text};
-pub use writing::{abandon_writes, refuse_overwrite, replace_atomically, write_atomically};
+// Writing.
+mod export;
+mod mentions;
+mod writing;
 
-use self::context::Context;
-use crate::error::bail;
-use crate::rig::{Asset, OpenOptions};
-use crate::{Error, Result};
+use std::path::{Path, PathBuf};
 
-/// The extensions of files that have a rig.
-pub const EXTENSIONS: [&str; 11] = ["bvh", "fbx", "glb", "gltf", "vrm", "vrma", "urdf", "xacro", "asf", "amc", "toml"];
+pub use self::contents::Contents;
+pub use self::examples::{EXAMPLES, Example, example};
+pub use self::export::{Export, Take};
+pub use self::folders::short_names;
+pub use self::loader::Loader;
+pub use self::motion::{is_motion_for, motion_from};
+pub use self::paths::{extension, file_name};
+pub use self::progress::Progress;
+pub use self::readers::{extensions, is_native_motion, is_robot_file};
+pub use self::rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, optional_keys};
+pub use self::source::{Disk, FolderEntry, MemoryFiles, PathKind, Source, real_path};
+pub use self::toml_files::clip_file::{clips_text, read_clips_text};
+pub use self::toml_files::pose_file::{pose_text, read_pose_text};
+pub use self::toml_files::revision::{revised_clips_text, revised_pose_text};
+pub use self::toml_files::stored_names::without_unknown_joints;
+pub use self::writing::{abandon_writes, refuse_overwrite, replace_atomically, write_atomically, write_toml};
+use crate::Result;
+use crate::rig::{Asset, Edits, Motion, OpenOptions, Rig, TextFile};
 
-const ROBOT_EXTENSIONS: [&str; 3] = ["urdf", "xacro", "xml"];
-
-/// By its name alone.
-pub fn is_robot_file(path: &Path) -> bool {
-    ROBOT_EXTENSIONS.contains(&&*files::extension(path))
-}
-
-/// Reads a file of any format that has a rig.
+/// Reads a file of any format that has a rig. See [`Loader::open`].
 pub fn open(path: &Path) -> Result<Asset> {
-    open_with(path, &OpenOptions::default(), &Progress::default())
+    Loader::default().open(path)
 }
 
+/// Reads a file with a robot's options. See [`Loader::open_with`].
 pub fn open_with(path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
-    open_among(path, options, progress, &Listings::default())
+    Loader::default().open_with(path, options, progress)
 }
 
-/// The same for one of many files, which share `listings` so that no folder is listed twice.
-pub fn open_among(path: &Path, options: &OpenOptions, progress: &Progress, listings: &Listings) -> Result<Asset> {
-    let mut context = Context::new(path, options, listings);
-    context.progress = progress.clone();
-    let bytes = files::read_with_progress(path, |share| progress.set("reading", 0.2 * share))
-        .map_err(|error| context.failure(error))?;
-    read_in(path, &bytes, context)
-}
-
-/// Reads `bytes` as the contents of the file `path`.
+/// Reads `bytes` as the contents of the file `path`. See [`Loader::read`].
 pub fn read(path: &Path, bytes: &[u8]) -> Result<Asset> {
-    read_in(path, bytes, Context::new(path, &OpenOptions::default(), &Listings::default()))
+    Loader::default().read(path, bytes)
 }
 
-fn read_in(path: &Path, bytes: &[u8], mut context: Context) -> Result<Asset> {
-    context.progress.set("parsing", 0.2);
-    let asset = read_format(path, bytes, &mut context).map_err(|error| context.failure(error))?;
-    let options = context.options.clone();
-    let (notes, inputs) = context.finish();
-    Ok(Asset { path: path.to_owned(), notes, inputs, options, ..asset })
+/// Makes the clips of one file play on `asset`. See [`Loader::read_motion`].
+pub fn read_motion(path: &Path, asset: &Asset) -> Result<Motion> {
+    Loader::default().read_motion(path, asset)
 }
 
-fn read_format(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
-    files::refuse_lfs_pointer(bytes)?;
-    let read_text = match files::extension(path).as_str() {
-        "glb" | "gltf" | "vrm" | "vrma" => return gltf::read(path, bytes, context),
-        "fbx" => return fbx::read(path, bytes, context),
-        _ if is_robot_file(path) => return urdf::read(path, bytes, context),
-        "bvh" => bvh::read,
-        "toml" => rig_file::read,
-        "asf" => acclaim::read_asf,
-        "amc" => acclaim::read_amc,
-        "csv" | "tsv" => bail!("a table of joint values has no rig; open the rig and give this file with --motion"),
-        _ => bail!("this is not a kind of file that skelview reads: it reads .{}", EXTENSIONS.join(", .")),
-    };
-    let text = context.decode(bytes);
-    read_text(path, &text, context)
+/// Reads a pose file. See [`Loader::read_pose`].
+pub fn read_pose(path: &Path, rig: &Rig) -> Result<(Edits, TextFile)> {
+    Loader::default().read_pose(path, rig)
 }
 
-/// Writes a rig, pose or clip file. It replaces a file only if that holds the same kind of thing.
-pub fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
-    let noun = ["a rig", "a pose", "a clip"][kind as usize];
-    if files::extension(path) != "toml" {
-        return Err(Error::new(format!("the name of {noun} file must end in .toml")).in_file(path));
-    }
-    if path.metadata().is_ok_and(|old| old.len() > 0) && contents::known_contents(path) != Some(kind) {
-        return Err(
-            Error::new(format!("this file holds something other than {noun}; choose another name")).in_file(path)
-        );
-    }
-    write_atomically(path, |out| Ok(out.write_all(text.as_bytes())?))
+/// Changes a node of a rig file. See [`Loader::edit_rig`].
+pub fn edit_rig(asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Option<String>)> {
+    Loader::default().edit_rig(asset, node, edit)
+}
+
+/// The rigs that some files and folders stand for. See [`Loader::find_files`].
+pub fn find_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    Loader::default().find_files(paths)
+}
+
+/// What a file holds. See [`Loader::contents`].
+pub fn contents(path: &Path) -> Contents {
+    Loader::default().contents(path)
+}
+
+/// What a file was meant to hold, even if it is damaged. See [`Loader::meant_contents`].
+pub fn meant_contents(path: &Path) -> Contents {
+    Loader::default().meant_contents(path)
+}
+
+/// A text file on disk, in whatever encoding it has, if it is within the limit on a file's size.
+pub fn file_text(path: &Path) -> Result<String> {
+    Loader::default().source.read_text(path)
 }

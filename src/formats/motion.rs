@@ -3,59 +3,38 @@
 use std::path::Path;
 
 use super::context::Context;
-use super::{Listings, acclaim, clip_file, files, joint_csv};
+use super::loader::Loader;
+use super::readers;
 use crate::error::bail;
 use crate::eval::Retarget;
-use crate::rig::{Asset, Clip, Motion, MotionFile, NoteKind, OpenOptions, OutsideData, Report};
+use crate::rig::{Asset, Motion, MotionFile, NoteKind, OpenOptions, OutsideData, Report};
 use crate::{Result, words};
 
-pub fn read_motion(path: &Path, asset: &Asset) -> Result<Motion> {
-    match files::extension(path).as_str() {
-        "toml" => read_clips(path, |text, context| clip_file::read(text, &asset.rig, context)).or_else(|error| {
-            // A rig file's clips are for its own joints, so on another rig they are like any other file's.
-            super::open(path).and_then(|own| motion_from(&own, asset)).or(Err(error))
-        }),
-        "csv" | "tsv" => {
-            read_clips(path, |text, context| Ok(vec![joint_csv::read(text, files::stem(path), &asset.rig, context)?]))
+impl Loader {
+    /// The clips of one file, made to play on `asset`. [`Asset::with_motion`] adds them to it.
+    ///
+    /// A file that names the rig's joints is read straight onto it. One with a rig of its own is retargeted.
+    pub fn read_motion(&self, path: &Path, asset: &Asset) -> Result<Motion> {
+        let mut context = Context::new(path, &OpenOptions::default(), &self.source);
+        let bytes = self.source.read_bytes(path).map_err(|error| context.failure(error))?;
+        let retargeted = |own: &Asset| motion_from(own, asset).map_err(|error| error.in_file(path));
+        let Some(read) = readers::choose(path, &bytes).and_then(|reader| reader.motion_reader_for(asset)) else {
+            return retargeted(&self.read(path, &bytes)?);
+        };
+
+        let bare = read(path, &bytes, asset, &mut context);
+        let fits_rig = bare.as_ref().is_ok_and(|bare| bare.fits_rig);
+        // It may be for another rig, which is in the same file or beside it.
+        if !fits_rig
+            && let Ok(own) = self.read(path, &bytes)
+            && own.rig.joints() != asset.rig.joints()
+        {
+            return retargeted(&own);
         }
-        _ if is_native_motion(path, asset) => read_amc(path, asset),
-        _ => motion_from(&super::open(path)?, asset).map_err(|error| error.in_file(path)),
-    }
-}
-
-/// True for a kind of file that is made to go with this asset's format, as AMC is with ASF.
-pub fn is_native_motion(path: &Path, asset: &Asset) -> bool {
-    files::extension(path) == "amc" && asset.format == acclaim::FORMAT
-}
-
-/// For a text file that holds motion and no rig.
-fn read_clips(path: &Path, read: impl FnOnce(&str, &mut Context) -> Result<Vec<Clip>>) -> Result<Motion> {
-    let mut context = Context::new(path, &OpenOptions::default(), &Listings::default());
-    let bytes = files::read(path).map_err(|error| context.failure(error))?;
-    let text = context.decode(&bytes);
-    let clips = read(&text, &mut context).map_err(|error| context.failure(error))?;
-    let (notes, inputs) = context.finish();
-    let is_clip_file = files::extension(path) == "toml" && super::contents(path) == super::Contents::Motion;
-    let text = is_clip_file.then(|| text.into());
-    Ok(Motion { clips, file: MotionFile { path: path.to_owned(), inputs, notes, text } })
-}
-
-fn read_amc(path: &Path, asset: &Asset) -> Result<Motion> {
-    let mut has_every_bone = false;
-    let direct = read_clips(path, |text, context| {
-        let clip;
-        (clip, has_every_bone) = acclaim::read_motion(path, text, asset, context)?;
-        Ok(vec![clip])
-    });
-    if has_every_bone {
-        return direct;
-    }
-    // It is for another skeleton, which may be beside it.
-    match super::open(path) {
-        Ok(own) if own.rig.joints() != asset.rig.joints() => {
-            motion_from(&own, asset).map_err(|error| error.in_file(path))
-        }
-        _ => direct,
+        let bare = bare.map_err(|error| context.failure(error))?;
+        let (notes, inputs) = context.finish();
+        let file = MotionFile { path: path.to_owned(), inputs, notes, text: bare.text, ..MotionFile::default() };
+        Ok(Motion { clips: bare.clips, file })
     }
 }
 
@@ -121,5 +100,8 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     let mut inputs = source.inputs.clone();
     // The source's shapes are not taken.
     inputs.outside.retain(|outside| !matches!(outside, OutsideData::Shape(_)));
-    Ok(Motion { clips, file: MotionFile { path: source.path.clone(), inputs, notes: report.into_notes(), text: None } })
+    Ok(Motion {
+        clips,
+        file: MotionFile { path: source.path.clone(), inputs, notes: report.into_notes(), ..MotionFile::default() },
+    })
 }

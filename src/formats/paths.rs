@@ -1,41 +1,27 @@
-//! What a path leads to, on any system.
+//! The text of paths, on any system. Nothing here looks at a file.
 
 use std::path::{Path, PathBuf};
 
-/// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+/// The extension in lower case, or an empty string.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The last part of the path, as text to show.
+pub fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
 
 pub fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(Path::new(""))
 }
 
-/// The absolute path with every link followed, even one that leads to a file that does not exist.
-pub fn real_path(path: &Path) -> PathBuf {
-    let mut path = Path::new(".").join(path);
-    for _ in 0..MOST_LINKS {
-        if let Ok(real) = path.canonicalize() {
-            return plain_path(real);
-        }
-        match path.read_link() {
-            Ok(target) => path = folder_of(&path).join(target),
-            Err(_) => break,
-        }
-    }
-    match (folder_of(&path).canonicalize(), path.file_name()) {
-        (Ok(folder), Some(name)) => plain_path(folder).join(name),
-        _ => path,
-    }
-}
-
-fn plain_path(path: PathBuf) -> PathBuf {
-    match path.to_str() {
-        Some(text) if cfg!(windows) => without_verbatim_prefix(text).into(),
-        _ => path,
-    }
-}
-
 /// Windows writes real paths as `\\?\C:\…` and `\\?\UNC\server\…`, in which `/` and `..` no longer work.
-fn without_verbatim_prefix(path: &str) -> String {
+pub fn without_verbatim_prefix(path: &str) -> String {
     let path = path.replace('/', "\\");
     let Some(rest) = path.strip_prefix(r"\\?\").or(path.strip_prefix(r"\??\")) else { return path };
     match rest.split_once('\\') {

@@ -6,6 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use crate::Result;
 use crate::error::bail;
 
+/// The shares of a load that reading the file and parsing it count for. The rest is for decoding textures.
+const READING_SHARE: f32 = 0.2;
+const PARSING_SHARE: f32 = 0.7;
+
 /// What a load or an export is doing, for another thread to show.
 #[derive(Debug, Clone, Default)]
 pub struct Progress {
@@ -47,8 +51,18 @@ impl Progress {
         Ok(())
     }
 
-    /// Reading the file itself counts as the first fifth.
-    pub(super) fn item(&self, stage: &str, index: usize, count: usize) {
-        self.set(&format!("{stage} {} of {count}", index + 1), 0.2 + 0.7 * index as f32 / count as f32);
+    /// For a load, of whose file `share` has been read.
+    pub(super) fn set_reading(&self, share: f32) {
+        self.set("reading", READING_SHARE * share);
+    }
+
+    pub(super) fn set_parsing(&self) {
+        self.set("parsing", READING_SHARE);
+    }
+
+    /// For a load that is parsing the item `index` of `count`.
+    pub(super) fn set_parsing_item(&self, noun: &str, index: usize, count: usize) {
+        let share = READING_SHARE + PARSING_SHARE * index as f32 / count as f32;
+        self.set(&format!("{noun} {} of {count}", index + 1), share);
     }
 }

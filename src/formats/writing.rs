@@ -5,8 +5,11 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::mentions;
-use super::paths::real_path;
+use super::contents::Contents;
+use super::source::listings::CachedSource;
+use super::source::real_path;
+use super::toml_files::sniff::known_contents;
+use super::{mentions, paths};
 use crate::error::bail;
 use crate::{Error, ErrorKind, Result};
 
@@ -14,11 +17,31 @@ use crate::{Error, ErrorKind, Result};
 pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
     let (target, inputs) = (real_path(output), Vec::from_iter(inputs));
     let is_input = inputs.iter().any(|input| real_path(input) == target);
-    if is_input || (target.is_file() && mentions::leads_to(&inputs, &target)) {
+    if is_input || (target.is_file() && mentions::leads_to(&inputs, &target, &CachedSource::default())) {
         let message = "this is an input file, or one that an input names, so it is never written; choose another name";
         return Err(Error::new(message).of_kind(ErrorKind::Overwrite).in_file(output));
     }
     Ok(())
+}
+
+/// Writes a rig, pose or clip file. It replaces a file only if that holds the same kind of thing.
+pub fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
+    let noun = match kind {
+        Contents::Rig => "a rig",
+        Contents::Pose => "a pose",
+        Contents::Motion => "a clip",
+    };
+    if paths::extension(path) != "toml" {
+        return Err(Error::new(format!("the name of {noun} file must end in .toml")).in_file(path));
+    }
+    if path.metadata().is_ok_and(|old| old.len() > 0) {
+        let old_text = CachedSource::default().read_text(path).unwrap_or_default();
+        if known_contents(&old_text) != Some(kind) {
+            let message = format!("this file holds something other than {noun}; choose another name");
+            return Err(Error::new(message).in_file(path));
+        }
+    }
+    write_atomically(path, |out| Ok(out.write_all(text.as_bytes())?))
 }
 
 /// Writes a temporary file beside `path`, and moves it into place once it is complete.

@@ -1,7 +1,7 @@
 //! Work and memory follow the size of the input. They are counted in allocations, which do not depend on the machine.
 
 use allocation_counter::measure;
-use skelview::formats::{self, Export, Listings, Take};
+use skelview::formats::{self, Export, Loader, Take};
 
 use crate::acclaim::{AMC, ASF};
 use crate::support::command::Folder;
@@ -36,14 +36,14 @@ fn missing_meshes_cost_in_proportion_to_their_number() {
 #[test]
 fn so_do_the_motions_and_skeletons_of_a_folder() {
     assert_linear(|count| {
-        let (folder, listings) = (Folder::new(), Listings::default());
+        let (folder, loader) = (Folder::new(), Loader::default());
         for subject in 0..count {
             folder.write(&format!("subject_{subject}.asf"), ASF);
             folder.write(&format!("subject_{subject}_01.amc"), AMC);
         }
         let open_all = || {
             for path in formats::find_files(&[folder.path("")]).unwrap() {
-                formats::open_among(&path, &Default::default(), &Default::default(), &listings).unwrap();
+                loader.open(&path).unwrap();
             }
         };
         measure(open_all).count_total

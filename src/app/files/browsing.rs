@@ -8,14 +8,14 @@ use rayon::prelude::*;
 use super::loading::Loaded;
 use super::{Files, Finished, Message};
 use crate::editor::Editor;
-use crate::formats::{self, Listings, Progress};
+use crate::formats::{self, Loader, Progress};
 use crate::scene::{Gallery, Member, Overrides, Slot};
 use crate::ui::Interface;
 use crate::{Error, ErrorKind};
 
 impl Overrides {
-    pub fn load(&self, path: &std::path::Path, listings: &Listings) -> crate::Result<Member> {
-        let mut asset = formats::open_among(path, &self.options, &Progress::default(), listings)?;
+    pub fn load(&self, path: &std::path::Path, loader: &Loader) -> crate::Result<Member> {
+        let mut asset = loader.open_with(path, &self.options, &Progress::default())?;
         asset.decode_textures();
         asset.placement = asset.placement.overridden(self.placement);
         Ok(Member::new(asset))
@@ -46,14 +46,10 @@ impl Files {
         let (wanted, messenger) = (self.galleries.clone(), self.messenger.clone());
         let gallery = wanted.fetch_add(1, Ordering::Relaxed) + 1;
         let load_all = move || {
-            let listings = Listings::default();
+            let loader = Loader::default();
             let files = paths.iter().enumerate().take_while(|_| wanted.load(Ordering::Relaxed) == gallery);
             files.par_bridge().for_each(|(index, path)| {
-                messenger(Finished(Message::Arrived {
-                    gallery,
-                    index,
-                    slot: Slot::of(overrides.load(path, &listings)),
-                }))
+                messenger(Finished(Message::Arrived { gallery, index, slot: Slot::of(overrides.load(path, &loader)) }))
             });
         };
         // A pool of their own keeps the loads from holding up the work of each frame.

@@ -36,11 +36,8 @@ impl Files {
                 self.spawn(move || done(Vec::from_iter(pollster::block_on(answer))));
             }
             None => {
-                let extensions: Vec<String> = formats::EXTENSIONS
-                    .iter()
-                    .chain(&["csv"])
-                    .flat_map(|end| [end.to_lowercase(), end.to_uppercase()])
-                    .collect();
+                let extensions: Vec<String> =
+                    formats::extensions().iter().flat_map(|end| [end.to_lowercase(), end.to_uppercase()]).collect();
                 let answer = dialog.add_filter("Skeletons and motion", &extensions).pick_files();
                 self.spawn(move || done(pollster::block_on(answer).unwrap_or_default()));
             }

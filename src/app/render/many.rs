@@ -11,7 +11,7 @@ use crate::app::setup::Setup;
 use crate::app::studio::{Look, MediaFormat, Reel, RenderJob, Span, Subject};
 use crate::app::{unused_options, values};
 use crate::error::bail;
-use crate::formats::{self, Listings, Progress, Take};
+use crate::formats::{self, Loader, Progress, Take};
 use crate::math::Camera;
 use crate::rig::{NoteKind, frame_at};
 use crate::scene::{Gallery, Layer, Layers, Member, Slot};
@@ -71,9 +71,9 @@ impl Order<'_> {
             bail!("{}x{} is too small for {} cells; give a larger --size", size[0], size[1], files.len());
         }
         let (options, pose) = (self.args.input.options()?, PoseOptions { holds_last: true, ..self.args.pose.clone() });
-        let listings = Listings::default();
+        let loader = Loader::default();
         let read = |file: &PathBuf| {
-            let asset = formats::open_among(file, &options, &Progress::default(), &listings)?;
+            let asset = loader.open_with(file, &options, &Progress::default())?;
             formats::refuse_overwrite(&self.args.output, asset.input_files())?;
             self.one(Setup::of_asset(asset, &pose)?, cell, false).map_err(|error| error.in_file(file))
         };
@@ -105,8 +105,8 @@ impl Order<'_> {
         let layers = settings.layers.unwrap_or([Layer::Ground, Layer::Labels].into_iter().collect());
         let look = Look { size: settings.size, background: settings.background, layers, is_figure: false };
         let mut gallery = Gallery::new(formats::short_names(files));
-        let listings = Listings::default();
-        let members = self.each(files, progress, |file| overrides.load(file, &listings))?;
+        let loader = Loader::default();
+        let members = self.each(files, progress, |file| overrides.load(file, &loader))?;
         for (entry, member) in gallery.entries.iter_mut().zip(members) {
             if let Ok(Member { asset, .. }) = &member {
                 formats::refuse_overwrite(&args.output, asset.input_files())?;

@@ -7,9 +7,10 @@ mod skeleton;
 use std::path::Path;
 
 use self::skeleton::Skeleton;
+use super::contents::BareMotion;
 use super::context::Context;
-use super::files;
 use super::guess::guess_placement;
+use super::paths;
 use crate::error::bail;
 use crate::rig::{Asset, Clip, Format, NoteKind};
 use crate::{Result, words};
@@ -19,9 +20,9 @@ pub const FORMAT: Format = Format { guesses_up: true, ..Format::new("asf") };
 /// A subject of CMU's may have seventy trials, and reading them all would not be opening at once.
 const MOST_CLIPS: usize = 16;
 
-pub fn read_asf(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
-    let skeleton = skeleton::read(text, context)?;
-    let motions = pairing::motions_for(path, &context.finder.listings);
+pub fn read_asf(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
+    let skeleton = skeleton::read(&context.decode(bytes), context)?;
+    let motions = pairing::motions_for(path, context.source());
     if motions.len() > MOST_CLIPS {
         let all = words::count(motions.len(), "AMC file");
         let text = format!("Of {all} beside it, the first {MOST_CLIPS} were read. Open any other by itself.");
@@ -37,15 +38,16 @@ pub fn read_asf(path: &Path, text: &str, context: &mut Context) -> Result<Asset>
     Ok(asset(skeleton, clips, context))
 }
 
-pub fn read_amc(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
-    let Some(found) = pairing::skeleton_for(path, &context.finder.listings) else {
+pub fn read_amc(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
+    let text = context.decode(bytes);
+    let Some(found) = pairing::skeleton_for(path, context.source()) else {
         bail!(
             "an AMC file needs its .asf skeleton, and none in this folder goes with its name; open the skeleton with --motion and this file"
         );
     };
-    context.note(NoteKind::Guess, format!("The skeleton is {}.", files::name(&found)));
+    context.note(NoteKind::Guess, format!("The skeleton is {}.", paths::file_name(&found)));
     let skeleton = skeleton::read(&context.read_text(&found)?, context).map_err(|error| error.in_file(&found))?;
-    let clip = read_paired(path, text, &found, &skeleton, context)?;
+    let clip = read_paired(path, &text, &found, &skeleton, context)?;
     Ok(asset(skeleton, vec![clip], context))
 }
 
@@ -57,7 +59,7 @@ fn read_paired(
     skeleton: &Skeleton,
     context: &mut Context,
 ) -> Result<Clip> {
-    let (clip, _) = motion::read(text, files::stem(path), skeleton, context)?;
+    let (clip, _) = motion::read(text, paths::stem(path), skeleton, context)?;
     if pairing::is_doubtful(skeleton_path, path, text) {
         note_other_subject(skeleton_path, path, context);
     }
@@ -65,24 +67,25 @@ fn read_paired(
 }
 
 fn note_other_subject(skeleton: &Path, motion: &Path, context: &mut Context) {
-    let text = format!("By its name, {} may be another subject's skeleton than that of", files::name(skeleton));
-    context.note_about(NoteKind::Numbers, text, &files::name(motion));
+    let text = format!("By its name, {} may be another subject's skeleton than that of", paths::file_name(skeleton));
+    context.note_about(NoteKind::Numbers, text, &paths::file_name(motion));
 }
 
 /// Motion for the skeleton that `asset` was read from, since only that file says what an AMC file's numbers mean.
-/// Also whether the skeleton has every bone of it.
-pub fn read_motion(path: &Path, text: &str, asset: &Asset, context: &mut Context) -> Result<(Clip, bool)> {
-    let Some(skeleton_path) = asset.inputs.read.iter().find(|file| files::extension(file) == "asf") else {
+pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Context) -> Result<BareMotion> {
+    let text = context.decode(bytes);
+    let Some(skeleton_path) = asset.inputs.read.iter().find(|file| paths::extension(file) == "asf") else {
         bail!("the open rig has no ASF file")
     };
-    let skeleton = skeleton::read(&files::read_text(skeleton_path)?, &mut Context::default())?;
+    let skeleton = skeleton::read(&context.source().read_text(skeleton_path)?, &mut Context::default())?;
     if skeleton.rig.joints() != asset.rig.joints() {
         bail!("the skeleton has changed on disk; open it again");
     }
     if pairing::name_other_subjects(skeleton_path, path) {
         note_other_subject(skeleton_path, path, context);
     }
-    motion::read(text, files::stem(path), &skeleton, context)
+    let (clip, fits_rig) = motion::read(&text, paths::stem(path), &skeleton, context)?;
+    Ok(BareMotion { fits_rig, ..BareMotion::of(vec![clip]) })
 }
 
 fn asset(skeleton: Skeleton, clips: Vec<Clip>, context: &mut Context) -> Asset {

@@ -4,7 +4,7 @@ use super::skeleton::{Skeleton, UNKNOWN_KEYWORDS};
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::formats::gaps::hold_over_gaps;
-use crate::formats::scanner::Scanner;
+use crate::formats::text::scanner::Scanner;
 use crate::formats::text::with_plain_spaces;
 use crate::rig::{AngleUnit, Clip, Drive, NoteKind, Rig, Step, Table, Track};
 use crate::{Result, words};

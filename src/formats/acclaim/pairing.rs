@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::formats::Listings;
-use crate::formats::listings::stem_words;
 use crate::formats::paths::folder_of;
+use crate::formats::source::listings::{CachedSource, stem_words};
 
 /// In the motion's folder: the one with the most words in common from the start, unless that is a tie.
-pub fn skeleton_for(motion: &Path, listings: &Listings) -> Option<PathBuf> {
-    let (listing, words) = (listings.of(folder_of(motion)), stem_words(motion));
+pub fn skeleton_for(motion: &Path, source: &CachedSource) -> Option<PathBuf> {
+    let (listing, words) = (source.listing(folder_of(motion)), stem_words(motion));
     for shared in (0..=words.len()).rev() {
         let found = match listing.starting_with(&words[..shared], "asf") {
             [] => continue,
@@ -22,13 +21,13 @@ pub fn skeleton_for(motion: &Path, listings: &Listings) -> Option<PathBuf> {
 }
 
 /// The AMC files beside a skeleton that would find it, in order of name.
-pub fn motions_for(skeleton: &Path, listings: &Listings) -> Vec<PathBuf> {
-    let (listing, words) = (listings.of(folder_of(skeleton)), stem_words(skeleton));
+pub fn motions_for(skeleton: &Path, source: &CachedSource) -> Vec<PathBuf> {
+    let (listing, words) = (source.listing(folder_of(skeleton)), stem_words(skeleton));
     let is_alone = listing.starting_with(&[], "asf").len() == 1;
     let candidates = listing.starting_with(if is_alone { &[] } else { &words[..1] }, "amc");
     let mut motions: Vec<PathBuf> = candidates.iter().map(|entry| skeleton.with_file_name(&entry.name)).collect();
     motions
-        .retain(|motion| skeleton_for(motion, listings).is_some_and(|found| found.file_name() == skeleton.file_name()));
+        .retain(|motion| skeleton_for(motion, source).is_some_and(|found| found.file_name() == skeleton.file_name()));
     motions.sort();
     motions
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use crate::formats::context::Context;
-use crate::formats::scanner::Scanner;
+use crate::formats::text::scanner::Scanner;
 use crate::formats::text::with_plain_spaces;
 use crate::math::{Axis, EulerOrder, Transform};
 use crate::rig::{AngleUnit, Drive, Joint, JointKind, JointRole, NoteKind, Rig, RigBuilder, Step};

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use crate::formats::context::Context;
-use crate::formats::scanner::Scanner;
+use crate::formats::text::scanner::Scanner;
 use crate::math::Axis;
 use crate::rig::NoteKind;
 use crate::{Error, Result, limits, words};

@@ -9,10 +9,10 @@ use glam::DVec3;
 
 use self::hierarchy::{Bone, Channel};
 use super::context::Context;
-use super::files;
 use super::gaps::hold_over_gaps;
 use super::guess::guess_placement;
-use super::scanner::Scanner;
+use super::paths;
+use super::text::scanner::Scanner;
 use super::text::with_plain_spaces;
 use crate::Result;
 use crate::math::{Axis, EulerOrder, Transform};
@@ -23,8 +23,9 @@ use crate::rig::{
 
 const FORMAT: Format = Format { guesses_up: true, ..Format::new("bvh") };
 
-pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
-    let text = with_plain_spaces(text);
+pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
+    let decoded = context.decode(bytes);
+    let text = with_plain_spaces(&decoded);
     let mut scanner = Scanner::new(&text);
     let hierarchy = hierarchy::read(&mut scanner, context)?;
     let motion::Frames { fps, mut table } = motion::read(scanner, hierarchy.columns, context)?;
@@ -49,7 +50,7 @@ pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
             context.note(NoteKind::Detail, "The file has no frames of motion, so only its rest pose is shown.");
             Vec::new()
         }
-        frames => vec![Clip::captured(files::stem(path), fps, frames, table, tracks)],
+        frames => vec![Clip::captured(paths::stem(path), fps, frames, table, tracks)],
     };
     let placement = guess_placement(&rig, clips.first());
     let (up, unit) = (placement.up.name().to_uppercase(), placement.unit_name());

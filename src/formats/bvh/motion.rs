@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::formats::context::Context;
-use crate::formats::scanner::Scanner;
+use crate::formats::text::scanner::Scanner;
 use crate::rig::{NoteKind, Table};
 use crate::words::count;
 use crate::{Error, Result};

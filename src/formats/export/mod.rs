@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::size::{SizeEstimate, WithinLimit, check_size};
-use super::{Progress, files, writing};
+use super::{Progress, paths, writing};
 use crate::error::bail;
 use crate::eval::{Moment, pose_at};
 use crate::rig::{Asset, Clip, Edits, Note, NoteKind, OutsideData, Placement, Report, Rig};
@@ -76,7 +76,7 @@ impl Export {
     /// Writes the format that the extension names. Returns what was baked, changed or left out.
     pub fn write(&self, path: &Path) -> Result<Vec<Note>> {
         type Writer = fn(&Export, &mut dyn Write, &mut Report) -> Result<()>;
-        let writer: Writer = match files::extension(path).as_str() {
+        let writer: Writer = match paths::extension(path).as_str() {
             "glb" => glb::write,
             "bvh" => bvh::write,
             "npy" => positions::write_npy,
@@ -95,7 +95,7 @@ impl Export {
 
     /// Whether a file of this name gets the rig's meshes and textures.
     pub fn holds_shapes(path: &Path) -> bool {
-        files::extension(path) == "glb"
+        paths::extension(path) == "glb"
     }
 
     fn refuse_outside_data(&self, holds_shapes: bool) -> Result<()> {

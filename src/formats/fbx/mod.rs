@@ -40,7 +40,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let fps = Some(scene.settings.frames_per_second).filter(|fps| (1.0..=1000.0).contains(fps)).unwrap_or(30.0);
     let mut clips = Vec::new();
     for (index, (take, name)) in scene.anim_stacks.iter().zip(names).enumerate() {
-        context.progress.item("take", index, scene.anim_stacks.count);
+        context.progress.set_parsing_item("take", index, scene.anim_stacks.count);
         clips.push(takes::read(take, name, fps, &hierarchy.targets)?);
     }
 

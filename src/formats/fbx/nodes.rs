@@ -81,7 +81,7 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, encoding: Names, context: &mut C
         builder.nodes[index].is_helper =
             is_skinned || is_stray || is_footsteps || node.camera.is_some() || node.light.is_some();
         let Some(mesh) = &node.mesh else { continue };
-        context.progress.item("node", index, nodes.len());
+        context.progress.set_parsing_item("node", index, nodes.len());
         let start = builder.joints.len();
         for channel in blend_channels(mesh) {
             let whole = encoding.name_of(&channel.element);

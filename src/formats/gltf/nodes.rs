@@ -74,7 +74,7 @@ pub fn read(data: &Data, materials: &mut Materials, context: &mut Context) -> Re
         if let Some(reference) = json.get("mesh").filter(|_| is_shown[index]) {
             let mesh = data.root.follow("meshes", &reference)?;
             if let std::collections::hash_map::Entry::Vacant(slot) = meshes.entry(reference.index()?) {
-                context.progress.item("node", index, nodes.len());
+                context.progress.set_parsing_item("node", index, nodes.len());
                 slot.insert(mesh_or_placeholder(data, &mesh, materials, context)?);
             }
             let shapes = meshes[&reference.index()?].clone();

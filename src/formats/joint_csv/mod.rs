@@ -6,15 +6,18 @@ mod ros_log;
 mod table;
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use csv::StringRecord;
 
 use self::columns::{ClockUnit, Column, Headings, is_no_position};
 use self::numbers::{Cell, Notation};
 use self::table::Table;
+use super::contents::BareMotion;
 use super::context::Context;
+use super::paths;
 use crate::error::bail;
-use crate::rig::{Clip, Curve, Ease, NoteKind, Rig, Track};
+use crate::rig::{Asset, Clip, Curve, Ease, NoteKind, Rig, Track};
 use crate::{Result, words};
 
 const UNTIMED_FPS: f64 = 30.0;
@@ -25,7 +28,12 @@ const JITTER: f64 = 0.5;
 /// Seconds since 1970, from 2001 to 2286.
 const STAMP_SECONDS: std::ops::Range<f64> = 1e9..1e10;
 
-pub fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
+pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Context) -> Result<BareMotion> {
+    let text = context.decode(bytes);
+    Ok(BareMotion::of(vec![read(&text, paths::stem(path), &asset.rig, context)?]))
+}
+
+fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
     let converted = ros_log::as_table(text);
     let headings = Headings::new(rig);
     let table = Table::find(converted.as_deref().unwrap_or(text), &headings)?;

@@ -10,8 +10,8 @@ use super::{NO_VERTEX_COLORS, STILL_MESHES, display_color};
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::paths::{folder_of, unescape_uri};
-use crate::formats::scanner::Scanner;
-use crate::formats::xml::Element;
+use crate::formats::text::scanner::Scanner;
+use crate::formats::text::xml::Element;
 use crate::math::Transform;
 use crate::rig::{Geometry, Mesh, MeshFile, MeshInstance, MeshVertex, NoteKind, Shape, Texture};
 

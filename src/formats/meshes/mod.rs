@@ -12,7 +12,7 @@ use std::path::Path;
 use glam::{DAffine3, DQuat, DVec3};
 
 use super::context::Context;
-use super::files;
+use super::paths;
 use crate::Result;
 use crate::error::bail;
 use crate::eval::{evaluate, pose_at};
@@ -63,7 +63,7 @@ pub fn mesh_shapes(path: Option<&Path>, name: &str, matrix: DAffine3, context: &
 fn read(path: &Path, context: &mut Context) -> Result<MeshFile> {
     let bytes = context.read(path)?;
     let with_no_up = |shapes: Vec<Shape>| MeshFile { shapes, says_y_up: false };
-    let file = match files::extension(path).as_str() {
+    let file = match paths::extension(path).as_str() {
         "stl" => with_no_up(vec![stl::read(&bytes)?]),
         "ply" => with_no_up(vec![ply::read(path, &bytes, context)?]),
         "obj" => with_no_up(obj::read(path, &bytes, context)?),

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::fbx::meshes::{MeshReader, name_textures};
 use crate::formats::paths::{folder_of, written_path};
-use crate::formats::{fbx, files};
+use crate::formats::{fbx, paths};
 use crate::rig::{NoteKind, Shape};
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {
@@ -30,7 +30,7 @@ fn read_materials(text: &str, folder: &Path, context: &mut Context) -> String {
     let mut libraries: Vec<PathBuf> = Vec::new();
     for names in text.lines().filter_map(|line| line.trim().strip_prefix("mtllib")) {
         // A line may list several files, or name one that has spaces.
-        let is_list = names.split_whitespace().all(|name| files::extension(name.as_ref()) == "mtl");
+        let is_list = names.split_whitespace().all(|name| paths::extension(name.as_ref()) == "mtl");
         let names = if is_list { names.split_whitespace().collect() } else { vec![names] };
         libraries.extend(names.into_iter().map(|name| folder.join(written_path(name))));
     }
@@ -41,9 +41,11 @@ fn read_materials(text: &str, folder: &Path, context: &mut Context) -> String {
     for library in libraries {
         match context.find(&library).and_then(|found| context.read_text(&found).ok()) {
             Some(own) => materials += &(own + "\n"),
-            None => {
-                context.note_about(NoteKind::Appearance, "These material files were not found", &files::name(&library))
-            }
+            None => context.note_about(
+                NoteKind::Appearance,
+                "These material files were not found",
+                &paths::file_name(&library),
+            ),
         }
     }
     // ufbx keeps only the maps that it knows, of the materials that are used.

@@ -9,8 +9,8 @@ use super::polygon;
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::formats::paths::folder_of;
-use crate::formats::scanner::Scanner;
 use crate::formats::text;
+use crate::formats::text::scanner::Scanner;
 use crate::rig::{Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape};
 use crate::{Error, Result, words};
 

@@ -6,7 +6,7 @@ use glam::DAffine3;
 
 use crate::Result;
 use crate::error::bail;
-use crate::formats::scanner::Scanner;
+use crate::formats::text::scanner::Scanner;
 use crate::rig::{Geometry, Mesh, MeshInstance, MeshVertex, Shape};
 
 pub fn read(bytes: &[u8]) -> Result<Shape> {

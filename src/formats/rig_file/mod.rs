@@ -9,10 +9,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::parts::Library;
-use super::clip_file::read_clips;
 use super::context::Context;
 use super::paths::folder_of;
-use super::toml_fields::{Field, Source};
+use super::toml_files::TOP_KEYS;
+use super::toml_files::clip_file::read_clips;
+use super::toml_files::fields::{Field, TomlText};
 use crate::Result;
 use crate::error::bail;
 use crate::math::Axis;
@@ -20,10 +21,13 @@ use crate::rig::{Asset, Format, NoteKind, Placement, RigSource};
 
 const FORMAT: Format = Format { starts_at_rest: true, ..Format::new("rig") };
 
-pub(super) const TOP_KEYS: [&str; 6] = ["version", "up", "unit", "node", "parts", "clip"];
+pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
+    let text = context.decode(bytes);
+    read_text(path, &text, context)
+}
 
-pub fn read(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
-    let source = Source::new(text);
+fn read_text(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
+    let source = TomlText::new(text);
     let document = source.parse()?;
     let root = source.root(&document)?;
     if root.get("node").is_none() && root.get("joints").is_some() {

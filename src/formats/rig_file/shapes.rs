@@ -8,7 +8,7 @@ use super::steps::Steps;
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::meshes::mesh_shapes;
-use crate::formats::toml_fields::Field;
+use crate::formats::toml_files::fields::Field;
 use crate::rig::{Geometry, Shape, Step, parse_color};
 
 const KINDS: [&str; 7] = ["box", "sphere", "cylinder", "capsule", "cone", "torus", "mesh"];

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use crate::Result;
-use crate::formats::toml_fields::Field;
+use crate::formats::toml_files::fields::Field;
 use crate::math::{self, Axis, EulerOrder, Transform};
 use crate::rig::{Drive, Joint, JointKind, Step};
 

@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::{number, numbers, origin};
 use crate::formats::context::Context;
-use crate::formats::xml::Element;
+use crate::formats::text::xml::Element;
 use crate::math::EulerOrder;
 use crate::rig::{Drive, Follows, Joint, JointKind, JointRole, NoteKind, RigBuilder, Step};
 use crate::{Result, words};

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use glam::{DAffine3, DVec3};
 
 use crate::formats::context::Context;
-use crate::formats::files;
+use crate::formats::paths;
 use crate::math::{Axis, Bounds, Transform};
 use crate::rig::{MeshUp, Node, NoteKind, Role, Shape, Step};
 
@@ -51,7 +51,7 @@ impl Misfit {
 
 /// The meshes of one folder and format were made by one tool, so they are decided together unless they disagree.
 fn group_of(mesh: &YUpMesh) -> (&Path, String) {
-    (mesh.file.parent().unwrap_or(&mesh.file), files::extension(&mesh.file))
+    (mesh.file.parent().unwrap_or(&mesh.file), paths::extension(&mesh.file))
 }
 
 pub fn stand_up(meshes: &[YUpMesh], links: &mut [Node], context: &mut Context) {
@@ -79,7 +79,7 @@ pub fn stand_up(meshes: &[YUpMesh], links: &mut [Node], context: &mut Context) {
                 (MeshUp::Z, "Nothing shows that these Y-up meshes need turning, so they are not (--mesh-up y does it)")
             }
         };
-        context.note_about(NoteKind::Guess, text, &files::name(&mesh.file));
+        context.note_about(NoteKind::Guess, text, &paths::file_name(&mesh.file));
         if up == MeshUp::Y {
             let shapes = &mut links[mesh.link].shapes[mesh.shapes.clone()];
             for (shape, own) in shapes.iter_mut().zip(&context.meshes[&mesh.file].shapes) {

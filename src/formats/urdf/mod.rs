@@ -13,10 +13,10 @@ use glam::{DAffine3, DQuat, DVec3, DVec4};
 use self::visuals::Visuals;
 use super::context::Context;
 use super::meshes::size_placeholders;
-use super::packages::Packages;
-use super::scanner::Scanner;
+use super::ros::packages::Packages;
+use super::text::scanner::Scanner;
+use super::text::xml::Element;
 use super::xacro;
-use super::xml::Element;
 use crate::math::{Axis, Transform};
 use crate::rig::{AngleUnit, Asset, Culprit, Format, LengthUnit, NoteKind, Placement, RigBuilder};
 use crate::{Error, ErrorKind, Result, limits};
@@ -72,7 +72,7 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
     let mut indices = HashMap::new();
     let mut visuals = Visuals::new(&robot, packages);
     for (index, link) in links.iter().enumerate() {
-        context.progress.item("link", index, links.len());
+        context.progress.set_parsing_item("link", index, links.len());
         if indices.insert(link.need("name")?, index).is_some() {
             return Err(
                 link.error(format!("link `{}` is repeated: each link needs a name of its own", link.need("name")?))

@@ -1,7 +1,7 @@
 //! The tags and attributes that are not read. A misspelt one is no error in URDF, but it moves or hides a link.
 
 use crate::formats::context::Context;
-use crate::formats::xml::Element;
+use crate::formats::text::xml::Element;
 use crate::rig::NoteKind;
 use crate::words::{clipped, is_misspelling};
 

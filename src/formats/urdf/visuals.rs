@@ -11,8 +11,8 @@ use super::{number, numbers, origin_matrix};
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::meshes::{display_color, mesh_shapes};
-use crate::formats::packages::{MISSING_PACKAGES, Packages, package_of};
-use crate::formats::xml::Element;
+use crate::formats::ros::packages::{MISSING_PACKAGES, Packages, package_of};
+use crate::formats::text::xml::Element;
 use crate::math::{Axis, Transform};
 use crate::rig::{Geometry, NoteKind, Role, Shape};
 

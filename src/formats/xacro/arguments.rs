@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::Argument;
-use crate::formats::xml::Element;
+use crate::formats::text::xml::Element;
 
 #[derive(Default)]
 pub struct Arguments {

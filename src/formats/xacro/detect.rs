@@ -1,7 +1,7 @@
 //! Tells xacro from plain URDF, by content.
 
-use crate::formats::files;
-use crate::formats::xml::Element;
+use crate::formats::paths;
+use crate::formats::text::xml::Element;
 
 pub fn is_xacro(robot: &Element) -> bool {
     let declares_xacro = robot.get("xmlns:xacro").is_some() || is_named_xacro(robot);
@@ -15,7 +15,7 @@ pub fn is_expanded(robot: &Element) -> bool {
 }
 
 fn is_named_xacro(robot: &Element) -> bool {
-    files::extension(&robot.document.path) == "xacro"
+    paths::extension(&robot.document.path) == "xacro"
 }
 
 fn is_directive(element: &Element) -> bool {

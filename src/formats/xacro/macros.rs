@@ -6,7 +6,7 @@ use super::Expander;
 use super::scope::Symbol;
 use super::value::Value;
 use crate::error::bail;
-use crate::formats::xml::Element;
+use crate::formats::text::xml::Element;
 use crate::rig::NoteKind;
 use crate::{Error, Result, words};
 

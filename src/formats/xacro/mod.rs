@@ -21,9 +21,9 @@ pub use self::detect::{is_expanded, is_xacro};
 use self::scope::{Scope, Symbol};
 use self::value::Value;
 use super::context::Context;
-use super::packages::Packages;
-use super::paths::{folder_of, real_path, written_path};
-use super::xml::Element;
+use super::paths::{folder_of, written_path};
+use super::ros::packages::Packages;
+use super::text::xml::Element;
 use crate::error::bail;
 use crate::rig::NoteKind;
 use crate::{Argument, Error, ErrorKind, Result, limits, words};
@@ -288,8 +288,9 @@ impl Expander<'_> {
         let bytes =
             self.context.read(&path).map_err(|error| Error::new(format!("the include cannot be read: {error}")))?;
         self.spend(FILE_WORK + bytes.len() / BYTES_PER_WORK)?;
-        let identity = real_path(&path);
-        if self.including.iter().any(|outer| real_path(outer) == identity) {
+        let source = self.context.source();
+        let identity = source.real_path(&path);
+        if self.including.iter().any(|outer| source.real_path(outer) == identity) {
             bail!("{} includes itself, which would recurse without end", path.display());
         }
         let inner_scope = match element.get("ns") {

@@ -8,7 +8,7 @@ use super::macros::Macro;
 use super::value::Value;
 use crate::Result;
 use crate::error::bail;
-use crate::formats::xml::Element;
+use crate::formats::text::xml::Element;
 
 #[derive(Clone)]
 pub enum Symbol {

@@ -7,8 +7,8 @@ use super::scope::Symbol;
 use super::value::Value;
 use super::{Expander, syntax};
 use crate::error::bail;
-use crate::formats::packages::MISSING_PACKAGES;
 use crate::formats::paths::folder_of;
+use crate::formats::ros::packages::MISSING_PACKAGES;
 use crate::rig::NoteKind;
 use crate::{Error, ErrorKind, Result, words};
 
@@ -66,7 +66,7 @@ impl Expander<'_> {
     }
 
     pub(super) fn absolute(&mut self, path: &Path) -> Value {
-        let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_default();
+        let absolute = self.context.source().absolute(path);
         let text = absolute.to_string_lossy().trim_end_matches(['/', '\\']).to_owned();
         let value = Value::text(&text);
         if !text.is_empty() {
@@ -76,7 +76,7 @@ impl Expander<'_> {
     }
 
     fn variable(&mut self, name: &str) -> Option<Value> {
-        let value = std::env::var(name).ok()?;
+        let value = self.context.source().variable(name)?;
         self.context.note_use_of_environment(format!("the environment variable {name}"));
         Some(Value::text(&value))
     }

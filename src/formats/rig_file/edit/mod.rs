@@ -9,11 +9,11 @@ pub use templates::{NEW_SHAPES, NEW_STEPS, optional_keys};
 
 use self::references::{Renames, drop_lost_joints_from_clips};
 use crate::error::bail;
-use crate::formats::Listings;
 use crate::formats::context::Context;
 use crate::formats::paths::folder_of;
-use crate::formats::toml_fields::Source;
-use crate::formats::toml_lists::{self, replace};
+use crate::formats::source::listings::CachedSource;
+use crate::formats::toml_files::fields::TomlText;
+use crate::formats::toml_files::lists::{self, replace};
 use crate::limits::MAX_EDITED_BYTES;
 use crate::rig::{Asset, Origin, RigSource};
 use crate::{Error, Result};
@@ -54,13 +54,13 @@ fn source_of(asset: &Asset) -> Result<&RigSource> {
 }
 
 fn parse(text: &str) -> Result<DocumentMut> {
-    Source::new(text).as_str().parse().map_err(|error: toml_edit::TomlError| Error::new(error.message()))
+    TomlText::new(text).as_str().parse().map_err(|error: toml_edit::TomlError| Error::new(error.message()))
 }
 
 /// The table that declares `node`.
 pub fn declaration(asset: &Asset, node: usize) -> Result<toml::Table> {
     let source = source_of(asset)?;
-    let (origin, root) = (&source.origins[node], Source::new(&source.text).as_str().parse::<toml::Table>());
+    let (origin, root) = (&source.origins[node], TomlText::new(&source.text).as_str().parse::<toml::Table>());
     let root = root.map_err(|error| Error::new(error.message()))?;
     let list = match &origin.part {
         Some(part) => &root["parts"][&**part],
@@ -70,23 +70,23 @@ pub fn declaration(asset: &Asset, node: usize) -> Result<toml::Table> {
 }
 
 /// The edited rig, and the name in it of the node that the edit leaves in hand.
-pub fn edit_rig(asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Option<String>)> {
+pub fn apply(asset: &Asset, node: usize, edit: &RigEdit, files: &CachedSource) -> Result<(Asset, Option<String>)> {
     let source = source_of(asset)?;
     let mut editing = Editing { document: parse(&source.text)?, asset, origins: &source.origins, node };
     let in_hand = editing.apply(edit)?;
     let mut document = editing.document;
 
-    let mut context = Context::new(&asset.path, &asset.options, &Listings::default());
+    let mut context = Context::new(&asset.path, &asset.options, files);
     context.meshes = source.meshes.clone();
     let unclipped = document.to_string();
-    let text_source = Source::new(&unclipped);
+    let text_source = TomlText::new(&unclipped);
     let rig = super::Library::read(text_source.root(&text_source.parse()?)?, folder_of(&asset.path), &mut context)
         .and_then(|library| library.expand());
     // The user sees no lines here, so a place would say nothing.
     drop_lost_joints_from_clips(&mut document, &rig.map_err(|error| Error::new(error.message))?.0);
     let text = document.to_string().replace("\r\n", "\n");
     let text = if source.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
-    let edited = super::read(&asset.path, &text, &mut context).map_err(|error| Error::new(error.message))?;
+    let edited = super::read_text(&asset.path, &text, &mut context).map_err(|error| Error::new(error.message))?;
     let (notes, mut added) = context.finish();
     // An example's path is no file.
     added.read.remove(0);
@@ -119,15 +119,15 @@ impl Editing<'_> {
         match edit {
             RigEdit::Set(path, value) => self.set(path, parse_value(value)?)?,
             RigEdit::Remove(path) => match path.split_last() {
-                Some((Key::Index(index), list)) => _ = toml_lists::remove(self.at(list)?, *index),
-                Some((Key::Name(name), table)) => toml_lists::remove_key(self.at(table)?, name),
+                Some((Key::Index(index), list)) => _ = lists::remove(self.at(list)?, *index),
+                Some((Key::Name(name), table)) => lists::remove_key(self.at(table)?, name),
                 None => bail!("there is nothing to remove"),
             },
             RigEdit::Append(path, value) => {
                 let table = self.with_fresh_joint_name(parse_value(value)?);
-                toml_lists::push(self.at(path)?, table);
+                lists::push(self.at(path)?, table);
             }
-            RigEdit::Move { list, from, to } => toml_lists::reorder(self.at(list)?, *from, *to),
+            RigEdit::Move { list, from, to } => lists::reorder(self.at(list)?, *from, *to),
             RigEdit::Rename(name) => {
                 let new_name = format!("{}{name}", self.prefix(node));
                 Renames::of_node(self, name).apply(self);
@@ -174,7 +174,7 @@ impl Editing<'_> {
             Renames::of_joint(self, &old, new).apply(self);
         }
         match path.split_last() {
-            Some((Key::Name(name), table)) => toml_lists::set_key(self.at(table)?, name, value),
+            Some((Key::Name(name), table)) => lists::set_key(self.at(table)?, name, value),
             _ => replace(self.at(path)?, value),
         }
         Ok(())
@@ -203,8 +203,8 @@ impl Editing<'_> {
         let name =
             parent.map(|parent| &*rig.nodes()[parent].name).filter(|name| prefix.strip_suffix('/') != Some(name));
         match name.map(|name| name.strip_prefix(&prefix)) {
-            None => toml_lists::remove_key(self.table(self.node), "parent"),
-            Some(Some(name)) => toml_lists::set_key(self.table(self.node), "parent", name.into()),
+            None => lists::remove_key(self.table(self.node), "parent"),
+            Some(Some(name)) => lists::set_key(self.table(self.node), "parent", name.into()),
             Some(None) => bail!("a node of a part can only hang from another node of that part"),
         }
         Ok(())
@@ -214,7 +214,7 @@ impl Editing<'_> {
         let (prefix, rig) = (self.prefix(self.node), &*self.asset.rig);
         let name = fresh_name("node", |name| rig.find_node(&format!("{prefix}{name}")).is_some());
         let table = [("name", name.as_str()), ("parent", &rig.nodes()[self.node].name[prefix.len()..])];
-        toml_lists::push(node_list(&mut self.document, &self.origins[self.node]), table.into_iter().collect());
+        lists::push(node_list(&mut self.document, &self.origins[self.node]), table.into_iter().collect());
         prefix + &name
     }
 
@@ -227,12 +227,12 @@ impl Editing<'_> {
         doomed.dedup();
         for index in doomed.into_iter().rev() {
             let list = node_list(&mut self.document, origin);
-            let removed = toml_lists::remove(list, index);
+            let removed = lists::remove(list, index);
             // A part with no nodes must still be there for the nodes that use it.
             if list.as_array_of_tables().is_some_and(|tables| tables.is_empty()) {
                 *list = toml_edit::value(toml_edit::Array::new());
             }
-            removed.into_iter().for_each(|table| toml_lists::keep_loose_comments(&mut self.document, &table));
+            removed.into_iter().for_each(|table| lists::keep_loose_comments(&mut self.document, &table));
         }
     }
 }

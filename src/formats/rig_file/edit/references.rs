@@ -6,7 +6,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::Editing;
 use super::templates::JOINT_KINDS;
-use crate::formats::toml_lists::{replace, tables};
+use crate::formats::toml_files::lists::{replace, tables};
 use crate::rig::Rig;
 
 /// Old and new full names, one pair for each copy of the renamed thing.

@@ -1,4 +1,7 @@
-//! Bytes as text.
+//! Bytes as text, and the two ways in which readers take text apart.
+
+pub mod scanner;
+pub mod xml;
 
 use std::borrow::Cow;
 

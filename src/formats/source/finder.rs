@@ -2,27 +2,27 @@
 
 use std::path::{Path, PathBuf};
 
-use super::listings::Listings;
-use super::paths::{folder_of, network_share, real_path};
+use super::listings::CachedSource;
+use crate::formats::paths::{folder_of, network_share};
 
 #[derive(Clone, Default)]
 pub struct Finder {
-    pub listings: Listings,
+    pub source: CachedSource,
     /// The network shares that the user has opened something from.
     shares: Vec<String>,
 }
 
 impl Finder {
     /// `chosen` are the files and folders that the user gave.
-    pub fn new<'a>(listings: Listings, chosen: impl Iterator<Item = &'a Path>) -> Self {
+    pub fn new<'a>(source: CachedSource, chosen: impl Iterator<Item = &'a Path>) -> Self {
         let mut shares = Vec::new();
         if cfg!(windows) {
             for path in chosen {
                 shares.extend(network_share(path));
-                shares.extend(network_share(&real_path(path)));
+                shares.extend(network_share(&source.real_path(path)));
             }
         }
-        Self { listings, shares }
+        Self { source, shares }
     }
 
     /// False for a path on some other share. Even to look there would send the user's credentials to its server.
@@ -35,11 +35,11 @@ impl Finder {
         if !self.may_look_at(path) {
             return None;
         }
-        if path.exists() {
+        if self.source.exists(path) {
             return Some(path.to_owned());
         }
-        let listing = self.listings.of(folder_of(path));
+        let listing = self.source.listing(folder_of(path));
         let found = path.with_file_name(&listing.find(path.file_name()?.as_ref())?.name);
-        found.exists().then_some(found)
+        if self.source.exists(&found) { Some(found) } else { None }
     }
 }

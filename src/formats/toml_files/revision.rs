@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
-use super::toml_fields::Source;
-use super::{pose_text, read_clips_text, read_pose_text, toml_lists};
+use super::clip_file::{USUAL_FPS, read_clips_text};
+use super::fields::TomlText;
+use super::lists;
+use super::pose_file::{pose_text, read_pose_text};
 use crate::limits::MAX_EDITED_BYTES;
 use crate::rig::{Clip, Ease, Edits, Keyframes, Rig};
 
@@ -30,7 +32,7 @@ fn revise(old: &str, change: impl FnOnce(&mut DocumentMut) -> Option<()>) -> Opt
     if old.len() > MAX_EDITED_BYTES {
         return None;
     }
-    let mut document: DocumentMut = Source::new(old).as_str().parse().ok()?;
+    let mut document: DocumentMut = TomlText::new(old).as_str().parse().ok()?;
     change(&mut document)?;
     Some(document.to_string())
 }
@@ -70,7 +72,7 @@ fn set_joints(owner: &mut Item, rig: &Rig, values: &Edits) -> Option<()> {
     for (joint, value) in new {
         joints.as_table_like_mut()?.insert(&rig.joints()[joint].name, toml_edit::value(value));
     }
-    toml_lists::respace(joints, has_changed);
+    lists::respace(joints, has_changed);
     Some(())
 }
 
@@ -88,7 +90,7 @@ fn update_entries(table: &mut dyn TableLike, prefix: &str, rig: &Rig, values: &m
         }
         match rig.find_joint(&name).and_then(|joint| Some((joint, values.remove(&joint)?))) {
             Some((joint, value)) if joint_value(item, rig, joint) == Some(value) => {}
-            Some((_, value)) => toml_lists::replace(item, value.into()),
+            Some((_, value)) => lists::replace(item, value.into()),
             None => removed.push(key.get().to_owned()),
         }
     }
@@ -108,17 +110,17 @@ fn number(item: &Item) -> Option<f64> {
 fn set_clips(root: &mut Item, rig: &Rig, clips: &[Clip]) -> Option<()> {
     let list = root.as_table_like_mut()?.get_mut("clip")?;
     let name_of = |table: &&mut dyn TableLike| table.get("name").and_then(Item::as_str).map(String::from);
-    let mut names: Vec<Option<String>> = toml_lists::tables(list).iter().map(name_of).collect();
+    let mut names: Vec<Option<String>> = lists::tables(list).iter().map(name_of).collect();
     for index in (0..names.len()).rev() {
         if clips.iter().all(|clip| Some(&clip.name) != names[index].as_ref()) {
-            toml_lists::remove(list, index);
+            lists::remove(list, index);
             names.remove(index);
         }
     }
     for clip in clips {
         let index = names.iter().position(|name| name.as_ref() == Some(&clip.name)).unwrap_or(names.len());
         if index == names.len() {
-            toml_lists::push(list, [("name", &*clip.name)].into_iter().collect());
+            lists::push(list, [("name", &*clip.name)].into_iter().collect());
             names.push(Some(clip.name.clone()));
         }
         set_clip(list.get_mut(index)?, rig, clip.fps, clip.keyframes.as_ref()?)?;
@@ -127,12 +129,12 @@ fn set_clips(root: &mut Item, rig: &Rig, clips: &[Clip]) -> Option<()> {
 }
 
 fn set_clip(table: &mut Item, rig: &Rig, fps: f64, keyframes: &Keyframes) -> Option<()> {
-    if table.get("fps").and_then(number).unwrap_or(super::clip_file::USUAL_FPS) != fps {
-        toml_lists::set_key(table, "fps", fps.into());
+    if table.get("fps").and_then(number).unwrap_or(USUAL_FPS) != fps {
+        lists::set_key(table, "fps", fps.into());
     }
     let ease = if keyframes.ease == Ease::Smooth { "smooth" } else { "linear" };
     if table.get("ease").and_then(Item::as_str).unwrap_or("smooth") != ease {
-        toml_lists::set_key(table, "ease", ease.into());
+        lists::set_key(table, "ease", ease.into());
     }
     let empty = if table.is_table() { ArrayOfTables::new().into() } else { toml_edit::value(toml_edit::Array::new()) };
     let list = table.as_table_like_mut()?.entry("key").or_insert(empty);
@@ -141,23 +143,23 @@ fn set_clip(table: &mut Item, rig: &Rig, fps: f64, keyframes: &Keyframes) -> Opt
     let mut owners = match_keys(list, rig, keyframes);
     for index in (0..owners.len()).rev() {
         if owners[index].is_none() {
-            toml_lists::remove(list, index);
+            lists::remove(list, index);
             owners.remove(index);
         }
     }
     for (key, (time, values)) in keyframes.keys.iter().enumerate() {
         let index = owners.iter().position(|owner| *owner == Some(key)).unwrap_or(owners.len());
         if index == owners.len() {
-            toml_lists::push(list, [("time", Value::from(*time))].into_iter().collect());
+            lists::push(list, [("time", Value::from(*time))].into_iter().collect());
             owners.push(Some(key));
         }
         let table = list.get_mut(index)?;
         if table.get("time").and_then(number) != Some(*time) {
-            toml_lists::set_key(table, "time", (*time).into());
+            lists::set_key(table, "time", (*time).into());
         }
         set_joints(table, rig, values)?;
         if index != key {
-            toml_lists::reorder(list, index, key);
+            lists::reorder(list, index, key);
             owners[key..=index].rotate_right(1);
         }
     }
@@ -166,7 +168,7 @@ fn set_clip(table: &mut Item, rig: &Rig, fps: f64, keyframes: &Keyframes) -> Opt
 
 /// For each table of a list of keys: the key at its time or, if that has been moved, the one with its values.
 fn match_keys(list: &mut Item, rig: &Rig, keyframes: &Keyframes) -> Vec<Option<usize>> {
-    let (tables, keys) = (toml_lists::tables(list), &keyframes.keys);
+    let (tables, keys) = (lists::tables(list), &keyframes.keys);
     let mut is_free = vec![true; keys.len()];
     let mut take = |fits: &dyn Fn(&(f64, Edits)) -> bool| {
         let key = (0..keys.len()).find(|&key| is_free[key] && fits(&keys[key]))?;

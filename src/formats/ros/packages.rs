@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::context::Context;
-use super::finder::Finder;
-use super::paths::{folder_of, real_path, written_path};
 use super::workspace::Workspace;
-use super::{files, xml};
+use crate::formats::context::Context;
+use crate::formats::paths::{self, folder_of, written_path};
+use crate::formats::source::finder::Finder;
+use crate::formats::text::xml;
 
 pub const MISSING_PACKAGES: &str = "These packages were not found; give each with --package NAME=DIR";
 
@@ -34,14 +34,14 @@ pub struct Packages {
 impl Packages {
     pub fn new(file: &Path, given: &BTreeMap<String, PathBuf>, finder: Finder) -> Self {
         Self {
-            finder,
-            ancestors: real_path(folder_of(file)).ancestors().map(Path::to_owned).collect(),
-            model_name: files::name(file).split('.').next().unwrap_or_default().to_owned(),
+            ancestors: finder.source.real_path(folder_of(file)).ancestors().map(Path::to_owned).collect(),
+            model_name: paths::file_name(file).split('.').next().unwrap_or_default().to_owned(),
             known: HashMap::new(),
             names_of_folders: HashMap::new(),
             given: given.clone(),
             owners: HashMap::new(),
-            workspace: Workspace::default(),
+            workspace: Workspace::new(finder.source.clone()),
+            finder,
         }
     }
 
@@ -67,7 +67,9 @@ impl Packages {
             return None;
         }
         let (ancestors, workspace) = (&self.ancestors, &self.workspace);
-        let is_called_so = |folder: &PathBuf| folder.file_name().is_some_and(|own| own == name) && folder.is_dir();
+        let is_called_so = |folder: &PathBuf| {
+            folder.file_name().is_some_and(|own| own == name) && self.finder.source.is_folder(folder)
+        };
         let as_package = |folder: &PathBuf| match workspace.declared_name(folder) {
             Some(declared) => (declared == name).then(|| folder.clone()),
             // A repository often has the name of one of the packages in it.
@@ -172,7 +174,7 @@ impl Packages {
     /// The file in the folder with the longest name that the robot's own name holds: `ur5e`, not `ur5`, for `ur5e_arm`.
     fn own_model(&self, found: &[(&PathBuf, PathBuf)]) -> Option<PathBuf> {
         let words = |name: &str| format!("_{}_", name.to_lowercase().replace('-', "_"));
-        let is_own = |model: &Path| words(&self.model_name).contains(&words(&files::name(model)));
+        let is_own = |model: &Path| words(&self.model_name).contains(&words(&paths::file_name(model)));
         let own = found.iter().filter(|(model, _)| is_own(model)).max_by_key(|(model, _)| model.as_os_str().len());
         own.map(|(_, file)| file.clone())
     }

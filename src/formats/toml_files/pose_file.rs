@@ -1,22 +1,12 @@
 //! Pose files: joint values by name.
 
-use std::path::Path;
-
-use super::files;
+use super::fields::{Field, TomlText};
 use super::stored_names::ungarbled;
-use super::toml_fields::{Field, Source};
 use crate::Result;
-use crate::rig::{Edits, Rig, TextFile};
-
-/// The values, and the file as it was read.
-pub fn read_pose(path: &Path, rig: &Rig) -> Result<(Edits, TextFile)> {
-    let text = files::read_text(path).map_err(|error| error.in_file(path))?;
-    let edits = read_pose_text(&text, rig).map_err(|error| error.in_file(path))?;
-    Ok((edits, TextFile { path: path.to_owned(), text: text.into() }))
-}
+use crate::rig::{Edits, Rig};
 
 pub fn read_pose_text(text: &str, rig: &Rig) -> Result<Edits> {
-    let source = Source::new(text);
+    let source = TomlText::new(text);
     let document = source.parse()?;
     joint_values(source.root(&document)?.only(&["version", "joints"])?.need("joints")?, rig)
 }

@@ -10,9 +10,9 @@ use crate::limits::MAX_TOML_BYTES;
 use crate::{Error, Result, words};
 
 /// The text, and the memory that its parsed values live in.
-pub struct Source<'a>(Cow<'a, str>, Arena);
+pub struct TomlText<'a>(Cow<'a, str>, Arena);
 
-impl<'a> Source<'a> {
+impl<'a> TomlText<'a> {
     /// TOML itself allows only LF and CRLF. Each other CR becomes an LF, so offsets stay as they were.
     pub fn new(text: &'a str) -> Self {
         if text.matches('\r').count() == text.matches("\r\n").count() {

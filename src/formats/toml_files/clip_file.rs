@@ -1,28 +1,42 @@
 //! Keyframed clips, in a rig file or in a file of their own.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::Arc;
 
 use toml_edit::Value;
 
-use super::context::Context;
+use super::TOP_KEYS;
+use super::fields::{Field, TomlText};
 use super::pose_file::{joint_lines, joint_values};
-use super::toml_fields::{Field, Source};
+use super::sniff::parsed_contents;
 use crate::Result;
 use crate::error::bail;
-use crate::rig::{Clip, Ease, Keyframes, NoteKind, Rig};
+use crate::formats::contents::{BareMotion, Contents};
+use crate::formats::context::Context;
+use crate::rig::{Asset, Clip, Ease, Keyframes, NoteKind, Rig};
 
-pub(super) const USUAL_FPS: f64 = 30.0;
+pub const USUAL_FPS: f64 = 30.0;
 
 pub fn read_clips_text(text: &str, rig: &Rig) -> Result<Vec<Clip>> {
     read(text, rig, &mut Context::default())
 }
 
-pub(super) fn read(text: &str, rig: &Rig, context: &mut Context) -> Result<Vec<Clip>> {
-    let source = Source::new(text);
+pub fn read_motion(_path: &Path, bytes: &[u8], asset: &Asset, context: &mut Context) -> Result<BareMotion> {
+    let text = context.decode(bytes);
+    let mut motion = BareMotion::of(read(&text, &asset.rig, context)?);
+    // Changed keys are never saved into another rig's file.
+    if parsed_contents(&text) == Some(Contents::Motion) {
+        motion.text = Some(text.into());
+    }
+    Ok(motion)
+}
+
+fn read(text: &str, rig: &Rig, context: &mut Context) -> Result<Vec<Clip>> {
+    let source = TomlText::new(text);
     let document = source.parse()?;
     // A rig file may lend its clips to another rig with the same joints.
-    let root = source.root(&document)?.only(&super::rig_file::TOP_KEYS)?;
+    let root = source.root(&document)?.only(&TOP_KEYS)?;
     let clips = read_clips(root, rig, context)?;
     if clips.is_empty() {
         bail!("the file has no [[clip]]");
@@ -30,7 +44,7 @@ pub(super) fn read(text: &str, rig: &Rig, context: &mut Context) -> Result<Vec<C
     Ok(clips)
 }
 
-pub(super) fn read_clips(root: Field, rig: &Rig, context: &mut Context) -> Result<Vec<Clip>> {
+pub fn read_clips(root: Field, rig: &Rig, context: &mut Context) -> Result<Vec<Clip>> {
     let mut clips = Vec::new();
     let mut names = HashSet::new();
     for table in root.list("clip")? {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths::{folder_of, real_path};
+use super::listings::CachedSource;
+use crate::formats::paths::folder_of;
 
 /// What models call the folders that they keep beside their own.
 const ASSET_FOLDERS: [&str; 20] = [
@@ -31,13 +32,10 @@ const ASSET_FOLDERS: [&str; 20] = [
 /// A folder that holds one of these is a robot's package, with or without a manifest.
 const DESCRIPTION_FOLDERS: [&str; 2] = ["urdf", "xacro"];
 
-fn is_description(folder: &Path) -> bool {
-    DESCRIPTION_FOLDERS.iter().any(|name| folder.join(name).is_dir())
-}
-
 /// Every path here has had its links followed, so a link cannot bring a file inside.
 #[derive(Default)]
 pub struct OwnFolders {
+    source: CachedSource,
     /// Folders whose whole contents are the model's.
     whole: Vec<PathBuf>,
     /// Folders of which only the [`ASSET_FOLDERS`] are.
@@ -45,10 +43,18 @@ pub struct OwnFolders {
 }
 
 impl OwnFolders {
+    pub fn new(source: CachedSource) -> Self {
+        Self { source, whole: Vec::new(), shared: Vec::new() }
+    }
+
+    fn is_description(&self, folder: &Path) -> bool {
+        DESCRIPTION_FOLDERS.iter().any(|name| self.source.is_folder(&folder.join(name)))
+    }
+
     /// The model's folder, those beside it, and the package that it stands in.
     pub fn add_model(&mut self, file: &Path) {
-        for folder in [real_path(folder_of(file)), folder_of(&real_path(file)).to_owned()] {
-            if let Some(package) = folder.ancestors().find(|above| above.join("package.xml").is_file()) {
+        for folder in [self.source.real_path(folder_of(file)), folder_of(&self.source.real_path(file)).to_owned()] {
+            if let Some(package) = folder.ancestors().find(|above| self.source.is_file(&above.join("package.xml"))) {
                 self.add_package(package);
             }
             let descriptions =
@@ -56,7 +62,7 @@ impl OwnFolders {
             if let Some(descriptions) = descriptions {
                 self.add_package(folder_of(descriptions));
             }
-            if is_description(folder_of(&folder)) {
+            if self.is_description(folder_of(&folder)) {
                 self.add_package(folder_of(&folder));
             }
             self.shared.push(folder_of(&folder).to_owned());
@@ -66,7 +72,7 @@ impl OwnFolders {
 
     /// A folder that the user gave.
     pub fn add_chosen(&mut self, folder: &Path) {
-        self.whole.push(real_path(folder));
+        self.whole.push(self.source.real_path(folder));
         self.add_package(folder);
     }
 
@@ -74,25 +80,25 @@ impl OwnFolders {
     /// in part.
     pub fn add_package(&mut self, folder: &Path) {
         let manifest = folder.join("package.xml");
-        if manifest.is_file() {
-            self.whole.push(real_path(folder));
+        if self.source.is_file(&manifest) {
+            self.whole.push(self.source.real_path(folder));
             // An installed package may be a folder of links into its source.
-            let source = real_path(&manifest);
-            if source.ends_with("package.xml") {
-                self.whole.push(folder_of(&source).to_owned());
+            let real_manifest = self.source.real_path(&manifest);
+            if real_manifest.ends_with("package.xml") {
+                self.whole.push(folder_of(&real_manifest).to_owned());
             }
-        } else if is_description(folder) {
-            self.shared.push(real_path(folder));
+        } else if self.is_description(folder) {
+            self.shared.push(self.source.real_path(folder));
             // Anywhere else, folders of these names may hold secrets or the user's own work.
-            self.whole.extend(["config", "robots"].map(|name| real_path(folder).join(name)));
+            self.whole.extend(["config", "robots"].map(|name| self.source.real_path(folder).join(name)));
         } else {
-            self.whole.push(real_path(folder).join("meshes"));
+            self.whole.push(self.source.real_path(folder).join("meshes"));
         }
     }
 
     /// A hidden file or folder is never the model's, since a model may have been saved in a home folder.
     pub fn contains(&self, file: &Path) -> bool {
-        let file = real_path(file);
+        let file = self.source.real_path(file);
         let is_shown = |part: &std::ffi::OsStr| !part.as_encoded_bytes().starts_with(b".");
         let within = |folder: &PathBuf| file.strip_prefix(folder).ok().filter(|rest| rest.iter().all(is_shown));
         let is_in_assets = |rest: &Path| {

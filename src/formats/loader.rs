@@ -1,0 +1,119 @@
+//! Opening files from a source.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::contents::{Contents, Sniffed};
+use super::context::{Context, refuse_lfs_pointer};
+use super::progress::Progress;
+use super::readers;
+use super::rig_file::edit::{self, RigEdit};
+use super::source::Source;
+use super::source::listings::CachedSource;
+use super::toml_files::pose_file::read_pose_text;
+use crate::Result;
+use crate::error::bail;
+use crate::rig::{Asset, Edits, OpenOptions, Rig, TextFile};
+
+/// Reads rigs, motion and poses from one [`Source`]. The default one reads the disk.
+///
+/// It remembers what the folders that it has searched hold, so that opening many files lists no folder twice. Make a
+/// new one to see files that have been added since. Clones share that memory, and can work on other threads.
+#[derive(Clone, Default)]
+pub struct Loader {
+    pub(super) source: CachedSource,
+}
+
+impl Loader {
+    /// A loader that reaches nothing but `source`.
+    pub fn new(source: Arc<dyn Source>) -> Self {
+        Self { source: CachedSource::new(source) }
+    }
+
+    /// Reads a file of any format that has a rig, with the meshes, textures and motion that go with it.
+    pub fn open(&self, path: &Path) -> Result<Asset> {
+        self.open_with(path, &OpenOptions::default(), &Progress::default())
+    }
+
+    /// Like [`open`](Self::open), with a robot's options, and a [`Progress`] that another thread can show.
+    pub fn open_with(&self, path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
+        let mut context = Context::new(path, options, &self.source);
+        context.progress = progress.clone();
+        match self.source.read_with_progress(path, &|share| progress.set_reading(share)) {
+            Ok(bytes) => read_in(path, &bytes, context),
+            Err(error) => Err(context.failure(error)),
+        }
+    }
+
+    /// Reads `bytes` as the contents of the file `path`. The files that it names come from the source.
+    pub fn read(&self, path: &Path, bytes: &[u8]) -> Result<Asset> {
+        read_in(path, bytes, Context::new(path, &OpenOptions::default(), &self.source))
+    }
+
+    /// The joint values in a pose file, and the file as it was read.
+    pub fn read_pose(&self, path: &Path, rig: &Rig) -> Result<(Edits, TextFile)> {
+        let text = self.source.read_text(path).map_err(|error| error.in_file(path))?;
+        let edits = read_pose_text(&text, rig).map_err(|error| error.in_file(path))?;
+        Ok((edits, TextFile { path: path.to_owned(), text: text.into() }))
+    }
+
+    /// Changes the declaration of `node` in a rig file's text, and reads the text again. No file is written.
+    ///
+    /// Returns the edited asset, and the name of the node to select in it, if any is left.
+    pub fn edit_rig(&self, asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Option<String>)> {
+        edit::apply(asset, node, edit, &self.source)
+    }
+
+    /// What a file holds. One that is damaged or unknown counts as a rig, so that opening it gives the reason.
+    pub fn contents(&self, path: &Path) -> Contents {
+        match self.sniff(path) {
+            Some(Sniffed::Sure(contents)) => contents,
+            Some(Sniffed::Likely(_)) | None => Contents::Rig,
+        }
+    }
+
+    /// Like [`contents`](Self::contents), but a file that is damaged or missing counts as what it most resembles.
+    pub fn meant_contents(&self, path: &Path) -> Contents {
+        match self.sniff(path) {
+            Some(Sniffed::Sure(contents) | Sniffed::Likely(contents)) => contents,
+            None => Contents::Rig,
+        }
+    }
+
+    /// Reads the file only if its name does not tell. Nothing for a file that no reader knows.
+    pub(super) fn sniff(&self, path: &Path) -> Option<Sniffed> {
+        let mut bytes = None;
+        let mut by_name_alone = None;
+        for reader in readers::by_name(path) {
+            let Some(sniff) = reader.sniff else {
+                by_name_alone.get_or_insert(Sniffed::Sure(reader.usual_contents()));
+                continue;
+            };
+            let bytes = bytes.get_or_insert_with(|| self.source.read_bytes(path).unwrap_or_default());
+            if let Some(sniffed) = sniff(bytes) {
+                return Some(sniffed);
+            }
+        }
+        by_name_alone
+    }
+}
+
+fn read_in(path: &Path, bytes: &[u8], mut context: Context) -> Result<Asset> {
+    context.progress.set_parsing();
+    let asset = read_rig(path, bytes, &mut context).map_err(|error| context.failure(error))?;
+    let options = context.options.clone();
+    let (notes, inputs) = context.finish();
+    Ok(Asset { path: path.to_owned(), notes, inputs, options, ..asset })
+}
+
+fn read_rig(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
+    refuse_lfs_pointer(bytes)?;
+    let Some(reader) = readers::choose(path, bytes) else {
+        let extensions = readers::extensions_where(|reader| reader.read_rig.is_some());
+        bail!("this is not a kind of file that skelview reads: it reads .{}", extensions.join(", ."));
+    };
+    let Some(read) = reader.read_rig else {
+        bail!("{} has no rig; open the rig and give this file with --motion", reader.noun);
+    };
+    read(path, bytes, context)
+}

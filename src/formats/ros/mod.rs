@@ -1,0 +1,4 @@
+//! ROS packages, found with no ROS installed.
+
+pub mod packages;
+mod workspace;
