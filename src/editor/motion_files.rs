@@ -47,9 +47,9 @@ impl Editor {
         let reloaded = |state: &Document| {
             let mut state = state.clone();
             if state.asset.motion_files.iter().any(|file| file.path == motion.file.path) {
-                let others = Asset::clone(&state.asset).without_motion(&motion.file.path);
+                let others = Asset::clone(&state.asset);
                 let others = if replaces_all_keys { without_own_keys(others) } else { others };
-                state.set_asset(Arc::new(others.with_motion(motion.clone())));
+                state.set_asset(Arc::new(others.with_revised_motion(motion.clone())));
             }
             state
         };

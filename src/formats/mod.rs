@@ -10,6 +10,7 @@ mod examples;
 mod folders;
 mod loader;
 mod motion;
+mod motion_set;
 mod paths;
 mod progress;
 mod readers;
@@ -77,6 +78,11 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<Asset> {
 /// Makes the clips of one file play on `asset`. See [`Loader::read_motion`].
 pub fn read_motion(path: &Path, asset: &Asset) -> Result<Motion> {
     Loader::default().read_motion(path, asset)
+}
+
+/// Gives `asset` the clips of some files and folders. See [`Loader::add_motions`].
+pub fn add_motions(asset: Asset, paths: &[PathBuf], progress: &Progress) -> Result<Asset> {
+    Loader::default().add_motions(asset, paths, progress)
 }
 
 /// Reads a pose file. See [`Loader::read_pose`].

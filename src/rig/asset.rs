@@ -6,7 +6,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Clip, Format, Inputs, MotionFile, NodeChannels, Note, NoteKind, Placement, Rig, Shape, Texture};
+use super::motion::name_apart;
+use super::{
+    Clip, ClipOrigin, Format, Inputs, Motion, MotionFile, NodeChannels, Note, NoteKind, Placement, Rig, Shape, Texture,
+};
 use crate::error::bail;
 use crate::{Argument, Error, Result, words};
 
@@ -172,5 +175,73 @@ impl Asset {
             (Ok(index), clips) => bail!("there is no clip {index}: the clips are 0 to {}", clips - 1),
             (Err(_), _) => Err(Error::new(words::unknown("clip", name, self.clips.iter().map(|clip| &*clip.name)))),
         }
+    }
+
+    /// Adds clips in front of this one's. Those that are from no motion file become the user's.
+    pub fn with_clips_first(mut self, mut clips: Vec<Clip>) -> Self {
+        for clip in &mut clips {
+            if clip.origin == ClipOrigin::Rig {
+                clip.origin = ClipOrigin::User;
+            }
+        }
+        self.clips.splice(..0, clips.into_iter().map(Arc::new));
+        self
+    }
+
+    /// Adds the clips of a file in front of this one's, under the names that they have in it.
+    pub fn with_motion(self, motion: Motion) -> Self {
+        self.with_motions(vec![motion])
+    }
+
+    /// Adds the clips of some files in front of this one's, in order.
+    ///
+    /// With several files, a clip whose name is not its own alone is named after its file: `walk` for the `mixamo.com`
+    /// of `walk.fbx`, or `walk/Take 001` for another clip of the same file.
+    pub fn with_motions(mut self, mut motions: Vec<Motion>) -> Self {
+        if motions.len() > 1 {
+            name_apart(&mut motions, &self.clips);
+        }
+        let mut clips = Vec::new();
+        for motion in motions {
+            clips.extend(self.adopt(motion));
+        }
+        self.clips.splice(..0, clips);
+        self
+    }
+
+    /// Takes a newer version of a motion file. Its clips keep their place in the list, and the names they were given.
+    pub fn with_revised_motion(self, mut motion: Motion) -> Self {
+        let path = motion.file.path.clone();
+        if let Some(old) = self.motion_files.iter().find(|file| file.path == path) {
+            motion.file.new_names = old.new_names.clone();
+        }
+        for clip in &mut motion.clips {
+            if let Some(name) = motion.file.new_names.get(&clip.name) {
+                clip.name = name.clone();
+            }
+        }
+        let start = self.clips.iter().position(|clip| clip.origin.motion_file() == Some(&path)).unwrap_or(0);
+        let mut asset = self;
+        asset.clips.retain(|clip| clip.origin.motion_file() != Some(&path));
+        let clips = asset.adopt(motion);
+        asset.clips.splice(start..start, clips);
+        asset
+    }
+
+    /// Takes out the clips that came from the motion file `path`.
+    pub fn without_motion(mut self, path: &Path) -> Self {
+        self.clips.retain(|clip| clip.origin.motion_file() != Some(path));
+        self.motion_files.retain(|known| known.path != path);
+        self
+    }
+
+    /// Records the file, and gives its clips with their origin set.
+    fn adopt(&mut self, Motion { clips, file }: Motion) -> Vec<Arc<Clip>> {
+        let origin = ClipOrigin::MotionFile(file.path.as_path().into());
+        match self.motion_files.iter_mut().find(|known| known.path == file.path) {
+            Some(known) => *known = file,
+            None => self.motion_files.push(file),
+        }
+        clips.into_iter().map(|clip| Arc::new(Clip { origin: origin.clone(), ..clip })).collect()
     }
 }

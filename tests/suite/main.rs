@@ -27,6 +27,7 @@ mod lab_panels;
 mod mesh_files;
 mod mirror;
 mod motion;
+mod motion_sets;
 mod outside_data;
 mod overwriting;
 mod panels;
@@ -40,6 +41,7 @@ mod saving;
 #[cfg(unix)]
 mod signals;
 mod skinning;
+mod sources;
 mod stated_facts;
 mod support;
 mod urdf;
