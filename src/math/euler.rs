@@ -69,13 +69,3 @@ impl EulerOrder {
         if flipped.distance_squared(near) < direct.distance_squared(near) { flipped } else { direct }
     }
 }
-
-/// The shortest turn from `from` to `to`, at constant speed.
-pub fn slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
-    let to = if from.dot(to) < 0.0 { -to } else { to };
-    let half_angle = 2.0 * (from - to).length().atan2((from + to).length());
-    if half_angle < 1e-9 {
-        return from;
-    }
-    (from * ((1.0 - fraction) * half_angle).sin() + to * (fraction * half_angle).sin()).normalize()
-}

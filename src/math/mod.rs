@@ -1,24 +1,28 @@
 //! Transforms, the matrix stack and the camera. Vectors are columns: `p' = M p`.
 
+mod axis;
 mod bounds;
 mod camera;
 mod cubic;
 mod euler;
 mod lens;
 mod ray;
+mod rotation;
 mod stack;
 mod stretch;
 mod transform;
 
+pub use axis::Axis;
 pub use bounds::Bounds;
 pub use camera::{Camera, View};
 pub use cubic::fit_cubic;
-pub use euler::{EulerOrder, slerp};
+pub use euler::EulerOrder;
 pub use lens::Lens;
 pub use ray::Ray;
+pub use rotation::{nearest_rotation, slerp};
 pub use stack::MatrixStack;
 pub use stretch::split_stretch;
-pub use transform::{Axis, Transform, nearest_rotation};
+pub use transform::Transform;
 
 use glam::DMat4;
 

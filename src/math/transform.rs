@@ -2,40 +2,8 @@
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
 
-use super::{sin_cos_degrees, slerp};
+use super::{Axis, nearest_rotation, sin_cos_degrees, slerp};
 use crate::words::number;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Axis {
-    X,
-    Y,
-    Z,
-}
-
-impl Axis {
-    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
-
-    pub fn index(self) -> usize {
-        self as usize
-    }
-
-    pub fn vector(self) -> DVec3 {
-        DVec3::AXES[self.index()]
-    }
-
-    pub fn name(self) -> &'static str {
-        ["x", "y", "z"][self.index()]
-    }
-
-    pub fn from_name(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|axis| axis.name().eq_ignore_ascii_case(name))
-    }
-
-    /// The axis that `vector` is exactly, if any.
-    pub fn of(vector: DVec3) -> Option<Self> {
-        Self::ALL.into_iter().find(|axis| axis.vector() == vector)
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Transform {
@@ -137,11 +105,4 @@ impl Transform {
 
 fn linear_map(image: impl Fn(DVec3) -> DVec3) -> DAffine3 {
     DAffine3::from_cols(image(DVec3::X), image(DVec3::Y), image(DVec3::Z), DVec3::ZERO)
-}
-
-/// The rotation whose x axis and xy plane are the matrix's. For a rotation and a scale, it is that rotation.
-pub fn nearest_rotation(matrix: DMat3) -> DQuat {
-    let x = matrix.x_axis.try_normalize().unwrap_or(DVec3::X);
-    let z = x.cross(matrix.y_axis).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
-    DQuat::from_mat3(&DMat3::from_cols(x, z.cross(x), z)).normalize()
 }
