@@ -4,36 +4,48 @@ use glam::DMat4;
 
 use super::{Camera, Factor, View, from_rows};
 
+/// A way to write the projection matrix. B is [`View::canonical_from_box`], and P is [`View::box_from_frustum`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Lens {
+    /// B alone, so size does not depend on depth.
     Orthographic,
     /// w = z/d, where d is the camera's distance. Every point lands on the plane z = d.
     Simple,
+    /// B · P, the perspective that keeps the order of depths.
     Full,
+    /// B · P/n, where n is the near distance. It gives the same picture, with w = 1 on the near plane.
     FullOverNear,
 }
 
 impl Lens {
+    /// The one with which this camera draws.
     pub fn of(camera: &Camera) -> Self {
         if camera.orthographic { Self::Orthographic } else { Self::Full }
     }
 
-    /// The matrix that comes before B, which gives w = 1 on the plane that it leaves in place.
+    /// The matrix that acts before B, scaled so that w = 1 on the plane that it leaves in place.
     pub fn warp(self, view: &View) -> DMat4 {
         match self {
             Self::Orthographic => DMat4::IDENTITY,
-            Self::Simple => {
-                let [x, y, z, _] = super::rows(DMat4::IDENTITY);
-                from_rows([x, y, z, [0.0, 0.0, view.camera.distance.recip(), 0.0]])
-            }
+            Self::Simple => from_rows([
+                [1.0, 0.0, 0.0, 0.0],
+                [0.0, 1.0, 0.0, 0.0],
+                [0.0, 0.0, 1.0, 0.0],
+                [0.0, 0.0, view.camera.distance.recip(), 0.0],
+            ]),
             Self::Full | Self::FullOverNear => view.box_from_frustum() * view.near.recip(),
         }
     }
 
+    /// B for this lens, whose box is as wide as the picture is on the plane that the lens leaves in place.
+    fn canonical_from_box(self, view: &View) -> DMat4 {
+        let orthographic = matches!(self, Self::Orthographic | Self::Simple);
+        View { camera: Camera { orthographic, ..view.camera }, ..*view }.canonical_from_box()
+    }
+
     /// The projection matrix's factors, left to right. B is the first.
     pub fn factors(self, view: &View) -> Vec<Factor> {
-        let orthographic = matches!(self, Self::Orthographic | Self::Simple);
-        let b = Factor::new("B", View { camera: Camera { orthographic, ..view.camera }, ..*view }.canonical_from_box());
+        let b = Factor::new("B", self.canonical_from_box(view));
         match self {
             Self::Orthographic => vec![b],
             Self::Simple => vec![b, Factor::new("w = z/d", self.warp(view))],
@@ -42,6 +54,7 @@ impl Lens {
         }
     }
 
+    /// The projection matrix, which is the product of the [`factors`](Self::factors).
     pub fn clip_from_view(self, view: &View) -> DMat4 {
         self.factors(view).iter().map(|factor| factor.matrix).product()
     }
@@ -49,6 +62,6 @@ impl Lens {
     /// View space on its way to the box (`stage` 0 to 1) and then to the canonical volume (1 to 2).
     pub fn morph(self, view: &View, stage: f64) -> DMat4 {
         let toward = |matrix: DMat4, share: f64| DMat4::IDENTITY * (1.0 - share) + matrix * share;
-        toward(self.factors(view)[0].matrix, (stage - 1.0).max(0.0)) * toward(self.warp(view), stage.min(1.0))
+        toward(self.canonical_from_box(view), (stage - 1.0).max(0.0)) * toward(self.warp(view), stage.min(1.0))
     }
 }

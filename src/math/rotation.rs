@@ -20,3 +20,51 @@ pub fn nearest_rotation(matrix: DMat3) -> DQuat {
     let z = x.cross(matrix.y_axis).try_normalize().unwrap_or_else(|| x.any_orthonormal_vector());
     DQuat::from_mat3(&DMat3::from_cols(x, z.cross(x), z)).normalize()
 }
+
+/// The matrix with each column scaled to length 1. A mirror stays a mirror.
+pub fn without_scale(matrix: DMat3) -> DMat3 {
+    DMat3::from_cols(
+        matrix.x_axis.normalize_or(DVec3::X),
+        matrix.y_axis.normalize_or(DVec3::Y),
+        matrix.z_axis.normalize_or(DVec3::Z),
+    )
+}
+
+/// A vector, and the direction that a rotation should give it. Neither may be zero.
+#[derive(Debug, Clone, Copy)]
+pub struct VectorPair {
+    pub from: DVec3,
+    pub to: DVec3,
+}
+
+/// The rotation that best lays each `from` along its `to`. What the pairs leave free stays as it is in `start`.
+pub fn aligning_rotation(pairs: &[VectorPair], start: DQuat) -> DQuat {
+    let Some(first) = pairs.first() else { return start };
+    let Some([a, b]) = most_spread(pairs) else {
+        return DQuat::from_rotation_arc(start * first.from.normalize(), first.to.normalize()) * start;
+    };
+    // The middle of two vectors and the plane that they span make a frame that favours neither.
+    let frame = |a: DVec3, b: DVec3| nearest_rotation(DMat3::from_cols(a.normalize() + b.normalize(), a, DVec3::ZERO));
+    frame(a.to, b.to) * frame(a.from, b.from).inverse()
+}
+
+/// The two pairs whose vectors are farthest from parallel, if they are far enough to fix a plane.
+fn most_spread(pairs: &[VectorPair]) -> Option<[VectorPair; 2]> {
+    /// The sine of the angle between them, which is about 17°.
+    const LEAST_SPREAD: f64 = 0.3;
+    /// Comparing costs the square of this.
+    const MOST_PAIRS: usize = 8;
+    let sine = |a: DVec3, b: DVec3| a.normalize().cross(b.normalize()).length();
+    let mut best = None;
+    let mut best_spread = LEAST_SPREAD;
+    for (index, &a) in pairs.iter().take(MOST_PAIRS).enumerate() {
+        for &b in &pairs[..index] {
+            let spread = sine(a.to, b.to).min(sine(a.from, b.from)).min(1.0);
+            if spread >= best_spread {
+                best = Some([a, b]);
+                best_spread = spread;
+            }
+        }
+    }
+    best
+}

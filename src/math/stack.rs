@@ -28,6 +28,7 @@ impl MatrixStack {
         Self::default()
     }
 
+    /// The product of all that has been multiplied in and not popped.
     pub fn current(&self) -> DMat4 {
         self.current
     }
@@ -37,6 +38,7 @@ impl MatrixStack {
         &self.saved
     }
 
+    /// Saves a copy of the current matrix, which stays as it is.
     pub fn push(&mut self) {
         self.saved.push(self.current);
     }
@@ -47,10 +49,12 @@ impl MatrixStack {
         Some(self.current)
     }
 
+    /// Replaces the current matrix with the identity. The saved ones stay.
     pub fn load_identity(&mut self) {
         self.load(DMat4::IDENTITY);
     }
 
+    /// Replaces the current matrix. The saved ones stay.
     pub fn load(&mut self, matrix: DMat4) {
         self.current = matrix;
     }
