@@ -1,132 +1,202 @@
-//! A pose seen in a mirror. The mirror stands between the body's left and right at rest.
+//! A pose seen in a mirror, which stands between the body's left and right at rest.
+
+use std::cmp::Reverse;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use super::aim::{aim, alignment, axes, product, shift, turn_the_short_way};
-use super::{CompiledRig, JointAxis, pose_at};
-use crate::math::Transform;
-use crate::rig::{Edits, Rig, Side};
+use super::aim::{aim_node, shift_node, turn_the_short_way};
+use super::sample::rest_pose;
+use super::steps::{node_world, parent_world};
+use super::{CompiledRig, JointAxis};
+use crate::math::{Transform, VectorPair, aligning_rotation, without_scale};
+use crate::rig::{Rig, Side};
 
+/// In the file's units. A shorter bone has no direction.
+const SHORTEST_BONE: f64 = 1e-9;
+/// The line between two twins is square to the mirror if its cosine with the normal is above this: about 2°.
+const SQUARE_COSINE: f64 = 0.9995;
+/// A rest pose is symmetric if that holds for more than this share of the twins.
+const SYMMETRIC_SHARE: f64 = 0.7;
+/// Two joints' axes mirror each other if the cosine between one and the other's image is above this: under 1°.
+const SAME_AXIS_COSINE: f64 = 0.9999;
+/// Of the bones that leave a node, so many are enough to fix its rotation.
+const MOST_BONES_OF_NODE: usize = 3;
+
+/// Swaps left and right in the poses of one rig, by its body's [`mirror_pairs`](crate::rig::Body::mirror_pairs).
 pub struct Mirror<'a> {
     rig: &'a Rig,
-    /// For each node, its side and the node across from it. One in the middle is across from itself.
-    twins: Vec<(Option<Side>, usize)>,
+    /// For each node.
+    twins: Vec<Twin>,
     reflection: DMat3,
-    rest: Stance,
+    rest: FlatPose,
     /// The rest pose's own mirror image. In most rigs that is the rest pose.
-    image: Stance,
+    image: FlatPose,
 }
 
+/// What lies across the mirror from a node.
+#[derive(Clone, Copy)]
+struct Twin {
+    /// A node in the middle is its own twin.
+    node: usize,
+    /// The side of the node that has this twin.
+    seen_from: Option<Side>,
+}
+
+/// A pose with its world matrices, in the file's own axes.
 #[derive(Clone)]
-struct Stance {
+struct FlatPose {
     pose: Vec<f64>,
     worlds: Vec<DAffine3>,
 }
 
-impl Stance {
-    fn parent(&self, rig: &Rig, node: usize) -> DAffine3 {
-        rig.nodes()[node].parent.map_or(DAffine3::IDENTITY, |parent| self.worlds[parent])
+impl FlatPose {
+    fn parent_world(&self, rig: &Rig, node: usize) -> DAffine3 {
+        parent_world(rig, node, &self.worlds, DAffine3::IDENTITY)
+    }
+
+    fn rotation(&self, node: usize) -> DMat3 {
+        without_scale(self.worlds[node].matrix3)
     }
 
     fn bone(&self, from: usize, to: usize) -> DVec3 {
         self.worlds[to].translation - self.worlds[from].translation
     }
+
+    fn joint_axes(&self, rig: &Rig, node: usize) -> Vec<JointAxis> {
+        JointAxis::of_node(rig, &self.pose, node, self.parent_world(rig, node))
+    }
 }
 
 impl<'a> Mirror<'a> {
-    /// Nothing for a rig with no left and right.
+    /// `None` for a rig with no left and right.
     pub fn new(rig: &'a Rig) -> Option<Self> {
-        let (pose, pairs) = (pose_at(rig, None, &Edits::new()), rig.body().mirror_pairs());
-        let rest = Stance { worlds: CompiledRig::new(rig).worlds(&pose, DAffine3::IDENTITY), pose };
-        let mut twins: Vec<(Option<Side>, usize)> = (0..rest.worlds.len()).map(|node| (None, node)).collect();
+        let pairs = rig.body().mirror_pairs();
+        let pose = rest_pose(rig);
+        let rest = FlatPose { worlds: CompiledRig::new(rig).worlds(&pose, DAffine3::IDENTITY), pose };
+        let mut twins: Vec<Twin> = (0..rig.nodes().len()).map(|node| Twin { node, seen_from: None }).collect();
         for &[left, right] in pairs {
-            (twins[left], twins[right]) = ((Some(Side::Left), right), (Some(Side::Right), left));
+            twins[left] = Twin { node: right, seen_from: Some(Side::Left) };
+            twins[right] = Twin { node: left, seen_from: Some(Side::Right) };
         }
-        // The bases of the limbs are the least affected by how the figure stands.
-        let mut apart: Vec<&[usize; 2]> =
-            pairs.iter().filter(|pair| rest.bone(pair[1], pair[0]).length() > 1e-9).collect();
-        apart.sort_by_key(|pair| rig.depth(pair[0]));
-        let whole: DVec3 = apart.iter().map(|pair| rest.bone(pair[1], pair[0])).sum();
-        let is_across = |pair: &&&[usize; 2]| rest.bone(pair[1], pair[0]).normalize().dot(whole.normalize()) > 0.9995;
-        let is_symmetric = 10 * apart.iter().filter(is_across).count() > 7 * apart.len();
-        let across = if is_symmetric { whole } else { rest.bone(apart.first()?[1], apart[0][0]) };
-        let reflection = Transform::Reflect(across.try_normalize()?).affine().matrix3;
+
+        // The lines from right to left, with those nearest the root first.
+        let mut pairs = pairs.to_vec();
+        pairs.sort_by_key(|&[left, _]| rig.depth(left));
+        let mut lines: Vec<DVec3> = pairs.iter().map(|&[left, right]| rest.bone(right, left)).collect();
+        lines.retain(|line| line.length() > SHORTEST_BONE);
+        let sum: DVec3 = lines.iter().sum();
+        let square_lines = lines.iter().filter(|line| line.normalize().dot(sum.normalize()) > SQUARE_COSINE).count();
+        let is_symmetric = square_lines as f64 / lines.len() as f64 > SYMMETRIC_SHARE;
+        // Otherwise the bases of the limbs are the least affected by how the figure stands.
+        let normal = if is_symmetric { sum } else { *lines.first()? };
+
+        let reflection = Transform::Reflect(normal.try_normalize()?).affine().matrix3;
         let mut mirror = Self { rig, twins, reflection, image: rest.clone(), rest };
-        (!is_symmetric).then(|| mirror.find_image());
+        if !is_symmetric {
+            mirror.pose_image();
+        }
         Some(mirror)
     }
 
-    /// Lays each node's bones along the reflections of its twin's.
-    fn find_image(&mut self) {
-        let (rig, rest, mut turns, mut is_in_body) = (self.rig, &self.rest, Vec::<DQuat>::new(), Vec::<bool>::new());
-        for (node, own) in rig.nodes().iter().enumerate() {
-            let (side, twin) = self.twins[node];
-            // Twins come first, and a node in the middle may have a child that is off to one side for good.
-            let mut below: Vec<usize> =
-                rig.children(node).filter(|&child| side.is_none() || self.twins[child].0.is_some()).collect();
-            below.sort_by_key(|&child| (self.twins[child].0.is_none(), std::cmp::Reverse(rig.subtree(child).len())));
-            let bones = below
-                .iter()
-                .take(3)
-                .map(|&child| [self.reflection * rest.bone(twin, self.twins[child].1), rest.bone(node, child)]);
-            let bones: Vec<[DVec3; 2]> = bones.filter(|pair| pair.iter().all(|bone| bone.length() > 1e-9)).collect();
-            is_in_body.push(
-                own.parent.is_some_and(|parent| is_in_body[parent])
-                    || below.iter().any(|&child| self.twins[child].0.is_some()),
-            );
-            turns.push(alignment(
-                if is_in_body[node] { &bones } else { &[] },
-                own.parent.map_or(DQuat::IDENTITY, |parent| turns[parent]),
-            ));
-            let parent = self.image.parent(rig, node);
-            aim(
-                rig,
-                node,
-                parent,
-                DMat3::from_quat(turns[node]) * axes(rest.worlds[node].matrix3),
-                &mut self.image.pose,
-            );
-            self.image.worlds[node] = product(rig, &own.steps, &self.image.pose, parent);
+    fn has_twin(&self, node: usize) -> bool {
+        self.twins[node].seen_from.is_some()
+    }
+
+    /// Poses `image` so that each node's bones lie along the reflections of its twin's.
+    fn pose_image(&mut self) {
+        let rig = self.rig;
+        let mut turns: Vec<DQuat> = Vec::new();
+        // Whether the node is at or below one that has a child with a twin. Nodes above the body are left alone.
+        let mut is_in_body: Vec<bool> = Vec::new();
+        for node in 0..rig.nodes().len() {
+            let parent = rig.nodes()[node].parent;
+            let is_under_body = parent.is_some_and(|parent| is_in_body[parent]);
+            is_in_body.push(is_under_body || rig.children(node).any(|child| self.has_twin(child)));
+
+            let bones = if is_in_body[node] { self.bones_and_images(node) } else { Vec::new() };
+            let inherited = parent.map_or(DQuat::IDENTITY, |parent| turns[parent]);
+            turns.push(aligning_rotation(&bones, inherited));
+
+            let wanted = DMat3::from_quat(turns[node]) * self.rest.rotation(node);
+            let world_from_parent = self.image.parent_world(rig, node);
+            aim_node(rig, node, world_from_parent, wanted, &mut self.image.pose);
+            self.image.worlds[node] = node_world(rig, node, &self.image.pose, world_from_parent);
         }
+    }
+
+    /// The main bones that leave `node` at rest, each with the reflection of its twin's.
+    fn bones_and_images(&self, node: usize) -> Vec<VectorPair> {
+        let mut children: Vec<usize> = self.rig.children(node).collect();
+        if self.has_twin(node) {
+            children.retain(|&child| self.has_twin(child));
+        }
+        // Children with twins come first, since a child with none may be off to one side for good.
+        children.sort_by_key(|&child| (!self.has_twin(child), Reverse(self.rig.subtree(child).len())));
+
+        let mut bones = Vec::new();
+        for &child in children.iter().take(MOST_BONES_OF_NODE) {
+            let bone = self.rest.bone(node, child);
+            let image = self.reflection * self.rest.bone(self.twins[node].node, self.twins[child].node);
+            if bone.length() > SHORTEST_BONE && image.length() > SHORTEST_BONE {
+                bones.push(VectorPair { from: bone, to: image });
+            }
+        }
+        bones
     }
 
     /// The whole pose mirrored or, given a side, that side copied onto the other.
     pub fn apply(&self, pose: &[f64], from: Option<Side>) -> Vec<f64> {
         let mut mirrored = pose.to_vec();
-        for (node, &(_, twin)) in self.twins.iter().enumerate().filter(|(_, twin)| from.is_none() || twin.0 == from) {
-            self.copy(node, twin, pose, &mut mirrored);
+        for (node, twin) in self.twins.iter().enumerate() {
+            if from.is_some() && twin.seen_from != from {
+                continue;
+            }
+            let is_copied = self.copy_joint_values(node, twin.node, pose, &mut mirrored);
+            if !is_copied {
+                self.copy_in_space(node, twin.node, pose, &mut mirrored);
+            }
         }
         turn_the_short_way(self.rig, &mut mirrored, pose);
         mirrored
     }
 
-    fn copy(&self, from: usize, to: usize, pose: &[f64], mirrored: &mut [f64]) {
-        let Self { rig, rest, image, reflection, .. } = self;
-        let handles =
-            |stance: &Stance, node: usize| JointAxis::of_node(rig, &stance.pose, node, stance.parent(rig, node));
-        // A mirror reverses a turn, besides reflecting its axis.
-        let sense = |handle: &JointAxis| if handle.is_turn { handle.frame.matrix3.determinant().signum() } else { 1.0 };
-        let (theirs, ours) = (handles(rest, from), handles(image, to));
-        let mut is_exact = theirs.len() == ours.len();
-        for (their, our) in theirs.iter().zip(&ours) {
-            let seen = *reflection * their.direction() * if their.is_turn { -sense(their) } else { 1.0 };
-            let agreement = seen.dot(our.direction()) * sense(our);
-            if their.is_turn == our.is_turn && agreement.abs() > 0.9999 {
-                let change = pose[their.joint] - rest.pose[their.joint];
-                mirrored[our.joint] = image.pose[our.joint] + agreement.signum() * change;
+    /// Copies each joint's change from rest to the twin's joint, which keeps the user's own numbers. False if the
+    /// axes of the two nodes do not all mirror each other.
+    fn copy_joint_values(&self, from: usize, to: usize, pose: &[f64], mirrored: &mut [f64]) -> bool {
+        let sources = self.rest.joint_axes(self.rig, from);
+        let targets = self.image.joint_axes(self.rig, to);
+        let mut is_copied = sources.len() == targets.len();
+        for (source, target) in sources.iter().zip(&targets) {
+            // A mirror reverses a turn, besides reflecting its axis.
+            let reversal = if source.is_turn { -1.0 } else { 1.0 };
+            let cosine = reversal * (self.reflection * acting_direction(source)).dot(acting_direction(target));
+            if source.is_turn == target.is_turn && cosine.abs() > SAME_AXIS_COSINE {
+                let change = pose[source.joint] - self.rest.pose[source.joint];
+                mirrored[target.joint] = self.image.pose[target.joint] + cosine.signum() * change;
             } else {
-                is_exact = false;
+                is_copied = false;
             }
         }
-        if is_exact {
-            return;
-        }
-        // The two sides have different axes, so the turn from rest is mirrored as a whole.
-        let posed = product(rig, &rig.nodes()[from].steps, pose, rest.parent(rig, from));
-        let turn = *reflection * axes(posed.matrix3) * axes(rest.worlds[from].matrix3).transpose() * *reflection;
-        let place = image.worlds[to].translation + *reflection * (posed.translation - rest.worlds[from].translation);
-        let parent = image.parent(rig, to);
-        aim(rig, to, parent, turn * axes(image.worlds[to].matrix3), mirrored);
-        shift(rig, to, parent, place - product(rig, &rig.nodes()[to].steps, mirrored, parent).translation, mirrored);
+        is_copied
     }
+
+    /// Mirrors the node's whole turn and move from rest, and solves the twin's joints for those.
+    fn copy_in_space(&self, from: usize, to: usize, pose: &[f64], mirrored: &mut [f64]) {
+        let Self { rig, rest, image, reflection, .. } = self;
+        let posed = node_world(rig, from, pose, rest.parent_world(rig, from));
+        let world_from_parent = image.parent_world(rig, to);
+
+        let turn = *reflection * without_scale(posed.matrix3) * rest.rotation(from).transpose() * *reflection;
+        aim_node(rig, to, world_from_parent, turn * image.rotation(to), mirrored);
+
+        let wanted = image.worlds[to].translation + *reflection * (posed.translation - rest.worlds[from].translation);
+        let present = node_world(rig, to, mirrored, world_from_parent).translation;
+        shift_node(rig, to, world_from_parent, wanted - present, mirrored);
+    }
+}
+
+/// The direction in the world along which the joint moves, or about which it turns anticlockwise, as its value grows.
+fn acting_direction(axis: &JointAxis) -> DVec3 {
+    let is_reversed = axis.is_turn && axis.frame.matrix3.determinant().is_sign_negative();
+    if is_reversed { -axis.direction() } else { axis.direction() }
 }

@@ -10,21 +10,26 @@ use crate::rig::Rig;
 /// One line of the program that draws a rig.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Instruction {
+    /// Saves the parent's matrix.
     Push,
     /// Multiplies the current matrix by a transform that these joints, if any, drive.
     Apply(Transform, Range<usize>),
     /// The current matrix is now the node's world matrix.
     Draw,
+    /// Goes back to the parent's matrix, once the node and all below it are drawn.
     Pop,
 }
 
 impl Instruction {
+    /// Does to `stack` what the line says. `Draw` does nothing to it.
     pub fn run(&self, stack: &mut MatrixStack) {
         match self {
             Self::Push => stack.push(),
             Self::Apply(transform, _) => stack.multiply(transform.matrix()),
             Self::Draw => {}
-            Self::Pop => drop(stack.pop()),
+            Self::Pop => {
+                stack.pop();
+            }
         }
     }
 }
@@ -39,6 +44,7 @@ pub fn walk(rig: &Rig, pose: &[f64], mut visit: impl FnMut(usize, Instruction)) 
             });
         }
         visit(index, Instruction::Draw);
+        // Every subtree that ends with this node is now finished.
         for finished in rig.lineage(index).take_while(|&node| rig.subtree(node).end == index + 1) {
             visit(finished, Instruction::Pop);
         }

@@ -5,10 +5,15 @@ use glam::{DQuat, DVec3};
 use crate::math::{EulerOrder, nearest_turn, slerp};
 use crate::rig::{Clip, Edits, Rig, Track};
 
+/// In frames. A frame's time is rounded, and must still give exactly that frame's numbers.
+const ON_FRAME_TOLERANCE: f64 = 1e-7;
+
 /// A time in a clip.
 #[derive(Debug, Clone, Copy)]
 pub struct Moment<'a> {
+    /// It must have been made for the rig that is being posed.
     pub clip: &'a Clip,
+    /// In seconds from the first frame. Before the start and after the end, the clip holds still.
     pub time: f64,
 }
 
@@ -21,11 +26,20 @@ pub fn pose_at(rig: &Rig, moment: Option<Moment>, edits: &Edits) -> Vec<f64> {
 
 /// [`pose_at`] into the caller's buffer.
 pub fn sample_into(rig: &Rig, moment: Option<Moment>, edits: &Edits, pose: &mut [f64]) {
-    pose.iter_mut().zip(rig.joints()).for_each(|(value, joint)| *value = joint.rest);
+    for (value, joint) in pose.iter_mut().zip(rig.joints()) {
+        *value = joint.rest;
+    }
     if let Some(moment) = moment {
-        moment.clip.tracks.iter().for_each(|track| moment.sample(track, pose));
+        for track in &moment.clip.tracks {
+            moment.sample(track, pose);
+        }
     }
     finish_pose(rig, edits, pose);
+}
+
+/// The pose with no clip and no edits.
+pub(super) fn rest_pose(rig: &Rig) -> Vec<f64> {
+    pose_at(rig, None, &Edits::new())
 }
 
 /// Applies the edits and then the followers.
@@ -50,14 +64,16 @@ impl Moment<'_> {
                 pose[joint] = from + (to - from) * fraction;
             }
             Track::Rotation { first, order, rest, ref turns } => {
-                order.angles_near(rest.inverse() * turns.at(self.time), DVec3::ZERO).write_to_slice(&mut pose[first..]);
+                let angles = order.angles_near(rest.inverse() * turns.at(self.time), DVec3::ZERO);
+                angles.write_to_slice(&mut pose[first..]);
             }
             Track::Euler { first, order, columns } => {
                 let ([from, to], fraction) = self.angles(columns);
                 let angles = if fraction == 0.0 || from == to {
                     from
                 } else {
-                    order.angles_near(blend(order, [from, to], fraction), if fraction < 0.5 { from } else { to })
+                    let nearer_frame = if fraction < 0.5 { from } else { to };
+                    order.angles_near(blend(order, [from, to], fraction), nearer_frame)
                 };
                 angles.write_to_slice(&mut pose[first..]);
             }
@@ -76,18 +92,22 @@ impl Moment<'_> {
         }
     }
 
+    /// Three columns of the rows on either side, and how far the moment is from the first row to the second.
     fn angles(&self, columns: [usize; 3]) -> ([DVec3; 2], f64) {
         let (rows, fraction) = self.rows();
-        (rows.map(|row| columns.map(|column| self.clip.table.get(row, column)).into()), fraction)
+        let in_row = |row: usize| DVec3::from(columns.map(|column| self.clip.table.get(row, column)));
+        (rows.map(in_row), fraction)
     }
 
     /// The rows of the table on either side, and how far the moment is from the first to the second.
     pub(super) fn rows(&self) -> ([usize; 2], f64) {
         let last = self.clip.last_frame();
-        let frame = (self.time * self.clip.fps).clamp(0.0, last as f64);
-        // A frame's time is rounded, and must still give that frame's own numbers.
-        let frame = if (frame - frame.round()).abs() < 1e-7 { frame.round() } else { frame };
-        ([frame as usize, (frame as usize + 1).min(last)], frame.fract())
+        let mut frame = (self.time * self.clip.fps).clamp(0.0, last as f64);
+        if (frame - frame.round()).abs() < ON_FRAME_TOLERANCE {
+            frame = frame.round();
+        }
+        let before = frame as usize;
+        ([before, (before + 1).min(last)], frame.fract())
     }
 }
 

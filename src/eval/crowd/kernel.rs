@@ -6,22 +6,26 @@ use fearless_simd::prelude::*;
 use glam::DAffine3;
 
 use super::lanes::{
-    Matrix, figure_in, finish_streams, lane_of, load_quads, multiply, rotation_columns, shift, splat3, store_quads,
+    Matrix, finish_streams, lane_of, load_quads, member_in, multiply, rotation_columns, shift, splat3, store_quads,
 };
 use super::matrices::{BLOCK, CacheLine, Extents};
 use super::operands::Operands;
-use super::plan::{Op, Plan, Step};
+use super::plan::{MatrixOp, Op, Plan};
 use super::spline::{Cubic, Spline};
 use super::{CrowdMember, WorldMatrices};
 
 /// Four numbers for each figure of a block.
 pub(super) type Quads = [[f32; 4]; BLOCK];
-type Slot = [[f32; BLOCK]; 12];
+/// The twelve entries of a matrix, each for every lane.
+type SavedMatrix = [[f32; BLOCK]; 12];
 
+/// One thread's working memory.
 pub(super) struct Scratch {
+    /// Four lines for each operand.
     values: Vec<CacheLine>,
     /// Twelve lines for each saved matrix.
     slots: Vec<CacheLine>,
+    /// For the operands that are sampled directly.
     pose: Vec<f64>,
 }
 
@@ -34,14 +38,15 @@ impl Scratch {
         }
     }
 
+    /// The operands' values, the saved matrices and the pose.
     #[inline(always)]
-    pub fn parts(&mut self) -> (&mut [Quads], &mut [Slot], &mut [f64]) {
+    pub fn parts(&mut self) -> (&mut [Quads], &mut [SavedMatrix], &mut [f64]) {
         (bytemuck::cast_slice_mut(&mut self.values), bytemuck::cast_slice_mut(&mut self.slots), &mut self.pose)
     }
 }
 
 /// Where the kernel gets each operand's four numbers.
-pub(super) trait Source<S: Simd> {
+pub(super) trait OperandSource<S: Simd> {
     fn get(&self, operand: usize) -> [S::f32s; 4];
 }
 
@@ -52,7 +57,7 @@ pub(super) struct Gathered<'a, S> {
     pub first: usize,
 }
 
-impl<S: Simd> Source<S> for Gathered<'_, S> {
+impl<S: Simd> OperandSource<S> for Gathered<'_, S> {
     #[inline(always)]
     fn get(&self, operand: usize) -> [S::f32s; 4] {
         load_quads(self.simd, &self.values[operand][self.first..self.first + S::f32s::LEN])
@@ -60,14 +65,15 @@ impl<S: Simd> Source<S> for Gathered<'_, S> {
 }
 
 /// Figures near in time share a piece of the spline, whose cubics can then be evaluated for all lanes at once.
-struct Shared<'a, S: Simd> {
+struct SharedPieces<'a, S: Simd> {
     simd: S,
+    /// How far each lane is through its piece, from 0 to 1.
     t: S::f32s,
     /// Each piece, with the lanes of the figures from its first on.
     pieces: &'a [(&'a [Cubic], S::mask32s)],
 }
 
-impl<S: Simd> Shared<'_, S> {
+impl<S: Simd> SharedPieces<'_, S> {
     #[inline(always)]
     fn component(&self, cubic: &Cubic, index: usize) -> S::f32s {
         let mut sum = S::f32s::splat(self.simd, cubic[3][index]);
@@ -78,7 +84,7 @@ impl<S: Simd> Shared<'_, S> {
     }
 }
 
-impl<S: Simd> Source<S> for Shared<'_, S> {
+impl<S: Simd> OperandSource<S> for SharedPieces<'_, S> {
     #[inline(always)]
     fn get(&self, operand: usize) -> [S::f32s; 4] {
         let cubic = &self.pieces[0].0[operand];
@@ -93,7 +99,7 @@ impl<S: Simd> Source<S> for Shared<'_, S> {
     }
 }
 
-pub(super) struct Job<'a> {
+pub(super) struct Kernel<'a> {
     pub operands: &'a Operands,
     pub spline: &'a Spline,
     pub plan: &'a Plan,
@@ -101,58 +107,73 @@ pub(super) struct Job<'a> {
 }
 
 /// With more pieces than this among its lanes, a vector is faster to gather.
-const MOST_SHARED: usize = 3;
+const MOST_SHARED_PIECES: usize = 3;
 
-impl Job<'_> {
+impl Kernel<'_> {
+    /// Poses `members`, a *group* of one vector's width at a time. See [`store_quads`] for `STREAMS`.
     #[inline(always)]
     pub fn run<S: Simd, const STREAMS: bool>(
         &self,
         simd: S,
-        figures: &[CrowdMember],
+        members: &[CrowdMember],
         scratch: &mut Scratch,
         out: &mut [[f32; 4]],
         extents: &mut [Extents],
     ) {
         let (values, slots, pose) = scratch.parts();
         let out: &mut [[Quads; 3]] = bytemuck::cast_slice_mut(out);
-        let (root, lanes, mut piece) = (WorldMatrices::rows_of(self.root), S::f32s::LEN, 0);
-        let members = S::f32s::from_fn(simd, |lane| figure_in::<S>(lane) as f32);
+        let root = WorldMatrices::rows_of(self.root);
+        let lanes = S::f32s::LEN;
+        let mut piece = 0;
+        let index_in_lane = S::f32s::from_fn(simd, |lane| member_in::<S>(lane) as f32);
         let outs = out.chunks_exact_mut(self.operands.rig.nodes().len());
-        for ((block, out), extents) in figures.chunks(BLOCK).zip(outs).zip(extents) {
+        for ((block, out), extents) in members.chunks(BLOCK).zip(outs).zip(extents) {
             for (first, group) in (0..).step_by(lanes).zip(block.chunks(lanes)) {
+                // Find each member's root matrix and its piece of the spline, and list the first few distinct pieces.
                 start_at(&mut slots[0], root);
-                let (mut t, mut count) = ([0.0; BLOCK], 0);
-                let mut own: [&[Cubic]; BLOCK] = [&[]; BLOCK];
-                let mut pieces = [(own[0], members.simd_ge(0.0)); MOST_SHARED + 1];
-                for (member, figure) in group.iter().enumerate() {
-                    let lane = lane_of::<S>(member);
+                let mut t = [0.0; BLOCK];
+                let mut piece_count = 0;
+                let mut cubics: [&[Cubic]; BLOCK] = [&[]; BLOCK];
+                let mut pieces = [(cubics[0], index_in_lane.simd_ge(0.0)); MOST_SHARED_PIECES + 1];
+                for (index, member) in group.iter().enumerate() {
+                    let lane = lane_of::<S>(index);
                     for row in 0..3 {
-                        slots[0][row * 4 + 3][lane] += figure.offset[row];
+                        slots[0][row * 4 + 3][lane] += member.offset[row];
                     }
                     if self.spline.is_empty() {
                         continue;
                     }
-                    (own[member], t[lane]) = self.spline.at(figure.time, &mut piece);
-                    if count <= MOST_SHARED && (member == 0 || own[member].as_ptr() != own[member - 1].as_ptr()) {
-                        pieces[count] = (own[member], members.simd_ge(member as f32));
-                        count += 1;
+                    (cubics[index], t[lane]) = self.spline.at(member.time, &mut piece);
+                    if piece_count <= MOST_SHARED_PIECES
+                        && (index == 0 || cubics[index].as_ptr() != cubics[index - 1].as_ptr())
+                    {
+                        pieces[piece_count] = (cubics[index], index_in_lane.simd_ge(index as f32));
+                        piece_count += 1;
                     }
                 }
-                let sink = Sink { out, extents, first };
-                if self.plan.direct.is_empty() && (1..=MOST_SHARED.min(lanes / 4)).contains(&count) {
-                    let source = Shared { simd, t: S::f32s::from_slice(simd, &t[..lanes]), pieces: &pieces[..count] };
-                    flatten::<S, STREAMS>(simd, &self.plan.ops, &source, slots, sink);
+                // With few pieces, their cubics are evaluated for all lanes at once.
+                let output = BlockOutput { out, extents, first };
+                if self.plan.sampled_directly.is_empty()
+                    && (1..=MOST_SHARED_PIECES.min(lanes / 4)).contains(&piece_count)
+                {
+                    let source = SharedPieces {
+                        simd,
+                        t: S::f32s::from_slice(simd, &t[..lanes]),
+                        pieces: &pieces[..piece_count],
+                    };
+                    flatten::<S, STREAMS>(simd, &self.plan.ops, &source, slots, output);
                     continue;
                 }
-                for (member, figure) in group.iter().enumerate() {
-                    sample(simd, own[member], t[lane_of::<S>(member)], first + member, values);
-                    for &number in &self.plan.direct {
+                // Otherwise each member's values are worked out alone, and then gathered into vectors.
+                for (index, member) in group.iter().enumerate() {
+                    sample(simd, cubics[index], t[lane_of::<S>(index)], first + index, values);
+                    for &number in &self.plan.sampled_directly {
                         let value =
-                            self.operands.value(&self.operands.list[number], figure.time, &self.plan.edits, pose);
-                        values[number][first + member] = value.as_vec4().into();
+                            self.operands.value(&self.operands.list[number], member.time, &self.plan.edits, pose);
+                        values[number][first + index] = value.as_vec4().into();
                     }
                 }
-                flatten::<S, STREAMS>(simd, &self.plan.ops, &Gathered { simd, values, first }, slots, sink);
+                flatten::<S, STREAMS>(simd, &self.plan.ops, &Gathered { simd, values, first }, slots, output);
             }
         }
         finish_streams();
@@ -161,12 +182,13 @@ impl Job<'_> {
 
 /// Puts the same matrix in every lane.
 #[inline(always)]
-pub(super) fn start_at(slot: &mut Slot, rows: [[f32; 4]; 3]) {
+pub(super) fn start_at(slot: &mut SavedMatrix, rows: [[f32; 4]; 3]) {
     for (entry, &number) in slot.iter_mut().zip(rows.as_flattened()) {
         *entry = [number; BLOCK];
     }
 }
 
+/// Evaluates one member's cubics, with the four numbers of an operand in one vector.
 #[inline(always)]
 fn sample<S: Simd>(simd: S, cubics: &[Cubic], t: f32, lane: usize, values: &mut [Quads]) {
     let t = f32x4::splat(simd, t);
@@ -180,7 +202,7 @@ fn sample<S: Simd>(simd: S, cubics: &[Cubic], t: f32, lane: usize, values: &mut 
 }
 
 /// A block's matrices, of which the lanes from `first` on are written.
-pub(super) struct Sink<'a> {
+pub(super) struct BlockOutput<'a> {
     pub out: &'a mut [[Quads; 3]],
     pub extents: &'a mut Extents,
     pub first: usize,
@@ -191,74 +213,77 @@ pub(super) struct Sink<'a> {
 pub(super) fn flatten<S: Simd, const STREAMS: bool>(
     simd: S,
     ops: &[Op],
-    source: &impl Source<S>,
-    slots: &mut [Slot],
-    sink: Sink,
+    source: &impl OperandSource<S>,
+    slots: &mut [SavedMatrix],
+    output: BlockOutput,
 ) {
     let lanes = S::f32s::LEN;
-    let first = sink.first.min(BLOCK - lanes);
+    // It is never more than this. Saying so lets the compiler drop the bounds checks below.
+    let first = output.first.min(BLOCK - lanes);
     let mut m: Matrix<S> = [[S::f32s::splat(simd, 0.0); 4]; 3];
-    let (mut low, mut high) = (splat3(simd, [f32::MAX; 3]), splat3(simd, [f32::MIN; 3]));
-    let mut out = sink.out.iter_mut();
+    let mut low = splat3(simd, [f32::MAX; 3]);
+    let mut high = splat3(simd, [f32::MIN; 3]);
+    let mut out = output.out.iter_mut();
     for op in ops {
-        let counts = match *op {
-            Op::Joint { offset, turn, counts } => {
+        let is_in_extents = match *op {
+            Op::Joint { offset, turn, is_in_extents } => {
                 shift::<S>(&mut m, splat3(simd, offset));
                 multiply::<S>(&mut m, rotation_columns(simd, source.get(turn)));
-                counts
+                is_in_extents
             }
-            Op::Emit(counts) => counts,
-            Op::Step(step) => {
-                apply(simd, step, &mut m, source, slots);
+            Op::Emit { is_in_extents } => is_in_extents,
+            Op::Matrix(op) => {
+                apply(simd, op, &mut m, source, slots);
                 continue;
             }
         };
         let Some(rows) = out.next() else { break };
         for row in 0..3 {
-            if counts {
-                (low[row], high[row]) = (low[row].min(m[row][3]), high[row].max(m[row][3]));
+            if is_in_extents {
+                low[row] = low[row].min(m[row][3]);
+                high[row] = high[row].max(m[row][3]);
             }
             store_quads::<S, STREAMS>(m[row], &mut rows[row][first..first + lanes]);
         }
     }
     for row in 0..3 {
         for lane in 0..lanes {
-            sink.extents.low[row][first + figure_in::<S>(lane)] = low[row].as_slice()[lane];
-            sink.extents.high[row][first + figure_in::<S>(lane)] = high[row].as_slice()[lane];
+            output.extents.low[row][first + member_in::<S>(lane)] = low[row].as_slice()[lane];
+            output.extents.high[row][first + member_in::<S>(lane)] = high[row].as_slice()[lane];
         }
     }
 }
 
 #[inline(always)]
-fn apply<S: Simd>(simd: S, step: Step, m: &mut Matrix<S>, source: &impl Source<S>, slots: &mut [Slot]) {
+fn apply<S: Simd>(simd: S, op: MatrixOp, m: &mut Matrix<S>, source: &impl OperandSource<S>, slots: &mut [SavedMatrix]) {
     let lanes = S::f32s::LEN;
-    match step {
-        Step::Load(slot) => {
+    match op {
+        MatrixOp::Load(slot) => {
             for (entry, saved) in m.as_flattened_mut().iter_mut().zip(&slots[slot]) {
                 *entry = S::f32s::from_slice(simd, &saved[..lanes]);
             }
         }
-        Step::Save(slot) => {
+        MatrixOp::Save(slot) => {
             for (entry, saved) in m.as_flattened().iter().zip(&mut slots[slot]) {
                 entry.store_slice(&mut saved[..lanes]);
             }
         }
-        Step::Shift(offset) => shift::<S>(m, splat3(simd, offset)),
-        Step::Multiply([a, b, c]) => {
+        MatrixOp::Shift(offset) => shift::<S>(m, splat3(simd, offset)),
+        MatrixOp::Multiply([a, b, c]) => {
             shift::<S>(m, splat3(simd, [a[3], b[3], c[3]]));
             let x = splat3(simd, [a[0], b[0], c[0]]);
             let y = splat3(simd, [a[1], b[1], c[1]]);
             let z = splat3(simd, [a[2], b[2], c[2]]);
             multiply::<S>(m, [x, y, z]);
         }
-        Step::Turn(operand) => {
+        MatrixOp::Turn(operand) => {
             multiply::<S>(m, rotation_columns(simd, source.get(operand)));
         }
-        Step::Move(operand) => {
+        MatrixOp::Move(operand) => {
             let [x, y, z, _] = source.get(operand);
             shift::<S>(m, [x, y, z]);
         }
-        Step::Stretch(operand) => {
+        MatrixOp::Stretch(operand) => {
             let [x, y, z, _] = source.get(operand);
             for row in m {
                 *row = [row[0] * x, row[1] * y, row[2] * z, row[3]];

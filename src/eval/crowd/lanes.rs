@@ -10,11 +10,13 @@ use crate::math::EulerOrder;
 /// The top three rows of one matrix in each lane.
 pub type Matrix<S> = [[<S as Simd>::f32s; 4]; 3];
 
+/// The same three numbers in every lane.
 #[inline(always)]
 pub fn splat3<S: Simd>(simd: S, [x, y, z]: [f32; 3]) -> [S::f32s; 3] {
     [S::f32s::splat(simd, x), S::f32s::splat(simd, y), S::f32s::splat(simd, z)]
 }
 
+/// Multiplies on the right by a translation.
 #[inline(always)]
 pub fn shift<S: Simd>(m: &mut Matrix<S>, [x, y, z]: [S::f32s; 3]) {
     for row in m {
@@ -37,27 +39,28 @@ pub fn multiply<S: Simd>(m: &mut Matrix<S>, columns: [[S::f32s; 3]; 3]) {
 #[inline(always)]
 pub fn rotation_columns<S: Simd>(simd: S, [x, y, z, w]: [S::f32s; 4]) -> [[S::f32s; 3]; 3] {
     let one = S::f32s::splat(simd, 1.0);
-    let (sx, sy, sz) = (x + x, y + y, z + z);
-    let (wx, wy, wz) = (w * sx, w * sy, w * sz);
-    let (not_y, not_z) = ((-y).mul_add(sy, one), (-z).mul_add(sz, one));
+    let (x2, y2, z2) = (x + x, y + y, z + z);
+    let (wx2, wy2, wz2) = (w * x2, w * y2, w * z2);
+    let one_minus_yy2 = (-y).mul_add(y2, one);
+    let one_minus_zz2 = (-z).mul_add(z2, one);
     [
-        [(-y).mul_add(sy, not_z), x.mul_add(sy, wz), x.mul_sub(sz, wy)],
-        [x.mul_sub(sy, wz), (-x).mul_add(sx, not_z), y.mul_add(sz, wx)],
-        [x.mul_add(sz, wy), y.mul_sub(sz, wx), (-x).mul_add(sx, not_y)],
+        [(-y).mul_add(y2, one_minus_zz2), x.mul_add(y2, wz2), x.mul_sub(z2, wy2)],
+        [x.mul_sub(y2, wz2), (-x).mul_add(x2, one_minus_zz2), y.mul_add(z2, wx2)],
+        [x.mul_add(z2, wy2), y.mul_sub(z2, wx2), (-x).mul_add(x2, one_minus_yy2)],
     ]
 }
 
-/// The figure of its group that a lane holds. With this order, turning quads into vectors of components and back
+/// The member of its group that a lane holds. With this order, turning quads into vectors of components and back
 /// never moves a number between the 128-bit blocks of a vector, which would take twice as long.
 #[inline(always)]
-pub fn figure_in<S: Simd>(lane: usize) -> usize {
+pub fn member_in<S: Simd>(lane: usize) -> usize {
     lane % 4 * (S::f32s::LEN / 4) + lane / 4
 }
 
-/// The inverse of [`figure_in`].
+/// The inverse of [`member_in`].
 #[inline(always)]
-pub fn lane_of<S: Simd>(figure: usize) -> usize {
-    figure % (S::f32s::LEN / 4) * 4 + figure / (S::f32s::LEN / 4)
+pub fn lane_of<S: Simd>(member: usize) -> usize {
+    member % (S::f32s::LEN / 4) * 4 + member / (S::f32s::LEN / 4)
 }
 
 /// Transposes each 4×4 block.
@@ -97,7 +100,7 @@ fn transposed<S: Simd>(vectors: [S::f32s; 4]) -> [S::f32s; 4] {
     [x, y, z, w]
 }
 
-/// One quad a figure becomes one vector a component.
+/// Turns four numbers for each figure into four vectors, one for each component.
 #[inline(always)]
 pub fn load_quads<S: Simd>(simd: S, quads: &[[f32; 4]]) -> [S::f32s; 4] {
     let mut vectors = [S::f32s::splat(simd, 0.0); 4];
@@ -112,7 +115,8 @@ pub fn load_quads<S: Simd>(simd: S, quads: &[[f32; 4]]) -> [S::f32s; 4] {
 #[inline(always)]
 #[allow(unsafe_code)]
 pub fn store_quads<S: Simd, const STREAMS: bool>(components: [S::f32s; 4], quads: &mut [[f32; 4]]) {
-    let (vectors, numbers) = (transposed::<S>(components), &mut quads.as_flattened_mut()[..4 * S::f32s::LEN]);
+    let vectors = transposed::<S>(components);
+    let numbers = &mut quads.as_flattened_mut()[..4 * S::f32s::LEN];
     #[cfg(target_arch = "x86_64")]
     if STREAMS && numbers.as_ptr().addr().is_multiple_of(64) {
         use std::arch::x86_64::*;
@@ -135,6 +139,7 @@ pub fn store_quads<S: Simd, const STREAMS: bool>(components: [S::f32s; 4], quads
     }
 }
 
+/// Makes this thread's streaming stores visible to other threads.
 #[allow(unsafe_code)]
 pub fn finish_streams() {
     // SAFETY: this SIMD fence is part of SSE, which every x86-64 processor has.
@@ -152,6 +157,7 @@ pub fn euler_rotation<S: Simd>(simd: S, order: EulerOrder, angles: [S::f32s; 4])
     for axis in order.axes() {
         let (sin, cos) = half_angle(simd, angles[axis.index()]);
         let (i, j, k) = (axis.index(), (axis.index() + 1) % 3, (axis.index() + 2) % 3);
+        // Multiplies on the right by the turn about axis i. Each pair of components mixes as in a plane rotation.
         (q[i], q[3]) = (q[i].mul_add(cos, q[3] * sin), q[3].mul_sub(cos, q[i] * sin));
         (q[j], q[k]) = (q[j].mul_add(cos, q[k] * sin), q[k].mul_sub(cos, q[j] * sin));
     }
@@ -165,7 +171,9 @@ fn half_angle<S: Simd>(simd: S, degrees: S::f32s) -> (S::f32s, S::f32s) {
     let x = (degrees - turns * 360.0) * (std::f32::consts::PI / 360.0);
     // Taylor's series, nested. Up to a quarter turn, six terms after the first are as exact as 32 bits.
     let one = S::f32s::splat(simd, 1.0);
-    let (mut sin, mut cos, square) = (one, one, x * x);
+    let square = x * x;
+    let mut sin = one;
+    let mut cos = one;
     for n in [12.0_f32, 10.0, 8.0, 6.0, 4.0, 2.0] {
         sin = (square * (-1.0 / (n * (n + 1.0)))).mul_add(sin, one);
         cos = (square * (-1.0 / (n * (n - 1.0)))).mul_add(cos, one);

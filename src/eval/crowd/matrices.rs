@@ -22,8 +22,10 @@ pub struct Extents {
 }
 
 impl Extents {
+    /// The box around the origins of one figure's nodes, in the world.
     pub fn of(blocks: &[Self], figure: usize) -> Bounds {
-        let (block, lane) = (&blocks[figure / BLOCK], figure % BLOCK);
+        let block = &blocks[figure / BLOCK];
+        let lane = figure % BLOCK;
         let [min, max] = [&block.low, &block.high].map(|[x, y, z]| Vec3::new(x[lane], y[lane], z[lane]).as_dvec3());
         Bounds { min, max }
     }
@@ -46,19 +48,22 @@ impl WorldMatrices {
         bytemuck::cast_slice(&self.lines)
     }
 
+    /// The world matrix of one node of one figure.
     pub fn get(&self, figure: usize, node: usize) -> Mat4 {
         let first = (figure / self.lanes * self.nodes + node) * 3 * self.lanes + figure % self.lanes;
         let [x, y, z] = [0, 1, 2].map(|row| Vec4::from(self.rows()[first + row * self.lanes]));
         Mat4::from_cols(x, y, z, Vec4::W).transpose()
     }
 
+    /// The top three rows of `matrix`, as they are stored.
     pub fn rows_of(matrix: DAffine3) -> [[f32; 4]; 3] {
         [0, 1, 2].map(|row| matrix.matrix3.row(row).extend(matrix.translation[row]).as_vec4().into())
     }
 
     /// Room for the rows and the extents of these figures.
     pub(crate) fn reshape(&mut self, figures: usize, nodes: usize, lanes: usize) -> (&mut [[f32; 4]], &mut [Extents]) {
-        (self.nodes, self.lanes) = (nodes, lanes);
+        self.nodes = nodes;
+        self.lanes = lanes;
         let count = figures.next_multiple_of(lanes) * nodes * 3;
         self.lines.resize(count.div_ceil(4), CacheLine::zeroed());
         self.extents.resize(figures.div_ceil(lanes), Extents::zeroed());

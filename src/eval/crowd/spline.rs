@@ -12,7 +12,10 @@ use crate::rig::{Clip, Edits, Track};
 
 /// The error allowed in a unit quaternion, or in a vector as a share of its length.
 const TOLERANCE: f64 = 2e-6;
+/// A clip whose cubics would take more is sampled directly.
 const MAX_BYTES: usize = 512 << 20;
+/// How many spans between keys one thread fits at a time.
+const SPANS_PER_TASK: usize = 256;
 /// Halvings of the time between two keys. Only a hinge that spins hundreds of times needs more.
 const MAX_DEPTH: u32 = 14;
 
@@ -24,33 +27,35 @@ pub(super) type Cubic = [[f32; 4]; 4];
 pub(super) struct Spline {
     /// The start of each piece. The last piece holds the final values.
     starts: Vec<f64>,
-    /// For each piece, one cubic an operand.
+    /// For each piece, a cubic for each operand.
     cubics: Vec<Cubic>,
-    operands: usize,
+    operand_count: usize,
 }
 
 impl Spline {
     pub fn fit(operands: &Operands) -> Self {
-        let Some(clip) = operands.clip.as_deref().filter(|_| !operands.list.is_empty()) else { return Self::default() };
+        Self::fit_within_limits(operands).unwrap_or_default()
+    }
+
+    fn fit_within_limits(operands: &Operands) -> Option<Self> {
+        let clip = operands.clip.as_deref()?;
+        let max_pieces = MAX_BYTES.checked_div(operands.list.len() * size_of::<Cubic>())?;
         let breaks = breaks(clip);
-        let max_pieces = MAX_BYTES / (operands.list.len() * size_of::<Cubic>());
         if breaks.len() > max_pieces {
-            return Self::default();
+            return None;
         }
-        let spans: Vec<(f64, f64)> =
-            breaks.iter().zip(breaks.iter().skip(1).chain(breaks.last())).map(|(a, b)| (*a, *b)).collect();
-        let shares = spans.par_chunks(256).map(|share| {
-            let mut fitter = Fitter { operands, pose: operands.first_pose(&Edits::new()), spline: Self::default() };
-            let budget = max_pieces * share.len() / spans.len();
-            share.iter().all(|&(start, end)| fitter.add(start, end, 0, budget)).then_some(fitter.spline)
-        });
-        let Some(shares) = shares.collect::<Option<Vec<Self>>>() else { return Self::default() };
-        let mut spline = Self { operands: operands.list.len(), ..Self::default() };
-        for share in shares {
-            spline.starts.extend(share.starts);
-            spline.cubics.extend(share.cubics);
+        // The last span has no length, and holds the final values.
+        let ends = breaks.iter().skip(1).chain(breaks.last());
+        let spans: Vec<(f64, f64)> = breaks.iter().copied().zip(ends.copied()).collect();
+        let fit_task = |task: &[(f64, f64)]| Fitter::fit_spans(operands, task, max_pieces * task.len() / spans.len());
+        let parts: Vec<Self> = spans.par_chunks(SPANS_PER_TASK).map(fit_task).collect::<Option<_>>()?;
+
+        let mut spline = Self { operand_count: operands.list.len(), ..Self::default() };
+        for part in parts {
+            spline.starts.extend(part.starts);
+            spline.cubics.extend(part.cubics);
         }
-        spline
+        Some(spline)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -70,7 +75,7 @@ impl Spline {
         }
         let start = self.starts[*piece];
         let t = self.starts.get(*piece + 1).map_or(0.0, |end| ((time - start) / (end - start)).max(0.0));
-        (&self.cubics[*piece * self.operands..][..self.operands], t as f32)
+        (&self.cubics[*piece * self.operand_count..][..self.operand_count], t as f32)
     }
 }
 
@@ -87,12 +92,25 @@ struct Fitter<'a> {
     operands: &'a Operands,
     pose: Vec<f64>,
     spline: Spline,
+    max_pieces: usize,
 }
 
 impl Fitter<'_> {
-    /// Adds pieces that cover `start..end`. False if that takes more than `budget` in all.
-    fn add(&mut self, start: f64, end: f64, depth: u32, budget: usize) -> bool {
-        if depth > MAX_DEPTH || self.spline.starts.len() >= budget {
+    /// `None` if these spans need more than `max_pieces`.
+    fn fit_spans(operands: &Operands, spans: &[(f64, f64)], max_pieces: usize) -> Option<Spline> {
+        let pose = operands.first_pose(&Edits::new());
+        let mut fitter = Fitter { operands, pose, spline: Spline::default(), max_pieces };
+        for &(start, end) in spans {
+            if !fitter.add(start, end, 0) {
+                return None;
+            }
+        }
+        Some(fitter.spline)
+    }
+
+    /// Adds pieces that cover `start..end`, which has been halved `depth` times. False if that takes too many.
+    fn add(&mut self, start: f64, end: f64, depth: u32) -> bool {
+        if depth > MAX_DEPTH || self.spline.starts.len() >= self.max_pieces {
             return false;
         }
         let before = self.spline.cubics.len();
@@ -100,7 +118,7 @@ impl Fitter<'_> {
             let Some(cubic) = self.fit(operand, start, end) else {
                 self.spline.cubics.truncate(before);
                 let middle = start.midpoint(end);
-                return self.add(start, middle, depth + 1, budget) && self.add(middle, end, depth + 1, budget);
+                return self.add(start, middle, depth + 1) && self.add(middle, end, depth + 1);
             };
             self.spline.cubics.push(cubic);
         }
@@ -108,13 +126,16 @@ impl Fitter<'_> {
         true
     }
 
+    /// `None` if one cubic is not near enough.
     fn fit(&mut self, operand: &Operand, start: f64, end: f64) -> Option<Cubic> {
         let mut previous = DVec4::ZERO;
         let (terms, error) = fit_cubic(|t| {
             let value = self.operands.value(operand, start + t * (end - start), &Edits::new(), &mut self.pose);
+            // A quaternion and its negative are the same rotation. Only the nearer of them makes a smooth curve.
             previous = if operand.drive.is_turn() && value.dot(previous) < 0.0 { -value } else { value };
             previous
         });
-        (error <= TOLERANCE * previous.length().max(terms[0].length())).then(|| terms.map(|term| term.as_vec4().into()))
+        let magnitude = previous.length().max(terms[0].length());
+        if error <= TOLERANCE * magnitude { Some(terms.map(|term| term.as_vec4().into())) } else { None }
     }
 }

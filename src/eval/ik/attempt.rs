@@ -1,149 +1,230 @@
 //! One choice of joints and goals, solved from the present pose and from others.
 
-use super::descent::{HIT, Problem, Term, Variable};
+use std::f64::consts::PI;
+
+use super::descent::{EXACT_COST, Objective, Problem, Variable};
 use super::linkage::Linkage;
 use super::{Goal, Solver};
 use crate::eval::sample::finish_pose;
 use crate::rig::{AngleUnit, Edits};
 
-/// How much more a held node counts than the goal.
-const HOLD: f64 = 10.0;
-/// A cost that is not worth another start.
-pub(super) const NEAR_ENOUGH: f64 = 1e-10;
+/// How much an error of the rig's size counts, and one of a radian. A pin's place outweighs all else.
+const GOAL_POSITION_WEIGHT: f64 = 1.0;
+const GOAL_ROTATION_WEIGHT: f64 = 0.4;
+const PIN_POSITION_WEIGHT: f64 = 10.0;
+const PIN_ROTATION_WEIGHT: f64 = 0.3;
 
-/// By enough to be worth a different pose.
-pub(super) fn is_nearer(cost: f64, than: f64) -> bool {
-    cost < NEAR_ENOUGH || cost.sqrt() < than.sqrt() - 2e-4
-}
+/// A cost that is not worth another start: an error of 0.001% of the rig's size.
+const SOLVED_COST: f64 = 1e-10;
+/// A nearby start is kept only if it leaves less than this share of the cost, so that a drag does not flicker.
+const BETTER_COST_SHARE: f64 = 0.7;
+/// A distant start is kept only if it comes nearer by this share of the rig's size, since the pose may differ wholly.
+const WORTHWHILE_DISTANCE: f64 = 2e-4;
+
+/// In radians: a joint farther than the first from its usual value is bent toward it by the second.
+const FAR_FROM_USUAL: f64 = 0.55;
+const BEND: f64 = 0.25;
+/// What is added to the other joints, in units of their scale, on the first try and on the second.
+const NUDGES: [f64; 2] = [0.0, 0.1];
+
+/// A joint is eased off a limit once it is past this share of the way there from its usual value.
+const EASING_START: f64 = 0.5;
+/// By that excess times these radians for each rig's size that the goal has moved, up to the second number.
+const EASING_RADIANS_PER_SIZE: f64 = 12.0;
+const MOST_EASING_RADIANS: f64 = 0.8;
 
 /// One problem, and the best values that have been found for it.
-pub(super) struct Attempt<'a> {
+pub struct Attempt<'a> {
     solver: &'a Solver,
+    /// The joint of each variable, sorted.
     joints: Vec<usize>,
+    /// The objectives of the pins come first.
     problem: Problem,
-    held: usize,
-    pub values: Vec<f64>,
-    pub cost: f64,
+    pin_count: usize,
+    values: Vec<f64>,
+    cost: f64,
+}
+
+/// An angle of the best values so far, all in the rig's unit.
+struct Angle {
+    value: f64,
+    usual_value: f64,
+    variable: Variable,
 }
 
 impl<'a> Attempt<'a> {
-    pub fn new(solver: &'a Solver, pose: &[f64], mut joints: Vec<usize>, goal: Option<Goal>, held: &[Goal]) -> Self {
-        let (rig, size) = (&*solver.rig, solver.size);
+    /// `joints` are those that it may move, in any order and with repeats.
+    pub fn new(solver: &'a Solver, pose: &[f64], mut joints: Vec<usize>, goal: Option<Goal>, pins: &[Goal]) -> Self {
         joints.sort_unstable();
         joints.dedup();
         let values: Vec<f64> = joints.iter().map(|&joint| pose[joint]).collect();
-        let term = |goal: Goal, weights| Term { linkage: Linkage::new(rig, pose, &joints, goal), weights };
-        let terms =
-            held.iter().map(|&pin| term(pin, [HOLD / size, 0.3])).chain(goal.map(|goal| term(goal, [1.0 / size, 0.4])));
-        let mut terms: Vec<Term> = terms.collect();
 
-        // A slide's pace is the rig's size in its own unit, which a scale above it changes.
-        let mut speeds = vec![0.0_f64; joints.len()];
-        for term in &mut terms {
-            term.linkage.error(&values);
-            term.linkage
-                .rates()
-                .for_each(|rate| speeds[rate.variable] = rate.velocity.length().max(speeds[rate.variable]));
-        }
-        let variable = |(&index, speed): (&usize, f64)| {
-            let (joint, value) = (&rig.joints()[index], pose[index]);
-            let radian = rig.angle_unit().convert(1.0, AngleUnit::Radians);
-            let pace = if joint.kind.is_angle() {
-                radian
-            } else if speed.is_normal() {
-                size / speed
-            } else {
-                size
-            };
-            // A value that is outside its limits already may come back, but must not jump.
-            let (low, high) =
-                (joint.min.map_or(f64::MIN, |min| min.min(value)), joint.max.map_or(f64::MAX, |max| max.max(value)));
-            // A short slide, such as a gripper's, leaves the work to the arm.
-            let pace = if joint.kind.is_angle() { pace } else { pace.min(high - low) };
-            Variable { low, high, pace: pace * solver.habits[index].ease }
+        let objective = |goal: Goal, position_weight: f64, rotation_weight: f64| Objective {
+            linkage: Linkage::new(&solver.rig, pose, &joints, goal),
+            position_weight: position_weight / solver.size,
+            rotation_weight,
         };
-        let problem = Problem { variables: joints.iter().zip(speeds).map(variable).collect(), terms };
-        Self { solver, joints, problem, held: held.len(), values, cost: f64::INFINITY }
+        let mut objectives: Vec<Objective> =
+            pins.iter().map(|&pin| objective(pin, PIN_POSITION_WEIGHT, PIN_ROTATION_WEIGHT)).collect();
+        if let Some(goal) = goal {
+            objectives.push(objective(goal, GOAL_POSITION_WEIGHT, GOAL_ROTATION_WEIGHT));
+        }
+
+        let speeds = greatest_speeds(&mut objectives, &values);
+        let variables =
+            joints.iter().zip(speeds).map(|(&joint, speed)| variable(solver, joint, pose[joint], speed)).collect();
+        let problem = Problem { variables, objectives };
+        Self { solver, joints, problem, pin_count: pins.len(), values, cost: f64::INFINITY }
     }
 
+    pub fn joint_count(&self) -> usize {
+        self.joints.len()
+    }
+
+    pub fn is_solved(&self) -> bool {
+        self.cost < SOLVED_COST
+    }
+
+    /// Whether it comes nearer than `other`, by enough to be worth a different pose.
+    pub fn beats(&self, other: &Self) -> bool {
+        is_clearly_nearer(self.cost, other.cost)
+    }
+
+    /// Brings the values that are outside their limits inside at once.
     pub fn keep_to_limits(&mut self) {
         for ((variable, value), &joint) in self.problem.variables.iter_mut().zip(&mut self.values).zip(&self.joints) {
             let joint = &self.solver.rig.joints()[joint];
-            (variable.low, variable.high) = (joint.min.unwrap_or(f64::MIN), joint.max.unwrap_or(f64::MAX));
-            *value = value.clamp(variable.low, variable.high);
+            variable.min = joint.min.unwrap_or(f64::MIN);
+            variable.max = joint.max.unwrap_or(f64::MAX);
+            *value = value.clamp(variable.min, variable.max);
         }
     }
 
-    /// The best values so far, with each angle changed to `change(value, usual value, radian, variable)`.
-    fn varied(&self, mut change: impl FnMut(f64, f64, f64, &Variable) -> f64) -> Vec<f64> {
-        let (rig, habits) = (&self.solver.rig, &self.solver.habits);
-        let radian = rig.angle_unit().convert(1.0, AngleUnit::Radians);
-        let vary = |((&value, &joint), variable): ((&f64, &usize), &Variable)| {
-            let is_angle = rig.joints()[joint].kind.is_angle();
-            let new = if is_angle { change(value, habits[joint].usual, radian, variable) } else { value };
-            new.clamp(variable.low, variable.high)
-        };
-        self.values.iter().zip(&self.joints).zip(&self.problem.variables).map(vary).collect()
-    }
-
-    /// A straight limb has no slope toward a point on its own line, so it is also tried a little bent.
+    /// Solves from the present values. A straight limb has no slope toward a point on its own line, so it is also
+    /// tried a little bent.
     pub fn descend(&mut self) {
         self.cost = self.problem.descend(&mut self.values);
-        for stir in [0.0, 0.1] {
-            if self.cost < NEAR_ENOUGH {
+        let radian = one_radian(self.solver);
+        for nudge in NUDGES {
+            if self.is_solved() {
                 return;
             }
-            let mut values = self.varied(|value, usual, radian, variable| {
-                let is_far = (usual - value).abs() > 0.55 * radian;
-                value + if is_far { 0.25 * radian * (usual - value).signum() } else { stir * variable.pace }
+            let (values, cost) = self.descend_from(|angle| {
+                let to_usual = angle.usual_value - angle.value;
+                if to_usual.abs() > FAR_FROM_USUAL * radian {
+                    angle.value + BEND * radian * to_usual.signum()
+                } else {
+                    angle.value + nudge * angle.variable.scale
+                }
             });
-            let cost = self.problem.descend(&mut values);
-            if cost < 0.7 * self.cost {
-                (self.values, self.cost) = (values, cost);
+            if cost < BETTER_COST_SHARE * self.cost {
+                self.adopt(values, cost);
             }
         }
     }
 
-    /// Eases the joints that are near a limit away from it, by about as much as the goal has moved, and solves from
-    /// there. Done at each move of a drag, it swivels a limb round before it can wedge.
-    pub fn relax(&mut self, moved: f64) {
-        let mut values = self.varied(|value, usual, radian, variable| {
-            let nearness = ((value - usual).abs() / (variable.high - usual).abs().min((usual - variable.low).abs())
-                - 0.5)
-                .clamp(0.0, 0.5);
-            value + (usual - value).signum() * nearness * (12.0 * moved).min(0.8) * radian
+    /// Eases the joints that are near a limit away from it, and solves from there. Done at each move of a drag, it
+    /// swivels a limb round before it can wedge. `moved` is how far the goal has gone, as a share of the rig's size.
+    pub fn ease_off_limits(&mut self, moved: f64) {
+        let radian = one_radian(self.solver);
+        let radians = (EASING_RADIANS_PER_SIZE * moved).min(MOST_EASING_RADIANS);
+        let (values, cost) = self.descend_from(|Angle { value, usual_value, variable }| {
+            let room = (variable.max - usual_value).abs().min((usual_value - variable.min).abs());
+            let excess = ((value - usual_value).abs() / room - EASING_START).clamp(0.0, 1.0 - EASING_START);
+            value + (usual_value - value).signum() * excess * radians * radian
         });
-        let cost = self.problem.descend(&mut values);
-        if cost < (0.7 * self.cost).max(NEAR_ENOUGH) {
-            (self.values, self.cost) = (values, cost);
+        if cost < (BETTER_COST_SHARE * self.cost).max(SOLVED_COST) {
+            self.adopt(values, cost);
         }
     }
 
+    /// Solves from up to `times` random poses, which are the same on every run.
     pub fn restart(&mut self, times: usize) {
         let mut random = fastrand::Rng::with_seed(1);
+        let half_turn = PI * one_radian(self.solver);
         for _ in 0..times {
-            if self.cost < NEAR_ENOUGH {
+            if self.is_solved() {
                 return;
             }
-            let mut values = self.varied(|_, usual, radian, variable| {
-                let half_turn = std::f64::consts::PI * radian;
-                let (low, high) = (variable.low.max(usual - half_turn), variable.high.min(usual + half_turn));
-                low + (high - low) * random.f64()
+            let (values, cost) = self.descend_from(|angle| {
+                let min = angle.variable.min.max(angle.usual_value - half_turn);
+                let max = angle.variable.max.min(angle.usual_value + half_turn);
+                min + (max - min) * random.f64()
             });
-            let cost = self.problem.descend(&mut values);
-            if is_nearer(cost, self.cost) {
-                (self.values, self.cost) = (values, cost);
+            if is_clearly_nearer(cost, self.cost) {
+                self.adopt(values, cost);
             }
         }
     }
 
+    /// Writes the best values into `pose`.
     pub fn finish(mut self, pose: &mut [f64]) {
-        // Where not all can be had, the held nodes keep their places.
-        if self.held > 0 && self.cost > HIT {
-            self.problem.terms.truncate(self.held);
-            self.problem.terms.iter_mut().for_each(|term| term.linkage.goal.rotation = None);
+        // Where not all can be had, the pins keep their places.
+        if self.pin_count > 0 && self.cost > EXACT_COST {
+            self.problem.objectives.truncate(self.pin_count);
+            for objective in &mut self.problem.objectives {
+                objective.linkage.goal.rotation = None;
+            }
             self.problem.descend(&mut self.values);
         }
-        finish_pose(&self.solver.rig, &self.joints.into_iter().zip(self.values).collect::<Edits>(), pose);
+        let edits: Edits = self.joints.into_iter().zip(self.values).collect();
+        finish_pose(&self.solver.rig, &edits, pose);
     }
+
+    /// Solves from the best values so far with each angle replaced by `new_angle`. Gives the values and their cost.
+    fn descend_from(&mut self, mut new_angle: impl FnMut(Angle) -> f64) -> (Vec<f64>, f64) {
+        let mut values = self.values.clone();
+        for ((value, &joint), &variable) in values.iter_mut().zip(&self.joints).zip(&self.problem.variables) {
+            if self.solver.rig.joints()[joint].kind.is_angle() {
+                let usual_value = self.solver.priors[joint].usual_value;
+                *value = new_angle(Angle { value: *value, usual_value, variable });
+            }
+            *value = value.clamp(variable.min, variable.max);
+        }
+        let cost = self.problem.descend(&mut values);
+        (values, cost)
+    }
+
+    fn adopt(&mut self, values: Vec<f64>, cost: f64) {
+        self.values = values;
+        self.cost = cost;
+    }
+}
+
+fn is_clearly_nearer(cost: f64, other_cost: f64) -> bool {
+    cost < SOLVED_COST || cost.sqrt() < other_cost.sqrt() - WORTHWHILE_DISTANCE
+}
+
+/// A radian in the rig's unit of angle.
+fn one_radian(solver: &Solver) -> f64 {
+    solver.rig.angle_unit().convert(1.0, AngleUnit::Radians)
+}
+
+/// For each variable, the farthest that one unit of it moves the point of any objective, at `values`.
+fn greatest_speeds(objectives: &mut [Objective], values: &[f64]) -> Vec<f64> {
+    let mut speeds = vec![0.0_f64; values.len()];
+    for objective in objectives {
+        objective.linkage.error(values);
+        for derivative in objective.linkage.derivatives() {
+            speeds[derivative.variable] = derivative.velocity.length().max(speeds[derivative.variable]);
+        }
+    }
+    speeds
+}
+
+/// The variable for a joint that is now at `value`, and of which one unit moves a goal's point by `speed`.
+fn variable(solver: &Solver, index: usize, value: f64, speed: f64) -> Variable {
+    let joint = &solver.rig.joints()[index];
+    // A value that is outside its limits already may come back, but must not jump.
+    let min = joint.min.map_or(f64::MIN, |min| min.min(value));
+    let max = joint.max.map_or(f64::MAX, |max| max.max(value));
+    let scale = if joint.kind.is_angle() {
+        one_radian(solver)
+    } else {
+        // The rig's size in the slide's own unit, which a scale above it changes.
+        let rig_size = if speed.is_normal() { solver.size / speed } else { solver.size };
+        // A short slide, such as a gripper's, leaves the work to the arm.
+        rig_size.min(max - min)
+    };
+    Variable { min, max, scale: scale * solver.priors[index].mobility }
 }

@@ -1,141 +1,206 @@
 //! Damped least squares within limits.
 //!
-//! The damping grows with what is left to go, which keeps steps small near a singularity and out of reach.
-//! A step is taken only if it comes nearer, so the result cannot oscillate.
+//! The *cost* is the sum of the squared, weighted errors. A position's error counts as a share of the rig's size.
+//! The damping grows with the cost, which keeps steps small near a singularity and out of reach. A step is taken
+//! only if it lowers the cost, so the result cannot oscillate.
 
 use super::linkage::Linkage;
 
-/// A cost below this is a hit. Costs are squared distances, as shares of the rig's size.
-pub(super) const HIT: f64 = 1e-14;
-const MOST_ROUNDS: usize = 120;
-/// Both in paces.
+/// A cost below this is as exact as 64-bit floats allow.
+pub const EXACT_COST: f64 = 1e-14;
+const MOST_ITERATIONS: usize = 120;
+/// The descent ends when a step lowers the cost by less than this share.
+const LEAST_GAIN: f64 = 1e-6;
+
+/// The damping is a factor times the cost plus this, so that it is never zero.
+const DAMPING_BIAS: f64 = 1e-10;
+/// The factor starts at 1. It is multiplied by these after a step that fails, and after one that succeeds.
+const DAMPING_RISE: f64 = 8.0;
+const DAMPING_FALL: f64 = 0.5;
+const LEAST_DAMPING_FACTOR: f64 = 0.5;
+/// Past this, no step helps: the values are at a minimum.
+const MOST_DAMPING_FACTOR: f64 = 1e9;
+
+/// The most that a variable changes in one step, in units of its `scale`.
 const LONGEST_STEP: f64 = 0.6;
-const ROOMY: f64 = 2.0;
+/// A variable slows when it is heading for a limit that is nearer than this, in units of its `scale`.
+const SLOWING_DISTANCE: f64 = 2.0;
+/// It keeps at least this share of its speed, so that it can still arrive there.
+const SLOWEST_SPEED: f64 = 0.15;
 
+/// A joint that the solver may move. All three numbers are in the joint's own unit.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Variable {
-    pub low: f64,
-    pub high: f64,
-    /// A change that counts as much as a radian of any other.
-    pub pace: f64,
+pub struct Variable {
+    pub min: f64,
+    pub max: f64,
+    /// The change that counts as 1 to the solver: about a radian for an angle. A smaller scale makes it stiffer.
+    pub scale: f64,
 }
 
-pub(super) struct Term {
+/// A goal, and how much its errors count.
+pub struct Objective {
     pub linkage: Linkage,
-    /// Of the position and of the rotation.
-    pub weights: [f64; 2],
+    /// For each of the file's units.
+    pub position_weight: f64,
+    /// For each radian.
+    pub rotation_weight: f64,
 }
 
-impl Term {
-    /// How many of its two vectors count.
-    fn parts(&self) -> usize {
-        1 + usize::from(self.linkage.goal.rotation.is_some())
+impl Objective {
+    /// Three for the position, and three more if the goal has a rotation.
+    fn row_count(&self) -> usize {
+        if self.linkage.goal.rotation.is_some() { 6 } else { 3 }
     }
 }
 
-pub(super) struct Problem {
+pub struct Problem {
     pub variables: Vec<Variable>,
-    pub terms: Vec<Term>,
+    pub objectives: Vec<Objective>,
 }
 
 impl Problem {
-    fn errors(&mut self, values: &[f64]) -> Vec<f64> {
-        let mut errors = Vec::new();
-        for term in &mut self.terms {
-            let weighted = term.linkage.error(values).into_iter().zip(term.weights).take(term.parts());
-            errors.extend(weighted.flat_map(|(error, weight)| (error * weight).to_array()));
-        }
-        errors
-    }
-
-    /// One column of `rows` numbers for each variable, at the last values that were tried.
-    fn jacobian(&self, rows: usize) -> Vec<f64> {
-        let (mut columns, mut top) = (vec![0.0; rows * self.variables.len()], 0);
-        for term in &self.terms {
-            for rate in term.linkage.rates() {
-                let entries =
-                    [rate.velocity * term.weights[0], rate.spin * term.weights[1]].map(|part| part.to_array());
-                let column = &mut columns[rate.variable * rows + top..][..3 * term.parts()];
-                let pace = self.variables[rate.variable].pace;
-                column.iter_mut().zip(entries.as_flattened()).for_each(|(sum, entry)| *sum += entry * pace);
-            }
-            top += 3 * term.parts();
-        }
-        columns
-    }
-
     /// Moves `values` downhill, and returns the cost that is left.
     pub fn descend(&mut self, values: &mut Vec<f64>) -> f64 {
         let mut errors = self.errors(values);
-        let (mut cost, mut columns, mut caution) = (dot(&errors, &errors), self.jacobian(errors.len()), 1.0);
-        for _ in 0..MOST_ROUNDS {
-            if cost < HIT || caution > 1e9 || !cost.is_finite() {
+        let mut cost = dot(&errors, &errors);
+        let mut jacobian = self.jacobian(errors.len());
+        let mut damping_factor = 1.0;
+        for _ in 0..MOST_ITERATIONS {
+            if cost < EXACT_COST || damping_factor > MOST_DAMPING_FACTOR || !cost.is_finite() {
                 break;
             }
-            let trial = self.step(values, &columns, &errors, caution * (cost + 1e-10));
+            let trial = self.step(values, &jacobian, &errors, damping_factor * (cost + DAMPING_BIAS));
             let trial_errors = self.errors(&trial);
-            let gain = cost - dot(&trial_errors, &trial_errors);
+            let trial_cost = dot(&trial_errors, &trial_errors);
+            let gain = cost - trial_cost;
             if gain <= 0.0 || gain.is_nan() {
-                caution *= 8.0;
+                damping_factor *= DAMPING_RISE;
                 continue;
             }
-            (*values, errors, columns) = (trial, trial_errors, self.jacobian(errors.len()));
-            (cost, caution) = (dot(&errors, &errors), (0.5 * caution).max(0.5));
-            if gain < 1e-6 * cost {
+            *values = trial;
+            errors = trial_errors;
+            cost = trial_cost;
+            jacobian = self.jacobian(errors.len());
+            damping_factor = (DAMPING_FALL * damping_factor).max(LEAST_DAMPING_FACTOR);
+            if gain < LEAST_GAIN * cost {
                 break;
             }
         }
         cost
     }
 
-    fn step(&self, values: &[f64], columns: &[f64], errors: &[f64], damping: f64) -> Vec<f64> {
+    /// The weighted errors of all objectives, one after another.
+    fn errors(&mut self, values: &[f64]) -> Vec<f64> {
+        let mut errors = Vec::new();
+        for objective in &mut self.objectives {
+            let error = objective.linkage.error(values);
+            errors.extend((error.position * objective.position_weight).to_array());
+            if objective.linkage.goal.rotation.is_some() {
+                errors.extend((error.rotation * objective.rotation_weight).to_array());
+            }
+        }
+        errors
+    }
+
+    /// One column of `rows` numbers for each variable, at the last values that were tried.
+    fn jacobian(&self, rows: usize) -> Vec<f64> {
+        let mut jacobian = vec![0.0; rows * self.variables.len()];
+        let mut first_row = 0;
+        for objective in &self.objectives {
+            for derivative in objective.linkage.derivatives() {
+                let entries = [
+                    (derivative.velocity * objective.position_weight).to_array(),
+                    (derivative.angular_velocity * objective.rotation_weight).to_array(),
+                ];
+                let column = &mut jacobian[derivative.variable * rows + first_row..][..objective.row_count()];
+                add_scaled(column, entries.as_flattened(), self.variables[derivative.variable].scale);
+            }
+            first_row += objective.row_count();
+        }
+        jacobian
+    }
+
+    /// The values after one damped step.
+    fn step(&self, values: &[f64], jacobian: &[f64], errors: &[f64], damping: f64) -> Vec<f64> {
+        let speeds = self.speeds(values, jacobian, errors);
+        let changes = self.changes_within_limits(values, jacobian, &speeds, errors, damping);
+        let largest = changes.iter().fold(LONGEST_STEP, |largest, change| change.abs().max(largest));
+        let shortening = LONGEST_STEP / largest;
+        let mut stepped = values.to_vec();
+        for ((value, change), variable) in stepped.iter_mut().zip(changes).zip(&self.variables) {
+            *value = (*value + shortening * change * variable.scale).clamp(variable.min, variable.max);
+        }
+        stepped
+    }
+
+    /// Up to 1 for each variable. A joint slows as it nears a limit, so that a limb does not wedge itself while
+    /// other joints have room.
+    fn speeds(&self, values: &[f64], jacobian: &[f64], errors: &[f64]) -> Vec<f64> {
+        let mut speeds = Vec::with_capacity(values.len());
+        for ((column, value), variable) in jacobian.chunks_exact(errors.len()).zip(values).zip(&self.variables) {
+            let is_rising = dot(column, errors) > 0.0;
+            let room = if is_rising { variable.max - value } else { value - variable.min };
+            speeds.push((room / (SLOWING_DISTANCE * variable.scale)).clamp(SLOWEST_SPEED, 1.0));
+        }
+        speeds
+    }
+
+    /// Each variable's change, in units of its scale. A joint that would be pushed against its limit drops out, and
+    /// the others take up its share.
+    fn changes_within_limits(
+        &self,
+        values: &[f64],
+        jacobian: &[f64],
+        speeds: &[f64],
+        errors: &[f64],
+        damping: f64,
+    ) -> Vec<f64> {
         let rows = errors.len();
-        // A joint slows as it nears a limit, so that a limb does not wedge itself while other joints have room.
-        let share = |((column, value), own): ((&[f64], &f64), &Variable)| {
-            let room = if dot(column, errors) > 0.0 { own.high - value } else { value - own.low };
-            (room / (ROOMY * own.pace)).clamp(0.15, 1.0)
-        };
-        let shares: Vec<f64> = columns.chunks_exact(rows).zip(values).zip(&self.variables).map(share).collect();
-        let columns: Vec<f64> = columns.iter().enumerate().map(|(index, entry)| entry * shares[index / rows]).collect();
-        let mut is_free = vec![true; values.len()];
+        let mut slowed: Vec<f64> =
+            jacobian.iter().enumerate().map(|(index, entry)| entry * speeds[index / rows]).collect();
         loop {
-            let mut square = vec![0.0; rows * rows];
-            for (column, _) in columns.chunks_exact(rows).zip(&is_free).filter(|pair| *pair.1) {
-                for (row, &entry) in square.chunks_exact_mut(rows).zip(column) {
-                    row.iter_mut().zip(column).for_each(|(sum, other)| *sum += entry * other);
+            let mut changes = damped_least_squares(&slowed, errors, damping);
+            let mut is_any_blocked = false;
+            for (index, variable) in self.variables.iter().enumerate() {
+                changes[index] *= speeds[index];
+                let is_blocked = (changes[index] < 0.0 && values[index] <= variable.min)
+                    || (changes[index] > 0.0 && values[index] >= variable.max);
+                if is_blocked {
+                    slowed[index * rows..][..rows].fill(0.0);
+                    is_any_blocked = true;
                 }
             }
-            (0..rows).for_each(|row| square[row * (rows + 1)] += damping);
-            let pull = solve(square, errors.to_vec());
-            let change = |(column, &is_free): (&[f64], &bool)| if is_free { dot(column, &pull) } else { 0.0 };
-            let changes: Vec<f64> = columns
-                .chunks_exact(rows)
-                .zip(&is_free)
-                .map(change)
-                .zip(&shares)
-                .map(|(change, share)| change * share)
-                .collect();
-
-            // A joint that is pushed against its limit drops out, and the others take up its share.
-            let is_blocked = |&index: &usize| {
-                let (value, variable) = (values[index], self.variables[index]);
-                (changes[index] < 0.0 && value <= variable.low) || (changes[index] > 0.0 && value >= variable.high)
-            };
-            let blocked: Vec<usize> = (0..values.len()).filter(is_blocked).collect();
-            if blocked.is_empty() {
-                let share = LONGEST_STEP / changes.iter().fold(LONGEST_STEP, |most, change| change.abs().max(most));
-                let moved = values.iter().zip(changes).zip(&self.variables);
-                return moved
-                    .map(|((value, change), own)| (value + share * change * own.pace).clamp(own.low, own.high))
-                    .collect();
+            if !is_any_blocked {
+                return changes;
             }
-            blocked.into_iter().for_each(|index| is_free[index] = false);
         }
     }
 }
 
+/// Jᵀ (J Jᵀ + damping · I)⁻¹ errors, where `jacobian` holds J column by column.
+fn damped_least_squares(jacobian: &[f64], errors: &[f64], damping: f64) -> Vec<f64> {
+    let rows = errors.len();
+    let mut square = vec![0.0; rows * rows];
+    for column in jacobian.chunks_exact(rows) {
+        for (row, &entry) in square.chunks_exact_mut(rows).zip(column) {
+            add_scaled(row, column, entry);
+        }
+    }
+    for row in 0..rows {
+        square[row * rows + row] += damping;
+    }
+    let solution = solve(square, errors.to_vec());
+    jacobian.chunks_exact(rows).map(|column| dot(column, &solution)).collect()
+}
+
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn add_scaled(sums: &mut [f64], entries: &[f64], factor: f64) {
+    for (sum, entry) in sums.iter_mut().zip(entries) {
+        *sum += entry * factor;
+    }
 }
 
 /// Gaussian elimination. The matrix is positive definite, so it needs no pivoting.
@@ -144,7 +209,9 @@ fn solve(mut matrix: Vec<f64>, mut vector: Vec<f64>) -> Vec<f64> {
     for pivot in 0..n {
         for row in pivot + 1..n {
             let factor = matrix[row * n + pivot] / matrix[pivot * n + pivot];
-            (pivot..n).for_each(|column| matrix[row * n + column] -= factor * matrix[pivot * n + column]);
+            for column in pivot..n {
+                matrix[row * n + column] -= factor * matrix[pivot * n + column];
+            }
             vector[row] -= factor * vector[pivot];
         }
     }

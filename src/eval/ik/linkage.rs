@@ -3,63 +3,86 @@
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::Goal;
-use crate::eval::compiled::DriveValue;
+use crate::eval::steps::DriveValue;
 use crate::math::nearest_rotation;
 use crate::rig::{AngleUnit, Drive, Rig, Step};
 
-/// A turn or a move by `times · variable + plus`, in radians or lengths, after a constant matrix.
-struct Link {
+/// One degree of freedom, with its unit axis.
+#[derive(Clone, Copy)]
+enum Freedom {
+    Turn(DVec3),
+    Slide(DVec3),
+}
+
+impl Freedom {
+    /// `amount` is in radians for a turn, and in the file's units for a slide.
+    fn matrix(self, amount: f64) -> DAffine3 {
+        match self {
+            Self::Turn(axis) => DAffine3::from_mat3(DMat3::from_axis_angle(axis, amount)),
+            Self::Slide(axis) => DAffine3::from_translation(axis * amount),
+        }
+    }
+}
+
+/// A constant matrix, and then a freedom by the amount `times · variable + plus`.
+struct MovingStep {
     before: DAffine3,
-    is_turn: bool,
-    axis: DVec3,
+    freedom: Freedom,
     variable: usize,
     times: f64,
     plus: f64,
-    /// From the last evaluation: the frame that it acts in, and its own matrix.
+    /// From the last evaluation: the world matrix of the frame that the freedom acts in, and the freedom's own matrix.
     frame: DAffine3,
-    own: DAffine3,
+    matrix: DAffine3,
 }
 
-pub(super) struct Linkage {
-    links: Vec<Link>,
+pub struct Linkage {
+    steps: Vec<MovingStep>,
+    /// The constant matrix after the last moving step.
     tail: DAffine3,
     pub goal: Goal,
 }
 
-/// How the goal's node moves for one unit of a variable.
-pub(super) struct Rate {
+/// What is left to go, in the world.
+pub struct GoalError {
+    /// From the goal's point to its target.
+    pub position: DVec3,
+    /// The turn to the goal's rotation, as its axis times its radians.
+    pub rotation: DVec3,
+}
+
+/// How the goal's point moves, and its node turns, for one unit of a variable.
+pub struct Derivative {
     pub variable: usize,
     pub velocity: DVec3,
-    pub spin: DVec3,
+    pub angular_velocity: DVec3,
 }
 
 impl Linkage {
-    /// `variables` are joints, in order.
+    /// `variables` are the joints that the solver may move, sorted. All others keep their values in `pose`.
     pub fn new(rig: &Rig, pose: &[f64], variables: &[usize], goal: Goal) -> Self {
-        let mut linkage = Self { links: Vec::new(), tail: DAffine3::IDENTITY, goal };
+        let mut linkage = Self { steps: Vec::new(), tail: DAffine3::IDENTITY, goal };
         let lineage: Vec<usize> = rig.lineage(goal.node).collect();
-        let radians = AngleUnit::Radians.convert(1.0, rig.angle_unit());
         for step in lineage.into_iter().rev().flat_map(|node| &rig.nodes()[node].steps) {
-            let mut add = |joint: usize, is_turn: bool, axis: DVec3| {
-                let (leader, times) = rig.leader(joint);
-                let unit = if is_turn { radians } else { 1.0 };
-                let Ok(variable) = variables.binary_search(&leader) else {
-                    linkage.tail *= matrix(is_turn, axis, unit * pose[joint]);
-                    return;
-                };
-                let (before, frame, own) = (std::mem::take(&mut linkage.tail), DAffine3::IDENTITY, DAffine3::IDENTITY);
-                let (times, plus) = (unit * times, unit * (pose[joint] - times * pose[leader]));
-                linkage.links.push(Link { before, is_turn, axis, variable, times, plus, frame, own });
-            };
             match *step {
-                Step::Driven(Drive::Hinge { joint, axis }) => add(joint, true, axis),
-                Step::Driven(Drive::Slide { joint, axis }) => add(joint, false, axis),
-                Step::Driven(Drive::Ball { first, order }) => {
-                    order.axes().into_iter().for_each(|axis| add(first + axis.index(), true, axis.vector()));
+                Step::Driven(Drive::Hinge { joint, axis }) => {
+                    linkage.add_joint(rig, pose, variables, joint, Freedom::Turn(axis));
                 }
-                Step::Driven(Drive::Position { first }) => (0..3).for_each(|i| add(first + i, false, DVec3::AXES[i])),
-                Step::Driven(drive) => {
-                    linkage.tail = DriveValue::of(&drive, pose, rig.angle_unit()).after(linkage.tail)
+                Step::Driven(Drive::Slide { joint, axis }) => {
+                    linkage.add_joint(rig, pose, variables, joint, Freedom::Slide(axis));
+                }
+                Step::Driven(Drive::Ball { first, order }) => {
+                    for axis in order.axes() {
+                        linkage.add_joint(rig, pose, variables, first + axis.index(), Freedom::Turn(axis.vector()));
+                    }
+                }
+                Step::Driven(Drive::Position { first }) => {
+                    for (joint, axis) in (first..).zip(DVec3::AXES) {
+                        linkage.add_joint(rig, pose, variables, joint, Freedom::Slide(axis));
+                    }
+                }
+                Step::Driven(stretch) => {
+                    linkage.tail = DriveValue::of(&stretch, pose, rig.angle_unit()).after(linkage.tail);
                 }
                 Step::Fixed(transform) => linkage.tail *= transform.affine(),
             }
@@ -67,44 +90,67 @@ impl Linkage {
         linkage
     }
 
-    /// What is left to go at these values: the way to the target, and the turn to its rotation as a vector.
-    pub fn error(&mut self, values: &[f64]) -> [DVec3; 2] {
+    /// Adds a moving step if `joint` is a variable or follows one, and otherwise folds it into the tail.
+    fn add_joint(&mut self, rig: &Rig, pose: &[f64], variables: &[usize], joint: usize, freedom: Freedom) {
+        let amount_per_value = match freedom {
+            Freedom::Turn(_) => AngleUnit::Radians.convert(1.0, rig.angle_unit()),
+            Freedom::Slide(_) => 1.0,
+        };
+        let (leader, ratio) = rig.leader(joint);
+        let Ok(variable) = variables.binary_search(&leader) else {
+            self.tail *= freedom.matrix(amount_per_value * pose[joint]);
+            return;
+        };
+        self.steps.push(MovingStep {
+            before: std::mem::replace(&mut self.tail, DAffine3::IDENTITY),
+            freedom,
+            variable,
+            times: amount_per_value * ratio,
+            plus: amount_per_value * (pose[joint] - ratio * pose[leader]),
+            frame: DAffine3::IDENTITY,
+            matrix: DAffine3::IDENTITY,
+        });
+    }
+
+    /// What is left to go when the variables have these values.
+    pub fn error(&mut self, values: &[f64]) -> GoalError {
         let mut world = DAffine3::IDENTITY;
-        for link in &mut self.links {
-            link.frame = world * link.before;
-            link.own = matrix(link.is_turn, link.axis, link.times * values[link.variable] + link.plus);
-            world = link.frame * link.own;
+        for step in &mut self.steps {
+            step.frame = world * step.before;
+            step.matrix = step.freedom.matrix(step.times * values[step.variable] + step.plus);
+            world = step.frame * step.matrix;
         }
         world *= self.tail;
-        let turn = self.goal.rotation.map_or(DVec3::ZERO, |wanted| {
-            let left = wanted * nearest_rotation(world.matrix3).inverse();
-            let left = if left.w < 0.0 { -left } else { left };
-            left.xyz().normalize_or_zero() * 2.0 * left.xyz().length().atan2(left.w)
-        });
-        [self.goal.target - world.transform_point3(self.goal.point), turn]
+
+        let mut rotation = DVec3::ZERO;
+        if let Some(wanted) = self.goal.rotation {
+            let turn = wanted * nearest_rotation(world.matrix3).inverse();
+            let shortest = if turn.w < 0.0 { -turn } else { turn };
+            rotation = shortest.xyz().normalize_or_zero() * 2.0 * shortest.xyz().length().atan2(shortest.w);
+        }
+        GoalError { position: self.goal.target - world.transform_point3(self.goal.point), rotation }
     }
 
-    /// At the values of the last call to [`error`](Self::error). A follower gives a second rate for its leader.
-    pub fn rates(&self) -> impl Iterator<Item = Rate> {
+    /// At the values of the last call to [`error`](Self::error). A follower gives a second entry for its leader.
+    pub fn derivatives(&self) -> impl Iterator<Item = Derivative> {
         // Carrying the point back from the tip needs no inverse, so a zero scale does no harm.
         let mut point = self.tail.transform_point3(self.goal.point);
-        self.links.iter().rev().map(move |link| {
-            let (frame, moved) = (link.frame.matrix3, link.own.transform_point3(point));
-            point = link.before.transform_point3(moved);
-            let (velocity, spin) = if link.is_turn {
-                (link.axis.cross(moved), (frame * link.axis).normalize_or_zero() * frame.determinant().signum())
-            } else {
-                (link.axis, DVec3::ZERO)
+        self.steps.iter().rev().map(move |step| {
+            let frame = step.frame.matrix3;
+            let point_in_frame = step.matrix.transform_point3(point);
+            point = step.before.transform_point3(point_in_frame);
+            let (velocity_in_frame, spin_axis) = match step.freedom {
+                // A mirrored frame turns the other way.
+                Freedom::Turn(axis) => {
+                    (axis.cross(point_in_frame), (frame * axis).normalize_or_zero() * frame.determinant().signum())
+                }
+                Freedom::Slide(axis) => (axis, DVec3::ZERO),
             };
-            Rate { variable: link.variable, velocity: frame * velocity * link.times, spin: spin * link.times }
+            Derivative {
+                variable: step.variable,
+                velocity: frame * velocity_in_frame * step.times,
+                angular_velocity: spin_axis * step.times,
+            }
         })
-    }
-}
-
-fn matrix(is_turn: bool, axis: DVec3, amount: f64) -> DAffine3 {
-    if is_turn {
-        DAffine3::from_mat3(DMat3::from_axis_angle(axis, amount))
-    } else {
-        DAffine3::from_translation(axis * amount)
     }
 }

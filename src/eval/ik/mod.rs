@@ -1,37 +1,57 @@
 //! Inverse kinematics: joint values that bring a point of a node to a target. All is in the file's own axes.
+//!
+//! `chains` chooses the joints to move, `attempt` sets up one problem and tries it from several starts, `descent`
+//! minimises its cost, and `linkage` gives the errors and their derivatives.
 
 mod attempt;
+mod chains;
 mod descent;
-mod limbs;
 mod linkage;
+mod priors;
 
 use std::sync::Arc;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-use self::attempt::{Attempt, NEAR_ENOUGH, is_nearer};
-use self::limbs::Limbs;
+use self::attempt::Attempt;
+use self::chains::Chains;
 use self::linkage::Linkage;
+use self::priors::JointPrior;
 use super::{CompiledRig, find_anchor, sample_poses};
 use crate::math::{Bounds, nearest_rotation};
 use crate::rig::{Clip, Drive, Rig};
 
+/// A goal is met within this share of the rig's size, and this many radians.
+const MET_DISTANCE: f64 = 1e-4;
+const MET_ANGLE: f64 = 1e-3;
+/// How many lengths of chain `reach` tries before the whole chain.
+const MOST_SHORTER_CHAINS: usize = 3;
+/// Random starts for a part of the chain, where a longer part is still to be tried, and for the whole chain.
+const RESTARTS_FOR_PART: usize = 16;
+const RESTARTS_FOR_WHOLE: usize = 200;
+/// Restarts times joints. A very long chain gets fewer restarts.
+const MOST_RESTARTED_JOINTS: usize = 20_000;
+
+/// Where a point of a node should be, in the file's own axes and units.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Goal {
+    /// The index of the node in its rig.
     pub node: usize,
-    /// In the node's frame.
+    /// The point that is to be moved, in the node's own frame.
     pub point: DVec3,
+    /// Where that point should be.
     pub target: DVec3,
+    /// The rotation that the node should have there, as a unit quaternion. With `None`, any will do.
     pub rotation: Option<DQuat>,
 }
 
 impl Goal {
-    /// For the node's origin.
+    /// The node's origin should be at `target`, with any rotation.
     pub fn new(node: usize, target: DVec3) -> Self {
         Self { node, point: DVec3::ZERO, target, rotation: None }
     }
 
-    /// The place and the rotation of a node whose matrix is `world`.
+    /// The node should have the place and the rotation of the matrix `world`, whose scale is ignored.
     pub fn at(node: usize, world: DAffine3) -> Self {
         Self { rotation: Some(nearest_rotation(world.matrix3)), ..Self::new(node, world.translation) }
     }
@@ -40,114 +60,124 @@ impl Goal {
 /// What is left between a pose and a goal.
 #[derive(Debug, Clone, Copy)]
 pub struct Miss {
+    /// From the goal's point to its target, in the file's units.
     pub distance: f64,
+    /// From the node's rotation to the goal's, or 0 if the goal has none.
     pub degrees: f64,
 }
 
-/// What the solver knows of a joint from its limits, and from the clip.
-#[derive(Clone, Copy)]
-struct Habit {
-    /// A straight limb bends toward this.
-    usual: f64,
-    /// Below 1 for a joint that the clip hardly moves, such as a knee's twist.
-    ease: f64,
-}
-
+/// Solves goals on one rig by damped least squares, within the joints' limits.
+///
+/// A node's *chain* is that node and its ancestors, leaving out those that have no joint to pose.
 pub struct Solver {
     rig: Arc<Rig>,
-    limbs: Limbs,
+    chains: Chains,
+    /// The figure's longest side, in the file's units. Distances count as shares of it.
     size: f64,
-    habits: Vec<Habit>,
+    /// For each joint.
+    priors: Vec<JointPrior>,
 }
 
 impl Solver {
     /// `clip` shows which way joints with no limits are meant to bend.
     pub fn new(rig: Arc<Rig>, clip: Option<&Clip>) -> Self {
         let poses = sample_poses(&rig, clip);
-        let (anchor, worlds) =
-            (find_anchor(&rig, &poses), CompiledRig::new(&rig).worlds(&poses[0], DAffine3::IDENTITY));
+        let anchor = find_anchor(&rig, &poses);
+        let worlds = CompiledRig::new(&rig).worlds(&poses[0], DAffine3::IDENTITY);
         let size = Bounds::of(rig.subtree(anchor).map(|node| worlds[node].translation)).size().max_element();
         let size = if size.is_normal() { size } else { 1.0 };
-        let habit = |(index, joint): (usize, &crate::rig::Joint)| {
-            let seen = poses.iter().map(|pose| pose[index]);
-            let sweep = seen.clone().fold(f64::MIN, f64::max) - seen.clone().fold(f64::MAX, f64::min);
-            let is_learnt = poses.len() > 1 && joint.kind.is_angle() && joint.min.is_none();
-            Habit {
-                usual: joint
-                    .min
-                    .zip(joint.max)
-                    .map_or(seen.sum::<f64>() / poses.len() as f64, |(min, max)| min.midpoint(max)),
-                ease: if is_learnt { (rig.angle_unit().to_degrees(sweep) / 30.0).clamp(0.25, 1.0) } else { 1.0 },
-            }
-        };
-        let habits = rig.joints().iter().enumerate().map(habit).collect();
-        Self { limbs: Limbs::new(&rig, anchor, &worlds, size), size, habits, rig }
+        let priors = (0..rig.joints().len()).map(|joint| JointPrior::learn(&rig, joint, &poses)).collect();
+        Self { chains: Chains::new(rig.clone(), anchor, &worlds, size), size, priors, rig }
     }
 
     /// Whether posing may change this drive of `node`.
     pub fn is_posable(&self, node: usize, drive: &Drive) -> bool {
-        self.limbs.is_posable(&self.rig, node, drive)
+        self.chains.is_posable(node, drive)
     }
 
     /// The nodes from `node` up to its root that have joints to pose.
     pub fn chain(&self, node: usize) -> Vec<usize> {
-        self.limbs.chain(&self.rig, node)
+        self.chains.chain(node)
     }
 
     /// How many nodes of the goal's chain belong to its own limb.
     pub fn limb_length(&self, goal: &Goal) -> usize {
-        self.limbs.bases(&self.rig, goal)[0]
+        self.chains.lengths_to_forks(goal)[0]
     }
 
-    /// Moves the first `length` nodes of the chain smoothly toward `goal`, while `pins` stay where they say.
+    /// Moves the first `length` nodes of the goal's chain smoothly toward it, while `pins` stay where they say.
+    /// It starts from `pose` alone, so it suits a drag, or a clip from frame to frame.
     pub fn follow(&self, pose: &mut [f64], goal: Goal, length: usize, pins: &[Goal]) {
-        let joints = self.limbs.joints(&self.rig, goal.node, length).into_iter().chain(self.limb_joints(pins));
-        let mut attempt = Attempt::new(self, pose, joints.collect(), Some(goal), pins);
+        let mut attempt = self.attempt(pose, goal, length, pins);
         attempt.descend();
-        attempt.relax(self.miss(pose, goal).map_or(0.0, |miss| miss.distance / self.size));
+        let distance = self.miss(pose, goal).map_or(0.0, |miss| miss.distance);
+        attempt.ease_off_limits(distance / self.size);
         attempt.finish(pose);
     }
 
-    /// Brings `pins` back to where they say, without the joint `except`.
+    /// Brings `pins` back to where they say with the joints of their limbs, but for the joint `except`.
     pub fn hold(&self, pose: &mut [f64], pins: &[Goal], except: usize) {
-        let joints = self.limb_joints(pins).filter(|&joint| joint != except).collect();
+        let mut joints = self.limb_joints(pins);
+        joints.retain(|&joint| joint != except);
         let mut attempt = Attempt::new(self, pose, joints, None, pins);
         attempt.descend();
         attempt.finish(pose);
     }
 
-    fn limb_joints<'a>(&'a self, goals: &'a [Goal]) -> impl Iterator<Item = usize> + 'a {
-        goals.iter().flat_map(|goal| {
-            let length = self.limbs.bases(&self.rig, &Goal { rotation: None, ..*goal })[0];
-            self.limbs.joints(&self.rig, goal.node, length)
-        })
-    }
-
     /// Comes as near to `goal` as the limits allow, while keeping the `earlier` goals. It tries the limb first, then
     /// more of the chain, each from other starting poses too. The result is the same on every run.
     pub fn reach(&self, pose: &mut [f64], goal: Goal, earlier: &[Goal]) {
-        let mut bases = self.limbs.bases(&self.rig, &goal);
-        bases.drain(bases.len().min(4) - 1..bases.len() - 1);
+        let mut lengths = self.chains.lengths_to_forks(&goal);
+        let whole = lengths[lengths.len() - 1];
+        if lengths.len() > MOST_SHORTER_CHAINS {
+            lengths.truncate(MOST_SHORTER_CHAINS);
+            lengths.push(whole);
+        }
         let mut best: Option<Attempt> = None;
-        for &length in &bases {
-            let joints = self.limbs.joints(&self.rig, goal.node, length).into_iter().chain(self.limb_joints(earlier));
-            let mut attempt = Attempt::new(self, pose, joints.collect(), Some(goal), earlier);
+        for length in lengths {
+            let mut attempt = self.attempt(pose, goal, length, earlier);
             attempt.keep_to_limits();
             attempt.descend();
-            let restarts = if bases.last() == Some(&length) { 200 } else { 16 };
-            attempt.restart(restarts.min(20_000 / attempt.values.len().max(1)));
-            let is_hit = attempt.cost < NEAR_ENOUGH;
-            best = best.filter(|best| !is_nearer(attempt.cost, best.cost)).or(Some(attempt));
-            if is_hit {
+            let restarts = if length == whole { RESTARTS_FOR_WHOLE } else { RESTARTS_FOR_PART };
+            attempt.restart(restarts.min(MOST_RESTARTED_JOINTS / attempt.joint_count().max(1)));
+            let is_solved = attempt.is_solved();
+            if best.as_ref().is_none_or(|best| attempt.beats(best)) {
+                best = Some(attempt);
+            }
+            if is_solved {
                 break;
             }
         }
-        best.into_iter().for_each(|best| best.finish(pose));
+        if let Some(best) = best {
+            best.finish(pose);
+        }
     }
 
-    /// Nothing if the pose meets the goal.
+    /// How far `pose` is from `goal`, or `None` if it is within 0.01% of the figure's size and 0.06°.
     pub fn miss(&self, pose: &[f64], goal: Goal) -> Option<Miss> {
-        let [distance, radians] = Linkage::new(&self.rig, pose, &[], goal).error(&[]).map(DVec3::length);
-        (distance > 1e-4 * self.size || radians > 1e-3).then_some(Miss { distance, degrees: radians.to_degrees() })
+        let error = Linkage::new(&self.rig, pose, &[], goal).error(&[]);
+        let distance = error.position.length();
+        let radians = error.rotation.length();
+        if distance > MET_DISTANCE * self.size || radians > MET_ANGLE {
+            Some(Miss { distance, degrees: radians.to_degrees() })
+        } else {
+            None
+        }
+    }
+
+    /// An attempt that may move the first `length` nodes of the goal's chain, and the limbs of `pins`.
+    fn attempt(&self, pose: &[f64], goal: Goal, length: usize, pins: &[Goal]) -> Attempt<'_> {
+        let mut joints = self.chains.joints(goal.node, length);
+        joints.extend(self.limb_joints(pins));
+        Attempt::new(self, pose, joints, Some(goal), pins)
+    }
+
+    fn limb_joints(&self, goals: &[Goal]) -> Vec<usize> {
+        let mut joints = Vec::new();
+        for &goal in goals {
+            let length = self.limb_length(&Goal { rotation: None, ..goal });
+            joints.extend(self.chains.joints(goal.node, length));
+        }
+        joints
     }
 }

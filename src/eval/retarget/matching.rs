@@ -1,118 +1,181 @@
-//! Which node of one rig stands for which of another.
+//! Which node of one rig stands for which of another. Each function gives, for each node of the target, a node of
+//! the source or `None`.
 
 use std::collections::{HashMap, HashSet};
 
-use super::RestingRig;
+use super::resting_rig::{RestingRig, midpoint};
 use crate::rig::{Body, BodyPart, Rig};
-
-/// Without its namespace, case and punctuation: `mixamorig:Left_Arm` is `leftarm`.
-fn bare_name(name: &str) -> String {
-    let last = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
-    let last =
-        last.strip_prefix("mixamorig").map_or(&*last, |rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
-    last.chars().filter(|c| c.is_alphanumeric()).collect()
-}
-
-/// For each node of `target`, its namesake. One that is spelt otherwise must hang from the match of the node above.
-pub fn by_name(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
-    let named = || source.nodes().iter().map(|node| &*node.name).enumerate().rev();
-    let exact: HashMap<&str, usize> = named().map(|(index, name)| (name, index)).collect();
-    let loose: HashMap<String, usize> = named().map(|(index, name)| (bare_name(name), index)).collect();
-    let has_parts = [source, target].iter().all(|rig| rig.nodes().iter().any(|node| node.body_part.is_some()));
-    let (mut matches, mut nearest): (Vec<Option<usize>>, Vec<Option<usize>>) = Default::default();
-    for node in target.nodes() {
-        let above = node.parent.and_then(|parent| nearest[parent]);
-        let is_below = |own: &&usize| above.is_none_or(|above| **own != above && source.subtree(above).contains(own));
-        let namesake = exact.get(&*node.name).or_else(|| loose.get(&bare_name(&node.name)).filter(is_below));
-        // Where both files state their parts, names such as `node5` say nothing against that.
-        let is_other_part = |own: &&usize| has_parts && source.nodes()[**own].body_part != node.body_part;
-        matches.push(namesake.filter(|own| !is_other_part(own)).copied());
-        nearest.push(matches[matches.len() - 1].or(above));
-    }
-    matches
-}
 
 /// For each node of `target`, the one of `source` that is the same joint.
 pub fn match_nodes(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
-    let (theirs, ours, namesakes) = (source.body(), target.body(), by_name(source, target));
-    if names_agree(theirs, ours, &namesakes) {
+    let namesakes = by_name(source, target);
+    if names_suffice(source.body(), target.body(), &namesakes) {
         return namesakes;
     }
-    merged(source, target, by_landmark(theirs, ours, target), &namesakes)
+    with_namesakes(source, target, by_landmark(source, target), &namesakes)
 }
 
-/// Whether the names alone will do: one rig has no body, or each has a namesake for all of the other's.
-pub fn names_agree(theirs: &Body, ours: &Body, namesakes: &[Option<usize>]) -> bool {
-    let taken: HashSet<usize> = namesakes.iter().flatten().copied().collect();
-    let is_whole =
-        ours.landmarks().all(|node| namesakes[node].is_some()) && theirs.landmarks().all(|node| taken.contains(&node));
-    is_whole || !theirs.has_bones() || !ours.has_bones()
+/// Without its namespace, case and punctuation: `mixamorig:Left_Arm` is `leftarm`.
+fn bare_name(name: &str) -> String {
+    let lower_case = name.rsplit([':', '|']).next().unwrap_or(name).to_lowercase();
+    // Some exporters drop the colon after Mixamo's numbered namespace.
+    let own_name = match lower_case.strip_prefix("mixamorig") {
+        Some(rest) => rest.trim_start_matches(|letter: char| letter.is_ascii_digit()),
+        None => &lower_case,
+    };
+    own_name.chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
 
-fn by_landmark(theirs: &Body, ours: &Body, target: &Rig) -> Vec<Option<usize>> {
-    let mut matches = vec![None; target.nodes().len()];
-    for (side, part, node) in ours.bones() {
-        matches[node] = theirs.bone(side, part);
+/// Each node's namesake. One that is spelt otherwise must hang from the match of the node above.
+pub fn by_name(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
+    let mut by_exact_name: HashMap<&str, usize> = HashMap::new();
+    let mut by_bare_name: HashMap<String, usize> = HashMap::new();
+    for (index, node) in source.nodes().iter().enumerate() {
+        by_exact_name.insert(&node.name, index);
+        by_bare_name.entry(bare_name(&node.name)).or_insert(index);
     }
-    for (node, own) in [(ours.hips(), theirs.hips()), (ours.head(), theirs.head())] {
-        node.into_iter().for_each(|node| matches[node] = own);
-    }
-    matches
-}
+    let states_parts = |rig: &Rig| rig.nodes().iter().any(|node| node.body_part.is_some());
+    let both_state_parts = states_parts(source) && states_parts(target);
 
-/// For each node of `target`, the same part of the source's body. Two bones of a spine may have the same one.
-pub fn by_part(source: &RestingRig, target: &RestingRig) -> Vec<Option<usize>> {
-    let (theirs, ours) = (source.body, target.body);
-    let mut matches = by_landmark(theirs, ours, target.rig);
-    // What the source lacks goes with the part that it hangs from. Its own rest angles may mean nothing.
-    let chest = theirs.chest().filter(|_| theirs.bone_pair(BodyPart::UpperArm).is_some());
-    for clavicle in ours.bone_pair(BodyPart::Clavicle).into_iter().flatten() {
-        matches[clavicle] = matches[clavicle].or(chest);
-    }
-    let shoulders = |figure: &RestingRig| figure.body.bone_pair(BodyPart::UpperArm);
-    let skull = |figure: &RestingRig| figure.body.head().map(|head| [head; 2]);
-    for (our_chain, their_chain, top) in
-        [(ours.spine(), theirs.spine(), shoulders as fn(&RestingRig) -> _), (ours.neck(), theirs.neck(), skull)]
-    {
-        let Some((our_top, their_top)) = top(target).zip(top(source)) else { continue };
-        let (our_marks, their_marks) = (marks(target, our_chain, our_top), marks(source, their_chain, their_top));
-        for (index, &node) in our_chain.iter().enumerate() {
-            // Each bone goes with the one at its middle, and the last with the last, which carries what is above.
-            let is_last = index > 0 && index + 1 == our_chain.len();
-            let middle = if is_last { 1.0 } else { our_marks[index].midpoint(our_marks[index + 1]) };
-            let passed = their_marks.iter().skip(1).take_while(|&&mark| mark < middle).count();
-            let by_place = their_chain.get(passed).or(their_chain.last()).or(chest.as_ref());
-            matches[node] =
-                if our_chain.len() == their_chain.len() { their_chain.get(index) } else { by_place }.copied();
+    let mut matches = Vec::new();
+    // For each node, the match of the nearest node at or above it that has one.
+    let mut nearest_matches: Vec<Option<usize>> = Vec::new();
+    for node in target.nodes() {
+        let above = node.parent.and_then(|parent| nearest_matches[parent]);
+        let mut namesake = by_exact_name.get(node.name.as_str()).copied();
+        if namesake.is_none()
+            && let Some(&similar) = by_bare_name.get(&bare_name(&node.name))
+            && above.is_none_or(|above| similar != above && source.subtree(above).contains(&similar))
+        {
+            namesake = Some(similar);
         }
+        // Where both files state their parts, names such as `node5` say nothing against that.
+        if both_state_parts && namesake.is_some_and(|found| source.nodes()[found].body_part != node.body_part) {
+            namesake = None;
+        }
+        matches.push(namesake);
+        nearest_matches.push(namesake.or(above));
     }
     matches
 }
 
-/// How far along a chain each of its nodes is, and then the point between `top`, from 0 to 1.
-fn marks(figure: &RestingRig, chain: &[usize], top: [usize; 2]) -> Vec<f64> {
-    let places = chain.iter().map(|&node| figure.rest[node].translation).chain([figure.middle(&figure.rest, top)]);
-    let (places, mut marks): (Vec<_>, _) = (places.collect(), vec![0.0]);
-    places.windows(2).for_each(|pair| marks.push(marks[marks.len() - 1] + pair[0].distance(pair[1])));
-    marks.iter().map(|mark| mark / marks[chain.len()].max(1e-12)).collect()
+/// Whether the names alone will do: one rig is no person, or every landmark of both has a namesake in the other.
+pub fn names_suffice(source: &Body, target: &Body, namesakes: &[Option<usize>]) -> bool {
+    if !source.has_bones() || !target.has_bones() {
+        return true;
+    }
+    let matched_sources: HashSet<usize> = namesakes.iter().flatten().copied().collect();
+    target.landmarks().all(|node| namesakes[node].is_some())
+        && source.landmarks().all(|node| matched_sources.contains(&node))
 }
 
-/// The parts of the body, and namesakes for the nodes that are no part of it in either rig.
-pub fn merged(
+/// The bones of the limbs, the hips and the head, which are the same joints in any two people.
+fn by_landmark(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
+    let mut matches = vec![None; target.nodes().len()];
+    for (side, part, node) in target.body().bones() {
+        matches[node] = source.body().bone(side, part);
+    }
+    if let Some(hips) = target.body().hips() {
+        matches[hips] = source.body().hips();
+    }
+    if let Some(head) = target.body().head() {
+        matches[head] = source.body().head();
+    }
+    matches
+}
+
+/// The same part of the source's body. Two bones of a spine may have the same one.
+pub fn by_part(source: &RestingRig, target: &RestingRig) -> Vec<Option<usize>> {
+    let mut matches = by_landmark(source.rig, target.rig);
+    let source_shoulders = source.body.bone_pair(BodyPart::UpperArm);
+    let source_chest = if source_shoulders.is_some() { source.body.chest() } else { None };
+    // What the source lacks goes with the part that it hangs from. Its own rest angles may mean nothing.
+    for clavicle in target.body.bone_pair(BodyPart::Clavicle).into_iter().flatten() {
+        matches[clavicle] = matches[clavicle].or(source_chest);
+    }
+    if let (Some(source_top), Some(target_top)) = (source_shoulders, target.body.bone_pair(BodyPart::UpperArm)) {
+        let source_spine = MeasuredChain::new(source, source.body.spine(), source_top);
+        let target_spine = MeasuredChain::new(target, target.body.spine(), target_top);
+        match_chains(&source_spine, &target_spine, source_chest, &mut matches);
+    }
+    if let (Some(source_head), Some(target_head)) = (source.body.head(), target.body.head()) {
+        let source_neck = MeasuredChain::new(source, source.body.neck(), [source_head; 2]);
+        let target_neck = MeasuredChain::new(target, target.body.neck(), [target_head; 2]);
+        match_chains(&source_neck, &target_neck, source_chest, &mut matches);
+    }
+    matches
+}
+
+/// A spine or a neck.
+struct MeasuredChain<'a> {
+    nodes: &'a [usize],
+    /// How far along the chain each node is, from 0, and then 1 for its end.
+    shares: Vec<f64>,
+}
+
+impl<'a> MeasuredChain<'a> {
+    /// The chain ends halfway between the two nodes of `top`.
+    fn new(rig: &RestingRig, nodes: &'a [usize], top: [usize; 2]) -> Self {
+        /// In metres. It keeps a chain of no length from dividing by zero.
+        const SHORTEST_CHAIN: f64 = 1e-12;
+        let mut points: Vec<_> = nodes.iter().map(|&node| rig.rest[node].translation).collect();
+        points.push(midpoint(&rig.rest, top));
+        let mut length = 0.0;
+        let mut distances = vec![length];
+        for pair in points.windows(2) {
+            length += pair[0].distance(pair[1]);
+            distances.push(length);
+        }
+        Self { nodes, shares: distances.iter().map(|distance| distance / length.max(SHORTEST_CHAIN)).collect() }
+    }
+
+    /// The node whose bone holds the point this share of the way along. `None` if the chain is empty.
+    fn node_at(&self, share: f64) -> Option<usize> {
+        let passed = self.shares.iter().skip(1).take_while(|&&end| end < share).count();
+        self.nodes.get(passed).or(self.nodes.last()).copied()
+    }
+}
+
+/// Matches each node of the target's chain. If the source's is empty, they go with `fallback`.
+fn match_chains(
+    source: &MeasuredChain,
+    target: &MeasuredChain,
+    fallback: Option<usize>,
+    matches: &mut [Option<usize>],
+) {
+    for (index, &node) in target.nodes.iter().enumerate() {
+        if source.nodes.len() == target.nodes.len() {
+            matches[node] = Some(source.nodes[index]);
+            continue;
+        }
+        // Each bone goes with the one at its middle, and the last with the last, which carries what is above.
+        let is_last = index > 0 && index + 1 == target.nodes.len();
+        let share = if is_last { 1.0 } else { target.shares[index].midpoint(target.shares[index + 1]) };
+        matches[node] = source.node_at(share).or(fallback);
+    }
+}
+
+/// Adds namesakes to `matches`, for the nodes that are no part of the body in either rig and hang from the same parts.
+pub fn with_namesakes(
     source: &Rig,
     target: &Rig,
-    mut parts: Vec<Option<usize>>,
+    mut matches: Vec<Option<usize>>,
     namesakes: &[Option<usize>],
 ) -> Vec<Option<usize>> {
-    let taken: Vec<(usize, usize)> = parts.iter().enumerate().filter_map(|(node, own)| Some((node, (*own)?))).collect();
-    for (node, own) in namesakes.iter().enumerate().filter_map(|(node, own)| Some((node, (*own)?))) {
-        let is_akin = |&(ours, theirs): &(usize, usize)| {
-            let hangs_alike = target.subtree(ours).contains(&node) == source.subtree(theirs).contains(&own);
-            ours != node && theirs != own && hangs_alike
-        };
-        if taken.iter().all(is_akin) {
-            parts[node] = Some(own);
+    let parts: Vec<(usize, usize)> = matched_pairs(&matches).collect();
+    for (node, namesake) in matched_pairs(namesakes) {
+        let fits = parts.iter().all(|&(part, source_part)| {
+            let hangs_alike = target.subtree(part).contains(&node) == source.subtree(source_part).contains(&namesake);
+            part != node && source_part != namesake && hangs_alike
+        });
+        if fits {
+            matches[node] = Some(namesake);
         }
     }
-    parts
+    matches
+}
+
+/// Each matched node of the target, with its node of the source.
+pub fn matched_pairs(matches: &[Option<usize>]) -> impl Iterator<Item = (usize, usize)> + '_ {
+    matches.iter().enumerate().filter_map(|(node, &matched)| Some((node, matched?)))
 }
