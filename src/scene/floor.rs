@@ -4,7 +4,7 @@ use glam::DAffine3;
 
 use super::Animation;
 use crate::math::{Bounds, quantile};
-use crate::rig::{BodyPart, Clip, Floor, JointKind, Note, NoteKind, Rig, Role};
+use crate::rig::{Body, BodyPart, Clip, Floor, JointKind, MeshInstance, Note, NoteKind, Rig, Role};
 use crate::words::number;
 
 /// The usual lowest point is the one that this share of the clip's poses go below.
@@ -19,7 +19,9 @@ const HIGHEST_MOUNTING: f64 = 2.0;
 pub(super) struct FloorSurvey<'a> {
     animation: &'a Animation,
     anchor: usize,
+    /// Whether the rig has two feet, so that its props can be told from its body.
     is_person: bool,
+    /// For each pose, the box around all that is drawn, and the one around the body without its props.
     whole: Vec<Bounds>,
     body: Vec<Bounds>,
 }
@@ -39,7 +41,8 @@ impl<'a> FloorSurvey<'a> {
     pub fn height(&self, size: f64) -> f64 {
         let lowest = |boxes: &[Bounds]| quantile(boxes.iter().map(|bounds| bounds.min.z), USUAL_SHARE);
         // A prop may hang through the floor, and a horse holds its rider above it, so either one may be what stands.
-        let (feet, bottom) = (lowest(&self.body), lowest(&self.whole));
+        let feet = lowest(&self.body);
+        let bottom = lowest(&self.whole);
         let usual = self.usual_heights(size);
         let height = match self.animation.placement.floor {
             Floor::At(height) => height,
@@ -65,9 +68,12 @@ impl<'a> FloorSurvey<'a> {
 
 /// False for a clip that only turns the joints of a fixed model, and so says nothing of its height.
 fn places_figure(rig: &Rig, clip: &Clip, anchor: usize) -> bool {
-    let slides = clip.tracks.iter().map(|track| track.joints().start);
-    let mut owners = slides.filter(|&joint| rig.joints()[joint].kind == JointKind::Slide).map(|joint| rig.owner(joint));
-    owners.any(|node| rig.subtree(node).contains(&anchor) || rig.nodes()[node].has_free_position())
+    clip.tracks.iter().any(|track| {
+        let joint = track.joints().start;
+        let node = rig.owner(joint);
+        let moves_figure = rig.subtree(node).contains(&anchor) || rig.nodes()[node].has_free_position();
+        rig.joints()[joint].kind == JointKind::Slide && moves_figure
+    })
 }
 
 /// Around the nodes of the body, their shapes, and the parts of skins that follow them.
@@ -79,10 +85,10 @@ fn body_bounds(rig: &Rig, worlds: &[DAffine3]) -> Bounds {
             bounds = bounds.union(Bounds::of([worlds[index].translation]));
         }
         for shape in node.shapes.iter().filter(|shape| shape.role == Role::Visual) {
-            if let Some(instance) = shape.mesh().filter(|_| shape.is_skinned()) {
-                let outliers = instance.mesh.outliers().filter(|vertex| vertex.weights[0] > 0);
-                let own = outliers.filter(|vertex| !body.is_prop(instance.skin[usize::from(vertex.bones[0])].node));
-                bounds = bounds.union(Bounds::of(own.map(|vertex| instance.place(vertex, DAffine3::IDENTITY, worlds))));
+            if shape.is_skinned()
+                && let Some(instance) = shape.mesh()
+            {
+                bounds = bounds.union(skin_bounds(body, instance, worlds));
             } else if !body.is_prop(index) {
                 bounds = bounds.union(shape.bounds(worlds[index], worlds));
             }
@@ -91,18 +97,27 @@ fn body_bounds(rig: &Rig, worlds: &[DAffine3]) -> Bounds {
     bounds
 }
 
+/// Around those of a skin's outermost vertices whose first bone is no prop.
+fn skin_bounds(body: &Body, instance: &MeshInstance, worlds: &[DAffine3]) -> Bounds {
+    let weighted = instance.mesh.outliers().filter(|vertex| vertex.weights[0] > 0);
+    let on_body = weighted.filter(|vertex| !body.is_prop(instance.skin[usize::from(vertex.bones[0])].node));
+    Bounds::of(on_body.map(|vertex| instance.place(vertex, DAffine3::IDENTITY, worlds)))
+}
+
 /// "0.83 m below 0"
 pub fn height_in_words(height: f64) -> String {
-    // Enough for two figures, however small the model is.
+    // Enough for two significant digits, however small the model is.
     let decimals = (2.0 - height.abs().log10()).clamp(2.0, 9.0) as usize;
     format!("{} m {} 0", number(height.abs(), decimals), if height < 0.0 { "below" } else { "above" })
 }
 
 /// For the load report, if the floor is not at 0.
 pub(super) fn note(choice: Floor, height: f64) -> Option<Note> {
+    if height == 0.0 {
+        return None;
+    }
     let place = height_in_words(height);
     let text = match choice {
-        _ if height == 0.0 => return None,
         Floor::Automatic => {
             format!("The figure does not stand at height 0, so the floor is moved under it, to {place}.")
         }

@@ -1,4 +1,4 @@
-//! The up axis of a figure whose names show a head and two feet: it runs from those to that.
+//! The up axis of a figure with a head and no more than two legs: it runs from the feet to the head.
 
 use glam::DVec3;
 
@@ -6,32 +6,39 @@ use super::SampledFigure;
 use crate::math::Axis;
 use crate::rig::LimbKind;
 
-/// Against 1 for the motion, which is the best witness. The other two outvote it only together, as for a sleeper.
+/// How much the rest pose and standing at height 0 count, against 1 for the direction through the clip. They
+/// outvote it only together, as for a person who lies asleep.
 const REST_WEIGHT: f64 = 0.55;
 const FLOOR_WEIGHT: f64 = 0.5;
-/// How common x, y and z are as up.
+/// Added to the scores of x, y and z, for how common each is as up.
 const PRIORS: [f64; 3] = [-0.3, 0.1, 0.0];
 
 /// `None` for any other figure.
 pub fn up_axis(figure: &SampledFigure) -> Option<Axis> {
     let body = figure.rig.body();
-    let (hips, head) = (body.hips()?, body.head()?);
+    let hips = body.hips()?;
+    let head = body.head()?;
     let legs = figure.long_limbs(hips).filter(|limb| limb.kind == LimbKind::Leg);
     let feet: Vec<usize> = legs.map(|leg| leg.end.unwrap_or(leg.tip)).collect();
     if !(1..=2).contains(&feet.len()) {
         return None;
     }
-    let whole: Vec<usize> = figure.rig.subtree(hips).collect();
-    let upward = |places: &Vec<DVec3>| {
-        let mean = |nodes: &[usize]| nodes.iter().map(|&node| places[node]).sum::<DVec3>() / nodes.len() as f64;
-        (mean(&whole).midpoint(places[head]) - mean(&feet)).normalize_or_zero()
+    // A head alone leans far forward, so the middle of the whole body has an equal say.
+    let upward = |positions: &[DVec3]| {
+        let top = mean(figure.rig.subtree(hips).map(|node| positions[node])).midpoint(positions[head]);
+        (top - mean(feet.iter().map(|&foot| positions[foot]))).normalize_or_zero()
     };
-    let in_motion = figure.moments.iter().map(upward).sum::<DVec3>() / figure.moments.len() as f64;
+    let in_clip = mean(figure.samples.iter().map(|sample| upward(&sample.positions)));
     let at_rest = upward(&figure.at_rest);
-    let score = |axis: &Axis| {
-        let i = axis.index();
-        let floor = if figure.is_on_floor(i) { FLOOR_WEIGHT } else { 0.0 };
-        in_motion[i] + REST_WEIGHT * at_rest[i].max(0.0) + floor + PRIORS[i]
+    let score = |axis: Axis| {
+        let index = axis.index();
+        let floor = if figure.is_on_floor(index) { FLOOR_WEIGHT } else { 0.0 };
+        in_clip[index] + REST_WEIGHT * at_rest[index].max(0.0) + floor + PRIORS[index]
     };
-    Axis::ALL.into_iter().max_by(|a, b| score(a).total_cmp(&score(b)))
+    Axis::ALL.into_iter().max_by(|&a, &b| score(a).total_cmp(&score(b)))
+}
+
+fn mean(vectors: impl ExactSizeIterator<Item = DVec3>) -> DVec3 {
+    let count = vectors.len();
+    vectors.sum::<DVec3>() / count as f64
 }
