@@ -19,7 +19,9 @@ use self::humanoid::NODES;
 /// An entity for each joint. Each frame writes every `Transform`, and runs Bevy's own propagation.
 fn bevy(keys: &Keys, figures: &[CrowdMember]) -> (f64, [f32; 3]) {
     ComputeTaskPool::get_or_init(TaskPool::new);
-    let (mut world, mut schedule, mut joints) = (World::new(), Schedule::default(), Vec::new());
+    let mut world = World::new();
+    let mut schedule = Schedule::default();
+    let mut joints = Vec::new();
     world.init_resource::<StaticTransformOptimizations>();
     schedule.add_systems((mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain());
     for first in (0..figures.len()).map(|figure| figure * NODES) {
