@@ -85,11 +85,11 @@ pub type Peer = (&'static str, fn(&Keys, &[CrowdMember]) -> (f64, [f32; 3]));
 
 /// The nanoseconds a joint that skelview takes. Its matrices must be those in `expected`.
 fn time_crowd(asset: &Asset, figures: &[CrowdMember], level: SimdLevel, threads: usize, expected: &[Affine3A]) -> f64 {
-    let crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, threads);
+    let crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, threads).unwrap();
     let mut out = WorldMatrices::default();
     let nanoseconds = time(figures.len(), || crowd.pose(DAffine3::IDENTITY, figures, black_box(&mut out)));
     for (index, &world) in expected.iter().enumerate() {
-        let ours = out.get(index / NODES, index % NODES);
+        let ours = out.get(index / NODES, index % NODES).unwrap();
         assert!(ours.abs_diff_eq(Mat4::from(world), TOLERANCE), "the two ways of posing must give the same matrices");
     }
     nanoseconds

@@ -116,9 +116,8 @@ impl Setup {
         (0..goals.len()).for_each(|index| solver.reach(&mut pose, goals[index], &goals[..index]));
         self.edits
             .extend(rig.free_joints().filter(|&joint| pose[joint] != before[joint]).map(|joint| (joint, pose[joint])));
-        for (goal, Miss { distance, degrees }) in
-            goals.iter().filter_map(|goal| Some((goal, solver.miss(&pose, *goal)?)))
-        {
+        for goal in goals {
+            let Some(Miss { distance, degrees }) = solver.miss(&pose, goal)? else { continue };
             let turn = goal.rotation.map(|_| format!(" and {}°", number(degrees, 2))).unwrap_or_default();
             let (name, unit) = (&rig.nodes()[goal.node].name, self.asset.placement.unit_name());
             warn(&format!(

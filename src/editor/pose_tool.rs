@@ -157,8 +157,9 @@ impl Editor {
             }
         }
         let (pins, mut pose) = (self.pin_goals(goal.node), self.scene.pose().to_vec());
-        self.solver().follow(&mut pose, goal, self.chain(goal.node).1, &pins);
-        self.adopt_pose(&pose);
+        if self.solver().follow(&mut pose, goal, self.chain(goal.node).1, &pins).is_ok() {
+            self.adopt_pose(&pose);
+        }
     }
 
     pub fn release(&mut self) {

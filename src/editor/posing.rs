@@ -46,7 +46,7 @@ impl Editor {
     pub fn mirror(&mut self, from: Option<Side>) {
         self.playback.playing = false;
         self.update_scene();
-        if let Some(pose) = Mirror::new(self.rig()).map(|mirror| mirror.apply(self.scene.pose(), from)) {
+        if let Some(Ok(pose)) = Mirror::new(self.rig()).map(|mirror| mirror.apply(self.scene.pose(), from)) {
             self.adopt_pose(&pose);
         }
     }

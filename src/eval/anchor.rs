@@ -2,10 +2,12 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::CompiledRig;
+use super::checks::check_clip;
 use super::steps::{drives, parent_world};
+use super::{CompiledRig, sample_poses};
+use crate::Result;
 use crate::math::Bounds;
-use crate::rig::{Drive, Rig};
+use crate::rig::{Clip, Drive, Rig};
 
 /// The longest that a bone of the trunk is, as a share of the figure's radius. Hips are higher over the floor.
 const LONGEST_TRUNK_BONE: f64 = 0.4;
@@ -16,8 +18,18 @@ const CARRIED_SHARE: f64 = 0.8;
 /// A branch with fewer nodes is a marker or a prop, and no sign that its parent is part of the body.
 const FEWEST_NODES_OF_BRANCH: usize = 3;
 
-/// The node that carries the figure about in `poses`: usually the root, but the hips where a helper above them
-/// stays behind.
+/// The node that carries the figure about in `clip`: usually the root, but the hips where a helper above them stays
+/// behind. It is node 0 if nothing travels.
+///
+/// # Errors
+///
+/// If the clip is for another rig.
+pub fn anchor_of(rig: &Rig, clip: &Clip) -> Result<usize> {
+    check_clip(rig, Some(clip))?;
+    Ok(find_anchor(rig, &sample_poses(rig, Some(clip))))
+}
+
+/// [`anchor_of`], for a caller that has the clip's [`sample_poses`] already.
 pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
     let Some(first_pose) = poses.first() else { return 0 };
     let worlds = CompiledRig::new(rig).worlds(first_pose, DAffine3::IDENTITY);

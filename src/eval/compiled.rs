@@ -2,7 +2,9 @@
 
 use glam::DAffine3;
 
+use super::checks::{check_pose, check_room, or_panic};
 use super::steps::DriveValue;
+use crate::Result;
 use crate::rig::{AngleUnit, Drive, Rig, Step};
 
 #[derive(Debug, Clone, Copy)]
@@ -24,6 +26,7 @@ struct CompiledNode {
 pub struct CompiledRig {
     nodes: Vec<CompiledNode>,
     steps: Vec<CompiledStep>,
+    joint_count: usize,
     angle_unit: AngleUnit,
 }
 
@@ -43,11 +46,28 @@ impl CompiledRig {
             }
             nodes.push(CompiledNode { parent: node.parent, steps_end: steps.len() });
         }
-        Self { nodes, steps, angle_unit: rig.angle_unit() }
+        Self { nodes, steps, joint_count: rig.joints().len(), angle_unit: rig.angle_unit() }
     }
 
-    /// Writes each node's world matrix, with `root` in front of them all. Allocates nothing.
+    /// Writes each node's world matrix in `pose` to the start of `worlds`, with `root` in front of them all. With the
+    /// identity for `root`, they are in the file's own axes and units. Allocates nothing.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_flatten`](Self::try_flatten) gives an error.
+    #[track_caller]
     pub fn flatten(&self, pose: &[f64], root: DAffine3, worlds: &mut [DAffine3]) {
+        or_panic(self.try_flatten(pose, root, worlds));
+    }
+
+    /// The checked form of [`flatten`](Self::flatten).
+    ///
+    /// # Errors
+    ///
+    /// Unless `pose` has one number for each joint, and `worlds` has room for each node.
+    pub fn try_flatten(&self, pose: &[f64], root: DAffine3, worlds: &mut [DAffine3]) -> Result<()> {
+        check_pose(pose, self.joint_count)?;
+        check_room(worlds.len(), self.nodes.len(), "matrices")?;
         let mut steps_start = 0;
         for (index, node) in self.nodes.iter().enumerate() {
             let mut world = node.parent.map_or(root, |parent| worlds[parent]);
@@ -60,10 +80,11 @@ impl CompiledRig {
             worlds[index] = world;
             steps_start = node.steps_end;
         }
+        Ok(())
     }
 
     /// [`flatten`](Self::flatten) into a new list.
-    pub fn worlds(&self, pose: &[f64], root: DAffine3) -> Vec<DAffine3> {
+    pub(crate) fn worlds(&self, pose: &[f64], root: DAffine3) -> Vec<DAffine3> {
         let mut worlds = vec![DAffine3::IDENTITY; self.nodes.len()];
         self.flatten(pose, root, &mut worlds);
         worlds

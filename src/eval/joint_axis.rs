@@ -24,7 +24,7 @@ pub struct JointAxis {
 
 impl JointAxis {
     /// Every degree of freedom of `node`, in the order of its steps.
-    pub fn of_node(rig: &Rig, pose: &[f64], node: usize, world_from_parent: DAffine3) -> Vec<Self> {
+    pub(crate) fn of_node(rig: &Rig, pose: &[f64], node: usize, world_from_parent: DAffine3) -> Vec<Self> {
         let angle_unit = rig.angle_unit();
         let mut axes = Vec::new();
         let mut frame = world_from_parent;

@@ -5,9 +5,11 @@ use std::cmp::Reverse;
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use super::aim::{aim_node, shift_node, turn_the_short_way};
+use super::checks::check_pose;
 use super::sample::rest_pose;
 use super::steps::{node_world, parent_world};
 use super::{CompiledRig, JointAxis};
+use crate::Result;
 use crate::math::{Transform, VectorPair, aligning_rotation, without_scale};
 use crate::rig::{Rig, Side};
 
@@ -145,7 +147,12 @@ impl<'a> Mirror<'a> {
     }
 
     /// The whole pose mirrored or, given a side, that side copied onto the other.
-    pub fn apply(&self, pose: &[f64], from: Option<Side>) -> Vec<f64> {
+    ///
+    /// # Errors
+    ///
+    /// Unless `pose` has one number for each joint.
+    pub fn apply(&self, pose: &[f64], from: Option<Side>) -> Result<Vec<f64>> {
+        check_pose(pose, self.rig.joints().len())?;
         let mut mirrored = pose.to_vec();
         for (node, twin) in self.twins.iter().enumerate() {
             if from.is_some() && twin.seen_from != from {
@@ -157,7 +164,7 @@ impl<'a> Mirror<'a> {
             }
         }
         turn_the_short_way(self.rig, &mut mirrored, pose);
-        mirrored
+        Ok(mirrored)
     }
 
     /// Copies each joint's change from rest to the twin's joint, which keeps the user's own numbers. False if the

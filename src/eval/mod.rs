@@ -3,9 +3,15 @@
 //! A *pose* has one number for each joint of its rig, with angles in the rig's [`AngleUnit`](crate::rig::AngleUnit).
 //! [`pose_at`] makes one. [`evaluate`] defines its world matrices, and [`CompiledRig`] and [`Crowd`] give the same
 //! ones faster. [`Solver`], [`Mirror`] and [`Retarget`] make new poses and clips.
+//!
+//! An index, a length or a clip that does not fit the rig is an [`Error`](crate::Error). The few functions that
+//! return no `Result` panic with the same message instead, and each has a `try_` form that does not.
+
+#![warn(missing_docs)]
 
 mod aim;
 mod anchor;
+mod checks;
 mod compiled;
 mod crowd;
 mod ik;
@@ -17,14 +23,20 @@ mod sample;
 mod steps;
 mod survey;
 
-pub use aim::turn_the_short_way;
-pub use anchor::{find_anchor, is_carrier};
+pub use anchor::anchor_of;
 pub use compiled::CompiledRig;
 pub use crowd::{Crowd, CrowdMember, Extents, Positions, SimdLevel, WorldMatrices};
 pub use ik::{Goal, Miss, Solver};
 pub use joint_axis::JointAxis;
 pub use mirror::Mirror;
-pub use plain::{Instruction, evaluate, walk};
+pub use plain::{Instruction, evaluate, try_evaluate};
 pub use retarget::{Retarget, match_nodes};
-pub use sample::{Moment, pose_at, sample_into};
-pub use survey::{path_of, sample_poses, values_of};
+pub use sample::{Moment, pose_at, sample_into, try_pose_at, try_sample_into};
+
+#[cfg(feature = "viewer")]
+pub(crate) use self::{aim::turn_the_short_way, survey::values_of};
+pub(crate) use self::{
+    anchor::{find_anchor, is_carrier},
+    plain::walk,
+    survey::{path_of, sample_poses},
+};

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use glam::DMat4;
 
+use super::checks::{check_pose, or_panic};
+use crate::Result;
 use crate::math::{MatrixStack, Transform};
 use crate::rig::Rig;
 
@@ -51,8 +53,23 @@ pub fn walk(rig: &Rig, pose: &[f64], mut visit: impl FnMut(usize, Instruction)) 
     }
 }
 
-/// Each node's world matrix, in the file's own axes and units.
+/// Each node's world matrix in `pose`, in the file's own axes and units.
+///
+/// # Panics
+///
+/// Where [`try_evaluate`] gives an error.
+#[track_caller]
 pub fn evaluate(rig: &Rig, pose: &[f64]) -> Vec<DMat4> {
+    or_panic(try_evaluate(rig, pose))
+}
+
+/// The checked form of [`evaluate`].
+///
+/// # Errors
+///
+/// Unless `pose` has one number for each joint.
+pub fn try_evaluate(rig: &Rig, pose: &[f64]) -> Result<Vec<DMat4>> {
+    check_pose(pose, rig.joints().len())?;
     let mut stack = MatrixStack::new();
     let mut worlds = Vec::with_capacity(rig.nodes().len());
     walk(rig, pose, |_, instruction| {
@@ -61,5 +78,5 @@ pub fn evaluate(rig: &Rig, pose: &[f64]) -> Vec<DMat4> {
             worlds.push(stack.current());
         }
     });
-    worlds
+    Ok(worlds)
 }

@@ -2,6 +2,8 @@
 
 use glam::{DQuat, DVec3};
 
+use super::checks::{check_clip, check_edits, check_pose, or_panic};
+use crate::Result;
 use crate::math::{EulerOrder, nearest_turn, slerp};
 use crate::rig::{Clip, Edits, Rig, Track};
 
@@ -17,15 +19,48 @@ pub struct Moment<'a> {
     pub time: f64,
 }
 
-/// The pose at `moment`, or at rest, with `edits` on top.
+/// The pose at `moment`, or at rest, with `edits` on top. Edits are not held to the joints' limits, and an edit of a
+/// joint that follows another has no effect.
+///
+/// # Panics
+///
+/// Where [`try_pose_at`] gives an error.
+#[track_caller]
 pub fn pose_at(rig: &Rig, moment: Option<Moment>, edits: &Edits) -> Vec<f64> {
-    let mut pose = vec![0.0; rig.joints().len()];
-    sample_into(rig, moment, edits, &mut pose);
-    pose
+    or_panic(try_pose_at(rig, moment, edits))
 }
 
-/// [`pose_at`] into the caller's buffer.
+/// The checked form of [`pose_at`].
+///
+/// # Errors
+///
+/// If the clip is for another rig, or an edit is of a joint that does not exist.
+pub fn try_pose_at(rig: &Rig, moment: Option<Moment>, edits: &Edits) -> Result<Vec<f64>> {
+    let mut pose = vec![0.0; rig.joints().len()];
+    try_sample_into(rig, moment, edits, &mut pose)?;
+    Ok(pose)
+}
+
+/// [`pose_at`] into the caller's buffer, which has one number for each joint. Allocates nothing.
+///
+/// # Panics
+///
+/// Where [`try_sample_into`] gives an error.
+#[track_caller]
 pub fn sample_into(rig: &Rig, moment: Option<Moment>, edits: &Edits, pose: &mut [f64]) {
+    or_panic(try_sample_into(rig, moment, edits, pose));
+}
+
+/// The checked form of [`sample_into`].
+///
+/// # Errors
+///
+/// If `pose` has the wrong length, the clip is for another rig, or an edit is of a joint that does not exist.
+/// `pose` is then unchanged.
+pub fn try_sample_into(rig: &Rig, moment: Option<Moment>, edits: &Edits, pose: &mut [f64]) -> Result<()> {
+    check_pose(pose, rig.joints().len())?;
+    check_clip(rig, moment.map(|moment| moment.clip))?;
+    check_edits(rig, edits)?;
     for (value, joint) in pose.iter_mut().zip(rig.joints()) {
         *value = joint.rest;
     }
@@ -35,6 +70,7 @@ pub fn sample_into(rig: &Rig, moment: Option<Moment>, edits: &Edits, pose: &mut 
         }
     }
     finish_pose(rig, edits, pose);
+    Ok(())
 }
 
 /// The pose with no clip and no edits.

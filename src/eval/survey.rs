@@ -42,6 +42,7 @@ pub fn path_of(rig: &Rig, clip: &Clip, edits: &Edits, node: usize, times: impl I
 }
 
 /// The values of `joints` at each of `times`.
+#[cfg(feature = "viewer")]
 pub fn values_of(rig: &Rig, clip: &Clip, joints: &[usize], times: impl Iterator<Item = f64>) -> Vec<Vec<f64>> {
     let no_edits = Edits::new();
     let mut sampler = PartialSampler::new(rig, clip, &no_edits, joints.iter().copied());

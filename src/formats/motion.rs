@@ -56,7 +56,8 @@ fn moved_nodes<'a>(source: &'a Asset, retarget: &Retarget) -> (Vec<&'a str>, Vec
 
 /// True for a file of bare motion whose bones are mostly those of a character that has a body.
 pub fn is_motion_for(source: &Asset, target: &Asset) -> bool {
-    let (matched, unmatched) = moved_nodes(source, &Retarget::new(source, target));
+    let Ok(retarget) = Retarget::new(source, target) else { return false };
+    let (matched, unmatched) = moved_nodes(source, &retarget);
     // The built-in humanoid is only what the window starts with.
     let is_character = target.rig.has_shapes() && !target.inputs.read.is_empty();
     is_character && !source.rig.has_shapes() && matched.len() > 2 * unmatched.len()
@@ -66,7 +67,7 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     if source.default_clip().is_none() {
         bail!("the file has no motion");
     }
-    let retarget = Retarget::new(source, target);
+    let retarget = Retarget::new(source, target)?;
     let (matched, unmatched) = moved_nodes(source, &retarget);
     if matched.is_empty() {
         bail!("none of the nodes that it moves is in {}; it moves {}", target.title(), words::list(&unmatched));
@@ -87,7 +88,7 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
         let (way, metres) = (if lift > 0.0 { "raised" } else { "lowered" }, words::number(lift.abs(), 3));
         report.note(NoteKind::Guess, format!("To suit this rig's feet and floor, the motion is {way} by {metres} m."));
     }
-    for (node, own) in target.rig.nodes().iter().zip(&retarget.matches) {
+    for (node, own) in target.rig.nodes().iter().zip(retarget.matches()) {
         if own.is_none() && !node.is_helper && node.joints().next().is_some() {
             report.note_about(
                 NoteKind::Detail,

@@ -32,7 +32,8 @@ impl CrowdLayout {
                 animation.clip.clone(),
                 SimdLevel::best(),
                 rayon::current_num_threads(),
-            ),
+            )
+            .expect("the clip has been sampled on this rig already"),
             extent: Bounds::of(cells.iter().map(|cell| cell.as_dvec3())),
             figures: vec![CrowdMember::default(); count],
             cells,
@@ -47,7 +48,7 @@ impl CrowdLayout {
             let time = if later > seconds { later - seconds } else { later };
             *figure = CrowdMember { time, offset: cell + (lead - stats.travel(time)).as_vec3() };
         }
-        self.crowd.set_edits(edits);
+        self.crowd.set_edits(edits).expect("the edits have been applied to this rig already");
     }
 
     /// The bounds of the crowd, given bounds that hold the first figure in any of its poses.

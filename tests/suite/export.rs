@@ -169,11 +169,11 @@ fn positions_across_frames_equal_the_plain_evaluator_on_every_simd_level() {
             .flat_map(|times: &Vec<f64>| SimdLevel::available().into_iter().map(move |level| (times, level)))
         {
             let (mut positions, mut places) = (
-                Positions::new(asset.rig.clone(), Some(clip.clone()), &Edits::new()),
+                Positions::new(asset.rig.clone(), Some(clip.clone()), &Edits::new()).unwrap(),
                 vec![[0.0; 3]; times.len() * nodes],
             );
             positions.level = level;
-            positions.at(times, &mut places);
+            positions.at(times, &mut places).unwrap();
             for (got, want) in places.into_iter().zip(times.iter().flat_map(|&time| worlds(asset, index, time))) {
                 let want = want.w_axis.truncate();
                 assert!(Vec3::from(got).as_dvec3().distance(want) < 1e-5 * (1.0 + want.length()), "{got:?} for {want}");

@@ -26,12 +26,12 @@ fn plain(asset: &Asset, time: f64, edits: &Edits) -> Vec<DMat4> {
 
 fn assert_crowd_is_plain(asset: &Asset, crowd: &mut Crowd, figures: &[CrowdMember], edits: &Edits) {
     let mut out = WorldMatrices::default();
-    crowd.set_edits(edits);
+    crowd.set_edits(edits).unwrap();
     crowd.pose(asset.placement.world_from_file(), figures, &mut out);
     for (index, figure) in figures.iter().enumerate() {
         for (node, world) in plain(asset, figure.time, edits).into_iter().enumerate() {
             assert_same_matrix(
-                out.get(index, node).as_dmat4(),
+                out.get(index, node).unwrap().as_dmat4(),
                 DMat4::from_translation(figure.offset.into()) * world,
                 1e-4,
             );
@@ -44,7 +44,8 @@ fn the_compiled_flatten_equals_the_plain_evaluator() {
     for (asset, mut rng) in random_assets(200) {
         let time = between(&mut rng, 0.0, asset.clips[0].seconds);
         let pose = pose_at(&asset.rig, Some(Moment { clip: &asset.clips[0], time }), &Edits::new());
-        let worlds = CompiledRig::new(&asset.rig).worlds(&pose, asset.placement.world_from_file());
+        let mut worlds = vec![DAffine3::IDENTITY; asset.rig.nodes().len()];
+        CompiledRig::new(&asset.rig).flatten(&pose, asset.placement.world_from_file(), &mut worlds);
         for (got, want) in worlds.into_iter().zip(plain(&asset, time, &Edits::new())) {
             assert_same_matrix(got.into(), want, 1e-12);
         }
@@ -64,7 +65,7 @@ fn crowds_equal_the_plain_evaluator_on_every_simd_level() {
         let free = (0..asset.rig.joints().len()).filter(|&joint| asset.rig.joints()[joint].follows.is_none());
         let some_edits: Edits = free.filter(|_| rng.u8(..4) == 0).map(|joint| (joint, 1.5)).collect();
         for level in SimdLevel::available() {
-            let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, 1);
+            let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, 1).unwrap();
             for edits in [&some_edits, &Edits::new()] {
                 assert_crowd_is_plain(&asset, &mut crowd, &figures, edits);
             }
@@ -77,7 +78,7 @@ fn threads_share_a_crowd_with_no_gaps() {
     let asset = skelview::formats::example("humanoid").unwrap();
     let figures: Vec<CrowdMember> =
         (0..2_301).map(|i| CrowdMember { time: f64::from(i) / 2_000.0, offset: Vec3::X * (i % 7) as f32 }).collect();
-    let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), SimdLevel::best(), 3);
+    let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), SimdLevel::best(), 3).unwrap();
     assert_crowd_is_plain(&asset, &mut crowd, &figures, &Edits::new());
 }
 
@@ -88,7 +89,7 @@ fn a_hinge_that_spins_too_fast_to_fit_is_still_right() {
         "[[node]]\nname = \"n\"\nsteps = [{{ hinge = \"a\", axis = \"z\" }}]\n[[clip]]\nname = \"c\"\n{keys}"
     ));
     let figures = [0.1234, 0.7771].map(|time| CrowdMember { time, offset: Vec3::ZERO });
-    let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), SimdLevel::best(), 1);
+    let mut crowd = Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), SimdLevel::best(), 1).unwrap();
     assert_crowd_is_plain(&asset, &mut crowd, &figures, &Edits::new());
 }
 
@@ -122,14 +123,14 @@ fn each_figure_of_a_crowd_has_its_own_place_and_time() {
         placement: asset.placement,
         figures: 9,
     });
-    let foot = |figure| scene.matrices().get(figure, asset.rig.node_named("lleg/foot").unwrap());
-    let root = |figure| scene.matrices().get(figure, 0).w_axis;
+    let foot = |figure| scene.matrices().get(figure, asset.rig.node_named("lleg/foot").unwrap()).unwrap();
+    let root = |figure| scene.matrices().get(figure, 0).unwrap().w_axis;
     for (a, b) in (0..9).flat_map(|a| (0..a).map(move |b| (a, b))) {
         assert!(
             root(a).distance(root(b)) > 1.0 && (foot(a).w_axis - root(a)).distance(foot(b).w_axis - root(b)) > 0.01
         );
     }
-    assert_same_matrix(scene.matrices().get(0, 0).as_dmat4(), plain(&asset, 0.0, &Edits::new())[0], 1e-6);
+    assert_same_matrix(scene.matrices().get(0, 0).unwrap().as_dmat4(), plain(&asset, 0.0, &Edits::new())[0], 1e-6);
 }
 
 #[test]
@@ -139,7 +140,7 @@ fn a_crowd_too_large_for_the_caches_is_right_too() {
         (0..17_003).map(|i| CrowdMember { time: f64::from(i) / 15_000.0, offset: Vec3::X }).collect();
     for level in SimdLevel::available() {
         let mut whole = WorldMatrices::default();
-        Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, 2).pose(
+        Crowd::new(asset.rig.clone(), Some(asset.clips[0].clone()), level, 2).unwrap().pose(
             DAffine3::IDENTITY,
             &figures,
             &mut whole,
@@ -149,7 +150,7 @@ fn a_crowd_too_large_for_the_caches_is_right_too() {
                 pose_at(&asset.rig, Some(Moment { clip: &asset.clips[0], time: figures[index].time }), &Edits::new());
             for (node, world) in evaluate(&asset.rig, &pose).into_iter().enumerate() {
                 assert_same_matrix(
-                    whole.get(index, node).as_dmat4(),
+                    whole.get(index, node).unwrap().as_dmat4(),
                     DMat4::from_translation(Vec3::X.into()) * world,
                     1e-4,
                 );

@@ -1,6 +1,5 @@
 //! What is inferred from a figure: its up axis, and where its body begins.
 
-use skelview::eval::{find_anchor, sample_poses};
 use skelview::math::Axis;
 
 use crate::support::bvh::Skeleton;
@@ -49,7 +48,7 @@ fn strong_evidence_outweighs_the_preference_for_y() {
 
 fn anchor_of(text: &str) -> usize {
     let asset = read("a.bvh", text);
-    find_anchor(&asset.rig, &sample_poses(&asset.rig, Some(&asset.clips[0])))
+    skelview::eval::anchor_of(&asset.rig, &asset.clips[0]).unwrap()
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn product(factors: &[Factor]) -> DMat4 {
 }
 
 fn on_gpu(editor: &Editor, node: usize) -> DMat4 {
-    editor.scene().matrices().get(0, node).as_dmat4()
+    editor.scene().matrices().get(0, node).unwrap().as_dmat4()
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod cost;
 mod crowds;
 mod damage;
 mod encodings;
+mod eval_errors;
 mod export;
 mod fbx;
 mod figures;

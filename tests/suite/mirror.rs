@@ -87,7 +87,7 @@ fn a_rig_with_no_telling_names_mirrors_by_its_symmetry() {
     let asset = read("a.bvh", Skeleton::person(0).unnamed().bvh(&[[0.0; 3]], 0.0));
     // The left arm, j5, is raised straight up. Its hand is j7, and the right one is j10.
     let raised = pose(&asset, None, &[("j5.z", 90.0)]);
-    let worlds = evaluate(&asset.rig, &Mirror::new(&asset.rig).unwrap().apply(&raised, None));
+    let worlds = evaluate(&asset.rig, &Mirror::new(&asset.rig).unwrap().apply(&raised, None).unwrap());
     assert_near(worlds[7].w_axis.truncate(), [0.7, 0.5, 0.0]);
     assert_near(worlds[10].w_axis.truncate(), [-0.2, 1.0, 0.0]);
 }

@@ -175,7 +175,7 @@ fn the_same_word_for_different_bones_is_told_apart_by_its_neighbours() {
     let rig = |names: &[&str]| read("a.bvh", chain_bvh(names, &["0 0 0"]));
     let source = rig(&["mixamorig:Hips", "mixamorig:LeftUpLeg", "mixamorig:LeftLeg", "mixamorig:LeftFoot"]);
     for names in [["Hips", "Left leg", "Left knee", "Left ankle"], ["root", "lfemur", "ltibia", "foot.L"]] {
-        assert_eq!(skelview::eval::Retarget::new(&source, &rig(&names)).matches, [0, 1, 2, 3].map(Some));
+        assert_eq!(skelview::eval::Retarget::new(&source, &rig(&names)).unwrap().matches(), [0, 1, 2, 3].map(Some));
     }
 }
 

@@ -128,7 +128,7 @@ fn following_a_target_out_of_reach_and_back_is_smooth_and_keeps_the_limits() {
                 0.45 * (1.0 - angle.cos()),
             );
         let before = evaluate(rig, &pose);
-        solver.follow(&mut pose, Goal::new(hand, target), 3, &[]);
+        solver.follow(&mut pose, Goal::new(hand, target), 3, &[]).unwrap();
         let after = evaluate(rig, &pose);
         for (before, after) in before.iter().zip(&after) {
             assert!(

@@ -3,7 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, Mat4, Vec3, Vec4};
 
+use crate::Result;
+use crate::error::bail;
 use crate::math::Bounds;
+use crate::words::count;
 
 /// Figures in a block of a crowd: the most SIMD lanes of any level.
 pub(super) const BLOCK: usize = 16;
@@ -23,7 +26,8 @@ pub struct Extents {
 
 impl Extents {
     /// The box around the origins of one figure's nodes, in the world.
-    pub fn of(blocks: &[Self], figure: usize) -> Bounds {
+    #[cfg_attr(not(feature = "viewer"), allow(dead_code, reason = "only the renderer culls"))]
+    pub(crate) fn of(blocks: &[Self], figure: usize) -> Bounds {
         let block = &blocks[figure / BLOCK];
         let lane = figure % BLOCK;
         let [min, max] = [&block.low, &block.high].map(|[x, y, z]| Vec3::new(x[lane], y[lane], z[lane]).as_dvec3());
@@ -39,6 +43,7 @@ impl Extents {
 pub struct WorldMatrices {
     lines: Vec<CacheLine>,
     extents: Vec<Extents>,
+    figures: usize,
     nodes: usize,
     lanes: usize,
 }
@@ -49,24 +54,33 @@ impl WorldMatrices {
     }
 
     /// The world matrix of one node of one figure.
-    pub fn get(&self, figure: usize, node: usize) -> Mat4 {
+    ///
+    /// # Errors
+    ///
+    /// If no such figure has been posed into it, or the rig has no such node.
+    pub fn get(&self, figure: usize, node: usize) -> Result<Mat4> {
+        if figure >= self.figures || node >= self.nodes {
+            let held = format!("{} of {}", count(self.figures, "figure"), count(self.nodes, "node"));
+            bail!("there is no node {node} of figure {figure}: the matrices are for {held}");
+        }
         let first = (figure / self.lanes * self.nodes + node) * 3 * self.lanes + figure % self.lanes;
         let [x, y, z] = [0, 1, 2].map(|row| Vec4::from(self.rows()[first + row * self.lanes]));
-        Mat4::from_cols(x, y, z, Vec4::W).transpose()
+        Ok(Mat4::from_cols(x, y, z, Vec4::W).transpose())
     }
 
     /// The top three rows of `matrix`, as they are stored.
-    pub fn rows_of(matrix: DAffine3) -> [[f32; 4]; 3] {
+    pub(crate) fn rows_of(matrix: DAffine3) -> [[f32; 4]; 3] {
         [0, 1, 2].map(|row| matrix.matrix3.row(row).extend(matrix.translation[row]).as_vec4().into())
     }
 
     /// Room for the rows and the extents of these figures.
     pub(crate) fn reshape(&mut self, figures: usize, nodes: usize, lanes: usize) -> (&mut [[f32; 4]], &mut [Extents]) {
+        self.figures = figures;
         self.nodes = nodes;
         self.lanes = lanes;
-        let count = figures.next_multiple_of(lanes) * nodes * 3;
-        self.lines.resize(count.div_ceil(4), CacheLine::zeroed());
+        let rows = figures.next_multiple_of(lanes) * nodes * 3;
+        self.lines.resize(rows.div_ceil(4), CacheLine::zeroed());
         self.extents.resize(figures.div_ceil(lanes), Extents::zeroed());
-        (&mut bytemuck::cast_slice_mut(&mut self.lines)[..count], &mut self.extents)
+        (&mut bytemuck::cast_slice_mut(&mut self.lines)[..rows], &mut self.extents)
     }
 }

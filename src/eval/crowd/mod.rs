@@ -27,6 +27,8 @@ use self::matrices::BLOCK;
 use self::operands::Operands;
 use self::plan::Plan;
 use self::spline::Spline;
+use super::checks::{check_clip, check_edits};
+use crate::Result;
 use crate::rig::{Clip, Edits, Rig};
 
 /// With fewer matrices than this to write, waking another thread costs more than it saves.
@@ -59,20 +61,31 @@ impl Crowd {
 
     /// Prepares `clip` for crowds, at a cost in proportion to its length. With no clip, the figures are at rest.
     /// Posing uses up to `threads` threads, and at least one.
-    pub fn new(rig: Arc<Rig>, clip: Option<Arc<Clip>>, level: SimdLevel, threads: usize) -> Self {
+    ///
+    /// # Errors
+    ///
+    /// If the clip is for another rig.
+    pub fn new(rig: Arc<Rig>, clip: Option<Arc<Clip>>, level: SimdLevel, threads: usize) -> Result<Self> {
+        check_clip(&rig, clip.as_deref())?;
         let operands = Operands::new(rig, clip);
         let spline = Spline::fit(&operands);
         let plan = Plan::new(&operands, &spline, &Edits::new());
         let scratch = (0..threads.max(1)).map(|_| Mutex::new(Scratch::new(&operands, &plan))).collect();
-        Self { operands, spline, plan, level, scratch }
+        Ok(Self { operands, spline, plan, level, scratch })
     }
 
     /// Overrides joints on every figure, in place of any earlier edits.
-    pub fn set_edits(&mut self, edits: &Edits) {
+    ///
+    /// # Errors
+    ///
+    /// If an edit is of a joint that does not exist. The earlier edits then stay.
+    pub fn set_edits(&mut self, edits: &Edits) -> Result<()> {
+        check_edits(&self.operands.rig, edits)?;
         if *edits != self.plan.edits {
             self.plan = Plan::new(&self.operands, &self.spline, edits);
             self.scratch.fill_with(|| Mutex::new(Scratch::new(&self.operands, &self.plan)));
         }
+        Ok(())
     }
 
     /// Samples and flattens every member, with `root` in front of each. Allocates only to enlarge `out`.
@@ -82,7 +95,13 @@ impl Crowd {
     }
 
     /// The same into the caller's memory, which has room for whole blocks. `rows` is never read.
-    pub fn pose_into(&self, root: DAffine3, members: &[CrowdMember], rows: &mut [[f32; 4]], extents: &mut [Extents]) {
+    pub(crate) fn pose_into(
+        &self,
+        root: DAffine3,
+        members: &[CrowdMember],
+        rows: &mut [[f32; 4]],
+        extents: &mut [Extents],
+    ) {
         let nodes = self.operands.rig.nodes().len();
         let streams = size_of_val(rows) > MOST_CACHED_BYTES;
         let kernel = Kernel { operands: &self.operands, spline: &self.spline, plan: &self.plan, root };

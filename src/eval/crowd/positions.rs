@@ -15,6 +15,8 @@ use super::operands::{Operand, Operands};
 use super::plan::Plan;
 use super::spline::Spline;
 use super::{SimdLevel, WorldMatrices};
+use crate::Result;
+use crate::eval::checks::{check_clip, check_edits, check_room};
 use crate::eval::{CompiledRig, Moment, pose_at};
 use crate::math::EulerOrder;
 use crate::rig::{Clip, Drive, Edits, Rig, Track};
@@ -63,17 +65,30 @@ pub struct Positions {
 
 impl Positions {
     /// With no clip, every time gives the rest pose. `edits` override the clip throughout.
-    pub fn new(rig: Arc<Rig>, clip: Option<Arc<Clip>>, edits: &Edits) -> Self {
+    ///
+    /// # Errors
+    ///
+    /// If the clip is for another rig, or an edit is of a joint that does not exist.
+    pub fn new(rig: Arc<Rig>, clip: Option<Arc<Clip>>, edits: &Edits) -> Result<Self> {
+        check_clip(&rig, clip.as_deref())?;
+        check_edits(&rig, edits)?;
         let operands = Operands::new(rig, clip);
         let table_operands =
             operands.list.iter().map(|operand| TableOperand::of(operand, operands.clip.as_ref()?, edits)).collect();
         let plan = Plan::new(&operands, &Spline::default(), edits);
-        Self { operands, plan, table_operands, level: SimdLevel::best() }
+        Ok(Self { operands, plan, table_operands, level: SimdLevel::best() })
     }
 
     /// Writes each node's position for each of `times`, in seconds, in turn. They are in the file's own axes and units.
-    pub fn at(&self, times: &[f64], out: &mut [[f32; 3]]) {
+    ///
+    /// # Errors
+    ///
+    /// Unless `out` has room for every node at every time. What it has beyond that is left alone.
+    pub fn at(&self, times: &[f64], out: &mut [[f32; 3]]) -> Result<()> {
         let nodes = self.operands.rig.nodes().len();
+        let needed = times.len().saturating_mul(nodes);
+        check_room(out.len(), needed, "positions")?;
+        let out = &mut out[..needed];
         if nodes > MOST_NODES_IN_LANES {
             self.run_without_lanes(times, out);
         } else {
@@ -81,6 +96,7 @@ impl Positions {
             let shares = times.par_chunks(per_thread).zip(out.par_chunks_mut(per_thread * nodes));
             shares.for_each(|(times, out)| dispatch!(self.level.level, simd => self.run(simd, times, out)));
         }
+        Ok(())
     }
 
     fn run_without_lanes(&self, times: &[f64], out: &mut [[f32; 3]]) {

@@ -17,9 +17,11 @@ use self::attempt::Attempt;
 use self::chains::Chains;
 use self::linkage::Linkage;
 use self::priors::JointPrior;
+use super::checks::{check_clip, check_node, check_pose, or_panic};
 use super::{CompiledRig, find_anchor, sample_poses};
+use crate::Result;
 use crate::math::{Bounds, nearest_rotation};
-use crate::rig::{Clip, Drive, Rig};
+use crate::rig::{Clip, Rig};
 
 /// A goal is met within this share of the rig's size, and this many radians.
 const MET_DISTANCE: f64 = 1e-4;
@@ -80,43 +82,68 @@ pub struct Solver {
 
 impl Solver {
     /// `clip` shows which way joints with no limits are meant to bend.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_new`](Self::try_new) gives an error.
+    #[track_caller]
     pub fn new(rig: Arc<Rig>, clip: Option<&Clip>) -> Self {
+        or_panic(Self::try_new(rig, clip))
+    }
+
+    /// The checked form of [`new`](Self::new).
+    ///
+    /// # Errors
+    ///
+    /// If the clip is for another rig.
+    pub fn try_new(rig: Arc<Rig>, clip: Option<&Clip>) -> Result<Self> {
+        check_clip(&rig, clip)?;
         let poses = sample_poses(&rig, clip);
         let anchor = find_anchor(&rig, &poses);
         let worlds = CompiledRig::new(&rig).worlds(&poses[0], DAffine3::IDENTITY);
         let size = Bounds::of(rig.subtree(anchor).map(|node| worlds[node].translation)).size().max_element();
         let size = if size.is_normal() { size } else { 1.0 };
         let priors = (0..rig.joints().len()).map(|joint| JointPrior::learn(&rig, joint, &poses)).collect();
-        Self { chains: Chains::new(rig.clone(), anchor, &worlds, size), size, priors, rig }
+        Ok(Self { chains: Chains::new(rig.clone(), anchor, &worlds, size), size, priors, rig })
     }
 
     /// Whether posing may change this drive of `node`.
-    pub fn is_posable(&self, node: usize, drive: &Drive) -> bool {
+    #[cfg(feature = "viewer")]
+    pub(crate) fn is_posable(&self, node: usize, drive: &crate::rig::Drive) -> bool {
         self.chains.is_posable(node, drive)
     }
 
     /// The nodes from `node` up to its root that have joints to pose.
-    pub fn chain(&self, node: usize) -> Vec<usize> {
+    #[cfg(feature = "viewer")]
+    pub(crate) fn chain(&self, node: usize) -> Vec<usize> {
         self.chains.chain(node)
     }
 
     /// How many nodes of the goal's chain belong to its own limb.
-    pub fn limb_length(&self, goal: &Goal) -> usize {
+    pub(crate) fn limb_length(&self, goal: &Goal) -> usize {
         self.chains.lengths_to_forks(goal)[0]
     }
 
     /// Moves the first `length` nodes of the goal's chain smoothly toward it, while `pins` stay where they say.
     /// It starts from `pose` alone, so it suits a drag, or a clip from frame to frame.
-    pub fn follow(&self, pose: &mut [f64], goal: Goal, length: usize, pins: &[Goal]) {
+    /// A `length` past the root means the whole chain.
+    ///
+    /// # Errors
+    ///
+    /// As for [`try_reach`](Self::try_reach).
+    pub fn follow(&self, pose: &mut [f64], goal: Goal, length: usize, pins: &[Goal]) -> Result<()> {
+        self.check(pose, goal, pins)?;
         let mut attempt = self.attempt(pose, goal, length, pins);
         attempt.descend();
-        let distance = self.miss(pose, goal).map_or(0.0, |miss| miss.distance);
+        let distance = self.miss(pose, goal)?.map_or(0.0, |miss| miss.distance);
         attempt.ease_off_limits(distance / self.size);
         attempt.finish(pose);
+        Ok(())
     }
 
     /// Brings `pins` back to where they say with the joints of their limbs, but for the joint `except`.
-    pub fn hold(&self, pose: &mut [f64], pins: &[Goal], except: usize) {
+    #[cfg(feature = "viewer")]
+    pub(crate) fn hold(&self, pose: &mut [f64], pins: &[Goal], except: usize) {
         let mut joints = self.limb_joints(pins);
         joints.retain(|&joint| joint != except);
         let mut attempt = Attempt::new(self, pose, joints, None, pins);
@@ -126,7 +153,23 @@ impl Solver {
 
     /// Comes as near to `goal` as the limits allow, while keeping the `earlier` goals. It tries the limb first, then
     /// more of the chain, each from other starting poses too. The result is the same on every run.
+    /// A goal out of reach is no error: [`miss`](Self::miss) tells what is left.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_reach`](Self::try_reach) gives an error.
+    #[track_caller]
     pub fn reach(&self, pose: &mut [f64], goal: Goal, earlier: &[Goal]) {
+        or_panic(self.try_reach(pose, goal, earlier));
+    }
+
+    /// The checked form of [`reach`](Self::reach).
+    ///
+    /// # Errors
+    ///
+    /// If `pose` has the wrong length, or a goal is on a node that does not exist. `pose` is then unchanged.
+    pub fn try_reach(&self, pose: &mut [f64], goal: Goal, earlier: &[Goal]) -> Result<()> {
+        self.check(pose, goal, earlier)?;
         let mut lengths = self.chains.lengths_to_forks(&goal);
         let whole = lengths[lengths.len() - 1];
         if lengths.len() > MOST_SHORTER_CHAINS {
@@ -151,18 +194,33 @@ impl Solver {
         if let Some(best) = best {
             best.finish(pose);
         }
+        Ok(())
     }
 
     /// How far `pose` is from `goal`, or `None` if it is within 0.01% of the figure's size and 0.06°.
-    pub fn miss(&self, pose: &[f64], goal: Goal) -> Option<Miss> {
+    ///
+    /// # Errors
+    ///
+    /// As for [`try_reach`](Self::try_reach).
+    pub fn miss(&self, pose: &[f64], goal: Goal) -> Result<Option<Miss>> {
+        self.check(pose, goal, &[])?;
         let error = Linkage::new(&self.rig, pose, &[], goal).error(&[]);
         let distance = error.position.length();
         let radians = error.rotation.length();
         if distance > MET_DISTANCE * self.size || radians > MET_ANGLE {
-            Some(Miss { distance, degrees: radians.to_degrees() })
+            Ok(Some(Miss { distance, degrees: radians.to_degrees() }))
         } else {
-            None
+            Ok(None)
         }
+    }
+
+    fn check(&self, pose: &[f64], goal: Goal, pins: &[Goal]) -> Result<()> {
+        check_pose(pose, self.rig.joints().len())?;
+        check_node(&self.rig, goal.node)?;
+        for pin in pins {
+            check_node(&self.rig, pin.node)?;
+        }
+        Ok(())
     }
 
     /// An attempt that may move the first `length` nodes of the goal's chain, and the limbs of `pins`.

@@ -9,6 +9,7 @@ use super::travel::Travel;
 use crate::Result;
 use crate::error::bail;
 use crate::eval::aim::aim_node;
+use crate::eval::checks::check_clip;
 use crate::eval::steps::{drives, node_world};
 use crate::eval::{CompiledRig, Moment, sample_into};
 use crate::math::without_scale;
@@ -18,10 +19,14 @@ use crate::rig::{AngleUnit, Clip, Drive, Edits, Table, Track};
 const MOST_NUMBERS: usize = 500_000_000;
 
 impl Retarget<'_> {
-    /// One of the source's clips as a clip for the target, with the same name and frames. It is an error if that
-    /// would take over 2 GB.
+    /// One of the source's clips as a clip for the target, with the same name and frames.
+    ///
+    /// # Errors
+    ///
+    /// If the clip is not for the source's rig, or the new one would take over 2 GB.
     pub fn clip(&self, clip: &Clip) -> Result<Clip> {
         let source = &self.source;
+        check_clip(source.rig, Some(clip))?;
         let columns = self.target.rest_pose.len();
         if clip.frames.saturating_mul(columns.max(source.rest_pose.len())) > MOST_NUMBERS {
             bail!("clip `{}` has too many frames to move to another rig", clip.name);

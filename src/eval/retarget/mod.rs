@@ -18,14 +18,15 @@ pub use matching::match_nodes;
 
 use self::corrections::MatchedBones;
 use self::resting_rig::RestingRig;
+use super::checks::check_clip;
+use crate::Result;
 use crate::rig::Asset;
 
 /// How the nodes of one rig stand for those of another, worked out once for any number of clips.
 pub struct Retarget<'a> {
     source: RestingRig<'a>,
     target: RestingRig<'a>,
-    /// For each node of the target, the node of the source that it follows.
-    pub matches: Vec<Option<usize>>,
+    matches: Vec<Option<usize>>,
     /// For each node of the target.
     corrections: Vec<DMat3>,
     /// Whether the two are one skeleton, with the same axes in each bone, though their proportions may differ.
@@ -36,7 +37,14 @@ pub struct Retarget<'a> {
 
 impl<'a> Retarget<'a> {
     /// Matches nodes by name where the names agree, and otherwise by the parts of the two bodies.
-    pub fn new(source_asset: &'a Asset, target_asset: &'a Asset) -> Self {
+    ///
+    /// # Errors
+    ///
+    /// If either asset's default clip, which shows how its limbs bend, is not for its own rig.
+    pub fn new(source_asset: &'a Asset, target_asset: &'a Asset) -> Result<Self> {
+        for asset in [source_asset, target_asset] {
+            check_clip(&asset.rig, asset.default_clip().map(|clip| &*asset.clips[clip]))?;
+        }
         let mut source = RestingRig::new(source_asset, source_asset.placement.up);
         let target = RestingRig::new(target_asset, target_asset.placement.up);
         let namesakes = matching::by_name(source.rig, target.rig);
@@ -62,12 +70,17 @@ impl<'a> Retarget<'a> {
             corrections.fill(DMat3::IDENTITY);
         }
         let scale = bones.scale();
-        Self { source, target, matches, corrections, has_same_frames, scale }
+        Ok(Self { source, target, matches, corrections, has_same_frames, scale })
+    }
+
+    /// For each node of the target, the node of the source that it follows. One with `None` stays at rest.
+    pub fn matches(&self) -> &[Option<usize>] {
+        &self.matches
     }
 
     /// For each node of the source, whether the target shows its motion. That of the spine and the neck shows in
     /// the head, even where they have no match.
-    pub fn used_nodes(&self) -> Vec<bool> {
+    pub(crate) fn used_nodes(&self) -> Vec<bool> {
         let body = self.source.body;
         let mut is_used = vec![false; self.source.rest.len()];
         for &node in self.matches.iter().flatten() {
@@ -82,7 +95,7 @@ impl<'a> Retarget<'a> {
     }
 
     /// True if the source is a person, and nothing follows an arm or a leg of it.
-    pub fn drops_every_limb(&self) -> bool {
+    pub(crate) fn drops_every_limb(&self) -> bool {
         let is_used = self.used_nodes();
         self.source.body.has_bones() && !self.source.body.bones().any(|(_, _, node)| is_used[node])
     }

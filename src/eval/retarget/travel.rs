@@ -27,7 +27,7 @@ pub struct Travel {
 
 impl Retarget<'_> {
     /// How far every clip is raised to put the target's feet on its floor, in metres, if that is enough to be seen.
-    pub fn visible_lift(&self) -> Option<f64> {
+    pub(crate) fn visible_lift(&self) -> Option<f64> {
         let lift = self.travel_by_hips()?.lift;
         if lift.abs() > LEAST_VISIBLE_LIFT * self.target.leg_length()? { Some(lift) } else { None }
     }

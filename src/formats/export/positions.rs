@@ -15,14 +15,14 @@ use crate::rig::Report;
 /// Calls `write` with the number of a frame, and the positions for a run of frames from there.
 fn each_run(export: &Export, mut write: impl FnMut(usize, &[[f32; 3]]) -> Result<()>) -> Result<()> {
     let (rig, take) = (&export.asset.rig, &export.take);
-    let positions = Positions::new(rig.clone(), take.clip.clone(), &export.edits);
+    let positions = Positions::new(rig.clone(), take.clip.clone(), &export.edits)?;
     let run = (150_000 / rig.nodes().len()).clamp(1, take.frames);
     let mut places = vec![[0.0; 3]; run * rig.nodes().len()];
     for first in (0..take.frames).step_by(run) {
         export.progress.step("frame", first, take.frames)?;
         let times: Vec<f64> = (first..take.frames.min(first + run)).map(|frame| take.time(frame)).collect();
         let places = &mut places[..times.len() * rig.nodes().len()];
-        positions.at(&times, places);
+        positions.at(&times, places)?;
         if !places.as_flattened().iter().fold(true, |all, number| all & number.is_finite()) {
             bail!("a position is too large for a 32-bit number");
         }

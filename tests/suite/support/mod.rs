@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use skelview::eval::{Moment, evaluate, pose_at};
 use skelview::formats;
-use skelview::glam::{DMat4, DVec3};
+use skelview::glam::{DAffine3, DMat4, DVec3};
 use skelview::rig::{Asset, Edits};
 
 pub fn read(name: &str, contents: impl AsRef<[u8]>) -> Asset {
@@ -126,7 +126,7 @@ pub fn open(folder: &command::Folder, name: &str) -> Asset {
 #[track_caller]
 pub fn assert_shape_bounds(asset: &Asset, time: Option<f64>, min: [f64; 3], max: [f64; 3]) {
     let pose = pose(asset, time, &[]);
-    let worlds = skelview::eval::CompiledRig::new(&asset.rig).worlds(&pose, Default::default());
+    let worlds: Vec<DAffine3> = evaluate(&asset.rig, &pose).into_iter().map(DAffine3::from_mat4).collect();
     let shapes = asset
         .rig
         .nodes()
