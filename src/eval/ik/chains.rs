@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::Goal;
 use crate::eval::steps::drives;
-use crate::rig::{AngleUnit, Drive, Rig};
+use crate::rig::{Drive, JointRole, Rig};
 
 /// A node this near the hips, as a share of the figure's size, is at the same place.
 const SAME_PLACE: f64 = 1e-3;
@@ -45,14 +45,11 @@ impl Chains {
 
     /// False for scales, and for the positions that files give every bone, which would stretch the figure.
     pub fn is_posable(&self, node: usize, drive: &Drive) -> bool {
-        let rig = &*self.rig;
-        match drive {
-            Drive::Position { .. } => {
-                self.mover == Some(node) || rig.nodes()[node].parent.is_none() || rig.angle_unit() == AngleUnit::Radians
-            }
-            Drive::Stretch { .. } => false,
-            _ => true,
+        if self.rig.role_of(drive) == JointRole::Articulation {
+            return !matches!(drive, Drive::Stretch { .. });
         }
+        let carries_figure = self.mover == Some(node) || self.rig.nodes()[node].parent.is_none();
+        carries_figure && matches!(drive, Drive::Position { .. })
     }
 
     /// The nodes from `node` up to its root that have joints to pose.
@@ -102,7 +99,7 @@ impl Chains {
     fn may_move(&self, node: usize, link: usize, drive: &Drive) -> bool {
         match drive {
             // Only a drag on the hips carries a figure off. Otherwise nothing would be out of its reach.
-            Drive::Position { .. } if self.rig.angle_unit() == AngleUnit::Degrees => {
+            Drive::Position { .. } if self.rig.role_of(drive) == JointRole::Offset => {
                 self.is_base[node] && (self.mover == Some(link) || link == node)
             }
             _ => self.is_posable(link, drive),
