@@ -17,7 +17,7 @@ const SAME_DIRECTION_COSINE: f64 = 0.94;
 const AGREEING_SHARE: f64 = 0.9;
 /// A correction that turns by more than this is a different roll of the bone, and no mere difference of rest pose.
 const ROLLED_DEGREES: f64 = 70.0;
-/// A hand with fewer matched fingers, such as a thumb and one stump, says less about its rotation than its forearm does.
+/// A hand with fewer matched fingers, such as a thumb and one stump, says less of its rotation than its forearm.
 const FEWEST_FINGERS: usize = 3;
 
 /// From a matched node of the target to one of its nearest matched descendants, and between their two sources.

@@ -21,7 +21,7 @@ pub struct Travel {
     pub mover: usize,
     in_target: [usize; 2],
     in_source: [usize; 2],
-    /// It is put so many metres higher, which sets its feet on its own floor, unless the source clearly sinks or floats.
+    /// In metres upward. It sets the target's feet on its own floor, unless the source clearly sinks or floats.
     lift: f64,
 }
 

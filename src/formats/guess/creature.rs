@@ -1,4 +1,4 @@
-//! The up axis of a figure that may be anything. Its longest side says nothing, so it is Y unless the evidence is strong.
+//! The up axis of a figure of any kind. Its longest side says nothing, so it is Y unless the evidence is strong.
 
 use super::{Sample, SampledFigure};
 use crate::math::{Axis, Bounds, quantile};
@@ -11,7 +11,7 @@ const LEAST_BODY_HEIGHT: f64 = 0.06;
 /// A person stands on two limbs of five, with the head as one.
 const LEAST_SHARE_OF_LIMBS: f64 = 0.39;
 
-/// What standing at height 0 adds to an axis's score, and travelling along it takes away. Standing on every limb adds 1.
+/// What standing at height 0 adds to an axis's score, and travel along it takes away. Standing on every limb adds 1.
 const FLOOR_WEIGHT: f64 = 0.5;
 const TRAVEL_WEIGHT: f64 = 1.0;
 /// By this much, another axis must beat Y.
