@@ -8,7 +8,8 @@ struct DrawItem {
     mode: u32,
     size: vec2f,
     first_bone: u32,
-    surface: f32,
+    alpha_cutoff: f32,
+    is_one_sided: u32,
 }
 
 const ON_NODE = 0u;
@@ -16,10 +17,8 @@ const UNSCALED = 1u;
 const BONE = 2u;
 const IN_WORLD = 3u;
 
-// What differs between parts, and between the levels of detail of a crowd. It matches `DrawUniform`.
+// What differs between objects, and between the levels of detail of a crowd. It matches `DrawUniform`.
 struct Draw {
-    // An offset, and a scale.
-    placing: vec4f,
     // sRGB, and its strength.
     tint: vec4f,
     // The selected node, and the end of its subtree.
@@ -35,6 +34,8 @@ struct Draw {
     swell: f32,
     // Among many figures a bone is at least this thick where w is 1, so that it does not fall between the pixels.
     least_radius: f32,
+    // How many times its own size the layout draws the figure. Bones and axes are sized in its own metres.
+    scale: f32,
 }
 
 // The rows of the world matrices, laid out as `WorldMatrices` describes.
@@ -57,10 +58,6 @@ fn world_from_node(figure: u32, node: u32) -> mat4x3f {
     return transpose(mat3x4f(world_rows[first], world_rows[first + draw.lanes], world_rows[first + 2u * draw.lanes]));
 }
 
-fn placed_point(model: mat4x3f, point: vec3f) -> vec3f {
-    return draw.placing.xyz + draw.placing.w * (model * vec4f(point, 1.0));
-}
-
 fn compose(a: mat4x3f, b: mat4x3f) -> mat4x3f {
     return mat4x3f(a * vec4f(b[0], 0.0), a * vec4f(b[1], 0.0), a * vec4f(b[2], 0.0), a * vec4f(b[3], 1.0));
 }
@@ -80,12 +77,12 @@ fn world_from_item(item: DrawItem, figure: u32) -> mat4x3f {
     if item.mode == BONE {
         let along = world_from_node(figure, item.tip)[3] - node[3];
         let front = unit(cross(unit(node * vec4f(local[3], 0.0)), along));
-        let w = (frame.clip_from_view * (frame.view_from_world * vec4f(placed_point(node, vec3f()), 1.0))).w;
-        let radius = max(item.size.x * draw.swell, min(draw.least_radius * w, 0.3 * length(along)));
+        let w = (frame.clip_from_view * (frame.view_from_world * vec4f(node[3], 1.0))).w;
+        let radius = max(item.size.x * draw.swell * draw.scale, min(draw.least_radius * w, 0.3 * length(along)));
         return mat4x3f(cross(unit(along), front) * radius, along, front * radius, node[3]);
     }
     if item.mode == UNSCALED {
-        node = mat4x3f(unit(node[0]), unit(node[1]), unit(node[2]), node[3]);
+        node = mat4x3f(unit(node[0]) * draw.scale, unit(node[1]) * draw.scale, unit(node[2]) * draw.scale, node[3]);
     }
     return compose(node, local);
 }
@@ -111,7 +108,7 @@ fn place(item: DrawItem, figure: u32, position: vec3f, normal: vec3f, handedness
     let flip = vec3f(mirror * handedness, 1.0, 1.0);
     let size = select(item.size * draw.swell, vec2f(1.0, 0.0), item.mode == BONE);
     let point = (position * size.x + normal * size.y) * flip;
-    return Placed(placed_point(model, point), unit(cofactors(model) * (normal * flip)) * mirror);
+    return Placed(model * vec4f(point, 1.0), unit(cofactors(model) * (normal * flip)) * mirror);
 }
 
 struct Surface {

@@ -56,15 +56,17 @@ struct MeshSurface {
     @location(3) color: vec4f,
     // The highlight, and the selected node's weight.
     @location(4) marks: vec2f,
-    // The item's surface, and the sign that a front face has.
-    @location(5) @interpolate(flat, either) facing: vec2f,
+    @location(5) @interpolate(flat, either) alpha_cutoff: f32,
+    @location(6) @interpolate(flat, either) is_one_sided: u32,
+    // Negative where a mirror has turned the faces round.
+    @location(7) @interpolate(flat, either) front_sign: f32,
 }
 
 @vertex
 fn mesh_vertex(vertex: MeshVertex, @builtin(instance_index) instance: u32) -> MeshSurface {
     let item = item_of(instance);
     let skinned = skin(vertex, item, figure_of(instance));
-    let position = placed_point(skinned.model, vertex.position);
+    let position = skinned.model * vec4f(vertex.position, 1.0);
     let color = unpack4x8unorm(item.color);
     return MeshSurface(
         frame.clip_from_view * (frame.view_from_world * vec4f(position, 1.0)),
@@ -73,14 +75,16 @@ fn mesh_vertex(vertex: MeshVertex, @builtin(instance_index) instance: u32) -> Me
         vertex.uv,
         vec4f(linear_from_srgb(color.rgb) * linear_from_srgb(vertex.color.rgb), color.a * draw.opacity),
         vec2f(skinned.highlight, skinned.weight),
-        vec2f(item.surface, mirror_sign(skinned.model) * frame.handedness),
+        item.alpha_cutoff,
+        item.is_one_sided,
+        mirror_sign(skinned.model) * frame.handedness,
     );
 }
 
 @vertex
 fn mesh_shadow_vertex(vertex: MeshVertex, @builtin(instance_index) instance: u32) -> @builtin(position) vec4f {
     let model = skin(vertex, item_of(instance), figure_of(instance)).model;
-    return frame.shadow_from_world * vec4f(placed_point(model, vertex.position), 1.0);
+    return frame.shadow_from_world * vec4f(model * vec4f(vertex.position, 1.0), 1.0);
 }
 
 // From dark blue through red to yellow, which also runs from dark to light.
@@ -93,8 +97,8 @@ fn heat(weight: f32) -> vec3f {
 fn mesh_fragment(surface: MeshSurface, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let texel = textureSample(base_color, base_sampler, surface.uv);
     let plane = unit(cross(unit(dpdx(surface.position)), unit(dpdy(surface.position))));
-    let is_one_sided = surface.facing.x >= 2.0;
-    if texel.a < surface.facing.x - select(0.0, 2.0, is_one_sided) || (is_one_sided && is_front != (surface.facing.y > 0.0)) {
+    let is_back_face = is_front != (surface.front_sign > 0.0);
+    if texel.a < surface.alpha_cutoff || (surface.is_one_sided != 0u && is_back_face) {
         discard;
     }
     // Real meshes have flipped and missing normals, so the side that is seen is the one that is lit.

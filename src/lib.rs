@@ -2,23 +2,35 @@
 //!
 #![doc = include_str!("../docs/library.md")]
 #![deny(unsafe_code)]
+// Much of what is private to the crate is there for the viewer.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
-#[cfg(feature = "viewer")]
-pub mod app;
-#[cfg(feature = "viewer")]
-pub mod editor;
 mod error;
 pub mod eval;
 pub mod formats;
 pub mod limits;
 pub mod math;
-#[cfg(feature = "viewer")]
-pub mod render;
 pub mod rig;
 pub mod scene;
-#[cfg(feature = "viewer")]
-pub mod ui;
 mod words;
+
+#[cfg(feature = "viewer")]
+mod annotate;
+#[cfg(feature = "viewer")]
+pub mod output;
+#[cfg(feature = "viewer")]
+pub mod render;
+
+// The window is no part of the library. These are public only for the program and its tests.
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub mod app;
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub mod editor;
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
+pub mod ui;
 
 pub use error::{Argument, Error, ErrorKind, Place, Result};
 pub use glam;

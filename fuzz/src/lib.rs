@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use skelview::formats;
 use skelview::rig::{Asset, Edits};
-use skelview::scene::{Animation, DrawList, Layer, PosedRig};
+use skelview::scene::{Document, Figure, Layer, Scene};
 
 const SKELETON: &str = ":root\n order TX TY TZ RX RY RZ\n:bonedata\n begin\n name thigh\n direction 0 -1 0\n length 9\n \
     axis 0 0 20 XYZ\n dof rx ry rz\n end\n begin\n name foot\n direction 0 0 1\n length 2\n dof rx\n end\n\
@@ -22,11 +22,9 @@ fn written(name: &str, bytes: &[u8]) -> PathBuf {
 }
 
 fn show(asset: &Asset) {
-    let clip = asset.default_clip().map(|clip| asset.clips[clip].clone());
-    let time = clip.as_ref().map_or(0.0, |clip| 0.37 * clip.seconds);
-    let mut scene = PosedRig::new(Animation { rig: asset.rig.clone(), clip, placement: asset.placement, figures: 1 });
-    scene.set_pose(time, &Edits::new());
-    DrawList::of_figure(&scene, Layer::ALL.into_iter().collect());
+    let figure = Figure::new(asset.clone());
+let time = 0.37 * figure.animation().seconds();
+Scene::new(&Document::of(figure), time, Layer::ALL.into_iter().collect());
 }
 
 pub fn as_rig(name: &str, bytes: &[u8]) {

@@ -1,19 +1,21 @@
 //! `skelview bench`
 
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use glam::DVec3;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::cli::BenchArgs;
 use super::console::{print, print_json};
-use super::setup::Setup;
+use super::load_options::{LoadOptions, Start};
+use super::timing::{TimedDraw, timed_draw};
 use super::values::{self, ViewSettings};
 use crate::error::bail;
 use crate::eval::SimdLevel;
-use crate::math::View;
-use crate::render::{DrawStats, Gpu, Quality, RenderScene, Renderer, Target};
-use crate::scene::{Background, DrawList, Layer, Layers, PosedRig};
+use crate::formats::Progress;
+use crate::math::Camera;
+use crate::render::{DrawStats, Gpu, Renderer, Target};
+use crate::scene::{Background, Document, Layers, Quality, RenderScene, Scene};
 use crate::words::count;
 use crate::{Error, Result};
 
@@ -21,55 +23,37 @@ const TIME_SPENT: Duration = Duration::from_secs(2);
 const LONGEST_DRAW: Duration = Duration::from_millis(1300);
 const MOST_FRAMES: usize = 300;
 const MOST_THREADS: usize = 1024;
+/// The clip moves on as it would in a window at this rate.
+const SIMULATED_FPS: f64 = 60.0;
+/// While warming up, each draw has at most this many times the figures of the last. It ends once that is this few.
+const FASTEST_GROWTH: f64 = 16.0;
+const SLOWEST_GROWTH: f64 = 1.5;
 
-/// Draws with a wait after each stage, and gives the times of posing, uploading and drawing.
-pub fn timed_draw(renderer: &mut Renderer, shot: &RenderScene, target: &Target) -> Result<([Duration; 3], DrawStats)> {
-    let (gpu, start) = (renderer.gpu().clone(), Instant::now());
-    let copies = renderer.write_matrices(shot)?;
-    let posed = Instant::now();
-    gpu.queue.submit([copies]);
-    gpu.wait()?;
-    let uploaded = Instant::now();
-    let work = renderer.draw(shot, target)?;
-    gpu.wait()?;
-    Ok(([posed - start, uploaded - posed, uploaded.elapsed()], work))
-}
-
-#[derive(Clone, Copy)]
-struct Look<'a> {
-    list: &'a DrawList,
-    view: View,
-    start_of_travel: DVec3,
-    quality: Quality,
+/// One figure or crowd, with all that draws it.
+struct Bench {
+    document: Document,
+    scene: Scene,
+    layers: Layers,
     background: Background,
-    ground: bool,
+    /// For the start of the clip. It goes along with the figure.
+    camera: Camera,
+    renderer: Renderer,
+    target: Target,
 }
 
-impl Look<'_> {
-    fn shot<'a>(&'a self, scene: &'a PosedRig) -> RenderScene<'a> {
-        let (Self { quality, background, ground, .. }, mut camera) = (*self, self.view.camera);
-        camera.target += scene.stats().travel(scene.time()) - self.start_of_travel;
-        RenderScene {
-            quality,
-            background,
-            ground,
-            ..RenderScene::new(scene, vec![self.list], &scene.view(&camera, self.view.size))
-        }
-    }
+/// In milliseconds.
+#[derive(Clone, Copy)]
+struct StageTimes {
+    pose: f64,
+    upload: f64,
+    draw: f64,
+    frame: f64,
 }
 
-/// Warms up by drawing more and more of the crowd. The result is 1 unless all of it would take too long.
-fn affordable_stride(renderer: &mut Renderer, shot: &RenderScene, target: &Target) -> Result<u32> {
-    renderer.stride = shot.parts[0].scene.animation().figures;
-    timed_draw(renderer, shot, target)?;
-    while renderer.stride > 1 {
-        let growth = (LONGEST_DRAW.as_secs_f64() / timed_draw(renderer, shot, target)?.0[2].as_secs_f64()).min(16.0);
-        let stride = (renderer.stride as f64 / growth.max(1.0)).ceil() as usize;
-        if std::mem::replace(&mut renderer.stride, stride) * 2 < stride * 3 {
-            break;
-        }
-    }
-    Ok(renderer.stride as u32)
+struct Measurement {
+    medians: StageTimes,
+    frames: usize,
+    stats: DrawStats,
 }
 
 pub fn run(args: &BenchArgs) -> Result<()> {
@@ -78,94 +62,145 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     if threads > Some(MOST_THREADS) {
         bail!(kind: PastLimit, "--threads is past the limit of 1,024 threads");
     }
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads.unwrap_or(0))
-        .build_global()
-        .map_err(|error| Error::new(error.to_string()))?;
-    let mut setup = Setup::new(&args.input, &args.pose)?;
-    setup.reach(&args.pose, true)?;
-    let (mut scene, view) = setup.scene(&settings, true)?;
-    let layers = settings.layers.unwrap_or(Layers::usual(scene.rig()));
-    let list = DrawList::of_figure(&scene, layers);
-    let gpu = Gpu::headless()?;
-    let (mut renderer, target) = (Renderer::new(&gpu), Target::new(&gpu, settings.size));
-    let quality = if gpu.is_software() { Quality::Fast } else { Quality::Best };
-    let length = setup.chosen_clip().map_or(0.0, |clip| clip.seconds);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0));
+    pool.build_global().map_err(|error| Error::new(error.to_string()))?;
 
-    let start_of_travel = scene.stats().travel(scene.time());
-    let look = Look {
-        list: &list,
-        view,
-        start_of_travel,
-        quality,
-        background: settings.background,
-        ground: layers.has(Layer::Ground),
-    };
-    let stride = affordable_stride(&mut renderer, &look.shot(&scene), &target)?;
+    let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InClip)?;
+    load.placement = settings.placement;
+    load.crowd = settings.crowd;
+    let loaded = load.load_input(&args.input, &Progress::default())?;
+    let mut bench = Bench::new(Document::of(loaded.figure), loaded.time, &settings)?;
+    bench.warm_up(loaded.time)?;
+    let measurement = bench.measure(loaded.time)?;
+    if args.json { print_json(&bench.as_json(&measurement)) } else { print(|out| bench.as_text(out, &measurement)) }
+}
 
-    let mut frames: Vec<[f64; 4]> = Vec::new();
-    let mut work = DrawStats::default();
-    let began = Instant::now();
-    while frames.is_empty() || (frames.len() < MOST_FRAMES && began.elapsed() < TIME_SPENT) {
-        let elapsed = (frames.len() + 1) as f64 / 60.0;
+impl Bench {
+    fn new(document: Document, time: f64, settings: &ViewSettings) -> Result<Self> {
+        let layers = settings.layers.unwrap_or(Layers::usual(document.figure(0).rig()));
+        let scene = Scene::new(&document, time, layers);
+        document.figure(0).check_finite(scene.posed(0).worlds().iter().map(|world| world.as_affine3a().is_finite()))?;
+        let size = settings.picture_size();
+        let mut camera = scene.camera(settings.framing, &scene.outline(), size.map(f64::from).into());
+        camera.target -= scene.travel(time);
+        let gpu = Gpu::headless()?;
+        let (renderer, target) = (Renderer::new(&gpu), Target::new(&gpu, size)?);
+        Ok(Self { document, scene, layers, background: settings.background, camera, renderer, target })
+    }
+
+    /// The time of placing the figures counts as posing.
+    fn draw(&mut self, time: f64) -> Result<TimedDraw> {
         let start = Instant::now();
-        scene.set_pose(
-            if length > 0.0 { (setup.time.unwrap_or(0.0) + elapsed) % length } else { elapsed },
-            &setup.edits,
-        );
-        let shot = look.shot(&scene);
-        let placed = start.elapsed();
-        let [pose, upload, draw];
-        ([pose, upload, draw], work) = timed_draw(&mut renderer, &shot, &target)?;
-        frames.push(
-            [placed + pose, upload, draw * stride, start.elapsed() + draw * (stride - 1)]
-                .map(|time| time.as_secs_f64() * 1e3),
-        );
+        self.scene.update(&self.document, time, self.layers);
+        let camera = Camera { target: self.camera.target + self.scene.travel(time), ..self.camera };
+        let view = self.scene.environment().view(&camera, self.target.size().map(f64::from).into());
+        let quality = if self.renderer.gpu().is_software() { Quality::Fast } else { Quality::Best };
+        let picture = RenderScene { quality, background: self.background, ..self.scene.render_scene(&view) };
+        let placing = start.elapsed();
+        let timed = timed_draw(&mut self.renderer, &picture, &self.target)?;
+        Ok(TimedDraw { pose: placing + timed.pose, ..timed })
     }
-    let [pose, upload, draw, frame] = [0, 1, 2, 3].map(|stage| {
-        frames.sort_by(|a, b| a[stage].total_cmp(&b[stage]));
-        frames[frames.len() / 2][stage]
-    });
 
-    let (figures, nodes) = (settings.figures, scene.rig().nodes().len());
-    let simd = if figures > 1 { SimdLevel::best().name } else { "scalar" };
-    let threads = rayon::current_num_threads();
-    if args.json {
-        return print_json(&json!({
-            "adapter": gpu.name(), "simd": simd, "threads": threads, "figures": figures, "nodes": nodes,
-            "pose_ms": pose, "upload_ms": upload, "draw_ms": draw, "frame_ms": frame,
-            "draw_calls": work.draw_calls, "triangles": work.triangles, "figures_in_view": work.figures, "draw_stride": stride,
-        }));
+    /// Draws more and more of the crowd. The renderer's stride ends at 1 unless all of it would take too long.
+    fn warm_up(&mut self, time: f64) -> Result<()> {
+        self.renderer.stride = self.figures();
+        self.draw(time)?;
+        while self.renderer.stride > 1 {
+            let affordable_growth = LONGEST_DRAW.div_duration_f64(self.draw(time)?.draw);
+            let before = self.renderer.stride as f64;
+            let after = (before / affordable_growth.clamp(1.0, FASTEST_GROWTH)).ceil();
+            self.renderer.stride = after as usize;
+            if before < SLOWEST_GROWTH * after {
+                break;
+            }
+        }
+        Ok(())
     }
-    print(|out| {
-        let [width, height] = settings.size;
-        writeln!(
-            out,
-            "{}, {width}x{height}{}",
-            gpu.name(),
-            if gpu.is_software() { ", a software driver" } else { "" }
-        )?;
-        writeln!(
-            out,
-            "{} of {}, {simd}, {}",
-            count(figures, "figure"),
-            count(nodes, "node"),
-            count(threads, "thread")
-        )?;
+
+    fn measure(&mut self, start_time: f64) -> Result<Measurement> {
+        let length = self.document.figure(0).animation().seconds();
+        let stride = self.renderer.stride as u32;
+        let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
+        let mut frames: Vec<StageTimes> = Vec::new();
+        let mut stats = DrawStats::default();
+        let began = Instant::now();
+        while frames.is_empty() || (frames.len() < MOST_FRAMES && began.elapsed() < TIME_SPENT) {
+            let elapsed = (frames.len() + 1) as f64 / SIMULATED_FPS;
+            let start = Instant::now();
+            let timed = self.draw(if length > 0.0 { (start_time + elapsed) % length } else { elapsed })?;
+            frames.push(StageTimes {
+                pose: milliseconds(timed.pose),
+                upload: milliseconds(timed.upload),
+                draw: milliseconds(timed.draw * stride),
+                frame: milliseconds(start.elapsed() + timed.draw * (stride - 1)),
+            });
+            stats = timed.stats;
+        }
+        let median = |stage: fn(&StageTimes) -> f64| {
+            let mut times: Vec<f64> = frames.iter().map(stage).collect();
+            times.sort_by(f64::total_cmp);
+            times[times.len() / 2]
+        };
+        let medians = StageTimes {
+            pose: median(|times| times.pose),
+            upload: median(|times| times.upload),
+            draw: median(|times| times.draw),
+            frame: median(|times| times.frame),
+        };
+        Ok(Measurement { medians, frames: frames.len(), stats })
+    }
+
+    fn figures(&self) -> usize {
+        self.scene.posed(0).copies()
+    }
+
+    fn nodes(&self) -> usize {
+        self.scene.posed(0).worlds().len()
+    }
+
+    fn simd(&self) -> &'static str {
+        if self.figures() > 1 { SimdLevel::best().name } else { "scalar" }
+    }
+
+    fn as_json(&self, Measurement { medians, stats, .. }: &Measurement) -> Value {
+        json!({
+            "adapter": self.renderer.gpu().name(),
+            "simd": self.simd(),
+            "threads": rayon::current_num_threads(),
+            "figures": self.figures(),
+            "nodes": self.nodes(),
+            "pose_ms": medians.pose,
+            "upload_ms": medians.upload,
+            "draw_ms": medians.draw,
+            "frame_ms": medians.frame,
+            "draw_calls": stats.draw_calls,
+            "triangles": stats.triangles,
+            "figures_in_view": stats.figures,
+            "draw_stride": self.renderer.stride,
+        })
+    }
+
+    fn as_text(&self, out: &mut dyn Write, Measurement { medians, frames, stats }: &Measurement) -> io::Result<()> {
+        let (gpu, stride) = (self.renderer.gpu(), self.renderer.stride);
+        let [width, height] = self.target.size();
+        let driver = if gpu.is_software() { ", a software driver" } else { "" };
+        writeln!(out, "{}, {width}x{height}{driver}", gpu.name())?;
+        let (figures, nodes) = (count(self.figures(), "figure"), count(self.nodes(), "node"));
+        writeln!(out, "{figures} of {nodes}, {}, {}", self.simd(), count(rayon::current_num_threads(), "thread"))?;
         if stride > 1 {
             writeln!(
                 out,
                 "All would take too long, so one figure in {stride} was drawn, and that time was scaled up."
             )?;
         }
-        writeln!(out, "median of {}:", count(frames.len(), "frame"))?;
-        writeln!(out, "  pose    {pose:9.3} ms  ({:.1} ns a node)", pose * 1e6 / (figures * nodes) as f64)?;
-        writeln!(
-            out,
-            "  upload  {upload:9.3} ms\n  draw    {draw:9.3} ms  ({}, {})",
-            count(work.draw_calls, "call"),
-            count(work.triangles as usize, "triangle")
-        )?;
+
+        let StageTimes { pose, upload, draw, frame } = *medians;
+        let nanoseconds_a_node = pose * 1e6 / (self.figures() * self.nodes()) as f64;
+        let (calls, triangles) = (count(stats.draw_calls, "call"), count(stats.triangles as usize, "triangle"));
+        writeln!(out, "median of {}:", count(*frames, "frame"))?;
+        writeln!(out, "  pose    {pose:9.3} ms  ({nanoseconds_a_node:.1} ns a node)")?;
+        writeln!(out, "  upload  {upload:9.3} ms")?;
+        writeln!(out, "  draw    {draw:9.3} ms  ({calls}, {triangles})")?;
         writeln!(out, "  frame   {frame:9.3} ms  ({:.1} a second)", 1e3 / frame)
-    })
+    }
 }

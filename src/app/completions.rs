@@ -6,7 +6,7 @@ use clap::{Command, CommandFactory, ValueHint};
 use super::cli::Cli;
 use crate::Result;
 use crate::formats::EXAMPLES;
-use crate::scene::Layer;
+use crate::scene::{Layer, Layout};
 
 /// The parser leaves these values unchecked, so that a bad one gets skelview's own message.
 fn with_choices(command: Command) -> Command {
@@ -16,9 +16,11 @@ fn with_choices(command: Command) -> Command {
             "show" => Layer::ALL.map(Layer::name).into(),
             "up" => vec!["x", "y", "z"],
             "mesh_up" => vec!["y", "z"],
+            "layout" => Layout::NAMED.map(|(name, _)| name).into(),
             "floor" => vec!["feet"],
             "background" => vec!["white", "transparent"],
-            "output" | "motion" | "pose_file" => return arg.value_hint(ValueHint::FilePath),
+            "motion" => return arg.value_hint(ValueHint::AnyPath),
+            "output" | "pose_file" => return arg.value_hint(ValueHint::FilePath),
             _ if arg.is_positional() || !arg.get_action().takes_values() => return arg,
             _ => return arg.value_hint(ValueHint::Other),
         };

@@ -54,12 +54,10 @@ pub fn print_json(value: &serde_json::Value) -> Result<()> {
         // One line for each field, or for each record of a list: short enough to read, and easy to search.
         for (index, (key, value)) in fields.iter().enumerate() {
             write!(out, "{}\n  \"{key}\": ", if index == 0 { "{" } else { "," })?;
-            match value
-                .as_array()
-                .filter(|items| items.first().is_some_and(|item| item.is_object() || item.is_string()))
-            {
-                Some(items) => print_lines(out, "[]", items)?,
-                None => write!(out, "{}", printable_json(value))?,
+            let has_long_items = value[0].is_object() || value[0].is_string();
+            match value.as_array() {
+                Some(items) if has_long_items => print_lines(out, "[]", items)?,
+                _ => write!(out, "{}", printable_json(value))?,
             }
         }
         writeln!(out, "\n}}")

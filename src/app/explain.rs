@@ -7,32 +7,47 @@ use serde_json::{Value, json};
 
 use super::cli::ExplainArgs;
 use super::console::{matrix_json, print, print_json, warn};
-use super::setup::Setup;
+use super::load_options::{LoadOptions, Start};
+use super::unused_options;
 use super::values::{self, ViewSettings};
 use crate::Result;
+use crate::formats::Progress;
 use crate::math::{Factor, View, rows};
-use crate::scene::{Explanation, PointTrace};
+use crate::scene::{Document, Explanation, Layers, PointTrace, Scene};
 use crate::words::{number, printable};
 
 pub fn run(args: &ExplainArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
     let point =
         values::option("point", &args.point, "three numbers such as 0,1,0", values::vector)?.unwrap_or(DVec3::ZERO);
-    let mut setup = Setup::new(&args.input, &args.pose)?;
-    super::unused_options::for_rest_pose(&args.pose);
-    super::unused_options::for_explain(&args.view);
-    setup.reach(&args.pose, false)?;
-    let node = setup.asset.rig.node_named(&args.node).map_err(|error| error.in_file(&setup.asset.path))?;
-    let (scene, view) = setup.scene(&settings, setup.time.is_some())?;
-    let (explanation, trace) = (scene.explain(node, &view, false), scene.trace(node, point.extend(1.0), &view));
+    let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::AtRest)?;
+    load.placement = settings.placement;
+    load.crowd = settings.crowd;
+    let loaded = load.load_input(&args.input, &Progress::default())?;
+    unused_options::for_rest_pose(&args.pose);
+    unused_options::for_explain(&args.view);
+    let figure = &loaded.figure;
+    let node = figure.rig().node_named(&args.node).map_err(|error| error.in_file(&figure.asset().path))?;
+
+    let scene = Scene::new(&Document::of(figure.clone()), loaded.time, Layers::default());
+    let posed = scene.posed(0);
+    figure.check_finite(posed.worlds().iter().map(|world| world.as_affine3a().is_finite()))?;
+    let size = settings.picture_size().map(f64::from).into();
+    let view = scene.environment().view(&scene.camera(settings.framing, &scene.outline(), size), size);
+    let explanation = posed.explain(node, &view, false);
+    let trace = posed.trace(node, point.extend(1.0), &view);
     if let Some(reason) = trace.why_unseen() {
         warn(&format!("the point is {reason}, so it is not drawn"));
     }
     if args.json {
         return print_json(&as_json(&explanation, &trace));
     }
-    let moment = setup.time.map_or("with no clip playing".into(), |time| format!("at {} s", number(time, 4)));
-    print(|out| as_text(out, &format!("{} to the world, {moment}", printable(&args.node)), &explanation, &trace, &view))
+    let moment = match figure.clip() {
+        Some(_) => format!("at {} s", number(loaded.time, 4)),
+        None => "with no clip playing".into(),
+    };
+    let subject = format!("{} to the world, {moment}", printable(&args.node));
+    print(|out| as_text(out, &subject, &explanation, &trace, &view))
 }
 
 fn as_json(explanation: &Explanation, trace: &PointTrace) -> Value {
@@ -103,18 +118,22 @@ fn as_text(
     for (name, point) in spaces {
         writeln!(out, "  {name:6}{}", columns(&point.to_array()))?;
     }
-    match trace.ndc.zip(trace.pixel) {
-        Some((ndc, pixel)) => {
-            writeln!(out, "  ndc   {}\n  pixel {}", columns(&ndc.to_array()), columns(&pixel.to_array()))?;
-            trace.why_unseen().map_or(Ok(()), |reason| writeln!(out, "  It is {reason}, so it is not drawn."))
-        }
-        None => writeln!(out, "  w is 0, so there is no pixel"),
+    let (Some(ndc), Some(pixel)) = (trace.ndc, trace.pixel) else {
+        return writeln!(out, "  w is 0, so there is no pixel");
+    };
+    writeln!(out, "  ndc   {}\n  pixel {}", columns(&ndc.to_array()), columns(&pixel.to_array()))?;
+    if let Some(reason) = trace.why_unseen() {
+        writeln!(out, "  It is {reason}, so it is not drawn.")?;
     }
+    Ok(())
 }
 
 fn write_matrix(out: &mut dyn Write, title: &str, matrix: DMat4) -> io::Result<()> {
     writeln!(out, "\n{title}")?;
-    rows(matrix).iter().try_for_each(|row| writeln!(out, "      | {} |", columns(row)))
+    for row in rows(matrix) {
+        writeln!(out, "      | {} |", columns(&row))?;
+    }
+    Ok(())
 }
 
 /// With their decimal points in line.

@@ -2,39 +2,35 @@
 
 use super::cli::ExportArgs;
 use super::console::{warn, warn_of};
-use super::job::with_progress;
-use super::setup::Setup;
-use super::values;
+use super::load_options::{LoadOptions, Start};
+use super::signals::with_progress;
+use super::{unused_options, values};
 use crate::Result;
-use crate::formats::{self, Export};
+use crate::formats::{self, Export, Progress};
 use crate::math::Axis;
-use crate::rig::{NoteKind, PlacementOverrides};
+use crate::output::{ExportOptions, Frames, Output, Request, Writer};
+use crate::rig::NoteKind;
+use crate::scene::Document;
 
 pub fn run(args: &ExportArgs) -> Result<()> {
-    let (up, unit) =
-        (values::option("up", &args.up, "x, y or z", Axis::from_name)?, values::positive("unit", &args.unit)?);
-    let mut setup = Setup::new(&args.input, &args.pose)?;
+    let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InAnyClip)?;
+    load.placement.up = values::option("up", &args.up, "x, y or z", Axis::from_name)?;
+    load.placement.unit = values::positive("unit", &args.unit)?;
+    load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
+    let figure = load.load_input(&args.input, &Progress::default())?.figure;
+
     formats::refuse_overwrite(&args.output, args.pose.pose_file.as_deref())?;
-    super::unused_options::for_export(args, &setup.asset);
+    unused_options::for_export(args, figure.asset());
     if Export::holds_shapes(&args.output) {
-        warn_of(NoteKind::Appearance, &setup.asset);
+        warn_of(NoteKind::Appearance, figure.asset());
     }
-    // A clip that holds still has frames all the same.
-    setup.clip = setup.clip.or(setup.asset.clips.iter().position(|clip| clip.frames > 0 && !args.pose.rest));
-    let take = setup.take(&args.frames)?;
-    setup.time = take.clip.as_ref().map(|_| take.start);
-    setup.reach(&args.pose, true)?;
-    let Setup { asset, edits, .. } = setup;
-    let placement = asset.placement.overridden(PlacementOverrides { up, unit, ..PlacementOverrides::default() });
-    let with_other_clips =
-        [&args.frames, &args.pose.clip, &args.pose.frame, &args.pose.time].iter().all(|given| given.is_none())
-            && !args.pose.rest;
-    let notes = with_progress(|progress| {
-        Export { asset, placement, edits, take, with_other_clips, allows_outside: args.allow_outside, progress }
-            .write(&args.output)
-    })?;
-    for note in notes {
-        warn(&format!("{}: {}", args.output.display(), note.brief()));
+    let options = ExportOptions {
+        with_other_clips: load.frames == Frames::All && load.clip.is_none() && !load.has_no_clip,
+        allows_outside: args.allow_outside,
+    };
+    let request = Request { document: Document::of(figure), frames: load.frames, output: Output::Export(options) };
+    for note in with_progress(|progress| Writer::default().write(&request, &args.output, &progress))? {
+        warn(&format!("{}: {note}", args.output.display()));
     }
     Ok(())
 }

@@ -7,13 +7,14 @@ use serde_json::{Value, json};
 
 use super::cli::InfoArgs;
 use super::console::{print, print_json, tidy};
-use super::setup::Setup;
+use super::load_options::{LoadOptions, Start};
 use super::values;
 use crate::Result;
 use crate::eval::{CompiledRig, pose_at};
+use crate::formats::Progress;
 use crate::math::Bounds;
 use crate::rig::{Asset, Edits, Note, Placement, Rig, Role};
-use crate::scene::{Animation, PosedRig};
+use crate::scene::Figure;
 use crate::words::{count, number, printable};
 
 struct Description<'a> {
@@ -28,27 +29,42 @@ struct Description<'a> {
 }
 
 pub fn run(args: &InfoArgs) -> Result<()> {
-    let overrides = values::placement(&args.placement)?;
-    let mut setup = Setup::new(&args.input, &args.pose)?;
-    setup.reach(&args.pose, false)?;
-    let (asset, pose) = (&setup.asset, setup.pose());
-    let rest = pose_at(&asset.rig, None, &Edits::new());
-    let worlds = CompiledRig::new(&asset.rig).worlds(&rest, DAffine3::IDENTITY);
-    setup.check_finite(worlds.iter().map(DAffine3::is_finite))?;
-    let mut bounds = Bounds::of(
-        asset.rig.nodes().iter().zip(&worlds).filter(|(node, _)| !node.is_helper).map(|(_, world)| world.translation),
-    );
-    for (node, &world) in asset.rig.nodes().iter().zip(&worlds) {
-        let shapes = node.shapes.iter().filter(|shape| shape.role == Role::Visual);
-        bounds = shapes.map(|shape| shape.exact_bounds(world, &worlds, &rest)).fold(bounds, Bounds::union);
+    let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::AtRest)?;
+    load.placement = values::placement(&args.placement)?;
+    let loaded = load.load_input(&args.input, &Progress::default())?;
+    let pose = loaded.pose();
+
+    // The floor is where a picture would have it, and that starts in the clip.
+    let mut figure = loaded.figure;
+    if figure.asset().opening_clip().is_some() || args.pose.names_a_clip() {
+        figure.set_clip(loaded.chosen_clip)?;
     }
-    let bounds = if bounds.is_empty() { Bounds::of([worlds[0].translation]) } else { bounds };
-    let in_clip = setup.time.is_some() || asset.opening_clip().is_some() || args.pose.names_a_clip();
-    let (clip, placement) = (setup.chosen_clip().filter(|_| in_clip).cloned(), asset.placement.overridden(overrides));
-    let scene = PosedRig::new(Animation { rig: asset.rig.clone(), clip, placement, figures: 1 });
-    let notes = scene.report(asset);
-    let description = Description { asset, placement, pose, bounds, floor: scene.stats().floor, notes };
+    let description = Description {
+        asset: figure.asset(),
+        placement: figure.placement(),
+        pose,
+        bounds: bounds_at_rest(&figure)?,
+        floor: figure.animation().stats().floor,
+        notes: figure.report(),
+    };
     if args.json { print_json(&as_json(&description)) } else { print(|out| as_text(out, &description)) }
+}
+
+fn bounds_at_rest(figure: &Figure) -> Result<Bounds> {
+    let rig = figure.rig();
+    let rest = pose_at(rig, None, &Edits::new());
+    let worlds = CompiledRig::new(rig).worlds(&rest, DAffine3::IDENTITY);
+    figure.check_finite(worlds.iter().map(DAffine3::is_finite))?;
+    let mut bounds = Bounds::EMPTY;
+    for (node, &world) in rig.nodes().iter().zip(&worlds) {
+        if !node.is_helper {
+            bounds = bounds.union(Bounds::of([world.translation]));
+        }
+        for shape in node.shapes.iter().filter(|shape| shape.role == Role::Visual) {
+            bounds = bounds.union(shape.exact_bounds(world, &worlds, &rest));
+        }
+    }
+    Ok(if bounds.is_empty() { Bounds::of([worlds[0].translation]) } else { bounds })
 }
 
 fn as_json(Description { asset, placement, pose, bounds, floor, notes }: &Description) -> Value {
@@ -115,7 +131,8 @@ fn as_text(
 
 fn joint_table(out: &mut dyn Write, rig: &Rig, pose: &[f64]) -> io::Result<()> {
     writeln!(out, "\n{}", count(rig.joints().len(), "joint"))?;
-    let width = rig.joints().iter().map(|joint| joint.name.chars().count()).max().unwrap_or(0).min(48);
+    const WIDEST_NAME_COLUMN: usize = 48;
+    let width = rig.joints().iter().map(|joint| joint.name.chars().count()).max().unwrap_or(0).min(WIDEST_NAME_COLUMN);
     for (joint, &value) in rig.joints().iter().zip(pose) {
         let range = match joint.follows {
             Some(follows) => format!("follows {}", rig.joints()[follows.leader].name),

@@ -1,18 +1,19 @@
-//! The command line and the window: the only code that reads a clock or a terminal.
+//! The command line and the window: the only code that starts a thread, or meets a clock, a signal or a dialog.
 
 mod bench;
 mod cli;
+mod companions;
 mod completions;
 mod console;
 mod explain;
 mod export;
 mod files;
 mod info;
-mod job;
+mod load_options;
 mod pose;
 mod render;
-mod setup;
-mod studio;
+mod signals;
+mod timing;
 mod unused_options;
 mod values;
 mod window;
@@ -35,11 +36,9 @@ pub fn main() -> ExitCode {
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Completions { shell }) => completions::run(shell),
     };
-    outcome.map_or_else(
-        |error| {
-            console::complain(&error);
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    if let Err(error) = outcome {
+        console::complain(&error);
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::cli::{ExportArgs, PoseOptions, RenderArgs, ViewOptions};
+use super::cli::{ExportArgs, LayoutOptions, PoseOptions, RenderArgs, ViewOptions};
 use super::console::warn;
+use super::values::ViewSettings;
+use crate::Result;
 use crate::formats::{self, Export};
 use crate::rig::{Asset, Floor, OpenOptions};
-use crate::scene::{Layer, Layers};
+use crate::scene::{Layer, Layers, Layout};
 
 /// Each option comes with whether it was given.
 fn warn_if_given(options: &[(&str, bool)], reason: &str) {
@@ -41,7 +43,7 @@ pub fn for_file(options: &OpenOptions, asset: &Asset) {
 /// For the commands that use the rest pose unless they are given a moment.
 pub fn for_rest_pose(options: &PoseOptions) {
     if options.frame.is_none() && options.time.is_none() {
-        let given = [("--motion", options.motion.is_some()), ("--clip", options.clip.is_some())];
+        let given = [("--motion", !options.motion.is_empty()), ("--clip", options.clip.is_some())];
         warn_if_given(&given, "with no --frame or --time, this is the rest pose");
     }
 }
@@ -63,7 +65,42 @@ pub fn for_export(args: &ExportArgs, asset: &Asset) {
     }
 }
 
-pub fn for_picture(args: &RenderArgs) {
+pub fn for_render(
+    args: &RenderArgs,
+    view: &ViewSettings,
+    layout: Layout,
+    files: &[PathBuf],
+    is_film: bool,
+) -> Result<()> {
+    for_layers(view.layers, view.placement.floor);
+    if !is_film {
+        for_picture(args);
+    }
+    if files.len() > 1 {
+        for_files(&args.input.options()?, files);
+    }
+
+    let has_layout = files.len() > 1 && !args.sheet && args.poses.is_none();
+    if files.len() > 1 && !has_layout {
+        let given = [("--layout", args.layout.layout.is_some()), ("--keep-travel", args.layout.keep_travel)];
+        warn_if_given(&given, "a sheet has a picture of its own for each file");
+    } else {
+        for_layout(&args.layout, &args.view, layout, files.len());
+    }
+    if !has_layout || layout != Layout::Grid {
+        warn_if_given(&[("--grid-aspect", args.grid_aspect.is_some())], "there is no grid");
+    }
+    if has_layout && is_film && matches!(layout, Layout::Grid | Layout::Overlay) {
+        let given = [("--follow", args.follow), ("--no-follow", args.no_follow)];
+        warn_if_given(&given, "each figure of a grid or an overlay stays on its spot");
+    }
+    if has_layout && view.layers.is_some_and(|layers| !layers.has(Layer::Labels)) {
+        warn_if_given(&[("--label", !args.layout.label.is_empty())], "--show leaves out the labels");
+    }
+    Ok(())
+}
+
+fn for_picture(args: &RenderArgs) {
     warn_if_given(&[("--follow", args.follow), ("--no-follow", args.no_follow)], "a picture's camera does not move");
     if args.poses.is_none() {
         let reason = "a picture shows only the first of them; add --poses, or write a .gif or an .mp4";
@@ -75,7 +112,7 @@ pub fn for_picture(args: &RenderArgs) {
 }
 
 /// For any picture or film.
-pub fn for_layers(layers: Option<Layers>, floor: Floor) {
+fn for_layers(layers: Option<Layers>, floor: Floor) {
     let Some(layers) = layers else { return };
     warn_if_given(&[("--show weights", layers.has(Layer::Weights))], "it needs the window's selection");
     if !layers.has(Layer::Ground) {
@@ -83,18 +120,15 @@ pub fn for_layers(layers: Option<Layers>, floor: Floor) {
     }
 }
 
-/// For many files in a grid, in the window or in a picture.
-pub fn for_grid(view: &ViewOptions, layers: Option<Layers>) {
-    warn_if_given(&[("--crowd", view.crowd.is_some())], "a grid shows each file once");
-    for layer in [Layer::Trails, Layer::Ghosts, Layer::Collision, Layer::Joints] {
-        let is_given = layers.is_some_and(|layers| layers.has(layer));
-        warn_if_given(&[(&format!("--show {}", layer.name()), is_given)], "a grid does not draw that; try --sheet");
+/// For the window, and for a picture or a film that is no sheet.
+pub fn for_layout(options: &LayoutOptions, view: &ViewOptions, layout: Layout, files: usize) {
+    if files < 2 {
+        let given = [("--layout", options.layout.is_some()), ("--keep-travel", options.keep_travel)];
+        warn_if_given(&given, "there is only one file");
+        return;
     }
-}
-
-pub fn for_film_of_grid(args: &RenderArgs) {
-    warn_if_given(
-        &[("--follow", args.follow), ("--no-follow", args.no_follow)],
-        "each figure of a grid stays in its cell",
-    );
+    warn_if_given(&[("--crowd", view.crowd.is_some())], "among several files, each is shown once");
+    if !layout.is_overlay() {
+        warn_if_given(&[("--keep-travel", options.keep_travel)], "it is for --layout overlay");
+    }
 }

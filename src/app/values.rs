@@ -2,12 +2,13 @@
 
 use glam::DVec3;
 
-use super::cli::{Input, PlacementOptions, PoseOptions, ViewOptions};
+use super::cli::{LayoutOptions, PlacementOptions, PoseOptions, ViewOptions};
 use crate::error::bail;
 use crate::eval::Goal;
 use crate::math::{Axis, EulerOrder};
+use crate::output::{Frames, RenderOptions};
 use crate::rig::{Floor, Joint, JointKind, PlacementOverrides, Rig, parse_color};
-use crate::scene::{Background, Framing, Layer, Layers, Overrides};
+use crate::scene::{Background, Figure, Framing, Label, Layer, Layers, Layout, Tint};
 use crate::{Error, Result, limits, words};
 
 /// Reads an option if it was given. `wanted` says what it takes.
@@ -17,9 +18,11 @@ pub fn option<T>(
     wanted: &str,
     read: impl Fn(&str) -> Option<T>,
 ) -> Result<Option<T>> {
-    let read =
-        |text: &String| read(text.trim()).ok_or_else(|| Error::new(format!("--{name} takes {wanted}, not `{text}`")));
-    text.as_ref().map(read).transpose()
+    let Some(text) = text else { return Ok(None) };
+    match read(text.trim()) {
+        Some(value) => Ok(Some(value)),
+        None => bail!("--{name} takes {wanted}, not `{text}`"),
+    }
 }
 
 pub fn number(text: &str) -> Option<f64> {
@@ -36,36 +39,40 @@ pub fn goal(text: &str, rig: &Rig) -> Result<Goal> {
     let malformed = || Error::new(format!("--reach takes NODE=X,Y,Z or NODE=X,Y,Z,ROLL,PITCH,YAW, not `{text}`"));
     let (name, numbers) = text.rsplit_once('=').ok_or_else(malformed)?;
     let numbers: Vec<&str> = numbers.split(',').collect();
-    let (place, angles) =
-        numbers.split_at_checked(3).filter(|(_, angles)| [0, 3].contains(&angles.len())).ok_or_else(malformed)?;
+    if numbers.len() != 3 && numbers.len() != 6 {
+        return Err(malformed());
+    }
+    let (place, angles) = numbers.split_at(3);
     let target = vector(&place.join(",")).filter(|target| target.as_vec3().is_finite()).ok_or_else(malformed)?;
-    let degrees = |angle: &&str| {
+    let mut degrees = Vec::new();
+    for angle in angles {
         let value = Joint::new(name, JointKind::Hinge).parse_value(angle, rig.angle_unit()).map_err(|_| malformed())?;
-        Ok(rig.angle_unit().to_degrees(value))
-    };
-    let angles: Vec<f64> = angles.iter().map(degrees).collect::<Result<_>>()?;
-    let rotation = (!angles.is_empty()).then(|| EulerOrder::ZYX.rotation(DVec3::from_slice(&angles)));
-    Ok(Goal { rotation, ..Goal::new(rig.node_named(name.trim())?, target) })
+        degrees.push(rig.angle_unit().to_degrees(value));
+    }
+    let mut goal = Goal::new(rig.node_named(name.trim())?, target);
+    if !degrees.is_empty() {
+        goal.rotation = Some(EulerOrder::ZYX.rotation(DVec3::from_slice(&degrees)));
+    }
+    Ok(goal)
+}
+
+/// What `--frame` or `--time` gives.
+pub fn moment(options: &PoseOptions) -> Result<Frames> {
+    let frame = option("frame", &options.frame, "a whole number", |text| text.parse().ok())?;
+    let time = option("time", &options.time, "a number of seconds", number)?;
+    Ok(frame.map(Frames::Frame).or(time.map(Frames::Time)).unwrap_or_default())
 }
 
 /// `A..B`, of which either may be left out.
-pub fn frames(text: &Option<String>) -> Result<Option<(usize, Option<usize>)>> {
+pub fn frame_range(text: &Option<String>) -> Result<Option<Frames>> {
     option("frames", text, "a range such as 10..50, whose end is left out", |text| {
-        let end = |text: &str| (!text.trim().is_empty()).then(|| text.trim().parse()).transpose().ok();
-        let (first, last) = text.split_once("..")?;
-        Some((end(first)?.unwrap_or(0), end(last)?))
+        let (first, end) = text.split_once("..")?;
+        let (first, end) = (first.trim(), end.trim());
+        Some(Frames::Range {
+            first: if first.is_empty() { 0 } else { first.parse().ok()? },
+            end: if end.is_empty() { None } else { Some(end.parse().ok()?) },
+        })
     })
-}
-
-/// The time for many files. Their frame rates may differ, so only the first frame is the same time in all.
-pub fn shared_time(options: &PoseOptions) -> Result<Option<f64>> {
-    if options.frame.as_ref().is_some_and(|frame| frame.trim() != "0") {
-        bail!("many files have no frames in common, so give --time in place of --frame");
-    }
-    let time = option("time", &options.time, "a number of seconds from 0 up", |text| {
-        number(text).filter(|&time| time >= 0.0)
-    })?;
-    Ok(time.or(options.frame.as_ref().map(|_| 0.0)))
 }
 
 pub fn count(name: &str, text: &Option<String>) -> Result<Option<usize>> {
@@ -79,10 +86,10 @@ pub fn positive(name: &str, text: &Option<String>) -> Result<Option<f64>> {
 #[derive(Debug, Clone)]
 pub struct ViewSettings {
     pub framing: Framing,
-    pub size: [u32; 2],
+    pub size: Option<[u32; 2]>,
     pub placement: PlacementOverrides,
     pub background: Background,
-    pub figures: usize,
+    pub crowd: Option<usize>,
     pub layers: Option<Layers>,
 }
 
@@ -93,12 +100,13 @@ impl ViewSettings {
             let side = |text: &str| text.trim().parse::<u64>().ok().map(|side| u32::try_from(side).unwrap_or(u32::MAX));
             Some([side(width)?, side(height)?])
         })?;
-        let size = size.unwrap_or([1280, 720]);
-        limits::check_image_size(size)?;
+        if let Some(size) = size {
+            limits::check_image_size(size)?;
+        }
         let background =
             option("background", &options.background, "'#rrggbb', white or transparent", |text| match text {
                 "transparent" => Some(Background::Transparent),
-                "white" => Some(Background::Color([255; 3])),
+                "white" => Some(Background::WHITE),
                 _ => parse_color(text).map(Background::Color),
             })?;
         Ok(Self {
@@ -106,13 +114,66 @@ impl ViewSettings {
             size,
             placement: placement(&options.placement)?,
             background: background.unwrap_or_default(),
-            figures: count("crowd", &options.crowd)?.unwrap_or(1),
+            crowd: count("crowd", &options.crowd)?,
             layers: options.show.as_deref().map(layers).transpose()?,
         })
     }
 
-    pub fn overrides(&self, input: &Input) -> Result<Overrides> {
-        Ok(Overrides { options: input.options()?, placement: self.placement })
+    /// The size that was given, or the usual one.
+    pub fn picture_size(&self) -> [u32; 2] {
+        self.size.unwrap_or(RenderOptions::USUAL_SIZE)
+    }
+}
+
+/// How several files are shown.
+#[derive(Debug, Clone)]
+pub struct LayoutSettings {
+    pub layout: Layout,
+    /// These two are for the first files, in order.
+    labels: Vec<String>,
+    colors: Vec<Option<[u8; 3]>>,
+}
+
+impl Default for LayoutSettings {
+    fn default() -> Self {
+        Self { layout: Layout::Grid, labels: Vec::new(), colors: Vec::new() }
+    }
+}
+
+impl LayoutSettings {
+    pub fn read(options: &LayoutOptions, files: usize) -> Result<Self> {
+        let named = option("layout", &options.layout, "grid, overlay or together", |text| {
+            Layout::NAMED.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, layout)| layout)
+        })?;
+        let layout = match named {
+            Some(Layout::Overlay) if options.keep_travel => Layout::OverlayWithTravel,
+            named => named.unwrap_or(Layout::Grid),
+        };
+        for (name, given) in [("label", options.label.len()), ("color", options.color.len())] {
+            if given > files {
+                let (given, files) = (words::count(given, "time"), words::count(files, "file"));
+                bail!("--{name} is given {given} for {files}; give one for each file, in order");
+            }
+        }
+        let mut colors = Vec::new();
+        for text in &options.color {
+            let color = parse_color(text.trim());
+            if color.is_none() && !text.trim().eq_ignore_ascii_case("auto") {
+                bail!("--color takes '#rrggbb' or auto, not `{text}`");
+            }
+            colors.push(color);
+        }
+        Ok(Self { layout, labels: options.label.clone(), colors })
+    }
+
+    /// Gives a figure the label and the colour of its place in the list.
+    pub fn style(&self, index: usize, figure: &mut Figure) {
+        if let Some(text) = self.labels.get(index).filter(|text| !text.is_empty()) {
+            figure.label = Label::given(text);
+        }
+        if let Some(&Some(color)) = self.colors.get(index) {
+            figure.color = Some(Tint::solid(color));
+        }
     }
 }
 
@@ -144,8 +205,11 @@ fn framing(options: &ViewOptions) -> Result<Framing> {
         near: plane("near", &options.near)?,
         far: positive("far", &options.far)?,
         orthographic: options.ortho,
+        fill: None,
     };
-    if let Some((near, far)) = framing.near.zip(framing.far).filter(|(near, far)| near >= far) {
+    if let (Some(near), Some(far)) = (framing.near, framing.far)
+        && near >= far
+    {
         bail!("--near ({near}) must be less than --far ({far})");
     }
     Ok(framing)

@@ -1,164 +1,334 @@
-//! The command that renders what the window shows.
+//! The command that renders what a request from the window would.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Capture, CaptureKind, Editor};
+use super::{Editor, OpenFile};
 use crate::Result;
 use crate::error::bail;
-use crate::rig::{Edits, Floor, OpenOptions};
-use crate::scene::{Background, Layer, Overrides};
+use crate::output::{Frames, Output, RenderOptions, Request};
+use crate::rig::{Floor, OpenOptions};
+use crate::scene::{Background, Document, Figure, Framing, Layer, Layout};
 use crate::words::{clipped, is_unprintable, number};
 
-fn word(path: &Path) -> Result<String> {
-    let Some(text) = std::path::absolute(path)?.to_str().map(String::from) else {
-        bail!("the name of {} is not text", path.display())
-    };
-    Ok(text)
-}
+/// Of a length, in all, and of an angle and a time, after the point.
+const LENGTH_DIGITS: f64 = 6.0;
+const ANGLE_DECIMALS: usize = 4;
+const TIME_DECIMALS: usize = 7;
+const VALUE_DECIMALS: usize = 6;
+/// A grid that is laid out for a shape within this share of the picture's looks the same.
+const SAME_ASPECT: f64 = 2e-3;
 
-fn option_words(options: &OpenOptions) -> Result<Vec<String>> {
-    let arguments = options.arguments.iter().map(|(name, value)| Ok(format!("{name}:={value}")));
-    arguments
-        .chain(options.mesh_up.map(|up| Ok(format!("--mesh-up={}", up.name()))))
-        .chain(options.packages.iter().map(|(name, folder)| Ok(format!("--package={name}={}", word(folder)?))))
-        .collect()
-}
+#[derive(Default, PartialEq)]
+struct Words(Vec<String>);
 
-fn floor_word(floor: Floor) -> Option<String> {
-    floor.option_text().map(|text| format!("--floor={text}"))
-}
-
-impl Editor {
-    /// As separate words, with no quotes.
-    pub fn command_line(&self, capture: &Capture) -> Result<Vec<String>> {
-        let mut words = vec!["skelview".to_owned(), "render".to_owned()];
-        match self.many() {
-            Some(gallery) if gallery.is_overlay => {
-                bail!("the command line has no overlay; save a picture or a film of it instead")
-            }
-            Some(gallery) => {
-                words.extend(gallery.sources.iter().map(|path| word(path)).collect::<Result<Vec<_>>>()?);
-                let Overrides { options, placement } = &gallery.overrides;
-                words.extend(option_words(options)?);
-                words.extend(placement.up.map(|up| format!("--up={}", up.name())));
-                words.extend(placement.unit.map(|unit| format!("--unit={unit}")));
-                words.extend(floor_word(placement.floor));
-                let is_still = matches!(capture.kind, CaptureKind::Picture | CaptureKind::Sheet { poses: 1 });
-                words.extend(is_still.then(|| format!("--time={}", number(self.playback.time, 6))));
-            }
-            None => self.figure_words(capture.kind, &mut words)?,
-        }
-        words.extend(capture.frames.as_ref().map(|frames| format!("--frames={}..{}", frames.start, frames.end)));
-        match capture.kind {
-            CaptureKind::Picture => self.view_words(capture, &mut words),
-            CaptureKind::Film { is_turntable } => {
-                words.extend(is_turntable.then(|| "--turntable".into()));
-                self.view_words(capture, &mut words);
-            }
-            CaptureKind::Row { poses } => words.extend([format!("--poses={poses}"), self.layers_word()]),
-            CaptureKind::Sheet { poses } => {
-                words.extend(["--sheet".into()].into_iter().chain((poses > 1).then(|| format!("--poses={poses}"))));
-            }
-        }
-        words.extend(match capture.background {
-            usual if usual == Background::default() => None,
-            Background::Color([r, g, b]) => Some(format!("--background=#{r:02x}{g:02x}{b:02x}")),
-            Background::Transparent => Some("--background=transparent".into()),
-        });
-        words.extend(["-o".into(), format!("view.{}", capture.extension)]);
-        if let Some(word) = words.iter().find(|word| word.contains(is_unprintable)) {
-            bail!("`{}` has a control character, which is not safe to paste into a terminal", clipped(word));
-        }
-        // Two words read better, and need no quotes, unless the value could be taken for an option.
-        let split = |word: String| match word
-            .split_once('=')
-            .filter(|(name, value)| name.starts_with("--") && !value.starts_with("--"))
-        {
-            Some((name, value)) if !["--set", "--trail"].contains(&name) || !value.starts_with('-') => {
-                vec![name.to_owned(), value.to_owned()]
-            }
-            _ => vec![word],
-        };
-        Ok(words.into_iter().flat_map(split).collect())
+impl Words {
+    fn word(&mut self, word: impl Into<String>) {
+        self.0.push(word.into());
     }
 
-    fn view_words(&self, capture: &Capture, words: &mut Vec<String>) {
-        let mut camera = self.camera;
-        if self.follow && self.many().is_none() && capture.kind != CaptureKind::Picture {
-            // A film's target is the one for its first frame.
-            let first = capture.frames.as_ref().map_or(0, |frames| frames.start);
-            let start = self.length().map_or(0.0, |(fps, _)| first as f64 / fps);
-            camera.target += self.scene().stats().travel(start) - self.scene().stats().travel(self.playback.time);
-        }
-        let length = |metres: f64| number(metres, (6.0 - camera.distance.log10()).max(0.0) as usize);
-        let angles = [("theta", camera.theta), ("phi", camera.phi), ("fov", camera.fov)];
-        words.extend(angles.map(|(name, degrees)| format!("--{name}={}", number(degrees, 4))));
-        let lengths = [("distance", Some(camera.distance)), ("near", camera.near), ("far", camera.far)];
-        words.extend(lengths.into_iter().filter_map(|(name, metres)| Some(format!("--{name}={}", length(metres?)))));
-        words.push(format!("--target={}", camera.target.to_array().map(length).join(",")));
-        words.extend(camera.orthographic.then(|| "--ortho".into()));
-        if self.many().is_none() && self.layers.has(Layer::Trails) && self.traced_nodes() != self.extremities {
-            words.extend(self.traced_nodes().iter().map(|&node| format!("--trail={}", self.rig().nodes()[node].name)));
-        }
-        words.extend([self.layers_word(), format!("--size={}x{}", capture.size[0], capture.size[1])]);
-    }
-
-    fn layers_word(&self) -> String {
-        let layers: Vec<&str> =
-            Layer::ALL.into_iter().filter(|&layer| self.layers.has(layer)).map(Layer::name).collect();
-        format!("--show={}", layers.join(","))
-    }
-
-    fn figure_words(&self, kind: CaptureKind, words: &mut Vec<String>) -> Result<()> {
-        let (asset, rig) = (self.asset(), self.rig());
-        if self.has_unsaved_rig() {
-            bail!("save the rig first, so that the command can read it");
-        }
-        words.push(self.rig_path().map_or(Ok(format!("--example={}", asset.title())), |path| word(path))?);
-        words.extend(option_words(&asset.options)?);
-        // A clip that no one file holds is given joint by joint.
-        let motion = match (self.playback.clip, &asset.motion_files[..]) {
-            (Some(clip), _) if !asset.clips[clip].is_added() => Some((None, clip - asset.added_clips().count())),
-            (Some(clip), [file]) if self.clips_text().is_empty() => Some((Some(&file.path), clip)),
-            _ => None,
-        };
-        let mut values: Edits = self.edits().clone();
-        if let Some((file, clip)) = motion {
-            words.extend(file.map(|file| word(file).map(|file| format!("--motion={file}"))).transpose()?);
-            let own = self.clip().filter(|own| asset.clips.iter().filter(|other| other.name == own.name).count() == 1);
-            let name =
-                own.map(|own| own.name.clone()).filter(|name| !name.starts_with('-')).unwrap_or(clip.to_string());
-            words.push(format!("--clip={name}"));
-            words.extend((kind == CaptureKind::Picture).then(|| format!("--time={}", number(self.playback.time, 7))));
-        } else if self.clip().is_none() {
-            words.extend(asset.default_clip().map(|_| "--rest".into()));
+    /// Two words read better, and need no quotes, unless the value could be taken for an option.
+    fn option(&mut self, name: &str, value: impl ToString) {
+        let value = value.to_string();
+        let is_like_a_number = value.chars().all(|letter| letter.is_ascii_digit() || "-.,".contains(letter));
+        if value.starts_with('-') && (!is_like_a_number || ["set", "trail", "label"].contains(&name)) {
+            self.word(format!("--{name}={value}"));
         } else {
-            if kind != CaptureKind::Picture || self.figures > 1 {
-                bail!("a command cannot play keys or several motion files, so this can only be saved");
+            self.word(format!("--{name}"));
+            self.word(value);
+        }
+    }
+}
+
+fn path_text(path: &Path) -> Result<String> {
+    match std::path::absolute(path)?.to_str() {
+        Some(text) => Ok(text.to_owned()),
+        None => bail!("the name of {} is not text", path.display()),
+    }
+}
+
+fn color_text([r, g, b]: [u8; 3]) -> String {
+    format!("#{r:02x}{g:02x}{b:02x}")
+}
+
+/// As separate words, with no quotes. `request` is of the editor's own document.
+pub fn command_line(editor: &Editor, request: &Request, extension: &str) -> Result<Vec<String>> {
+    let Output::Render(options) = &request.output else { bail!("only a picture or a film has a command") };
+    let document = &request.document;
+    let files: Vec<&OpenFile> = document.shown().into_iter().map(|index| &editor.document().figures()[index]).collect();
+
+    let mut words = Words::default();
+    words.word("skelview");
+    words.word("render");
+    add_files(&mut words, editor, &files)?;
+    let mut frames = request.frames;
+    if document.shows_several() {
+        add_shared_pose(&mut words, &files)?;
+        add_layout(&mut words, document, options);
+    } else {
+        let is_still = extension == "png" && options.poses.is_none();
+        let figure = document.figure(document.shown()[0]);
+        if !add_pose(&mut words, editor, is_still && figure.crowd() == 1)? {
+            frames = Frames::All;
+        }
+        if figure.crowd() > 1 {
+            words.option("crowd", figure.crowd());
+        }
+    }
+    let figures: Vec<&Figure> = files.iter().map(|file| &file.figure).collect();
+    add_placement(&mut words, &figures)?;
+    add_labels_and_colors(&mut words, &figures);
+    add_frames(&mut words, frames);
+    add_render_options(&mut words, options, extension != "png");
+    words.word("-o");
+    words.word(format!("view.{extension}"));
+
+    if let Some(word) = words.0.iter().find(|word| word.contains(is_unprintable)) {
+        bail!("`{}` has a control character, which is not safe to paste into a terminal", clipped(word));
+    }
+    Ok(words.0)
+}
+
+fn add_files(words: &mut Words, editor: &Editor, files: &[&OpenFile]) -> Result<()> {
+    if files.iter().any(|file| file.has_unsaved_rig()) {
+        bail!("save the rig first, so that the command can read it");
+    }
+    let sources = &editor.workspace().open.sources;
+    let is_whole_list = files.iter().map(|file| file.id()).eq(editor.document().figures().iter().map(OpenFile::id));
+    if is_whole_list && !sources.is_empty() {
+        for path in sources {
+            words.word(path_text(path)?);
+        }
+    } else {
+        for file in files {
+            match file.rig_path() {
+                Some(path) => words.word(path_text(path)?),
+                None if !file.figure.is_ready() => words.word(path_text(&file.asset().path)?),
+                None if files.len() == 1 => words.option("example", file.asset().title()),
+                None => bail!("a command cannot show an example with other files; save its rig first"),
             }
-            let opening = asset
-                .opening_clip()
-                .map(|_| asset.clips.iter().filter(|clip| !clip.is_added()).flat_map(|clip| &clip.tracks));
-            let moved: std::collections::BTreeSet<usize> =
-                opening.into_iter().flatten().flat_map(|track| track.joints()).collect();
-            values = self.all_values();
-            values.retain(|joint, value| moved.contains(joint) || *value != rig.joints()[*joint].rest);
         }
-        words.extend(
-            values.into_iter().map(|(joint, value)| format!("--set={}={}", rig.joints()[joint].name, number(value, 6))),
-        );
-        let overrides = self.gallery().map(|gallery| gallery.overrides.placement).unwrap_or_default();
-        let is_overridden = overrides.up.is_some() || overrides.unit.is_some();
-        words.extend(floor_word(self.placement.floor));
-        if self.placement.world_from_file() != asset.placement.world_from_file() || is_overridden {
-            words.extend([format!("--up={}", self.placement.up.name()), format!("--unit={}", self.placement.unit)]);
+    }
+    let options = &files[0].asset().options;
+    if files.iter().any(|file| file.asset().options != *options) {
+        bail!("the files are open with different arguments, which one command cannot give; this can only be saved");
+    }
+    add_open_options(words, options)
+}
+
+fn add_open_options(words: &mut Words, options: &OpenOptions) -> Result<()> {
+    for (name, value) in &options.arguments {
+        words.word(format!("{name}:={value}"));
+    }
+    if let Some(up) = options.mesh_up {
+        words.option("mesh-up", up.name());
+    }
+    for (name, folder) in &options.packages {
+        words.option("package", format!("{name}={}", path_text(folder)?));
+    }
+    Ok(())
+}
+
+/// The options that choose a figure's clip. Nothing for the user's own keys, which a command cannot play.
+fn clip_words(figure: &Figure) -> Result<Option<Words>> {
+    let (asset, mut words) = (figure.asset(), Words::default());
+    let (Some(index), Some(clip)) = (figure.clip_index(), figure.clip()) else {
+        if asset.default_clip().is_some() {
+            words.word("--rest");
         }
-        words.extend(
-            (self.figures > 1 && !matches!(kind, CaptureKind::Row { .. })).then(|| format!("--crowd={}", self.figures)),
+        return Ok(Some(words));
+    };
+    if figure.plays_own_keys() {
+        return Ok(None);
+    }
+    let index_in_its_file = asset.clips[..index].iter().filter(|other| other.origin == clip.origin).count();
+    let is_plain_name =
+        !clip.name.starts_with('-') && asset.clips.iter().filter(|own| own.name == clip.name).count() == 1;
+    if let Some(path) = clip.origin.motion_file() {
+        // Its name may come from the other motion files that are open.
+        words.option("motion", path_text(path)?);
+        words.option("clip", index_in_its_file);
+    } else if is_plain_name {
+        words.option("clip", &clip.name);
+    } else {
+        words.option("clip", index_in_its_file);
+    }
+    Ok(Some(words))
+}
+
+/// For one figure. False if the pose is given joint by joint, so that the command has no clip and no time.
+fn add_pose(words: &mut Words, editor: &Editor, is_one_pose: bool) -> Result<bool> {
+    let (asset, rig) = (editor.asset(), editor.rig());
+    let mut values = editor.figure().edits().clone();
+    let clip = clip_words(editor.figure())?;
+    let has_clip = clip.is_some();
+    if let Some(clip) = clip {
+        words.0.extend(clip.0);
+    } else if is_one_pose {
+        // The command will start in the file's own clip, so every joint which that moves must be set too.
+        let mut moved = BTreeSet::new();
+        if asset.opening_clip().is_some() {
+            let own_clips = asset.clips.iter().filter(|clip| !clip.is_added());
+            moved.extend(own_clips.flat_map(|clip| &clip.tracks).flat_map(|track| track.joints()));
+        }
+        values = editor.all_values();
+        values.retain(|joint, value| moved.contains(joint) || *value != rig.joints()[*joint].rest);
+    } else {
+        bail!("a command cannot play keys, so this can only be saved");
+    }
+    for (joint, value) in values {
+        words.option("set", format!("{}={}", rig.joints()[joint].name, number(value, VALUE_DECIMALS)));
+    }
+    Ok(has_clip)
+}
+
+/// A command's pose options apply to all its files alike.
+fn add_shared_pose(words: &mut Words, files: &[&OpenFile]) -> Result<()> {
+    const DIFFERENT: &str =
+        "the figures have clips or poses of their own, which one command cannot give; this can only be saved";
+    let ready: Vec<&&OpenFile> = files.iter().filter(|file| file.figure.is_ready()).collect();
+    let Some(first) = ready.first() else { return Ok(()) };
+
+    let plays_as_it_opens = |figure: &Figure| {
+        figure.clip_index() == figure.asset().default_clip() && !figure.clip().is_some_and(|clip| clip.is_added())
+    };
+    if !ready.iter().all(|file| plays_as_it_opens(&file.figure)) {
+        let clips: Vec<Option<Words>> = ready.iter().map(|file| clip_words(&file.figure)).collect::<Result<_>>()?;
+        match &clips[0] {
+            Some(clip) if clips.iter().all(|other| *other == clips[0]) => words.0.extend(clip.0.iter().cloned()),
+            _ => bail!("{DIFFERENT}"),
+        }
+    }
+
+    let edits = first.named_edits();
+    if ready.iter().any(|file| file.named_edits() != edits) {
+        bail!("{DIFFERENT}");
+    }
+    for (name, value) in edits {
+        words.option("set", format!("{name}={}", number(value, VALUE_DECIMALS)));
+    }
+    Ok(())
+}
+
+/// The value that an option must give all the figures, if any of them does not have it by itself.
+fn shared_value<T: PartialEq + Copy>(used_and_own: impl Iterator<Item = (T, T)>) -> Result<Option<T>> {
+    let pairs: Vec<(T, T)> = used_and_own.collect();
+    if pairs.iter().all(|(used, own)| used == own) {
+        return Ok(None);
+    }
+    let first = pairs[0].0;
+    if pairs.iter().any(|&(used, _)| used != first) {
+        bail!(
+            "the figures have axes, units or floors of their own, which one command cannot give; this can only be saved"
         );
-        words.extend(
-            (self.follow && motion.is_some() && matches!(kind, CaptureKind::Film { .. })).then(|| "--follow".into()),
-        );
-        Ok(())
+    }
+    Ok(Some(first))
+}
+
+fn add_placement(words: &mut Words, figures: &[&Figure]) -> Result<()> {
+    let ready = figures.iter().filter(|figure| figure.is_ready());
+    let placements = ready.map(|figure| (figure.placement(), figure.asset().placement));
+    if let Some(up) = shared_value(placements.clone().map(|(used, own)| (used.up, own.up)))? {
+        words.option("up", up.name());
+    }
+    if let Some(unit) = shared_value(placements.clone().map(|(used, own)| (used.unit, own.unit)))? {
+        words.option("unit", unit);
+    }
+    let floor = shared_value(placements.map(|(used, _)| (used.floor, Floor::Automatic)))?;
+    if let Some(text) = floor.and_then(Floor::option_text) {
+        words.option("floor", text);
+    }
+    Ok(())
+}
+
+fn add_layout(words: &mut Words, document: &Document, options: &RenderOptions) {
+    if options.is_sheet {
+        return;
+    }
+    match document.layout() {
+        Layout::Together => words.option("layout", "together"),
+        layout if layout.is_overlay() => words.option("layout", "overlay"),
+        _ => {}
+    }
+    if document.layout() == Layout::OverlayWithTravel {
+        words.word("--keep-travel");
+    }
+    if let (Some(aspect), Some([width, height])) = (options.grid_aspect, options.size)
+        && (aspect * f64::from(height) / f64::from(width) - 1.0).abs() > SAME_ASPECT
+    {
+        words.option("grid-aspect", number(aspect, VALUE_DECIMALS));
+    }
+}
+
+/// Each goes by its place in the list, so those before the last that is given must be written too.
+fn add_labels_and_colors(words: &mut Words, figures: &[&Figure]) {
+    let labelled = figures.iter().rposition(|figure| figure.label.is_given()).map_or(0, |last| last + 1);
+    for figure in &figures[..labelled] {
+        words.option("label", if figure.label.is_given() { figure.label.text() } else { "" });
+    }
+    let colored = figures.iter().rposition(|figure| figure.color.is_some()).map_or(0, |last| last + 1);
+    for figure in &figures[..colored] {
+        words.option("color", figure.color.map_or("auto".into(), |tint| color_text(tint.color)));
+    }
+}
+
+fn add_frames(words: &mut Words, frames: Frames) {
+    match frames {
+        Frames::All => {}
+        Frames::Time(time) => words.option("time", number(time, TIME_DECIMALS)),
+        Frames::Frame(frame) => words.option("frame", frame),
+        Frames::Range { first, end: Some(end) } => words.option("frames", format!("{first}..{end}")),
+        Frames::Range { first, end: None } => words.option("frames", format!("{first}..")),
+    }
+}
+
+fn add_render_options(words: &mut Words, options: &RenderOptions, is_film: bool) {
+    if options.is_sheet {
+        words.word("--sheet");
+    }
+    if let Some(poses) = options.poses {
+        words.option("poses", poses);
+    }
+    if options.is_turntable {
+        words.word("--turntable");
+    }
+    if is_film && options.follows == Some(true) {
+        words.word("--follow");
+    }
+    add_camera(words, &options.framing);
+    for name in &options.trails {
+        words.option("trail", name);
+    }
+    if let Some(layers) = options.layers {
+        let names: Vec<&str> = Layer::ALL.into_iter().filter(|&layer| layers.has(layer)).map(Layer::name).collect();
+        words.option("show", names.join(","));
+    }
+    if let Some([width, height]) = options.size {
+        words.option("size", format!("{width}x{height}"));
+    }
+    match options.background {
+        usual if usual == Background::default() => {}
+        Background::Color(color) => words.option("background", color_text(color)),
+        Background::Transparent => words.option("background", "transparent"),
+    }
+}
+
+fn add_camera(words: &mut Words, framing: &Framing) {
+    for (name, degrees) in [("theta", framing.theta), ("phi", framing.phi), ("fov", framing.fov)] {
+        if let Some(degrees) = degrees {
+            words.option(name, number(degrees, ANGLE_DECIMALS));
+        }
+    }
+    let decimals = (LENGTH_DIGITS - framing.distance.unwrap_or(1.0).log10()).max(0.0) as usize;
+    for (name, metres) in [("distance", framing.distance), ("near", framing.near), ("far", framing.far)] {
+        if let Some(metres) = metres {
+            words.option(name, number(metres, decimals));
+        }
+    }
+    if let Some(target) = framing.target {
+        words.option("target", target.to_array().map(|metres| number(metres, decimals)).join(","));
+    }
+    if framing.orthographic {
+        words.word("--ortho");
     }
 }

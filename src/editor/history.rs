@@ -1,69 +1,86 @@
-//! Undo and redo, as a list of whole states.
+//! The steps of undo and redo in one document.
 
-const MAX_STEPS: usize = 500;
+use std::ops::Range;
 
-pub struct History<T> {
-    states: Vec<T>,
-    current: usize,
-    /// Grows with every step, forward or back.
-    pub moves: u64,
+use super::OpenFile;
+use super::revision::Revision;
+
+const MOST_STEPS: usize = 500;
+
+/// What to do to the document. Doing it gives the step that takes it back, so one kind serves undo and redo.
+pub(super) enum UndoStep {
+    /// Gives the file with this id another state.
+    Restore {
+        file: u64,
+        revision: Revision,
+    },
+    Insert {
+        index: usize,
+        files: Vec<OpenFile>,
+    },
+    Remove(Range<usize>),
 }
 
-impl<T: Clone + PartialEq> History<T> {
-    pub fn new(state: T) -> Self {
-        Self { states: vec![state], current: 0, moves: 0 }
-    }
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    Undo,
+    Redo,
+}
 
-    /// Adds a step if `state` differs from the current one. Old steps are dropped, but never one that `must_stay`,
-    /// which is also given the state that came after it.
-    pub fn commit(&mut self, state: &T, must_stay: impl Fn(&T, &T) -> bool) {
-        if self.states[self.current] == *state {
-            // Equal states may still differ in what is not undone, such as having been saved.
-            return self.states[self.current].clone_from(state);
-        }
+#[derive(Default)]
+pub(super) struct History {
+    undo: Vec<UndoStep>,
+    redo: Vec<UndoStep>,
+    /// Grows with every step, forward or back.
+    pub moves: u64,
+    /// Whether undo can no longer reach the state that was opened.
+    pub has_dropped_steps: bool,
+}
+
+impl History {
+    /// Notes how to take back what the user has just done.
+    pub fn record(&mut self, way_back: UndoStep) {
+        self.redo.clear();
+        self.undo.push(way_back);
         self.moves += 1;
-        self.states.truncate(self.current + 1);
-        self.states.push(state.clone());
-        let oldest_to_go = (0..self.states.len().saturating_sub(MAX_STEPS))
-            .find(|&index| !must_stay(&self.states[index], &self.states[index + 1]));
-        if let Some(index) = oldest_to_go {
-            self.states.remove(index);
+        if self.undo.len() > MOST_STEPS {
+            self.undo.remove(0);
+            self.has_dropped_steps = true;
         }
-        self.current = self.states.len() - 1;
     }
 
-    /// Drops the past states that `is_dropped` picks.
-    pub fn forget(&mut self, is_dropped: impl Fn(&T) -> bool) {
-        let dropped = self.states.extract_if(..self.current, |state| is_dropped(state)).count();
-        self.current -= dropped;
+    pub fn next(&self, direction: Direction) -> Option<&UndoStep> {
+        match direction {
+            Direction::Undo => self.undo.last(),
+            Direction::Redo => self.redo.last(),
+        }
     }
 
-    pub fn rewrite(&mut self, change: impl FnMut(&mut T)) {
-        self.states.iter_mut().for_each(change);
+    pub fn take_next(&mut self, direction: Direction) -> Option<UndoStep> {
+        match direction {
+            Direction::Undo => self.undo.pop(),
+            Direction::Redo => self.redo.pop(),
+        }
     }
 
-    /// Oldest first.
-    pub fn past(&self) -> &[T] {
-        &self.states[..self.current]
+    /// Notes how to take back a step that has just been taken in `direction`.
+    pub fn note_taken(&mut self, direction: Direction, way_back: UndoStep) {
+        self.moves += 1;
+        match direction {
+            Direction::Undo => self.redo.push(way_back),
+            Direction::Redo => self.undo.push(way_back),
+        }
     }
 
-    pub fn can_undo(&self) -> bool {
-        self.current > 0
+    pub fn forget_redo(&mut self) {
+        self.redo.clear();
     }
 
-    pub fn can_redo(&self) -> bool {
-        self.current + 1 < self.states.len()
-    }
-
-    pub fn undo(&mut self) -> Option<&T> {
-        (self.current, self.moves) = (self.current.checked_sub(1)?, self.moves + 1);
-        self.states.get(self.current)
-    }
-
-    pub fn redo(&mut self) -> Option<&T> {
-        self.can_redo().then(|| {
-            (self.current, self.moves) = (self.current + 1, self.moves + 1);
-            &self.states[self.current]
+    /// Every state of one file that undo or redo can bring back.
+    pub fn revisions_of(&mut self, id: u64) -> impl Iterator<Item = &mut Revision> {
+        self.undo.iter_mut().chain(&mut self.redo).filter_map(move |step| match step {
+            UndoStep::Restore { file, revision } if *file == id => Some(revision),
+            _ => None,
         })
     }
 }

@@ -1,251 +1,189 @@
 //! The state of the window, and the actions on it. Nothing here reads a clock, a file or a device.
 
-mod browsing;
-mod capture;
 mod command_line;
-mod document;
+mod control;
+mod derived;
 mod gizmo;
 mod history;
 mod keying;
 mod lab;
-mod motion_files;
+mod open_document;
+mod open_file;
+mod picture;
 mod playback;
+mod pose_context;
 mod pose_tool;
 mod posing;
 mod recovery;
-mod saving;
-mod viewpoint;
+mod reloading;
+mod revision;
+mod selection;
+mod transitions;
+mod viewport;
+mod workspace;
 
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, BTreeSet};
-
-use glam::{DVec2, DVec3, dvec2};
-
-pub use capture::{Capture, CaptureKind};
-pub use gizmo::Control;
+pub use command_line::command_line;
+pub use control::Control;
 pub use lab::{Dialect, Lab, Notation, Observer, OutsideView, Topic};
-pub use playback::Playback;
-pub use pose_tool::{Grip, Hover, PoseTool};
-pub use recovery::UnsavedWork;
+pub use open_document::OpenDocument;
+pub use open_file::OpenFile;
+pub use playback::{Playback, Timeline};
+pub use pose_context::Hover;
+pub use pose_tool::{Grip, PoseTool};
+pub use recovery::{UnsavedWork, WorkVersion};
+pub use selection::Selection;
+pub use viewport::Viewport;
+pub use workspace::Workspace;
 
-use self::browsing::Browser;
-use self::document::Document;
-use self::history::History;
-use crate::eval::Solver;
-use crate::math::Camera;
-use crate::rig::{Asset, JointKind, Placement, Rig, Role, Shape};
-use crate::scene::{
-    Animation, Background, DrawList, Framing, Gallery, Layer, Layers, Neighbours, PosedRig, RenderObject, RenderScene,
-};
+use self::derived::Derived;
+use self::transitions::Transitions;
+use crate::rig::{Asset, Rig};
+use crate::scene::{Document, Figure, PosedRig, Scene};
 
-/// The public fields may be changed freely. [`refresh`](Self::refresh) then brings the scene in line with them.
+/// The public parts may be changed freely, and [`refresh`](Self::refresh) then brings the scene in line with them.
+/// The figures change only through [`edit`](Self::edit) and [`edit_workspace`](Self::edit_workspace).
 pub struct Editor {
     pub playback: Playback,
-    pub selection: Option<usize>,
-    pub placement: Placement,
-    pub figures: usize,
-    pub camera: Camera,
-    /// Whether the camera goes along with the figure.
-    pub follow: bool,
-    pub layers: Layers,
-    pub background: Background,
-    /// The size of the picture, in pixels.
-    pub viewport: DVec2,
-    pub pixels_per_point: f64,
-    pub lab: Lab,
+    pub viewport: Viewport,
+    pub selection: Selection,
     pub pose_tool: PoseTool,
-    /// The nodes whose trails the user chose.
-    pub traced: BTreeSet<usize>,
-
-    document: Document,
-    history: History<Document>,
-    /// For each opening that was left with unsaved work, the moment that the work was on.
-    left_at: BTreeMap<u64, Playback>,
-    browser: Option<Browser>,
-    scene: PosedRig,
-    solver: OnceCell<Solver>,
-    neighbours: Neighbours,
-    figure_list: (Layers, DrawList),
-    /// The figure as far as the stack program has drawn it.
-    partial_list: DrawList,
-    guide_list: DrawList,
-    openings: u64,
-    slider_ranges: Vec<[f64; 2]>,
-    extremities: Vec<usize>,
-    /// Framing waits for the next refresh, when the scene and the viewport are known.
-    pending_framing: Option<Framing>,
-    /// Takes the place of that framing. It is for a figure of this size that stands at the origin.
-    kept_camera: Option<(Camera, f64)>,
-    /// The viewport as it was, until the lab's panels have narrowed it.
-    viewport_before_lab: Option<DVec2>,
-    /// How far the figure had travelled when the camera was last placed.
-    travelled: DVec3,
+    pub lab: Lab,
+    workspace: Workspace,
+    derived: Derived,
+    transitions: Transitions,
 }
 
 impl Editor {
     /// Opens `asset` as a drop would.
     pub fn new(asset: Asset) -> Self {
-        let document = Document::new(asset, 0);
-        let asset = &document.asset;
-        let playback = Playback::opening(asset);
-        let clip = playback.clip.map(|clip| asset.clips[clip].clone());
-        let scene = PosedRig::new(Animation { rig: asset.rig.clone(), clip, placement: asset.placement, figures: 1 });
-        let layers = Layers::usual(&asset.rig);
+        Self::of_document(OpenDocument::of(OpenFile::of_asset(asset)))
+    }
+
+    pub fn of_document(open: OpenDocument) -> Self {
         let mut editor = Self {
-            playback,
-            selection: None,
-            placement: asset.placement,
-            figures: 1,
-            camera: Camera::default(),
-            follow: scene.stats().roams(),
-            layers,
-            background: Background::default(),
-            viewport: dvec2(800.0, 600.0),
-            history: History::new(document.clone()),
-            document,
-            scene,
-            figure_list: (layers, DrawList::default()),
-            partial_list: DrawList::default(),
-            guide_list: DrawList::default(),
-            openings: 0,
-            left_at: BTreeMap::new(),
-            browser: None,
-            kept_camera: None,
-            viewport_before_lab: None,
-            lab: Lab::default(),
+            playback: Playback::default(),
+            viewport: Viewport::default(),
+            selection: Selection::default(),
             pose_tool: PoseTool::default(),
-            traced: BTreeSet::new(),
-            pixels_per_point: 1.0,
-            solver: OnceCell::new(),
-            neighbours: Neighbours::default(),
-            slider_ranges: Vec::new(),
-            extremities: Vec::new(),
-            pending_framing: Some(Framing::default()),
-            travelled: DVec3::ZERO,
+            lab: Lab::default(),
+            derived: Derived::new(&open),
+            workspace: Workspace::new(open),
+            transitions: Transitions::default(),
         };
-        editor.adopt_scene();
-        editor.open_lab_for_lesson();
+        editor.derive();
         editor
     }
 
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    pub fn document(&self) -> &Document<OpenFile> {
+        self.workspace.open.document()
+    }
+
+    /// The file that the panels and the tools act on.
+    pub fn file(&self) -> &OpenFile {
+        self.workspace.open.file()
+    }
+
+    /// That file's figure.
+    pub fn figure(&self) -> &Figure {
+        &self.file().figure
+    }
+
     pub fn asset(&self) -> &Asset {
-        &self.document.asset
+        self.figure().asset()
     }
 
     pub fn rig(&self) -> &Rig {
-        &self.document.asset.rig
+        self.figure().rig()
     }
 
-    pub fn scene(&self) -> &PosedRig {
-        &self.scene
+    pub fn scene(&self) -> &Scene {
+        &self.derived.scene
     }
 
-    /// The picture in the viewport.
-    pub fn shot(&self) -> RenderScene<'_> {
-        let (view, topic) = (self.view(), self.lab.showing());
-        let figure = if topic == Some(Topic::Stack) { &self.partial_list } else { &self.figure_list.1 };
-        let selection = if self.layers.has(Layer::Weights) { self.selection } else { self.shown_selection() };
-        let figure = RenderObject { selection, hover: self.hovered_node(), ..RenderObject::new(&self.scene, figure) };
-        let mut parts = vec![figure, RenderObject::new(&self.scene, &self.guide_list)];
-        parts.extend(self.neighbours.parts(figure));
-        let parts = self.many().map_or(parts, Gallery::parts);
-        RenderScene {
-            view_from_world: self.view_from_world(),
-            clip_from_view: self.lens().clip_from_view(&view),
-            background: self.background,
-            ground: self.layers.has(Layer::Ground),
+    /// That figure as it is drawn.
+    pub fn posed(&self) -> &PosedRig {
+        self.derived.posed()
+    }
 
-            weights: self.layers.has(Layer::Weights),
-            ..RenderScene::of_parts(parts, self.setting(), &view)
+    /// Changes the file that the tools act on.
+    pub fn edit<T>(&mut self, change: impl FnOnce(&mut OpenFile) -> T) -> T {
+        self.edit_workspace(|workspace| change(workspace.open.file_mut()))
+    }
+
+    /// Changes which files are open or how they are laid out, or goes through their history.
+    pub fn edit_workspace<T>(&mut self, change: impl FnOnce(&mut Workspace) -> T) -> T {
+        let outcome = change(&mut self.workspace);
+        self.derive();
+        outcome
+    }
+
+    /// Makes all changes since the last call one step of undo.
+    pub fn end_gesture(&mut self) {
+        self.workspace.end_gesture();
+        self.pose_tool.end_gesture();
+    }
+
+    /// The figure that the user has picked, which may not have been read. One that is shown by itself always is.
+    pub fn selected_figure(&self) -> Option<usize> {
+        let is_selected = self.selection.has_figure || !self.document().shows_several();
+        if is_selected { Some(self.workspace.open.active()) } else { None }
+    }
+
+    /// Whether the selected figure is in the picture, so that the tools have something to act on.
+    pub fn can_pose(&self) -> bool {
+        self.selected_figure().is_some() && self.derived.is_active_drawn
+    }
+
+    /// Where one figure is shown by itself, this shows another in its place.
+    pub fn select_figure(&mut self, index: Option<usize>) {
+        if let Some(index) = index {
+            self.edit_workspace(|workspace| workspace.open.activate(index));
+        } else {
+            self.selection.node = None;
+            self.close_lab();
         }
+        self.selection.has_figure = index.is_some();
     }
 
-    /// The lab marks its node with a frame alone, which leaves the shapes their own colours.
-    pub fn shown_selection(&self) -> Option<usize> {
-        self.selection.filter(|_| !self.lab.is_open)
+    /// Selects a figure, and shows it alone if it is out of the picture.
+    pub fn reveal_figure(&mut self, index: usize) {
+        self.edit_workspace(|workspace| workspace.open.reveal(index));
+        self.selection.has_figure = true;
     }
 
-    /// False for a layer that would draw nothing for this file.
-    pub fn offers_layer(&self, layer: Layer) -> bool {
-        match layer {
-            _ if self.many().is_some() => matches!(layer, Layer::Bones | Layer::Ground | Layer::Axes | Layer::Labels),
-            Layer::Shapes => self.rig().has_shapes(),
-            Layer::Trails | Layer::Ghosts => !self.asset().clips.is_empty(),
-            Layer::Collision => self.rig().shapes().any(|shape| shape.role == Role::Collision),
-            Layer::Weights => self.rig().shapes().any(Shape::is_skinned),
-            Layer::Joints => {
-                self.rig().joints().iter().any(|joint| joint.kind == JointKind::Hinge || joint.min.is_some())
-            }
-            _ => true,
-        }
+    /// Among several figures, the one at a pixel of the viewport.
+    pub fn figure_under(&self, pixel: glam::DVec2) -> Option<usize> {
+        let slack = pose_context::BONE_SLACK * self.viewport.pixels_per_point;
+        self.scene().pick_figure(&self.view(), pixel, slack)
     }
 
-    pub fn toggle_trail(&mut self, node: usize) {
-        if !self.traced.remove(&node) {
-            self.traced.insert(node);
-            if !self.layers.has(Layer::Trails) {
-                self.layers.toggle(Layer::Trails);
-            }
-        }
+    /// The one place where the scene is made from the document.
+    fn derive(&mut self) {
+        let transition = self.begin_transition();
+        let selected = self.selected_figure();
+        self.derived.update(&self.workspace.open, self.playback.time, self.viewport.layers, selected);
+        self.viewport.environment = *self.derived.scene.environment();
+        self.finish_transition(transition);
+        self.workspace.open.file_mut().last_time = self.derived.posed().time();
     }
 
-    /// The nodes that leave trails.
-    pub fn traced_nodes(&self) -> Vec<usize> {
-        let chosen: BTreeSet<usize> = self.traced.iter().copied().chain(self.selection).collect();
-        if chosen.is_empty() { self.extremities.clone() } else { chosen.into_iter().collect() }
+    /// Poses the figures for the present time. It is cheap if nothing has changed.
+    pub fn pose(&mut self) {
+        self.derive();
     }
 
-    /// Brings the scene, the draw lists and a following camera up to date. Cheap if nothing has changed.
+    /// Brings up to date all that the picture needs, once the viewport's size is known.
     pub fn refresh(&mut self) {
-        if self.many().is_some() {
-            return self.refresh_gallery();
+        self.viewport.refit_if_untouched(&self.derived.scene);
+        if self.viewport.is_about_to_frame() {
+            self.workspace.open.set_grid_aspect(self.viewport.size.x / self.viewport.size.y);
         }
-        self.update_scene();
-        if self.figure_list.0 != self.layers {
-            self.figure_list = (self.layers, DrawList::of_figure(&self.scene, self.layers));
-        }
-        if self.lab.showing() == Some(Topic::Stack) {
-            let machine = self.machine();
-            self.partial_list.replace_with(DrawList::of_part(
-                &self.scene,
-                self.layers,
-                machine.drawn,
-                machine.shapes_drawn,
-            ));
-        }
-        self.neighbours.follow(&self.scene, self.layers);
-        self.guide_list.replace_with(self.guides());
-        self.update_camera();
-    }
-
-    /// The part of [`refresh`](Self::refresh) that does not need the size of the viewport.
-    pub fn update_scene(&mut self) {
-        if self.many().is_some() {
-            return;
-        }
-        let rig = self.asset().rig.clone();
-        let animation = Animation { rig, clip: self.clip().cloned(), placement: self.placement, figures: self.figures };
-        if animation != *self.scene.animation() {
-            let before = std::mem::replace(&mut self.scene, PosedRig::new(animation));
-            self.adopt_scene();
-            let (old, new) = (before.bounds(), self.scene.bounds());
-            let moved = old.min.distance(new.min).max(old.max.distance(new.max)) > 0.6 * new.radius();
-            let is_revision = !std::sync::Arc::ptr_eq(&before.animation().rig, &self.scene.animation().rig);
-            if (moved && !is_revision)
-                || before.animation().placement.world_from_file() != self.placement.world_from_file()
-            {
-                self.pending_framing.get_or_insert(Framing::keeping(&self.camera));
-            }
-        }
-        self.scene.set_pose(self.playback.time, &self.document.edits);
-    }
-
-    fn adopt_scene(&mut self) {
-        self.scene.set_pose(self.playback.time, &self.document.edits);
-        self.figure_list = (self.layers, DrawList::of_figure(&self.scene, self.layers));
-        self.slider_ranges = posing::slider_ranges(&self.scene);
-        self.extremities = self.scene.extremities();
-        self.solver.take();
-        self.travelled = self.scene.stats().travel(self.playback.time);
+        self.derive();
+        self.viewport.update_camera(self.workspace.open.document(), &self.derived, self.playback.time);
+        self.update_guides();
     }
 }

@@ -1,108 +1,147 @@
-//! The clip, the time in it, and the transport controls.
+//! The time, and the transport controls.
 
-use std::sync::Arc;
+use super::{Editor, OpenDocument};
+use crate::rig::{Clip, frame_at};
 
-use super::Editor;
-use crate::rig::{Asset, Clip, frame_at};
-use crate::scene::Gallery;
+/// The timeline of the user's own clip ends on a multiple of this, and at least half of it after the last key.
+const KEYING_ROOM_SECONDS: f64 = 2.0;
+
+/// The frames that can be played.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Timeline {
+    pub fps: f64,
+    /// Of the longest clip.
+    pub seconds: f64,
+    /// The user's own clip has room after its last key, so this may be past the end of the motion.
+    pub last_frame: usize,
+}
+
+impl Timeline {
+    /// At rest there is none.
+    pub(super) fn of(open: &OpenDocument) -> Option<Self> {
+        let (fps, seconds) = open.document().length()?;
+        let mut end = seconds;
+        let figure = &open.file().figure;
+        if figure.plays_own_keys() {
+            end = end.max(KEYING_ROOM_SECONDS * (figure.animation().seconds() / KEYING_ROOM_SECONDS + 1.0).round());
+        }
+        Some(Self { fps, seconds, last_frame: frame_at(end, fps) })
+    }
+
+    pub fn of_clip(clip: &Clip) -> Self {
+        Self { fps: clip.fps, seconds: clip.seconds, last_frame: clip.last_frame() }
+    }
+
+    pub fn last_frame_of_motion(&self) -> usize {
+        frame_at(self.seconds, self.fps)
+    }
+
+    pub fn frame_at(&self, time: f64) -> usize {
+        frame_at(time, self.fps).min(self.last_frame)
+    }
+
+    pub fn time_of(&self, frame: usize) -> f64 {
+        frame.min(self.last_frame) as f64 / self.fps
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Playback {
-    /// With no clip, the figure is at rest.
-    pub clip: Option<usize>,
+    /// In seconds.
     pub time: f64,
     pub playing: bool,
     pub speed: f64,
     pub looping: bool,
 }
 
+impl Default for Playback {
+    fn default() -> Self {
+        Self { time: 0.0, playing: false, speed: 1.0, looping: true }
+    }
+}
+
 impl Playback {
-    pub(super) fn opening(asset: &Asset) -> Self {
-        let clip = asset.opening_clip();
-        let playing = clip.is_some_and(|clip| asset.clips[clip].seconds > 0.0);
-        Self { clip, time: 0.0, playing, speed: 1.0, looping: true }
+    pub fn start(&mut self) {
+        self.time = 0.0;
+        self.playing = true;
+    }
+
+    pub fn pause_at(&mut self, time: f64) {
+        self.time = time;
+        self.playing = false;
+    }
+
+    /// While files are loading there may be nothing to play yet, but it should start by itself.
+    pub(super) fn stay_within(&mut self, timeline: Option<Timeline>, is_loading: bool) {
+        if is_loading {
+            return;
+        }
+        let end = timeline.map_or(0.0, |timeline| timeline.seconds.max(timeline.time_of(timeline.last_frame)));
+        self.time = self.time.min(end);
+        self.playing &= timeline.is_some_and(|timeline| timeline.seconds > 0.0);
+    }
+
+    /// Lets `seconds` of real time pass.
+    pub fn advance(&mut self, seconds: f64, timeline: Option<Timeline>) {
+        let Some(Timeline { seconds: length, .. }) = timeline else { return };
+        if !self.playing || length == 0.0 {
+            return;
+        }
+        self.time += seconds * self.speed;
+        if self.time < length {
+            return;
+        }
+        if self.looping {
+            self.time %= length;
+        } else {
+            self.pause_at(length);
+        }
     }
 }
 
 impl Editor {
-    pub fn clip(&self) -> Option<&Arc<Clip>> {
-        self.asset().clips.get(self.playback.clip?)
-    }
-
-    /// The frame rate and the length of what is playing. At rest there is none.
-    pub fn length(&self) -> Option<(f64, f64)> {
-        self.many().map(Gallery::length).or_else(|| self.clip().map(|clip| (clip.fps, clip.seconds)))
-    }
-
-    fn seconds(&self) -> f64 {
-        self.length().map_or(0.0, |length| length.1)
-    }
-
-    /// Plays a clip from its start, or goes back to rest.
-    pub fn choose_clip(&mut self, clip: Option<usize>) {
-        (self.playback.clip, self.playback.time) = (clip, 0.0);
-        self.playback.playing = self.seconds() > 0.0;
-    }
-
-    pub fn toggle_play(&mut self) {
-        if self.length().is_none() {
-            return self.choose_clip(self.asset().default_clip());
-        }
-        self.playback.playing = !self.playback.playing && self.seconds() > 0.0;
-        if self.playback.playing && self.playback.time >= self.seconds() {
-            self.playback.time = 0.0;
-        }
-    }
-
-    /// Lets `seconds` of real time pass.
-    pub fn advance(&mut self, seconds: f64) {
-        // Until a clip has loaded there is nothing to play, but it should start by itself.
-        let is_waiting = self.many().is_some() && self.seconds() == 0.0;
-        let (length, playback) = (self.seconds(), &mut self.playback);
-        if !playback.playing || is_waiting {
-            return;
-        }
-        playback.time += seconds * playback.speed;
-        if playback.time >= length {
-            playback.playing = playback.looping && length > 0.0;
-            playback.time = if playback.playing { playback.time % length } else { length };
-        }
-    }
-
-    /// The end of the timeline. The user's own clip has room after its last key.
-    pub fn last_frame(&self) -> usize {
-        match (self.playback.clip, self.clip()) {
-            (Some(index), Some(clip)) if self.is_own_clip(index) => {
-                (2.0 * (clip.seconds / 2.0 + 1.0).round() * clip.fps) as usize
-            }
-            (_, Some(clip)) => clip.last_frame(),
-            _ => self.length().map_or(0, |(fps, seconds)| frame_at(seconds, fps)),
-        }
-    }
-
-    /// The rate and the last frame of the timeline. At rest, it is that of the clip that would play.
-    pub fn timeline(&self) -> Option<(f64, usize)> {
-        let usual = || {
-            self.asset().clips.get(self.asset().default_clip().unwrap_or(0)).map(|clip| (clip.fps, clip.last_frame()))
-        };
-        self.length().map(|(fps, _)| (fps, self.last_frame())).or_else(usual)
+    /// Of all that is showing. At rest there is none.
+    pub fn timeline(&self) -> Option<Timeline> {
+        self.derived.timeline
     }
 
     pub fn frame(&self) -> usize {
-        self.length().map_or(0, |(fps, _)| frame_at(self.playback.time, fps).min(self.last_frame()))
+        self.timeline().map_or(0, |timeline| timeline.frame_at(self.playback.time))
     }
 
-    /// Pauses on a frame of the clip or, from rest, of the default clip.
+    /// Plays one of the figure's clips from its start, or puts the figure at rest.
+    pub fn choose_clip(&mut self, clip: Option<usize>) {
+        self.playback.start();
+        if self.edit(|file| file.figure.set_clip(clip)).is_ok() {
+            self.playback.stay_within(self.timeline(), self.workspace.open.is_loading());
+        }
+    }
+
+    /// From rest, this plays the default clip.
+    pub fn toggle_play(&mut self) {
+        let Some(timeline) = self.timeline() else {
+            self.choose_clip(self.asset().default_clip());
+            return;
+        };
+        self.playback.playing = !self.playback.playing && timeline.seconds > 0.0;
+        if self.playback.playing && self.playback.time >= timeline.seconds {
+            self.playback.start();
+        }
+    }
+
+    /// Pauses on a frame of the timeline or, from rest, of the default clip.
     pub fn go_to_frame(&mut self, frame: usize) {
-        self.playback.clip = self.playback.clip.or(self.asset().default_clip().filter(|_| self.many().is_none()));
-        self.playback.playing = false;
-        self.playback.time = self.length().map_or(0.0, |(fps, _)| frame.min(self.last_frame()) as f64 / fps);
+        if self.timeline().is_none() {
+            self.choose_clip(self.asset().default_clip());
+        }
+        self.playback.pause_at(self.timeline().map_or(0.0, |timeline| timeline.time_of(frame)));
     }
 
     /// Moves by whole frames, round the ends if the clip loops.
     pub fn step(&mut self, frames: i64) {
-        let count = self.last_frame() as i64 + 1;
-        let frame = self.frame() as i64 + frames;
-        self.go_to_frame(if self.playback.looping { frame.rem_euclid(count) } else { frame.max(0) } as usize);
+        let count = self.timeline().map_or(0, |timeline| timeline.last_frame) as i64 + 1;
+        let wanted = self.frame() as i64 + frames;
+        let frame = if self.playback.looping { wanted.rem_euclid(count) } else { wanted.max(0) };
+        self.go_to_frame(frame as usize);
     }
 }

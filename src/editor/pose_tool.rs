@@ -1,24 +1,16 @@
-//! Posing by hand: what the pointer is on, and drags on the figure or its gizmo.
+//! Posing by hand: what the pointer is on, the pins, and drags on the figure or its gizmo.
 
 use std::collections::BTreeSet;
 
-use glam::{DAffine3, DQuat, DVec2, DVec3};
+use glam::{DQuat, DVec2, DVec3};
 
-use super::{Control, Editor};
+use super::Control;
+use super::pose_context::{Hover, PoseContext};
 use crate::eval::{Goal, Solver};
 use crate::rig::Edits;
-use crate::scene::Hit;
+use crate::scene::{Hit, PosedRig};
 
-/// How near the pointer must be to a line, in points.
-const SLACK: f64 = 7.0;
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Hover {
-    /// By its place in the gizmo.
-    Control(usize),
-    Figure(Hit),
-}
-
+/// What a drag has hold of.
 #[derive(Debug, Clone, Copy)]
 pub enum Grip {
     /// A point of the figure, which goes where the pointer does. Both places are in the world.
@@ -27,13 +19,19 @@ pub enum Grip {
     Control { control: Control, change: f64, value: f64 },
 }
 
-pub(super) struct Drag {
+struct Drag {
     grip: Grip,
     /// The node as it was when the drag began.
     goal: Goal,
     edits_before: Edits,
-    start: DVec2,
-    last: DVec2,
+    start_pixel: DVec2,
+    last_pixel: DVec2,
+}
+
+/// What a move of the pointer does to the figure.
+pub(super) enum Change {
+    Joint { joint: usize, value: f64 },
+    Pose(Vec<f64>),
 }
 
 #[derive(Default)]
@@ -45,139 +43,149 @@ pub struct PoseTool {
     pub moves_tip: bool,
     /// A node, and the length of chain that the user chose for it.
     pub chain: Option<(usize, usize)>,
-    pub(super) drag: Option<Drag>,
+    drag: Option<Drag>,
     /// Where the pins were when this gesture began.
-    pub(super) pinned_at: Option<Vec<Goal>>,
+    pinned_at: Option<Vec<Goal>>,
 }
 
-impl Editor {
-    pub(super) fn solver(&self) -> &Solver {
-        self.solver
-            .get_or_init(|| Solver::new(self.scene.animation().rig.clone(), self.scene.animation().clip.as_deref()))
-    }
+/// A node where it is now, in the file's own axes, which the solver works in.
+fn goal_at(posed: &PosedRig, node: usize) -> Goal {
+    Goal::at(node, posed.world_from_file().inverse() * posed.worlds()[node])
+}
 
-    pub fn under(&self, pixel: DVec2) -> Option<Hover> {
-        let (view, slack) = (self.view(), SLACK * self.pixels_per_point);
-        let gaps = self.gizmo().into_iter().map(|control| control.gap(&view, pixel)).enumerate();
-        let control = gaps.filter(|gap| gap.1 < 0.8 * slack).min_by(|a, b| a.1.total_cmp(&b.1));
-        control
-            .map(|gap| Hover::Control(gap.0))
-            .or_else(|| self.scene.pick(&view, pixel, self.layers, slack).map(Hover::Figure))
-    }
-
+impl PoseTool {
     pub fn hovered_node(&self) -> Option<usize> {
-        if let Some(Hover::Figure(hit)) = self.pose_tool.hover { Some(hit.node) } else { None }
+        if let Some(Hover::Figure(hit)) = self.hover { Some(hit.node) } else { None }
     }
 
     pub fn toggle_pin(&mut self, node: usize) {
-        if !self.pose_tool.pins.remove(&node) {
-            self.pose_tool.pins.insert(node);
+        if !self.pins.remove(&node) {
+            self.pins.insert(node);
         }
-    }
-
-    /// The nodes that a drag on `node` could move, from it upward, and how many of them it does.
-    pub fn chain(&self, node: usize) -> (Vec<usize>, usize) {
-        let goal = self
-            .pose_tool
-            .drag
-            .as_ref()
-            .map_or(Goal { point: DVec3::ONE, ..Goal::new(node, DVec3::ZERO) }, |drag| drag.goal);
-        let (solver, chosen) = (self.solver(), self.pose_tool.chain.filter(|chain| chain.0 == node));
-        let chain = solver.chain(node);
-        let length = chosen.map_or_else(|| solver.limb_length(&goal), |chain| chain.1).min(chain.len());
-        (chain, length)
     }
 
     pub fn grip(&self) -> Option<Grip> {
-        self.pose_tool.drag.as_ref().map(|drag| drag.grip)
-    }
-
-    fn file_from_world(&self) -> DAffine3 {
-        self.placement.world_from_file().inverse()
-    }
-
-    fn goal_at(&self, node: usize) -> Goal {
-        Goal::at(node, self.file_from_world() * self.scene.worlds()[node])
-    }
-
-    /// Takes hold of what is at `pixel`. False if nothing is.
-    pub fn grab(&mut self, pixel: DVec2) -> bool {
-        let (goal, grip) = match (self.under(pixel).filter(|_| self.poses_by_hand()), self.selection) {
-            (Some(Hover::Control(index)), Some(node)) => {
-                let control = self.gizmo()[index];
-                (self.goal_at(node), Grip::Control { control, change: 0.0, value: control.value })
-            }
-            (Some(Hover::Figure(Hit { node, point })), _) => {
-                let (goal, world) = (self.goal_at(node), self.scene.worlds()[node]);
-                let local = Some(world.inverse().transform_point3(point))
-                    .filter(|local| local.is_finite() && point != world.translation);
-                let rotation = goal.rotation.filter(|_| self.pose_tool.moves_tip);
-                (Goal { point: local.unwrap_or_default(), rotation, ..goal }, Grip::Point { from: point, to: point })
-            }
-            _ => return false,
-        };
-        // A part that nothing can move, such as a robot's base, is as good as empty space.
-        if self.solver().chain(goal.node).is_empty() {
-            return false;
-        }
-        (self.selection, self.playback.playing, self.pose_tool.hover) = (Some(goal.node), false, None);
-        self.pose_tool.drag = Some(Drag { grip, goal, edits_before: self.edits().clone(), start: pixel, last: pixel });
-        true
-    }
-
-    pub fn drag_to(&mut self, pixel: DVec2, snaps: bool) {
-        let (view, size, file_from_world) = (self.view(), self.scene.stats().size, self.file_from_world());
-        let Some(drag) = &mut self.pose_tool.drag else { return };
-        let (last, mut goal) = (std::mem::replace(&mut drag.last, pixel), drag.goal);
-        match &mut drag.grip {
-            // A pointer that keeps still changes nothing, so the figure cannot tremble.
-            Grip::Point { .. } if last == pixel => return,
-            Grip::Point { from, to } => {
-                let [start, now] =
-                    [drag.start, pixel].map(|pixel| view.ray(pixel).meets_plane(*from, view.camera.basis()[2]));
-                *to = *from + now.zip(start).map_or(DVec3::ZERO, |(now, start)| now - start);
-                goal.target = file_from_world.transform_point3(*to);
-            }
-            Grip::Control { control, change, value } => {
-                *change +=
-                    control.change(&view, drag.start, [last, pixel]).filter(|change| change.is_finite()).unwrap_or(0.0);
-                let new = control.settled(control.value + *change, snaps, size);
-                if std::mem::replace(value, new) == new {
-                    return;
-                }
-                let (handle, axis) = (control.handle, file_from_world.transform_vector3(control.handle.direction()));
-                match (control.is_joint, handle.is_turn) {
-                    (true, _) => return self.set_joint(handle.joint, new),
-                    (_, true) => {
-                        goal.rotation =
-                            goal.rotation.map(|own| DQuat::from_axis_angle(axis.normalize(), new.to_radians()) * own)
-                    }
-                    _ => goal.target += axis * new,
-                }
-            }
-        }
-        let (pins, mut pose) = (self.pin_goals(goal.node), self.scene.pose().to_vec());
-        if self.solver().follow(&mut pose, goal, self.chain(goal.node).1, &pins).is_ok() {
-            self.adopt_pose(&pose);
-        }
+        self.drag.as_ref().map(|drag| drag.grip)
     }
 
     pub fn release(&mut self) {
-        self.pose_tool.drag = None;
+        self.drag = None;
     }
 
-    /// Puts back all that the drag has changed. False if there is no drag.
-    pub fn cancel_drag(&mut self) -> bool {
-        self.pose_tool.drag.take().map(|drag| self.document.edits = drag.edits_before).is_some()
+    /// Ends the drag, and returns the edits as they were before it.
+    pub(super) fn cancel(&mut self) -> Option<Edits> {
+        self.drag.take().map(|drag| drag.edits_before)
+    }
+
+    pub(super) fn end_gesture(&mut self) {
+        self.pinned_at = None;
+    }
+
+    /// For another version of the same rig.
+    pub(super) fn renumber(&mut self, same_node: impl Fn(usize) -> Option<usize>) {
+        let pins = self.pins.iter().copied().filter_map(same_node).collect();
+        *self = Self { pins, moves_tip: self.moves_tip, ..Self::default() };
+    }
+
+    pub(super) fn chain_of(&self, solver: &Solver, node: usize) -> (Vec<usize>, usize) {
+        let chain = solver.chain(node);
+        let length = match (self.chain, &self.drag) {
+            (Some((chosen_for, length)), _) if chosen_for == node => length,
+            (_, Some(drag)) => solver.limb_length(&drag.goal),
+            // Most drags take hold of a point off the node's origin.
+            (_, None) => solver.limb_length(&Goal { point: DVec3::ONE, ..Goal::new(node, DVec3::ZERO) }),
+        };
+        let length = length.min(chain.len());
+        (chain, length)
     }
 
     /// The pins, other than the node that is being posed.
-    pub(super) fn pin_goals(&mut self, except: usize) -> Vec<Goal> {
-        let goals = self
-            .pose_tool
-            .pinned_at
-            .take()
-            .unwrap_or_else(|| self.pose_tool.pins.iter().map(|&node| self.goal_at(node)).collect());
-        self.pose_tool.pinned_at.insert(goals).iter().copied().filter(|goal| goal.node != except).collect()
+    pub(super) fn pin_goals(&mut self, posed: &PosedRig, except: usize) -> Vec<Goal> {
+        let goals = self.pinned_at.get_or_insert_with(|| self.pins.iter().map(|&node| goal_at(posed, node)).collect());
+        goals.iter().copied().filter(|goal| goal.node != except).collect()
+    }
+
+    /// Returns the node, if a drag has begun.
+    pub(super) fn grab_control(
+        &mut self,
+        context: &PoseContext,
+        pixel: DVec2,
+        node: usize,
+        control: Control,
+    ) -> Option<usize> {
+        let grip = Grip::Control { control, change: 0.0, value: control.value };
+        self.begin_drag(context, pixel, goal_at(context.posed(), node), grip)
+    }
+
+    /// The same for a point of the figure.
+    pub(super) fn grab_point(&mut self, context: &PoseContext, pixel: DVec2, hit: Hit) -> Option<usize> {
+        let mut goal = goal_at(context.posed(), hit.node);
+        let world = context.posed().worlds()[hit.node];
+        let local = world.inverse().transform_point3(hit.point);
+        if local.is_finite() && hit.point != world.translation {
+            goal.point = local;
+        }
+        if !self.moves_tip {
+            goal.rotation = None;
+        }
+        self.begin_drag(context, pixel, goal, Grip::Point { from: hit.point, to: hit.point })
+    }
+
+    fn begin_drag(&mut self, context: &PoseContext, pixel: DVec2, goal: Goal, grip: Grip) -> Option<usize> {
+        // A part that nothing can move, such as a robot's base, is as good as empty space.
+        if context.solver().chain(goal.node).is_empty() {
+            return None;
+        }
+        let edits_before = context.posed().edits().clone();
+        self.hover = None;
+        self.drag = Some(Drag { grip, goal, edits_before, start_pixel: pixel, last_pixel: pixel });
+        Some(goal.node)
+    }
+
+    pub(super) fn drag_to(&mut self, context: &PoseContext, pixel: DVec2, snaps: bool) -> Option<Change> {
+        let (posed, view) = (context.posed(), &context.view);
+        let file_from_world = posed.world_from_file().inverse();
+        let drag = self.drag.as_mut()?;
+        let last_pixel = std::mem::replace(&mut drag.last_pixel, pixel);
+        let mut goal = drag.goal;
+        match &mut drag.grip {
+            // A pointer that keeps still changes nothing, so the figure cannot tremble.
+            Grip::Point { .. } if last_pixel == pixel => return None,
+            Grip::Point { from, to } => {
+                let on_plane = |pixel: DVec2| view.ray(pixel).meets_plane(*from, view.camera.basis()[2]);
+                *to = match (on_plane(drag.start_pixel), on_plane(pixel)) {
+                    (Some(start), Some(now)) => *from + (now - start),
+                    _ => *from,
+                };
+                goal.target = file_from_world.transform_point3(*to);
+            }
+            Grip::Control { control, change, value } => {
+                if let Some(step) = control.change(view, drag.start_pixel, last_pixel, pixel)
+                    && step.is_finite()
+                {
+                    *change += step;
+                }
+                let new = control.settled(control.value + *change, snaps, posed.size());
+                if new == *value {
+                    return None;
+                }
+                *value = new;
+                if control.is_joint {
+                    return Some(Change::Joint { joint: control.handle.joint, value: new });
+                }
+                let axis = file_from_world.transform_vector3(control.handle.direction());
+                if control.handle.is_turn {
+                    let turn = DQuat::from_axis_angle(axis.normalize(), new.to_radians());
+                    goal.rotation = goal.rotation.map(|rotation| turn * rotation);
+                } else {
+                    goal.target += axis * new;
+                }
+            }
+        }
+        let pins = self.pin_goals(posed, goal.node);
+        let (_, chain_length) = self.chain_of(context.solver(), goal.node);
+        let mut pose = posed.pose().to_vec();
+        context.solver().follow(&mut pose, goal, chain_length, &pins).ok()?;
+        Some(Change::Pose(pose))
     }
 }

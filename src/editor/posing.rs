@@ -1,80 +1,61 @@
-//! The user's joint values.
+//! The commands that pose the selected figure: sliders, drags, mirroring and keys.
 
-use std::ops::Range;
+use glam::DVec2;
 
-use super::Editor;
-use crate::eval::{Mirror, sample_poses};
-use crate::rig::{AngleUnit, Edits, JointKind, Side, TextFile};
-use crate::scene::PosedRig;
+use super::pose_context::PoseContext;
+use super::pose_tool::Change;
+use super::{Control, Editor, Hover, gizmo};
+use crate::Result;
+use crate::eval::Mirror;
+use crate::formats::RigEdit;
+use crate::rig::{Edits, Side};
+
+/// A joint that the solver has moved by less than this has not been set.
+const LEAST_CHANGE: f64 = 1e-9;
 
 impl Editor {
-    pub fn edits(&self) -> &Edits {
-        &self.document.edits
-    }
-
     pub fn joint_value(&self, joint: usize) -> f64 {
-        self.edits().get(&joint).copied().unwrap_or_else(|| self.scene.pose()[joint])
+        self.posed().pose()[joint]
     }
 
-    /// Overrides the clip for this joint until it is reset.
+    /// The ends of a joint's slider.
+    pub fn slider_range(&self, joint: usize) -> [f64; 2] {
+        self.derived.slider_range(joint)
+    }
+
+    /// Overrides the clip for this joint until it is reset. The pinned nodes stay where they are.
     pub fn set_joint(&mut self, joint: usize, value: f64) {
         if !value.is_finite() {
             return;
         }
-        let pins = self.pin_goals(self.rig().owner(joint));
-        self.document.edits.insert(joint, value);
+        let pins = self.pose_tool.pin_goals(self.derived.posed(), self.rig().owner(joint));
+        self.edit(|file| file.figure.edits.insert(joint, value));
         if !pins.is_empty() {
-            self.update_scene();
-            let mut pose = self.scene.pose().to_vec();
-            self.solver().hold(&mut pose, &pins, joint);
+            let mut pose = self.posed().pose().to_vec();
+            self.derived.solver().hold(&mut pose, &pins, joint);
             self.adopt_pose(&pose);
         }
     }
 
     /// Sets each joint that `pose` changes.
-    pub(super) fn adopt_pose(&mut self, pose: &[f64]) {
-        let changed = |&joint: &usize| (pose[joint] - self.scene.pose()[joint]).abs() > 1e-9;
-        self.document.edits.extend(self.scene.rig().free_joints().filter(changed).map(|joint| (joint, pose[joint])));
-        self.update_scene();
+    fn adopt_pose(&mut self, pose: &[f64]) {
+        let mut edits = self.figure().edits().clone();
+        for joint in self.rig().free_joints() {
+            if (pose[joint] - self.joint_value(joint)).abs() > LEAST_CHANGE {
+                edits.insert(joint, pose[joint]);
+            }
+        }
+        self.edit(|file| file.figure.edits = edits);
     }
 
-    pub fn can_mirror(&self) -> bool {
-        Mirror::new(self.rig()).is_some()
-    }
-
-    /// Mirrors the whole pose or, given a side, copies that side onto the other.
-    pub fn mirror(&mut self, from: Option<Side>) {
+    /// Mirrors the whole pose or, given a side, copies that side onto the other. False if the rig has no sides.
+    pub fn mirror(&mut self, from: Option<Side>) -> bool {
         self.playback.playing = false;
-        self.update_scene();
-        if let Some(Ok(pose)) = Mirror::new(self.rig()).map(|mirror| mirror.apply(self.scene.pose(), from)) {
-            self.adopt_pose(&pose);
-        }
-    }
-
-    pub fn reset_nodes(&mut self, nodes: Range<usize>) {
-        self.document.edits.retain(|&joint, _| !nodes.contains(&self.scene.rig().owner(joint)));
-    }
-
-    pub fn reset_joint(&mut self, joint: usize) {
-        self.document.edits.remove(&joint);
-    }
-
-    pub fn reset_all_joints(&mut self) {
-        self.document.edits.clear();
-    }
-
-    /// Takes the values of a pose file or of the command line, which need no saving.
-    pub fn load_pose(&mut self, edits: Edits, file: Option<TextFile>) {
-        self.document.edits = edits;
-        self.mark_pose_saved(file);
-    }
-
-    /// The values that reproduce what is on screen: the edits at rest, and every free joint during a clip.
-    pub fn pose_to_save(&self) -> Edits {
-        if self.playback.clip.is_none() {
-            return self.edits().clone();
-        }
-        self.all_values()
+        self.pose();
+        let Some(mirror) = Mirror::new(self.rig()) else { return false };
+        let Ok(pose) = mirror.apply(self.posed().pose(), from) else { return false };
+        self.adopt_pose(&pose);
+        true
     }
 
     /// Of the free joints.
@@ -82,33 +63,92 @@ impl Editor {
         self.rig().free_joints().map(|joint| (joint, self.joint_value(joint))).collect()
     }
 
-    /// The ends of a joint's slider.
-    pub fn slider_range(&self, joint: usize) -> [f64; 2] {
-        self.slider_ranges[joint]
+    /// Keys the pose that is showing, and goes to that key.
+    pub fn set_key(&mut self) {
+        self.pose();
+        let (time, pose) = (self.posed().time(), self.posed().pose().to_vec());
+        let key_time = self.edit(|file| file.set_key(time, pose));
+        self.playback.pause_at(key_time);
     }
-}
 
-/// Where a joint has no limit, its slider covers half a turn or the figure's size each way, and all that the clip does.
-pub(super) fn slider_ranges(scene: &PosedRig) -> Vec<[f64; 2]> {
-    let (rig, animation) = (scene.rig(), scene.animation());
-    let poses = sample_poses(rig, animation.clip.as_deref());
-    let half_turn = rig.angle_unit().convert(180.0, AngleUnit::Degrees);
-    let length = scene.stats().size;
-    let parent_scale = |joint: usize| {
-        let parent = rig.nodes()[rig.owner(joint)].parent.map(|parent| scene.worlds()[parent].matrix3.x_axis.length());
-        parent.filter(|scale| scale.is_normal()).unwrap_or(animation.placement.unit)
-    };
-    let ranges = rig.joints().iter().enumerate().map(|(index, joint)| {
-        let (middle, reach) = match joint.kind {
-            JointKind::Hinge | JointKind::Ball => (0.0, half_turn),
-            JointKind::Slide => (joint.rest, length / parent_scale(index)),
-            JointKind::Scale => (joint.rest, joint.rest.abs().max(1e-3)),
-            JointKind::Morph => (0.5, 0.5),
+    /// The key that is showing, if there is one.
+    pub fn delete_key(&mut self) {
+        self.pose();
+        let time = self.posed().time();
+        if self.edit(|file| file.delete_key(time)) {
+            self.playback.playing = false;
+        }
+    }
+
+    /// Changes a node of a rig file. If the result would not be a valid rig, nothing changes.
+    pub fn edit_rig(&mut self, node: usize, edit: &RigEdit) -> Result<()> {
+        self.selection.node = self.edit(|file| file.edit_rig(node, edit))?;
+        Ok(())
+    }
+
+    /// False in the lab, whose viewport is for looking.
+    pub fn poses_by_hand(&self) -> bool {
+        !self.lab.is_open && self.can_pose()
+    }
+
+    /// The controls of the selected node: one for each freedom that it has.
+    pub fn gizmo(&self) -> Vec<Control> {
+        match self.selection.node {
+            Some(node) if self.poses_by_hand() => {
+                let context = PoseContext::new(&self.derived, self.view(), &self.viewport);
+                gizmo::controls(&context, node, self.pose_tool.moves_tip)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// What of the selected figure, or of its gizmo, is at `pixel`.
+    pub fn under(&self, pixel: DVec2) -> Option<Hover> {
+        if !self.can_pose() {
+            return None;
+        }
+        PoseContext::new(&self.derived, self.view(), &self.viewport).under(pixel, &self.gizmo())
+    }
+
+    /// The nodes that a drag on `node` could move, from it upward, and how many of them it does.
+    pub fn chain(&self, node: usize) -> (Vec<usize>, usize) {
+        self.pose_tool.chain_of(self.derived.solver(), node)
+    }
+
+    /// Takes hold of what is at `pixel`. False if nothing is.
+    pub fn grab(&mut self, pixel: DVec2) -> bool {
+        if !self.poses_by_hand() {
+            return false;
+        }
+        let context = PoseContext::new(&self.derived, self.view(), &self.viewport);
+        let grabbed = match (self.under(pixel), self.selection.node) {
+            (Some(Hover::Control(index)), Some(node)) => {
+                let control = self.gizmo()[index];
+                self.pose_tool.grab_control(&context, pixel, node, control)
+            }
+            (Some(Hover::Figure(hit)), _) => self.pose_tool.grab_point(&context, pixel, hit),
+            _ => None,
         };
-        let seen = poses.iter().map(|pose| pose[index]);
-        let (low, high) = (seen.clone().fold(middle - reach, f64::min), seen.fold(middle + reach, f64::max));
-        let low = joint.min.unwrap_or(joint.max.map_or(low, |max| low.min(max - reach)));
-        [low, joint.max.unwrap_or(high.max(low + reach))]
-    });
-    ranges.collect()
+        if grabbed.is_some() {
+            self.selection.node = grabbed;
+            self.playback.playing = false;
+        }
+        grabbed.is_some()
+    }
+
+    pub fn drag_to(&mut self, pixel: DVec2, snaps: bool) {
+        let context = PoseContext::new(&self.derived, self.view(), &self.viewport);
+        match self.pose_tool.drag_to(&context, pixel, snaps) {
+            Some(Change::Joint { joint, value }) => self.set_joint(joint, value),
+            Some(Change::Pose(pose)) => self.adopt_pose(&pose),
+            None => {}
+        }
+    }
+
+    /// Puts back all that the drag has changed. False if there is no drag.
+    pub fn cancel_drag(&mut self) -> bool {
+        let Some(edits) = self.pose_tool.cancel() else { return false };
+        self.edit(|file| file.figure.edits = edits);
+        true
+    }
 }

@@ -1,16 +1,14 @@
 //! Unsaved work as plain data, which can outlast a crash.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Editor;
-use super::document::Document;
-use crate::Result;
-use crate::formats;
+use super::revision::Revision;
+use super::{OpenDocument, OpenFile, Workspace};
 use crate::rig::{Asset, MeshUp, TextFile};
+use crate::{Result, formats};
 
 /// The changes to one file, each as the text of a file of its own.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -38,67 +36,91 @@ pub struct UnsavedWork {
     pub moment: Option<(String, f64)>,
 }
 
+/// The next start may be in another folder.
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn located(file: TextFile) -> TextFile {
+    TextFile { path: absolute(&file.path), ..file }
+}
+
 impl UnsavedWork {
-    fn of(document: &Document, moment: Option<(String, f64)>) -> Self {
-        let (asset, file) = (&document.asset, document.saved.rig_path.as_ref());
-        let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or(path.clone());
-        let located = |file: TextFile| TextFile { path: absolute(&file.path), ..file };
-        let is_from_disk = document.has_unsaved_rig() && document.disk_version == document.saved.disk_version;
-        Self {
-            rig_on_disk: document.saved.source.as_ref().filter(|_| is_from_disk).map(|source| source.text.clone()),
-            pose_file: document.saved.pose_file.clone().map(located),
-            clips_file: document.clips_file().map(located),
-            path: file.map_or(asset.path.clone(), absolute),
-            is_example: file.is_none(),
+    fn of(file: &OpenFile) -> Self {
+        let asset = file.asset();
+        let mut work = Self {
+            path: file.rig_path().map_or(asset.path.clone(), |path| absolute(path)),
+            is_example: file.rig_path().is_none(),
             arguments: asset.options.arguments.clone(),
             packages: asset.options.packages.iter().map(|(name, folder)| (name.clone(), absolute(folder))).collect(),
             mesh_up: asset.options.mesh_up,
-            motion_files: asset.motion_files.iter().map(|file| absolute(&file.path)).collect(),
-            rig: asset.source.as_ref().filter(|_| document.has_unsaved_rig()).map(|source| source.text.clone()),
-            pose: formats::pose_text(&asset.rig, &document.edits),
-            clips: document.clips_text.to_string(),
-            moment,
+            motion_files: asset.motion_files.iter().map(|motion| absolute(&motion.path)).collect(),
+            rig: None,
+            rig_on_disk: None,
+            pose_file: file.pose_file().map(located),
+            clips_file: file.clips_file().map(located),
+            pose: formats::pose_text(&asset.rig, file.figure.edits()),
+            clips: file.clips_text().to_owned(),
+            moment: file.figure.clip().map(|clip| (clip.name.clone(), file.last_time)),
+        };
+        if file.has_unsaved_rig() {
+            work.rig = asset.source.as_ref().map(|source| source.text.clone());
+            if file.disk_version == file.saved.disk_version {
+                work.rig_on_disk = file.saved_text().map(String::from);
+            }
         }
+        work
     }
 }
 
-impl Editor {
-    /// Changes whenever [`unsaved_work`](Self::unsaved_work) may have, but not in the middle of a gesture.
-    pub fn revision(&self) -> (u64, [bool; 3]) {
-        (self.history.moves, [self.has_unsaved_work(), self.has_unsaved_rig(), self.has_unsaved_clips()])
+/// Changes whenever the unsaved work may have, but not in the middle of a gesture.
+#[derive(Clone, Copy, PartialEq)]
+pub struct WorkVersion {
+    document: u64,
+    steps: u64,
+    /// Of the active file: anything, its rig and its keys.
+    is_unsaved: [bool; 3],
+}
+
+impl Workspace {
+    pub fn work_version(&self) -> WorkVersion {
+        let file = self.open.file();
+        let is_unsaved = [file.is_unsaved(), file.has_unsaved_rig(), file.has_unsaved_clips()];
+        WorkVersion { document: self.open.id(), steps: self.open.history.moves, is_unsaved }
     }
 
-    /// Of each file that undo can bring back, and last of the open one.
+    /// Of each file that undo can bring back, and last of the open ones.
     pub fn unsaved_work(&self) -> Vec<UnsavedWork> {
-        let moment = |document: &Document| {
-            let playback = self.left_at.get(&document.opening).unwrap_or(&self.playback);
-            Some((document.asset.clips.get(playback.clip?)?.name.clone(), playback.time))
-        };
-        self.latest_states()
-            .into_iter()
-            .filter(|state| state.is_unsaved())
-            .map(|state| UnsavedWork::of(state, moment(state)))
-            .collect()
+        self.files().filter(|file| file.is_unsaved()).map(UnsavedWork::of).collect()
     }
 
     /// Opens `on_disk` and puts the work back on it, unsaved. `edited` is the work's own rig, with its other motion.
     /// Returns the joints of the work that the rig no longer has.
     pub fn restore(&mut self, on_disk: Asset, edited: Asset, work: &UnsavedWork) -> Result<BTreeSet<String>> {
-        let (rig, mut lost) = (&edited.rig, BTreeSet::new());
-        let [pose, clips] = [&work.pose, &work.clips].map(|text| formats::without_unknown_joints(text, rig, &mut lost));
-        let edits = formats::read_pose_text(&pose, rig)?;
-        let clips = (!clips.is_empty()).then(|| formats::read_clips_text(&clips, rig)).transpose()?;
-        self.open(on_disk);
-        let mut document = Document { edits, ..self.document.clone() };
-        (document.saved.pose_file, document.saved.clips_file) = (work.pose_file.clone(), work.clips_file.clone());
-        if work.rig.is_some() && work.rig_on_disk.as_deref() != self.saved_text() {
-            document.saved.disk_version += 1;
+        let mut lost = BTreeSet::new();
+        let pose_text = formats::without_unknown_joints(&work.pose, &edited.rig, &mut lost);
+        let clips_text = formats::without_unknown_joints(&work.clips, &edited.rig, &mut lost);
+        let edits = formats::read_pose_text(&pose_text, &edited.rig)?;
+        let clips =
+            if clips_text.is_empty() { Vec::new() } else { formats::read_clips_text(&clips_text, &edited.rig)? };
+
+        let mut file = OpenFile::of_asset(on_disk);
+        file.saved.pose_file = work.pose_file.clone();
+        file.saved.clips_file = work.clips_file.clone();
+        if work.rig.is_some() && work.rig_on_disk.as_deref() != file.saved_text() {
+            file.saved.disk_version += 1;
         }
-        document.set_asset(Arc::new(edited.with_clips_first(clips.unwrap_or_default())));
-        self.show(document);
-        let clip = work.moment.as_ref().and_then(|(name, time)| Some((self.asset().clip_named(name).ok()?, *time)));
-        (self.playback.clip, self.playback.time) = clip.map_or((None, 0.0), |(clip, time)| (Some(clip), time));
-        self.playback.playing = false;
+        file.set_revision(Revision { edits, ..file.revision().with_clips_of(edited.with_clips_first(clips)) });
+
+        let mut playing = None;
+        if let Some((name, time)) = &work.moment
+            && let Ok(clip) = file.asset().clip_named(name)
+        {
+            playing = Some(clip);
+            file.last_time = *time;
+        }
+        file.figure.set_clip(playing)?;
+        self.replace(OpenDocument::of(file));
         self.end_gesture();
         Ok(lost)
     }

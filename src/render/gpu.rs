@@ -9,10 +9,17 @@ const NO_DRIVER: &str = "no graphics driver was found. On Debian or Ubuntu, run 
     `sudo apt-get install mesa-vulkan-drivers libvulkan1`, which also works with no GPU. \
     Elsewhere, install or update your Vulkan, Metal or Direct3D 12 driver";
 
+/// No buffer is larger than this, whatever the driver allows.
+const LARGEST_STORAGE_BYTES: u64 = 1 << 30;
+
+/// A graphics device. Its faults come back as errors, and never as panics.
 #[derive(Debug, Clone)]
 pub struct Gpu {
+    /// The card, or the software driver.
     pub adapter: wgpu::Adapter,
+    /// With all the limits that the adapter has.
     pub device: wgpu::Device,
+    /// The device's one queue.
     pub queue: wgpu::Queue,
     /// The most bytes that a shader can read from one buffer. A larger crowd is split.
     pub storage_limit: usize,
@@ -25,6 +32,7 @@ impl Gpu {
         Self::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
     }
 
+    /// The fastest device that can draw to `surface`. With none, the error says what to install.
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
@@ -43,17 +51,20 @@ impl Gpu {
         let fault = Arc::new(Mutex::new(None));
         let keep = {
             let fault = fault.clone();
-            move |text: String| _ = fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(text)
+            move |text: String| {
+                fault.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(text);
+            }
         };
         let keep_loss = keep.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| keep(error.to_string())));
         device.set_device_lost_callback(move |_, cause| keep_loss(format!("the device was lost. {cause}")));
+        let limits = device.limits();
         let storage_limit =
-            device.limits().max_storage_buffer_binding_size.min(device.limits().max_buffer_size).min(1 << 30);
+            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(LARGEST_STORAGE_BYTES);
         Ok(Self { adapter, device, queue, storage_limit: storage_limit as usize, fault })
     }
 
-    pub fn no_driver() -> Error {
+    pub(crate) fn no_driver() -> Error {
         Error::new(NO_DRIVER)
     }
 
@@ -61,10 +72,12 @@ impl Gpu {
         Error::new(format!("the graphics driver failed: {cause}"))
     }
 
+    /// The adapter's name, as its driver gives it.
     pub fn name(&self) -> String {
         self.adapter.get_info().name
     }
 
+    /// True where the processor does the drawing.
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
@@ -81,11 +94,21 @@ impl Gpu {
     pub fn wait(&self) -> Result<()> {
         let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
         self.check()?;
-        waited.unwrap_or_else(|panic| resume_unwind(panic)).map(drop).map_err(|error| Self::failure(&error))
+        match waited {
+            Ok(Ok(_)) => Ok(()),
+            Ok(Err(error)) => Err(Self::failure(&error)),
+            Err(panic) => resume_unwind(panic),
+        }
     }
 
     /// Some calls of wgpu and egui panic on a lost device. Such a panic in `work` becomes the device's error.
-    pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        catch_unwind(AssertUnwindSafe(work)).or_else(|panic| self.wait().and_then(|()| resume_unwind(panic)))?
+    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match catch_unwind(AssertUnwindSafe(work)) {
+            Ok(outcome) => outcome,
+            Err(panic) => {
+                self.wait()?;
+                resume_unwind(panic)
+            }
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! A draw list in GPU memory, and how much of it each level of detail needs.
 
+use std::collections::HashMap;
+use std::f64::consts::PI;
 use std::ops::Range;
 
 use bytemuck::Zeroable;
@@ -11,8 +13,11 @@ use crate::Result;
 use crate::rig::Primitive;
 use crate::scene::{DetailLevel, DrawItem, Model, Quality, RenderObject, Style};
 
-/// By stamp, each with the number of the picture that last used it.
-pub(super) type Lists = std::collections::HashMap<u64, (GpuList, u64)>;
+/// A round primitive has a multiple of this many sides.
+const FEWEST_SIDES: u32 = 4;
+
+/// By their versions.
+pub(super) type Lists = HashMap<u64, GpuList>;
 
 pub(super) struct GpuBatch {
     pub style: Style,
@@ -28,101 +33,123 @@ pub(super) struct GpuList {
     pub group: wgpu::BindGroup,
     pub batches: Vec<GpuBatch>,
     pub items: usize,
+    /// The number of the picture that last drew it.
+    pub last_used: u64,
+}
+
+/// An item with its size, in shares of the figure's.
+struct MeasuredItem {
+    item: DrawItem,
+    area: f64,
+    girth: f64,
+}
+
+fn measure(item: DrawItem, model: &Model, object: &RenderObject) -> MeasuredItem {
+    let [girth, length] = item.girth_and_length(object.posed, object.list.bones());
+    let area = 2.0 * girth * length;
+    match model {
+        // A mesh is never left out, since its size is not known here.
+        Model::Mesh(..) => MeasuredItem { item, area: f64::INFINITY, girth },
+        // A ring's sides go round the whole of it, and not only round its tube.
+        Model::Primitive(Primitive::Torus) => MeasuredItem { item, area, girth: length / 4.0 },
+        Model::Primitive(_) => MeasuredItem { item, area, girth },
+    }
+}
+
+/// Adds to each area all the smaller ones, of any batch.
+fn accumulate_areas(batches: &mut [GpuBatch]) {
+    let mut areas: Vec<&mut f64> = batches.iter_mut().flat_map(|batch| batch.areas_from.iter_mut().rev()).collect();
+    areas.sort_by(|a, b| a.total_cmp(b));
+    let mut sum = 0.0;
+    for area in areas {
+        sum += *area;
+        *area = sum;
+    }
 }
 
 impl GpuList {
-    pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, part: &RenderObject) -> Result<Self> {
-        let (list, size) = (part.list, part.scene.stats().size);
-        let (mut items, mut batches) = (Vec::<DrawItem>::new(), Vec::new());
-        for batch in list.batches() {
-            // Only an item of primitives is ever left out, since a mesh's size is not known here.
-            let is_mesh = matches!(batch.model, Model::Mesh(..));
-            let measure = |item: &DrawItem| {
-                let [girth, length] = item.girth_and_length(part.scene, list.bones()).map(|metres| metres / size);
-                let is_ring = matches!(batch.model, Model::Primitive(Primitive::Torus));
-                (
-                    if is_mesh { f64::INFINITY } else { 2.0 * girth * length },
-                    if is_ring { length / 4.0 } else { girth },
-                    *item,
-                )
-            };
-            let mut measured: Vec<(f64, f64, DrawItem)> = batch.items.iter().map(measure).collect();
-            measured.sort_by(|a, b| b.0.total_cmp(&a.0));
+    pub fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout, object: &RenderObject) -> Result<Self> {
+        let mut items: Vec<DrawItem> = Vec::new();
+        let mut batches = Vec::new();
+        for batch in object.list.batches() {
+            let mut measured: Vec<_> = batch.items.iter().map(|&item| measure(item, &batch.model, object)).collect();
+            measured.sort_by(|a, b| b.area.total_cmp(&a.area));
             batches.push(GpuBatch {
                 style: batch.style,
                 model: batch.model.clone(),
                 first: items.len() as u32,
-                areas_from: measured.iter().map(|item| item.0).collect(),
-                girth: measured.iter().map(|item| item.1).fold(0.0, f64::max),
+                areas_from: measured.iter().map(|own| own.area).collect(),
+                girth: measured.iter().map(|own| own.girth).fold(0.0, f64::max),
             });
-            items.extend(measured.iter().map(|item| item.2));
+            items.extend(measured.iter().map(|own| own.item));
         }
-        let mut areas: Vec<&mut f64> = batches.iter_mut().flat_map(|batch| batch.areas_from.iter_mut().rev()).collect();
-        areas.sort_by(|a, b| a.total_cmp(b));
-        areas.into_iter().fold(0.0, |sum, area| {
-            *area += sum;
-            *area
-        });
+        accumulate_areas(&mut batches);
 
         let count = items.len();
         // A binding may not be empty.
         items.push(DrawItem::zeroed());
-        let bones = [list.bones(), &[Zeroable::zeroed()]].concat();
+        let bones = [object.list.bones(), &[Zeroable::zeroed()]].concat();
         check_storage(gpu, size_of_val(&items[..]), "shapes and bones")?;
         check_storage(gpu, size_of_val(&bones[..]), "skins")?;
         let items = filled_buffer(gpu, bytemuck::cast_slice(&items), BufferUsages::STORAGE);
         let bones = filled_buffer(gpu, bytemuck::cast_slice(&bones), BufferUsages::STORAGE);
-        Ok(Self {
-            group: bind(gpu, layout, [items.as_entire_binding(), bones.as_entire_binding()]),
-            batches,
-            items: count,
-        })
+        let group = bind(gpu, layout, [items.as_entire_binding(), bones.as_entire_binding()]);
+        Ok(Self { group, batches, items: count, last_used: 0 })
+    }
+
+    /// The area of the smallest items, which are left out since they cover about a pixel in all, and how much the
+    /// others swell to make up for them.
+    pub fn thinning(&self, detail: DetailLevel, quality: Quality) -> (f64, f32) {
+        /// Short of the whole, so that the largest item always stays.
+        const MOST_LEFT_OUT: f64 = 0.999;
+        let largest_of_each = self.batches.iter().filter_map(|batch| batch.areas_from.first().copied());
+        let whole = largest_of_each.filter(|area| area.is_finite()).fold(0.0, f64::max);
+        let allowed = (2.0 * tolerance(quality) * detail.pixel().powi(2)).min(MOST_LEFT_OUT * whole);
+
+        let mut left_out: f64 = 0.0;
+        for batch in &self.batches {
+            let kept = batch.areas_from.partition_point(|&area| area > allowed);
+            if let Some(&area) = batch.areas_from.get(kept) {
+                left_out = left_out.max(area);
+            }
+        }
+        let swell = if left_out > 0.0 { (whole / (whole - left_out)).sqrt() } else { 1.0 };
+        (left_out, swell as f32)
     }
 }
 
 /// How far a surface may be from where it should be, in pixels.
 fn tolerance(quality: Quality) -> f64 {
-    if quality == Quality::Best { 0.25 } else { 1.0 }
+    match quality {
+        Quality::Best => 0.25,
+        Quality::Fast => 1.0,
+    }
 }
 
 impl GpuBatch {
-    /// Those that are at least as large as the last that was left out.
+    /// Those that are larger than the last that was left out.
     pub fn items(&self, left_out: f64) -> Range<u32> {
-        self.first..self.first + self.areas_from.partition_point(|&area| area > left_out || left_out == 0.0) as u32
+        let kept = self.areas_from.partition_point(|&area| area > left_out || left_out == 0.0);
+        self.first..self.first + kept as u32
     }
 
     /// The sides of a primitive. The more solids a figure has, the smaller each is, and the fewer it needs.
     pub fn sides(&self, detail: DetailLevel, quality: Quality, items: usize) -> u32 {
-        let most = match items {
-            0..100 => [16, 48],
-            100..1_000 => [8, 24],
-            1_000..10_000 => [4, 16],
-            _ => [4, 8],
-        }[quality as usize];
-        let gap = |sides: u32| self.girth * (1.0 - (std::f64::consts::PI / f64::from(sides)).cos());
+        let (most_when_fast, most_at_best) = match items {
+            0..100 => (16, 48),
+            100..1_000 => (8, 24),
+            1_000..10_000 => (4, 16),
+            _ => (4, 8),
+        };
+        let most = if quality == Quality::Best { most_at_best } else { most_when_fast };
         // A polygon is narrower than its circle all round, which would thin a whole crowd, so it gets half the room.
-        (4..most).step_by(4).find(|&sides| gap(sides) < 0.5 * tolerance(quality) * detail.pixel()).unwrap_or(most)
+        let allowed_gap = tolerance(quality) * detail.pixel() / 2.0;
+        let gap = |sides: u32| self.girth * (1.0 - (PI / f64::from(sides)).cos());
+        (FEWEST_SIDES..most).step_by(FEWEST_SIDES as usize).find(|&sides| gap(sides) < allowed_gap).unwrap_or(most)
     }
 
     /// How far a mesh's surface may move, in its own unit.
     pub fn error(&self, detail: DetailLevel, quality: Quality) -> f64 {
         tolerance(quality) * detail.pixel() / self.girth
-    }
-}
-
-impl GpuList {
-    /// The area of the smallest items, which are left out since they cover about a pixel in all, and how much the
-    /// others swell to make up for them. The largest always stays.
-    pub fn thinning(&self, detail: DetailLevel, quality: Quality) -> (f64, f32) {
-        let whole = self
-            .batches
-            .iter()
-            .filter_map(|batch| batch.areas_from.first().copied().filter(|area| area.is_finite()))
-            .fold(0.0, f64::max);
-        let most = (2.0 * tolerance(quality) * detail.pixel().powi(2)).min(0.999 * whole);
-        let last_dropped =
-            |batch: &GpuBatch| batch.areas_from.get(batch.areas_from.partition_point(|&area| area > most)).copied();
-        let left_out = self.batches.iter().filter_map(last_dropped).fold(0.0, f64::max);
-        (left_out, if left_out > 0.0 { (whole / (whole - left_out)).sqrt() as f32 } else { 1.0 })
     }
 }

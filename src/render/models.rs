@@ -9,7 +9,7 @@ use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BufferUsages};
 
 use super::Gpu;
-use super::resources::{bind, filled_buffer};
+use super::resources::{bind, filled_buffer, is_recent};
 use super::simplify::simplified;
 use crate::Result;
 use crate::error::bail;
@@ -31,7 +31,7 @@ impl Buffers {
 }
 
 /// The weak reference keeps the address that it is filed under from being used again.
-struct Uploaded {
+struct UploadedMesh {
     source: Weak<Mesh>,
     buffers: Buffers,
     texture: wgpu::BindGroup,
@@ -41,9 +41,27 @@ struct Uploaded {
     last_used: u64,
 }
 
-/// Each scene morphs a copy of its own.
-fn key(model: &Model, scene: &PosedRig) -> ((usize, usize), u64) {
-    (model.key(), if matches!(model, Model::Mesh(_, morphs) if !morphs.is_empty()) { scene.id() } else { 0 })
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct MeshKey {
+    model: (usize, usize),
+    /// For a mesh with morph targets, the posed rig whose own copy this is.
+    morphed_for: Option<u64>,
+}
+
+impl MeshKey {
+    fn new(model: &Model, posed: &PosedRig) -> Self {
+        let has_morphs = matches!(model, Model::Mesh(_, morph_joints) if !morph_joints.is_empty());
+        Self { model: model.key(), morphed_for: if has_morphs { Some(posed.id()) } else { None } }
+    }
+}
+
+/// How finely a model is drawn.
+#[derive(Clone, Copy)]
+pub(super) struct Fineness {
+    /// Of a round primitive.
+    pub sides: u32,
+    /// How far a mesh's surface may move, in its own unit.
+    pub error: f64,
 }
 
 pub(super) struct Models {
@@ -52,22 +70,18 @@ pub(super) struct Models {
     white: wgpu::BindGroup,
     /// By their number of sides too.
     primitives: HashMap<(Primitive, u32), Buffers>,
-    meshes: HashMap<((usize, usize), u64), Uploaded>,
+    meshes: HashMap<MeshKey, UploadedMesh>,
+    /// By their addresses.
     textures: HashMap<usize, (Weak<Texture>, wgpu::BindGroup)>,
 }
 
 impl Models {
     pub fn new(gpu: &Gpu, texture_layout: &wgpu::BindGroupLayout) -> Self {
+        let white_texel = RgbaImage::from_pixel(1, 1, [255; 4].into());
         Self {
             gpu: gpu.clone(),
             texture_layout: texture_layout.clone(),
-            white: texture_group(
-                gpu,
-                texture_layout,
-                &[RgbaImage::from_pixel(1, 1, [255; 4].into())],
-                Default::default(),
-                true,
-            ),
+            white: texture_group(gpu, texture_layout, &[white_texel], Default::default(), true),
             primitives: HashMap::new(),
             meshes: HashMap::new(),
             textures: HashMap::new(),
@@ -75,101 +89,99 @@ impl Models {
     }
 
     /// Uploads a mesh if it is new, and morphs it if its weights have changed.
-    pub fn prepare(&mut self, model: &Model, scene: &PosedRig, now: u64) -> Result<()> {
+    pub fn prepare(&mut self, model: &Model, posed: &PosedRig, now: u64) -> Result<()> {
         let Model::Mesh(mesh, morph_joints) = model else { return Ok(()) };
-        if !self.meshes.contains_key(&key(model, scene)) {
-            let (bytes, limit) = (
-                size_of_val(mesh.vertices()).max(size_of_val(mesh.indices())),
-                self.gpu.device.limits().max_buffer_size,
-            );
-            if bytes as u64 > limit {
-                bail!(
-                    "a mesh takes {} MiB, past this graphics driver's limit of {} MiB a buffer",
-                    bytes >> 20,
-                    limit >> 20
-                );
-            }
-            let buffers = Buffers::new(&self.gpu, bytemuck::cast_slice(mesh.vertices()), mesh.indices());
-            let texture =
-                mesh.texture.as_ref().and_then(|texture| self.texture(texture)).unwrap_or_else(|| self.white.clone());
-            self.meshes.insert(
-                key(model, scene),
-                Uploaded {
-                    source: Arc::downgrade(mesh),
-                    buffers,
-                    texture,
-                    morph_weights: Vec::new(),
-                    coarse: HashMap::new(),
-                    last_used: now,
-                },
-            );
-        }
-        let Some(uploaded) = self.meshes.get_mut(&key(model, scene)) else { return Ok(()) };
+        let key = MeshKey::new(model, posed);
+        let mut uploaded = match self.meshes.remove(&key) {
+            Some(known) => known,
+            None => self.upload(mesh)?,
+        };
         uploaded.last_used = now;
-        let weights = &scene.pose()[morph_joints.clone()];
+        let weights = &posed.pose()[morph_joints.clone()];
         if uploaded.morph_weights != weights {
             self.gpu.queue.write_buffer(&uploaded.buffers.vertices, 0, bytemuck::cast_slice(&mesh.morphed(weights)));
             uploaded.morph_weights = weights.to_vec();
         }
+        self.meshes.insert(key, uploaded);
         Ok(())
     }
 
+    fn upload(&mut self, mesh: &Arc<Mesh>) -> Result<UploadedMesh> {
+        let bytes = size_of_val(mesh.vertices()).max(size_of_val(mesh.indices()));
+        let limit = self.gpu.device.limits().max_buffer_size;
+        if bytes as u64 > limit {
+            bail!(
+                "a mesh takes {} MiB, past this graphics driver's limit of {} MiB a buffer",
+                bytes >> 20,
+                limit >> 20
+            );
+        }
+        let texture = mesh.texture.as_ref().and_then(|texture| self.texture(texture));
+        Ok(UploadedMesh {
+            source: Arc::downgrade(mesh),
+            buffers: Buffers::new(&self.gpu, bytemuck::cast_slice(mesh.vertices()), mesh.indices()),
+            texture: texture.unwrap_or_else(|| self.white.clone()),
+            morph_weights: Vec::new(),
+            coarse: HashMap::new(),
+            last_used: 0,
+        })
+    }
+
+    /// Nothing for one that cannot be decoded.
     fn texture(&mut self, texture: &Arc<Texture>) -> Option<wgpu::BindGroup> {
         let levels = texture.levels().as_ref().ok()?;
-        let upload = || {
-            (
-                Arc::downgrade(texture),
-                texture_group(&self.gpu, &self.texture_layout, levels, texture.wrap, texture.is_pixelated),
-            )
-        };
-        Some(self.textures.entry(Arc::as_ptr(texture) as usize).or_insert_with(upload).1.clone())
+        let (_, group) = self.textures.entry(Arc::as_ptr(texture) as usize).or_insert_with(|| {
+            let group = texture_group(&self.gpu, &self.texture_layout, levels, texture.wrap, texture.is_pixelated);
+            (Arc::downgrade(texture), group)
+        });
+        Some(group.clone())
     }
 
     pub fn forget_unused(&mut self, now: u64) {
-        self.meshes
-            .retain(|key, own| own.source.strong_count() > 0 && (key.1 == 0 || super::is_recent(own.last_used, now)));
+        self.meshes.retain(|key, mesh| {
+            let is_shared = key.morphed_for.is_none();
+            mesh.source.strong_count() > 0 && (is_shared || is_recent(mesh.last_used, now))
+        });
         self.textures.retain(|_, (source, _)| source.strong_count() > 0);
     }
 
-    /// Draws a primitive with `sides`, or a mesh that has been prepared with `error`. Returns its triangles.
+    /// Draws a primitive, or a mesh that has been prepared. Returns the number of triangles.
     pub fn draw(
         &mut self,
         pass: &mut wgpu::RenderPass,
         model: &Model,
-        scene: &PosedRig,
-        (sides, error): (u32, f64),
+        posed: &PosedRig,
+        fineness: Fineness,
         instances: Range<u32>,
     ) -> u64 {
-        let (vertices, indices) = match (model, self.meshes.get_mut(&key(model, scene))) {
-            (Model::Primitive(primitive), _) => {
-                let buffers = self.primitives.entry((*primitive, sides)).or_insert_with(|| {
-                    let (vertices, indices) = primitive.mesh(sides);
+        let (vertices, indices) = match model {
+            Model::Primitive(primitive) => {
+                let buffers = self.primitives.entry((*primitive, fineness.sides)).or_insert_with(|| {
+                    let (vertices, indices) = primitive.mesh(fineness.sides);
                     Buffers::new(&self.gpu, bytemuck::cast_slice(&vertices), &indices)
                 });
                 (&buffers.vertices, &buffers.indices)
             }
-            (Model::Mesh(mesh, _), Some(Uploaded { buffers, texture, coarse, .. })) => {
-                pass.set_bind_group(3, &*texture, &[]);
-                let power = error.log2().floor() as i32;
-                let simplify = || {
-                    filled_buffer(
-                        &self.gpu,
-                        bytemuck::cast_slice(&simplified(mesh, 2_f32.powi(power))),
-                        BufferUsages::INDEX,
-                    )
-                };
-                (
-                    &buffers.vertices,
-                    if error.is_normal() { &*coarse.entry(power).or_insert_with(simplify) } else { &buffers.indices },
-                )
+            Model::Mesh(mesh, _) => {
+                let Some(uploaded) = self.meshes.get_mut(&MeshKey::new(model, posed)) else { return 0 };
+                pass.set_bind_group(3, &uploaded.texture, &[]);
+                let mut indices = &uploaded.buffers.indices;
+                if fineness.error.is_normal() {
+                    let power = fineness.error.log2().floor() as i32;
+                    indices = uploaded.coarse.entry(power).or_insert_with(|| {
+                        let coarse = simplified(mesh, 2_f32.powi(power));
+                        filled_buffer(&self.gpu, bytemuck::cast_slice(&coarse), BufferUsages::INDEX)
+                    });
+                }
+                (&uploaded.buffers.vertices, indices)
             }
-            (Model::Mesh(..), None) => return 0,
         };
-        let triangles = indices.size() / 12 * instances.len() as u64;
+        let index_count = indices.size() / size_of::<u32>() as u64;
+        let triangles = index_count / 3 * instances.len() as u64;
         if triangles > 0 {
             pass.set_vertex_buffer(0, vertices.slice(..));
             pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..(indices.size() / 4) as u32, 0, instances);
+            pass.draw_indexed(0..index_count as u32, 0, instances);
         }
         triangles
     }

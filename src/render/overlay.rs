@@ -1,5 +1,7 @@
 //! Paints egui's output: the panels in the window, and the labels on a picture.
 
+#![allow(missing_docs, reason = "it is public only for the tests")]
+
 use egui::epaint::textures::TexturesDelta;
 use egui::epaint::{ClippedPrimitive, Primitive};
 
@@ -52,7 +54,9 @@ impl OverlayPainter {
     fn submit(&mut self, overlay: &mut Overlay, view: &wgpu::TextureView) {
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, changes) in overlay.textures.set.drain() {
-            changes.iter().for_each(|change| self.egui.update_texture(device, queue, id, change));
+            for change in &changes {
+                self.egui.update_texture(device, queue, id, change);
+            }
         }
 
         let size_in_pixels = [view.texture().width(), view.texture().height()];
@@ -64,6 +68,8 @@ impl OverlayPainter {
         let descriptor = wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() };
         self.egui.render(&mut encoder.begin_render_pass(&descriptor).forget_lifetime(), &overlay.primitives, &screen);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        overlay.textures.free.drain().for_each(|id| self.egui.free_texture(&id));
+        for id in overlay.textures.free.drain() {
+            self.egui.free_texture(&id);
+        }
     }
 }

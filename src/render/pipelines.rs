@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::target::{COLOR_FORMAT, DEPTH_FORMAT};
-use super::{Gpu, Quality};
+use super::Gpu;
+use super::target::{COLOR_FORMAT, DEPTH_FORMAT, samples};
 use crate::rig::{MeshVertex, Vertex};
-use crate::scene::Style;
+use crate::scene::{Quality, Style};
 
 const COMMON: &str = include_str!("../../shaders/common.wgsl");
 
@@ -95,9 +95,9 @@ impl Pipelines {
         };
         let (samples, blends, is_mesh) = match pass {
             Pass::Shadow { is_mesh } => (1, false, is_mesh),
-            Pass::Ground(quality) => (quality.samples(), true, false),
+            Pass::Ground(quality) => (samples(quality), true, false),
             Pass::Figure { quality, style, is_mesh } => {
-                (quality.samples(), matches!(style, Style::Glass | Style::Ghost), is_mesh)
+                (samples(quality), matches!(style, Style::Glass | Style::Ghost), is_mesh)
             }
         };
         let is_ground = matches!(pass, Pass::Ground(_));

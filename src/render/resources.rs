@@ -34,3 +34,9 @@ pub(super) fn check_storage(gpu: &Gpu, bytes: usize, what: &str) -> Result<()> {
     }
     Ok(())
 }
+
+/// Whether to keep what was last used in that picture. A window may draw a few views in turn.
+pub(super) fn is_recent(last_used: u64, now: u64) -> bool {
+    const PICTURES_KEPT: u64 = 4;
+    last_used + PICTURES_KEPT > now
+}

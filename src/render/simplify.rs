@@ -7,6 +7,13 @@ use crate::rig::{Mesh, MeshVertex};
 
 /// Above this, the careful way would hold up a frame.
 const MOST_INDICES: usize = 150_000;
+/// As a share of the mesh's size.
+const LARGEST_ERROR: f32 = 0.25;
+/// How much a change in each of these costs, against moving the surface by the mesh's size.
+const NORMAL_WEIGHT: f32 = 0.1;
+const UV_WEIGHT: f32 = 1.0;
+const BONE_WEIGHT: f32 = 0.05;
+const SHARING_WEIGHT: f32 = 0.5;
 
 /// The surface moves by no more than about `error`, in the mesh's own unit.
 pub(super) fn simplified(mesh: &Mesh, error: f32) -> Vec<u32> {
@@ -18,7 +25,7 @@ pub(super) fn simplified(mesh: &Mesh, error: f32) -> Vec<u32> {
         return mesh.indices().to_vec();
     }
     if mesh.indices().len() > MOST_INDICES && mesh.texture.is_none() {
-        return meshopt::simplify_sloppy(mesh.indices(), &vertices, 0, share.min(0.25), None);
+        return meshopt::simplify_sloppy(mesh.indices(), &vertices, 0, share.min(LARGEST_ERROR), None);
     }
     // A joint that is straight as it was bound will bend, most where its vertices are shared evenly between bones.
     let attributes = |vertex: &MeshVertex| {
@@ -28,16 +35,16 @@ pub(super) fn simplified(mesh: &Mesh, error: f32) -> Vec<u32> {
         [x, y, z, vertex.uv[0], vertex.uv[1], bone as f32, sharing as f32]
     };
     let attributes: Vec<[f32; 7]> = mesh.vertices().iter().map(attributes).collect();
-    let uv = if mesh.texture.is_some() { 1.0 } else { 0.0 };
+    let uv = if mesh.texture.is_some() { UV_WEIGHT } else { 0.0 };
     meshopt::simplify_with_attributes_and_locks(
         mesh.indices(),
         &vertices,
         attributes.as_flattened(),
-        &[0.1, 0.1, 0.1, uv, uv, 0.05, 0.5],
+        &[NORMAL_WEIGHT, NORMAL_WEIGHT, NORMAL_WEIGHT, uv, uv, BONE_WEIGHT, SHARING_WEIGHT],
         size_of::<[f32; 7]>(),
         &vec![false; attributes.len()],
         0,
-        share.min(0.25),
+        share.min(LARGEST_ERROR),
         SimplifyOptions::Permissive,
         None,
     )

@@ -1,13 +1,24 @@
 //! The textures that a picture is drawn into.
 
-use super::{Gpu, Quality};
+use super::Gpu;
+use crate::Result;
+use crate::error::bail;
+use crate::scene::Quality;
 
 /// Shaders write sRGB numbers themselves, which is also what egui expects of a texture. Most windows have this order.
 pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
 pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// Its pixels are sRGB, with premultiplied alpha.
+pub(super) fn samples(quality: Quality) -> u32 {
+    match quality {
+        Quality::Best => 4,
+        Quality::Fast => 1,
+    }
+}
+
+/// The textures that a picture is drawn into.
 pub struct Target {
+    /// The picture. Its pixels are BGRA in sRGB, with premultiplied alpha.
     pub color: wgpu::TextureView,
     size: [u32; 2],
     depth: wgpu::TextureView,
@@ -16,18 +27,24 @@ pub struct Target {
 }
 
 impl Target {
-    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Self {
+    /// Fails if a side is 0, or longer than the device's textures can be.
+    pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
         use wgpu::TextureUsages as Usages;
-        let samples = Quality::Best.samples();
-        Self {
+        let longest = gpu.device.limits().max_texture_dimension_2d;
+        if size.iter().any(|side| !(1..=longest).contains(side)) {
+            bail!("a target's sides must be from 1 to {longest} pixels, not {}x{}", size[0], size[1]);
+        }
+        let samples = samples(Quality::Best);
+        Ok(Self {
             color: attachment(gpu, size, COLOR_FORMAT, 1, Usages::TEXTURE_BINDING | Usages::COPY_SRC),
             size,
             depth: attachment(gpu, size, DEPTH_FORMAT, 1, Usages::empty()),
             multisampled_color: attachment(gpu, size, COLOR_FORMAT, samples, Usages::empty()),
             multisampled_depth: attachment(gpu, size, DEPTH_FORMAT, samples, Usages::empty()),
-        }
+        })
     }
 
+    /// The width and the height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
     }

@@ -1,5 +1,7 @@
 //! A node's world matrix as a product, and a point's way from that node to its pixel.
 
+#![allow(missing_docs, reason = "it is public only for the tests")]
+
 use std::ops::Range;
 
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4};
@@ -30,11 +32,11 @@ impl ModelFactor {
 
     pub fn factor(&self, rig: &Rig, radians: bool) -> Factor {
         let cause = if self.is_correction(rig) { ", correcting inherited scale," } else { "" };
-        let by = self.joint_name(rig).map(|joint| format!("{cause} by {joint}")).unwrap_or_default();
-        Factor::new(
-            format!("{}: {}{by}", rig.nodes()[self.node].name, self.transform.label(radians)),
-            self.transform.matrix(),
-        )
+        let mut label = format!("{}: {}", rig.nodes()[self.node].name, self.transform.label(radians));
+        if let Some(joint) = self.joint_name(rig) {
+            label += &format!("{cause} by {joint}");
+        }
+        Factor::new(label, self.transform.matrix())
     }
 }
 
@@ -48,17 +50,19 @@ pub enum Reading {
 }
 
 impl Reading {
-    /// The index of the link that acts at `step`, counting from 0.
-    pub fn link_at(self, step: usize, links: usize) -> usize {
-        if self == Self::LeftToRight { step } else { links - 1 - step }
+    /// The index of the factor that acts at `step`, counting from 0.
+    pub fn factor_at(self, step: usize, factors: usize) -> usize {
+        if self == Self::LeftToRight { step } else { factors - 1 - step }
     }
 
-    /// The product once `progress` of its links, which need not be a whole number, have acted.
-    pub fn product(self, links: &[Transform], progress: f64) -> DAffine3 {
-        (0..links.len().min(progress.ceil() as usize)).fold(DAffine3::IDENTITY, |so_far, step| {
-            let factor = links[self.link_at(step, links.len())].partial(progress - step as f64);
-            if self == Self::LeftToRight { so_far * factor } else { factor * so_far }
-        })
+    /// The product once `progress` of its factors, which need not be a whole number, have acted.
+    pub fn product(self, factors: &[Transform], progress: f64) -> DAffine3 {
+        let mut product = DAffine3::IDENTITY;
+        for step in 0..factors.len().min(progress.ceil() as usize) {
+            let factor = factors[self.factor_at(step, factors.len())].partial(progress - step as f64);
+            product = if self == Self::LeftToRight { product * factor } else { factor * product };
+        }
+        product
     }
 }
 
@@ -86,54 +90,65 @@ pub struct PointTrace {
 }
 
 impl PointTrace {
-    /// Why a point at the end of this journey is not in the picture.
+    /// Why the point is not in the picture.
     pub fn why_unseen(&self) -> Option<&'static str> {
         match self.ndc.filter(|_| self.clip.w > 0.0) {
             None => Some("not in front of the camera"),
             Some(ndc) if ndc.z > 1.0 => Some("nearer than the near plane"),
             Some(ndc) if ndc.z < 0.0 => Some("beyond the far plane"),
-            Some(ndc) => (ndc.x.abs().max(ndc.y.abs()) > 1.0).then_some("outside the picture"),
+            Some(ndc) if ndc.x.abs().max(ndc.y.abs()) > 1.0 => Some("outside the picture"),
+            Some(_) => None,
         }
     }
 }
 
+#[doc(hidden)]
 impl PosedRig {
-    pub fn local_links(&self, node: usize) -> Vec<ModelFactor> {
-        let mut links = Vec::new();
+    fn local_factors(&self, node: usize) -> Vec<ModelFactor> {
+        let mut factors = Vec::new();
         for step in &self.rig().nodes()[node].steps {
             step.resolve(self.pose(), self.rig().angle_unit(), |transform, joints| {
-                links.push(ModelFactor { node, transform, joints })
+                factors.push(ModelFactor { node, transform, joints });
             });
         }
-        links
+        factors
     }
 
     pub fn local(&self, node: usize) -> DAffine3 {
-        self.local_links(node).iter().fold(DAffine3::IDENTITY, |product, link| product * link.transform.affine())
+        self.local_factors(node).iter().map(|factor| factor.transform.affine()).fold(DAffine3::IDENTITY, |a, b| a * b)
     }
 
-    /// From the root down to `node`, left to right. The placement comes before them all.
-    pub fn links(&self, node: usize) -> Vec<ModelFactor> {
+    /// What comes before the root: the figure's place among others, if it has been moved, and then its placement.
+    pub fn leading_factors(&self) -> Vec<Factor> {
+        let mut factors = Vec::new();
+        if self.place() != DAffine3::IDENTITY {
+            factors.push(Factor::new("place", self.place().into()));
+        }
+        factors.push(Factor::new("placement", self.animation().placement().world_from_file().into()));
+        factors
+    }
+
+    /// From the root down to `node`, left to right.
+    pub fn model_factors(&self, node: usize) -> Vec<ModelFactor> {
         let lineage: Vec<usize> = self.rig().lineage(node).collect();
-        lineage.into_iter().rev().flat_map(|node| self.local_links(node)).collect()
+        lineage.into_iter().rev().flat_map(|node| self.local_factors(node)).collect()
     }
 
     /// The pose of `node` in the frame of `other`, unless a zero scale leaves that frame with no inverse.
     pub fn relative_pose(&self, node: usize, other: usize) -> Option<DAffine3> {
+        /// Of the box that the frame's unit axes span.
+        const LEAST_VOLUME: f64 = 1e-12;
         let frame = self.worlds()[other];
         let [x, y, z] = [0, 1, 2].map(|axis| frame.matrix3.col(axis).normalize_or_zero());
-        (x.cross(y).dot(z).abs() > 1e-12).then(|| frame.inverse() * self.worlds()[node])
+        if x.cross(y).dot(z).abs() > LEAST_VOLUME { Some(frame.inverse() * self.worlds()[node]) } else { None }
     }
 
     pub fn explain(&self, node: usize, view: &View, radians: bool) -> Explanation {
-        let placement = Factor::new("placement", self.animation().placement.world_from_file().into());
-        let links = self.links(node);
+        let mut model_factors = self.leading_factors();
+        model_factors.extend(self.model_factors(node).iter().map(|own| own.factor(self.rig(), radians)));
         let factor = |transform: &Transform| Factor::new(transform.label(radians), transform.matrix());
         Explanation {
-            model_factors: [placement]
-                .into_iter()
-                .chain(links.iter().map(|link| link.factor(self.rig(), radians)))
-                .collect(),
+            model_factors,
             view_factors: view.camera.view_transforms().iter().map(factor).collect(),
             projection_factors: Lens::of(&view.camera).factors(view),
             model: self.worlds()[node].into(),
@@ -146,7 +161,8 @@ impl PosedRig {
         let world = DMat4::from(self.worlds()[node]) * object;
         let camera = view.camera.view_from_world() * world;
         let clip = view.clip_from_view() * camera;
-        let ndc = Some(clip.truncate() / clip.w).filter(|ndc| ndc.is_finite());
+        let divided = clip.truncate() / clip.w;
+        let ndc = if divided.is_finite() { Some(divided) } else { None };
         PointTrace { object, world, camera, clip, ndc, pixel: ndc.map(|ndc| view.pixel_from_ndc(ndc)) }
     }
 }

@@ -2,7 +2,6 @@
 
 use glam::DAffine3;
 
-use super::Animation;
 use crate::math::{Bounds, quantile};
 use crate::rig::{Body, BodyPart, Clip, Floor, JointKind, MeshInstance, Note, NoteKind, Rig, Role};
 use crate::words::number;
@@ -17,7 +16,9 @@ const HIGHEST_MOUNTING: f64 = 2.0;
 
 /// The boxes around a figure in some poses of its clip.
 pub(super) struct FloorSurvey<'a> {
-    animation: &'a Animation,
+    rig: &'a Rig,
+    clip: Option<&'a Clip>,
+    choice: Floor,
     anchor: usize,
     /// Whether the rig has two feet, so that its props can be told from its body.
     is_person: bool,
@@ -27,14 +28,14 @@ pub(super) struct FloorSurvey<'a> {
 }
 
 impl<'a> FloorSurvey<'a> {
-    pub fn new(animation: &'a Animation, anchor: usize) -> Self {
-        let is_person = animation.rig.body().bone_pair(BodyPart::Foot).is_some();
-        Self { animation, anchor, is_person, whole: Vec::new(), body: Vec::new() }
+    pub fn new(rig: &'a Rig, clip: Option<&'a Clip>, choice: Floor, anchor: usize) -> Self {
+        let is_person = rig.body().bone_pair(BodyPart::Foot).is_some();
+        Self { rig, clip, choice, anchor, is_person, whole: Vec::new(), body: Vec::new() }
     }
 
     pub fn add_pose(&mut self, worlds: &[DAffine3], whole: Bounds) {
         self.whole.push(whole);
-        self.body.push(if self.is_person { body_bounds(&self.animation.rig, worlds) } else { whole });
+        self.body.push(if self.is_person { body_bounds(self.rig, worlds) } else { whole });
     }
 
     /// `size` is the figure's usual longest side.
@@ -44,7 +45,7 @@ impl<'a> FloorSurvey<'a> {
         let feet = lowest(&self.body);
         let bottom = lowest(&self.whole);
         let usual = self.usual_heights(size);
-        let height = match self.animation.placement.floor {
+        let height = match self.choice {
             Floor::At(height) => height,
             Floor::Automatic if usual.contains(&feet) || usual.contains(&bottom) => 0.0,
             Floor::Automatic | Floor::UnderFeet => feet,
@@ -54,11 +55,11 @@ impl<'a> FloorSurvey<'a> {
 
     /// The heights of the lowest point for which the floor stays at 0.
     fn usual_heights(&self, size: f64) -> std::ops::RangeInclusive<f64> {
-        let rig = &*self.animation.rig;
+        let rig = self.rig;
         // A person is as tall lying down.
         let height_of = |bounds: &Bounds| if self.is_person { bounds.size().max_element() } else { bounds.size().z };
         let farthest = FARTHEST_FROM_FLOOR * quantile(self.body.iter().map(height_of), 1.0 - USUAL_SHARE);
-        if self.animation.clip.as_deref().is_some_and(|clip| places_figure(rig, clip, self.anchor)) {
+        if self.clip.is_some_and(|clip| places_figure(rig, clip, self.anchor)) {
             return -farthest..=farthest;
         }
         let highest = if rig.has_shapes() { HIGHEST_MOUNTING * size } else { farthest };

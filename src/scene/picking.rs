@@ -1,12 +1,27 @@
-//! What is under the pointer. In a crowd, only the first figure can be picked.
+//! What is under the pointer. In a crowd, only the first copy can be picked.
 
-use glam::{DAffine3, DVec2, DVec3, Vec3};
+#![allow(missing_docs, reason = "it is public only for the tests")]
 
-use super::{Layer, Layers, PosedRig};
+use glam::{DVec2, DVec3, Vec3};
+
+use super::skeleton::bone_radius;
+use super::{Layer, Layers, PosedRig, Scene};
 use crate::eval::is_carrier;
 use crate::math::{Ray, View};
-use crate::rig::{MeshInstance, Role, Shape};
+use crate::rig::{MeshInstance, Shape};
 
+/// A ball wins over a bone unless the bone is nearer the pointer by this share of the slack.
+const BALL_ADVANTAGE: f64 = 0.6;
+/// How much thinner a bone is at its tip than at its base, as a share.
+const BONE_TAPER: f64 = 0.7;
+/// A shape's box comes from a few of its vertices, so it is padded by this share of its radius.
+const SHAPE_BOX_MARGIN: f64 = 0.3;
+/// A figure counts as pointed at this far outside its box, as a share of its size.
+const FIGURE_BOX_MARGIN: f64 = 0.09;
+/// Where the boxes of figures overlap, this many of the nearest are looked at closely.
+const MOST_FIGURES_TRIED: usize = 16;
+
+/// A node, and the point of it that is under the pointer.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Hit {
     pub node: usize,
@@ -14,81 +29,139 @@ pub struct Hit {
     pub point: DVec3,
 }
 
+impl Scene {
+    /// The figure at a pixel: the nearest that is really there, or else the one whose box is the closest fit.
+    pub(crate) fn pick_figure(&self, view: &View, pixel: DVec2, slack: f64) -> Option<usize> {
+        let ray = view.ray(pixel);
+        let mut candidates: Vec<(f64, usize)> = Vec::new();
+        for &index in self.drawn() {
+            let posed = self.posed(index);
+            if let Some([enters, _]) = ray.meets_box(posed.bounds().padded(FIGURE_BOX_MARGIN * posed.size())) {
+                candidates.push((enters, index));
+            }
+        }
+        candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+        candidates.truncate(MOST_FIGURES_TRIED);
+        if let [(_, only)] = candidates[..] {
+            return Some(only);
+        }
+
+        let mut nearest: Option<(f64, usize)> = None;
+        for &(_, index) in &candidates {
+            let Some(hit) = self.posed(index).pick(view, pixel, self.layers_of(index), slack) else { continue };
+            let distance = hit.point.distance(ray.origin);
+            if nearest.is_none_or(|(least, _)| distance < least) {
+                nearest = Some((distance, index));
+            }
+        }
+        if let Some((_, index)) = nearest {
+            return Some(index);
+        }
+        let pixels_off_centre = |index: usize| {
+            view.pixel(self.posed(index).bounds().centre()).map_or(f64::INFINITY, |centre| centre.distance(pixel))
+        };
+        let indices = candidates.into_iter().map(|(_, index)| index);
+        indices.min_by(|&a, &b| pixels_off_centre(a).total_cmp(&pixels_off_centre(b)))
+    }
+}
+
 impl PosedRig {
     /// Bones are drawn over shapes, so they come first. One counts within `slack` pixels.
-    pub fn pick(&self, view: &View, pixel: DVec2, layers: Layers, slack: f64) -> Option<Hit> {
-        let bone = layers.has(Layer::Bones).then(|| self.pick_bone(view, pixel, slack)).flatten();
-        bone.or_else(|| self.pick_shape(view.ray(pixel), layers))
+    pub(crate) fn pick(&self, view: &View, pixel: DVec2, layers: Layers, slack: f64) -> Option<Hit> {
+        if layers.has(Layer::Bones)
+            && let Some(hit) = self.pick_bone(view, pixel, slack)
+        {
+            return Some(hit);
+        }
+        self.pick_shape(view.ray(pixel), layers)
     }
 
     fn pick_bone(&self, view: &View, pixel: DVec2, slack: f64) -> Option<Hit> {
         let (rig, clip_from_world) = (self.rig(), view.clip_from_world());
+        // A node's point in the world and its place in the picture, if it is drawn.
         let seen = |node: usize| {
-            let point = self.worlds[node].translation;
-            let place = view.pixel_from_clip(clip_from_world * point.extend(1.0))?;
-            (!is_carrier(rig, self.stats.anchor, node)).then_some((point, place))
+            if is_carrier(rig, self.stats().anchor, node) {
+                return None;
+            }
+            let point = self.worlds()[node].translation;
+            Some((point, view.pixel_from_clip(clip_from_world * point.extend(1.0))?))
         };
-        let ball = |node: usize| {
-            let (point, place) = seen(node)?;
-            Some((place.distance(pixel) - 0.6 * slack, Hit { node, point })).filter(|hit| hit.0 < 0.4 * slack)
-        };
-        let bone = |tip: usize| {
-            let node = rig.nodes()[tip].parent?;
-            let ((start, from), (end, to)) = (seen(node)?, seen(tip)?);
-            let share = ((pixel - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0);
-            let (point, gap) = (start.lerp(end, share), from.lerp(to, share).distance(pixel));
-            let radius = (0.15 * start.distance(end)).min(0.02 * self.stats.size) * (1.0 - 0.7 * share);
-            let radius = radius * from.distance(to) / start.distance(end);
-            (gap < slack.max(radius)).then_some((gap, Hit { node, point }))
-        };
-        let hits = (0..self.worlds.len()).flat_map(|node| [ball(node), bone(node)]).flatten();
-        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|hit| hit.1)
+
+        // Each with its distance from the pointer, in pixels.
+        let mut hits: Vec<(f64, Hit)> = Vec::new();
+        for node in 0..rig.nodes().len() {
+            let Some((end, end_pixel)) = seen(node) else { continue };
+            if end_pixel.distance(pixel) < slack {
+                hits.push((end_pixel.distance(pixel) - BALL_ADVANTAGE * slack, Hit { node, point: end }));
+            }
+
+            let Some(parent) = rig.nodes()[node].parent else { continue };
+            let Some((start, start_pixel)) = seen(parent) else { continue };
+            let along = end_pixel - start_pixel;
+            let share = ((pixel - start_pixel).dot(along) / along.length_squared()).clamp(0.0, 1.0);
+            let gap = start_pixel.lerp(end_pixel, share).distance(pixel);
+            let radius = bone_radius(start.distance(end), self.size()) * (1.0 - BONE_TAPER * share);
+            let pixels_a_metre = along.length() / start.distance(end);
+            if gap < slack.max(radius * pixels_a_metre) {
+                hits.push((gap, Hit { node: parent, point: start.lerp(end, share) }));
+            }
+        }
+        hits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, hit)| hit)
     }
 
     fn pick_shape(&self, ray: Ray, layers: Layers) -> Option<Hit> {
-        let shapes = self
-            .rig()
-            .nodes()
-            .iter()
-            .zip(0..)
-            .flat_map(|(own, node)| own.shapes.iter().map(move |shape| (node, shape)));
-        let enters = |(node, shape): (usize, _)| {
-            let shape: &Shape = shape;
-            let bounds = shape.bounds(self.worlds[node], &self.worlds);
-            let is_shown = layers.has(if shape.role == Role::Collision { Layer::Collision } else { Layer::Shapes });
-            Some((ray.meets_box(bounds.padded(0.3 * bounds.radius())).filter(|_| is_shown)?[0], node, shape))
-        };
-        let mut candidates: Vec<(f64, usize, &Shape)> = shapes.filter_map(enters).collect();
+        // Each with the distance along the ray at which that enters its box.
+        let mut candidates: Vec<(f64, usize, &Shape)> = Vec::new();
+        for (index, node) in self.rig().nodes().iter().enumerate() {
+            for shape in node.shapes.iter().filter(|shape| layers.has(Layer::of_shapes(shape.role))) {
+                let bounds = shape.bounds(self.worlds()[index], self.worlds());
+                if let Some([enters, _]) = ray.meets_box(bounds.padded(SHAPE_BOX_MARGIN * bounds.radius())) {
+                    candidates.push((enters, index, shape));
+                }
+            }
+        }
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+
         let mut nearest: Option<(f64, usize)> = None;
         for (enters, node, shape) in candidates {
-            if nearest.is_some_and(|nearest| nearest.0 < enters) {
+            if nearest.is_some_and(|(least, _)| least < enters) {
                 break;
             }
-            nearest = nearest.into_iter().chain(self.meet_shape(ray, node, shape)).min_by(|a, b| a.0.total_cmp(&b.0));
+            if let Some((distance, node)) = self.meet_shape(ray, node, shape)
+                && nearest.is_none_or(|(least, _)| distance < least)
+            {
+                nearest = Some((distance, node));
+            }
         }
-        nearest.map(|(t, node)| Hit { node, point: ray.at(t) })
+        nearest.map(|(distance, node)| Hit { node, point: ray.at(distance) })
     }
 
-    /// The t of the hit, and the node that has the most pull there.
+    /// The distance along the ray to the shape, and the node that has the most pull there.
     fn meet_shape(&self, ray: Ray, node: usize, shape: &Shape) -> Option<(f64, usize)> {
-        let instance = shape.mesh().cloned().or_else(|| shape.geometry.triangles().ok().map(MeshInstance::rigid))?;
-        let rigid: DAffine3 = self.worlds[node] * shape.node_from_shape;
-        let morphed = (!instance.morph_joints.is_empty())
-            .then(|| instance.mesh.morphed(&self.pose[instance.morph_joints.clone()]));
-        let vertices = morphed.as_deref().unwrap_or(instance.mesh.vertices());
-        let places: Vec<Vec3> = vertices
-            .iter()
-            .map(|vertex| (instance.place(vertex, rigid, &self.worlds) - ray.origin).as_vec3())
-            .collect();
-        let ray = Ray { origin: DVec3::ZERO, ..ray };
-        let meet = |face: &[u32; 3]| {
-            let (t, weights) = ray.meets_triangle(face.map(|corner| places[corner as usize].as_dvec3()))?;
-            Some((t, &vertices[face[weights.max_position()] as usize]))
+        let instance = match shape.mesh() {
+            Some(instance) => instance.clone(),
+            None => MeshInstance::rigid(shape.geometry.triangles().ok()?),
         };
-        let (t, vertex) =
-            instance.mesh.indices().as_chunks().0.iter().filter_map(meet).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let bone = vertex.influences().next().and_then(|(bone, _)| instance.skin.get(bone));
-        Some((t, bone.map_or(node, |bone| bone.node)))
+        let morphed;
+        let mut vertices = instance.mesh.vertices();
+        if !instance.morph_joints.is_empty() {
+            morphed = instance.mesh.morphed(&self.pose()[instance.morph_joints.clone()]);
+            vertices = &morphed;
+        }
+
+        // From the ray's origin, where 32 bits are enough.
+        let world_from_shape = self.worlds()[node] * shape.node_from_shape;
+        let place = |vertex| (instance.place(vertex, world_from_shape, self.worlds()) - ray.origin).as_vec3();
+        let places: Vec<Vec3> = vertices.iter().map(place).collect();
+        let ray = Ray { origin: DVec3::ZERO, ..ray };
+
+        let meet = |face: &[u32; 3]| {
+            let (distance, weights) = ray.meets_triangle(face.map(|corner| places[corner as usize].as_dvec3()))?;
+            Some((distance, &vertices[face[weights.max_position()] as usize]))
+        };
+        let faces = instance.mesh.indices().as_chunks().0;
+        let (distance, nearest_vertex) = faces.iter().filter_map(meet).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let strongest_bone = nearest_vertex.influences().next().and_then(|(bone, _)| instance.skin.get(bone));
+        Some((distance, strongest_bone.map_or(node, |bone| bone.node)))
     }
 }

@@ -1,11 +1,13 @@
 //! The scene as the program that draws it on a matrix stack.
 
+#![allow(missing_docs, reason = "it is public only for the tests")]
+
 use glam::{DAffine3, DMat4};
 
 use super::PosedRig;
 use crate::eval::{Instruction, walk};
 use crate::math::{Camera, MatrixStack, Transform};
-use crate::rig::{Rig, Role};
+use crate::rig::{Rig, Role, Shape};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ProgramLine {
@@ -16,6 +18,8 @@ pub struct ProgramLine {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum LineOwner {
     Camera,
+    /// Where the layout puts the figure among others.
+    Place,
     Placement,
     Node(usize),
     /// A node, and the index of one of its shapes.
@@ -23,6 +27,10 @@ pub enum LineOwner {
 }
 
 impl ProgramLine {
+    fn apply(owner: LineOwner, transform: Transform) -> Self {
+        Self { owner, instruction: Instruction::Apply(transform, 0..0) }
+    }
+
     /// True if running it adds to the picture.
     pub fn draws(&self, rig: &Rig) -> bool {
         self.instruction == Instruction::Draw && (matches!(self.owner, LineOwner::Shape(..)) || !rig.has_shapes())
@@ -43,33 +51,48 @@ pub struct StackMachine {
     pub shapes_drawn: usize,
 }
 
+#[doc(hidden)]
 impl PosedRig {
-    /// The camera's lines, the placement, then the rig. It starts from the identity.
+    /// The camera's lines, the place and the placement, then the rig. It starts from the identity.
     pub fn program(&self, camera: &Camera) -> Vec<ProgramLine> {
-        let apply = |owner, transform| ProgramLine { owner, instruction: Instruction::Apply(transform, 0..0) };
-        let mut lines = camera.view_transforms().map(|transform| apply(LineOwner::Camera, transform)).to_vec();
-        lines.push(apply(LineOwner::Placement, Transform::Matrix(self.animation().placement.world_from_file())));
+        let mut lines = Vec::new();
+        for transform in camera.view_transforms() {
+            lines.push(ProgramLine::apply(LineOwner::Camera, transform));
+        }
+        if self.place() != DAffine3::IDENTITY {
+            lines.push(ProgramLine::apply(LineOwner::Place, Transform::Matrix(self.place())));
+        }
+        let placement = self.animation().placement().world_from_file();
+        lines.push(ProgramLine::apply(LineOwner::Placement, Transform::Matrix(placement)));
+
         walk(self.rig(), self.pose(), |node, instruction| {
-            let shapes = if instruction == Instruction::Draw { &self.rig().nodes()[node].shapes[..] } else { &[] };
+            let draws_shapes = instruction == Instruction::Draw;
             lines.push(ProgramLine { owner: LineOwner::Node(node), instruction });
-            for (index, shape) in shapes.iter().enumerate().filter(|(_, shape)| shape.role != Role::Collision) {
-                let line = |instruction| ProgramLine { owner: LineOwner::Shape(node, index), instruction };
-                let whole = (shape.steps.is_empty() && shape.node_from_shape != DAffine3::IDENTITY)
-                    .then_some(Transform::Matrix(shape.node_from_shape));
-                let steps: Vec<ProgramLine> = shape
-                    .steps
-                    .iter()
-                    .copied()
-                    .chain(whole)
-                    .map(|step| apply(LineOwner::Shape(node, index), step))
-                    .collect();
-                let [push, pop] = [Instruction::Push, Instruction::Pop]
-                    .map(|instruction| (!steps.is_empty()).then(|| line(instruction)));
-                lines.extend(push.into_iter().chain(steps).chain([line(Instruction::Draw)]).chain(pop));
+            for (index, shape) in self.rig().nodes()[node].shapes.iter().enumerate() {
+                if draws_shapes && shape.role != Role::Collision {
+                    add_shape_lines(&mut lines, LineOwner::Shape(node, index), shape);
+                }
             }
         });
         lines
     }
+}
+
+fn add_shape_lines(lines: &mut Vec<ProgramLine>, owner: LineOwner, shape: &Shape) {
+    let mut steps = shape.steps.clone();
+    if steps.is_empty() && shape.node_from_shape != DAffine3::IDENTITY {
+        steps.push(Transform::Matrix(shape.node_from_shape));
+    }
+    if steps.is_empty() {
+        lines.push(ProgramLine { owner, instruction: Instruction::Draw });
+        return;
+    }
+    lines.push(ProgramLine { owner, instruction: Instruction::Push });
+    for step in steps {
+        lines.push(ProgramLine::apply(owner, step));
+    }
+    lines.push(ProgramLine { owner, instruction: Instruction::Draw });
+    lines.push(ProgramLine { owner, instruction: Instruction::Pop });
 }
 
 impl StackMachine {
@@ -82,9 +105,14 @@ impl StackMachine {
             }
             match (instruction, *owner) {
                 (Instruction::Push, owner) => machine.pushed_by.push(owner),
-                (Instruction::Pop, _) => _ = machine.pushed_by.pop(),
+                (Instruction::Pop, _) => {
+                    machine.pushed_by.pop();
+                }
                 (Instruction::Draw, LineOwner::Shape(_, shape)) => machine.shapes_drawn = shape + 1,
-                (Instruction::Draw, _) => (machine.drawn, machine.shapes_drawn) = (machine.drawn + 1, 0),
+                (Instruction::Draw, _) => {
+                    machine.drawn += 1;
+                    machine.shapes_drawn = 0;
+                }
                 _ => {}
             }
         }

@@ -1,118 +1,121 @@
 //! One picture, described with no reference to the GPU.
 
-use glam::{DMat4, DVec3};
+use glam::{DMat4, DVec2, DVec3};
 
-use super::{Background, DrawList, PosedRig};
+use super::{Background, DrawList, PosedRig, Tint};
 use crate::math::{Bounds, Camera, View};
 
+/// The room that the near and far planes leave around the figures, as a share of one figure's size.
+const DEPTH_MARGIN: f64 = 0.1;
+
+/// How finely a picture is drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Quality {
     /// No anti-aliasing, coarser meshes and harder shadows: for a software driver while things move.
     Fast,
+    /// For stills and films, and wherever there is a GPU.
     Best,
 }
 
-/// Moves a figure to its place among others: `offset + scale · p`.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Placing {
-    pub offset: DVec3,
-    pub scale: f64,
-}
-
-impl Placing {
-    pub const IN_PLACE: Self = Self { offset: DVec3::ZERO, scale: 1.0 };
-
-    pub fn point(&self, point: DVec3) -> DVec3 {
-        self.offset + self.scale * point
-    }
-
-    pub fn bounds(&self, bounds: Bounds) -> Bounds {
-        Bounds { min: self.point(bounds.min), max: self.point(bounds.max) }
-    }
-}
-
-/// A list, drawn on a scene's matrices.
+/// A draw list, drawn on the matrices of the rig that it was made for.
 #[derive(Clone, Copy)]
 pub struct RenderObject<'a> {
-    pub scene: &'a PosedRig,
-    pub list: &'a DrawList,
-    pub placing: Placing,
-    /// An sRGB colour, and how far the part's own colours go toward it.
-    pub tint: ([u8; 3], f32),
+    pub(crate) posed: &'a PosedRig,
+    pub(crate) list: &'a DrawList,
+    /// Its index in the document. A ghost or a guide has none.
+    pub figure: Option<usize>,
+    /// Mixed into its own colours.
+    pub tint: Option<Tint>,
     /// Below 1, only the solids are drawn, and they cast no shadow.
     pub opacity: f32,
-    pub selection: Option<usize>,
-    pub hover: Option<usize>,
+    /// A node that is lit, with all that hangs from it.
+    pub(crate) selection: Option<usize>,
+    /// A node that is lit faintly.
+    pub(crate) hover: Option<usize>,
 }
 
 impl<'a> RenderObject<'a> {
-    pub fn new(scene: &'a PosedRig, list: &'a DrawList) -> Self {
-        Self {
-            scene,
-            list,
-            placing: Placing::IN_PLACE,
-            tint: ([0; 3], 0.0),
-            opacity: 1.0,
-            selection: None,
-            hover: None,
-        }
+    pub(crate) fn new(posed: &'a PosedRig, list: &'a DrawList) -> Self {
+        Self { posed, list, figure: None, tint: None, opacity: 1.0, selection: None, hover: None }
+    }
+
+    /// How many shapes, bones and markers are drawn for each copy of it.
+    pub fn solids(&self) -> usize {
+        self.list.batches().iter().map(|batch| batch.items.len()).sum()
+    }
+
+    /// The rig and its matrices.
+    pub fn posed(&self) -> &'a PosedRig {
+        self.posed
     }
 }
 
 /// What places the floor and the lights, in the world's axes and metres.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Environment {
+    /// Around all that is drawn.
     pub bounds: Bounds,
-    /// Of one figure.
+    /// The longest side of one figure.
     pub size: f64,
+    /// The height of the ground.
     pub floor: f64,
-    /// The theta that the figures face.
+    /// The theta that the figures face, in degrees.
     pub front: f64,
+    /// Whether figures are culled, and drawn coarsely when they are small.
     pub has_many: bool,
 }
 
 impl Environment {
-    pub fn of(scene: &PosedRig) -> Self {
-        let (stats, has_many) = (scene.stats(), scene.animation().figures > 1);
-        Self { bounds: scene.bounds(), size: stats.size, floor: stats.floor, front: stats.front, has_many }
+    /// For a picture with nothing in it.
+    pub(crate) const EMPTY: Self = Self {
+        bounds: Bounds { min: DVec3::ZERO, max: DVec3::ZERO },
+        size: 1.0,
+        floor: 0.0,
+        front: -90.0,
+        has_many: false,
+    };
+
+    pub(super) fn of(posed: &PosedRig) -> Self {
+        let has_many = posed.copies() > 1;
+        Self { bounds: posed.bounds(), size: posed.size(), floor: posed.foot().z, front: posed.stats().front, has_many }
     }
 
-    pub fn view(&self, camera: &Camera, size: glam::DVec2) -> View {
-        camera.view(size, self.bounds.padded(0.1 * self.size))
+    /// The camera in front of a picture of `size` pixels, with near and far planes that hold the figures.
+    pub fn view(&self, camera: &Camera, size: DVec2) -> View {
+        camera.view(size, self.bounds.padded(DEPTH_MARGIN * self.size))
     }
 }
 
+/// All that a renderer needs for one picture. [`Scene::render_scene`](super::Scene::render_scene) makes it.
 #[derive(Clone)]
 pub struct RenderScene<'a> {
-    pub parts: Vec<RenderObject<'a>>,
-    pub setting: Environment,
-    /// Places the lights and the grid.
+    /// The figures, then their ghosts.
+    pub objects: Vec<RenderObject<'a>>,
+    /// Places the floor and the lights.
+    pub environment: Environment,
+    /// Places the lights and the grid. The two matrices decide what is seen.
     pub camera: Camera,
+    /// The view matrix.
     pub view_from_world: DMat4,
+    /// The projection matrix.
     pub clip_from_view: DMat4,
+    /// Behind the figures.
     pub background: Background,
+    /// Whether there is a floor.
     pub ground: bool,
-    /// Without its grid, the ground is only its shadows.
+    /// Without its grid, the floor is only its shadows.
     pub grid: bool,
     /// Whether skins show the selected node's weights.
     pub weights: bool,
+    /// How finely it is drawn.
     pub quality: Quality,
 }
 
 impl<'a> RenderScene<'a> {
-    /// One scene at the best quality, on the usual background, with no ground and no selection.
-    pub fn new(scene: &'a PosedRig, lists: Vec<&'a DrawList>, view: &View) -> Self {
-        Self::of_parts(
-            lists.into_iter().map(|list| RenderObject::new(scene, list)).collect(),
-            Environment::of(scene),
-            view,
-        )
-    }
-
-    pub fn of_parts(parts: Vec<RenderObject<'a>>, setting: Environment, view: &View) -> Self {
+    pub(super) fn new(objects: Vec<RenderObject<'a>>, environment: Environment, view: &View) -> Self {
         Self {
-            parts,
-            setting,
+            objects,
+            environment,
             camera: view.camera,
             view_from_world: view.camera.view_from_world(),
             clip_from_view: view.clip_from_view(),
@@ -124,28 +127,44 @@ impl<'a> RenderScene<'a> {
         }
     }
 
+    /// The projection matrix times the view matrix.
     pub fn clip_from_world(&self) -> DMat4 {
         self.clip_from_view * self.view_from_world
     }
 
-    /// Equal for two shots that give the same picture, but for what is hovered.
-    pub fn fingerprint(&self) -> Fingerprint {
-        let part = |part: &RenderObject| {
-            ([part.scene.version(), part.list.version()], part.placing, part.tint, part.opacity, part.selection)
+    /// Equal for two that give the same picture, but for the node that is hovered.
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        let of_object = |object: &RenderObject| ObjectFingerprint {
+            versions: [object.posed.version(), object.list.version()],
+            tint: object.tint,
+            opacity: object.opacity,
+            selection: object.selection,
         };
         Fingerprint {
-            parts: self.parts.iter().map(part).collect(),
-            view: (self.setting, self.camera, self.view_from_world, self.clip_from_view),
-            look: (self.background, [self.ground, self.grid, self.weights]),
+            objects: self.objects.iter().map(of_object).collect(),
+            environment: self.environment,
+            camera: self.camera,
+            matrices: [self.view_from_world, self.clip_from_view],
+            background: self.background,
+            switches: [self.ground, self.grid, self.weights],
         }
     }
 }
 
-type PartPrint = ([u64; 2], Placing, ([u8; 3], f32), f32, Option<usize>);
+#[derive(PartialEq)]
+struct ObjectFingerprint {
+    versions: [u64; 2],
+    tint: Option<Tint>,
+    opacity: f32,
+    selection: Option<usize>,
+}
 
 #[derive(PartialEq)]
 pub struct Fingerprint {
-    parts: Vec<PartPrint>,
-    view: (Environment, Camera, DMat4, DMat4),
-    look: (Background, [bool; 3]),
+    objects: Vec<ObjectFingerprint>,
+    environment: Environment,
+    camera: Camera,
+    matrices: [DMat4; 2],
+    background: Background,
+    switches: [bool; 3],
 }

@@ -2,55 +2,86 @@
 
 use glam::{DAffine3, DQuat, DVec3, dvec3};
 
-use super::{AXIS_COLORS, DrawItem, DrawList, PosedRig, Primitive, Style, side_color};
-use crate::eval::{CompiledRig, is_carrier, sample_poses};
+use super::{AXIS_COLORS, Animation, DrawItem, side_color};
+use crate::eval::is_carrier;
+use crate::rig::Primitive;
 
-pub fn add_bones(list: &mut DrawList, scene: &PosedRig, style: Style) {
-    let (rig, stats) = (scene.rig(), scene.stats());
+/// A bone's radius is this share of its length, up to the second share of the figure's size.
+const BONE_THICKNESS: f64 = 0.15;
+const THICKEST_BONE: f64 = 0.02;
+/// A ball's radius, as a share of the radius of a bone that leaves it, that arrives at it, or that ends in it.
+const BALL_AT_BASE: f64 = 0.75;
+const BALL_AT_TIP: f64 = 0.6;
+const BALL_AT_LEAF: f64 = 0.5;
+/// As shares of the figure's size.
+const LARGEST_BALL: f64 = 0.014;
+const LONE_BALL: f64 = 0.015;
+/// As a share of the axis's length.
+const AXIS_RADIUS: f64 = 0.028;
+/// In radii of the arrow's shaft.
+const ARROWHEAD_LENGTH: f64 = 8.0;
+const ARROWHEAD_RADIUS: f64 = 2.8;
+
+pub(super) fn bone_radius(length: f64, figure_size: f64) -> f64 {
+    (BONE_THICKNESS * length).min(THICKEST_BONE * figure_size)
+}
+
+/// A bone to each node from its parent, and a ball at each node.
+pub(super) fn bones(animation: &Animation) -> Vec<(Primitive, DrawItem)> {
+    let (rig, stats) = (animation.rig(), animation.stats());
     // Sizes come from the start of the clip, so that they do not depend on when the list is made.
-    let pose = &sample_poses(rig, scene.animation().clip.as_deref())[0];
-    let worlds = CompiledRig::new(rig).worlds(pose, scene.animation().placement.world_from_file());
-    let shown = |node: &usize| !is_carrier(rig, stats.anchor, *node);
+    let worlds = animation.worlds_at(animation.moment(0.0));
+    let is_shown = |node: usize| !is_carrier(rig, stats.anchor, node);
+    let is_leaf = |node: usize| rig.subtree(node).len() == 1;
 
-    let body = rig.body();
-    let mut thickest = vec![0.0_f64; worlds.len()];
+    let mut items = Vec::new();
+    let color_of = |node: usize| side_color(rig.body().side(node));
+    let mut ball_radii = vec![0.0_f64; worlds.len()];
     for (index, node) in rig.nodes().iter().enumerate() {
-        let Some(parent) = node.parent.filter(|parent| shown(parent) && shown(&index)) else { continue };
+        let Some(parent) = node.parent else { continue };
+        if !is_shown(parent) || !is_shown(index) {
+            continue;
+        }
         let along = worlds[index].translation - worlds[parent].translation;
-        let radius = (0.15 * along.length()).min(0.02 * stats.size);
-        let local = (worlds[parent].matrix3.transpose() * along).abs();
-        let across = DVec3::AXES[local.min_position()];
-        list.add(style, Primitive::Bone, DrawItem::bone(parent, index, across, radius, side_color(body.side(index))));
-        thickest[parent] = thickest[parent].max(0.75 * radius);
-        thickest[index] = radius * if rig.subtree(index).len() == 1 { 0.5 } else { 0.6 };
+        let radius = bone_radius(along.length(), stats.size);
+        let along_in_parent = worlds[parent].matrix3.transpose() * along;
+        let across = DVec3::AXES[along_in_parent.abs().min_position()];
+        items.push((Primitive::Bone, DrawItem::bone(parent, index, across, radius, color_of(index))));
+        ball_radii[parent] = ball_radii[parent].max(BALL_AT_BASE * radius);
+        ball_radii[index] = radius * if is_leaf(index) { BALL_AT_LEAF } else { BALL_AT_TIP };
     }
-    for node in (0..worlds.len()).filter(shown) {
-        let is_alone = rig.subtree(node).len() == 1 && rig.nodes()[node].parent.is_none();
-        let radius = if is_alone { 0.015 * stats.size } else { thickest[node].min(0.014 * stats.size) };
-        let ball = DrawItem::on_node(node, DAffine3::from_scale(DVec3::splat(radius)), side_color(body.side(node)));
-        list.add(style, Primitive::Sphere, ball.unscaled());
+
+    for node in (0..worlds.len()).filter(|&node| is_shown(node)) {
+        let is_alone = is_leaf(node) && rig.nodes()[node].parent.is_none();
+        let radius = if is_alone { LONE_BALL * stats.size } else { ball_radii[node].min(LARGEST_BALL * stats.size) };
+        let ball = DrawItem::on_node(node, DAffine3::from_scale(DVec3::splat(radius)), color_of(node));
+        items.push((Primitive::Sphere, ball.unscaled()));
     }
+    items
 }
 
 /// The parts of an arrow from the origin to `tip`, each with its matrix.
-pub fn arrow(tip: DVec3, radius: f64) -> [(Primitive, DAffine3); 2] {
+pub(super) fn arrow(tip: DVec3, radius: f64) -> [(Primitive, DAffine3); 2] {
     let length = tip.length();
     let turn = DQuat::from_rotation_arc(DVec3::Y, tip.try_normalize().unwrap_or(DVec3::Y));
-    let head = (8.0 * radius).min(0.5 * length);
+    let head = (ARROWHEAD_LENGTH * radius).min(length / 2.0);
     let part = |from: f64, to: f64, radius: f64| {
         let middle = turn * DVec3::Y * (from + to) / 2.0;
         DAffine3::from_scale_rotation_translation(dvec3(radius, (to - from) / 2.0, radius), turn, middle)
     };
     [
         (Primitive::Cylinder, part(0.0, length - head, radius)),
-        (Primitive::Cone, part(length - head, length, 2.8 * radius)),
+        (Primitive::Cone, part(length - head, length, ARROWHEAD_RADIUS * radius)),
     ]
 }
 
-pub fn add_axes(list: &mut DrawList, node: usize, length: f64) {
+/// Three arrows, `length` metres long, along a node's axes.
+pub(super) fn axes(node: usize, length: f64) -> Vec<(Primitive, DrawItem)> {
+    let mut items = Vec::new();
     for (axis, color) in DVec3::AXES.into_iter().zip(AXIS_COLORS) {
-        for (primitive, matrix) in arrow(axis * length, 0.028 * length) {
-            list.add(Style::Overlay, primitive, DrawItem::on_node(node, matrix, color).unscaled());
+        for (primitive, matrix) in arrow(axis * length, AXIS_RADIUS * length) {
+            items.push((primitive, DrawItem::on_node(node, matrix, color).unscaled()));
         }
     }
+    items
 }

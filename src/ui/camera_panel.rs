@@ -15,16 +15,16 @@ const BOX_WIDTH: f32 = 68.0;
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     CollapsingHeader::new(heading("Camera")).default_open(true).show_unindented(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        let [nearest, farthest] = editor.distance_range();
-        let (unit, camera) = (editor.lab_angle_unit().unwrap_or(AngleUnit::Degrees), &mut editor.camera);
+        let [nearest, farthest] = editor.viewport.distance_range();
+        let (unit, camera) = (editor.lab.angle_unit().unwrap_or(AngleUnit::Degrees), &mut editor.viewport.camera);
         row(ui, "theta θ", &mut camera.theta, -180.0..=180.0, Quantity::Turn(unit));
         row(ui, "phi φ", &mut camera.phi, 0.0..=180.0, Quantity::Angle(unit));
         row(ui, "distance", &mut camera.distance, nearest..=farthest, Quantity::Length);
         row(ui, "field of view", &mut camera.fov, 5.0..=120.0, Quantity::Angle(unit));
         ui.add_space(3.0);
         ui.horizontal(|ui| {
-            ui.selectable_value(&mut editor.camera.orthographic, false, "Perspective");
-            ui.selectable_value(&mut editor.camera.orthographic, true, "Orthographic");
+            ui.selectable_value(&mut editor.viewport.camera.orthographic, false, "Perspective");
+            ui.selectable_value(&mut editor.viewport.camera.orthographic, true, "Orthographic");
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if ui.button("Frame").on_hover_text("Frame the selection or the figure (F)").clicked() {
                     editor.frame_selection();

@@ -1,104 +1,171 @@
-//! What the user has chosen to export, or to save of the view.
+//! What the user has chosen to export, or to save of the view, and the request that this makes.
 
-use crate::editor::{Capture, CaptureKind, Editor};
-use crate::rig::frame_at;
-use crate::scene::Background;
+use crate::editor::{Editor, Timeline};
+use crate::output::{ExportOptions, Frames, Output, RenderOptions, Request};
+use crate::scene::{Background, Document};
+
+const USUAL_POSES: usize = 6;
+
+/// Each with what it holds.
+const EXPORT_FORMATS: [(&str, &str); 4] = [
+    ("glb", "The hierarchy, shapes, skins and clips, in metres with Y up"),
+    ("bvh", "The skeleton and one clip"),
+    ("npy", "Joint positions for NumPy: frames × nodes × 3"),
+    ("csv", "Joint positions as a table"),
+];
+const VIEW_FORMATS: [(&str, &str); 3] =
+    [("png", "A picture"), ("gif", "A film that plays anywhere"), ("mp4", "A smaller, sharper film; it needs ffmpeg")];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ExportChoice {
     pub extension: &'static str,
     /// The first frame and the last, both included.
     pub frames: [usize; 2],
-    /// Of the clip, or nothing at rest.
+    /// Of the motion, or nothing at rest.
     pub last_frame: Option<usize>,
-    /// These are for a picture or a film.
-    pub size: [u32; 2],
-    pub backdrop: Option<Background>,
-    pub is_turntable: bool,
-    /// Whether a picture is a row of poses or, of many files, a sheet. Nothing where it can be neither.
-    pub is_figure: Option<bool>,
-    pub is_of_many: bool,
-    pub poses: usize,
     /// Set once the user has agreed to share what the model takes from outside its folders.
     pub allows_outside: bool,
+
+    // The rest are for a picture or a film.
+    pub size: [u32; 2],
+    /// With none, it is the viewport's.
+    pub background: Option<Background>,
+    pub is_turntable: bool,
+    pub is_of_several: bool,
+    /// Whether a picture is a row of poses or, of several figures, a sheet, in place of the view.
+    pub is_for_print: bool,
+    pub poses: usize,
 }
 
-const FORMATS: [(&str, &str); 4] = [
-    ("glb", "The hierarchy, shapes, skins and clips, in metres with Y up"),
-    ("bvh", "The skeleton and one clip"),
-    ("npy", "Joint positions for NumPy: frames × nodes × 3"),
-    ("csv", "Joint positions as a table"),
-];
-
-const VIEWS: [(&str, &str); 3] =
-    [("png", "A picture"), ("gif", "A film that plays anywhere"), ("mp4", "A smaller, sharper film; it needs ffmpeg")];
-
 impl ExportChoice {
-    /// The whole of what is showing.
+    /// The whole of what is showing or, for an export, of the selected figure.
     pub fn new(editor: &Editor, extension: &'static str) -> Self {
-        let last_frame = editor.length().map(|(fps, seconds)| frame_at(seconds, fps));
-        let size = editor.viewport.to_array().map(|side| (side as u32).next_multiple_of(2));
-        let is_of_many = editor.many().is_some();
-        let may_be_figure = editor.many().map_or(last_frame > Some(0), |gallery| !gallery.is_overlay);
+        let is_view = VIEW_FORMATS.iter().any(|&(own, _)| own == extension);
+        let timeline =
+            if is_view { editor.timeline() } else { editor.figure().clip().map(|clip| Timeline::of_clip(clip)) };
+        let last_frame = timeline.map(|timeline| timeline.last_frame_of_motion());
+        let is_of_several = editor.document().shows_several();
         Self {
             extension,
             frames: [0, last_frame.unwrap_or(0)],
             last_frame,
-            size,
-            backdrop: None,
-            is_turntable: false,
-            is_figure: may_be_figure.then_some(false),
-            is_of_many,
-            poses: if is_of_many { 1 } else { 6 },
             allows_outside: false,
+            size: editor.viewport.size.to_array().map(|side| (side as u32).next_multiple_of(2)),
+            background: None,
+            is_turntable: false,
+            is_of_several,
+            is_for_print: false,
+            poses: if is_of_several { 1 } else { USUAL_POSES },
         }
     }
 
     /// The same, in the format and style of the `last` picture or film.
     pub fn like(editor: &Editor, last: Option<Self>) -> Self {
         let Some(last) = last else { return Self::new(editor, "png") };
-        let own =
-            Self { backdrop: last.backdrop, is_turntable: last.is_turntable, ..Self::new(editor, last.extension) };
-        let is_alike = own.is_of_many == last.is_of_many && own.is_figure.is_some() && last.is_figure.is_some();
-        if is_alike { Self { is_figure: last.is_figure, poses: last.poses, ..own } } else { own }
+        let mut own = Self::new(editor, last.extension);
+        own.background = last.background;
+        own.is_turntable = last.is_turntable;
+        if own.is_of_several == last.is_of_several && own.can_be_for_print() && last.can_be_for_print() {
+            own.is_for_print = last.is_for_print;
+            own.poses = last.poses;
+        }
+        own
     }
 
     /// A name that ends in another of the dialog's formats chooses that one.
     pub fn suited_to(self, ending: &str) -> Self {
-        let named = self.formats().iter().find(|format| format.0 == ending && !self.makes_figure());
-        Self { extension: named.map_or(self.extension, |format| format.0), ..self }
+        match self.formats().iter().find(|&&(own, _)| own == ending) {
+            Some(&(extension, _)) if !self.makes_row_or_sheet() => Self { extension, ..self },
+            _ => self,
+        }
     }
 
-    /// Those that its dialog offers, each with what it holds.
+    /// Those that its dialog offers.
     pub(super) fn formats(&self) -> &'static [(&'static str, &'static str)] {
-        if self.is_view() { &VIEWS } else { &FORMATS }
-    }
-
-    pub(super) fn makes_figure(&self) -> bool {
-        self.extension == "png" && self.is_figure == Some(true)
-    }
-
-    pub fn capture(&self, editor: &Editor) -> Capture {
-        let kind = match self.extension {
-            "png" if !self.makes_figure() => CaptureKind::Picture,
-            "png" if self.is_of_many => CaptureKind::Sheet { poses: self.poses },
-            "png" => CaptureKind::Row { poses: self.poses },
-            _ => CaptureKind::Film { is_turntable: self.is_turntable },
-        };
-        let frames = (self.has_frames() && !self.is_whole()).then_some(self.frames[0]..self.frames[1] + 1);
-        let background = self.backdrop.unwrap_or(editor.background);
-        Capture { extension: self.extension, kind, size: self.size, background, frames }
-    }
-
-    pub(super) fn has_frames(&self) -> bool {
-        self.extension != "png" || (self.makes_figure() && !self.is_of_many)
+        if self.is_view() { &VIEW_FORMATS } else { &EXPORT_FORMATS }
     }
 
     pub fn is_view(&self) -> bool {
-        VIEWS.iter().any(|view| view.0 == self.extension)
+        VIEW_FORMATS.iter().any(|&(own, _)| own == self.extension)
     }
 
-    pub fn is_whole(&self) -> bool {
-        self.frames == [0, self.last_frame.unwrap_or(0)]
+    pub(super) fn is_picture(&self) -> bool {
+        self.extension == "png"
     }
+
+    /// A row of poses needs motion.
+    pub(super) fn can_be_for_print(&self) -> bool {
+        self.is_of_several || self.last_frame > Some(0)
+    }
+
+    pub(super) fn makes_row_or_sheet(&self) -> bool {
+        self.is_picture() && self.is_for_print
+    }
+
+    pub(super) fn has_frames(&self) -> bool {
+        !self.is_picture() || (self.is_for_print && !self.is_of_several)
+    }
+
+    fn chosen_frames(&self) -> Frames {
+        let [first, last] = self.frames;
+        let is_whole = first == 0 && last == self.last_frame.unwrap_or(0);
+        if is_whole || !self.has_frames() { Frames::All } else { Frames::Range { first, end: Some(last + 1) } }
+    }
+
+    /// It holds a copy of the figures, so the user may go on working while it is carried out.
+    pub fn request(&self, editor: &Editor) -> Request {
+        let mut request = if !self.is_view() {
+            self.export_request(editor)
+        } else if self.makes_row_or_sheet() {
+            self.row_or_sheet_request(editor)
+        } else {
+            self.view_request(editor)
+        };
+        if let Output::Render(options) = &mut request.output {
+            options.background = self.background.unwrap_or(editor.viewport.background);
+        }
+        request
+    }
+
+    fn export_request(&self, editor: &Editor) -> Request {
+        let (figure, frames) = (editor.figure(), self.chosen_frames());
+        // At rest, the joints that were set would freeze every clip.
+        let with_other_clips = frames == Frames::All && (figure.clip().is_some() || figure.edits().is_empty());
+        let output = Output::Export(ExportOptions { with_other_clips, allows_outside: self.allows_outside });
+        Request { document: Document::of(figure.clone()), frames, output }
+    }
+
+    fn view_request(&self, editor: &Editor) -> Request {
+        let (frames, start) = match editor.timeline() {
+            None => (Frames::All, 0.0),
+            Some(_) if self.is_picture() => (present_moment(editor), editor.playback.time),
+            Some(timeline) => (self.chosen_frames(), timeline.time_of(self.frames[0])),
+        };
+        let is_turntable = self.is_turntable && !self.is_picture();
+        let options = RenderOptions { size: Some(self.size), is_turntable, ..editor.render_options(start) };
+        Request { document: editor.document().to_plain(), frames, output: Output::Render(options) }
+    }
+
+    /// These choose their own size and camera.
+    fn row_or_sheet_request(&self, editor: &Editor) -> Request {
+        let mut document = editor.document().to_plain();
+        for figure in document.figures_mut() {
+            // One copy is always within the limit.
+            _ = figure.set_crowd(1);
+        }
+        let mut options = RenderOptions { poses: Some(self.poses), is_sheet: self.is_of_several, ..Default::default() };
+        let mut frames = self.chosen_frames();
+        if !self.is_of_several {
+            options.layers = Some(editor.viewport.layers);
+        } else if self.poses == 1 {
+            options.poses = None;
+            frames = present_moment(editor);
+        }
+        Request { document, frames, output: Output::Render(options) }
+    }
+}
+
+/// The timeline has room past the last key, where the pose is that key's.
+fn present_moment(editor: &Editor) -> Frames {
+    editor.timeline().map_or(Frames::All, |timeline| Frames::Time(editor.playback.time.min(timeline.seconds)))
 }

@@ -4,81 +4,92 @@ use egui::{DragValue, Ui};
 
 use super::widgets::heading;
 use super::{ExportChoice, Notice};
-use crate::editor::{Capture, Editor};
+use crate::editor::{Editor, command_line};
 use crate::limits::MAX_IMAGE_SIDE;
 use crate::scene::Background;
+use crate::{Error, Result};
 
 const WITHOUT_LAB: &str = "The lab's marks, its second view and its experiments are left out.";
-const WHITE: Background = Background::Color([255; 3]);
-
-fn view_options(ui: &mut Ui, choice: &mut ExportChoice) {
-    if choice.extension == "png" && choice.is_figure.is_some() {
-        ui.horizontal(|ui| {
-            ui.label("Layout");
-            ui.selectable_value(&mut choice.is_figure, Some(false), "This view");
-            let name = if choice.is_of_many { "Contact sheet" } else { "Row of poses" };
-            if ui.selectable_value(&mut choice.is_figure, Some(true), name).clicked() {
-                choice.backdrop.get_or_insert(WHITE);
-            }
-        });
-    }
-    ui.horizontal(|ui| {
-        if choice.makes_figure() {
-            ui.label(if choice.is_of_many { "Poses in a cell" } else { "Poses" });
-            ui.add(DragValue::new(&mut choice.poses).range(1..=100).speed(0.05)).accessible_name("Pose count");
-            return;
-        }
-        ui.label("Size");
-        for (side, name) in choice.size.iter_mut().zip(["Width", "Height"]) {
-            ui.add(DragValue::new(side).range(16..=MAX_IMAGE_SIDE).update_while_editing(false)).accessible_name(name);
-        }
-        (choice.extension != "png").then(|| ui.checkbox(&mut choice.is_turntable, "Turntable"));
-    });
-    ui.horizontal(|ui| {
-        ui.label("Background");
-        for (backdrop, name) in
-            [(None, "As shown"), (Some(WHITE), "White"), (Some(Background::Transparent), "Transparent")]
-        {
-            ui.selectable_value(&mut choice.backdrop, backdrop, name);
-        }
-    });
-}
+const MOST_POSES: usize = 100;
+const SHORTEST_SIDE: u32 = 16;
 
 pub fn show(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor) {
-    ui.label(heading(if choice.is_view() { "Save the view" } else { "Export" }));
+    let title = match (choice.is_view(), choice.is_of_several) {
+        (true, _) => "Save the view".into(),
+        (false, true) => format!("Export {}", editor.file().title()),
+        (false, false) => "Export".into(),
+    };
+    ui.label(heading(&title));
     egui::Grid::new("formats").spacing([10.0, 3.0]).show(ui, |ui| {
-        for (extension, contents) in choice.formats().iter().copied() {
+        for &(extension, contents) in choice.formats() {
             ui.radio_value(&mut choice.extension, extension, extension.to_uppercase());
             ui.weak(contents);
             ui.end_row();
         }
     });
-    choice.is_view().then(|| view_options(ui, choice));
-    if choice.is_view() && editor.lab.is_open {
-        ui.weak(WITHOUT_LAB);
+    if choice.is_view() {
+        if choice.is_picture() && choice.can_be_for_print() {
+            ui.horizontal(|ui| layout_row(ui, choice));
+        }
+        ui.horizontal(|ui| if choice.makes_row_or_sheet() { poses_row(ui, choice) } else { size_row(ui, choice) });
+        ui.horizontal(|ui| background_row(ui, choice));
+        if editor.lab.is_open {
+            ui.weak(WITHOUT_LAB);
+        }
     }
-    if !choice.has_frames() {
-        return;
+    if choice.has_frames() {
+        ui.horizontal(|ui| frames_row(ui, choice));
     }
+}
+
+fn layout_row(ui: &mut Ui, choice: &mut ExportChoice) {
+    ui.label("Layout");
+    ui.selectable_value(&mut choice.is_for_print, false, "This view");
+    let name = if choice.is_of_several { "Contact sheet" } else { "Row of poses" };
+    if ui.selectable_value(&mut choice.is_for_print, true, name).clicked() {
+        choice.background.get_or_insert(Background::WHITE);
+    }
+}
+
+fn poses_row(ui: &mut Ui, choice: &mut ExportChoice) {
+    ui.label(if choice.is_of_several { "Poses in a cell" } else { "Poses" });
+    ui.add(DragValue::new(&mut choice.poses).range(1..=MOST_POSES).speed(0.05)).accessible_name("Pose count");
+}
+
+fn size_row(ui: &mut Ui, choice: &mut ExportChoice) {
+    ui.label("Size");
+    for (side, name) in choice.size.iter_mut().zip(["Width", "Height"]) {
+        ui.add(DragValue::new(side).range(SHORTEST_SIDE..=MAX_IMAGE_SIDE).update_while_editing(false))
+            .accessible_name(name);
+    }
+    if !choice.is_picture() {
+        ui.checkbox(&mut choice.is_turntable, "Turntable");
+    }
+}
+
+fn background_row(ui: &mut Ui, choice: &mut ExportChoice) {
+    ui.label("Background");
+    ui.selectable_value(&mut choice.background, None, "As shown");
+    ui.selectable_value(&mut choice.background, Some(Background::WHITE), "White");
+    ui.selectable_value(&mut choice.background, Some(Background::Transparent), "Transparent");
+}
+
+fn frames_row(ui: &mut Ui, choice: &mut ExportChoice) {
     let Some(end) = choice.last_frame else {
         ui.weak("No clip is showing, so this is the pose as it stands.");
         return;
     };
-    ui.horizontal(|ui| {
-        let [first, last] = &mut choice.frames;
-        ui.label("Frames");
-        ui.add(DragValue::new(first).range(0..=*last).update_while_editing(false)).accessible_name("First frame");
-        ui.label("to");
-        ui.add(DragValue::new(last).range(*first..=end).update_while_editing(false)).accessible_name("Last frame");
-        ui.weak("Joints that you have set override the clip.");
-    });
+    let [first, last] = &mut choice.frames;
+    ui.label("Frames");
+    ui.add(DragValue::new(first).range(0..=*last).update_while_editing(false)).accessible_name("First frame");
+    ui.label("to");
+    ui.add(DragValue::new(last).range(*first..=end).update_while_editing(false)).accessible_name("Last frame");
+    ui.weak("Joints that you have set override the clip.");
 }
 
-pub fn copy_command(ui: &Ui, editor: &Editor, capture: &Capture) -> Notice {
-    let quoted = |words: Vec<String>| {
-        shlex::try_join(words.iter().map(String::as_str)).map_err(|error| crate::Error::new(error.to_string()))
-    };
-    match editor.command_line(capture).and_then(quoted) {
+/// Puts the command that makes this picture or film on the clipboard.
+pub fn copy_command(ui: &Ui, editor: &Editor, choice: &ExportChoice) -> Notice {
+    match quoted_command(editor, choice) {
         Ok(line) => {
             ui.ctx().copy_text(line);
             let caveat = if editor.lab.is_open { WITHOUT_LAB } else { "" };
@@ -86,4 +97,9 @@ pub fn copy_command(ui: &Ui, editor: &Editor, capture: &Capture) -> Notice {
         }
         Err(error) => Notice::Failed(error.to_string()),
     }
+}
+
+fn quoted_command(editor: &Editor, choice: &ExportChoice) -> Result<String> {
+    let words = command_line(editor, &choice.request(editor), choice.extension)?;
+    shlex::try_join(words.iter().map(String::as_str)).map_err(|error| Error::new(error.to_string()))
 }

@@ -3,25 +3,31 @@
 use egui::{CollapsingHeader, ComboBox, DragValue, ScrollArea, Ui};
 
 use super::widgets::{cell, heading};
-use super::{ArgumentForm, Dialog, Interface, Request, report};
+use super::{ArgumentForm, Dialog, Interface, Notice, Request, report};
 use crate::editor::Editor;
 use crate::limits::MAX_CROWD_NODES;
 use crate::math::Axis;
 use crate::rig::{Floor, MeshUp, OpenOptions, Placement};
-use crate::scene::height_in_words;
+use crate::scene::{ClipStats, height_in_words};
 
 const LABEL_WIDTH: f32 = 44.0;
 const REPORT_SHARE_OF_HEIGHT: f32 = 0.22;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     CollapsingHeader::new(heading("Scene")).default_open(true).show_unindented(ui, |ui| {
-        row(ui, "Up", |ui| up_axis(ui, &mut editor.placement));
-        row(ui, "Unit", |ui| unit(ui, &mut editor.placement));
-        row(ui, "Floor", |ui| floor(ui, editor));
+        let mut placement = editor.figure().placement();
+        row(ui, "Up", |ui| up_axis(ui, &mut placement));
+        row(ui, "Unit", |ui| unit(ui, &mut placement));
+        row(ui, "Floor", |ui| floor(ui, &mut placement.floor, editor.posed().stats()));
+        if placement != editor.figure().placement() {
+            show_refusal(editor.edit(|file| file.figure.set_placement(placement)), interface);
+        }
         if editor.asset().has_y_up_meshes {
             row(ui, "Mesh", |ui| mesh_up(ui, editor, interface));
         }
-        row(ui, "Crowd", |ui| crowd(ui, editor));
+        if !editor.document().shows_several() {
+            row(ui, "Crowd", |ui| crowd(ui, editor, interface));
+        }
         let asset = editor.asset();
         if !asset.arguments.is_empty() && ui.button("Xacro arguments…").clicked() {
             let form = ArgumentForm::new(&asset.path, asset.options.clone(), &asset.arguments, None);
@@ -29,6 +35,12 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         }
         load_report(ui, editor);
     });
+}
+
+fn show_refusal(outcome: crate::Result<()>, interface: &mut Interface) {
+    if let Err(error) = outcome {
+        interface.notice = Some(Notice::Failed(error.to_string()));
+    }
 }
 
 fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
@@ -69,15 +81,15 @@ fn unit(ui: &mut Ui, placement: &mut Placement) {
     });
 }
 
-fn floor(ui: &mut Ui, editor: &mut Editor) {
+fn floor(ui: &mut Ui, floor: &mut Floor, stats: &ClipStats) {
     const ROOM_FOR_WORDS: f32 = 140.0;
-    let (mut height, size) = (editor.scene().stats().floor, editor.scene().stats().size);
+    let (mut height, size) = (stats.floor, stats.size);
     let place = match height {
         0.0 => "at 0".into(),
         _ if ui.available_width() < ROOM_FOR_WORDS => format!("{height:+.2}"),
         _ => height_in_words(height),
     };
-    let floor = &mut editor.placement.floor;
+
     chooser(ui, "Floor", &place, |ui| {
         choice(ui, floor, Floor::Automatic, "automatic");
         choice(ui, floor, Floor::At(0.0), "at height 0");
@@ -106,15 +118,24 @@ fn mesh_up(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
     }
 }
 
-fn crowd(ui: &mut Ui, editor: &mut Editor) {
-    let most = (MAX_CROWD_NODES / editor.rig().nodes().len()).max(editor.figures);
-    let figures = DragValue::new(&mut editor.figures).range(1..=most).speed(0.3).update_while_editing(false);
-    ui.add(figures).accessible_name("Figures").on_hover_text("Copies of the figure, each at its own time");
+fn crowd(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
+    let mut copies = editor.figure().crowd();
+    let most = (MAX_CROWD_NODES / editor.rig().nodes().len()).max(copies);
+    let number_box = DragValue::new(&mut copies).range(1..=most).speed(0.3).update_while_editing(false);
+    if ui
+        .add(number_box)
+        .accessible_name("Figures")
+        .on_hover_text("Copies of the figure, each at its own time")
+        .changed()
+    {
+        show_refusal(editor.edit(|file| file.figure.set_crowd(copies)), interface);
+    }
 }
 
 fn load_report(ui: &mut Ui, editor: &Editor) {
-    let notes = editor.scene().report(editor.asset());
-    if notes.is_empty() {
+    let notes = editor.figure().report();
+    // Among several figures, it is with the selected one's details.
+    if notes.is_empty() || editor.document().shows_several() {
         return;
     }
     let title = format!("Load report ({})", notes.len());

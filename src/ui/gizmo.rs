@@ -3,24 +3,25 @@
 use egui::{Align2, Color32, FontId, Painter, Rect, Stroke, vec2};
 use glam::DVec3;
 
-use super::pen::Pen;
 use super::theme::{self, ACCENT, WARNING};
-use super::widgets::short_name;
+use crate::annotate::Pen;
+use crate::annotate::short_name;
 use crate::editor::{Control, Editor, Grip, Hover};
 use crate::rig::AngleUnit;
 use crate::scene::AXIS_COLORS;
 use crate::words::number;
 
 pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
-    let pen = Pen { painter, rect, clip_from_space: editor.view().clip_from_world(), background: editor.background };
-    let origin = |node: &usize| editor.scene().worlds()[*node].translation;
+    let pen =
+        Pen { painter, rect, clip_from_space: editor.view().clip_from_world(), background: editor.viewport.background };
+    let origin = |node: &usize| editor.posed().worlds()[*node].translation;
     for place in editor.pose_tool.pins.iter().filter_map(|node| pen.place(origin(node))) {
         painter.line_segment([place, place + vec2(7.0, -13.0)], Stroke::new(2.0, Color32::WHITE));
         painter.circle(place + vec2(8.0, -15.0), 5.0, WARNING, Stroke::new(1.0, Color32::BLACK));
     }
-    match editor.grip() {
+    match editor.pose_tool.grip() {
         Some(Grip::Point { to, .. }) => {
-            let (chain, length) = editor.selection.map(|node| editor.chain(node)).unwrap_or_default();
+            let (chain, length) = editor.selection.node.map(|node| editor.chain(node)).unwrap_or_default();
             let links: Vec<DVec3> = chain[..length].iter().map(origin).collect();
             pen.path(&links, ACCENT, 1.5);
             links.iter().for_each(|&link| pen.dot(link, ACCENT, ""));

@@ -6,7 +6,8 @@ use std::sync::{Arc, Weak};
 use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Sense, Slider, Ui};
 
 use super::theme::{ACCENT, ROW_HEIGHT, WARNING};
-use super::widgets::{VALUE_WIDTH, cell, fitted, fixed, fold_arrow, heading, rail, search_box, short_name};
+use super::widgets::{VALUE_WIDTH, cell, fitted, fixed, fold_arrow, heading, rail, search_box};
+use crate::annotate::short_name;
 use crate::editor::Editor;
 use crate::rig::{AngleUnit, Drive, Joint, JointRole, Rig, Step};
 use crate::ui::theme::legible;
@@ -40,16 +41,16 @@ pub struct JointsPanel {
 impl JointsPanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let rig = editor.asset().rig.clone();
-        let mut changed = !self.rig.ptr_eq(&Arc::downgrade(&rig)) || self.opening != editor.opening();
-        if self.opening != editor.opening() {
-            *self = Self { opening: editor.opening(), ..Self::default() };
+        let mut changed = !self.rig.ptr_eq(&Arc::downgrade(&rig)) || self.opening != editor.file().id();
+        if self.opening != editor.file().id() {
+            *self = Self { opening: editor.file().id(), ..Self::default() };
         }
         self.rig = Arc::downgrade(&rig);
         ui.horizontal(|ui| {
             ui.label(heading("Joints"));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if ui.add_enabled(!editor.edits().is_empty(), Button::new("Reset all")).clicked() {
-                    editor.reset_all_joints();
+                if ui.add_enabled(!editor.figure().edits().is_empty(), Button::new("Reset all")).clicked() {
+                    editor.edit(|file| file.reset_all_joints());
                 }
                 if self.has_offsets {
                     let toggle = ui.checkbox(&mut self.show_offsets, "Offsets");
@@ -59,18 +60,18 @@ impl JointsPanel {
         });
         changed |= search_box(ui, &mut self.search, "Search joints");
 
-        let newly_selected = editor.selection.filter(|_| editor.selection != self.selection);
+        let newly_selected = editor.selection.node.filter(|_| editor.selection.node != self.selection);
         if let Some(node) = newly_selected {
             rig.lineage(node).for_each(|ancestor| _ = self.folded.remove(&ancestor));
         }
         if changed || newly_selected.is_some() {
-            self.list_rows(&rig, editor.scene().stats().anchor);
+            self.list_rows(&rig, editor.posed().stats().anchor);
         }
         if self.rows.is_empty() {
             ui.weak(if self.search.is_empty() { "This rig has no joints to move." } else { "No joint matches." });
         }
         ui.spacing_mut().item_spacing.y = 2.0;
-        let mut area = ScrollArea::vertical().id_salt(("joints", editor.opening())).auto_shrink(false);
+        let mut area = ScrollArea::vertical().id_salt(("joints", editor.file().id())).auto_shrink(false);
         let is_at = |row: &Row| matches!(*row, Row::Joint { node, .. } if newly_selected.is_some_and(|selected| node >= selected));
         if let Some(row) = self.rows.iter().position(is_at) {
             area =
@@ -92,12 +93,12 @@ impl JointsPanel {
                 }
             }
         });
-        self.selection = editor.selection;
+        self.selection = editor.selection.node;
         if let Some(limb) = toggled {
             if !self.folded.remove(&limb) {
                 self.folded.insert(limb);
             }
-            self.list_rows(&rig, editor.scene().stats().anchor);
+            self.list_rows(&rig, editor.posed().stats().anchor);
         }
     }
 
@@ -160,8 +161,8 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
     let rig = editor.asset().rig.clone();
     let (joint, unit) = (&rig.joints()[index], rig.angle_unit());
     let (mut value, [low, high]) = (editor.joint_value(index), editor.slider_range(index));
-    let is_edited = editor.edits().contains_key(&index);
-    if editor.selection == Some(node) {
+    let is_edited = editor.figure().edits().contains_key(&index);
+    if editor.selection.node == Some(node) {
         let row = egui::Rect::from_min_size(ui.cursor().min, egui::vec2(ui.available_width(), ROW_HEIGHT));
         ui.painter().rect_filled(
             row.expand2(egui::vec2(0.0, 1.0)),
@@ -178,12 +179,12 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
         .sense(Sense::click());
     let label = cell(ui, width, |ui| ui.add(label.show_tooltip_when_elided(false)));
     if label.on_hover_text(format!("{}\n{}", joint.name, joint.limits_text(rig.units()))).clicked() {
-        editor.selection = Some(node);
+        editor.selection.node = Some(node);
     }
 
     let after_rail = VALUE_WIDTH + RESET_WIDTH + 2.0 * ui.spacing().item_spacing.x;
     let slid = rail(ui, Slider::new(&mut value, low..=high), after_rail).accessible_name(&joint.name);
-    let shown_unit = editor.lab_angle_unit().unwrap_or(unit);
+    let shown_unit = editor.lab.angle_unit().unwrap_or(unit);
     let per_unit = if joint.kind.is_angle() { shown_unit.convert(1.0, unit) } else { 1.0 };
     let in_degrees = joint.kind.is_angle() && shown_unit == AngleUnit::Degrees;
     let decimals = if in_degrees || (high - low) * per_unit > 100.0 { 1 } else { 3 };
@@ -210,6 +211,6 @@ fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
     let reset =
         ui.add_visible(is_edited, Button::new("↺").frame(false).min_size([RESET_WIDTH - 6.0, ROW_HEIGHT].into()));
     if reset.accessible_name(format!("Reset {}", joint.name)).on_hover_text("Back to the clip, or to rest").clicked() {
-        editor.reset_joint(index);
+        editor.edit(|file| file.reset_joint(index));
     }
 }

@@ -3,7 +3,7 @@
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 use super::{Dialog, ExportChoice, Interface, Notice, Purpose, Request};
-use crate::editor::Editor;
+use crate::editor::{Editor, Workspace};
 
 pub const OPEN: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::O);
 pub const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
@@ -36,7 +36,8 @@ pub const HELP: &[(&str, &str)] = &[
     ("M", "Mirror the pose"),
     ("K, Delete", "Set and delete a key"),
     ("Escape", "Cancel a drag, or clear the selection"),
-    ("Enter, Left, Right", "Among many files: one alone, the previous, the next"),
+    ("Enter, Left, Right", "Among several figures: one alone, the previous, the next"),
+    ("Ctrl+drop a file", "Add it to the scene"),
     ("F3", "Frame times"),
     ("L", "Switch between the viewer and the lab"),
     ("Ctrl+O, Ctrl+S, Ctrl+E", "Open, save and export"),
@@ -46,21 +47,65 @@ pub const HELP: &[(&str, &str)] = &[
 ];
 
 pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
-    interface.is_shift_held = ui.input(|input| input.modifiers.shift);
-    let dropped =
-        ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect::<Vec<_>>());
-    interface.requests.extend((!dropped.is_empty()).then_some(Request::OpenAll(dropped)));
+    take_dropped_files(ui, interface);
     if interface.dialog.is_some() {
         return;
     }
-    let shortcut = |shortcut| ui.input_mut(|input| input.consume_shortcut(&shortcut));
+    file_keys(ui, editor, interface);
+    if interface.keyboard_was_taken {
+        return;
+    }
+    if editor.pose_tool.grip().is_some() && ui.input(|input| input.pointer.primary_down()) {
+        if ui.input(|input| input.key_pressed(Key::Escape)) {
+            editor.cancel_drag();
+        }
+        return;
+    }
+    super::figures::keys(ui, editor, &mut interface.requests);
+    history_keys(ui, editor, interface);
+    view_keys(ui, editor, interface);
+    transport_keys(ui, editor);
+    if editor.can_pose() {
+        posing_keys(ui, editor, interface);
+    }
+    if pressed(ui, Key::Escape) {
+        escape(editor, interface);
+    }
+    if pressed(ui, Key::Questionmark) {
+        interface.dialog = Some(Dialog::Keys);
+    }
+}
+
+/// How many times in this frame. No other widget then sees the key.
+fn presses(ui: &Ui, modifiers: Modifiers, key: Key) -> usize {
+    ui.input_mut(|input| input.count_and_consume_key(modifiers, key))
+}
+
+fn pressed(ui: &Ui, key: Key) -> bool {
+    presses(ui, Modifiers::NONE, key) > 0
+}
+
+fn take_dropped_files(ui: &Ui, interface: &mut Interface) {
+    let modifiers = ui.input(|input| input.modifiers);
+    interface.is_shift_held = modifiers.shift;
+    let paths: Vec<_> = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+    if !paths.is_empty() {
+        interface.requests.push(if modifiers.command { Request::Add(paths) } else { Request::Drop(paths) });
+    }
+}
+
+/// These work even while the user types in a box.
+fn file_keys(ui: &Ui, editor: &Editor, interface: &mut Interface) {
     if let Some(request) = interface.after_typing.take() {
         // What is half typed is committed in this frame, and requests are served after it.
-        ui.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
+        if let Some(id) = ui.memory(|memory| memory.focused()) {
+            ui.memory_mut(|memory| memory.surrender_focus(id));
+        }
         interface.requests.push(request);
     }
-    for (keys, request) in [(OPEN, Request::Choose(Purpose::Open)), (SAVE, Request::Save), (QUIT, Request::Quit)] {
-        if !shortcut(keys) {
+    let is_pressed = |shortcut| ui.input_mut(|input| input.consume_shortcut(&shortcut));
+    for (shortcut, request) in [(OPEN, Request::Choose(Purpose::Open)), (SAVE, Request::Save), (QUIT, Request::Quit)] {
+        if !is_pressed(shortcut) {
             continue;
         }
         if ui.ctx().text_edit_focused() {
@@ -71,71 +116,103 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
             interface.requests.push(request);
         }
     }
-    if shortcut(EXPORT) && editor.many().is_none() {
+    if is_pressed(EXPORT) && editor.can_pose() {
         interface.dialog = Some(Dialog::Export(ExportChoice::new(editor, "glb")));
-    }
-    if interface.keyboard_was_taken {
-        return;
-    }
-    if editor.grip().is_some() && ui.input(|input| input.pointer.primary_down()) {
-        ui.input(|input| input.key_pressed(Key::Escape)).then(|| editor.cancel_drag());
-        return;
-    }
-    let presses = |modifiers, key| ui.input_mut(|input| input.count_and_consume_key(modifiers, key));
-    super::gallery::keys(ui, editor, &mut interface.requests);
-    // Redo comes first, because its keys match undo too.
-    (0..presses(REDO.modifiers, REDO.logical_key)).for_each(|_| editor.redo());
-    for _ in 0..presses(UNDO.modifiers, UNDO.logical_key) {
-        interface.notice.take_if(|notice| matches!(notice, Notice::Done(_)));
-        editor.undo();
-    }
-
-    let pressed = |key| presses(Modifiers::NONE, key) > 0;
-    for (_, _, theta, phi) in VIEWS.into_iter().filter(|view| pressed(view.1)) {
-        editor.look_from(theta, phi);
-    }
-    editor.camera.orthographic ^= pressed(Key::Num5);
-    if pressed(Key::F) {
-        editor.update_scene();
-        editor.frame_selection();
-    }
-    interface.shows_times ^= pressed(Key::F3);
-    if pressed(Key::L) && editor.many().is_none() {
-        if editor.lab.is_open { editor.close_lab() } else { editor.open_lab(editor.lab.topic) }
-    }
-    if pressed(Key::Space) {
-        editor.toggle_play();
-    }
-    for (key, direction) in [(Key::Comma, -1), (Key::Period, 1)] {
-        (0..presses(Modifiers::NONE, key)).for_each(|_| editor.step(direction));
-    }
-    let end = editor.clip().map_or(usize::MAX, |clip| clip.last_frame());
-    for (_, frame) in [(Key::Home, 0), (Key::End, end)].into_iter().filter(|end| pressed(end.0)) {
-        editor.go_to_frame(frame);
-    }
-    if editor.many().is_none() && pressed(MIRROR.logical_key) {
-        editor.mirror(None);
-        interface.notice =
-            (!editor.can_mirror()).then(|| Notice::Done("This rig's names show no left and right to mirror.".into()));
-    }
-    editor.many().is_none().then(|| pose(editor, pressed));
-    if pressed(Key::Escape) && interface.notice.take().is_none() {
-        let had_none = editor.selection.take().is_none();
-        had_none.then(|| editor.show_gallery(true));
-    }
-    if pressed(Key::Questionmark) {
-        interface.dialog = Some(Dialog::Keys);
     }
 }
 
-fn pose(editor: &mut Editor, pressed: impl Fn(Key) -> bool) {
-    pressed(Key::K).then(|| editor.set_key());
-    (pressed(Key::Delete) | pressed(Key::Backspace)).then(|| editor.delete_key());
-    let Some(node) = editor.selection.filter(|_| editor.poses_by_hand()) else { return };
-    pressed(Key::P).then(|| editor.toggle_pin(node));
-    pressed(RESET.logical_key).then(|| editor.reset_nodes(node..node + 1));
-    editor.pose_tool.moves_tip ^= pressed(Key::T);
-    for (_, change) in [(Key::OpenBracket, -1), (Key::CloseBracket, 1)].into_iter().filter(|key| pressed(key.0)) {
-        editor.pose_tool.chain = Some((node, editor.chain(node).1.saturating_add_signed(change).max(1)));
+fn history_keys(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
+    // Redo comes first, because its keys match undo too.
+    for _ in 0..presses(ui, REDO.modifiers, REDO.logical_key) {
+        editor.edit_workspace(Workspace::redo);
+    }
+    for _ in 0..presses(ui, UNDO.modifiers, UNDO.logical_key) {
+        interface.notice.take_if(|notice| matches!(notice, Notice::Done(_) | Notice::Offer(..)));
+        editor.edit_workspace(Workspace::undo);
+    }
+}
+
+fn view_keys(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
+    for (_, key, theta, phi) in VIEWS {
+        if pressed(ui, key) {
+            editor.viewport.look_from(theta, phi);
+        }
+    }
+    if pressed(ui, Key::Num5) {
+        editor.viewport.camera.orthographic = !editor.viewport.camera.orthographic;
+    }
+    if pressed(ui, Key::F) {
+        editor.frame_selection();
+    }
+    if pressed(ui, Key::F3) {
+        interface.shows_times = !interface.shows_times;
+    }
+    if pressed(ui, Key::L) {
+        if editor.lab.is_open {
+            editor.close_lab();
+        } else {
+            editor.open_lab(editor.lab.topic);
+        }
+    }
+}
+
+fn transport_keys(ui: &Ui, editor: &mut Editor) {
+    if pressed(ui, Key::Space) {
+        editor.toggle_play();
+    }
+    for (key, frames) in [(Key::Comma, -1), (Key::Period, 1)] {
+        for _ in 0..presses(ui, Modifiers::NONE, key) {
+            editor.step(frames);
+        }
+    }
+    if pressed(ui, Key::Home) {
+        editor.go_to_frame(0);
+    }
+    if pressed(ui, Key::End) {
+        editor.go_to_frame(editor.timeline().map_or(usize::MAX, |timeline| timeline.last_frame_of_motion()));
+    }
+}
+
+fn posing_keys(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
+    if pressed(ui, MIRROR.logical_key) && !editor.mirror(None) {
+        interface.notice = Some(Notice::Done("This rig's names show no left and right to mirror.".into()));
+    }
+    if pressed(ui, Key::K) {
+        editor.set_key();
+    }
+    if pressed(ui, Key::Delete) | pressed(ui, Key::Backspace) {
+        editor.delete_key();
+    }
+
+    let Some(node) = editor.selection.node else { return };
+    if !editor.poses_by_hand() {
+        return;
+    }
+    if pressed(ui, Key::P) {
+        editor.pose_tool.toggle_pin(node);
+    }
+    if pressed(ui, RESET.logical_key) {
+        editor.edit(|file| file.reset_nodes(node..node + 1));
+    }
+    if pressed(ui, Key::T) {
+        editor.pose_tool.moves_tip = !editor.pose_tool.moves_tip;
+    }
+    for (key, change) in [(Key::OpenBracket, -1), (Key::CloseBracket, 1)] {
+        if pressed(ui, key) {
+            let (_, length) = editor.chain(node);
+            editor.pose_tool.chain = Some((node, length.saturating_add_signed(change).max(1)));
+        }
+    }
+}
+
+/// Each press lets go of one thing: the notice, the node, and then the figure.
+fn escape(editor: &mut Editor, interface: &mut Interface) {
+    if interface.notice.take().is_some() || editor.selection.node.take().is_some() {
+        return;
+    }
+    if editor.document().shows_several() {
+        editor.select_figure(None);
+    } else {
+        editor.edit_workspace(|workspace| workspace.open.show_all());
     }
 }

@@ -1,123 +1,137 @@
 //! The menu bar.
 
-use egui::{Align, Button, KeyboardShortcut, Layout, MenuBar, Ui};
+use egui::{Align, Button, KeyboardShortcut, Label, Layout, MenuBar, ProgressBar, RichText, Ui};
 
 use super::export_dialog::copy_command;
 use super::keys::{EXPORT, OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
-use super::{Dialog, ExportChoice, Interface, Purpose, Request};
-use crate::editor::{Capture, Editor};
+use super::widgets::menu_item;
+use super::{Dialog, ExportChoice, Interface, Purpose, Request, pose_tools};
+use crate::editor::{Editor, Workspace};
 use crate::formats::EXAMPLES;
+
+/// How often a progress bar moves.
+const PROGRESS_SECONDS: f32 = 0.1;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     MenuBar::new().ui(ui, |ui| {
         ui.menu_button("File", |ui| file_menu(ui, editor, interface));
-        ui.menu_button("Edit", |ui| {
-            if item(ui, "Undo", Some(UNDO), editor.can_undo()) {
-                editor.undo();
-            }
-            if item(ui, "Redo", Some(REDO), editor.can_redo()) {
-                editor.redo();
-            }
-        });
-        ui.add_enabled_ui(editor.many().is_none(), |ui| {
-            ui.menu_button("Pose", |ui| super::pose_tools::menu(ui, editor, interface))
-        });
+        ui.menu_button("Edit", |ui| edit_menu(ui, editor));
+        ui.add_enabled_ui(editor.can_pose(), |ui| ui.menu_button("Pose", |ui| pose_tools::menu(ui, editor, interface)));
         ui.menu_button("View", |ui| view_menu(ui, editor, interface));
-        ui.menu_button("Examples", |ui| {
-            let chosen =
-                EXAMPLES.iter().filter(|example| ui.button(example.name).on_hover_text(example.hint()).clicked());
-            interface.requests.extend(chosen.map(|example| Request::OpenExample(example.name)));
-        });
+        ui.menu_button("Examples", |ui| examples_menu(ui, interface));
         if ui.button("Help").clicked() {
             interface.dialog = Some(Dialog::Keys);
         }
         ui.separator();
-        ui.selectable_label(!editor.lab.is_open, "Viewer").clicked().then(|| editor.close_lab());
-        if ui
-            .add_enabled(editor.many().is_none(), Button::selectable(editor.lab.is_open, "Lab"))
-            .on_hover_text("Every matrix between a joint and its pixel (L)")
-            .clicked()
-        {
+        if ui.selectable_label(!editor.lab.is_open, "Viewer").clicked() {
+            editor.close_lab();
+        }
+        let lab = ui.add(Button::selectable(editor.lab.is_open, "Lab"));
+        if lab.on_hover_text("Every matrix between a joint and its pixel (L)").clicked() {
             editor.open_lab(editor.lab.topic);
         }
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            match interface.loading.as_ref().or(interface.exporting.as_ref()) {
-                Some((name, progress)) => {
-                    let (stage, share) = progress.get();
-                    if interface.loading.is_none() && ui.button("Stop").clicked() {
-                        progress.cancel();
-                    }
-                    ui.add(egui::ProgressBar::new(share).desired_width(140.0).desired_height(8.0));
-                    ui.weak(format!("{name}: {stage}"));
-                    ui.ctx().request_repaint_after_secs(0.1);
-                }
-                None => {
-                    _ = ui.add(
-                        egui::Label::new(
-                            egui::RichText::new(
-                                editor.title()
-                                    + &editor.unsaved_part().map_or(String::new(), |part| format!(" (unsaved {part})")),
-                            )
-                            .weak(),
-                        )
-                        .truncate(),
-                    )
-                }
-            }
-        });
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(ui, editor, interface));
     });
 }
 
-pub fn item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, enabled: bool) -> bool {
-    let keys = shortcut.map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default();
-    ui.add_enabled(enabled, Button::new(name).shortcut_text(keys)).accessible_name(name).clicked()
+/// The progress of a load or an export, or else the name of what is open.
+fn status(ui: &mut Ui, editor: &Editor, interface: &Interface) {
+    let Some((name, progress)) = interface.loading.as_ref().or(interface.exporting.as_ref()) else {
+        let open = &editor.workspace().open;
+        let mut title = open.title();
+        if open.document().shows_several() {
+            if open.is_unsaved() {
+                title += " (unsaved work)";
+            }
+        } else if let Some(part) = editor.file().unsaved_part() {
+            title += &format!(" (unsaved {part})");
+        }
+        ui.add(Label::new(RichText::new(title).weak()).truncate());
+        return;
+    };
+    let (stage, share) = progress.get();
+    if interface.loading.is_none() && ui.button("Stop").clicked() {
+        progress.cancel();
+    }
+    ui.add(ProgressBar::new(share).desired_width(140.0).desired_height(8.0));
+    ui.weak(format!("{name}: {stage}"));
+    ui.ctx().request_repaint_after_secs(PROGRESS_SECONDS);
 }
 
 fn file_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     ui.add_enabled_ui(!interface.preferences.recent.is_empty(), |ui| {
-        ui.menu_button("Recent", |ui| {
-            for path in &interface.preferences.recent {
-                let options = interface.preferences.recent_options.get(path).cloned().unwrap_or_default();
-                let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-                let name = options.arguments.iter().fold(name, |line, (name, value)| format!("{line} {name}:={value}"));
-                let is_chosen = ui.button(name).on_hover_text(path.to_string_lossy()).clicked();
-                interface.requests.extend(is_chosen.then(|| Request::Reopen(path.clone(), options)));
-            }
-        })
+        ui.menu_button("Recent", |ui| recent_menu(ui, interface))
     });
+    let has_figure = editor.can_pose();
+    let has_keys = has_figure && !editor.file().clips_text().is_empty();
+    let is_rig_file = has_figure && editor.asset().source.is_some();
     for (name, shortcut, request, is_possible) in [
         ("Open…", Some(OPEN), Request::Choose(Purpose::Open), true),
         ("Open folder…", None, Request::Choose(Purpose::OpenFolder), true),
-        ("Play motion from…", None, Request::Choose(Purpose::OpenMotion), true),
-        ("Save", Some(SAVE), Request::Save, true),
-        ("Save pose as…", None, Request::Choose(Purpose::SavePose), true),
-        ("Save keys as…", None, Request::Choose(Purpose::SaveClips), !editor.clips_text().is_empty()),
-        ("Save rig as…", None, Request::Choose(Purpose::SaveRig), editor.asset().source.is_some()),
+        ("Add to the scene…", None, Request::Choose(Purpose::Add), true),
+        ("Play motion from…", None, Request::Choose(Purpose::OpenMotion), has_figure),
+        ("Play a folder of motion…", None, Request::Choose(Purpose::OpenMotionFolder), has_figure),
+        ("Save", Some(SAVE), Request::Save, has_figure || editor.workspace().open.is_unsaved()),
+        ("Save pose as…", None, Request::Choose(Purpose::SavePose), has_figure),
+        ("Save keys as…", None, Request::Choose(Purpose::SaveClips), has_keys),
+        ("Save rig as…", None, Request::Choose(Purpose::SaveRig), is_rig_file),
     ] {
-        let opens = matches!(request, Request::Choose(Purpose::Open | Purpose::OpenFolder));
-        interface
-            .requests
-            .extend(item(ui, name, shortcut, is_possible && (opens || editor.many().is_none())).then_some(request));
+        if menu_item(ui, name, shortcut, is_possible) {
+            interface.requests.push(request);
+        }
     }
-    if item(ui, "Export…", Some(EXPORT), editor.many().is_none()) {
+    if menu_item(ui, "Export…", Some(EXPORT), has_figure) {
         interface.dialog = Some(Dialog::Export(ExportChoice::new(editor, "glb")));
     }
-    if item(ui, "Save picture or film…", None, true) {
+    if menu_item(ui, "Save picture or film…", None, true) {
         // Or the picture would be of some later frame.
         editor.playback.playing = false;
         interface.dialog = Some(Dialog::Export(ExportChoice::like(editor, interface.last_view)));
     }
-    if item(ui, "Copy command line", None, true) {
-        interface.notice = Some(copy_command(ui, editor, &Capture::of(editor)));
+    if menu_item(ui, "Copy command line", None, true) {
+        let size = editor.viewport.size.to_array().map(|side| side as u32);
+        interface.notice = Some(copy_command(ui, editor, &ExportChoice { size, ..ExportChoice::new(editor, "png") }));
     }
     ui.separator();
-    interface.requests.extend(item(ui, "Quit", Some(QUIT), true).then_some(Request::Quit));
+    if menu_item(ui, "Quit", Some(QUIT), true) {
+        interface.requests.push(Request::Quit);
+    }
+}
+
+fn recent_menu(ui: &mut Ui, interface: &mut Interface) {
+    for path in &interface.preferences.recent {
+        let options = interface.preferences.recent_options.get(path).cloned().unwrap_or_default();
+        let mut name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        for (argument, value) in &options.arguments {
+            name += &format!(" {argument}:={value}");
+        }
+        if ui.button(name).on_hover_text(path.to_string_lossy()).clicked() {
+            interface.requests.push(Request::Reopen(path.clone(), options));
+        }
+    }
+}
+
+fn edit_menu(ui: &mut Ui, editor: &mut Editor) {
+    if menu_item(ui, "Undo", Some(UNDO), editor.workspace().can_undo()) {
+        editor.edit_workspace(Workspace::undo);
+    }
+    if menu_item(ui, "Redo", Some(REDO), editor.workspace().can_redo()) {
+        editor.edit_workspace(Workspace::redo);
+    }
+}
+
+fn examples_menu(ui: &mut Ui, interface: &mut Interface) {
+    for example in &EXAMPLES[..] {
+        if ui.button(example.name).on_hover_text(example.hint()).clicked() {
+            interface.requests.push(Request::OpenExample(example.name));
+        }
+    }
 }
 
 fn view_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     for (name, key, theta, phi) in VIEWS {
-        if item(ui, name, Some(KeyboardShortcut::new(egui::Modifiers::NONE, key)), true) {
-            editor.look_from(theta, phi);
+        if menu_item(ui, name, Some(KeyboardShortcut::new(egui::Modifiers::NONE, key)), true) {
+            editor.viewport.look_from(theta, phi);
         }
     }
     ui.separator();

@@ -3,76 +3,121 @@
 use egui::{DragValue, Ui};
 
 use super::keys::{MIRROR, RESET};
-use super::menu::item;
 use super::theme::floating_frame;
-use super::widgets::{heading, short_name};
+use super::widgets::{heading, menu_item};
 use super::{Interface, Notice, Purpose, Request};
+use crate::annotate::short_name;
 use crate::editor::Editor;
+use crate::eval::Mirror;
 use crate::formats::pose_text;
 use crate::rig::Side;
+use crate::scene::Layer;
 use crate::words::{count, number};
 
 pub fn menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
-    let can_mirror = editor.can_mirror();
-    for (name, keys, side) in [
+    mirror_items(ui, editor);
+    ui.separator();
+    reset_items(ui, editor);
+    ui.separator();
+    copy_items(ui, editor, interface);
+    for (name, purpose) in [("Open pose…", Purpose::Open), ("Save pose as…", Purpose::SavePose)] {
+        if menu_item(ui, name, None, true) {
+            interface.requests.push(Request::Choose(purpose));
+        }
+    }
+}
+
+fn mirror_items(ui: &mut Ui, editor: &mut Editor) {
+    let has_sides = Mirror::new(editor.rig()).is_some();
+    for (name, shortcut, from) in [
         ("Mirror", Some(MIRROR), None),
         ("Copy left to right", None, Some(Side::Left)),
         ("Copy right to left", None, Some(Side::Right)),
     ] {
-        item(ui, name, keys, can_mirror).then(|| editor.mirror(side));
+        if menu_item(ui, name, shortcut, has_sides) {
+            editor.mirror(from);
+        }
     }
-    ui.separator();
-    let (node, is_edited) = (editor.selection, !editor.edits().is_empty());
-    for (name, keys, nodes) in [
+}
+
+fn reset_items(ui: &mut Ui, editor: &mut Editor) {
+    let (node, is_edited) = (editor.selection.node, !editor.figure().edits().is_empty());
+    for (name, shortcut, nodes) in [
         ("Reset the node", Some(RESET), node.map(|node| node..node + 1)),
         ("Reset the node and all below it", None, node.map(|node| editor.rig().subtree(node))),
         ("Reset every joint", None, Some(0..editor.rig().nodes().len())),
     ] {
-        item(ui, name, keys, is_edited && nodes.is_some()).then(|| editor.reset_nodes(nodes.unwrap_or_default()));
+        if menu_item(ui, name, shortcut, is_edited && nodes.is_some()) {
+            editor.edit(|file| file.reset_nodes(nodes.unwrap_or_default()));
+        }
     }
-    item(ui, "Release all pins", None, !editor.pose_tool.pins.is_empty()).then(|| editor.pose_tool.pins.clear());
-    ui.separator();
-    let as_file = item(ui, "Copy values with their names", None, true);
-    if as_file | item(ui, "Copy values as a list", None, true) {
-        let values = editor.all_values();
-        let list = || values.values().map(|&value| number(value, 6)).collect::<Vec<_>>().join(", ");
-        ui.ctx().copy_text(if as_file { pose_text(editor.rig(), &values) } else { format!("[{}]", list()) });
-        interface.notice = Some(Notice::Done(format!("Copied {}.", count(values.len(), "joint value"))));
-    }
-    for (name, purpose) in [("Open pose…", Purpose::Open), ("Save pose as…", Purpose::SavePose)] {
-        interface.requests.extend(item(ui, name, None, true).then_some(Request::Choose(purpose)));
+    if menu_item(ui, "Release all pins", None, !editor.pose_tool.pins.is_empty()) {
+        editor.pose_tool.pins.clear();
     }
 }
 
+fn copy_items(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
+    let with_names = menu_item(ui, "Copy values with their names", None, true);
+    let as_list = menu_item(ui, "Copy values as a list", None, true);
+    if !with_names && !as_list {
+        return;
+    }
+    let values = editor.all_values();
+    if with_names {
+        ui.ctx().copy_text(pose_text(editor.rig(), &values));
+    } else {
+        let numbers: Vec<String> = values.values().map(|&value| number(value, 6)).collect();
+        ui.ctx().copy_text(format!("[{}]", numbers.join(", ")));
+    }
+    interface.notice = Some(Notice::Done(format!("Copied {}.", count(values.len(), "joint value"))));
+}
+
 pub fn bar(ui: &mut Ui, editor: &mut Editor) {
-    let Some(node) = editor.selection.filter(|_| editor.poses_by_hand()) else { return };
+    let Some(node) = editor.selection.node else { return };
+    if !editor.poses_by_hand() {
+        return;
+    }
     floating_frame(ui).show(ui, |ui| {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.label(heading(&format!(" {}", short_name(&editor.rig().nodes()[node].name))));
             ui.separator();
             let pin = ui.selectable_label(editor.pose_tool.pins.contains(&node), "Pin");
-            pin.on_hover_text("Keep this node in place while others are posed (P)")
-                .clicked()
-                .then(|| editor.toggle_pin(node));
-            ui.toggle_value(&mut editor.pose_tool.moves_tip, "Tip")
-                .on_hover_text("Move and turn this node as a whole, by its chain (T)");
+            if pin.on_hover_text("Keep this node in place while others are posed (P)").clicked() {
+                editor.pose_tool.toggle_pin(node);
+            }
+            let tip = ui.toggle_value(&mut editor.pose_tool.moves_tip, "Tip");
+            tip.on_hover_text("Move and turn this node as a whole, by its chain (T)");
             if !editor.asset().clips.is_empty() {
-                let trail = ui.selectable_label(editor.traced.contains(&node), "Trail");
-                trail.on_hover_text("Keep showing this node's path").clicked().then(|| editor.toggle_trail(node));
+                trail_button(ui, editor, node);
             }
-            let (chain, mut length) = editor.chain(node);
-            if let Some(&base) = chain[..length].last() {
-                ui.separator();
-                ui.label("Chain");
-                let chooser = ui
-                    .add(DragValue::new(&mut length).range(1..=chain.len()).speed(0.04))
-                    .accessible_name("Chain length");
-                if chooser.on_hover_text("How many nodes a drag moves ([ and ])").changed() {
-                    editor.pose_tool.chain = Some((node, length));
-                }
-                ui.weak(format!("from {}", short_name(&editor.rig().nodes()[base].name)));
-            }
+            chain_length(ui, editor, node);
         });
     });
+}
+
+fn trail_button(ui: &mut Ui, editor: &mut Editor, node: usize) {
+    let is_traced = editor.selection.traced.contains(&node);
+    if !ui.selectable_label(is_traced, "Trail").on_hover_text("Keep showing this node's path").clicked() {
+        return;
+    }
+    if is_traced {
+        editor.selection.traced.remove(&node);
+    } else {
+        editor.selection.traced.insert(node);
+        editor.viewport.layers.set(Layer::Trails, true);
+    }
+}
+
+fn chain_length(ui: &mut Ui, editor: &mut Editor, node: usize) {
+    let (chain, mut length) = editor.chain(node);
+    let Some(&base) = chain[..length].last() else { return };
+    ui.separator();
+    ui.label("Chain");
+    let chooser =
+        ui.add(DragValue::new(&mut length).range(1..=chain.len()).speed(0.04)).accessible_name("Chain length");
+    if chooser.on_hover_text("How many nodes a drag moves ([ and ])").changed() {
+        editor.pose_tool.chain = Some((node, length));
+    }
+    ui.weak(format!("from {}", short_name(&editor.rig().nodes()[base].name)));
 }

@@ -33,8 +33,8 @@ impl WarningStrip {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor) {
         let warnings = editor.asset().report().into_iter().filter(|note| note.is_warning());
         let warnings: Vec<String> = warnings.map(Note::brief).collect();
-        let shown = (editor.opening(), warnings.clone());
-        if warnings.is_empty() || editor.many().is_some() || self.dismissed.as_ref() == Some(&shown) {
+        let shown = (editor.file().id(), warnings.clone());
+        if warnings.is_empty() || editor.document().shows_several() || self.dismissed.as_ref() == Some(&shown) {
             return;
         }
         let most = if ui.available_width() * ui.available_height() < ROOMY_AREA { 1 } else { MOST_IN_THE_STRIP };

@@ -10,7 +10,10 @@ use crate::rig::OpenOptions;
 pub enum Purpose {
     Open,
     OpenFolder,
+    /// To put beside the figures that are open.
+    Add,
     OpenMotion,
+    OpenMotionFolder,
     SavePose,
     SaveClips,
     SaveRig,
@@ -21,7 +24,7 @@ impl Purpose {
     /// Of the file to be written. Opening has none.
     pub fn extension(self) -> Option<&'static str> {
         match self {
-            Self::Open | Self::OpenFolder | Self::OpenMotion => None,
+            Self::Open | Self::OpenFolder | Self::Add | Self::OpenMotion | Self::OpenMotionFolder => None,
             Self::SavePose | Self::SaveClips | Self::SaveRig => Some("toml"),
             Self::Export(choice) => Some(choice.extension),
         }
@@ -49,10 +52,23 @@ pub enum Request {
     Reopen(PathBuf, OpenOptions),
     /// A robot with the options that the user has just chosen for it. It may be the open one.
     OpenWith(PathBuf, OpenOptions),
-    /// Files and folders, as a drop gives them.
+    /// Files and folders, in place of what is open.
     OpenAll(Vec<PathBuf>),
-    /// One of the gallery's files.
+    /// The same, with an offer to add them instead.
+    Drop(Vec<PathBuf>),
+    /// Files and folders, as figures beside the open ones.
+    Add(Vec<PathBuf>),
+    /// Takes back the opening of these files, or their playing as motion, and adds them.
+    AddInstead {
+        paths: Vec<PathBuf>,
+        were_motion: bool,
+    },
+    /// Files and folders, as clips for the selected figure.
+    PlayMotions(Vec<PathBuf>),
+    /// One of several figures.
     ShowAlone(usize),
+    /// The selected one. It asks first if work would be lost.
+    RemoveFigure,
     OpenExample(&'static str),
     /// Saves to the file of the last save, or asks for one.
     Save,

@@ -6,7 +6,8 @@ use std::sync::{Arc, Weak};
 use egui::{Button, ScrollArea, Ui};
 
 use super::theme::ROW_HEIGHT;
-use super::widgets::{fold_arrow, heading, search_box, short_name};
+use super::widgets::{fold_arrow, heading, search_box};
+use crate::annotate::short_name;
 use crate::editor::Editor;
 use crate::rig::Rig;
 
@@ -24,23 +25,25 @@ pub struct TreePanel {
 }
 
 impl TreePanel {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, has_heading: bool) {
         let rig = editor.asset().rig.clone();
         if !self.rig.ptr_eq(&Arc::downgrade(&rig)) {
-            if self.opening != editor.opening() || self.indents.len() != rig.nodes().len() {
-                *self = Self { opening: editor.opening(), ..Self::default() };
+            if self.opening != editor.file().id() || self.indents.len() != rig.nodes().len() {
+                *self = Self { opening: editor.file().id(), ..Self::default() };
             }
             (self.rig, self.indents) = (Arc::downgrade(&rig), indents(&rig));
             self.list_rows(&rig);
         }
-        ui.label(heading("Nodes"));
+        if has_heading {
+            ui.label(heading("Nodes"));
+        }
         if search_box(ui, &mut self.search, "Search nodes") {
             self.list_rows(&rig);
         }
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
         let mut area =
-            ScrollArea::vertical().id_salt(("nodes", editor.opening())).auto_shrink(false).min_scrolled_height(0.0);
-        if let Some(node) = editor.selection.filter(|_| editor.selection != self.selection) {
+            ScrollArea::vertical().id_salt(("nodes", editor.file().id())).auto_shrink(false).min_scrolled_height(0.0);
+        if let Some(node) = editor.selection.node.filter(|_| editor.selection.node != self.selection) {
             rig.lineage(node).skip(1).for_each(|ancestor| _ = self.folded.remove(&ancestor));
             self.list_rows(&rig);
             if let Ok(row) = self.rows.binary_search(&node) {
@@ -55,7 +58,7 @@ impl TreePanel {
                 });
             }
         });
-        self.selection = editor.selection;
+        self.selection = editor.selection.node;
         if let Some(node) = toggled {
             if !self.folded.remove(&node) {
                 self.folded.insert(node);
@@ -77,14 +80,14 @@ impl TreePanel {
                 ui.add_space(12.0);
             }
         }
-        let is_selected = editor.selection == Some(node);
+        let is_selected = editor.selection.node == Some(node);
         let button = Button::selectable(is_selected, if is_search { &name } else { short_name(&name) }).truncate();
         let response = ui.add(button).accessible_name(format!("Node {name}")).on_hover_text(&name);
         if response.double_clicked() {
-            editor.selection = Some(node);
+            editor.selection.node = Some(node);
             editor.frame_selection();
         } else if response.clicked() {
-            editor.selection = (!is_selected || editor.lab.is_open).then_some(node);
+            editor.selection.node = (!is_selected || editor.lab.is_open).then_some(node);
         }
         toggled
     }

@@ -8,12 +8,24 @@ use egui::{
 use glam::{DVec2, DVec3, dvec2};
 
 use super::theme::{self, floating_frame};
-use super::{Annotations, Interface, Request, gallery, gizmo, lab, pose_tools};
+use super::{Interface, Request, figures, gizmo, lab, pose_tools};
+use crate::annotate::Annotations;
 use crate::editor::{Editor, Observer, OutsideView, Topic};
 use crate::math::{Axis, Camera};
 use crate::scene::{AXIS_COLORS, Layer};
 
 const DEGREES_A_POINT: f64 = 0.35;
+/// The wheel zooms by e to this power for each point.
+const ZOOM_A_POINT: f32 = 0.003;
+/// With a second view, the camera's picture gets this share of the height. It is at most this many times as wide,
+/// since a wide picture would make a wide frustum, with little room left for the figure in it.
+const CAMERA_PICTURE_SHARE: f32 = 0.34;
+const WIDEST_CAMERA_PICTURE: f32 = 1.2;
+const OBSERVER_ZOOMS: (f64, f64) = (0.3, 8.0);
+/// In points.
+const TRIAD_FROM_CORNER: f32 = 42.0;
+const TRIAD_LENGTH: f32 = 25.0;
+const BAR_MARGIN: f32 = 8.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     hint(ui, editor, interface);
@@ -21,49 +33,64 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     let whole = ui.available_rect_before_wrap();
     interface.viewport_rect = Some(whole);
     let has_outside = matches!(editor.lab.showing(), Some(Topic::Camera | Topic::Projection));
-    let (mut rect, outside_rect) = whole.split_top_bottom_at_fraction(if has_outside { 0.34 } else { 1.0 });
+    let (mut rect, outside_rect) =
+        whole.split_top_bottom_at_fraction(if has_outside { CAMERA_PICTURE_SHARE } else { 1.0 });
     if has_outside {
-        // A wide picture would make a wide frustum, with little room left for the figure in it.
-        rect = rect.shrink2(vec2((rect.width() - 1.2 * rect.height()).max(0.0) / 2.0, 0.0));
+        rect = rect.shrink2(vec2((rect.width() - WIDEST_CAMERA_PICTURE * rect.height()).max(0.0) / 2.0, 0.0));
     }
     let (response, size) = picture(ui, rect, "Viewport", interface.pictures.map(|ids| ids[0]));
-    (editor.viewport, editor.pixels_per_point) = (size, ui.pixels_per_point().into());
-    editor.update_scene();
-    let before = (editor.camera, editor.selection, editor.scene().version());
-    if !interface.pointer.act(ui, &response, editor, &mut interface.requests) {
-        steer(ui, &response, &mut editor.camera);
-    }
-    editor.zoom(zoom_factor(ui, &response));
-    editor.refresh();
-    if (editor.camera, editor.selection, editor.scene().version()) != before {
-        // The sliders are drawn already.
-        ui.ctx().request_repaint();
-    }
+    editor.viewport.size = size;
+    editor.viewport.pixels_per_point = ui.pixels_per_point().into();
+    take_pointer(ui, &response, editor, interface);
 
-    let (rect, painter) = (response.rect, ui.painter_at(rect));
-    if let Some(many) = editor.many() {
-        gallery::paint_labels(
-            &painter,
-            rect,
-            many,
-            &editor.view(),
-            editor.background,
-            editor.layers.has(Layer::Labels),
-        );
-    } else {
-        Annotations::of(editor).paint(&painter, rect);
-        lab::paint_marks(&painter, rect, editor);
-        gizmo::paint(&painter, rect, editor);
+    let painter = ui.painter_at(rect);
+    let rect = response.rect;
+    annotate(&painter, rect, editor);
+    if interface.shows_times {
+        interface.times.paint(&painter, rect);
     }
-    interface.shows_times.then(|| interface.times.paint(&painter, rect));
     interface.outside = if has_outside { outside(ui, outside_rect, editor, interface) } else { None };
     if !has_outside {
-        triad(&painter, rect.left_bottom() + vec2(42.0, -42.0), editor.view_from_world());
+        let centre = rect.left_bottom() + vec2(TRIAD_FROM_CORNER, -TRIAD_FROM_CORNER);
+        triad(&painter, centre, editor.lab.view_from_world(&editor.viewport.camera));
         bars(ui, rect, editor, &mut interface.requests);
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        let text = if ui.input(|input| input.modifiers.command) { "Drop to add to the scene" } else { "Drop to open" };
         painter.rect_filled(rect, 0, Color32::from_black_alpha(140));
-        painter.text(rect.center(), Align2::CENTER_CENTER, "Drop to open", FontId::proportional(22.0), Color32::WHITE);
+        painter.text(rect.center(), Align2::CENTER_CENTER, text, FontId::proportional(22.0), Color32::WHITE);
+    }
+}
+
+/// Poses or moves the camera, and then brings the picture up to date.
+fn take_pointer(ui: &Ui, response: &Response, editor: &mut Editor, interface: &mut Interface) {
+    let shown_in_panels = |editor: &Editor| (editor.viewport.camera, editor.selection.node, editor.posed().version());
+    let before = shown_in_panels(editor);
+    if !interface.pointer.act(ui, response, editor, &mut interface.requests) {
+        steer(ui, response, &mut editor.viewport.camera);
+    }
+    editor.viewport.zoom(zoom_factor(ui, response));
+    editor.refresh();
+    if shown_in_panels(editor) != before {
+        // The sliders are drawn already.
+        ui.ctx().request_repaint();
+    }
+}
+
+fn annotate(painter: &Painter, rect: Rect, editor: &Editor) {
+    let annotations = Annotations {
+        document: editor.document(),
+        scene: editor.scene(),
+        view: editor.view(),
+        clip_from_world: editor.clip_from_world(),
+        background: editor.viewport.background,
+        highlight: editor.highlight(),
+        trails: &editor.trail_names(),
+    };
+    annotations.paint(painter, rect);
+    if editor.can_pose() {
+        lab::paint_marks(painter, rect, editor);
+        gizmo::paint(painter, rect, editor);
     }
 }
 
@@ -92,10 +119,10 @@ fn outside(ui: &mut Ui, rect: Rect, editor: &mut Editor, interface: &Interface) 
     *observer = Observer {
         theta: camera.theta,
         phi: camera.phi,
-        zoom: (observer.zoom * zoom_factor(ui, &response)).clamp(0.3, 8.0),
+        zoom: (observer.zoom * zoom_factor(ui, &response)).clamp(OBSERVER_ZOOMS.0, OBSERVER_ZOOMS.1),
     };
 
-    let (outside, painter) = (editor.outside(size)?, ui.painter_at(rect));
+    let (outside, painter) = (editor.lab.outside_view(&editor.view(), size)?, ui.painter_at(rect));
     lab::paint_outside(&painter, response.rect, editor, &outside);
     painter.hline(rect.x_range(), rect.top() + 0.5, ui.visuals().widgets.noninteractive.bg_stroke);
     let (font, color) = (FontId::proportional(12.0), ui.visuals().weak_text_color());
@@ -111,15 +138,14 @@ fn outside(ui: &mut Ui, rect: Rect, editor: &mut Editor, interface: &Interface) 
 
 /// What to try with an example.
 fn hint(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
-    let Some(example) =
-        editor.lesson().filter(|_| editor.many().is_none() && interface.hint_dismissed != Some(editor.opening()))
-    else {
+    let Some(example) = editor.lesson() else { return };
+    if interface.hint_dismissed == Some(editor.file().id()) {
         return;
-    };
+    }
     egui::Panel::top("hint").resizable(false).frame(theme::panel_frame(ui)).show(ui, |ui| {
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Min), |ui| {
             if ui.add(egui::Button::new("×").frame_when_inactive(false)).accessible_name("Hide the hint").clicked() {
-                interface.hint_dismissed = Some(editor.opening());
+                interface.hint_dismissed = Some(editor.file().id());
             }
             ui.vertical(|ui| ui.label(example.hint()));
         });
@@ -140,7 +166,7 @@ fn steer(ui: &Ui, response: &Response, camera: &mut Camera) {
 }
 
 fn zoom_factor(ui: &Ui, response: &Response) -> f64 {
-    let factor = ui.input(|input| input.zoom_delta() * (0.003 * input.smooth_scroll_delta().y).exp());
+    let factor = ui.input(|input| input.zoom_delta() * (ZOOM_A_POINT * input.smooth_scroll_delta().y).exp());
     if response.hovered() { factor.into() } else { 1.0 }
 }
 
@@ -149,8 +175,8 @@ fn triad(painter: &Painter, centre: Pos2, view: glam::DMat4) {
     let mut axes: [(Axis, DVec3); 3] = Axis::ALL.map(|axis| (axis, view.transform_vector3(axis.vector())));
     axes.sort_by(|a, b| b.1.z.total_cmp(&a.1.z));
     for (axis, direction) in axes {
-        let (tip, color) =
-            (centre + 25.0 * vec2(direction.x as f32, -direction.y as f32), theme::rgb(AXIS_COLORS[axis.index()]));
+        let tip = centre + TRIAD_LENGTH * vec2(direction.x as f32, -direction.y as f32);
+        let color = theme::rgb(AXIS_COLORS[axis.index()]);
         painter.line_segment([centre, tip], Stroke::new(1.5, color));
         painter.circle_filled(tip, 7.5, color);
         painter.text(tip, Align2::CENTER_CENTER, axis.name().to_uppercase(), FontId::monospace(10.0), Color32::BLACK);
@@ -158,30 +184,37 @@ fn triad(painter: &Painter, centre: Pos2, view: glam::DMat4) {
 }
 
 fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Request>) {
-    let mut ui = ui.new_child(UiBuilder::new().max_rect(viewport.shrink(8.0)));
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(viewport.shrink(BAR_MARGIN)));
     ui.set_clip_rect(viewport);
-    floating_frame(&ui).show(&mut ui, |ui| {
-        ui.horizontal_wrapped(|ui| {
-            ui.spacing_mut().item_spacing.x = 2.0;
-            for layer in Layer::ALL {
-                if editor.offers_layer(layer) && ui.selectable_label(editor.layers.has(layer), layer.name()).clicked() {
-                    editor.layers.toggle(layer);
-                    ui.ctx().request_repaint();
-                }
+    floating_frame(&ui).show(&mut ui, |ui| layer_buttons(ui, editor));
+    figures::bar(&mut ui, editor, requests);
+    tool_bar(&mut ui, viewport, editor);
+}
+
+fn layer_buttons(ui: &mut Ui, editor: &mut Editor) {
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 2.0;
+        for layer in Layer::ALL {
+            let is_on = editor.viewport.layers.has(layer);
+            if editor.offers_layer(layer) && ui.selectable_label(is_on, layer.name()).clicked() {
+                editor.viewport.layers.set(layer, !is_on);
+                ui.ctx().request_repaint();
             }
-        });
-        if editor.layers.has(Layer::Weights) {
-            let is_chosen = editor.selection.is_some();
-            ui.weak(if is_chosen { "Weight: blue 0, red ½, yellow 1" } else { "Select a bone to see its weights" });
         }
     });
-    gallery::bar(&mut ui, editor, requests);
-    // At the foot, beside the triad, it covers no figure's head. It wraps upward, by its height in the last frame.
+    if editor.viewport.layers.has(Layer::Weights) {
+        let is_chosen = editor.selection.node.is_some();
+        ui.weak(if is_chosen { "Weight: blue 0, red ½, yellow 1" } else { "Select a bone to see its weights" });
+    }
+}
+
+/// At the foot, beside the triad, it covers no figure's head. It wraps upward, by its height in the last frame.
+fn tool_bar(ui: &mut Ui, viewport: Rect, editor: &mut Editor) {
     let id = ui.scope_id().with("tool bar height");
     let height = ui.data(|data| data.get_temp(id)).unwrap_or(0.0);
     let foot = Rect::from_min_max(
-        viewport.left_bottom() + vec2(84.0, -8.0 - height),
-        viewport.right_bottom() - vec2(8.0, 8.0),
+        viewport.left_bottom() + vec2(2.0 * TRIAD_FROM_CORNER, -BAR_MARGIN - height),
+        viewport.right_bottom() - vec2(BAR_MARGIN, BAR_MARGIN),
     );
     let mut bar = ui.new_child(UiBuilder::new().max_rect(foot));
     pose_tools::bar(&mut bar, editor);

@@ -1,9 +1,13 @@
 //! Small widgets that several panels share.
 
 use egui::style::HandleShape;
-use egui::{Align, Button, Color32, Layout, Rect, Response, RichText, Sense, Shape, Slider, SliderClamping, Ui, vec2};
+use egui::{
+    Align, Button, Color32, KeyboardShortcut, Layout, Rect, Response, RichText, Sense, Shape, Slider, SliderClamping,
+    TextEdit, Ui, vec2,
+};
 
 use super::theme::ROW_HEIGHT;
+use crate::annotate::cut_to_fit;
 
 pub const VALUE_WIDTH: f32 = 58.0;
 
@@ -70,34 +74,39 @@ pub fn rail(ui: &mut Ui, slider: Slider, room_after: f32) -> Response {
 }
 
 pub fn search_box(ui: &mut Ui, text: &mut String, hint: &str) -> bool {
-    ui.add(egui::TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY))
-        .accessible_name(hint)
-        .changed()
+    ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY)).accessible_name(hint).changed()
 }
 
-/// A name without the namespace or part in front of it.
-pub fn short_name(name: &str) -> &str {
-    name.rsplit(['/', ':']).next().filter(|last| !last.is_empty()).unwrap_or(name)
+/// True if it was clicked.
+pub fn menu_item(ui: &mut Ui, name: &str, shortcut: Option<KeyboardShortcut>, is_enabled: bool) -> bool {
+    let keys = shortcut.map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default();
+    ui.add_enabled(is_enabled, Button::new(name).shortcut_text(keys)).accessible_name(name).clicked()
 }
 
-/// A name cut in the middle to fit `width`. Long names mostly differ at their ends.
+/// The new text, once the user has finished typing it.
+pub fn text_field(ui: &mut Ui, name: &str, current: &str, width: f32) -> Option<String> {
+    let id = ui.scope_id().with(name);
+    let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
+    let response = ui.add_sized([width, ROW_HEIGHT], TextEdit::singleline(&mut text).id(id)).accessible_name(name);
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text.clone()));
+    } else {
+        ui.data_mut(|data| data.remove::<String>(id));
+    }
+    let is_done = response.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape));
+    if is_done && text.trim() != current { Some(text.trim().to_owned()) } else { None }
+}
+
+/// A name cut in the middle to fit `width`.
 pub fn fitted(ui: &Ui, name: &str, width: f32) -> String {
     cut_to_fit(ui.painter(), &egui::TextStyle::Body.resolve(ui.style()), name, width)
-}
-
-pub fn cut_to_fit(painter: &egui::Painter, font: &egui::FontId, name: &str, width: f32) -> String {
-    let letters: Vec<char> = name.chars().collect();
-    let fits = |text: &String| painter.layout_no_wrap(text.clone(), font.clone(), Color32::WHITE).size().x <= width;
-    let cut = |kept: usize| {
-        let (start, end) = (&letters[..kept / 3], &letters[letters.len() - (kept - kept / 3)..]);
-        start.iter().chain(&['…']).chain(end).collect::<String>()
-    };
-    let shorter = (1..letters.len().min((width / 5.0) as usize)).rev().map(cut);
-    [name.to_owned()].into_iter().chain(shorter).find(fits).unwrap_or_default()
 }
 
 /// A number with just so many places, and no negative zero.
 pub fn fixed(value: f64, decimals: usize) -> String {
     let text = format!("{value:.decimals$}");
-    text.strip_prefix('-').filter(|size| size.parse() == Ok(0.0)).unwrap_or(&text).to_owned()
+    match text.strip_prefix('-') {
+        Some(size) if size.parse() == Ok(0.0) => size.to_owned(),
+        _ => text,
+    }
 }

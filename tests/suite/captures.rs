@@ -17,7 +17,7 @@ fn the_copied_command_renders_the_picture_that_the_window_saves() {
         let mut panels = Panels::new(asset);
         frame.into_iter().for_each(|frame| panels.editor().go_to_frame(frame));
         panels.editor().set_joint(7, -25.0);
-        panels.editor().camera.orbit(-70.0, -12.0);
+        panels.editor().viewport.camera.orbit(-70.0, -12.0);
         ["axes", "View", "Light", "File"].into_iter().for_each(|label| panels.click(label));
         if !panels.has("Copy command line") {
             panels.click("File");
@@ -58,7 +58,7 @@ fn a_film_that_follows_the_figure_is_framed_as_the_window_was_at_any_frame() {
     let mut panels = Panels::new(open(&folder, "ball.toml"));
     panels.editor().choose_clip(Some(0));
     panels.editor().go_to_frame(15);
-    panels.editor().follow = true;
+    panels.editor().viewport.follow = true;
     panels.settle();
     panels.key(egui::Key::F);
     copy_and_save(&mut panels, &folder, &["GIF", "White"], "saved.gif");
@@ -84,8 +84,7 @@ fn the_window_makes_a_row_of_poses_and_a_sheet_as_their_commands_do() {
     let row = folder.image("row.png");
     assert!(row.width() > 4 * row.height() && differing(&folder.image("view.png"), &row, 8) < 50);
 
-    panels.interface().requests.push(Request::OpenAll(vec![folder.path("all")]));
-    panels.serve_until(|panels| panels.editor().many().is_some());
+    panels.open_several(vec![folder.path("all")]);
     copy_and_save(&mut panels, &folder, &["Contact sheet"], "sheet.png");
     let sheet = folder.image("sheet.png");
     assert_eq!((sheet.dimensions(), sheet.get_pixel(0, 0).0), ((640, 320), [255; 4]));
@@ -96,7 +95,7 @@ fn the_window_makes_a_row_of_poses_and_a_sheet_as_their_commands_do() {
 fn the_command_keeps_a_rest_pose_a_crowd_and_a_chosen_trail() {
     let folder = Folder::with(&[("leg.bvh", &leg_bvh(&LEG_ROWS))]);
     let mut crowd = Panels::example("humanoid");
-    crowd.editor().figures = 4;
+    crowd.editor().edit(|file| file.figure.set_crowd(4)).unwrap();
     crowd.editor().choose_clip(None);
     let mut at_rest = Panels::new(open(&folder, "leg.bvh"));
     at_rest.editor().choose_clip(None);
@@ -106,21 +105,32 @@ fn the_command_keeps_a_rest_pose_a_crowd_and_a_chosen_trail() {
     ["trails", "Node larm/lowerarm"].iter().for_each(|label| traced.click(label));
     for (mut panels, name) in [(crowd, "crowd.png"), (at_rest, "rest.png"), (traced, "trail.png")] {
         panels.settle();
-        panels.editor().frame_with(Default::default());
+        panels.editor().viewport.frame_with(Default::default());
         copy_and_save(&mut panels, &folder, &[], name);
         assert!(differing(&folder.image("view.png"), &folder.image(name), 8) < 5, "{name}");
     }
 }
 
 #[test]
-fn the_command_for_many_files_keeps_what_they_were_opened_with() {
-    let folder = Folder::with(&[("all/a.toml", BALL), ("all/b.toml", BALL)]);
+fn the_command_for_several_files_keeps_their_layout_labels_and_colours() {
+    let folder = Folder::with(&[("all/a.toml", BALL), ("all/b.toml", &BALL.replace("x = 2", "x = 1"))]);
     let mut panels = Panels::example("humanoid");
-    panels.interface().requests.push(Request::OpenAll(vec![folder.path("all")]));
-    panels.serve_until(|panels| panels.editor().many().is_some());
-    let overrides = &mut panels.editor().gallery_mut().unwrap().overrides;
-    (overrides.placement.up, overrides.placement.unit) = (Some(skelview::math::Axis::X), Some(0.02));
-    overrides.options.arguments.insert("size".into(), "3".into());
+    panels.open_several(vec![folder.path("all")]);
+    panels.editor().go_to_frame(15);
+    panels.click("File b.toml");
+    panels.type_into("Label", "-ours");
+    panels.editor().edit(|file| file.figure.color = Some(skelview::scene::Tint::solid([0, 200, 0])));
+    for layout in ["Grid", "Overlay", "Keep travel", "Together"] {
+        panels.click(layout);
+        let name = format!("{layout}.png");
+        copy_and_save(&mut panels, &folder, &[], &name);
+        let saved = folder.image(&name);
+        assert!(differing(&folder.image("view.png"), &saved, 8) < 5, "{layout}");
+        assert!(saved.pixels().any(|pixel| pixel[1] > 100 && pixel[0] < 40), "nothing is green in {layout}");
+    }
+
+    panels.type_into("Value of x", "0.5");
     panels.click("File");
-    assert_mentions(&panels.copied_by("Copy command line"), &["--up x", "--unit 0.02", "size:=3"]);
+    panels.click("Copy command line");
+    assert!(matches!(&panels.interface().notice, Some(Notice::Failed(text)) if text.contains("poses of their own")));
 }

@@ -4,46 +4,40 @@ use fastrand::Rng;
 use image::RgbaImage;
 use skelview::glam::{DVec3, dvec2};
 use skelview::math::Camera;
-use skelview::render::{DrawStats, RenderScene, Renderer, Target, snapshot};
+use skelview::render::{DrawStats, Snapshots, Target};
 use skelview::rig::Asset;
-use skelview::scene::{Animation, Background, DrawList, Layer, PosedRig};
+use skelview::scene::{Figure, Scene};
 
 use crate::support::gltf::Gltf;
-use crate::support::picture::{differing, renderer};
+use crate::support::picture::{differing, first, scene_of, seen_by, snapshots};
 use crate::support::random::between;
 use crate::support::*;
 
 const SIZE: [u32; 2] = [160, 120];
 
-fn crowd(asset: &Asset, figures: usize) -> PosedRig {
-    PosedRig::new(Animation {
-        rig: asset.rig.clone(),
-        clip: asset.clips.first().cloned(),
-        placement: asset.placement,
-        figures,
-    })
+fn crowd(asset: &Asset, copies: usize) -> Scene {
+    let mut figure = Figure::new(asset.clone());
+    figure.set_crowd(copies).unwrap();
+    scene_of(figure)
 }
 
 fn humanoid() -> Asset {
     skelview::formats::example("humanoid").unwrap()
 }
 
-fn draw(renderer: &mut Renderer, scene: &PosedRig, camera: Camera) -> (RgbaImage, DrawStats) {
-    let list = DrawList::of_figure(scene, [Layer::Shapes].into_iter().collect());
-    let shot = RenderScene::new(scene, vec![&list], &scene.view(&camera, dvec2(SIZE[0].into(), SIZE[1].into())));
-    let shot = RenderScene { background: Background::Transparent, ..shot };
-    (snapshot(renderer, &shot, SIZE, None).unwrap(), renderer.draw(&shot, &Target::new(renderer.gpu(), SIZE)).unwrap())
+fn draw(snapshots: &mut Snapshots, scene: &Scene, camera: Camera) -> (RgbaImage, DrawStats) {
+    let picture = seen_by(scene, camera, SIZE);
+    let target = Target::new(snapshots.renderer.gpu(), SIZE).unwrap();
+    (snapshots.take(&picture, SIZE).unwrap(), snapshots.renderer.draw(&picture, &target).unwrap())
 }
 
 /// With culling and levels of detail, and then with neither.
-fn both_ways(scene: &PosedRig, camera: Camera) -> [(RgbaImage, DrawStats); 2] {
-    let mut renderer = renderer();
-    let plain = {
-        renderer.culls = false;
-        draw(&mut renderer, scene, camera)
-    };
-    renderer.culls = true;
-    [draw(&mut renderer, scene, camera), plain]
+fn both_ways(scene: &Scene, camera: Camera) -> [(RgbaImage, DrawStats); 2] {
+    let mut snapshots = snapshots();
+    snapshots.renderer.culls = false;
+    let plain = draw(&mut snapshots, scene, camera);
+    snapshots.renderer.culls = true;
+    [draw(&mut snapshots, scene, camera), plain]
 }
 
 fn cover(image: &RgbaImage) -> f64 {
@@ -59,7 +53,8 @@ fn culling_drops_nothing_that_can_be_seen() {
     for (asset, seed) in [humanoid(), flail, read("a.glb", Gltf::skinned_strip().glb())].iter().zip(0..) {
         let (scene, rng, mut culled) = (crowd(asset, 53), &mut Rng::with_seed(seed), 0);
         for _ in 0..5 {
-            let target = scene.bounds().min + scene.bounds().size() * DVec3::from([(); 3].map(|()| rng.f64()));
+            let target =
+                first(&scene).bounds().min + first(&scene).bounds().size() * DVec3::from([(); 3].map(|()| rng.f64()));
             let (theta, phi, distance) =
                 (between(rng, -180.0, 180.0), between(rng, 0.0, 100.0), between(rng, 1.0, 9.0));
             let [(image, work), (plain, _)] = both_ways(
@@ -79,8 +74,8 @@ fn far_figures_take_few_triangles_and_few_draw_calls_and_look_the_same() {
     for figures in [40, 400] {
         let scene = crowd(&humanoid(), figures);
         let camera = Camera {
-            target: scene.bounds().centre(),
-            distance: 3.0 * scene.bounds().radius(),
+            target: first(&scene).bounds().centre(),
+            distance: 3.0 * first(&scene).bounds().radius(),
             phi: 60.0,
             ..Camera::default()
         };
@@ -95,12 +90,12 @@ fn far_figures_take_few_triangles_and_few_draw_calls_and_look_the_same() {
 #[test]
 fn a_crowd_that_is_larger_than_a_buffer_is_split_and_looks_the_same() {
     let scene = crowd(&humanoid(), 75);
-    let camera = Camera { target: scene.bounds().centre(), distance: 16.0, ..Camera::default() };
-    let mut gpu = renderer().gpu().clone();
-    gpu.storage_limit = 48 * scene.worlds().len() * 40;
-    let mut whole = renderer();
+    let camera = Camera { target: first(&scene).bounds().centre(), distance: 16.0, ..Camera::default() };
+    let mut gpu = snapshots().renderer.gpu().clone();
+    gpu.storage_limit = 48 * first(&scene).worlds().len() * 40;
+    let mut whole = snapshots();
     let ((image, work), (split, split_work)) =
-        (draw(&mut whole, &scene, camera), draw(&mut Renderer::new(&gpu), &scene, camera));
+        (draw(&mut whole, &scene, camera), draw(&mut Snapshots::new(&gpu), &scene, camera));
     assert!(split_work.draw_calls > 2 * work.draw_calls && cover(&image) > 1000.0);
     assert_eq!(differing(&image, &split, 0), 0);
 }
@@ -110,7 +105,7 @@ fn the_camera_on_a_large_crowd_aims_among_its_figures() {
     let scene = crowd(&humanoid(), 2000);
     for distance in [None, Some(8.0)] {
         let framing = skelview::scene::Framing { distance, ..Default::default() };
-        let camera = framing.camera(&skelview::scene::Environment::of(&scene), &scene.outline(), dvec2(1280.0, 720.0));
+        let camera = scene.camera(framing, &scene.outline(), dvec2(1280.0, 720.0));
         assert!((0.0..1.9).contains(&camera.target.z), "{camera:?}");
     }
 }

@@ -1,7 +1,7 @@
 //! Seeded damage to a file of each format must give a rig that can be posed, or an error that names the file.
 
 use fastrand::Rng;
-use skelview::scene::{Animation, DrawList, Layer, PosedRig};
+use skelview::scene::{Document, Figure, Layer, Scene};
 
 use crate::support::gltf::Gltf;
 use crate::support::{LEG_ROWS, leg_bvh};
@@ -41,14 +41,11 @@ fn no_damage_makes_a_reader_panic() {
             (0..rng.usize(1..4)).for_each(|_| damage(&mut bytes, rng));
             match skelview::formats::read(name.as_ref(), &bytes) {
                 Ok(asset) => {
-                    let clip = asset.default_clip().map(|clip| asset.clips[clip].clone());
-                    let scene = PosedRig::new(Animation {
-                        rig: asset.rig.clone(),
-                        clip,
-                        placement: asset.placement,
-                        figures: 1,
-                    });
-                    assert!(!DrawList::of_figure(&scene, Layer::ALL.into_iter().collect()).batches().is_empty());
+                    let scene = Scene::new(&Document::of(Figure::new(asset)), 0.0, Layer::ALL.into_iter().collect());
+                    assert!(
+                        scene.figure(0).unwrap().worlds().iter().all(|world| world.is_finite()),
+                        "{name}, seed {seed}"
+                    );
                 }
                 Err(error) => assert!(error.to_string().starts_with(name), "{error}"),
             }

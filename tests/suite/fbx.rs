@@ -1,7 +1,7 @@
 use skelview::math::Axis;
 use skelview::rig::Asset;
 
-use crate::support::picture::scene_at_rest;
+use crate::support::picture::{first, scene_at_rest};
 use crate::support::*;
 
 pub const SCENE: &str = include_str!("../fixtures/scene.fbx");
@@ -22,7 +22,7 @@ fn each_inherit_type_treats_the_parents_scale_in_its_own_way() {
     assert_rows(world(&asset, "pivoted", None, &[]), rows(-1.0, 1.0, [4.0, -3.0]));
     assert_rows(world(&asset, "unscaled", None, &[("parent.sx", 5.0)]), rows(-1.0, 1.0, [5.0, 0.0]));
 
-    let links = scene_at_rest(&asset).links(asset.rig.node_named("unscaled").unwrap());
+    let links = first(&scene_at_rest(&asset)).model_factors(asset.rig.node_named("unscaled").unwrap());
     assert_eq!(links.iter().filter(|link| link.factor(&asset.rig, false).label.contains("correcting")).count(), 1);
 }
 

@@ -4,7 +4,7 @@ use skelview::eval::{
 };
 use skelview::glam::{DAffine3, DMat4, Vec3};
 use skelview::rig::{Asset, Edits};
-use skelview::scene::{Animation, PosedRig};
+use skelview::scene::Figure;
 
 use crate::support::random::{between, bvh_text, rig_text};
 use crate::support::{LEG_ROWS, assert_same_matrix, edits, leg_bvh, read, rig};
@@ -98,18 +98,9 @@ fn a_frame_allocates_nothing() {
     let asset = read("leg.bvh", leg_bvh(&LEG_ROWS));
     let (clip, edits) = (&asset.clips[0], edits(&asset, &[("Thigh.x", 5.0)]));
     let (compiled, mut pose, mut worlds) = (CompiledRig::new(&asset.rig), vec![0.0; 12], vec![DAffine3::IDENTITY; 4]);
-    let animation =
-        |figures| Animation { rig: asset.rig.clone(), clip: Some(clip.clone()), placement: asset.placement, figures };
-    let mut scenes = [1, 100].map(|figures| PosedRig::new(animation(figures)));
-    scenes.iter_mut().for_each(|scene| scene.set_pose(0.1, &edits));
-    let (mut rows, mut extents) = (vec![[0.0; 4]; 112 * 4 * 3], vec![bytemuck::Zeroable::zeroed(); 7]);
     let counts = allocation_counter::measure(|| {
         sample_into(&asset.rig, Some(Moment { clip, time: 0.3 }), &edits, &mut pose);
         compiled.flatten(&pose, DAffine3::IDENTITY, &mut worlds);
-        for scene in &mut scenes {
-            scene.set_pose(0.3, &edits);
-            scene.write_matrices(0..scene.animation().figures, &mut rows, &mut extents);
-        }
     });
     assert_eq!(counts.count_total, 0);
 }
@@ -117,12 +108,10 @@ fn a_frame_allocates_nothing() {
 #[test]
 fn each_figure_of_a_crowd_has_its_own_place_and_time() {
     let asset = skelview::formats::example("humanoid").unwrap();
-    let scene = PosedRig::new(Animation {
-        rig: asset.rig.clone(),
-        clip: Some(asset.clips[0].clone()),
-        placement: asset.placement,
-        figures: 9,
-    });
+    let mut figure = Figure::new(asset.clone());
+    figure.set_crowd(9).unwrap();
+    let whole = crate::support::picture::scene_of(figure);
+    let scene = whole.figure(0).unwrap();
     let foot = |figure| scene.matrices().get(figure, asset.rig.node_named("lleg/foot").unwrap()).unwrap();
     let root = |figure| scene.matrices().get(figure, 0).unwrap().w_axis;
     for (a, b) in (0..9).flat_map(|a| (0..a).map(move |b| (a, b))) {

@@ -85,9 +85,9 @@ fn the_scene_panel_says_where_the_floor_is_and_moves_it() {
     assert_eq!(panels.value("Floor"), "0.9 m below 0");
     panels.click("Floor");
     panels.click("at height 0");
-    assert_eq!((panels.value("Floor"), panels.editor().scene().stats().floor), ("at 0".into(), 0.0));
-    let capture = skelview::editor::Capture::of(panels.editor());
-    assert_mentions(&panels.editor().command_line(&capture).unwrap().join(" "), &["--floor 0"]);
+    assert_eq!((panels.value("Floor"), panels.editor().posed().stats().floor), ("at 0".into(), 0.0));
+    panels.click("File");
+    assert_mentions(&panels.copied_by("Copy command line"), &["--floor 0"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@ use base64::Engine;
 use serde_json::json;
 use skelview::glam::{DMat4, DVec3, Vec3};
 use skelview::rig::{Geometry, MeshInstance};
-use skelview::scene::{Animation, PosedRig};
+use skelview::scene::Figure;
 
 use crate::support::command::Folder;
 use crate::support::gltf::Gltf;
@@ -74,7 +74,7 @@ fn a_sparse_morph_target_follows_its_animated_weight() {
 
     gltf.json["animations"] = json!([]);
     gltf.json["meshes"][0]["weights"] = json!([1]);
-    assert_close(skelview::editor::Editor::new(read("a.glb", gltf.glb())).scene().bounds().max.x, 6.0);
+    assert_close(skelview::editor::Editor::new(read("a.glb", gltf.glb())).posed().bounds().max.x, 6.0);
 }
 
 #[test]
@@ -176,9 +176,7 @@ fn a_distant_camera_does_not_hide_a_figures_travel() {
     let output = gltf.floats(3, &[0.0, 0.0, 0.0, 3.0, 0.0, 0.0]);
     gltf.animate(2, "translation", "LINEAR", &[0.0, 1.0], output);
     let asset = read("a.glb", gltf.glb());
-    let animation =
-        Animation { rig: asset.rig, clip: Some(asset.clips[0].clone()), placement: asset.placement, figures: 1 };
-    assert_near(PosedRig::new(animation).stats().travel(1.0), [3.0, 0.0, 0.0]);
+    assert_near(Figure::new(asset).animation().stats().travel(1.0), [3.0, 0.0, 0.0]);
 }
 
 #[test]

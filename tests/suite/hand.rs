@@ -14,7 +14,7 @@ use crate::support::*;
 fn from_above(asset: Asset) -> Editor {
     let mut editor = Editor::new(asset);
     editor.refresh();
-    editor.camera =
+    editor.viewport.camera =
         Camera { theta: -90.0, phi: 0.0, distance: 3.0, fov: 90.0, orthographic: true, ..Camera::default() };
     editor
 }
@@ -61,7 +61,7 @@ fn jointed(above: &str, joint: &str) -> Editor {
     let shape = "shapes = [{ sphere = 0.05, steps = [{ translate = [2, 0, 0] }] }]";
     let mut editor =
         from_above(rig(&format!("up = \"z\"\n[[node]]\nname = \"n\"\nsteps = [{above}, {joint}]\n{shape}")));
-    editor.selection = Some(0);
+    editor.selection.node = Some(0);
     editor
 }
 
@@ -83,7 +83,7 @@ fn a_ring_turns_its_joint_so_that_the_limb_stays_under_the_pointer() {
         editor.drag_to(pixel(x, y), snaps);
         assert_close(editor.joint_value(0), expected);
     }
-    assert!(editor.cancel_drag() && editor.edits().is_empty());
+    assert!(editor.cancel_drag() && editor.figure().edits().is_empty());
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn the_gizmo_has_just_the_joints_freedoms_at_one_size_on_screen() {
 
     let mut editor = jointed("{ scale = 7 }", "{ hinge = \"a\", axis = \"z\" }");
     for (distance, orthographic) in [(3.0, true), (3.0, false), (80.0, false)] {
-        editor.camera = Camera { distance, orthographic, ..editor.camera };
+        editor.viewport.camera = Camera { distance, orthographic, ..editor.viewport.camera };
         assert_close(editor.view().pixel(editor.gizmo()[0].point_at(33.0)).unwrap().distance(pixel(0.0, 0.0)), 62.0);
     }
 }
@@ -121,14 +121,14 @@ fn an_arrow_slides_in_the_joints_own_unit_and_an_edge_on_ring_still_turns() {
 
 pub fn origin(panels: &mut Panels, node: &str) -> DVec3 {
     let editor = panels.editor();
-    editor.scene().worlds()[editor.rig().node_named(node).unwrap()].translation
+    editor.posed().worlds()[editor.rig().node_named(node).unwrap()].translation
 }
 
 /// Where a point of a node is in the window.
 pub fn on_screen(panels: &mut Panels, node: &str, point: DVec3) -> Pos2 {
     let (corner, editor) = (panels.rect("Viewport").min, panels.editor());
     let pixel =
-        editor.scene().trace(editor.rig().node_named(node).unwrap(), point.extend(1.0), &editor.view()).pixel.unwrap();
+        editor.posed().trace(editor.rig().node_named(node).unwrap(), point.extend(1.0), &editor.view()).pixel.unwrap();
     corner + vec2(pixel.x as f32, pixel.y as f32)
 }
 
@@ -137,20 +137,20 @@ pub const PALM: DVec3 = dvec3(0.0, -0.07, 0.0);
 #[test]
 fn dragging_a_hand_moves_its_arm_alone_as_one_step_of_undo() {
     let mut panels = Panels::example("humanoid");
-    let (start, camera) = (on_screen(&mut panels, "larm/hand", PALM), panels.editor().camera);
+    let (start, camera) = (on_screen(&mut panels, "larm/hand", PALM), panels.editor().viewport.camera);
     panels.0.hover_at(start);
     panels.settle();
     let hand = panels.editor().rig().find_node("larm/hand");
-    assert_eq!(panels.editor().shot().parts[0].hover, hand);
+    assert_eq!(panels.editor().pose_tool.hovered_node(), hand);
 
     panels.drag(start, vec2(60.0, -150.0), PointerButton::Primary);
     assert!(on_screen(&mut panels, "larm/hand", PALM).distance(start + vec2(60.0, -150.0)) < 12.0);
     let editor = panels.editor();
-    assert_eq!((editor.selection, editor.camera), (hand, camera));
-    assert!(editor.edits().keys().all(|&joint| editor.rig().joints()[joint].name.starts_with("larm/")));
+    assert_eq!((editor.selection.node, editor.viewport.camera), (hand, camera));
+    assert!(editor.figure().edits().keys().all(|&joint| editor.rig().joints()[joint].name.starts_with("larm/")));
     assert!(panels.has("larm/wrist.x"));
     panels.press(Modifiers::COMMAND, Key::Z);
-    assert!(panels.editor().edits().is_empty() && !panels.editor().can_undo());
+    assert!(panels.editor().figure().edits().is_empty() && !panels.editor().workspace().can_undo());
 
     panels.key(Key::Escape);
     panels.button(start, PointerButton::Primary, true);
@@ -158,10 +158,10 @@ fn dragging_a_hand_moves_its_arm_alone_as_one_step_of_undo() {
         panels.0.hover_at(start - vec2(0.0, step));
         panels.settle();
     }
-    assert!(!panels.editor().edits().is_empty());
+    assert!(!panels.editor().figure().edits().is_empty());
     panels.key(Key::Escape);
     panels.button(start - vec2(90.0, 90.0), PointerButton::Primary, false);
-    assert!(panels.editor().edits().is_empty() && panels.editor().camera == camera);
+    assert!(panels.editor().figure().edits().is_empty() && panels.editor().viewport.camera == camera);
 }
 
 #[test]
@@ -207,7 +207,7 @@ fn pinned_feet_stay_planted_while_the_hips_move() {
         assert_planted(&mut panels);
         panels.key(Key::Escape);
     }
-    panels.editor().reset_all_joints();
+    panels.editor().edit(|file| file.reset_all_joints());
     panels.settle();
     panels.click("Node body");
     panels.type_into("Value of rise", "-0.3");
@@ -220,10 +220,10 @@ fn as_a_tip_a_node_turns_in_place_and_slides_without_turning() {
     let mut editor = Editor::new(read("arm.urdf", include_str!("../fixtures/seven-joints.urdf")));
     [(1, 0.4), (3, 1.3), (5, 1.0)].into_iter().for_each(|(joint, value)| editor.set_joint(joint, value));
     editor.refresh();
-    (editor.selection, editor.pose_tool.moves_tip, editor.camera.phi) = (Some(8), true, 20.0);
+    (editor.selection.node, editor.pose_tool.moves_tip, editor.viewport.camera.phi) = (Some(8), true, 20.0);
     for (control, amount) in [(5, 30.0), (1, 0.05)] {
         editor.refresh();
-        let (before, control, view) = (editor.scene().worlds()[8], editor.gizmo()[control], editor.view());
+        let (before, control, view) = (editor.posed().worlds()[8], editor.gizmo()[control], editor.view());
         let (from, to, motion) = if control.handle.is_turn {
             let is_clear =
                 |angle: &f64| editor.under(view.pixel(control.point_at(*angle)).unwrap()) == Some(Hover::Control(5));
@@ -239,8 +239,8 @@ fn as_a_tip_a_node_turns_in_place_and_slides_without_turning() {
         };
         assert!(editor.grab(view.pixel(from).unwrap()));
         editor.drag_to(view.pixel(to).unwrap(), control.handle.is_turn);
-        editor.release();
-        assert_same_matrix(editor.scene().worlds()[8].into(), (before * motion).into(), 2e-3);
+        editor.pose_tool.release();
+        assert_same_matrix(editor.posed().worlds()[8].into(), (before * motion).into(), 2e-3);
     }
 }
 
@@ -256,6 +256,6 @@ fn a_hand_can_be_pulled_up_beside_the_head_without_wedging_at_its_limits() {
         }
         panels.settle();
         let miss = on_screen(&mut panels, "larm/hand", PALM).distance(start + by);
-        assert!(miss < 25.0, "{by}: {miss} points short, with {:?}", panels.editor().edits());
+        assert!(miss < 25.0, "{by}: {miss} points short, with {:?}", panels.editor().figure().edits());
     }
 }

@@ -27,7 +27,7 @@ fn elbow_on(panels: &mut Panels, frame: usize) -> f64 {
 #[test]
 fn keys_are_set_played_moved_deleted_and_undone() {
     let mut panels = with_two_keys();
-    assert!(panels.editor().edits().is_empty(), "a key takes the edits, so that it can play");
+    assert!(panels.editor().figure().edits().is_empty(), "a key takes the edits, so that it can play");
     assert_eq!([0, 15, 30, 45].map(|frame| elbow_on(&mut panels, frame)), [0.0, 45.0, 90.0, 90.0]);
     panels.click("Smooth");
     assert_close(elbow_on(&mut panels, 10), 30.0);
@@ -63,7 +63,7 @@ fn keys_are_asked_about_and_saved_as_a_clip_file_that_plays_the_same() {
     panels.interface().requests.push(Request::Typed(Purpose::SaveClips, folder.path("bend")));
     panels.serve();
     assert_eq!(folder.text("arm.toml"), PLANAR);
-    assert!(!panels.editor().has_unsaved_work());
+    assert!(!panels.editor().file().is_unsaved());
     // Smooth between two keys is 3t² − 2t³.
     assert_close(
         folder.json("pose arm.toml --motion bend.toml --time 0.25")["joints"]["elbow"].as_f64().unwrap(),
@@ -72,8 +72,10 @@ fn keys_are_asked_about_and_saved_as_a_clip_file_that_plays_the_same() {
 
     let mut again = Panels::new(rig(PLANAR));
     again.interface().requests.push(Request::Chosen(Purpose::Open, folder.path("bend.toml")));
-    again.serve_until(|panels| panels.editor().keyframes().is_some());
-    assert!(!again.editor().has_unsaved_work() && again.editor().keyframes() == panels.editor().keyframes());
+    again.serve_until(|panels| panels.editor().file().keyframes().is_some());
+    assert!(
+        !again.editor().file().is_unsaved() && again.editor().file().keyframes() == panels.editor().file().keyframes()
+    );
 }
 
 #[test]
@@ -100,10 +102,10 @@ fn an_imported_clip_has_curves_trails_and_ghosts() {
         panels.click(label);
     }
     assert!(panels.has("Plot of Thigh.x 0, Thigh.y 0, Thigh.z 90"));
-    assert_eq!(panels.editor().traced_nodes(), [1, 3]);
-    let shot = panels.editor().shot();
+    assert_eq!(panels.editor().trail_names(), ["Thigh", "Shin_end"]);
+    let shot = panels.editor().render_scene();
     let ghosts: Vec<f64> =
-        shot.parts.iter().filter(|part| part.opacity < 1.0).map(|part| part.scene.pose()[0]).collect();
+        shot.objects.iter().filter(|part| part.opacity < 1.0).map(|part| part.posed().pose()[0]).collect();
     assert_eq!(ghosts, [0.0, 200.0]);
 }
 

@@ -22,8 +22,8 @@ fn editors() -> impl Iterator<Item = Editor> {
         editor.choose_clip(Some(0));
         editor.playback.time = between(rng, 0.0, 0.75);
         editor.refresh();
-        editor.camera.orbit(between(rng, 0.0, 360.0), between(rng, -90.0, 90.0));
-        editor.camera.orthographic = seed % 3 == 0;
+        editor.viewport.camera.orbit(between(rng, 0.0, 360.0), between(rng, -90.0, 90.0));
+        editor.viewport.camera.orthographic = seed % 3 == 0;
         editor
     })
 }
@@ -33,17 +33,17 @@ fn product(factors: &[Factor]) -> DMat4 {
 }
 
 fn on_gpu(editor: &Editor, node: usize) -> DMat4 {
-    editor.scene().matrices().get(0, node).unwrap().as_dmat4()
+    editor.posed().matrices().get(0, node).unwrap().as_dmat4()
 }
 
 #[test]
 fn the_factors_multiply_to_the_matrices_that_the_gpu_is_given() {
     for editor in editors() {
         for node in 0..editor.rig().nodes().len() {
-            let explanation = editor.scene().explain(node, &editor.view(), false);
+            let explanation = editor.posed().explain(node, &editor.view(), false);
             assert_same_matrix(product(&explanation.model_factors), on_gpu(&editor, node), 1e-6);
-            assert_same_matrix(product(&explanation.view_factors), editor.shot().view_from_world, 1e-12);
-            assert_same_matrix(product(&explanation.projection_factors), editor.shot().clip_from_view, 1e-12);
+            assert_same_matrix(product(&explanation.view_factors), editor.render_scene().view_from_world, 1e-12);
+            assert_same_matrix(product(&explanation.projection_factors), editor.render_scene().clip_from_view, 1e-12);
         }
     }
 }
@@ -51,7 +51,7 @@ fn the_factors_multiply_to_the_matrices_that_the_gpu_is_given() {
 #[test]
 fn both_readings_and_the_stack_program_end_at_the_flattened_matrix() {
     for mut editor in editors() {
-        let program = editor.scene().program(&editor.camera);
+        let program = editor.posed().program(&editor.viewport.camera);
         let draws = (0..program.len()).filter(|&line| {
             program[line].instruction == Instruction::Draw && matches!(program[line].owner, LineOwner::Node(_))
         });
@@ -59,10 +59,18 @@ fn both_readings_and_the_stack_program_end_at_the_flattened_matrix() {
             let machine = StackMachine::after(&program[..=line]);
             assert_eq!((machine.drawn, machine.modelview.saved().len()), (node + 1, editor.rig().depth(node) + 1));
             assert_same_matrix(machine.pen.into(), on_gpu(&editor, node), 1e-6);
-            assert_same_matrix(machine.current(), editor.camera.view_from_world() * on_gpu(&editor, node), 1e-5);
+            assert_same_matrix(
+                machine.current(),
+                editor.viewport.camera.view_from_world() * on_gpu(&editor, node),
+                1e-5,
+            );
             for reading in [Reading::RightToLeft, Reading::LeftToRight] {
-                (editor.selection, editor.lab.reading, editor.lab.reading_progress) = (Some(node), reading, 1e3);
-                assert_same_matrix(editor.ghost_matrix().into(), on_gpu(&editor, node), 1e-6);
+                (editor.selection.node, editor.lab.reading, editor.lab.reading_progress) = (Some(node), reading, 1e3);
+                assert_same_matrix(
+                    editor.lab.ghost_matrix(editor.posed(), editor.lab_node()).into(),
+                    on_gpu(&editor, node),
+                    1e-6,
+                );
             }
         }
         assert!(StackMachine::after(&program).modelview.saved().is_empty());
@@ -116,7 +124,7 @@ fn the_morph_keeps_the_near_plane_the_far_planes_z_and_straight_lines() {
 fn the_view_steps_bring_the_camera_to_the_origin_and_only_the_flip_puts_its_side_on_x() {
     let mut editor = Editor::new(example("humanoid").unwrap());
     editor.open_lab(Topic::Camera);
-    editor.camera = Camera { theta: 0.0, phi: 90.0, distance: 5.0, ..Camera::default() };
+    editor.viewport.camera = Camera { theta: 0.0, phi: 90.0, distance: 5.0, ..Camera::default() };
     // From +X, the camera's right is +Y. This point is 1 to its right, 2 up and 5 ahead.
     for (steps, expected) in [[0.0, 1.0, 2.0], [-5.0, 1.0, 2.0], [-1.0, -5.0, 2.0], [-1.0, 2.0, 5.0], [1.0, 2.0, 5.0]]
         .into_iter()
@@ -124,12 +132,17 @@ fn the_view_steps_bring_the_camera_to_the_origin_and_only_the_flip_puts_its_side
     {
         editor.lab.view_progress = steps as f64;
         assert_near(
-            editor.outside(DVec2::ONE).unwrap().stage_from_world.transform_point3(dvec3(0.0, 1.0, 2.0)),
+            editor
+                .lab
+                .outside_view(&editor.view(), DVec2::ONE)
+                .unwrap()
+                .display_from_world
+                .transform_point3(dvec3(0.0, 1.0, 2.0)),
             expected,
         );
     }
     editor.lab.flips_x = false;
-    assert_near(editor.shot().view_from_world.transform_point3(dvec3(0.0, 1.0, 2.0)), [-1.0, 2.0, 5.0]);
+    assert_near(editor.render_scene().view_from_world.transform_point3(dvec3(0.0, 1.0, 2.0)), [-1.0, 2.0, 5.0]);
 }
 
 #[test]

@@ -60,9 +60,7 @@ fn the_readings_step_the_ghost() {
 #[test]
 fn the_stack_draws_the_figure_only_so_far() {
     let mut panels = lab("cart", "Stack");
-    let solids = |panels: &mut Panels| {
-        panels.editor().shot().parts[0].list.batches().iter().map(|batch| batch.items.len()).sum::<usize>()
-    };
+    let solids = |panels: &mut Panels| panels.editor().render_scene().objects[0].solids();
     assert_eq!(solids(&mut panels), 3 + 10, "it opens where the selected wheel is drawn");
     panels.click("Restart");
     assert_eq!(panels.value("Matrix MODELVIEW (current)"), "1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
@@ -89,22 +87,22 @@ fn a_translation_moves_a_point_and_not_a_vector() {
 #[test]
 fn the_camera_tab_steps_the_view_matrix_in_a_second_view() {
     let mut panels = lab("order", "Camera");
-    let camera = panels.editor().camera;
+    let camera = panels.editor().viewport.camera;
     panels.drag(panels.rect("Outside view").center(), vec2(50.0, 0.0), PointerButton::Primary);
-    assert!(panels.editor().camera == camera && panels.editor().lab.camera_observer.theta < 10.0);
+    assert!(panels.editor().viewport.camera == camera && panels.editor().lab.camera_observer.theta < 10.0);
     (0..4).for_each(|_| step_forward(&mut panels));
     assert_eq!(panels.value("Matrix the steps so far"), panels.value("Matrix view"));
-    assert!(panels.editor().shot().view_from_world.determinant() < 0.0);
+    assert!(panels.editor().render_scene().view_from_world.determinant() < 0.0);
     panels.click("Flip x");
-    assert!(panels.editor().shot().view_from_world.determinant() > 0.0);
+    assert!(panels.editor().render_scene().view_from_world.determinant() > 0.0);
     panels.click("Product tab");
-    assert!(panels.interface().outside.is_none() && panels.editor().shot().view_from_world.determinant() < 0.0);
+    assert!(panels.interface().outside.is_none() && panels.editor().render_scene().view_from_world.determinant() < 0.0);
 }
 
 #[test]
 fn the_projection_tab_shows_live_numbers_for_each_lens() {
     let mut panels = lab("order", "Projection");
-    let camera = &mut panels.editor().camera;
+    let camera = &mut panels.editor().viewport.camera;
     (camera.target, camera.theta, camera.phi, camera.distance) = (Default::default(), -90.0, 0.0, 5.0);
     (camera.near, camera.far) = (Some(2.0), Some(9.0));
     panels.type_into("Value of far f", "8");
@@ -115,7 +113,7 @@ fn the_projection_tab_shows_live_numbers_for_each_lens() {
     panels.click("Use w = z/d");
     assert_eq!(panels.value("Matrix w = z/d"), "1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0.2 0");
     panels.click("Use Orthographic");
-    assert!(panels.editor().camera.orthographic && panels.has("Depth against z"));
+    assert!(panels.editor().viewport.camera.orthographic && panels.has("Depth against z"));
 }
 
 const ARM: &str = "# Keep me.\n[[node]]\nname = \"arm\" # and me\nsteps = [{ translate = [1, 0, 0] }, { hinge = \"bend\", axis = \"z\" }]\n";
@@ -143,7 +141,7 @@ fn edits_are_undone_saved_and_there_on_reopening() {
     panels.click("Delete step 1");
     let final_text = panels.editor().asset().source.clone();
     (0..7).for_each(|_| panels.press(Modifiers::COMMAND, Key::Z));
-    assert!(panels.editor().asset().source.as_ref().unwrap().text == ARM && !panels.editor().has_unsaved_work());
+    assert!(panels.editor().asset().source.as_ref().unwrap().text == ARM && !panels.editor().file().is_unsaved());
     (0..7).for_each(|_| panels.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z));
     assert_eq!(panels.editor().asset().source, final_text);
 
@@ -154,7 +152,7 @@ fn edits_are_undone_saved_and_there_on_reopening() {
         place(&formats::open(&folder.path("arm.toml")).unwrap(), "node", None, &[("bend", 90.0)]),
         [0.0, 3.0, 0.0],
     );
-    assert!(!panels.editor().has_unsaved_work());
+    assert!(!panels.editor().file().is_unsaved());
 }
 
 #[test]
@@ -162,10 +160,10 @@ fn a_file_that_changes_reloads_with_the_pose_and_camera_kept_unless_it_is_broken
     let (mut panels, folder) = editing();
     panels.type_into("Value of bend", "30");
     panels.serve();
-    let camera = panels.editor().camera;
+    let camera = panels.editor().viewport.camera;
     folder.write("arm.toml", ARM.replace("[{ translate", "[{ slide = \"first\", axis = \"x\" }, { translate"));
     panels.serve_until(|panels| panels.has("first"));
-    assert_eq!((panels.joint("bend"), panels.editor().camera), (30.0, camera));
+    assert_eq!((panels.joint("bend"), panels.editor().viewport.camera), (30.0, camera));
 
     folder.write("arm.toml", ARM.replace("hinge", "hinj"));
     panels.serve_until(|panels| panels.interface().notice.is_some());
@@ -238,7 +236,7 @@ fn what_is_half_typed_is_kept_by_saving_and_by_choosing_another_node() {
     panels.click("Add child");
     panels.start_typing("Node name", "tool");
     panels.click("Node arm");
-    assert!(panels.has("Node tool") && panels.editor().selection == Some(0));
+    assert!(panels.has("Node tool") && panels.editor().selection.node == Some(0));
 }
 
 #[test]
@@ -253,10 +251,10 @@ fn opening_the_lab_keeps_a_wide_figure_in_view_and_leaves_a_close_up_alone() {
     }
 
     let mut panels = beam();
-    panels.editor().zoom(3.0);
-    let camera = panels.editor().camera;
+    panels.editor().viewport.zoom(3.0);
+    let camera = panels.editor().viewport.camera;
     panels.click("Lab");
-    assert_eq!(panels.editor().camera, camera);
+    assert_eq!(panels.editor().viewport.camera, camera);
 }
 
 #[test]
@@ -277,22 +275,22 @@ fn a_version_without_a_joint_keeps_its_pose_for_later_and_asks_about_its_keys() 
     panels.serve_until(|panels| panels.has("Reload"));
     folder.write("arm.toml", ARM);
     panels.serve_until(|panels| !panels.has("Reload"));
-    assert_mentions(panels.editor().clips_text(), &["bend = 30"]);
+    assert_mentions(panels.editor().file().clips_text(), &["bend = 30"]);
 }
 
 #[test]
 fn the_lab_gives_back_the_zoom_and_the_planes_that_it_took() {
     let mut panels = lab("pivot", "Product");
-    panels.editor().zoom(2.0);
-    let camera = panels.editor().camera;
+    panels.editor().viewport.zoom(2.0);
+    let camera = panels.editor().viewport.camera;
     panels.click("Readings tab");
-    assert_ne!(panels.editor().camera, camera);
+    assert_ne!(panels.editor().viewport.camera, camera);
     panels.click("Projection tab");
-    assert_eq!(panels.editor().camera, camera);
+    assert_eq!(panels.editor().viewport.camera, camera);
     panels.type_into("Value of far f", "50");
-    assert_eq!(panels.editor().camera.far, Some(50.0));
+    assert_eq!(panels.editor().viewport.camera.far, Some(50.0));
     panels.click("Viewer");
-    assert_eq!(panels.editor().camera, camera);
+    assert_eq!(panels.editor().viewport.camera, camera);
 }
 
 #[test]
@@ -323,7 +321,7 @@ fn undo_passes_over_a_reload_and_never_lets_a_save_replace_it_unasked() {
     folder.write("arm.toml", folder.text("arm.toml") + "\n[[node]]\nname = 'theirs'\n");
     panels.serve_until(|panels| panels.has("Node theirs"));
     panels.press(Modifiers::COMMAND, Key::Z);
-    assert!(panels.joint("bend") == 10.0 && panels.has("Node theirs") && !panels.editor().has_unsaved_rig());
+    assert!(panels.joint("bend") == 10.0 && panels.has("Node theirs") && !panels.editor().file().has_unsaved_rig());
 
     // Further back is an edit of the rig as it was.
     (0..2).for_each(|_| panels.press(Modifiers::COMMAND, Key::Z));

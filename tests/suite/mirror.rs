@@ -55,10 +55,10 @@ fn sides_with_unrelated_bone_frames_mirror_in_space() {
         editor.set_joint(editor.rig().find_joint(name).unwrap(), value);
     }
     editor.mirror(Some(Side::Left));
-    let [left, right] = [2, 4].map(|node| editor.scene().worlds()[node].translation);
+    let [left, right] = [2, 4].map(|node| editor.posed().worlds()[node].translation);
     assert!(left.distance(dvec3(2.0, 0.0, 0.5)) > 0.3);
     assert_near(right, [-left.x, left.y, left.z]);
-    assert!(!Editor::new(rig(crate::reach::PLANAR)).can_mirror());
+    assert!(!Editor::new(rig(crate::reach::PLANAR)).mirror(None));
 }
 
 #[test]
@@ -74,11 +74,11 @@ fn a_rig_that_rests_in_mid_stride_with_numbered_names_mirrors_too() {
     nodes.extend(leg("Left", 0.2, 1, 0.5).into_iter().chain(leg("Right", -0.2, 3, -0.2)));
     let mut editor = Editor::new(read("a.glb", Gltf::new(nodes.into()).glb()));
     editor.set_joint(editor.rig().find_joint("LeftLeg_01.z").unwrap(), 30.0);
-    editor.update_scene();
-    let before = editor.scene().worlds().to_vec();
+    editor.pose();
+    let before = editor.posed().worlds().to_vec();
     editor.mirror(None);
     for (from, to) in [(2, 4), (4, 2)] {
-        assert_near(editor.scene().worlds()[to].translation, (before[from].translation * dvec3(-1.0, 1.0, 1.0)).into());
+        assert_near(editor.posed().worlds()[to].translation, (before[from].translation * dvec3(-1.0, 1.0, 1.0)).into());
     }
 }
 

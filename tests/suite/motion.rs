@@ -64,7 +64,7 @@ fn a_dropped_clip_plays_on_the_character_that_it_fits_and_otherwise_opens() {
     for (mut panels, title) in [(Panels::new(character()), "character.glb"), (Panels::example("humanoid"), "leg.bvh")] {
         panels.interface().requests.push(Request::Chosen(Purpose::Open, folder.path("leg.bvh")));
         panels.serve_until(|panels| panels.editor().playback.playing);
-        assert_eq!(panels.editor().title(), title);
+        assert_eq!(panels.editor().workspace().open.title(), title);
     }
 }
 

@@ -96,8 +96,7 @@ fn a_link_is_written_through_and_stays_a_link() {
 #[test]
 fn the_window_keeps_the_textures_of_every_open_file() {
     let (folder, mut panels) = (characters(), Panels::example("humanoid"));
-    panels.request(Request::OpenAll(vec![folder.path("")]));
-    panels.serve_until(|panels| panels.editor().many().is_some_and(|gallery| gallery.shown().count() == 2));
+    panels.open_several(vec![folder.path("")]);
     let choice = ExportChoice::new(panels.editor(), "png");
     panels.request(Request::Chosen(Purpose::Export(choice), folder.path("normal.png")));
     assert!(matches!(&panels.interface().notice, Some(Notice::Failed(text)) if text.contains("never written")));

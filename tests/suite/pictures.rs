@@ -2,13 +2,13 @@
 
 use skelview::glam::{DVec3, dvec2, dvec3};
 use skelview::math::Camera;
-use skelview::render::{RenderScene, snapshot};
-use skelview::scene::{Background, DrawList, Layers, PosedRig};
+use skelview::render::{Gpu, Overlay, OverlayPainter, Snapshots};
+use skelview::scene::{Background, RenderScene, Scene};
 
-use crate::support::picture::{centroid, differing, draw, extent, renderer, scene_at_rest};
+use crate::support::picture::{centroid, differing, draw, extent, scene_at_rest, seen_by, snapshots};
 use crate::support::rig;
 
-fn shapes(shapes: &str) -> PosedRig {
+fn shapes(shapes: &str) -> Scene {
     scene_at_rest(&rig(&format!("up = \"z\"\n[[node]]\nname = \"n\"\nshapes = [{shapes}]")))
 }
 
@@ -125,14 +125,9 @@ fn the_top_of_a_ball_is_lighter_than_its_underside_and_its_edge_is_smooth() {
 #[test]
 fn a_shape_casts_a_shadow_on_the_ground() {
     let scene = shapes("{ box = [1, 1, 0.02], steps = [{ translate = [0, 0, 0.5] }] }");
-    let list = DrawList::of_figure(&scene, Layers::usual(scene.rig()));
-    let view = scene.view(&Camera { phi: 0.0, ..flat_front() }, dvec2(200.0, 200.0));
-    let shot = RenderScene {
-        ground: true,
-        background: Background::Color([255; 3]),
-        ..RenderScene::new(&scene, vec![&list], &view)
-    };
-    let image = snapshot(&mut renderer(), &shot, [200, 200], None).unwrap();
+    let from_above = seen_by(&scene, Camera { phi: 0.0, ..flat_front() }, [200, 200]);
+    let shot = RenderScene { ground: true, background: Background::WHITE, ..from_above };
+    let image = snapshots().take(&shot, [200, 200]).unwrap();
     // The light is in front, so the shadow falls behind, toward +Y.
     assert!(image.get_pixel(107, 68)[0] + 40 < image.get_pixel(107, 132)[0]);
 }
@@ -140,22 +135,20 @@ fn a_shape_casts_a_shadow_on_the_ground() {
 #[test]
 fn a_lost_device_is_an_error_and_a_new_one_draws_again() {
     let scene = shapes("{ sphere = 1 }");
-    let list = DrawList::of_figure(&scene, Layers::usual(scene.rig()));
-    let shot = RenderScene::new(&scene, vec![&list], &scene.view(&flat_front(), dvec2(32.0, 32.0)));
-    let fresh = || skelview::render::Renderer::new(&skelview::render::Gpu::headless().unwrap());
+    let shot = seen_by(&scene, flat_front(), [32, 32]);
+    let fresh = || Snapshots::new(&Gpu::headless().unwrap());
     let mut doomed = fresh();
-    let before = snapshot(&mut doomed, &shot, [32, 32], None).unwrap();
-    doomed.gpu().device.destroy();
-    let other = scene.twin();
-    for shot in [&RenderScene::new(&other, vec![&list], &other.view(&flat_front(), dvec2(32.0, 32.0))), &shot] {
-        assert!(snapshot(&mut doomed, shot, [32, 32], None).unwrap_err().message.contains("graphics driver failed"));
+    let before = doomed.take(&shot, [32, 32]).unwrap();
+    doomed.renderer.gpu().device.destroy();
+    let other = shapes("{ sphere = 1 }");
+    for shot in [&seen_by(&other, flat_front(), [32, 32]), &shot] {
+        assert!(doomed.take(shot, [32, 32]).unwrap_err().message.contains("graphics driver failed"));
     }
-    assert_eq!(snapshot(&mut fresh(), &shot, [32, 32], None).unwrap(), before);
+    assert_eq!(fresh().take(&shot, [32, 32]).unwrap(), before);
 }
 
 #[test]
 fn a_device_that_is_lost_just_before_the_panels_are_painted_is_an_error_too() {
-    use skelview::render::{Gpu, Overlay, OverlayPainter};
     let (gpu, context, format) = (Gpu::headless().unwrap(), egui::Context::default(), wgpu::TextureFormat::Rgba8Unorm);
     let output = context.run_ui(Default::default(), |ui| _ = ui.label("panel"));
     let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);

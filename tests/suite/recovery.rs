@@ -45,7 +45,7 @@ fn work_is_offered_back_after_a_crash_until_it_is_saved_or_let_go() {
         panels.click("Restore");
         panels.serve_until(|panels| panels.has("Node claw"));
         assert_eq!([panels.joint("elbow"), panels.joint("shoulder")], [70.0, 25.0]);
-        assert!(panels.editor().has_unsaved_rig() && panels.editor().has_unsaved_clips());
+        assert!(panels.editor().file().has_unsaved_rig() && panels.editor().file().has_unsaved_clips());
         if is_last {
             panels.interface().requests.push(Request::AbandonThen(Request::Quit.into()));
             assert!(panels.serve());
@@ -63,7 +63,7 @@ fn an_edited_rig_comes_back_even_if_its_file_has_gone() {
     let mut panels = next_start(&folder);
     panels.click("Restore");
     panels.serve_until(|panels| panels.has("Node claw"));
-    assert!(panels.editor().has_unsaved_rig());
+    assert!(panels.editor().file().has_unsaved_rig());
 }
 
 #[test]
@@ -98,5 +98,5 @@ fn a_save_that_fails_says_so_and_keeps_the_work() {
     assert!(matches!(panels.interface().notice.take(), Some(Notice::Failed(text)) if text.contains("no copy")));
     panels.interface().requests.push(Request::Chosen(skelview::ui::Purpose::SavePose, folder.path("state/pose.toml")));
     panels.serve();
-    assert!(matches!(panels.interface().notice, Some(Notice::Failed(_))) && panels.editor().has_unsaved_work());
+    assert!(matches!(panels.interface().notice, Some(Notice::Failed(_))) && panels.editor().file().is_unsaved());
 }

@@ -271,7 +271,7 @@ fn vrm_files_are_known_by_their_own_lists_whatever_their_names_say() {
 
     // The file's −z is the world's +y.
     let turned = read("a.vrm", listing_its_bones(gltf(&other_build(VRM), askew), "VRM", |index| format!("n{index}")));
-    assert_eq!(crate::support::picture::scene_at_rest(&turned).stats().front, 90.0);
+    assert_eq!(crate::support::picture::scene_at_rest(&turned).environment().front, 90.0);
 }
 
 #[test]

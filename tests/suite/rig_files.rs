@@ -99,7 +99,7 @@ fn the_humanoid_is_symmetric_stands_on_the_floor_and_keeps_within_its_limits() {
     let left = place(&asset, "larm/hand", None, &values);
     assert!(left.x > 0.4 && left.z > 0.2, "out to the left, and forward");
     assert_near(place(&asset, "rarm/hand", None, &values), [-left.x, left.y, left.z]);
-    let bounds = crate::support::picture::scene_at_rest(&asset).bounds();
+    let bounds = crate::support::picture::scene_at_rest(&asset).environment().bounds;
     assert!(bounds.min.z.abs() < 0.002 && (bounds.max.z - 1.75).abs() < 0.01, "{bounds:?}");
 }
 

@@ -31,7 +31,7 @@ fn saving_a_pose_changes_only_its_values() {
     panels.request(Request::Save);
     assert_eq!(folder.text("pose.toml"), POSE.replace("= 10 ", "= 45.0 ").replace('\n', "\r\n"));
 
-    panels.editor().reset_joint(0);
+    panels.editor().edit(|file| file.reset_joint(0));
     panels.request(Request::Save);
     assert_mentions(&folder.text("pose.toml"), &["# Reaching for the cup", "# The arm", "# level", "# a bit more"]);
     assert_eq!(folder.json("pose arm.toml pose.toml")["joints"], serde_json::json!({ "shoulder": 0.0, "elbow": 45.0 }));
@@ -41,7 +41,8 @@ fn saving_a_pose_changes_only_its_values() {
 fn saving_keys_changes_only_the_keys_that_differ() {
     let (folder, mut panels) = arm_with("keys.toml", KEYS);
     panels.editor().go_to_frame(30);
-    panels.editor().move_key(45);
+    let time = panels.editor().playback.time;
+    panels.editor().edit(|file| file.move_key(time, 1.5)).unwrap();
     panels.request(Request::Save);
     assert_eq!(folder.text("keys.toml"), KEYS.replace("time = 1\n", "time = 1.5\n"));
 
@@ -56,7 +57,7 @@ fn saving_keys_changes_only_the_keys_that_differ() {
     );
     assert!(text.find("time = 0.5") < text.find("# Top"), "{text}");
     assert_eq!(folder.json("pose arm.toml keys.toml --time 0.5")["joints"]["elbow"], 70.0);
-    assert!(!panels.editor().has_unsaved_work());
+    assert!(!panels.editor().file().is_unsaved());
 }
 
 #[test]
@@ -114,8 +115,8 @@ fn work_kept_by_the_first_release_is_restored() {
     let mut panels = Panels::example("humanoid");
     panels.recover_in(folder.path("state"));
     panels.click("Restore");
-    panels.serve_until(|panels| panels.editor().has_unsaved_rig());
-    assert!(panels.editor().has_unsaved_clips() && panels.joint("shoulder") == 30.0);
+    panels.serve_until(|panels| panels.editor().file().has_unsaved_rig());
+    assert!(panels.editor().file().has_unsaved_clips() && panels.joint("shoulder") == 30.0);
     panels.request(Request::Save);
     assert!(panels.has("Replace"), "what that rig was made from is not known");
 }
@@ -126,15 +127,16 @@ fn unsaved_work_outlasts_the_undo_history() {
     let mut panels = Panels::new(open(&folder, "a.toml"));
     let editor = panels.editor();
     editor.set_joint(1, 33.0);
-    editor.open(formats::example("humanoid").unwrap());
+    let humanoid = skelview::editor::OpenFile::of_asset(formats::example("humanoid").unwrap());
+    editor.edit_workspace(|workspace| workspace.replace(skelview::editor::OpenDocument::of(humanoid)));
     for step in 1..=600 {
         editor.set_joint(0, step.into());
         editor.end_gesture();
     }
-    assert_mentions(&editor.unsaved_work()[0].pose, &["elbow = 33.0"]);
-    editor.abandon_work();
-    assert!(editor.return_to_unsaved_work());
-    assert_eq!((editor.title(), editor.edits()[&1]), ("a.toml".into(), 33.0));
+    assert_mentions(&editor.workspace().unsaved_work()[0].pose, &["elbow = 33.0"]);
+    editor.edit(|file| file.abandon_work());
+    assert!(editor.edit_workspace(|workspace| workspace.return_to_unsaved_work()));
+    assert_eq!((editor.workspace().open.title(), editor.figure().edits()[&1]), ("a.toml".into(), 33.0));
 }
 
 #[test]
@@ -145,7 +147,7 @@ fn a_motion_file_is_read_again_and_undo_passes_over_that() {
     folder.write("m.csv", "time,elbow\n0,10\n1,80\n2,0\n");
     panels.serve_until(|panels| panels.joint("elbow") == 80.0);
     assert_eq!((panels.joint("shoulder"), panels.editor().asset().clips.len()), (5.0, 1));
-    panels.editor().undo();
+    panels.editor().edit_workspace(|workspace| workspace.undo());
     panels.settle();
     assert_eq!([panels.joint("shoulder"), panels.joint("elbow")], [0.0, 80.0]);
 }
@@ -160,7 +162,7 @@ fn a_keys_file_is_read_again_also_after_the_window_has_saved_it() {
         panels.request(Request::Save);
         folder.write("keys.toml", folder.text("keys.toml").replace(&format!("{value}.0"), &next.to_string()));
         panels.serve_until(|panels| panels.joint("elbow") == next);
-        assert!(!panels.editor().has_unsaved_work() && panels.editor().asset().clips.len() == 1);
+        assert!(!panels.editor().file().is_unsaved() && panels.editor().asset().clips.len() == 1);
     }
 }
 
@@ -201,7 +203,7 @@ fn a_reload_or_a_pose_file_asks_before_it_takes_an_unsaved_pose() {
     panels.type_into("Value of elbow", "45");
     panels.request(Request::Chosen(Purpose::Open, folder.path("pose.toml")));
     panels.serve_until(|panels| panels.shows("would replace your unsaved pose"));
-    assert!(panels.joint("elbow") == 45.0 && panels.editor().has_unsaved_pose());
+    assert!(panels.joint("elbow") == 45.0 && panels.editor().file().has_unsaved_pose());
     panels.click("Replace");
     panels.serve_until(|panels| panels.joint("elbow") == 10.0);
 
@@ -210,7 +212,7 @@ fn a_reload_or_a_pose_file_asks_before_it_takes_an_unsaved_pose() {
     panels.serve_until(|panels| panels.shows("unsaved values for elbow"));
     panels.click("Reload");
     panels.serve_until(|panels| panels.editor().rig().find_joint("bend").is_some());
-    panels.editor().undo();
+    panels.editor().edit_workspace(|workspace| workspace.undo());
     panels.settle();
     assert_eq!(panels.joint("elbow"), 45.0);
 }
@@ -219,11 +221,11 @@ fn a_reload_or_a_pose_file_asks_before_it_takes_an_unsaved_pose() {
 fn a_file_that_was_left_is_guarded_and_is_read_again_on_return() {
     let (folder, mut panels) = arm_with("pose.toml", POSE);
     panels.type_into("Value of elbow", "45");
-    panels.editor().open(formats::example("humanoid").unwrap());
+    panels.open(formats::example("humanoid").unwrap());
     panels.serve();
-    assert!(panels.editor().input_files().contains(&&*folder.path("arm.toml")));
+    assert!(panels.editor().workspace().input_files().contains(&&*folder.path("arm.toml")));
     folder.write("arm.toml", format!("{PLANAR}\n[[node]]\nname = \"added\"\n"));
-    panels.editor().undo();
+    panels.editor().edit_workspace(|workspace| workspace.undo());
     panels.serve_until(|panels| panels.has("Node added"));
     assert_eq!(panels.joint("elbow"), 45.0);
 }
@@ -233,15 +235,12 @@ fn one_of_many_files_is_shown_as_it_now_is_or_asks_for_its_arguments() {
     let needy = r#"<robot><xacro:arg name="part"/><link name="$(arg part)"/></robot>"#;
     let folder = Folder::with(&[("a.toml", PLANAR), ("b.xacro", needy)]);
     let mut panels = Panels::example("humanoid");
-    panels.request(Request::OpenAll(vec![folder.path("")]));
-    panels.serve_until(|panels| {
-        panels.shows("1 failed") && panels.editor().gallery().unwrap().entries[0].member().is_some()
-    });
+    panels.open_several(vec![folder.path("")]);
+    assert!(panels.shows("1 failed"));
     folder.write("a.toml", format!("{PLANAR}\n[[node]]\nname = \"added\"\n"));
     panels.request(Request::ShowAlone(0));
     panels.serve_until(|panels| panels.has("Node added"));
-    let in_grid = panels.editor().gallery().unwrap().entries[0].member().unwrap().asset.rig.clone();
-    assert!(in_grid.find_node("added").is_some());
+
     panels.request(Request::ShowAlone(1));
     panels.serve_until(|panels| panels.has("Argument part"));
 }

@@ -4,11 +4,11 @@ use serde_json::json;
 use skelview::editor::Editor;
 use skelview::glam::{DQuat, DVec2, DVec3, dvec2, dvec3};
 use skelview::math::Camera;
-use skelview::render::snapshot;
+
 use skelview::scene::Layer;
 
 use crate::support::gltf::Gltf;
-use crate::support::picture::{draw, extent, renderer, scene_at_rest};
+use crate::support::picture::{draw, extent, scene_at_rest, scene_in_pose, snapshots};
 use crate::support::{assert_mentions, edits, png, read, report};
 
 /// Shows the file's xy plane at 25 pixels a unit in a picture of 200, with (0, 2) in the middle.
@@ -27,8 +27,7 @@ fn front() -> Camera {
 #[test]
 fn gpu_skinning_draws_the_outline_that_skinning_on_the_cpu_gives() {
     let asset = read("a.glb", Gltf::skinned_strip().glb());
-    let mut scene = scene_at_rest(&asset);
-    scene.set_pose(0.0, &edits(&asset, &[("low.z", -15.0), ("high.z", 75.0), ("high.tx", 0.3)]));
+    let scene = scene_in_pose(&asset, edits(&asset, &[("low.z", -15.0), ("high.z", 75.0), ("high.tx", 0.3)]));
     let image = draw(&scene, front(), [200, 200]);
 
     let turn = |degrees: f64| DQuat::from_rotation_z(degrees.to_radians());
@@ -60,12 +59,12 @@ fn gpu_skinning_draws_the_outline_that_skinning_on_the_cpu_gives() {
 #[test]
 fn the_weights_layer_is_hot_where_the_selected_bone_pulls() {
     let mut editor = Editor::new(read("a.glb", Gltf::skinned_strip().glb()));
-    editor.selection = editor.rig().find_node("high");
-    editor.layers.toggle(Layer::Weights);
-    editor.viewport = dvec2(200.0, 200.0);
+    editor.selection.node = editor.rig().find_node("high");
+    editor.viewport.layers.set(Layer::Weights, true);
+    editor.viewport.size = dvec2(200.0, 200.0);
     editor.refresh();
-    editor.camera = front();
-    let image = snapshot(&mut renderer(), &editor.shot(), [200, 200], None).unwrap();
+    editor.viewport.camera = front();
+    let image = snapshots().take(&editor.render_scene(), [200, 200]).unwrap();
     let (top, bottom) = (image.get_pixel(93, 58), image.get_pixel(93, 142));
     assert!(top[0] > top[2] + 60 && bottom[2] > bottom[0] + 20, "{top:?} {bottom:?}");
 }
@@ -106,9 +105,12 @@ fn a_texture_shows_on_the_front_of_a_face_under_a_mirror_too() {
 fn a_morph_weight_moves_the_picture_and_a_damaged_texture_is_a_note() {
     let asset = read("a.glb", textured_square(b"not an image", [1; 3]).glb());
     assert_mentions(&report(&asset), &["left out", "image 0"]);
-    let mut scene = scene_at_rest(&asset);
+    let mut document = skelview::scene::Document::of(skelview::scene::Figure::new(asset.clone()));
+    let layers = [Layer::Shapes].into_iter().collect();
+    let mut scene = skelview::scene::Scene::new(&document, 0.0, layers);
     for (weight, left) in [(0.5, 100), (0.0, 75)] {
-        scene.set_pose(0.0, &edits(&asset, &[("n.morph0", weight)]));
+        document.figures_mut()[0].set_edits(edits(&asset, &[("n.morph0", weight)])).unwrap();
+        scene.update(&document, 0.0, layers);
         assert_eq!(extent(&draw(&scene, front(), [200, 200])), [left, 75, left + 50, 125]);
     }
 }

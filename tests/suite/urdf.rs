@@ -97,9 +97,9 @@ fn primitives_lie_along_z_and_collision_is_a_layer_that_starts_off() {
     assert_shape_bounds(&asset, None, [-1.0, -1.0, -3.0], [1.0, 1.0, 3.0]);
     assert_eq!(asset.rig.nodes()[0].shapes[0].color, Some([0, 255, 0]));
     let mut panels = Panels::new(asset);
-    assert_eq!(panels.editor().shot().parts[0].list.batches().len(), 1);
+    assert_eq!(panels.editor().render_scene().objects[0].solids(), 1);
     panels.click("collision");
-    assert_eq!(panels.editor().shot().parts[0].list.batches().len(), 2);
+    assert_eq!(panels.editor().render_scene().objects[0].solids(), 2);
 }
 
 #[test]

@@ -130,7 +130,9 @@ fn an_option_that_cannot_act_is_named() {
         ("render a.bvh --show bones --floor 1 --size 32x32 -o out.png", "--floor"),
         ("render a.bvh b.bvh x:=1 --size 32x32 -o out.png", "name:=value"),
         ("render a.bvh b.bvh --crowd 3 --size 32x32 -o out.png", "--crowd"),
-        ("render a.bvh b.bvh --show trails --size 32x32 -o out.png", "--show trails"),
+        ("render a.bvh b.bvh --keep-travel --size 32x32 -o out.png", "--keep-travel"),
+        ("render a.bvh b.bvh --sheet --layout overlay --size 64x32 -o out.png", "--layout"),
+        ("render a.bvh b.bvh --show bones --label a --size 32x32 -o out.png", "--label"),
     ] {
         assert_mentions(&folder.succeeds(command).err, &[&format!("{option} has no effect")]);
     }

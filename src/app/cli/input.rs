@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 
 use super::PoseOptions;
+use crate::Result;
+use crate::app::companions::{SortedFiles, one_pose_file};
 use crate::app::values;
-use crate::formats::{Contents, meant_contents};
+use crate::error::bail;
 use crate::rig::{MeshUp, OpenOptions};
 
 #[derive(Debug, Clone, Args)]
@@ -28,28 +30,23 @@ pub struct Input {
 
 impl Input {
     fn as_argument(word: &Path) -> Option<(&str, &str)> {
-        word.to_str()?.split_once(":=").filter(|_| !word.exists())
+        let argument = word.to_str()?.split_once(":=")?;
+        if word.exists() { None } else { Some(argument) }
     }
 
     /// A file that holds only a pose or only motion, given with one rig, is for that rig.
-    pub(super) fn hand_over_companions(&mut self, pose: &mut PoseOptions) -> Result<(), String> {
+    pub(super) fn hand_over_companions(&mut self, pose: &mut PoseOptions) -> std::result::Result<(), String> {
         let paths = self.paths();
         if paths.len() < 2 {
             return Ok(());
         }
-        let (rigs, companions): (Vec<_>, Vec<_>) =
-            paths.into_iter().map(|path| (meant_contents(&path), path)).partition(|file| file.0 == Contents::Rig);
-        if rigs.len() != 1 || rigs[0].1.is_dir() {
+        let sorted = SortedFiles::of(&paths);
+        if sorted.rig_with_companions().is_none() {
             return Ok(());
         }
-        for (kind, path) in companions {
-            let (slot, noun) =
-                if kind == Contents::Pose { (&mut pose.pose_file, "pose") } else { (&mut pose.motion, "motion") };
-            self.files.retain(|file| *file != path);
-            if let Some(other) = slot.replace(path.clone()) {
-                return Err(format!("give one {noun} file, not both {} and {}", other.display(), path.display()));
-            }
-        }
+        self.files.retain(|file| !sorted.poses.contains(file) && !sorted.motions.contains(file));
+        pose.pose_file = one_pose_file(pose.pose_file.iter().chain(&sorted.poses))?;
+        pose.motion.extend(sorted.motions);
         Ok(())
     }
 
@@ -57,22 +54,22 @@ impl Input {
         self.files.iter().filter(|word| Self::as_argument(word).is_none()).cloned().collect()
     }
 
-    pub fn options(&self) -> crate::Result<OpenOptions> {
-        let arguments = self
-            .files
-            .iter()
-            .filter_map(|word| Self::as_argument(word))
-            .map(|(name, value)| (name.into(), value.into()));
-        let package = |text: &String| match text.split_once('=') {
-            Some((name, folder)) if Path::new(folder).is_dir() => Ok((name.to_owned(), PathBuf::from(folder))),
-            _ => Err(crate::Error::new(format!("--package takes NAME=DIR with a folder that exists, not `{text}`"))),
-        };
-        Ok(OpenOptions {
-            arguments: arguments.collect(),
-            mesh_up: values::option("mesh-up", &self.mesh_up, "y or z", |text| {
-                [MeshUp::Y, MeshUp::Z].into_iter().find(|up| up.name().eq_ignore_ascii_case(text))
-            })?,
-            packages: self.package.iter().map(package).collect::<crate::Result<_>>()?,
-        })
+    pub fn options(&self) -> Result<OpenOptions> {
+        let mut options = OpenOptions::default();
+        for (name, value) in self.files.iter().filter_map(|word| Self::as_argument(word)) {
+            options.arguments.insert(name.into(), value.into());
+        }
+        options.mesh_up = values::option("mesh-up", &self.mesh_up, "y or z", |text| {
+            [MeshUp::Y, MeshUp::Z].into_iter().find(|up| up.name().eq_ignore_ascii_case(text))
+        })?;
+        for text in &self.package {
+            match text.split_once('=') {
+                Some((name, folder)) if Path::new(folder).is_dir() => {
+                    options.packages.insert(name.into(), folder.into())
+                }
+                _ => bail!("--package takes NAME=DIR with a folder that exists, not `{text}`"),
+            };
+        }
+        Ok(options)
     }
 }

@@ -3,13 +3,13 @@
 mod input;
 mod options;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 pub use input::Input;
-pub use options::{PlacementOptions, PoseOptions, ViewOptions};
+pub use options::{LayoutOptions, PlacementOptions, PoseOptions, ViewOptions};
 
 /// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
 #[derive(Debug, Parser)]
@@ -24,18 +24,8 @@ pub struct Cli {
 impl Cli {
     /// Exits with code 2 on a bad command line.
     pub fn read() -> Self {
-        // A misspelt command would otherwise be taken for a file.
-        let first =
-            std::env::args_os().nth(1).map(PathBuf::from).filter(|path| !path.exists() && path.extension().is_none());
-        if let Some(word) =
-            first.as_ref().and_then(|path| path.to_str()).filter(|word| word.chars().all(char::is_alphabetic))
-        {
-            let mut command = Self::command();
-            if word != "help" && command.find_subcommand(word).is_none() {
-                let message =
-                    crate::words::unknown("command", word, command.get_subcommands().map(|known| known.get_name()));
-                command.error(ErrorKind::InvalidSubcommand, message).exit();
-            }
+        if let Some(first) = std::env::args_os().nth(1).as_ref().and_then(|word| word.to_str()) {
+            Self::refuse_misspelt_command(first);
         }
         let mut cli = Self::parse();
         let (input, pose) = match &mut cli.command {
@@ -52,6 +42,17 @@ impl Cli {
             Self::command().error(ErrorKind::ArgumentConflict, crate::words::printable(&message)).exit();
         }
         cli
+    }
+
+    /// It would otherwise be taken for a file.
+    fn refuse_misspelt_command(word: &str) {
+        let is_like_a_command = word.chars().all(char::is_alphabetic) && !Path::new(word).exists();
+        let mut command = Self::command();
+        if is_like_a_command && word != "help" && command.find_subcommand(word).is_none() {
+            let message =
+                crate::words::unknown("command", word, command.get_subcommands().map(|known| known.get_name()));
+            command.error(ErrorKind::InvalidSubcommand, message).exit();
+        }
     }
 }
 
@@ -81,6 +82,8 @@ pub struct WindowArgs {
     pub pose: PoseOptions,
     #[command(flatten)]
     pub view: ViewOptions,
+    #[command(flatten)]
+    pub layout: LayoutOptions,
 }
 
 #[derive(Debug, Args)]
@@ -141,10 +144,15 @@ pub struct RenderArgs {
     /// A contact sheet, with a labelled cell for each file
     #[arg(long)]
     pub sheet: bool,
+    /// Lay a grid out for a picture that is this many times as wide as it is high [default: this picture's shape]
+    #[arg(long, value_name = "RATIO", allow_hyphen_values = true)]
+    pub grid_aspect: Option<String>,
     #[command(flatten)]
     pub pose: PoseOptions,
     #[command(flatten)]
     pub view: ViewOptions,
+    #[command(flatten)]
+    pub layout: LayoutOptions,
 }
 
 #[derive(Debug, Args)]

@@ -9,9 +9,9 @@ use clap::Args;
 #[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Pose options, applied in this order")]
 pub struct PoseOptions {
-    /// Take the motion from another file
-    #[arg(long, value_name = "FILE")]
-    pub motion: Option<PathBuf>,
+    /// Take clips from another file, or from every file in a folder (repeatable)
+    #[arg(long, value_name = "FILE|FOLDER")]
+    pub motion: Vec<PathBuf>,
     /// The clip [default: the first that has motion]
     #[arg(long, value_name = "NAME|INDEX", allow_negative_numbers = true)]
     pub clip: Option<String>,
@@ -33,29 +33,29 @@ pub struct PoseOptions {
     /// Bring a node to a point, in the file's own axes and units; ROLL,PITCH,YAW may follow (repeatable)
     #[arg(long, value_name = "NODE=X,Y,Z")]
     pub reach: Vec<String>,
-    /// For a sheet, whose clips differ in length: a moment past the end is the last.
-    #[arg(skip)]
-    pub holds_last: bool,
 }
 
 impl PoseOptions {
-    pub fn refuse_for_many(&self) -> crate::Result<()> {
-        if self.names_a_clip()
-            || self.rest
-            || self.pose_file.is_some()
-            || !self.set.is_empty()
-            || !self.reach.is_empty()
-        {
-            crate::error::bail!(
-                "--motion, --clip, --rest, --pose, --set and --reach are for one file, or for a --sheet of many"
-            );
-        }
-        Ok(())
-    }
-
     pub fn names_a_clip(&self) -> bool {
-        self.clip.is_some() || self.motion.is_some()
+        self.clip.is_some() || !self.motion.is_empty()
     }
+}
+
+#[derive(Debug, Clone, Args)]
+#[command(next_help_heading = "Options for several files")]
+pub struct LayoutOptions {
+    /// In cells; on one spot; or each where its own coordinates put it [default: grid]
+    #[arg(long, value_name = "grid|overlay|together")]
+    pub layout: Option<String>,
+    /// The name of a figure, one for each file in order; '' keeps the file's name (repeatable)
+    #[arg(long, value_name = "TEXT")]
+    pub label: Vec<String>,
+    /// The colour of a figure, one for each file in order (repeatable)
+    #[arg(long, value_name = "#rrggbb|auto")]
+    pub color: Vec<String>,
+    /// In an overlay, let each figure go its own way from the one spot
+    #[arg(long)]
+    pub keep_travel: bool,
 }
 
 #[derive(Debug, Clone, Args)]

@@ -1,6 +1,6 @@
 //! The system's file dialog.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::{Files, Message};
@@ -8,39 +8,40 @@ use crate::editor::Editor;
 use crate::formats;
 use crate::ui::{Dialog, Interface, Purpose, Request};
 
+/// A dialog that cannot open answers just as one that was cancelled, but sooner than a person could.
+const QUICKEST_ANSWER: Duration = Duration::from_millis(400);
+
 impl Files {
     pub(super) fn choose(&mut self, purpose: Purpose, editor: &Editor) {
-        if std::mem::replace(&mut self.is_choosing, true) {
+        if self.is_choosing {
             return;
         }
+        self.is_choosing = true;
         let mut dialog = rfd::AsyncFileDialog::new();
-        if let Some(folder) =
-            editor.rig_path().and_then(|path| path.canonicalize().ok()).as_deref().and_then(Path::parent)
+        if let Some(Ok(file)) = editor.file().rig_path().map(|path| path.canonicalize())
+            && let Some(folder) = file.parent()
         {
             dialog = dialog.set_directory(folder);
         }
+
         let start = Instant::now();
-        let done = move |files: Vec<rfd::FileHandle>| Message::Chosen {
+        let chosen = move |files: Vec<rfd::FileHandle>| Message::Chosen {
             purpose,
             paths: files.into_iter().map(PathBuf::from).collect(),
             took: start.elapsed(),
         };
         let stem = editor.asset().path.file_stem().unwrap_or_default().to_string_lossy();
-        match purpose.suggested_name(&stem) {
-            Some(name) => {
-                let answer = dialog.set_file_name(name).save_file();
-                self.spawn(move || done(Vec::from_iter(pollster::block_on(answer))));
-            }
-            None if purpose == Purpose::OpenFolder => {
-                let answer = dialog.pick_folder();
-                self.spawn(move || done(Vec::from_iter(pollster::block_on(answer))));
-            }
-            None => {
-                let extensions: Vec<String> =
-                    formats::extensions().iter().flat_map(|end| [end.to_lowercase(), end.to_uppercase()]).collect();
-                let answer = dialog.add_filter("Skeletons and motion", &extensions).pick_files();
-                self.spawn(move || done(pollster::block_on(answer).unwrap_or_default()));
-            }
+        if let Some(name) = purpose.suggested_name(&stem) {
+            let answer = dialog.set_file_name(name).save_file();
+            self.spawn(move || chosen(Vec::from_iter(pollster::block_on(answer))));
+        } else if matches!(purpose, Purpose::OpenFolder | Purpose::OpenMotionFolder) {
+            let answer = dialog.pick_folder();
+            self.spawn(move || chosen(Vec::from_iter(pollster::block_on(answer))));
+        } else {
+            let extensions: Vec<String> =
+                formats::extensions().iter().flat_map(|end| [end.to_lowercase(), end.to_uppercase()]).collect();
+            let answer = dialog.add_filter("Skeletons and motion", &extensions).pick_files();
+            self.spawn(move || chosen(pollster::block_on(answer).unwrap_or_default()));
         }
     }
 
@@ -54,13 +55,16 @@ impl Files {
         if let Purpose::Export(choice) = &mut purpose {
             *choice = choice.suited_to(&formats::extension(&path));
         }
-        if let Some(extension) =
-            purpose.extension().filter(|&own| path.extension().is_none_or(|given| !given.eq_ignore_ascii_case(own)))
+        if let Some(extension) = purpose.extension()
+            && formats::extension(&path) != extension
+            && path.add_extension(extension)
         {
-            was_asked &= !path.add_extension(extension);
+            // The dialog asked about another name.
+            was_asked = false;
         }
         if was_asked || purpose.extension().is_none() || !path.exists() {
-            return interface.requests.push(Request::Chosen(purpose, path));
+            interface.requests.push(Request::Chosen(purpose, path));
+            return;
         }
         let text = format!("{} exists already.", path.display());
         let choices = vec![("Replace", Request::Chosen(purpose, path))];
@@ -75,12 +79,13 @@ impl Files {
         interface: &mut Interface,
     ) {
         self.is_choosing = false;
-        match paths.first().cloned() {
-            Some(_) if purpose == Purpose::Open => interface.requests.push(Request::OpenAll(paths)),
-            Some(path) => Self::confirm_path(purpose, path, true, interface),
-            // A dialog that cannot open answers just as one that was cancelled, but sooner than a person could.
-            None if took < Duration::from_millis(400) => interface.dialog = Some(Dialog::Path(purpose, String::new())),
-            None => self.after_saving = None,
+        match (paths.first().cloned(), purpose) {
+            (Some(_), Purpose::Open) => interface.requests.push(Request::OpenAll(paths)),
+            (Some(_), Purpose::Add) => interface.requests.push(Request::Add(paths)),
+            (Some(_), Purpose::OpenMotion) => interface.requests.push(Request::PlayMotions(paths)),
+            (Some(path), _) => Self::confirm_path(purpose, path, true, interface),
+            (None, _) if took < QUICKEST_ANSWER => interface.dialog = Some(Dialog::Path(purpose, String::new())),
+            (None, _) => self.after_saving = None,
         }
     }
 }

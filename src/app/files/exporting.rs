@@ -1,12 +1,11 @@
 //! Exports from the window, on another thread.
 
 use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
 
-use super::capturing::view_job;
 use super::{Files, Message};
 use crate::editor::Editor;
-use crate::formats::{self, Export, Progress, Take};
-use crate::rig::Note;
+use crate::formats::{self, Progress};
 use crate::ui::{Dialog, ExportChoice, Interface, Notice, Purpose, Request};
 use crate::words::printable;
 use crate::{Error, ErrorKind, Result};
@@ -14,34 +13,29 @@ use crate::{Error, ErrorKind, Result};
 impl Files {
     pub(super) fn export(&mut self, choice: ExportChoice, path: PathBuf, editor: &Editor, interface: &mut Interface) {
         if interface.exporting.is_some() {
-            return interface.notice = Some(Notice::Failed("Wait for the export that is running, or stop it.".into()));
+            interface.notice = Some(Notice::Failed("Wait for the export that is running, or stop it.".into()));
+            return;
         }
-        if let Err(error) = formats::refuse_overwrite(&path, editor.input_files()) {
+        if let Err(error) = formats::refuse_overwrite(&path, editor.workspace().input_files()) {
             interface.notice = Some(Notice::Failed(error.to_string()));
             return;
         }
-        let progress = Progress::default();
+        let (request, writer, progress) = (choice.request(editor), self.writer.clone(), Progress::default());
         interface.exporting = Some((formats::file_name(&path), progress.clone()));
-        if choice.is_view() {
-            let job = view_job(&choice.capture(editor), &path, editor);
-            return self.spawn(move || Message::Exported { outcome: job.and_then(|job| job(&progress)), choice, path });
-        }
-        let frames = choice.frames[0]..choice.frames[1] + 1;
-        let export =
-            editor.clip().cloned().map_or(Ok(Take::whole(None)), |clip| Take::part(clip, frames)).map(|take| Export {
-                asset: editor.asset().clone(),
-                placement: editor.placement,
-                edits: editor.edits().clone(),
-                take,
-                // At rest, the joints that were set would freeze every clip.
-                with_other_clips: choice.is_whole() && (editor.clip().is_some() || editor.edits().is_empty()),
-                allows_outside: choice.allows_outside,
-                progress,
-            });
         self.spawn(move || {
-            let notes = export.and_then(|export| export.write(&path));
-            Message::Exported { outcome: notes.map(|notes| notes.iter().map(Note::brief).collect()), choice, path }
+            let outcome = writer.lock().unwrap_or_else(PoisonError::into_inner).write(&request, &path, &progress);
+            Message::Exported { outcome, choice, path }
         });
+    }
+
+    /// `next` follows once no export is running.
+    pub(super) fn stop_export(&mut self, next: Request, interface: &mut Interface) {
+        if let Some((_, progress)) = &interface.exporting {
+            progress.cancel();
+            self.after_export = Some(next);
+        } else {
+            interface.requests.push(next);
+        }
     }
 
     pub(super) fn take_export(

@@ -1,40 +1,54 @@
 //! Serves the panels' requests. Dialogs and reading run on other threads, so the window never waits.
 
-mod browsing;
-mod capturing;
 mod choosing;
 mod exporting;
+mod figures;
+mod loaded;
 mod loading;
 mod recovering;
 mod reloading;
 mod saving;
 mod watching;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use self::figures::Arrivals;
+pub use self::figures::unread_document;
+use self::loaded::Loaded;
 pub use self::loading::FirstLoad;
-use self::loading::Loaded;
 use self::recovering::Recovery;
+use self::reloading::Reloads;
 use self::watching::Watcher;
-use crate::editor::Editor;
-use crate::rig::{Asset, Motion, OpenOptions, Rig};
-use crate::scene::Slot;
+use crate::Result;
+use crate::editor::{Editor, OpenFile};
+use crate::output::Writer;
+use crate::rig::OpenOptions;
 use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
-use crate::{Result, formats};
 
-/// News from another thread, to be passed to [`Files::finish`].
+/// A message from another thread, to be passed to [`Files::finish`].
 pub struct Finished(Message);
 
 enum Message {
-    Chosen { purpose: Purpose, paths: Vec<PathBuf>, took: Duration },
-    Loaded { number: u64, path: PathBuf, outcome: Result<Box<Loaded>> },
-    Arrived { gallery: u64, index: usize, slot: Slot },
+    Chosen {
+        purpose: Purpose,
+        paths: Vec<PathBuf>,
+        took: Duration,
+    },
+    Loaded {
+        number: u64,
+        path: PathBuf,
+        outcome: Result<Box<Loaded>>,
+    },
+    /// Some of a set of files have been read.
+    Arrived(Arrivals),
     ChangedOnDisk(Vec<PathBuf>),
-    Exported { choice: ExportChoice, path: PathBuf, outcome: Result<Vec<String>> },
+    Exported {
+        choice: ExportChoice,
+        path: PathBuf,
+        outcome: Result<Vec<String>>,
+    },
 }
 
 type Messenger = Arc<dyn Fn(Finished) + Send + Sync>;
@@ -42,25 +56,26 @@ type Messenger = Arc<dyn Fn(Finished) + Send + Sync>;
 pub struct Files {
     messenger: Messenger,
     watcher: Watcher,
-    /// The open files that have changed on disk, and have yet to be read again.
-    changed: BTreeSet<PathBuf>,
+    reloads: Reloads,
+    recovery: Recovery,
+    /// It keeps its graphics device from one picture to the next.
+    writer: Arc<Mutex<Writer>>,
+
+    /// Only the newest load is used.
+    loads: u64,
     is_loading: bool,
+    /// What was dropped on the window, while that is being read.
+    dropped: Option<Vec<PathBuf>>,
     /// The file whose error may still be on screen.
     last_failed: Option<PathBuf>,
     /// The command line's file, until it has opened.
     first_load: Option<(PathBuf, FirstLoad)>,
-    /// Only the newest load is used.
-    loads: u64,
-    /// The same for galleries. Their loaders stop when it changes.
-    galleries: Arc<AtomicU64>,
-    is_choosing: bool,
     /// A file that has been read, and waits for the user's word on unsaved work.
-    waiting: Option<Asset>,
-    /// The same for a motion file, with the rig that it was read for.
-    waiting_motion: Option<(Motion, Arc<Rig>)>,
+    waiting: Option<OpenFile>,
+
+    is_choosing: bool,
     after_saving: Option<Request>,
     after_export: Option<Request>,
-    recovery: Recovery,
     /// Set once the window may close.
     pub may_exit: bool,
 }
@@ -68,22 +83,22 @@ pub struct Files {
 impl Files {
     pub fn new(messenger: impl Fn(Finished) + Send + Sync + 'static) -> Self {
         let messenger: Messenger = Arc::new(messenger);
-        let watcher = Watcher::new(messenger.clone());
+        let for_watcher = messenger.clone();
         Self {
             messenger,
-            watcher,
-            changed: BTreeSet::new(),
+            watcher: Watcher::new(move |paths| for_watcher(Finished(Message::ChangedOnDisk(paths)))),
+            reloads: Reloads::default(),
+            recovery: Recovery::default(),
+            writer: Arc::default(),
+            loads: 0,
             is_loading: false,
+            dropped: None,
             last_failed: None,
             first_load: None,
-            waiting_motion: None,
-            loads: 0,
-            galleries: Arc::default(),
-            is_choosing: false,
             waiting: None,
+            is_choosing: false,
             after_saving: None,
             after_export: None,
-            recovery: Recovery::default(),
             may_exit: false,
         }
     }
@@ -106,71 +121,82 @@ impl Files {
                 self.after_saving = None;
                 self.choose(purpose, editor);
             }
-            Request::Chosen(Purpose::Open | Purpose::OpenFolder, path) => self.open_all(vec![path], editor, interface),
+            Request::Typed(purpose, path) => Self::confirm_path(purpose, path, false, interface),
+            Request::Chosen(purpose, path) => self.use_path(purpose, path, editor, interface),
+
+            Request::OpenAll(paths) => self.open_all(paths, editor, interface),
+            Request::Drop(paths) => {
+                self.open_all(paths.clone(), editor, interface);
+                self.dropped = Some(paths);
+            }
+            Request::Add(paths) => self.add(paths, editor, interface),
+            Request::AddInstead { paths, were_motion } => self.add_instead(paths, were_motion, editor, interface),
+            Request::PlayMotions(paths) => self.load_motions(paths, editor, interface),
             Request::Reopen(path, options) if path.is_dir() || options == OpenOptions::default() => {
-                self.open_all(vec![path], editor, interface)
+                self.open_all(vec![path], editor, interface);
             }
             Request::Reopen(path, options) => self.load_with(path, options, editor, interface),
             Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
-            Request::ReloadWaitingMotion => self.reload_waiting_motion(editor),
-            Request::OpenAll(paths) => self.open_all(paths, editor, interface),
+            Request::OpenExample(name) => self.open_example(name, editor, interface),
             Request::ShowAlone(index) => self.show_alone(index, editor, interface),
-            Request::Save if editor.many().is_some() => {}
-            Request::Chosen(Purpose::OpenMotion, path) => self.load_motion(path, editor),
-            Request::Typed(purpose, path) => Self::confirm_path(purpose, path, false, interface),
-            Request::Chosen(Purpose::Export(choice), path) => self.export(choice, path, editor, interface),
-            Request::Restore => self.restore(),
-            Request::DiscardRecovered => self.discard_recovered(interface),
-            Request::StopExportThen(next) => match &interface.exporting {
-                Some((_, progress)) => {
-                    progress.cancel();
-                    self.after_export = Some(*next);
-                }
-                None => interface.requests.push(*next),
-            },
-            Request::Quit if interface.exporting.is_some() => {
-                let choices = vec![("Stop it and quit", Request::StopExportThen(Request::Quit.into()))];
-                interface.dialog =
-                    Some(Dialog::Question { text: "An export is still running.".into(), choices, way_out: "Wait" });
+            Request::RemoveFigure if editor.file().is_unsaved() => {
+                interface.dialog = Some(Dialog::unsaved(editor.file(), Request::RemoveFigure));
             }
-            Request::Chosen(purpose, path) => self.save_to(purpose, path, editor, interface),
-            Request::OpenExample(name) => {
-                self.loads += 1;
-                self.take(formats::example(name).map(Loaded::Rig), name.into(), editor, interface);
-            }
+            Request::RemoveFigure => editor.edit_workspace(|workspace| workspace.open.remove_active()),
+            Request::OpenWaiting => self.open_waiting(editor, interface),
+            Request::ReloadWaiting => self.reload_waiting_rig(editor),
+            Request::ReloadWaitingMotion => self.reload_waiting_motion(editor),
+
             Request::Save => self.save(None, editor, interface),
             Request::SaveThen(next) => self.save(Some(*next), editor, interface),
             Request::AbandonThen(next) => {
-                editor.abandon_work();
+                editor.edit(OpenFile::abandon_work);
                 interface.requests.push(*next);
             }
             Request::AbandonPoseThen(next) => {
-                editor.mark_pose_saved(editor.pose_file());
+                editor.edit(|file| file.mark_pose_saved(file.pose_file()));
                 interface.requests.push(*next);
             }
-            Request::OpenWaiting => self.open_waiting(editor, interface),
-            Request::ReloadWaiting => {
-                if let Some(asset) = self.waiting.take() {
-                    self.reload_rig(asset, editor);
-                }
-            }
-            Request::Quit if editor.return_to_unsaved_work() => {
-                interface.dialog = Some(Dialog::unsaved(editor, Request::Quit))
-            }
-            Request::Quit => self.may_exit = true,
+            Request::Restore => self.restore(),
+            Request::DiscardRecovered => self.discard_recovered(interface),
+            Request::StopExportThen(next) => self.stop_export(*next, interface),
+            Request::Quit => self.quit(editor, interface),
         }
     }
 
-    pub fn finish(&mut self, Finished(news): Finished, editor: &mut Editor, interface: &mut Interface) {
-        match news {
+    fn use_path(&mut self, purpose: Purpose, path: PathBuf, editor: &mut Editor, interface: &mut Interface) {
+        match purpose {
+            Purpose::Open | Purpose::OpenFolder => self.open_all(vec![path], editor, interface),
+            Purpose::Add => self.add(vec![path], editor, interface),
+            Purpose::OpenMotion | Purpose::OpenMotionFolder => self.load_motions(vec![path], editor, interface),
+            Purpose::Export(choice) => self.export(choice, path, editor, interface),
+            Purpose::SavePose | Purpose::SaveClips | Purpose::SaveRig => self.save_to(purpose, path, editor, interface),
+        }
+    }
+
+    fn quit(&mut self, editor: &mut Editor, interface: &mut Interface) {
+        if interface.exporting.is_some() {
+            let choices = vec![("Stop it and quit", Request::StopExportThen(Request::Quit.into()))];
+            interface.dialog =
+                Some(Dialog::Question { text: "An export is still running.".into(), choices, way_out: "Wait" });
+        } else if editor.edit_workspace(|workspace| workspace.return_to_unsaved_work()) {
+            editor.select_figure(Some(editor.workspace().open.active()));
+            interface.dialog = Some(Dialog::unsaved(editor.file(), Request::Quit));
+        } else {
+            self.may_exit = true;
+        }
+    }
+
+    pub fn finish(&mut self, Finished(message): Finished, editor: &mut Editor, interface: &mut Interface) {
+        match message {
             Message::Chosen { purpose, paths, took } => self.take_choice(purpose, paths, took, interface),
             Message::Loaded { number, path, outcome } if number == self.loads => {
-                self.take(outcome.map(|loaded| *loaded), path, editor, interface);
+                self.take_loaded(outcome.map(|loaded| *loaded), path, editor, interface);
             }
             Message::Loaded { .. } => {}
+            Message::Arrived(arrivals) => self.take_arrivals(&arrivals, editor),
+            Message::ChangedOnDisk(paths) => self.reloads.note_changes(&paths, editor),
             Message::Exported { choice, path, outcome } => self.take_export(choice, &path, outcome, interface),
-            Message::Arrived { gallery, index, slot } => self.take_arrival(gallery, index, slot, editor),
-            Message::ChangedOnDisk(paths) => self.changed.extend(paths),
         }
     }
 

@@ -6,10 +6,11 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::Files;
-use super::loading::{Loaded, read_rig};
-use crate::editor::{Editor, UnsavedWork};
+use super::loaded::Loaded;
+use super::loading::read_rig;
+use crate::editor::{Editor, UnsavedWork, WorkVersion};
 use crate::formats::{self, Progress};
-use crate::rig::{Asset, Inputs, OpenOptions};
+use crate::rig::{Asset, OpenOptions};
 use crate::ui::{Dialog, Interface, Notice, Request};
 use crate::{Result, words};
 
@@ -38,7 +39,8 @@ impl Claim {
 pub(super) struct Recovery {
     home: Option<PathBuf>,
     own: Option<Claim>,
-    kept: Option<(u64, [bool; 3])>,
+    /// Of the work as it was last written.
+    kept: Option<WorkVersion>,
     has_failed: bool,
     found: Option<(Claim, Vec<UnsavedWork>)>,
 }
@@ -46,12 +48,17 @@ pub(super) struct Recovery {
 impl Recovery {
     fn write(&mut self, home: &Path, works: &[UnsavedWork]) -> Result<()> {
         if works.is_empty() {
-            self.own.take().into_iter().for_each(Claim::remove);
+            if let Some(own) = self.own.take() {
+                own.remove();
+            }
             return Ok(());
         }
         let own = match self.own.take() {
             Some(own) => own,
-            None => Claim::take(fs::create_dir_all(home).and_then(|()| tempfile::tempdir_in(home))?.keep())?,
+            None => {
+                fs::create_dir_all(home)?;
+                Claim::take(tempfile::tempdir_in(home)?.keep())?
+            }
         };
         let path = self.own.insert(own).folder.join(WORK_FILE);
         formats::write_atomically(&path, |out| {
@@ -85,7 +92,9 @@ impl Files {
     }
 
     pub(super) fn discard_recovered(&mut self, interface: &mut Interface) {
-        self.recovery.found.take().into_iter().for_each(|(claim, _)| claim.remove());
+        if let Some((claim, _)) = self.recovery.found.take() {
+            claim.remove();
+        }
         self.offer_recovered(interface);
     }
 
@@ -105,12 +114,15 @@ impl Files {
         let Some((claim, _)) = self.recovery.found.take() else { return };
         let (mut restored, mut faults) = (Vec::new(), Vec::new());
         for work in works {
-            match work.and_then(|(on_disk, edited, work)| editor.restore(on_disk, edited, &work)) {
+            let restore =
+                |(on_disk, edited, work)| editor.edit_workspace(|workspace| workspace.restore(on_disk, edited, &work));
+            match work.and_then(restore) {
                 Ok(lost) => {
-                    restored.push(editor.title());
+                    let title = editor.file().title();
                     if !lost.is_empty() {
-                        faults.push(format!("{} no longer has {}", editor.title(), words::list(&Vec::from_iter(lost))));
+                        faults.push(format!("{title} no longer has {}", words::list(&Vec::from_iter(lost))));
                     }
+                    restored.push(title);
                 }
                 Err(error) => faults.push(error.summary()),
             }
@@ -137,12 +149,19 @@ impl Files {
     }
 
     pub(super) fn keep_work(&mut self, editor: &Editor, interface: &mut Interface) {
-        let (recovery, revision) = (&mut self.recovery, Some(editor.revision()));
-        let Some(home) = recovery.home.clone().filter(|_| recovery.kept != revision) else { return };
-        recovery.kept = revision;
-        let failure = recovery.write(&home, &editor.unsaved_work()).err();
-        let had_failed = std::mem::replace(&mut recovery.has_failed, failure.is_some());
-        if let Some(error) = failure.filter(|_| !had_failed) {
+        let recovery = &mut self.recovery;
+        let Some(home) = recovery.home.clone() else { return };
+        let version = Some(editor.workspace().work_version());
+        if recovery.kept == version {
+            return;
+        }
+        recovery.kept = version;
+        let outcome = recovery.write(&home, &editor.workspace().unsaved_work());
+        let had_failed = recovery.has_failed;
+        recovery.has_failed = outcome.is_err();
+        if let Err(error) = outcome
+            && !had_failed
+        {
             let text = format!("Your work is still here, but no copy of it can be kept in case of a crash: {error}");
             interface.notice = Some(Notice::Failed(text));
         }
@@ -157,20 +176,25 @@ impl Files {
 fn reopen(work: UnsavedWork) -> Result<(Asset, Asset, UnsavedWork)> {
     let options =
         OpenOptions { arguments: work.arguments.clone(), packages: work.packages.clone(), mesh_up: work.mesh_up };
-    let on_disk = match work.is_example {
-        true => formats::example(&work.path.to_string_lossy()),
-        false => read_rig(&work.path, &options, &Progress::default()),
+    let on_disk = if work.is_example {
+        formats::example(&work.path.to_string_lossy())
+    } else {
+        read_rig(&work.path, &options, &Progress::default())
     };
-    let edited =
-        work.rig.as_ref().map(|text| formats::read(&work.path.with_extension("toml"), text.as_bytes())).transpose()?;
-    // An edited rig needs no file. If that has gone or is broken, all of the text is unsaved.
-    let on_disk =
-        on_disk.or_else(|error| edited.clone().map(|edited| Asset { source: None, ..edited }).ok_or(error))?;
-    let mut edited = edited.map_or(on_disk.clone(), |edited| {
-        let mut inputs = Inputs { read: edited.inputs.read[1..].to_vec(), ..edited.inputs };
-        inputs.read.splice(..0, on_disk.inputs.read.first().cloned());
-        Asset { path: on_disk.path.clone(), inputs, ..edited }
-    });
+    let (on_disk, mut edited) = match &work.rig {
+        Some(text) => {
+            let mut edited = formats::read(&work.path.with_extension("toml"), text.as_bytes())?;
+            // An edited rig needs no file. If that has gone or is broken, all of the text is unsaved.
+            let on_disk = on_disk.unwrap_or_else(|_| Asset { source: None, ..edited.clone() });
+            edited.path = on_disk.path.clone();
+            edited.inputs.read.splice(..1, on_disk.inputs.read.first().cloned());
+            (on_disk, edited)
+        }
+        None => {
+            let on_disk = on_disk?;
+            (on_disk.clone(), on_disk)
+        }
+    };
     // Clips of keys are in the work itself. The others can be played again if their files are still there.
     for path in &work.motion_files {
         if let Ok(mut motion) = formats::read_motion(path, &edited) {

@@ -1,32 +1,55 @@
-//! Saving the rig, the keys and the pose.
+//! Saving the rig, the keys and the pose of the selected figure.
 
 use std::path::{Path, PathBuf};
 
 use super::Files;
 use crate::Result;
-use crate::editor::Editor;
+use crate::editor::{Editor, Topic};
 use crate::error::bail;
 use crate::formats::{self, Contents};
 use crate::rig::TextFile;
 use crate::ui::{Dialog, Interface, Notice, Purpose, Request};
 
+/// The rig if it has changed, or else the keys if they have, or else the pose. With no change, what is being worked on.
+fn what_to_save(editor: &Editor) -> Purpose {
+    let file = editor.file();
+    let is_editing_rig = editor.lab.showing() == Some(Topic::Edit) && editor.asset().source.is_some();
+    let has_file_of_keys = file.clips_file().is_some() && !file.clips_text().is_empty();
+    if file.has_unsaved_rig() || (is_editing_rig && !file.is_unsaved()) {
+        Purpose::SaveRig
+    } else if file.has_unsaved_clips() || (has_file_of_keys && !file.is_unsaved()) {
+        Purpose::SaveClips
+    } else {
+        Purpose::SavePose
+    }
+}
+
 impl Files {
-    /// Saves the rig if it has changed, or else the keys if they have, or else the pose. `next` follows if that succeeds.
+    /// Saves to the file that the work came from, or asks for one. `next` follows if that succeeds.
     pub(super) fn save(&mut self, next: Option<Request>, editor: &mut Editor, interface: &mut Interface) {
+        // Among several, Save goes to work that needs it before it writes a figure that has not changed.
+        if editor.document().shows_several() && !(editor.can_pose() && editor.file().is_unsaved()) {
+            match editor.document().figures().iter().position(|file| file.is_unsaved()) {
+                Some(index) => editor.reveal_figure(index),
+                None if editor.can_pose() => {}
+                None => return,
+            }
+        }
         self.after_saving = next;
-        let (purpose, known) = if editor.has_unsaved_rig() || (editor.is_editing_rig() && !editor.has_unsaved_work()) {
-            (Purpose::SaveRig, None)
-        } else if editor.has_unsaved_clips() || (!editor.has_unsaved_work() && saves_clips(editor)) {
-            (Purpose::SaveClips, editor.clips_file())
-        } else {
-            (Purpose::SavePose, editor.pose_file())
+        let (purpose, file) = (what_to_save(editor), editor.file());
+        let known = if purpose == Purpose::SaveClips { file.clips_file() } else { file.pose_file() };
+        let path = if purpose == Purpose::SaveRig { file.rig_path() } else { known.as_ref().map(|known| &known.path) };
+        let Some(path) = path.cloned() else {
+            self.choose(purpose, editor);
+            return;
         };
-        let rig_path = editor.rig_path().filter(|_| purpose == Purpose::SaveRig);
-        let Some(path) = known.as_ref().map(|file| &file.path).or(rig_path).cloned() else {
-            return self.choose(purpose, editor);
+
+        let has_changed = match (formats::file_text(&path), known) {
+            (Err(_), _) => false,
+            (Ok(text), Some(known)) if purpose != Purpose::SaveRig => *known.text != text,
+            (Ok(text), _) => file.would_overwrite(&text),
         };
-        let has_changed = |text: String| known.map_or_else(|| editor.would_overwrite(&text), |file| *file.text != text);
-        if formats::file_text(&path).is_ok_and(has_changed) {
+        if has_changed {
             let name = formats::file_name(&path);
             interface.dialog = Some(Dialog::Question {
                 text: format!("{name} has changed on disk since it was read. Saving would replace those changes."),
@@ -45,47 +68,45 @@ impl Files {
             Purpose::SaveClips => save_clips(&path, editor),
             _ => save_pose(&path, editor),
         };
-        interface.notice = Some(match saved {
-            Ok(()) => {
-                interface.requests.extend(next);
-                Notice::Done(format!("Saved {}", path.display()))
-            }
-            Err(error) => Notice::Failed(error.to_string()),
-        });
+        if let Err(error) = saved {
+            interface.notice = Some(Notice::Failed(error.to_string()));
+            return;
+        }
+        interface.notice = Some(Notice::Done(format!("Saved {}", path.display())));
+        interface.requests.extend(next);
     }
-}
-
-fn saves_clips(editor: &Editor) -> bool {
-    editor.clips_file().is_some() && !editor.clips_text().is_empty()
 }
 
 fn save_rig(path: &Path, editor: &mut Editor) -> Result<()> {
     let Some(source) = &editor.asset().source else { bail!("only a rig file can be saved as one") };
     formats::write_toml(path, &source.text, Contents::Rig)?;
-    editor.mark_rig_saved(path.to_owned());
+    editor.edit_workspace(|workspace| workspace.open.mark_rig_saved(path.to_owned()));
     Ok(())
 }
 
 fn save_clips(path: &Path, editor: &mut Editor) -> Result<()> {
-    let motion_files = editor.asset().motion_files.iter().map(|file| file.path.clone());
-    let old = own_file(path, editor.clips_file().map(|file| file.path).into_iter().chain(motion_files));
+    let file = editor.file();
+    let motion_files = editor.asset().motion_files.iter().map(|motion| motion.path.clone());
+    let old = own_file(path, file.clips_file().map(|own| own.path).into_iter().chain(motion_files));
     let text = match &old {
-        Some(old) => formats::revised_clips_text(&old.text, editor.rig(), editor.clips_text()),
-        None => editor.clips_text().to_owned(),
+        Some(old) => formats::revised_clips_text(&old.text, editor.rig(), file.clips_text()),
+        None => file.clips_text().to_owned(),
     };
     formats::write_toml(path, &text, Contents::Motion)?;
-    editor.mark_clips_saved(Some(TextFile { path: old.map_or(path.to_owned(), |old| old.path), text: text.into() }));
+    let saved = TextFile { path: old.map_or(path.to_owned(), |old| old.path), text: text.into() };
+    editor.edit(|file| file.mark_clips_saved(Some(saved)));
     Ok(())
 }
 
 fn save_pose(path: &Path, editor: &mut Editor) -> Result<()> {
-    let (rig, pose) = (editor.rig(), editor.pose_to_save());
-    let text = match own_file(path, editor.pose_file().map(|file| file.path)) {
-        Some(old) => formats::revised_pose_text(&old.text, rig, &pose),
-        None => formats::pose_text(rig, &pose),
+    // The values that give what is on screen again: during a clip that takes every joint.
+    let pose = if editor.figure().clip().is_some() { editor.all_values() } else { editor.figure().edits().clone() };
+    let text = match own_file(path, editor.file().pose_file().map(|own| own.path)) {
+        Some(old) => formats::revised_pose_text(&old.text, editor.rig(), &pose),
+        None => formats::pose_text(editor.rig(), &pose),
     };
     formats::write_toml(path, &text, Contents::Pose)?;
-    editor.mark_pose_saved(Some(TextFile { path: path.to_owned(), text: text.into() }));
+    editor.edit(|file| file.mark_pose_saved(Some(TextFile { path: path.to_owned(), text: text.into() })));
     Ok(())
 }
 

@@ -8,8 +8,6 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{Finished, Message, Messenger};
-
 /// Editors save in several steps, so a change counts once the file has stayed the same for one of these.
 const INTERVAL: Duration = Duration::from_millis(200);
 /// With very many files, the wait is this many times as long as looking at them took.
@@ -56,9 +54,10 @@ pub(super) struct Watcher {
 }
 
 impl Watcher {
-    pub fn new(messenger: Messenger) -> Self {
+    /// `report` is called on another thread, with the files that have changed.
+    pub fn new(report: impl Fn(Vec<PathBuf>) + Send + 'static) -> Self {
         let (sender, commands) = mpsc::channel();
-        std::thread::spawn(move || watch_until_dropped(&commands, &messenger));
+        std::thread::spawn(move || watch_until_dropped(&commands, &report));
         Self { files: Vec::new(), sender }
     }
 
@@ -76,8 +75,10 @@ impl Watcher {
     }
 }
 
-fn watch_until_dropped(commands: &mpsc::Receiver<Command>, messenger: &Messenger) {
-    let (mut files, mut off_screen, mut wait) = (WatchedFiles::new(), WatchedFiles::new(), INTERVAL);
+fn watch_until_dropped(commands: &mpsc::Receiver<Command>, report: &dyn Fn(Vec<PathBuf>)) {
+    let mut files = WatchedFiles::new();
+    let mut off_screen = WatchedFiles::new();
+    let mut wait = INTERVAL;
     loop {
         match commands.recv_timeout(if files.is_empty() { Duration::MAX } else { wait }) {
             Ok(Command::Watch(list)) => {
@@ -93,7 +94,7 @@ fn watch_until_dropped(commands: &mpsc::Receiver<Command>, messenger: &Messenger
                 let changed = changed_files(&mut files);
                 wait = INTERVAL.max(start.elapsed() * REST_FACTOR);
                 if !changed.is_empty() {
-                    messenger(Finished(Message::ChangedOnDisk(changed)));
+                    report(changed);
                 }
             }
             Err(RecvTimeoutError::Disconnected) => return,

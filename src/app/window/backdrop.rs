@@ -30,10 +30,11 @@ impl Backdrop {
         shapes.retain(|clipped| match &clipped.shape {
             Shape::Rect(rect) => rect.fill != backdrop.color || rect.corner_radius != egui::CornerRadius::ZERO,
             Shape::Mesh(mesh) => {
-                let picture = pictures.iter().position(|picture| picture.id == mesh.texture_id && can_copy(picture));
+                let is_shown = |picture: &ViewTexture| picture.id == mesh.texture_id && can_copy(picture);
+                let Some(picture) = pictures.iter().position(is_shown) else { return true };
                 let corner = (mesh.calc_bounds().min * context.pixels_per_point()).round();
-                backdrop.copies.extend(picture.map(|picture| (picture, [corner.x as u32, corner.y as u32])));
-                picture.is_none()
+                backdrop.copies.push((picture, [corner.x as u32, corner.y as u32]));
+                false
             }
             _ => true,
         });

@@ -19,6 +19,8 @@ use crate::{Error, Result};
 /// Where nothing waits for the screen, this keeps playback from taking a whole core.
 const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 const RETRY: Duration = Duration::from_millis(100);
+/// Not every system says when a hidden window comes back, so one that is playing looks this often.
+const RETRY_WHILE_HIDDEN: Duration = Duration::from_millis(300);
 
 pub struct Display {
     pub window: Arc<Window>,
@@ -81,7 +83,8 @@ impl Display {
         let scale = Some(window.scale_factor() as f32);
         let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, Some(largest_texture));
         let mut painter = OverlayPainter::new(&gpu, format);
-        let (renderer, pictures) = (Renderer::new(&gpu), [(); 2].map(|()| ViewTexture::new(&gpu, &mut painter)));
+        let renderer = Renderer::new(&gpu);
+        let pictures = [ViewTexture::new(&gpu, &mut painter)?, ViewTexture::new(&gpu, &mut painter)?];
         Ok(Self {
             window,
             instance,
@@ -116,8 +119,7 @@ impl Display {
         let start = Instant::now();
         let size: [u32; 2] = self.window.inner_size().into();
         if self.is_hidden || size.contains(&0) || self.window.is_minimized() == Some(true) {
-            // Not every system says when a window comes back.
-            return Ok(editor.playback.playing.then(|| start + 3 * RETRY));
+            return Ok(if editor.playback.playing { Some(start + RETRY_WHILE_HIDDEN) } else { None });
         }
         if self.configured != Some(size) {
             interface.preferences.is_maximized = self.window.is_maximized();
@@ -138,7 +140,7 @@ impl Display {
         let backdrop = Backdrop::take(&mut output.shapes, &context, &self.pictures, &frame.texture);
         let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
         let laid_out = Instant::now();
-        self.pictures[0].timing = interface.shows_times.then(Default::default);
+        self.pictures[0].timing = if interface.shows_times { Some(Default::default()) } else { None };
         let refine = self.draw_pictures(editor, interface);
         let drawn = Instant::now();
         let view = frame.texture.create_view(&Default::default());
@@ -147,10 +149,13 @@ impl Display {
         self.window.pre_present_notify();
         self.gpu.queue.present(frame);
         self.gpu.check()?;
-        if let Some(([pose, upload, draw], work)) = self.pictures[0].timing.filter(|timing| timing.1.draw_calls > 0) {
+        if let Some(timed) = self.pictures[0].timing
+            && timed.stats.draw_calls > 0
+        {
             self.gpu.wait()?;
+            let (pose, panels) = (timed.pose + (posed - acquired), laid_out - posed);
             let waits = (acquired - start) + drawn.elapsed();
-            interface.times.add([pose + (posed - acquired), upload, draw, laid_out - posed, waits], work);
+            interface.times.add([pose, timed.upload, timed.draw, panels, waits], timed.stats);
         }
         self.set_title(editor);
 
@@ -162,9 +167,12 @@ impl Display {
     /// A slider misses a tap that starts and ends in one frame, so the release and what follows wait for the next.
     fn take_input(&mut self) -> egui::RawInput {
         let mut input = self.egui.take_egui_input(&self.window);
-        let button = |event: &egui::Event, is_down| matches!(*event, egui::Event::PointerButton { pressed, .. } if pressed == is_down);
-        let after_press = input.events.iter().enumerate().skip_while(|(_, event)| !button(event, true));
-        if let Some((release, _)) = { after_press }.find(|(_, event)| button(event, false)) {
+        let is_press = |event: &egui::Event| matches!(event, egui::Event::PointerButton { pressed: true, .. });
+        let is_release = |event: &egui::Event| matches!(event, egui::Event::PointerButton { pressed: false, .. });
+        if let Some(press) = input.events.iter().position(is_press)
+            && let Some(events_between) = input.events[press..].iter().position(is_release)
+        {
+            let release = press + events_between;
             self.egui.egui_input_mut().events = input.events.split_off(release);
             self.window.request_redraw();
         }
@@ -172,21 +180,22 @@ impl Display {
     }
 
     fn draw_pictures(&mut self, editor: &Editor, interface: &Interface) -> Result<Option<Instant>> {
-        let outside = interface.outside.as_ref().map(|outside| (editor.outside_shot(outside), outside.observer.size));
-        let shots = [(editor.shot(), editor.viewport)].into_iter().chain(outside);
-        let mut soonest = None;
-        for (picture, (shot, size)) in self.pictures.iter_mut().zip(shots) {
-            soonest =
-                picture.update(shot, size, &mut self.renderer, &mut self.painter)?.into_iter().chain(soonest).min();
+        let [main, second] = &mut self.pictures;
+        let (renderer, painter) = (&mut self.renderer, &mut self.painter);
+        let mut refine_times =
+            Vec::from_iter(main.update(editor.render_scene(), editor.viewport.size, renderer, painter)?);
+        if let Some(outside) = &interface.outside {
+            let scene = outside.render_scene(editor.render_scene());
+            refine_times.extend(second.update(scene, outside.observer.size, renderer, painter)?);
         }
-        Ok(soonest)
+        Ok(refine_times.into_iter().min())
     }
 
     /// Nothing if the surface is not ready. It is mended for the next try.
     fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
         for _ in 0..2 {
             if self.configured != Some(size) {
-                self.configured = self.configure(size)?.then_some(size);
+                self.configured = if self.configure(size)? { Some(size) } else { None };
             }
             // wgpu panics at a surface that was never configured.
             if self.configured.is_none() {
@@ -234,15 +243,14 @@ impl Display {
             ..usual
         };
         let went_well = self.forgiving(|| self.surface.configure(&self.gpu.device, &config)).1;
-        self.gpu.wait().map(|()| went_well)
+        self.gpu.wait()?;
+        Ok(went_well)
     }
 
     fn set_title(&mut self, editor: &Editor) {
-        let title = format!(
-            "{}{} - skelview",
-            crate::words::printable(&editor.title()),
-            if editor.has_unsaved_work() { "*" } else { "" }
-        );
+        let open = &editor.workspace().open;
+        let mark = if open.is_unsaved() { "*" } else { "" };
+        let title = format!("{}{mark} - skelview", crate::words::printable(&open.title()));
         if title != self.title {
             self.window.set_title(&title);
             self.title = title;

@@ -62,26 +62,30 @@ impl Notation {
     fn term(self, factor: &Factor, dialect: Dialect) -> String {
         // A name from a file must stay inside its comment. In C++ a backslash would carry the comment on.
         let label: String = factor.label.chars().map(|c| if c.is_control() || c == '\\' { ' ' } else { c }).collect();
-        let lines = |lines: [[f64; 4]; 4], entry: &dyn Fn(f64) -> String, between: &str, form: &str| {
-            lines.map(|line| form.replace('_', &line.map(|value| entry(value + 0.0)).join(between))).join("\n")
-        };
         let (columns, rows) = (factor.matrix.to_cols_array_2d(), self.rows(factor.matrix));
         match dialect {
             Dialect::Glam => {
-                let columns = lines(columns, &|value| format!("{:?}", value as f32), ", ", "    [_],");
-                format!("// {label}\nglam::Mat4::from_cols_array_2d(&[\n{columns}\n])")
+                let lines =
+                    written(columns, ", ", |value| format!("{:?}", value as f32)).map(|line| format!("    [{line}],"));
+                format!("// {label}\nglam::Mat4::from_cols_array_2d(&[\n{}\n])", lines.join("\n"))
             }
             Dialect::Glm => {
-                let columns = lines(columns, &|value| format!("{:?}f", value as f32), ", ", "    _,");
-                format!("// {label}\nglm::mat4(\n{})", columns.trim_end_matches(','))
+                let lines = written(columns, ", ", |value| format!("{:?}f", value as f32));
+                format!("// {label}\nglm::mat4(\n    {})", lines.join(",\n    "))
             }
             Dialect::NumPy => {
-                format!("# {label}\nnp.array([\n{}\n])", lines(rows, &|value| format!("{value:?}"), ", ", "    [_],"))
+                let lines = written(rows, ", ", |value| format!("{value:?}")).map(|line| format!("    [{line}],"));
+                format!("# {label}\nnp.array([\n{}\n])", lines.join("\n"))
             }
             Dialect::Latex => {
-                let rows = lines(rows, &|value| number(value, 4), " & ", "  _ \\\\");
-                format!("% {label}\n\\begin{{bmatrix}}\n{}\n\\end{{bmatrix}}", rows.trim_end_matches([' ', '\\']))
+                let lines = written(rows, " & ", |value| number(value, 4));
+                format!("% {label}\n\\begin{{bmatrix}}\n  {}\n\\end{{bmatrix}}", lines.join(" \\\\\n  "))
             }
         }
     }
+}
+
+/// Each row or column as a line of text. Adding 0 takes the sign off a negative zero.
+fn written(lines: [[f64; 4]; 4], separator: &str, entry: impl Fn(f64) -> String) -> [String; 4] {
+    lines.map(|line| line.map(|value| entry(value + 0.0)).join(separator))
 }

@@ -2,9 +2,16 @@
 
 use glam::{DMat4, DVec2, DVec3, dvec3};
 
-use super::{Editor, Topic};
+use super::{Lab, Topic};
 use crate::math::{Bounds, Camera, View, from_rows};
 use crate::scene::{Framing, Reading, RenderScene};
+
+const OBSERVER_FOV: f64 = 30.0;
+/// The room around the origin and the camera for their arrows, as a share of the radius of all that is shown.
+const ROOM_FOR_AXES: f64 = 0.3;
+/// View space on its side, with z ahead along X and y up along Z.
+const LAID_ON_ITS_SIDE: [[f64; 4]; 4] =
+    [[0.0, 0.0, 1.0, 0.0], [-1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 
 /// Where the second view looks from. It finds its own target and distance.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -14,88 +21,90 @@ pub struct Observer {
     pub zoom: f64,
 }
 
-/// The second view shows a *stage*: the space in which the world is moved and warped.
+/// The second view. Its *display* space is the one in which the world is seen to be moved and warped.
 #[derive(Debug, Clone, Copy)]
 pub struct OutsideView {
     pub observer: View,
-    pub stage_from_world: DMat4,
+    pub display_from_world: DMat4,
     /// For the camera's own parts, which are given in its view space.
-    pub stage_from_view: DMat4,
+    pub display_from_view: DMat4,
     /// For the axes that stay put while the world moves.
-    pub stage_from_axes: DMat4,
+    pub display_from_axes: DMat4,
     /// The corners of what the camera sees, in view space: the near four in order round, then the far four.
     pub frustum: [DVec3; 8],
+    has_ground: bool,
 }
 
-impl Editor {
-    /// The second view in a picture of `size`, for the topics that have one.
-    pub fn outside(&self, size: DVec2) -> Option<OutsideView> {
-        let (view, view_from_world) = (self.view(), self.camera.view_from_world());
-        let (observer, stage_from_view, stage_from_axes) = match self.lab.showing()? {
+impl Lab {
+    /// The second view of `view` in a picture of `size`, for the topics that have one.
+    pub fn outside_view(&self, view: &View, size: DVec2) -> Option<OutsideView> {
+        let view_from_world = view.camera.view_from_world();
+        let (observer, display_from_view, display_from_axes) = match self.showing()? {
             Topic::Camera => {
-                let moved = Reading::RightToLeft.product(&self.view_transforms(), self.lab.view_progress);
-                (self.lab.camera_observer, DMat4::from(moved) * view_from_world.inverse(), DMat4::IDENTITY)
+                let moved = Reading::RightToLeft.product(&self.view_transforms(&view.camera), self.view_progress);
+                (self.camera_observer, DMat4::from(moved) * view_from_world.inverse(), DMat4::IDENTITY)
             }
             Topic::Projection => {
-                // View space on its side, with z ahead along X and y up along Z.
-                let laid = from_rows([
-                    [0.0, 0.0, 1.0, 0.0],
-                    [-1.0, 0.0, 0.0, 0.0],
-                    [0.0, 1.0, 0.0, 0.0],
-                    [0.0, 0.0, 0.0, 1.0],
-                ]);
-                (self.lab.projection_observer, laid * self.lens().morph(&view, self.lab.morph), laid)
+                let laid = from_rows(LAID_ON_ITS_SIDE);
+                (self.projection_observer, laid * self.lens(&view.camera).morph(view, self.morph), laid)
             }
             _ => return None,
         };
-        let (frustum, stage_from_world) = (frustum(&view), stage_from_view * view_from_world);
-        let mut points: Vec<DVec3> = frustum.iter().map(|&corner| stage_from_view.project_point3(corner)).collect();
-        points.push(DVec3::ZERO);
-        if self.lab.topic == Topic::Camera {
-            points.push(stage_from_view.project_point3(DVec3::ZERO));
-        }
-        // The axes at the origin and the camera's own arrows need room too.
-        let room = 0.3 * Bounds::of(points.iter().copied()).radius();
-        let marks = points.split_off(frustum.len());
-        points.extend(
-            marks.into_iter().flat_map(|mark| {
-                DVec3::AXES.into_iter().flat_map(move |axis| [mark + axis * room, mark - axis * room])
-            }),
-        );
-        let bounds = Bounds::of(points.iter().copied());
-        let orthographic = self.lab.topic == Topic::Projection;
-        let start = Camera {
-            target: bounds.centre(),
-            theta: observer.theta,
-            phi: observer.phi,
-            fov: 30.0,
-            orthographic,
-            ..Camera::default()
-        };
-        let mut camera = Framing::default().fit(start, &points, size);
-        camera.distance /= observer.zoom;
-        let observer = camera.view(size, bounds.padded(2.0 * bounds.radius()));
-        Some(OutsideView { observer, stage_from_world, stage_from_view, stage_from_axes, frustum })
-    }
 
-    pub fn outside_shot(&self, outside: &OutsideView) -> RenderScene<'_> {
-        let main = self.shot();
+        let frustum = frustum_corners(view);
+        let mut origins = vec![DVec3::ZERO];
+        if self.topic == Topic::Camera {
+            origins.push(display_from_view.project_point3(DVec3::ZERO));
+        }
+        let mut points: Vec<DVec3> = frustum.iter().map(|&corner| display_from_view.project_point3(corner)).collect();
+        let room = ROOM_FOR_AXES * Bounds::of(points.iter().chain(&origins).copied()).radius();
+        for origin in origins {
+            for axis in DVec3::AXES {
+                points.extend([origin + axis * room, origin - axis * room]);
+            }
+        }
+
+        Some(OutsideView {
+            observer: observer.view_of(&points, size, self.topic == Topic::Projection),
+            display_from_world: display_from_view * view_from_world,
+            display_from_view,
+            display_from_axes,
+            frustum,
+            has_ground: self.topic == Topic::Camera,
+        })
+    }
+}
+
+impl Observer {
+    fn view_of(&self, points: &[DVec3], size: DVec2, orthographic: bool) -> View {
+        let bounds = Bounds::of(points.iter().copied());
+        let Self { theta, phi, zoom } = *self;
+        let start =
+            Camera { target: bounds.centre(), theta, phi, fov: OBSERVER_FOV, orthographic, ..Camera::default() };
+        let mut camera = Framing::default().fit(start, points, size);
+        camera.distance /= zoom;
+        camera.view(size, bounds.padded(2.0 * bounds.radius()))
+    }
+}
+
+impl OutsideView {
+    /// The viewport's picture, seen from here.
+    pub fn render_scene<'a>(&self, main: RenderScene<'a>) -> RenderScene<'a> {
         RenderScene {
             camera: Camera { orthographic: false, ..main.camera },
-            view_from_world: outside.observer.camera.view_from_world() * outside.stage_from_world,
-            clip_from_view: outside.observer.clip_from_view(),
-            ground: main.ground && self.lab.topic == Topic::Camera,
+            view_from_world: self.observer.camera.view_from_world() * self.display_from_world,
+            clip_from_view: self.observer.clip_from_view(),
+            ground: main.ground && self.has_ground,
             ..main
         }
     }
 }
 
-fn frustum(view: &View) -> [DVec3; 8] {
+fn frustum_corners(view: &View) -> [DVec3; 8] {
+    const SIGNS: [[f64; 2]; 4] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
     std::array::from_fn(|index| {
-        let (depth, [x, y]) = (
-            if index < 4 { view.near } else { view.far },
-            [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]][index % 4],
-        );
+        let depth = if index < SIGNS.len() { view.near } else { view.far };
+        let [x, y] = SIGNS[index % SIGNS.len()];
         let half = view.half_box() * if view.camera.orthographic { 1.0 } else { depth / view.near };
         dvec3(x * half.x, y * half.y, depth)
     })

@@ -12,12 +12,12 @@ use crate::ui::theme::rgb;
 use crate::ui::widgets::cell;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (camera, notation) = (editor.camera, editor.lab.notation);
+    let (camera, notation) = (editor.viewport.camera, editor.lab.notation);
     note(
         ui,
         "The view matrix moves the whole world, camera and all, until the camera sits at the origin and looks along +z.",
     );
-    let transforms = editor.view_transforms();
+    let transforms = editor.lab.view_transforms(&editor.viewport.camera);
     stepper(ui, "View steps applied", &mut editor.lab.view_progress, transforms.len());
 
     let (quarter, half) = if notation.radians { ("π/2", "π") } else { ("90°", "180°") };
@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let so_far = Reading::RightToLeft.product(&transforms, progress).into();
     matrix::row(ui, &[(&acting.label(notation.radians), acting.matrix()), ("the steps so far", so_far)], notation);
     ui.horizontal_top(|ui| {
-        matrix::titled(ui, "view", editor.view_from_world(), notation);
+        matrix::titled(ui, "view", editor.lab.view_from_world(&editor.viewport.camera), notation);
         ui.vertical(|ui| {
             ui.add_space(22.0);
             note(ui, format!("θ = {},  φ = {}", notation.angle(camera.theta), notation.angle(camera.phi)));

@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 use egui::{Align, Button, ComboBox, Frame, Layout, ScrollArea, Sense, Stroke, Ui, vec2};
 use toml::Value;
 
-use super::fields::{Fields, text_field};
+use super::fields::Fields;
 use super::note;
 use crate::Result;
 use crate::editor::Editor;
@@ -13,7 +13,7 @@ use crate::formats::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration};
 use crate::rig::{Rig, RigSource};
 use crate::ui::Request;
 use crate::ui::theme::{ACCENT, ROW_HEIGHT};
-use crate::ui::widgets::{cell, heading};
+use crate::ui::widgets::{cell, heading, text_field};
 use crate::words::number;
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl EditPanel {
         let is_same_text =
             editor.asset().source.as_ref().is_some_and(|source| self.read_from.0.ptr_eq(&Arc::downgrade(source)));
         let (wanted, rig) =
-            (editor.selection.map(|node| editor.rig().nodes()[node].name.clone()), editor.asset().rig.clone());
+            (editor.selection.node.map(|node| editor.rig().nodes()[node].name.clone()), editor.asset().rig.clone());
         let node = if was_typing && is_same_text { self.read_from.1 } else { editor.lab_node() };
         let is_leaving = node != editor.lab_node();
         if is_leaving {
@@ -53,7 +53,7 @@ impl EditPanel {
             (self.table, self.read_from) =
                 (declaration(editor.asset(), node).unwrap_or_default(), (Arc::downgrade(&source), node));
         }
-        let size = editor.scene().stats().size / editor.placement.unit;
+        let size = editor.posed().size() / editor.posed().unit();
         let name = self.table.get("name").and_then(Value::as_str).unwrap_or_default();
         let prefix = rig.nodes()[node].name.strip_suffix(name).unwrap_or_default();
         let mut fields = Fields { edit: None, size, leaders: leaders(&rig, prefix) };
@@ -66,7 +66,7 @@ impl EditPanel {
             );
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 requests.extend(
-                    ui.add_enabled(editor.has_unsaved_rig(), Button::new("Save rig"))
+                    ui.add_enabled(editor.file().has_unsaved_rig(), Button::new("Save rig"))
                         .clicked()
                         .then_some(Request::Save),
                 );
@@ -91,7 +91,7 @@ impl EditPanel {
         });
         let outcome = fields.edit.map(|edit| editor.edit_rig(node, &edit));
         if is_leaving {
-            editor.selection = wanted.and_then(|name| editor.rig().find_node(&name)).or(editor.selection);
+            editor.selection.node = wanted.and_then(|name| editor.rig().find_node(&name)).or(editor.selection.node);
         }
         outcome
     }

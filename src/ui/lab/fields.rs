@@ -1,13 +1,12 @@
 //! Widgets for the values of a step or a shape.
 
-use egui::{DragValue, TextEdit, Ui};
+use egui::{DragValue, Ui};
 use toml::Value;
 
 use crate::formats::{Key, RigEdit, optional_keys};
 use crate::math::Axis;
 use crate::rig::parse_color;
-use crate::ui::theme::ROW_HEIGHT;
-use crate::ui::widgets::heading;
+use crate::ui::widgets::{heading, text_field};
 use crate::words::number;
 
 /// Keys that never name a table's kind.
@@ -149,15 +148,4 @@ fn axis_menu(ui: &mut Ui, name: &str, axis: &Value) -> Option<String> {
     });
     menu.response.accessible_name(name);
     menu.inner.flatten()
-}
-
-/// The new text, once the user has finished typing it.
-pub fn text_field(ui: &mut Ui, name: &str, current: &str, width: f32) -> Option<String> {
-    let id = ui.scope_id().with(name);
-    let mut text: String = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| current.to_owned());
-    let response = ui.add_sized([width, ROW_HEIGHT], TextEdit::singleline(&mut text).id(id)).accessible_name(name);
-    let is_typing = response.has_focus();
-    ui.data_mut(|data| if is_typing { _ = data.insert_temp(id, text.clone()) } else { data.remove::<String>(id) });
-    let is_done = response.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape));
-    (is_done && text.trim() != current).then(|| text.trim().to_owned())
 }

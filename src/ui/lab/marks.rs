@@ -4,10 +4,10 @@ use egui::{Color32, Painter, Rect};
 use glam::{DMat4, DVec3, dvec3};
 
 use super::matrix::ORIGIN_COLOR;
+use crate::annotate::Pen;
 use crate::editor::{Editor, OutsideView, Topic};
 use crate::math::{Axis, Camera, Lens};
 use crate::scene::AXIS_COLORS;
-use crate::ui::pen::Pen;
 use crate::ui::theme::{ACCENT, WARNING, rgb};
 
 pub const PROBE_COLOR: Color32 = Color32::from_rgb(255, 130, 215);
@@ -15,13 +15,13 @@ pub const FRUSTUM_COLOR: Color32 = Color32::from_rgb(200, 205, 215);
 
 /// Over the camera's own picture.
 pub fn paint_marks(painter: &Painter, rect: Rect, editor: &Editor) {
-    let pen = Pen { painter, rect, clip_from_space: editor.shot().clip_from_world(), background: editor.background };
-    let world = editor.scene().worlds()[editor.lab_node()];
+    let pen = Pen { painter, rect, clip_from_space: editor.clip_from_world(), background: editor.viewport.background };
+    let world = editor.posed().worlds()[editor.lab_node()];
     let probe = editor.lab.probe.truncate();
     match editor.lab.showing() {
         Some(Topic::Readings) => {
-            let length = 0.3 * editor.scene().stats().size / editor.placement.unit;
-            fixed_axes(&pen.within(editor.placement.world_from_file().into()), length);
+            let length = 0.3 * editor.posed().size() / editor.posed().unit();
+            fixed_axes(&pen.within(editor.posed().world_from_file().into()), length);
         }
         Some(Topic::Probe) if editor.lab.probe.w == 0.0 => {
             pen.arrow(world.translation, world.transform_point3(probe), PROBE_COLOR, "probe");
@@ -48,9 +48,13 @@ fn fixed_axes(pen: &Pen, length: f64) {
 
 /// Over the second view.
 pub fn paint_outside(painter: &Painter, rect: Rect, editor: &Editor, outside: &OutsideView) {
-    let stage =
-        Pen { painter, rect, clip_from_space: outside.observer.clip_from_world(), background: editor.background };
-    let (view, world) = (stage.within(outside.stage_from_view), stage.within(outside.stage_from_world));
+    let stage = Pen {
+        painter,
+        rect,
+        clip_from_space: outside.observer.clip_from_world(),
+        background: editor.viewport.background,
+    };
+    let (view, world) = (stage.within(outside.display_from_view), stage.within(outside.display_from_world));
     let corners = outside.frustum;
     for corner in 0..4 {
         let next = (corner + 1) % 4;
@@ -59,7 +63,7 @@ pub fn paint_outside(painter: &Painter, rect: Rect, editor: &Editor, outside: &O
         view.line(corners[corner], corners[corner + 4], FRUSTUM_COLOR.gamma_multiply(0.7), 1.2);
     }
     let is_canonical = editor.lab.topic == Topic::Projection && editor.lab.morph > 1.95;
-    if editor.lens() == Lens::Simple && editor.lab.morph > 0.8 {
+    if editor.lab.lens(&editor.viewport.camera) == Lens::Simple && editor.lab.morph > 0.8 {
         view.text(corners[7], FRUSTUM_COLOR, "z = d");
     } else {
         view.text(corners[0], FRUSTUM_COLOR, if is_canonical { "near: (−1, −1, 1)" } else { "near" });
@@ -67,22 +71,22 @@ pub fn paint_outside(painter: &Painter, rect: Rect, editor: &Editor, outside: &O
     }
     let reach = outside.observer.camera.distance * outside.observer.camera.tan_half_fov();
     if editor.lab.topic == Topic::Camera {
-        if !editor.camera.orthographic {
+        if !editor.viewport.camera.orthographic {
             corners[..4]
                 .iter()
                 .for_each(|&corner| view.line(DVec3::ZERO, corner, FRUSTUM_COLOR.gamma_multiply(0.3), 1.0));
         }
         fixed_axes(&stage, 0.34 * reach);
-        orbit(&world, &editor.camera);
+        orbit(&world, &editor.viewport.camera);
         for (axis, name) in Axis::ALL.into_iter().zip(["side", "up", "look"]) {
             view.arrow(DVec3::ZERO, axis.vector() * 0.18 * reach, rgb(AXIS_COLORS[axis.index()]), name);
         }
         view.dot(DVec3::ZERO, ORIGIN_COLOR, "C");
     } else {
-        let axes = stage.within(outside.stage_from_axes);
+        let axes = stage.within(outside.display_from_axes);
         fixed_axes(&axes, 0.22 * reach);
         straight_lines(&view, corners);
-        let probe = editor.scene().worlds()[editor.lab_node()].transform_point3(editor.lab.probe.truncate());
+        let probe = editor.posed().worlds()[editor.lab_node()].transform_point3(editor.lab.probe.truncate());
         world.dot(probe, PROBE_COLOR, "probe");
     }
 }

@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
             .frame(super::theme::section_frame())
             .show(ui, |ui| notation(ui, editor));
     }
-    editor.update_scene();
+
     let scrolled = |ui: &mut Ui, editor: &mut Editor, contents: fn(&mut Ui, &mut Editor)| {
         ScrollArea::vertical().id_salt(editor.lab.topic).auto_shrink(false).show(ui, |ui| contents(ui, editor));
     };

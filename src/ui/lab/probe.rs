@@ -12,7 +12,7 @@ use crate::words::number;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, notation) = (editor.lab_node(), editor.lab.notation);
-    let reach = editor.scene().stats().size / editor.placement.unit;
+    let reach = editor.posed().size() / editor.posed().unit();
     ui.add(Label::new(heading(&format!("A probe in the frame of {}", editor.rig().nodes()[node].name))).truncate());
     let probe = &mut editor.lab.probe;
     ui.horizontal(|ui| {
@@ -41,7 +41,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.separator();
 
     let view = editor.view();
-    let trace = editor.scene().trace(node, editor.lab.probe, &view);
+    let trace = editor.posed().trace(node, editor.lab.probe, &view);
     let times =
         |matrix: &str, space: &str| notation.product(&[&format!("{matrix} matrix"), &format!("{space} coordinates")]);
     space(ui, "object", "in the node's own frame", &trace.object.to_array());

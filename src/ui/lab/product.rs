@@ -1,17 +1,18 @@
 //! The selected node's world matrix as a chain of factors.
 
 use egui::{Align, ComboBox, Label, Layout, RichText, ScrollArea, Ui, vec2};
-use glam::DMat4;
+use glam::{DAffine3, DMat4};
 
 use super::{matrix, note};
 use crate::editor::{Editor, Notation};
+use crate::scene::{ModelFactor, PosedRig};
 use crate::ui::theme::legible;
 use crate::ui::theme::{ACCENT, ROW_HEIGHT, WARNING};
 use crate::ui::widgets::heading;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, notation) = (editor.lab_node(), editor.lab.notation);
-    let scene = editor.scene();
+    let scene = editor.posed();
     ui.add(Label::new(heading(&editor.rig().nodes()[node].name)).truncate());
     matrix::row(ui, &[("local", scene.local(node).into()), ("world", scene.worlds()[node].into())], notation);
     let lines = if notation.row_vectors { "rows" } else { "columns" };
@@ -19,7 +20,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     relative(ui, editor, node);
     ui.separator();
 
-    let (scene, rig) = (editor.scene(), editor.rig());
+    let scene = editor.posed();
     ui.horizontal(|ui| {
         ui.label("world = these factors, top to bottom");
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -27,43 +28,79 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             matrix::copy_menu(ui, "copy the chain", "the chain", notation, factors);
         });
     });
-    let links = scene.links(node);
-    let rows = notation.in_order([None].into_iter().chain(links.iter().map(Some)));
+    let rows = notation.in_order(factor_sources(scene, node));
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, matrix::HEIGHT, rows.len(), |ui, range| {
-        for link in &rows[range] {
-            let placement = editor.placement;
-            let (label, owner, joint, factor) = match link {
-                Some(link) => (
-                    link.transform.label(notation.radians),
-                    if link.is_correction(rig) {
-                        "corrects inherited scale".into()
-                    } else {
-                        rig.nodes()[link.node].name.clone()
-                    },
-                    link.joint_name(rig),
-                    link.transform.matrix(),
-                ),
-                None => {
-                    let detail = format!("{} up, in {}", placement.up.name().to_uppercase(), placement.unit_name());
-                    ("placement".into(), detail, None, placement.world_from_file().into())
-                }
-            };
-            factor_row(ui, [Some(&label), Some(&owner), joint], factor, notation);
+        for source in &rows[range] {
+            factor_row(ui, FactorRow::new(source, scene, notation), notation);
         }
     });
 }
 
-fn factor_row(ui: &mut Ui, [label, owner, joint]: [Option<&str>; 3], factor: DMat4, notation: Notation) {
+enum FactorSource {
+    Place,
+    Placement,
+    Rig(ModelFactor),
+}
+
+/// Left to right.
+fn factor_sources(posed: &PosedRig, node: usize) -> Vec<FactorSource> {
+    let mut sources = Vec::new();
+    if posed.place() != DAffine3::IDENTITY {
+        sources.push(FactorSource::Place);
+    }
+    sources.push(FactorSource::Placement);
+    sources.extend(posed.model_factors(node).into_iter().map(FactorSource::Rig));
+    sources
+}
+
+struct FactorRow<'a> {
+    matrix: DMat4,
+    label: String,
+    /// Where it comes from.
+    origin: String,
+    joint: Option<&'a str>,
+}
+
+impl<'a> FactorRow<'a> {
+    fn new(source: &FactorSource, posed: &'a PosedRig, notation: Notation) -> Self {
+        let (rig, placement) = (posed.rig(), posed.animation().placement());
+        match source {
+            FactorSource::Place => Self {
+                matrix: posed.place().into(),
+                label: "place".into(),
+                origin: "among the other figures".into(),
+                joint: None,
+            },
+            FactorSource::Placement => Self {
+                matrix: placement.world_from_file().into(),
+                label: "placement".into(),
+                origin: format!("{} up, in {}", placement.up.name().to_uppercase(), placement.unit_name()),
+                joint: None,
+            },
+            FactorSource::Rig(factor) => {
+                let owner =
+                    if factor.is_correction(rig) { "corrects inherited scale" } else { &rig.nodes()[factor.node].name };
+                Self {
+                    matrix: factor.transform.matrix(),
+                    label: factor.transform.label(notation.radians),
+                    origin: owner.into(),
+                    joint: factor.joint_name(rig),
+                }
+            }
+        }
+    }
+}
+
+fn factor_row(ui: &mut Ui, row: FactorRow, notation: Notation) {
     ui.horizontal_top(|ui| {
-        matrix::grid(ui, label.unwrap_or_default(), factor, notation);
+        matrix::grid(ui, &row.label, row.matrix, notation);
         ui.allocate_ui_with_layout(vec2(ui.available_width(), matrix::HEIGHT), Layout::top_down(Align::Min), |ui| {
             ui.spacing_mut().item_spacing.y = 2.0;
-            let styled = [
-                label.map(heading),
-                owner.map(|text| RichText::new(text).weak()),
-                joint.map(|text| RichText::new(text).color(legible(ui.ctx(), ACCENT))),
-            ];
-            styled.into_iter().flatten().for_each(|text| _ = ui.add(Label::new(text).truncate()));
+            ui.add(Label::new(heading(&row.label)).truncate());
+            ui.add(Label::new(RichText::new(row.origin).weak()).truncate());
+            if let Some(joint) = row.joint {
+                ui.add(Label::new(RichText::new(joint).color(legible(ui.ctx(), ACCENT))).truncate());
+            }
         });
     });
 }
@@ -84,7 +121,7 @@ fn relative(ui: &mut Ui, editor: &mut Editor, node: usize) {
         chooser.response.accessible_name("Relative to");
     });
     let (Some(other), notation) = (editor.lab.relative_to, editor.lab.notation) else { return };
-    let Some(pose) = editor.scene().relative_pose(node, other) else {
+    let Some(pose) = editor.posed().relative_pose(node, other) else {
         ui.colored_label(legible(ui.ctx(), WARNING), "A zero scale flattens that frame, so it has no inverse.");
         return;
     };

@@ -21,13 +21,17 @@ const LENSES: [(Lens, &str); 4] = [
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.horizontal(|ui| {
         for (lens, name) in LENSES {
-            if ui.selectable_label(editor.lens() == lens, name).accessible_name(format!("Use {name}")).clicked() {
-                editor.camera.orthographic = lens == Lens::Orthographic;
-                editor.lab.perspective = if editor.camera.orthographic { Lens::Full } else { lens };
+            if ui
+                .selectable_label(editor.lab.lens(&editor.viewport.camera) == lens, name)
+                .accessible_name(format!("Use {name}"))
+                .clicked()
+            {
+                editor.viewport.camera.orthographic = lens == Lens::Orthographic;
+                editor.lab.perspective = if editor.viewport.camera.orthographic { Lens::Full } else { lens };
             }
         }
     });
-    let (lens, view, notation) = (editor.lens(), editor.view(), editor.lab.notation);
+    let (lens, view, notation) = (editor.lab.lens(&editor.viewport.camera), editor.view(), editor.lab.notation);
     note(
         ui,
         match lens {
@@ -56,13 +60,13 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         planes(ui, editor, &view);
         matrix::copy_menu(ui, "copy the chain", "the chain", notation, || lens.factors(&view));
     });
-    let point = editor.scene().trace(editor.lab_node(), editor.lab.probe.with_w(1.0), &view).camera.truncate();
+    let point = editor.posed().trace(editor.lab_node(), editor.lab.probe.with_w(1.0), &view).camera.truncate();
     similar_triangles(ui, lens, &view, point);
     depth_plot(ui, lens, &view, point.z);
 }
 
 fn planes(ui: &mut Ui, editor: &mut Editor, view: &View) {
-    let (camera, step) = (&mut editor.camera, 0.003 * view.camera.distance);
+    let (camera, step) = (&mut editor.viewport.camera, 0.003 * view.camera.distance);
     let (mut near, mut far) = (view.near, view.far);
     let mut entry = |name: &str, value: &mut f64| {
         ui.label(name);

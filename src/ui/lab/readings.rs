@@ -9,7 +9,7 @@ use crate::ui::theme::ROW_HEIGHT;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, notation) = (editor.lab_node(), editor.lab.notation);
-    let links = editor.scene().links(node);
+    let links = editor.posed().model_factors(node);
     let lab = &mut editor.lab;
     let directions = notation.in_order(["Right to left", "Left to right"]);
     let mut reframe = false;
@@ -33,7 +33,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     if reframe {
         editor.frame_readings();
     }
-    let (ghost, world) = (editor.ghost_matrix().into(), editor.scene().worlds()[node].into());
+    let (ghost, world) =
+        (editor.lab.ghost_matrix(editor.posed(), editor.lab_node()).into(), editor.posed().worlds()[node].into());
     matrix::row(ui, &[("the ghost", ghost), ("world: where both end", world)], notation);
     ui.separator();
     note(
@@ -45,7 +46,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let rows = notation.in_order(links.iter().enumerate());
     ui.spacing_mut().item_spacing.y = 1.0;
     let mut area = ScrollArea::vertical().id_salt("readings").animated(false).auto_shrink(false);
-    let acting = rows.iter().position(|row| reading.link_at(row.0, links.len()) == step.unwrap_or(0)).unwrap_or(0);
+    let acting = rows.iter().position(|row| reading.factor_at(row.0, links.len()) == step.unwrap_or(0)).unwrap_or(0);
     let id = egui::Id::unique("followed factor");
     if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, [usize::MAX; 2]), [node, acting]))
         != [node, acting]
@@ -56,7 +57,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
         for &(index, link) in &rows[range] {
             // Both orders are their own inverses, so this is also the step at which the link acts.
-            let turn = reading.link_at(index, links.len());
+            let turn = reading.factor_at(index, links.len());
             let text = RichText::new(format!("{}   {}", turn + 1, link.factor(editor.rig(), notation.radians).label));
             let text = if Some(turn) <= step { text.strong() } else { text.weak() };
             if ui.add(Button::selectable(Some(turn) == step, text).truncate()).clicked() {

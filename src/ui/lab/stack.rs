@@ -3,6 +3,7 @@
 use egui::{Button, RichText, ScrollArea, Slider, Ui};
 
 use super::{matrix, note};
+use crate::annotate::short_name;
 use crate::editor::{Editor, Notation};
 use crate::eval::Instruction;
 use crate::math::Transform;
@@ -10,12 +11,12 @@ use crate::rig::Rig;
 use crate::scene::{LineOwner, ModelFactor, ProgramLine, StackMachine};
 use crate::ui::theme::ACCENT;
 use crate::ui::theme::legible;
-use crate::ui::widgets::{Icon, rail, short_name};
+use crate::ui::widgets::{Icon, rail};
 
 const LINE_HEIGHT: f32 = 18.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (program, notation) = (editor.scene().program(&editor.camera), editor.lab.notation);
+    let (program, notation) = (editor.posed().program(&editor.viewport.camera), editor.lab.notation);
     let mut run = editor.lab.lines_run.min(program.len());
     ui.horizontal(|ui| {
         if ui.button("Restart").clicked() {
@@ -90,7 +91,7 @@ fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &StackMachine, notation: Nota
                         format!("before a {}", rig.nodes()[node].shapes[shape].geometry.name())
                     }
                     LineOwner::Node(node) => format!("before {}", rig.nodes()[node].name),
-                    LineOwner::Camera | LineOwner::Placement => String::new(),
+                    LineOwner::Camera | LineOwner::Place | LineOwner::Placement => String::new(),
                 })
                 .small();
                 ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false))
@@ -103,6 +104,7 @@ fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &StackMachine, notation: Nota
 fn source(line: &ProgramLine, rig: &Rig, notation: Notation) -> String {
     let (node, comment) = match line.owner {
         LineOwner::Camera => (None, "camera"),
+        LineOwner::Place => (None, "place among the others"),
         LineOwner::Placement => (None, "placement"),
         LineOwner::Node(node) => (Some(node), short_name(&rig.nodes()[node].name)),
         LineOwner::Shape(node, shape) => (Some(node), rig.nodes()[node].shapes[shape].geometry.name()),

@@ -6,7 +6,7 @@ use egui::{Event, Modifiers, PointerButton, Pos2, Vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use skelview::app::{Files, Finished};
-use skelview::editor::Editor;
+use skelview::editor::{Editor, OpenDocument, OpenFile};
 use skelview::rig::Asset;
 use skelview::ui::{Interface, install_theme};
 
@@ -35,6 +35,32 @@ impl Panels {
 
     pub fn interface(&mut self) -> &mut Interface {
         &mut self.0.state_mut().1
+    }
+
+    /// In place of what is open.
+    pub fn open(&mut self, asset: Asset) {
+        self.editor().edit_workspace(|workspace| workspace.replace(OpenDocument::of(OpenFile::of_asset(asset))));
+    }
+
+    /// Opens files and folders, and waits until each has been read or has failed.
+    pub fn open_several(&mut self, paths: Vec<std::path::PathBuf>) {
+        self.request(skelview::ui::Request::OpenAll(paths));
+        self.serve_until(|panels| {
+            let open = &panels.editor().workspace().open;
+            open.document().shows_several() && !open.is_loading()
+        });
+    }
+
+    /// Lets some seconds pass.
+    pub fn advance(&mut self, seconds: f64) {
+        let timeline = self.editor().timeline();
+        self.editor().playback.advance(seconds, timeline);
+    }
+
+    /// Where a point of the world is in the window.
+    pub fn place_of(&mut self, point: skelview::glam::DVec3) -> Pos2 {
+        let pixel = self.editor().view().pixel(point).unwrap();
+        self.rect("Viewport").min + egui::vec2(pixel.x as f32, pixel.y as f32)
     }
 
     pub fn recover_in(&mut self, home: std::path::PathBuf) {
@@ -155,6 +181,6 @@ impl Panels {
 
     pub fn joint(&mut self, name: &str) -> f64 {
         let editor = self.editor();
-        editor.scene().pose()[editor.rig().find_joint(name).unwrap()]
+        editor.posed().pose()[editor.rig().find_joint(name).unwrap()]
     }
 }

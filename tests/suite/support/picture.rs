@@ -5,24 +5,44 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use image::RgbaImage;
 use skelview::glam::{DVec2, dvec2};
 use skelview::math::Camera;
-use skelview::render::{Gpu, RenderScene, Renderer, snapshot};
-use skelview::rig::Asset;
-use skelview::scene::{Animation, Background, DrawList, Layer, PosedRig};
+use skelview::render::{Gpu, Snapshots};
+use skelview::rig::{Asset, Edits};
+use skelview::scene::{Background, Document, Figure, Layer, Layers, PosedRig, RenderScene, Scene};
 
-pub fn renderer() -> MutexGuard<'static, Renderer> {
-    static RENDERER: LazyLock<Mutex<Renderer>> = LazyLock::new(|| Mutex::new(Renderer::new(&Gpu::headless().unwrap())));
-    RENDERER.lock().unwrap_or_else(PoisonError::into_inner)
+pub fn snapshots() -> MutexGuard<'static, Snapshots> {
+    static SNAPSHOTS: LazyLock<Mutex<Snapshots>> =
+        LazyLock::new(|| Mutex::new(Snapshots::new(&Gpu::headless().unwrap())));
+    SNAPSHOTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub fn scene_at_rest(asset: &Asset) -> PosedRig {
-    PosedRig::new(Animation { rig: asset.rig.clone(), clip: None, placement: asset.placement, figures: 1 })
+/// The shapes of one figure at the start of its clip.
+pub fn scene_of(figure: Figure) -> Scene {
+    Scene::new(&Document::of(figure), 0.0, Layers::from_iter([Layer::Shapes]))
 }
 
-/// The shapes alone, on a transparent background.
-pub fn draw(scene: &PosedRig, camera: Camera, size: [u32; 2]) -> RgbaImage {
-    let list = DrawList::of_figure(scene, [Layer::Shapes].into_iter().collect());
-    let shot = RenderScene::new(scene, vec![&list], &scene.view(&camera, dvec2(size[0].into(), size[1].into())));
-    snapshot(&mut renderer(), &RenderScene { background: Background::Transparent, ..shot }, size, None).unwrap()
+pub fn scene_in_pose(asset: &Asset, edits: Edits) -> Scene {
+    let mut figure = Figure::new(asset.clone());
+    figure.set_clip(None).unwrap();
+    figure.set_edits(edits).unwrap();
+    scene_of(figure)
+}
+
+pub fn scene_at_rest(asset: &Asset) -> Scene {
+    scene_in_pose(asset, Edits::new())
+}
+
+pub fn first(scene: &Scene) -> &PosedRig {
+    scene.figure(0).unwrap()
+}
+
+/// On a transparent background.
+pub fn seen_by(scene: &Scene, camera: Camera, size: [u32; 2]) -> RenderScene<'_> {
+    let view = scene.environment().view(&camera, dvec2(size[0].into(), size[1].into()));
+    RenderScene { background: Background::Transparent, ..scene.render_scene(&view) }
+}
+
+pub fn draw(scene: &Scene, camera: Camera, size: [u32; 2]) -> RgbaImage {
+    snapshots().take(&seen_by(scene, camera, size), size).unwrap()
 }
 
 /// The centre of what is drawn, weighted by cover. A pixel's centre is at a half.

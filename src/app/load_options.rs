@@ -1,0 +1,240 @@
+//! From a file and the pose options to a figure.
+
+use std::path::{Path, PathBuf};
+
+use super::cli::{Input, PoseOptions};
+use super::console::{warn, warn_of};
+use super::{unused_options, values};
+use crate::error::bail;
+use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
+use crate::formats::{self, Loader, Progress};
+use crate::output::Frames;
+use crate::rig::{Asset, Edits, NoteKind, OpenOptions, PlacementOverrides, TextFile};
+use crate::scene::{Figure, Status};
+use crate::words::number;
+use crate::{Error, Result};
+
+/// The pose that a figure starts in where no frame or time is given.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Start {
+    AtRest,
+    /// In its clip, unless its format starts at rest.
+    #[default]
+    AsItOpens,
+    InClip,
+    /// Even in a clip that holds still, which has frames all the same.
+    InAnyClip,
+}
+
+/// What is asked of each file that is opened.
+#[derive(Debug, Clone, Default)]
+pub struct LoadOptions {
+    pub open: OpenOptions,
+    /// Files and folders.
+    pub motions: Vec<PathBuf>,
+    pub clip: Option<String>,
+    pub has_no_clip: bool,
+    pub start: Start,
+    pub frames: Frames,
+    pub pose_file: Option<PathBuf>,
+    /// As `--set` and `--reach` take them. What they mean depends on the rig.
+    pub settings: Vec<String>,
+    pub goals: Vec<String>,
+    pub placement: PlacementOverrides,
+    pub crowd: Option<usize>,
+    /// Clips then differ in length, so a moment past the end of one is its last.
+    pub is_one_of_several: bool,
+    /// Whether its textures are decoded, and its clip measured, on the loading thread.
+    pub is_for_drawing: bool,
+    pub prints_warnings: bool,
+}
+
+pub struct LoadedFigure {
+    pub figure: Figure,
+    /// The clip that was asked for or the default one, even if the figure starts at rest.
+    pub chosen_clip: Option<usize>,
+    /// Where the frames that were asked for begin.
+    pub time: f64,
+    pub pose_file: Option<TextFile>,
+}
+
+impl LoadedFigure {
+    /// A value for each joint, at that time.
+    pub fn pose(&self) -> Vec<f64> {
+        let moment = self.figure.clip().map(|clip| Moment { clip, time: self.time });
+        pose_at(self.figure.rig(), moment, self.figure.edits())
+    }
+}
+
+impl LoadOptions {
+    pub fn from_command_line(input: &Input, pose: &PoseOptions, start: Start) -> Result<Self> {
+        Ok(Self {
+            open: input.options()?,
+            motions: pose.motion.clone(),
+            clip: pose.clip.clone(),
+            has_no_clip: pose.rest,
+            start,
+            frames: values::moment(pose)?,
+            pose_file: pose.pose_file.clone(),
+            settings: pose.set.clone(),
+            goals: pose.reach.clone(),
+            prints_warnings: true,
+            ..Self::default()
+        })
+    }
+
+    /// The one file or example of a command line. With neither, it is the humanoid.
+    pub fn load_input(&self, input: &Input, progress: &Progress) -> Result<LoadedFigure> {
+        let asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
+            ([], Some(name)) => formats::example(name)?,
+            ([], None) if self.open.arguments.is_empty() => formats::example("humanoid")?,
+            ([path], _) => formats::open_with(path, &self.open, progress)?,
+            (files, _) => bail!("this takes one file, not {}", files.len()),
+        };
+        unused_options::for_file(&self.open, &asset);
+        self.apply(asset, &Loader::default(), progress)
+    }
+
+    pub fn load(&self, path: &Path, loader: &Loader, progress: &Progress) -> Result<LoadedFigure> {
+        self.apply(loader.open_with(path, &self.open, progress)?, loader, progress)
+    }
+
+    /// For one of several files, whose failure stops no other.
+    pub fn load_or_failed(&self, path: &Path, loader: &Loader) -> LoadedFigure {
+        self.load(path, loader, &Progress::default()).unwrap_or_else(|error| {
+            let figure = self.unread(path, Status::Failed(error));
+            LoadedFigure { figure, chosen_clip: None, time: 0.0, pose_file: None }
+        })
+    }
+
+    pub fn unread(&self, path: &Path, status: Status) -> Figure {
+        Figure::unread(path, self.open.clone(), status)
+    }
+
+    fn apply(&self, mut asset: Asset, loader: &Loader, progress: &Progress) -> Result<LoadedFigure> {
+        let (path, inputs) = (asset.path.clone(), asset.inputs.clone());
+        // What a file names must not be written over, even if the options do not suit it.
+        let failure = |mut error: Error| {
+            error.input_files = error.input_files.into_iter().chain(inputs.files().map(Path::to_owned)).collect();
+            error.in_file(&path)
+        };
+        if !self.motions.is_empty() {
+            asset = loader.add_motions(asset, &self.motions, progress).map_err(failure)?;
+        }
+        if self.is_for_drawing {
+            progress.set("decoding textures", DECODING_PROGRESS);
+            asset.decode_textures();
+        }
+        if self.prints_warnings {
+            warn_of(NoteKind::Numbers, &asset);
+        }
+        let loaded = self.posed(Figure::new(asset), loader).map_err(failure)?;
+        if self.is_for_drawing {
+            loaded.figure.animation().stats();
+        }
+        Ok(loaded)
+    }
+
+    fn posed(&self, mut figure: Figure, loader: &Loader) -> Result<LoadedFigure> {
+        let chosen_clip = self.choose_clip(figure.asset())?;
+        let plays_clip = match self.start {
+            _ if self.frames != Frames::All => true,
+            Start::AtRest => false,
+            Start::AsItOpens => figure.asset().opening_clip().is_some(),
+            Start::InClip | Start::InAnyClip => true,
+        };
+        figure.set_clip(if plays_clip { chosen_clip } else { None })?;
+        figure.set_placement(figure.placement().overridden(self.placement))?;
+        figure.set_crowd(self.crowd.unwrap_or(1))?;
+
+        let mut frames = self.frames;
+        if self.is_one_of_several {
+            frames = frames.within(figure.clip().map(|clip| &**clip));
+        }
+        let time = frames.take(&figure)?.start;
+        let (edits, pose_file) = self.edits(&figure, loader)?;
+        figure.set_edits(edits)?;
+        let mut loaded = LoadedFigure { figure, chosen_clip, time, pose_file };
+        self.reach(&mut loaded)?;
+        Ok(loaded)
+    }
+
+    fn choose_clip(&self, asset: &Asset) -> Result<Option<usize>> {
+        if self.has_no_clip {
+            return Ok(None);
+        }
+        if let Some(name) = &self.clip {
+            return asset.clip_named(name).map(Some);
+        }
+        Ok(match asset.default_clip() {
+            None if self.start == Start::InAnyClip => asset.clips.iter().position(|clip| clip.frames > 0),
+            default => default,
+        })
+    }
+
+    /// The values of the pose file, and then those of `--set`.
+    fn edits(&self, figure: &Figure, loader: &Loader) -> Result<(Edits, Option<TextFile>)> {
+        let rig = figure.rig();
+        let (mut edits, mut pose_file) = (Edits::new(), None);
+        if let Some(path) = &self.pose_file {
+            let (values, file) = loader.read_pose(path, rig)?;
+            edits = values;
+            pose_file = Some(file);
+        }
+        for setting in &self.settings {
+            let Some((name, value)) = setting.rsplit_once('=') else {
+                bail!("--set takes JOINT=VALUE, not `{setting}`")
+            };
+            let joint = rig.free_joint_named(name.trim())?;
+            edits.insert(joint, rig.joints()[joint].parse_value(value, rig.angle_unit())?);
+        }
+        for (&joint, &value) in &edits {
+            if let Some(warning) = rig.joints()[joint].limit_warning(value, rig.units()) {
+                self.warn(&warning);
+            }
+        }
+        Ok((edits, pose_file))
+    }
+
+    /// Applies `--reach` to the pose that will be shown. Each goal keeps the earlier ones where they are.
+    fn reach(&self, loaded: &mut LoadedFigure) -> Result<()> {
+        if self.goals.is_empty() {
+            return Ok(());
+        }
+        let asset = loaded.figure.asset().clone();
+        let goals: Vec<Goal> = self.goals.iter().map(|text| values::goal(text, &asset.rig)).collect::<Result<_>>()?;
+        let solver = Solver::new(asset.rig.clone(), loaded.chosen_clip.map(|clip| &*asset.clips[clip]));
+        let before = loaded.pose();
+        let mut pose = before.clone();
+        for (index, &goal) in goals.iter().enumerate() {
+            solver.reach(&mut pose, goal, &goals[..index]);
+        }
+        for joint in asset.rig.free_joints().filter(|&joint| pose[joint] != before[joint]) {
+            loaded.figure.edits.insert(joint, pose[joint]);
+        }
+        for goal in goals {
+            if let Some(miss) = solver.miss(&pose, goal)? {
+                self.warn(&miss_in_words(&asset, goal, miss));
+            }
+        }
+        Ok(())
+    }
+
+    fn warn(&self, text: &str) {
+        if self.prints_warnings {
+            warn(text);
+        }
+    }
+}
+
+/// Of the whole load, when the file has been read.
+pub const DECODING_PROGRESS: f32 = 0.9;
+
+fn miss_in_words(asset: &Asset, goal: Goal, Miss { distance, degrees }: Miss) -> String {
+    const DIGITS: f64 = 4.0;
+    const MOST_DECIMALS: f64 = 9.0;
+    let distance = number(distance, (DIGITS - distance.log10()).clamp(0.0, MOST_DECIMALS) as usize);
+    let turn = if goal.rotation.is_some() { format!(" and {}°", number(degrees, 2)) } else { String::new() };
+    let (name, unit) = (&asset.rig.nodes()[goal.node].name, asset.placement.unit_name());
+    format!("`{name}` cannot reach its target; the nearest pose leaves {distance} {unit}{turn} to go")
+}

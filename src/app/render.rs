@@ -1,0 +1,100 @@
+//! `skelview render`
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::cli::RenderArgs;
+use super::console::{warn, warn_of};
+use super::load_options::{LoadOptions, Start};
+use super::signals::with_progress;
+use super::unused_options;
+use super::values::{self, LayoutSettings, ViewSettings};
+use crate::Result;
+use crate::formats::{self, Loader, Progress};
+use crate::output::{MediaFormat, Output, RenderOptions, Request, Writer};
+use crate::rig::NoteKind;
+use crate::scene::{Document, Figure, Status};
+
+pub fn run(args: &RenderArgs) -> Result<()> {
+    let notes = with_progress(|progress| Writer::default().write(&request(args, &progress)?, &args.output, &progress))?;
+    for note in notes {
+        warn(&note);
+    }
+    Ok(())
+}
+
+fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
+    let files = formats::find_files(&args.input.paths())?;
+    formats::refuse_overwrite(&args.output, files.iter().chain(&args.pose.pose_file).map(PathBuf::as_path))?;
+    let view = ViewSettings::read(&args.view)?;
+    let layout = LayoutSettings::read(&args.layout, files.len().max(1))?;
+    let is_film = MediaFormat::of(&args.output)?.is_film();
+    let options = render_options(args, &view)?;
+    options.check(is_film)?;
+    unused_options::for_render(args, &view, layout.layout, &files, is_film)?;
+
+    let has_layout = files.len() > 1 && !options.is_sheet && options.poses.is_none();
+    let wants_motion = options.poses.is_some() || (is_film && (!args.turntable || args.pose.names_a_clip()));
+    // A crowd is there to show the clip.
+    let start = if has_layout || wants_motion || view.crowd > Some(1) { Start::InClip } else { Start::AsItOpens };
+    let mut load = LoadOptions {
+        placement: view.placement,
+        crowd: if has_layout { None } else { view.crowd },
+        is_one_of_several: files.len() > 1,
+        is_for_drawing: true,
+        ..LoadOptions::from_command_line(&args.input, &args.pose, start)?
+    };
+    load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
+
+    let mut figures = if files.len() > 1 {
+        load_several(&files, &load, progress)?
+    } else {
+        vec![load.load_input(&args.input, progress)?.figure]
+    };
+    for (index, figure) in figures.iter_mut().enumerate() {
+        layout.style(index, figure);
+        match figure.status() {
+            Status::Failed(error) => warn(&error.summary()),
+            _ => warn_of(NoteKind::Appearance, figure.asset()),
+        }
+    }
+    if args.pose.names_a_clip() && figures.iter().any(|figure| figure.is_ready() && figure.clip().is_none()) {
+        warn("a rig file is drawn at rest; add --frame or --time to see the clip");
+    }
+    let document = Document::new(figures, layout.layout)?;
+    Ok(Request { document, frames: load.frames, output: Output::Render(options) })
+}
+
+fn render_options(args: &RenderArgs, view: &ViewSettings) -> Result<RenderOptions> {
+    let follows = match (args.follow, args.no_follow) {
+        (true, _) => Some(true),
+        (_, true) => Some(false),
+        _ => None,
+    };
+    Ok(RenderOptions {
+        size: view.size,
+        background: view.background,
+        layers: view.layers,
+        framing: view.framing,
+        follows,
+        trails: args.trail.clone(),
+        poses: values::count("poses", &args.poses)?,
+        is_sheet: args.sheet,
+        grid_aspect: values::positive("grid-aspect", &args.grid_aspect)?,
+        fps: values::option("fps", &args.fps, "a number from 0.01 to 1000", values::number)?,
+        repeats: values::count("repeat", &args.repeat)?,
+        is_turntable: args.turntable,
+    })
+}
+
+/// The whole fails only if it is interrupted.
+fn load_several(files: &[PathBuf], options: &LoadOptions, progress: &Progress) -> Result<Vec<Figure>> {
+    let (loader, started) = (Loader::default(), AtomicUsize::new(0));
+    let load = |file: &Path| {
+        progress.step("file", started.fetch_add(1, Ordering::Relaxed), files.len())?;
+        Ok(options.load_or_failed(file, &loader).figure)
+    };
+    files.par_iter().map(|file| load(file)).collect()
+}

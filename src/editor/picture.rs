@@ -1,0 +1,174 @@
+//! What the viewport shows: the scene, with the selection and the lab's additions.
+
+use glam::{DMat4, DVec3};
+
+use super::{Editor, Topic};
+use crate::annotate::Highlight;
+use crate::math::{Bounds, View};
+use crate::output::RenderOptions;
+use crate::rig::{JointKind, Rig, Role, Shape};
+use crate::scene::{
+    DrawList, Framing, Layer, Layout, MOST_DETAILED_FIGURES, RenderObject, RenderScene, SELECTION_COLOR, Tint,
+};
+
+/// How far a whole figure goes toward the selection's colour.
+const SELECTED_FIGURE_TINT: f32 = 0.55;
+const HOVERED_FIGURE_TINT: f32 = 0.35;
+/// The room around a figure that is framed among others, as a share of its size.
+const ROOM_AROUND_FIGURE: f64 = 0.1;
+
+impl Editor {
+    pub fn view(&self) -> View {
+        if self.lab.showing() != Some(Topic::Readings) {
+            return self.viewport.view();
+        }
+        // The lab's ghost wanders outside the figure's bounds.
+        let posed = self.posed();
+        let ghost = self.lab.ghost_matrix(posed, self.lab_node());
+        let wandering = Bounds::of([posed.world_from_file().translation, ghost.translation]);
+        let bounds = self.scene().environment().bounds.union(wandering).padded(posed.size());
+        self.viewport.camera.view(self.viewport.size, bounds)
+    }
+
+    /// With the lab's experiments.
+    pub fn clip_from_world(&self) -> DMat4 {
+        let view = self.view();
+        self.lab.lens(&view.camera).clip_from_view(&view) * self.lab.view_from_world(&view.camera)
+    }
+
+    /// The picture in the viewport.
+    pub fn render_scene(&self) -> RenderScene<'_> {
+        let view = self.view();
+        let mut picture = RenderScene {
+            view_from_world: self.lab.view_from_world(&view.camera),
+            clip_from_view: self.lab.lens(&view.camera).clip_from_view(&view),
+            background: self.viewport.background,
+            ..self.scene().render_scene(&view)
+        };
+        let selected = self.selected_figure();
+        for object in picture.objects.iter_mut().filter(|object| object.figure.is_some()) {
+            if object.figure == selected {
+                self.show_as_selected(object);
+            } else if object.figure == self.selection.hovered_figure {
+                object.tint = Some(Tint { color: SELECTION_COLOR, strength: HOVERED_FIGURE_TINT }.over(object.tint));
+            }
+        }
+        if self.can_pose() {
+            picture.objects.push(RenderObject::new(self.posed(), &self.derived.guides));
+        }
+        picture
+    }
+
+    fn show_as_selected<'a>(&'a self, object: &mut RenderObject<'a>) {
+        if self.lab.showing() == Some(Topic::Stack) {
+            object.list = &self.derived.partial_figure;
+        }
+        let shows_weights = self.viewport.layers.has(Layer::Weights);
+        object.selection = if shows_weights { self.selection.node } else { self.highlighted_node() };
+        object.hover = self.pose_tool.hovered_node();
+        // A small figure in a large grid needs more than its ring. A node needs the figure's own colours around it.
+        if self.document().layout() == Layout::Grid && object.tint.is_none() && self.selection.node.is_none() {
+            object.tint = Some(Tint { color: SELECTION_COLOR, strength: SELECTED_FIGURE_TINT });
+        }
+    }
+
+    /// The lab marks its node with a frame alone, which leaves the shapes their own colours.
+    fn highlighted_node(&self) -> Option<usize> {
+        if self.lab.is_open { None } else { self.selection.node }
+    }
+
+    pub(crate) fn highlight(&self) -> Highlight {
+        Highlight {
+            figure: self.selected_figure(),
+            hovered_figure: self.selection.hovered_figure,
+            node: self.highlighted_node(),
+            has_gizmo: !self.gizmo().is_empty() || self.pose_tool.grip().is_some(),
+        }
+    }
+
+    pub(super) fn update_guides(&mut self) {
+        let mut guides = DrawList::default();
+        if self.lab.is_open {
+            let (posed, camera) = (self.derived.posed(), &self.viewport.camera);
+            guides = self.lab.guides(posed, self.lab_node(), camera);
+            if self.lab.topic == Topic::Stack {
+                let machine = self.lab.stack_machine(posed, camera);
+                let layers = self.scene().layers_of(self.derived.active);
+                let partial = DrawList::of_first_nodes(posed, layers, machine.drawn, machine.shapes_drawn);
+                self.derived.partial_figure.replace_with(partial);
+            }
+        } else if let Some(node) = self.selection.node
+            && self.gizmo().is_empty()
+        {
+            // A gizmo shows the axes of a node that has one.
+            guides = self.lab.frame_guide(self.posed(), node);
+        }
+        self.derived.guides.replace_with(guides);
+    }
+
+    /// The names of the nodes whose trails the user asks for. With none, each figure shows its extremities.
+    pub fn trail_names(&self) -> Vec<String> {
+        self.selection.trailed_nodes().into_iter().map(|node| self.rig().nodes()[node].name.clone()).collect()
+    }
+
+    /// False for a layer that would change nothing.
+    pub fn offers_layer(&self, layer: Layer) -> bool {
+        let scene = self.scene();
+        let figures =
+            |indices: &[usize]| indices.iter().map(|&index| self.document().figure(index)).collect::<Vec<_>>();
+        let any_rig = |has: fn(&Rig) -> bool| figures(scene.detailed()).iter().any(|figure| has(figure.rig()));
+        match layer {
+            // Among several, shapes give way only to bones.
+            Layer::Shapes if self.document().shows_several() && !self.viewport.layers.has(Layer::Bones) => false,
+            Layer::Shapes => scene.drawn().len() > MOST_DETAILED_FIGURES || any_rig(Rig::has_shapes),
+            Layer::Trails | Layer::Ghosts => figures(scene.detailed()).iter().any(|own| !own.asset().clips.is_empty()),
+            Layer::Collision => any_rig(|rig| rig.shapes().any(|shape| shape.role == Role::Collision)),
+            Layer::Weights => self.can_pose() && self.rig().shapes().any(Shape::is_skinned),
+            Layer::Joints => {
+                any_rig(|rig| rig.joints().iter().any(|joint| joint.kind == JointKind::Hinge || joint.min.is_some()))
+            }
+            Layer::Bones | Layer::Ground | Layer::Axes | Layer::Labels => true,
+        }
+    }
+
+    /// Frames the selected node, or else the selected figure, or else all that is showing.
+    pub fn frame_selection(&mut self) {
+        let (scene, document) = (self.scene(), self.document());
+        let points = match (self.selection.node, self.selected_figure(), scene.grid()) {
+            (Some(node), ..) => self.posed().outline_of(node),
+            (None, Some(index), Some(grid)) if !self.can_pose() => grid.cell_bounds(index).corners().to_vec(),
+            (None, Some(_), _) if document.shows_several() && self.can_pose() => self.outline_with_room(),
+            (None, None, Some(_)) => {
+                self.viewport.frame_from_same_side();
+                return;
+            }
+            _ if self.playback.playing => scene.outline_over(document, 0.0..=f64::INFINITY, self.viewport.follow),
+            _ => scene.outline(),
+        };
+        self.viewport.frame_points(&points);
+    }
+
+    /// Around the selected figure, to frame it among others.
+    pub(super) fn outline_with_room(&self) -> Vec<DVec3> {
+        self.posed().bounds().padded(ROOM_AROUND_FIGURE * self.posed().size()).corners().to_vec()
+    }
+
+    /// What draws the viewport again without its selection and tools, in a picture or a film that begins at `start`.
+    pub fn render_options(&self, start: f64) -> RenderOptions {
+        let viewport = &self.viewport;
+        let mut camera = viewport.camera;
+        if viewport.follow {
+            camera.target += self.scene().travel(start) - self.scene().travel(self.playback.time);
+        }
+        RenderOptions {
+            size: Some(viewport.size.to_array().map(|side| side as u32)),
+            background: viewport.background,
+            layers: Some(viewport.layers),
+            framing: Framing::exactly(&camera),
+            follows: Some(viewport.follow),
+            trails: if viewport.layers.has(Layer::Trails) { self.trail_names() } else { Vec::new() },
+            grid_aspect: self.scene().grid().map(|_| self.document().grid_aspect),
+            ..RenderOptions::default()
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! One camera on one document: a whole picture, or one cell of a sheet.
+
+use glam::{DVec2, DVec3, dvec2};
+use image::RgbaImage;
+
+use super::frames::Span;
+use super::{Frames, RenderOptions};
+use crate::annotate::{Annotations, Highlight, flat_overlay, paint_caption};
+use crate::error::bail;
+use crate::math::{Bounds, Camera};
+use crate::render::Snapshots;
+use crate::scene::{
+    Background, Document, Framing, Label, Layer, Layers, Layout, MOST_DETAILED_FIGURES, RenderScene, Row, Scene,
+};
+use crate::{Result, limits};
+
+/// A row of poses that chooses its own size is this many pixels wide, if its height is then within these.
+const ROW_WIDTH: f64 = 1920.0;
+const ROW_HEIGHTS: (f64, f64) = (240.0, 1080.0);
+/// The camera backs off by this share to make room for a caption.
+const CAPTION_ROOM: f64 = 0.06;
+/// A turntable's camera is fitted from this many sides.
+const TURNTABLE_SIDES: u32 = 24;
+
+/// What all the cells of a job have in common.
+#[derive(Clone, Copy)]
+pub(super) struct CellStyle<'a> {
+    pub options: &'a RenderOptions,
+    pub size: [u32; 2],
+    pub background: Background,
+    pub is_film: bool,
+}
+
+pub(super) struct Cell {
+    document: Document,
+    scene: Scene,
+    pub span: Span,
+    pub size: [u32; 2],
+    layers: Layers,
+    background: Background,
+    /// For paper, the floor is only its shadows.
+    is_for_print: bool,
+    /// At the start of the span.
+    camera: Camera,
+    follows: bool,
+    trails: Vec<String>,
+    caption: Option<Label>,
+}
+
+impl Cell {
+    /// Adds to `notes` whatever will not be as it was asked for.
+    pub fn new(mut document: Document, frames: Frames, style: CellStyle, notes: &mut Vec<String>) -> Result<Self> {
+        let options = style.options;
+        let mut span = frames.span(&document, !options.is_turntable)?;
+        let layers = layers_for(&document, options, notes);
+        check_trails(&document, &options.trails)?;
+        document.grid_aspect = options.grid_aspect.unwrap_or(f64::from(style.size[0]) / f64::from(style.size[1]));
+        if let Some(count) = options.poses
+            && !document.drawn().is_empty()
+        {
+            document = row_of_poses(&document, frames, span, count, style, notes)?;
+            span.start = 0.0;
+        }
+
+        let scene = Scene::new(&document, span.start, layers);
+        check_finite(&document, &scene)?;
+        let mut cell = Self {
+            document,
+            scene,
+            span,
+            size: style.size,
+            layers,
+            background: style.background,
+            is_for_print: options.is_sheet || options.poses.is_some(),
+            camera: Camera::default(),
+            follows: false,
+            trails: options.trails.clone(),
+            caption: None,
+        };
+        cell.place_camera(options, style.is_film && span.frames > 1);
+        Ok(cell)
+    }
+
+    /// True for a file of a sheet that could not be drawn.
+    pub fn is_empty(&self) -> bool {
+        self.scene.drawn().is_empty()
+    }
+
+    fn pixels(&self) -> DVec2 {
+        dvec2(self.size[0].into(), self.size[1].into())
+    }
+
+    fn place_camera(&mut self, options: &RenderOptions, moves: bool) {
+        let framing = options.framing;
+        self.follows = moves && options.follows.unwrap_or(self.scene.roams() && framing.target.is_none());
+        let points = if moves {
+            self.scene.outline_over(&self.document, self.span.start..=self.span.end(), self.follows)
+        } else {
+            self.scene.outline()
+        };
+        self.camera = self.scene.camera(framing, &points, self.pixels());
+        if options.is_turntable {
+            self.fit_turntable(framing, &points);
+        }
+    }
+
+    /// Backs the camera off, where `framing` leaves that free, until `points` are in the picture from every side.
+    fn fit_turntable(&mut self, framing: Framing, points: &[DVec3]) {
+        if points.is_empty() {
+            return;
+        }
+        let target = framing.target.unwrap_or(Bounds::of(points.iter().copied()).centre());
+        let framing = Framing { target: Some(target), ..framing };
+        let mut distance: f64 = 0.0;
+        for side in 0..TURNTABLE_SIDES {
+            let theta = self.camera.theta + 360.0 * f64::from(side) / f64::from(TURNTABLE_SIDES);
+            let fitted = framing.fit(Camera { target, theta, ..self.camera }, points, self.pixels());
+            distance = distance.max(fitted.distance);
+        }
+        self.camera = Camera { target, distance, ..self.camera };
+    }
+
+    /// Gives a row of poses the size that it fills.
+    pub fn cut_to_fit(&mut self, framing: Framing) {
+        if !matches!(self.document.layout(), Layout::Row { .. }) {
+            return;
+        }
+        let points = self.scene.outline();
+        let aspect = Row::aspect(&self.camera, &points);
+        let height = (ROW_WIDTH / aspect).clamp(ROW_HEIGHTS.0, ROW_HEIGHTS.1);
+        let width = (height * aspect).clamp(height / 2.0, limits::MAX_IMAGE_SIDE.into());
+        self.size = [width, height].map(|side| side.round() as u32);
+        self.camera = self.scene.camera(framing, &points, self.pixels());
+    }
+
+    /// Writes a label at the foot, and makes room for it where `framing` leaves the camera free.
+    pub fn add_caption(&mut self, label: Label, framing: Framing) {
+        if framing.target.is_none() && framing.distance.is_none() {
+            self.camera.distance *= 1.0 + CAPTION_ROOM;
+            self.camera.target.z -= CAPTION_ROOM * self.camera.distance * self.camera.tan_half_fov();
+        }
+        self.caption = Some(label);
+    }
+
+    /// `elapsed` seconds into the film, with the camera `turn` degrees further round.
+    pub fn picture(
+        &mut self,
+        snapshots: &mut Snapshots,
+        elapsed: f64,
+        turn: f64,
+        before_tile: &dyn Fn(usize, usize) -> Result<()>,
+    ) -> Result<RgbaImage> {
+        let time = self.span.time(elapsed);
+        self.scene.update(&self.document, time, self.layers);
+        let mut camera = Camera { theta: self.camera.theta + turn, ..self.camera };
+        if self.follows {
+            camera.target += self.scene.travel(time) - self.scene.travel(self.span.start);
+        }
+        let view = self.scene.environment().view(&camera, self.pixels());
+        let background = self.background;
+        let render_scene = RenderScene { background, grid: !self.is_for_print, ..self.scene.render_scene(&view) };
+
+        let annotations = Annotations {
+            document: &self.document,
+            scene: &self.scene,
+            view,
+            clip_from_world: view.clip_from_world(),
+            background,
+            highlight: Highlight::default(),
+            trails: &self.trails,
+        };
+        let mut overlay = None;
+        if annotations.has_any() || self.caption.is_some() {
+            overlay = Some(flat_overlay(self.size, |painter, rect| {
+                annotations.paint(painter, rect);
+                if let Some(label) = &self.caption {
+                    paint_caption(painter, rect, label, self.is_empty(), background);
+                }
+            }));
+        }
+        snapshots.take_in_steps(&render_scene, self.size, overlay, before_tile)
+    }
+}
+
+fn layers_for(document: &Document, options: &RenderOptions, notes: &mut Vec<String>) -> Layers {
+    let drawn = document.drawn();
+    let Some(&first) = drawn.first() else { return Layers::default() };
+    let rig = document.figure(first).rig();
+    let usual = if document.shows_several() { Layers::usual_for_several() } else { Layers::usual(rig) };
+    let mut layers = options.layers.unwrap_or(usual);
+    if !options.trails.is_empty() {
+        layers.set(Layer::Trails, true);
+    }
+
+    let has_any = |kinds: &[Layer]| kinds.iter().any(|&layer| layers.has(layer));
+    if !document.shows_several() && layers.has(Layer::Shapes) && !layers.has(Layer::Bones) && !rig.has_shapes() {
+        notes.push("the file has no shapes; `--show bones` draws its skeleton".into());
+    }
+    if options.poses.is_some() && has_any(&[Layer::Labels, Layer::Trails, Layer::Joints, Layer::Ghosts]) {
+        notes.push("a row of poses has no labels, trails, joints or ghosts".into());
+    }
+    if drawn.len() > MOST_DETAILED_FIGURES && has_any(&[Layer::Trails, Layer::Joints, Layer::Ghosts]) {
+        notes.push(format!("more than {MOST_DETAILED_FIGURES} figures have no trails, joints or ghosts; try --sheet"));
+    }
+    layers
+}
+
+/// Fails for a name that none of the figures has.
+fn check_trails(document: &Document, names: &[String]) -> Result<()> {
+    let rigs: Vec<_> = document.drawn().into_iter().map(|index| document.figure(index).rig()).collect();
+    for name in names {
+        if let Some(first) = rigs.first()
+            && rigs.iter().all(|rig| rig.find_node(name).is_none())
+        {
+            first.node_named(name)?;
+        }
+    }
+    Ok(())
+}
+
+fn row_of_poses(
+    document: &Document,
+    frames: Frames,
+    span: Span,
+    count: usize,
+    style: CellStyle,
+    notes: &mut Vec<String>,
+) -> Result<Document> {
+    let figure = document.figure(document.drawn()[0]);
+    if figure.crowd() > 1 {
+        bail!("--poses shows one figure, so it cannot go with --crowd");
+    }
+    limits::check_crowd(count, figure.rig().nodes().len())?;
+    // A whole clip often starts in a calibration pose, or ends as it starts, so its ends are left out.
+    let has_ends = matches!(frames, Frames::Range { .. });
+    if span.frames < 2 && count > 1 {
+        let place = if has_ends { "in these frames" } else { "here" };
+        notes.push(format!("{} has no motion {place}, so its poses are all the same", figure.asset().title()));
+    }
+    Row::of(figure, &span.moments(count, has_ends), style.options.framing.theta, style.background)
+}
+
+/// The GPU takes 32-bit floats. In a set of files, one that overflows them is only not seen.
+fn check_finite(document: &Document, scene: &Scene) -> Result<()> {
+    match scene.drawn().first() {
+        Some(&index) if !document.shows_several() => {
+            let fits = scene.posed(index).worlds().iter().map(|world| world.as_affine3a().is_finite());
+            document.figure(index).check_finite(fits)
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,81 @@
+//! Pictures, films and exports. The command line, the window and other programs all fill in one [`Request`].
+
+#![warn(missing_docs)]
+
+mod cell;
+mod frames;
+mod gif;
+mod media;
+mod mp4;
+mod render_job;
+mod request;
+
+use std::path::Path;
+
+use image::RgbaImage;
+
+pub use self::frames::Frames;
+pub use self::media::MediaFormat;
+use self::render_job::RenderJob;
+pub use self::request::{ExportOptions, Output, RenderOptions, Request};
+use crate::error::bail;
+use crate::formats::{self, Export, Progress};
+use crate::render::{Gpu, Snapshots};
+use crate::rig::Note;
+use crate::{ErrorKind, Result};
+
+/// Carries out requests. It starts a graphics device for its first picture, and keeps that for the later ones.
+#[derive(Default)]
+pub struct Writer {
+    snapshots: Option<Snapshots>,
+}
+
+impl Writer {
+    /// Writes the format that the path's extension names. The file appears whole or not at all, and is never one
+    /// that the figures were read from. Returns a sentence for each thing that could not be as it was asked for.
+    pub fn write(&mut self, request: &Request, path: &Path, progress: &Progress) -> Result<Vec<String>> {
+        formats::refuse_overwrite(path, request.document.input_files())?;
+        match &request.output {
+            Output::Export(options) => export(request, options, path, progress),
+            Output::Render(options) => {
+                let job = RenderJob::new(&request.document, request.frames, options, MediaFormat::of(path)?)?;
+                self.draw(|snapshots| job.write(snapshots, path, progress))
+            }
+        }
+    }
+
+    /// The picture that a `.png` would hold, in sRGB with straight alpha. Fails for a request to export.
+    pub fn picture(&mut self, request: &Request) -> Result<RgbaImage> {
+        let Output::Render(options) = &request.output else { bail!("an export is no picture") };
+        let mut job = RenderJob::new(&request.document, request.frames, options, MediaFormat::Png)?;
+        self.draw(|snapshots| job.still(snapshots, &Progress::default()))
+    }
+
+    fn draw<T>(&mut self, work: impl FnOnce(&mut Snapshots) -> Result<T>) -> Result<T> {
+        let mut snapshots = match self.snapshots.take() {
+            Some(snapshots) => snapshots,
+            None => Snapshots::new(&Gpu::headless()?),
+        };
+        let outcome = work(&mut snapshots);
+        // After a failure the device may be lost, so the next picture starts another.
+        if outcome.as_ref().err().is_none_or(|error| error.kind == ErrorKind::Interrupted) {
+            self.snapshots = Some(snapshots);
+        }
+        outcome
+    }
+}
+
+fn export(request: &Request, options: &ExportOptions, path: &Path, progress: &Progress) -> Result<Vec<String>> {
+    let [index] = request.document.drawn()[..] else { bail!("an export holds one figure") };
+    let figure = request.document.figure(index);
+    let export = Export {
+        asset: (**figure.asset()).clone(),
+        placement: figure.placement(),
+        edits: figure.edits().clone(),
+        take: request.frames.take(figure)?,
+        with_other_clips: options.with_other_clips,
+        allows_outside: options.allows_outside,
+        progress: progress.clone(),
+    };
+    Ok(export.write(path)?.iter().map(Note::brief).collect())
+}

@@ -1,0 +1,119 @@
+//! The kinds of things that a picture can show.
+
+use crate::rig::{Rig, Role};
+
+/// One kind of thing that can be shown or hidden.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layer {
+    /// The file's own solids and meshes.
+    Shapes,
+    /// A bone from each node to its children.
+    Bones,
+    /// The floor, with its grid and shadows.
+    Ground,
+    /// Each node's frame.
+    Axes,
+    /// The names of the nodes or, among several figures, of the figures.
+    Labels,
+    /// The paths of some nodes, a second each way.
+    Trails,
+    /// The poses just before and after.
+    Ghosts,
+    /// A robot's collision shapes.
+    Collision,
+    /// The axes and limits of hinges and slides.
+    Joints,
+    /// How strongly the selected node pulls on a skin.
+    Weights,
+}
+
+impl Layer {
+    /// In the order in which the window lists them.
+    pub const ALL: [Self; 10] = [
+        Self::Shapes,
+        Self::Bones,
+        Self::Ground,
+        Self::Axes,
+        Self::Labels,
+        Self::Trails,
+        Self::Ghosts,
+        Self::Collision,
+        Self::Joints,
+        Self::Weights,
+    ];
+
+    /// As `--show` takes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shapes => "shapes",
+            Self::Bones => "bones",
+            Self::Ground => "ground",
+            Self::Axes => "axes",
+            Self::Labels => "labels",
+            Self::Trails => "trails",
+            Self::Ghosts => "ghosts",
+            Self::Collision => "collision",
+            Self::Joints => "joints",
+            Self::Weights => "weights",
+        }
+    }
+
+    pub(super) fn of_shapes(role: Role) -> Self {
+        if role == Role::Collision { Self::Collision } else { Self::Shapes }
+    }
+
+    fn bit(self) -> u16 {
+        1 << self as u16
+    }
+}
+
+/// A set of layers.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Layers(u16);
+
+impl Layers {
+    /// The ground and the rig's shapes. Bones stand in where there are none, or where most meshes are missing.
+    pub fn usual(rig: &Rig) -> Self {
+        let count = |role: Role| rig.shapes().filter(|shape| shape.role == role).count();
+        let mut layers = Self::from_iter([Layer::Ground]);
+        layers.set(Layer::Shapes, rig.has_shapes());
+        layers.set(Layer::Bones, count(Role::Placeholder) >= count(Role::Visual));
+        layers
+    }
+
+    /// What a set of files starts with.
+    pub fn usual_for_several() -> Self {
+        Self::from_iter([Layer::Shapes, Layer::Ground, Layer::Labels])
+    }
+
+    /// The layers for one rig among several. None is left unseen, so each looks as usual unless bones alone are on.
+    pub(super) fn among_several(mut self, rig: &Rig) -> Self {
+        if self.has(Layer::Bones) {
+            return self;
+        }
+        let usual = Self::usual(rig);
+        self.set(Layer::Shapes, usual.has(Layer::Shapes));
+        self.set(Layer::Bones, usual.has(Layer::Bones));
+        self
+    }
+
+    /// Whether the layer is on.
+    pub fn has(self, layer: Layer) -> bool {
+        self.0 & layer.bit() != 0
+    }
+
+    /// Turns a layer on or off.
+    pub fn set(&mut self, layer: Layer, is_on: bool) {
+        if is_on {
+            self.0 |= layer.bit();
+        } else {
+            self.0 &= !layer.bit();
+        }
+    }
+}
+
+impl FromIterator<Layer> for Layers {
+    fn from_iter<I: IntoIterator<Item = Layer>>(layers: I) -> Self {
+        Self(layers.into_iter().fold(0, |bits, layer| bits | layer.bit()))
+    }
+}

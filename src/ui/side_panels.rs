@@ -1,0 +1,120 @@
+//! Which panels stand beside the viewport: for one figure, for several, and in the lab.
+
+use egui::{Button, Panel, Ui};
+
+use super::{Interface, camera_panel, figures, file_panel, lab, theme};
+use crate::editor::Editor;
+
+/// In a window with fewer points across than this, each panel has its least width.
+const NARROW_WINDOW: f32 = 900.0;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+enum Edge {
+    Left,
+    Right,
+}
+
+/// Each has a width of its own, so that passing through the lab leaves the viewer's as they were.
+struct SidePanel {
+    /// Its width is stored under this name.
+    name: &'static str,
+    edge: Edge,
+    usual_width: f32,
+    least_width: f32,
+}
+
+const VIEWER_LEFT: SidePanel =
+    SidePanel { name: "viewer left", edge: Edge::Left, usual_width: 224.0, least_width: 150.0 };
+const VIEWER_RIGHT: SidePanel =
+    SidePanel { name: "viewer right", edge: Edge::Right, usual_width: 330.0, least_width: 260.0 };
+const FILES_LEFT: SidePanel = SidePanel { name: "files left", ..VIEWER_LEFT };
+const FILES_RIGHT: SidePanel = SidePanel { name: "files right", usual_width: 300.0, ..VIEWER_RIGHT };
+const LAB_LEFT: SidePanel = SidePanel { name: "lab left", edge: Edge::Left, usual_width: 300.0, least_width: 260.0 };
+const LAB_RIGHT: SidePanel = SidePanel { name: "lab right", edge: Edge::Right, usual_width: 440.0, least_width: 330.0 };
+
+/// A section at the foot of a panel.
+fn foot(name: &'static str) -> Panel {
+    Panel::bottom(name).resizable(false).frame(theme::section_frame())
+}
+
+impl Interface {
+    pub(super) fn show_side_panels(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        let is_narrow = ui.available_width() < NARROW_WINDOW;
+        if self.lab_was_open != editor.lab.is_open {
+            self.lab_was_open = editor.lab.is_open;
+            // The lab's lists scroll on their own, so each must find the selection again.
+            self.tree.selection = None;
+            self.joints.selection = None;
+        }
+        if editor.lab.is_open {
+            self.side(ui, LAB_LEFT, is_narrow, |this, ui| this.lab_controls(ui, editor));
+            self.side(ui, LAB_RIGHT, is_narrow, |this, ui| lab::show(ui, editor, this));
+        } else if editor.document().shows_several() {
+            self.side(ui, FILES_LEFT, is_narrow, |this, ui| this.files_or_nodes(ui, editor));
+            self.side(ui, FILES_RIGHT, is_narrow, |this, ui| this.joints_and_camera(ui, editor));
+        } else {
+            self.side(ui, VIEWER_LEFT, is_narrow, |this, ui| this.nodes_and_file(ui, editor));
+            self.side(ui, VIEWER_RIGHT, is_narrow, |this, ui| this.joints_and_camera(ui, editor));
+        }
+    }
+
+    fn lab_controls(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        foot("lab camera").show(ui, |ui| camera_panel::show(ui, editor));
+        let tree = Panel::top("lab tree").resizable(true).default_size(220.0).min_size(90.0).frame(egui::Frame::NONE);
+        tree.show(ui, |ui| self.tree.show(ui, editor, true));
+        ui.add_space(4.0);
+        self.joints.show(ui, editor);
+    }
+
+    fn nodes_and_file(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        foot("file").show(ui, |ui| file_panel::show(ui, editor, self));
+        let has_heading = !editor.document().shows_several();
+        self.tree.show(ui, editor, has_heading);
+    }
+
+    fn files_or_nodes(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        self.shows_nodes_tab &= editor.can_pose();
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            ui.selectable_value(&mut self.shows_nodes_tab, false, "Files");
+            let nodes = ui.add_enabled(editor.can_pose(), Button::selectable(self.shows_nodes_tab, "Nodes"));
+            if nodes.on_disabled_hover_text("Select a figure first").clicked() {
+                self.shows_nodes_tab = true;
+            }
+        });
+        if self.shows_nodes_tab {
+            self.nodes_and_file(ui, editor);
+        } else {
+            self.files.show(ui, editor, &mut self.requests);
+        }
+    }
+
+    fn joints_and_camera(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        foot("camera").show(ui, |ui| camera_panel::show(ui, editor));
+        if editor.document().shows_several() {
+            figures::details(ui, editor, &mut self.requests);
+        }
+        if editor.can_pose() {
+            self.joints.show(ui, editor);
+        }
+    }
+
+    fn side(&mut self, ui: &mut Ui, panel: SidePanel, is_narrow: bool, contents: impl FnOnce(&mut Self, &mut Ui)) {
+        let SidePanel { name, edge, usual_width, least_width } = panel;
+        let stored_width = self.preferences.panel_widths.get(name).map_or(usual_width, |&width| width as f32);
+        let id = (name, is_narrow);
+        let panel = if edge == Edge::Left { Panel::left(id) } else { Panel::right(id) };
+        let panel = panel
+            .default_size(if is_narrow { least_width } else { stored_width })
+            .size_range(least_width..=2.0 * usual_width)
+            .frame(theme::panel_frame(ui));
+
+        let mut is_shown = self.preferences.panels_shown[edge as usize];
+        let shown = panel.show_collapsible(ui, &mut is_shown, |ui| contents(self, ui));
+        self.preferences.panels_shown[edge as usize] = is_shown;
+        let width = shown.map_or(0.0, |shown| shown.response.rect.width());
+        if is_shown && !is_narrow && width >= least_width {
+            self.preferences.panel_widths.insert(name.to_owned(), width.round() as u32);
+        }
+    }
+}
