@@ -229,3 +229,53 @@ fn yaml_numbers_may_have_underscores() {
     let folder = Folder::with(&[("r.xacro", &robot(link)), ("a.yaml", "n: 1_000\ns: 2_left")]);
     assert_eq!(open(&folder, "r.xacro").rig.nodes()[0].name, "n20002_left");
 }
+
+/// Reads a robot with only three quarters of a thread's usual stack, which leaves the rest to callers.
+fn read_on_small_stack(inside: String) -> skelview::Result<skelview::rig::Asset> {
+    let read = move || skelview::formats::read("r.xacro".as_ref(), robot(&inside).as_bytes());
+    std::thread::Builder::new().stack_size(1536 << 10).spawn(read).unwrap().join().unwrap()
+}
+
+/// `count` properties, each made from the one before by putting its name for the `@` in `template`.
+fn property_chain(count: usize, first: &str, template: &str, is_lazy: bool) -> String {
+    let mut text = format!(r#"<xacro:property name="p0" value="${{{first}}}"/>"#);
+    for index in 1..=count {
+        let value = template.replace('@', &format!("p{}", index - 1));
+        text += &format!(r#"<xacro:property name="p{index}" value="{value}" lazy_eval="{is_lazy}"/>"#);
+    }
+    text + &format!(r#"<link name="${{p{count}}}"/>"#)
+}
+
+#[test]
+fn long_loops_and_chains_of_properties_need_no_large_stack() {
+    let rope = r#"<xacro:macro name="rope" params="n"><link name="l${n}"/>
+        <xacro:if value="${n > 1}"><xacro:rope n="${n - 1}"/></xacro:if></xacro:macro><xacro:rope n="450"/>"#;
+    assert_eq!(read_on_small_stack(rope.into()).unwrap().rig.nodes().len(), 450);
+    let counted = read_on_small_stack(property_chain(60, "0", "${@ + 1}", true)).unwrap();
+    assert_eq!(counted.rig.nodes()[0].name, "60");
+}
+
+#[test]
+fn every_kind_of_deep_nesting_meets_a_limit_before_the_stack_ends() {
+    let wrapped = |open: &str, close: &str, count: usize| format!("{}1{}", open.repeat(count), close.repeat(count));
+    let link = |expression: String| format!(r#"<link name="${{{expression}}}"/>"#);
+    let deepest_expression = wrapped("abs(", ")", 62);
+    for inside in [
+        r#"<xacro:macro name="m"><a><xacro:m/></a></xacro:macro><xacro:m/>"#.to_owned(),
+        link(wrapped("(", ")", 900)),
+        link(wrapped("-", "", 1900)),
+        link(wrapped("1 if 0 else ", "", 400)),
+        link(wrapped("", "+1", 900)),
+        link(format!("pi{}", ".a".repeat(900))),
+        link(wrapped("${", "}", 900)),
+        property_chain(900, "0", "${@}", true),
+        property_chain(900, "0", "$(eval @)", true),
+        property_chain(900, "0", "${dict(a=@)}", true),
+        property_chain(900, "0", "${[abs(x) for x in [@]][0]}", true),
+        property_chain(900, "0", &format!("${{@ if 1 else {deepest_expression}}}"), true),
+        property_chain(900, "[]", "${[@]}", false),
+    ] {
+        let error = read_on_small_stack(inside).unwrap_err();
+        assert_eq!(error.kind, skelview::ErrorKind::PastLimit, "{error}");
+    }
+}

@@ -41,10 +41,10 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<MeshFile
         if visited + reader.shapes.len() > MOST_NODES {
             return Err(node.error("a node contains itself, or there are more than 200,000"));
         }
-        for child in &node.children {
+        for child in node.children.iter() {
             matrix *= transform(child)?;
         }
-        for child in &node.children {
+        for child in node.children.iter() {
             let url = child.get("url").unwrap_or_default();
             match child.name.as_str() {
                 "node" => pending.push((child, matrix)),

@@ -7,7 +7,7 @@ use quick_xml::events::{BytesStart, Event};
 
 use crate::{Error, Result};
 
-/// Readers recurse over elements, and no real file comes near this.
+/// Dropping a tree recurses over its elements, and no real file comes near this.
 const MAX_DEPTH: usize = 200;
 
 #[derive(Debug)]
@@ -16,11 +16,18 @@ pub struct Document {
     pub text: String,
 }
 
+impl Document {
+    pub fn error_at(&self, offset: usize, message: impl Into<String>) -> Error {
+        Error::at(&self.text, offset, message).in_file(&self.path)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Element {
     pub name: String,
     pub attributes: Vec<(String, String)>,
-    pub children: Vec<Element>,
+    /// Shared, so that a copy of an element is cheap.
+    pub children: Rc<[Element]>,
     pub text: String,
     /// How much of its parent's text comes before it.
     pub text_before: usize,
@@ -30,7 +37,7 @@ pub struct Element {
 
 impl Element {
     pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::at(&self.document.text, self.offset, message).in_file(&self.document.path)
+        self.document.error_at(self.offset, message)
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
@@ -53,7 +60,15 @@ impl Element {
     /// This element and all within it, in the order of the file.
     pub fn descendants(&self) -> impl Iterator<Item = &Self> {
         let mut pending = vec![self];
-        std::iter::from_fn(move || pending.pop().inspect(|element| pending.extend(element.children.iter().rev())))
+        std::iter::from_fn(move || {
+            let element = pending.pop()?;
+            pending.extend(element.children.iter().rev());
+            Some(element)
+        })
+    }
+
+    pub fn has_contents(&self) -> bool {
+        !self.text.trim().is_empty() || !self.children.is_empty()
     }
 }
 
@@ -69,56 +84,63 @@ pub fn declared_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding>
 
 pub fn parse(path: &Path, text: String) -> Result<Element> {
     let document = Rc::new(Document { path: path.to_owned(), text });
-    let fault = |offset: u64, message: String| Error::at(&document.text, offset as usize, message).in_file(path);
+    let damaged = |offset: usize, cause: String| document.error_at(offset, format!("the XML is damaged: {cause}"));
     let mut reader = quick_xml::Reader::from_str(&document.text);
     reader.config_mut().allow_dangling_amp = true;
     reader.config_mut().expand_empty_elements = true;
-    let mut open: Vec<Element> = Vec::new();
+    let no_children: Rc<[Element]> = Rc::from([]);
+    // The elements that are not closed yet, each with its children so far.
+    let mut open: Vec<(Element, Vec<Element>)> = Vec::new();
     loop {
-        let offset = reader.buffer_position();
-        let event = reader
-            .read_event()
-            .map_err(|error| fault(reader.error_position(), format!("the XML is damaged: {error}")))?;
-        let text = match event {
+        let offset = reader.buffer_position() as usize;
+        match reader.read_event().map_err(|error| damaged(reader.error_position() as usize, error.to_string()))? {
             Event::Start(_) if open.len() == MAX_DEPTH => {
-                return Err(fault(offset, "elements are nested past the limit of 200 deep".into()));
+                return Err(document.error_at(offset, "elements are nested past the limit of 200 deep"));
             }
             Event::Start(tag) => {
-                let attributes =
-                    attributes(&tag).map_err(|cause| fault(offset, format!("the XML is damaged: {cause}")))?;
-                let (name, document) = (tag.name().0.to_owned(), document.clone());
-                open.push(Element {
-                    name,
-                    attributes,
-                    children: Vec::new(),
+                let element = Element {
+                    name: tag.name().0.to_owned(),
+                    attributes: attributes(&tag).map_err(|cause| damaged(offset, cause))?,
+                    children: no_children.clone(),
                     text: String::new(),
-                    text_before: open.last().map_or(0, |parent| parent.text.len()),
-                    document,
-                    offset: offset as usize,
-                });
-                continue;
+                    text_before: open.last().map_or(0, |(parent, _)| parent.text.len()),
+                    document: document.clone(),
+                    offset,
+                };
+                open.push((element, Vec::new()));
             }
-            Event::End(_) => match (open.pop(), open.last_mut()) {
-                (Some(element), Some(parent)) => {
-                    parent.children.push(element);
-                    continue;
+            Event::End(_) => {
+                let Some((mut element, children)) = open.pop() else {
+                    return Err(document.error_at(offset, "this closes nothing"));
+                };
+                if !children.is_empty() {
+                    element.children = children.into();
                 }
-                (root, _) => return root.ok_or_else(|| fault(offset, "this closes nothing".into())),
-            },
-            Event::Eof => {
-                let unclosed = open
-                    .last()
-                    .map(|element| element.error(format!("the file ends before this <{}> is closed", element.name)));
-                return Err(unclosed.unwrap_or_else(|| Error::new("there is no XML in the file").in_file(path)));
+                match open.last_mut() {
+                    Some((_, siblings)) => siblings.push(element),
+                    None => return Ok(element),
+                }
             }
-            Event::Text(text) => text.into_inner(),
-            Event::CData(text) => text.into_inner(),
-            Event::GeneralRef(entity) => unescaped(&format!("&{};", entity.into_inner())).into(),
-            _ => continue,
-        };
-        if let Some(element) = open.last_mut().filter(|element| !element.text.is_empty() || !text.trim().is_empty()) {
-            element.text.push_str(&text);
+            Event::Eof => {
+                return Err(match open.last() {
+                    Some((last, _)) => last.error(format!("the file ends before this <{}> is closed", last.name)),
+                    None => Error::new("there is no XML in the file").in_file(path),
+                });
+            }
+            Event::Text(text) => add_text(&mut open, &text.into_inner()),
+            Event::CData(text) => add_text(&mut open, &text.into_inner()),
+            Event::GeneralRef(entity) => add_text(&mut open, &unescaped(&format!("&{};", entity.into_inner()))),
+            _ => {}
         }
+    }
+}
+
+/// Blanks before an element's first real text are left out.
+fn add_text(open: &mut [(Element, Vec<Element>)], text: &str) {
+    if let Some((element, _)) = open.last_mut()
+        && (!element.text.is_empty() || !text.trim().is_empty())
+    {
+        element.text.push_str(text);
     }
 }
 

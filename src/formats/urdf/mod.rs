@@ -24,19 +24,12 @@ use crate::{Error, ErrorKind, Result, limits};
 const FORMAT: Format = Format::new("urdf");
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
-    // Xacro recurses through macros and expressions, within limits that need more than a thread's usual stack.
-    let run = || {
-        let mut packages = Packages::new(path, &context.options.packages, context.finder.clone());
-        let asset = read_robot(path, bytes, &mut packages, context)?;
-        for folder in packages.found() {
-            context.own_folders.add_package(folder);
-        }
-        Ok(asset)
-    };
-    std::thread::scope(|scope| {
-        let reading = std::thread::Builder::new().stack_size(256 << 20).spawn_scoped(scope, run)?;
-        reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+    let mut packages = Packages::new(path, &context.options.packages, context.finder.clone());
+    let asset = read_robot(path, bytes, &mut packages, context)?;
+    for folder in packages.found() {
+        context.own_folders.add_package(folder);
+    }
+    Ok(asset)
 }
 
 fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut Context) -> Result<Asset> {

@@ -45,7 +45,7 @@ pub fn note_unread(robot: &Element, context: &mut Context) {
     while let Some((element, kind)) = pending.pop() {
         note_attributes(element, kind, context);
         if EMPTY.contains(&&*element.name) {
-            if !element.text.trim().is_empty() || !element.children.is_empty() {
+            if element.has_contents() {
                 context.note(kind, format!("What is inside <{}> is ignored. URDF reads its attributes.", element.name));
             }
             continue;
@@ -56,8 +56,7 @@ pub fn note_unread(robot: &Element, context: &mut Context) {
             if tags.is_none_or(|tags| tags.contains(&name)) {
                 pending.push((child, if ["link", "material"].contains(&name) { NoteKind::Appearance } else { kind }));
             } else if PLACING_NAMES.contains(&name) || (name != "gazebo" && child.child("link").is_some()) {
-                let has_contents = !child.text.trim().is_empty() || !child.children.is_empty();
-                let is_harmless = !has_contents && child.attributes.iter().all(|(_, value)| is_zero(value));
+                let is_harmless = !child.has_contents() && child.attributes.iter().all(|(_, value)| is_zero(value));
                 let kind = if is_harmless { NoteKind::Detail } else { kind };
                 note_in(element, kind, format!("<{}> is ignored in", clipped(name)), context);
             } else if !note_misspelling(element, name, tags.unwrap_or_default(), kind, context) {

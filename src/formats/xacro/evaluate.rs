@@ -15,6 +15,7 @@ const MODULES: [&str; 3] = ["math", "xacro", "python"];
 impl Expander<'_> {
     pub(super) fn evaluate(&mut self, term: &Term, scope: usize) -> Result<Value> {
         let value = self.nested(|this| this.evaluate_term(term, scope))?;
+        value.check_depth()?;
         // Only what was built counts, since looking a value up shares it.
         if !matches!(term, Term::Name(_) | Term::Member(..) | Term::Index(_)) {
             self.spend(value.size() / BYTES_PER_WORK)?;
@@ -28,14 +29,16 @@ impl Expander<'_> {
 
     /// The name, if the term is a built-in one such as `sin` or `math.sin`.
     fn builtin<'t>(&self, term: &Term<'t>, scope: usize) -> Option<&'t str> {
-        match term {
-            Term::Name(name) => Some(name),
-            Term::Member(module, name) => self
-                .builtin(module, scope)
-                .filter(|module| MODULES.contains(module) && self.lookup(module, scope).is_none())
-                .and(Some(name)),
-            _ => None,
+        let (Term::Name(own_name) | Term::Member(_, own_name)) = term else { return None };
+        let mut rest = term;
+        while let Term::Member(owner, _) = rest {
+            let (Term::Name(module) | Term::Member(_, module)) = &**owner else { return None };
+            if !MODULES.contains(module) || self.lookup(module, scope).is_some() {
+                return None;
+            }
+            rest = owner;
         }
+        Some(own_name)
     }
 
     fn evaluate_term(&mut self, term: &Term, scope: usize) -> Result<Value> {

@@ -8,7 +8,7 @@ use super::builtins::pairs;
 use super::evaluate::index;
 use super::formatting::zero_filled;
 use super::scope::Symbol;
-use super::value::Value;
+use super::value::{MAX_VALUE_DEPTH, Value};
 use crate::Result;
 use crate::error::bail;
 
@@ -36,7 +36,7 @@ fn replaced(value: &Value, old: &Value, new: &Value, depth: usize) -> Option<Val
     match (value, old) {
         (Value::List(a, _), Value::List(b, _)) if Rc::ptr_eq(a, b) => Some(new.clone()),
         (Value::Dict(a, _), Value::Dict(b, _)) if Rc::ptr_eq(a, b) => Some(new.clone()),
-        _ if depth == super::MAX_DEPTH || value.size() <= old.size() => None,
+        _ if depth == MAX_VALUE_DEPTH || value.size() <= old.size() => None,
         (Value::List(items, _), _) => {
             let changes: Vec<_> = items.iter().map(within).collect();
             let merged = changes.iter().zip(items.iter()).map(|(new, old)| new.as_ref().unwrap_or(old).clone());

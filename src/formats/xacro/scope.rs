@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::Expander;
-use super::macros::Macro;
+use super::parameters::Macro;
 use super::value::Value;
 use crate::Result;
 use crate::error::bail;

@@ -6,6 +6,8 @@ use crate::error::bail;
 use crate::words::clipped;
 
 const MAX_TOKENS: usize = 2000;
+/// Of brackets, signs and conditions within one another. The parser recurses that deep.
+const MAX_NESTING: usize = 64;
 const SIGNS: [&str; 23] = [
     "**", "//", "==", "!=", "<=", ">=", "+", "-", "*", "/", "%", "<", ">", "(", ")", "[", "]", "{", "}", ",", ":", ".",
     "=",
@@ -55,7 +57,7 @@ fn tokens(text: &str) -> Result<Vec<&str>> {
 }
 
 pub fn parse(text: &str) -> Result<Term<'_>> {
-    let mut parser = Parser { tokens: tokens(text)?, next: 0 };
+    let mut parser = Parser { tokens: tokens(text)?, next: 0, nesting: 0 };
     let term = parser.choice()?;
     parser.expect("")?;
     Ok(term)
@@ -64,6 +66,7 @@ pub fn parse(text: &str) -> Result<Term<'_>> {
 struct Parser<'a> {
     tokens: Vec<&'a str>,
     next: usize,
+    nesting: usize,
 }
 
 const NOT: u8 = 3;
@@ -115,11 +118,25 @@ impl<'a> Parser<'a> {
         }
         let condition = self.operation(0)?;
         self.expect("else")?;
-        Ok(Term::Choice([condition, value, self.choice()?].into()))
+        Ok(Term::Choice([condition, value, self.nested(Self::choice)?].into()))
+    }
+
+    fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Term<'a>>) -> Result<Term<'a>> {
+        if self.nesting == MAX_NESTING {
+            bail!(kind: PastLimit, "the expression is nested past the limit of 64 deep");
+        }
+        self.nesting += 1;
+        let term = parse(self);
+        self.nesting -= 1;
+        term
     }
 
     /// Takes operators that bind more tightly than `above`.
     fn operation(&mut self, above: u8) -> Result<Term<'a>> {
+        self.nested(|parser| parser.operators(above))
+    }
+
+    fn operators(&mut self, above: u8) -> Result<Term<'a>> {
         let mut left = match self.peek() {
             "not" => Term::Unary(self.take(), self.operation(NOT)?.into()),
             "-" | "+" => Term::Unary(self.take(), self.operation(SIGN)?.into()),

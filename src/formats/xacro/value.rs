@@ -8,6 +8,11 @@ use crate::Result;
 use crate::error::bail;
 use crate::words::clipped;
 
+/// Of lists and dictionaries within one another. Printing, comparing and dropping a value recurse that deep.
+pub const MAX_VALUE_DEPTH: usize = 64;
+/// What a number, or the brackets of a list, count for in a value's size.
+const SMALL_VALUE_BYTES: usize = 32;
+
 #[derive(Debug, Clone)]
 pub enum Value {
     None,
@@ -15,10 +20,27 @@ pub enum Value {
     Int(i64),
     Float(f64),
     Text(Rc<str>),
-    /// Each with its [`size`](Self::size), since members may be shared many times over.
-    List(Rc<[Value]>, usize),
-    Dict(Rc<[(Value, Value)]>, usize),
+    List(Rc<[Value]>, Extent),
+    Dict(Rc<[(Value, Value)]>, Extent),
     Namespace(usize),
+}
+
+/// How large a list or a dictionary is. It is stored, since members may be shared many times over.
+#[derive(Debug, Clone, Copy)]
+pub struct Extent {
+    bytes: usize,
+    depth: usize,
+}
+
+impl Extent {
+    fn around<'a>(members: impl Iterator<Item = &'a Value>) -> Self {
+        let mut extent = Self { bytes: SMALL_VALUE_BYTES, depth: 1 };
+        for member in members {
+            extent.bytes = extent.bytes.saturating_add(member.size());
+            extent.depth = extent.depth.max(1 + member.depth());
+        }
+        extent
+    }
 }
 
 impl Value {
@@ -27,8 +49,8 @@ impl Value {
     }
 
     pub fn list(items: Vec<Self>) -> Self {
-        let size = items.iter().map(Self::size).fold(32, usize::saturating_add);
-        Self::List(items.into(), size)
+        let extent = Extent::around(items.iter());
+        Self::List(items.into(), extent)
     }
 
     /// A key that comes twice keeps its first place and takes its last value.
@@ -42,17 +64,31 @@ impl Value {
                 None => entries.push((key, value)),
             }
         }
-        let size = entries.iter().flat_map(|(key, value)| [key.size(), value.size()]).fold(32, usize::saturating_add);
-        Self::Dict(entries.into(), size)
+        let extent = Extent::around(entries.iter().flat_map(|(key, value)| [key, value]));
+        Self::Dict(entries.into(), extent)
     }
 
     /// About the bytes that it takes when written out.
     pub fn size(&self) -> usize {
         match self {
             Self::Text(text) => text.len(),
-            Self::List(_, size) | Self::Dict(_, size) => *size,
-            _ => 32,
+            Self::List(_, extent) | Self::Dict(_, extent) => extent.bytes,
+            _ => SMALL_VALUE_BYTES,
         }
+    }
+
+    fn depth(&self) -> usize {
+        match self {
+            Self::List(_, extent) | Self::Dict(_, extent) => extent.depth,
+            _ => 0,
+        }
+    }
+
+    pub fn check_depth(&self) -> Result<()> {
+        if self.depth() > MAX_VALUE_DEPTH {
+            bail!(kind: PastLimit, "lists and dictionaries are nested past the limit of 64 deep");
+        }
+        Ok(())
     }
 
     /// Text that spells a number or a truth value becomes one, and text in single quotes loses them.

@@ -57,6 +57,7 @@ pub fn parse(text: &str, mut evaluate: impl FnMut(&str) -> Result<f64>) -> Resul
         if value.size() > 1 << 26 {
             return Err(fault(marker.index(), "its aliases expand to too much"));
         }
+        value.check_depth().map_err(|error| fault(marker.index(), &error.message))?;
         anchors.insert(anchor, value.clone());
         match open.last_mut() {
             Some((_, members)) => members.push(value),
