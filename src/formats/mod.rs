@@ -31,6 +31,8 @@ mod xacro;
 // What several readers share.
 mod gaps;
 mod guess;
+mod notes;
+mod placeholders;
 mod ros;
 mod text;
 

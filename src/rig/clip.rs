@@ -1,5 +1,6 @@
 //! Motion: joint values over time.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -208,6 +209,24 @@ impl Clip {
             bail!("there is no time {time} s: clip `{}` runs from 0 to {} s", self.name, number(self.seconds, 4));
         }
         Ok(time.min(self.seconds))
+    }
+}
+
+impl Keyframes {
+    /// A clip with a curve for each joint that the keys name. It keeps the keys, so that they can be changed.
+    pub fn into_clip(self, name: String, fps: f64) -> Clip {
+        let mut points: BTreeMap<usize, Vec<(f64, f64)>> = BTreeMap::new();
+        for (time, values) in &self.keys {
+            for (&joint, &value) in values {
+                points.entry(joint).or_default().push((*time, value));
+            }
+        }
+        let mut tracks = Vec::new();
+        for (joint, points) in points {
+            tracks.push(Track::Curve { joint, curve: Curve::through(&points, self.ease) });
+        }
+        let seconds = self.keys.last().map_or(0.0, |(time, _)| *time);
+        Clip { keyframes: Some(self), ..Clip::keyed(name, fps, seconds, tracks) }
     }
 }
 

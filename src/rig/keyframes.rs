@@ -1,8 +1,8 @@
 //! The keys of a clip that people write, as opposed to one that was captured or baked.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::{Clip, Curve, Ease, Edits, Rig, Track};
+use super::{Ease, Edits, Rig};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Keyframes {
@@ -12,17 +12,6 @@ pub struct Keyframes {
 }
 
 impl Keyframes {
-    pub fn into_clip(self, name: String, fps: f64) -> Clip {
-        let mut points: BTreeMap<usize, Vec<(f64, f64)>> = BTreeMap::new();
-        for (time, values) in &self.keys {
-            values.iter().for_each(|(&joint, &value)| points.entry(joint).or_default().push((*time, value)));
-        }
-        let tracks =
-            points.into_iter().map(|(joint, points)| Track::Curve { joint, curve: Curve::through(&points, self.ease) });
-        let clip = Clip::keyed(name, fps, self.keys.last().map_or(0.0, |key| key.0), tracks.collect());
-        Clip { keyframes: Some(self), ..clip }
-    }
-
     /// The key at `time`, give or take the rounding of a time that was typed.
     pub fn find(&self, time: f64) -> Option<usize> {
         self.keys.iter().position(|key| (key.0 - time).abs() < 1e-3)

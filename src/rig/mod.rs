@@ -42,6 +42,8 @@ pub use shape::{Geometry, Role, Shape, linear_from_srgb, parse_color, srgb_from_
 pub use step::{Drive, Step};
 pub use texture::{Texture, Wrap};
 
+use glam::{DAffine3, DVec3};
+
 use crate::{Error, Result, words};
 
 /// Joint values that the user has set, by joint index. They override the clip.
@@ -70,6 +72,12 @@ impl Node {
     /// Whether its whole translation is a set of joints, as in an imported scene or at a capture's root.
     pub fn has_free_position(&self) -> bool {
         self.steps.iter().any(|step| matches!(step, Step::Driven(Drive::Position { .. })))
+    }
+
+    /// Where its first joint is in its parent's frame: the translation of the fixed steps before that joint.
+    pub(crate) fn fixed_origin(&self) -> DVec3 {
+        let leading_steps = self.steps.iter().map_while(Step::fixed);
+        leading_steps.fold(DAffine3::IDENTITY, |product, step| product * step.affine()).translation
     }
 
     /// The words that tell which part of a body it is: what the file says of that, or else its name.

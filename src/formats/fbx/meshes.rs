@@ -7,10 +7,9 @@ use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
 
-use super::nodes::rig_index;
-use super::{affine, vector};
+use super::{affine, rig_index, vector};
 use crate::formats::context::Context;
-use crate::formats::meshes::TOO_MANY_WEIGHTS;
+use crate::formats::notes::TOO_MANY_WEIGHTS;
 use crate::rig::{Bone, Displacement, Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape, Texture};
 use crate::{Error, Result};
 

@@ -98,3 +98,8 @@ fn vector(v: ufbx::Vec3) -> DVec3 {
 fn affine(m: &ufbx::Matrix) -> DAffine3 {
     DAffine3::from_cols_array(&[m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22, m.m03, m.m13, m.m23])
 }
+
+/// ufbx lists parents first, after a root of its own. So its node i is node i − 1 of the rig.
+fn rig_index(node: &ufbx::Node) -> Option<usize> {
+    (node.element.typed_id as usize).checked_sub(1)
+}

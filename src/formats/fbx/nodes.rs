@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::meshes::{MeshReader, attach, blend_channels};
 use super::names::Names;
-use super::vector;
+use super::{rig_index, vector};
 use crate::Result;
 use crate::error::bail;
 use crate::formats::context::Context;
@@ -99,10 +99,6 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, encoding: Names, context: &mut C
         }
     }
     Ok(Hierarchy { builder, targets })
-}
-
-pub fn rig_index(node: &ufbx::Node) -> Option<usize> {
-    (node.element.typed_id as usize).checked_sub(1)
 }
 
 /// T · Roff · Rp · Rpre · R · Rpost⁻¹ · Rp⁻¹ · Soff · Sp · S · Sp⁻¹

@@ -3,7 +3,7 @@
 use ufbx::{SkinningMethod, WarningType};
 
 use crate::formats::context::Context;
-use crate::formats::meshes::{NO_VERTEX_COLORS, ONLY_BASE_COLORS};
+use crate::formats::notes::{NO_VERTEX_COLORS, ONLY_BASE_COLORS};
 use crate::rig::NoteKind;
 
 pub fn note_unread(scene: &ufbx::Scene, context: &mut Context) {

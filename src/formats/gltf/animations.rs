@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use glam::{DQuat, DVec4};
+use glam::DVec4;
 
-use super::data::Data;
+use super::data::{Data, unit_quaternion};
 use super::json::Json;
 use super::nodes::Targets;
 use crate::Result;
@@ -157,8 +157,4 @@ impl<'a> Sampler<'a> {
         }
         Turns::Slerp(self.points(|key| unit_quaternion(DVec4::from_slice(&self.values[4 * key..]))))
     }
-}
-
-pub fn unit_quaternion(xyzw: DVec4) -> DQuat {
-    xyzw.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
+use glam::{DQuat, DVec4};
 
-use super::compression::decode_meshopt;
 use super::json::Json;
+use super::packed_views;
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::formats::paths::{unescape_uri, written_path};
@@ -34,7 +35,7 @@ impl Rows {
 }
 
 enum View {
-    Part(usize, Range<usize>),
+    InBuffer(usize, Range<usize>),
     Decoded(Vec<u8>),
 }
 
@@ -80,19 +81,28 @@ impl<'a> Data<'a> {
         let owner = packed.as_ref().unwrap_or(view);
         let reference = owner.need("buffer")?;
         self.root.follow("buffers", &reference)?;
-        let (index, start) = (reference.index()?, owner.index_or("byteOffset", 0)?);
-        let (buffer, range) =
-            (self.buffers[index].as_ref().map_err(Clone::clone)?, start..start + owner.need("byteLength")?.index()?);
-        let past_end =
-            || owner.error(format!("it ends at byte {}, but its buffer has only {}", range.end, buffer.len()));
-        let bytes = buffer.get(range.clone()).ok_or_else(past_end)?;
-        packed.map_or(Ok(View::Part(index, range)), |packed| decode_meshopt(self, &packed, bytes).map(View::Decoded))
+        let index = reference.index()?;
+        let start = owner.index_or("byteOffset", 0)?;
+        let buffer = self.buffers[index].as_ref().map_err(Clone::clone)?;
+        let range = start..start.saturating_add(owner.need("byteLength")?.index()?);
+        let Some(bytes) = buffer.get(range.clone()) else {
+            return Err(owner.error(format!(
+                "it ends at byte {}, but its buffer has only {}",
+                range.end,
+                buffer.len()
+            )));
+        };
+        let Some(packed) = packed else { return Ok(View::InBuffer(index, range)) };
+        let count = packed.need("count")?.index()?;
+        let stride = packed.need("byteStride")?.index()?;
+        self.allow(count.saturating_mul(stride) / size_of::<f32>(), &packed)?;
+        Ok(View::Decoded(packed_views::decode(&packed, bytes, count, stride)?))
     }
 
     pub fn view(&self, reference: &Json) -> Result<&[u8]> {
         self.root.follow("bufferViews", reference)?;
         Ok(match self.views[reference.index()?].as_ref().map_err(Clone::clone)? {
-            View::Part(buffer, range) => &self.buffers[*buffer].as_ref().map_err(Clone::clone)?[range.clone()],
+            View::InBuffer(buffer, range) => &self.buffers[*buffer].as_ref().map_err(Clone::clone)?[range.clone()],
             View::Decoded(bytes) => bytes,
         })
     }
@@ -141,6 +151,11 @@ pub fn width_of(accessor: &Json) -> Result<usize> {
     let widths = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
     let found = widths.iter().find(|(name, _)| accessor.text("type") == Some(name));
     found.map(|found| found.1).ok_or_else(|| accessor.error("its `type` is not one that can be used here"))
+}
+
+/// A quaternion of all zeros counts as no rotation.
+pub fn unit_quaternion(xyzw: DVec4) -> DQuat {
+    xyzw.try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4)
 }
 
 #[derive(Clone, Copy)]

@@ -10,7 +10,7 @@ use super::data::{Data, read_uri};
 use super::json::Json;
 use crate::Result;
 use crate::formats::context::Context;
-use crate::formats::meshes::ONLY_BASE_COLORS;
+use crate::formats::notes::ONLY_BASE_COLORS;
 use crate::formats::paths::unescape_uri;
 use crate::rig::{NoteKind, Texture, Wrap, srgb_from_linear};
 

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::compression::Draco;
 use super::data::{Data, Rows};
+use super::draco::Draco;
 use super::json::Json;
 use super::materials::{Material, Materials};
 use crate::Result;
 use crate::formats::context::Context;
+use crate::formats::notes::TOO_MANY_WEIGHTS;
 use crate::rig::{Displacement, Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape, srgb_from_linear};
 
 /// One rigid shape for each primitive that has triangles.
@@ -92,7 +93,7 @@ impl Primitive<'_> {
             all_kept &= vertex.set_influences(&mut influences);
         }
         if !all_kept {
-            context.note(NoteKind::Appearance, crate::formats::meshes::TOO_MANY_WEIGHTS);
+            context.note(NoteKind::Appearance, TOO_MANY_WEIGHTS);
         }
         Ok(vertices)
     }

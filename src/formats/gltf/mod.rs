@@ -1,12 +1,13 @@
 //! glTF 2.0, GLB and VRM.
 
 mod animations;
-mod compression;
 mod data;
+mod draco;
 mod json;
 mod materials;
 mod meshes;
 mod nodes;
+mod packed_views;
 mod unread;
 
 use std::path::Path;
@@ -16,6 +17,7 @@ use self::json::Json;
 use self::materials::Materials;
 use super::context::Context;
 use super::paths::folder_of;
+use super::placeholders::size_placeholders;
 use crate::error::bail;
 use crate::math::Axis;
 use crate::rig::{AngleUnit, Asset, Clip, Format, Placement};
@@ -62,7 +64,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         .zip(names)
         .map(|(json, name)| animations::read_clip(&data, json, name, &hierarchy.targets, context));
     let clips = clips.collect::<Result<Vec<Clip>>>()?;
-    let rig = super::meshes::size_placeholders(hierarchy.builder).build_imported(AngleUnit::Degrees)?;
+    let rig = size_placeholders(hierarchy.builder).build_imported(AngleUnit::Degrees)?;
     Ok(Asset::new(FORMAT, rig, clips, Placement::new(Axis::Y, 1.0)))
 }
 

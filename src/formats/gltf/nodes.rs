@@ -5,14 +5,13 @@ use std::ops::Range;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
-use super::animations::unit_quaternion;
-use super::data::Data;
+use super::data::{Data, unit_quaternion};
 use super::json::Json;
 use super::materials::Materials;
 use super::meshes::read_mesh;
 use super::unread::note_unread_placing;
 use crate::formats::context::Context;
-use crate::formats::meshes::placeholder;
+use crate::formats::placeholders::placeholder;
 use crate::math::{EulerOrder, Transform};
 use crate::rig::{Bone, Geometry, Joint, JointKind, JointRole, NoteKind, RigBuilder, Shape, Step};
 use crate::{ErrorKind, Result, limits};

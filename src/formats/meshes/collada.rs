@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, DVec3};
 
-use super::{NO_VERTEX_COLORS, STILL_MESHES, display_color};
+use super::{STILL_MESHES, display_color};
 use crate::Result;
 use crate::formats::context::Context;
+use crate::formats::notes::NO_VERTEX_COLORS;
 use crate::formats::paths::{folder_of, unescape_uri};
 use crate::formats::text::scanner::Scanner;
 use crate::formats::text::xml::Element;

@@ -9,21 +9,17 @@ mod twin_faces;
 
 use std::path::Path;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::DAffine3;
 
 use super::context::Context;
 use super::paths;
+use super::placeholders::placeholder;
 use crate::Result;
 use crate::error::bail;
 use crate::eval::{evaluate, pose_at};
 use crate::math::Axis;
-use crate::rig::{Asset, Edits, Geometry, MeshFile, MeshInstance, Node, NoteKind, Rig, RigBuilder, Role, Shape, Step};
+use crate::rig::{Asset, Edits, Geometry, MeshFile, MeshInstance, NoteKind, Rig, Shape};
 
-pub const TOO_MANY_WEIGHTS: &str =
-    "Some vertices follow more than eight bones, and their lightest weights are left out.";
-
-pub const NO_VERTEX_COLORS: &str = "Vertex colours are left out.";
-pub const ONLY_BASE_COLORS: &str = "Materials show only their base colours. Glow and other maps are left out.";
 const STILL_MESHES: &str = "The skins and animations of mesh files are left out.";
 
 /// For formats whose colours are meant as they look on screen.
@@ -101,47 +97,4 @@ fn frozen(rig: &Rig) -> Vec<Shape> {
         .flat_map(|(node, index)| node.shapes.iter().map(move |shape| (shape, index)))
         .filter_map(freeze)
         .collect()
-}
-
-/// Its size is set by [`size_placeholders`]. The mesh's own scale says nothing about that.
-pub fn placeholder(matrix: DAffine3) -> Shape {
-    let place = DAffine3::from_rotation_translation(crate::math::nearest_rotation(matrix.matrix3), matrix.translation);
-    Shape { role: Role::Placeholder, ..Shape::new(Geometry::Box(DVec3::ONE), place) }
-}
-
-/// Gives each placeholder a size in keeping with the distances between the nodes.
-pub fn size_placeholders(mut builder: RigBuilder) -> RigBuilder {
-    let offsets =
-        builder.nodes.iter().flat_map(|node| &node.steps).filter_map(Step::fixed).map(|step| step.affine().translation);
-    let mut lengths: Vec<f64> = offsets.map(|offset| offset.length()).filter(|&length| length > 0.0).collect();
-    lengths.sort_by(f64::total_cmp);
-    let side = lengths.get(lengths.len() * 2 / 3).map_or(0.2, |length| 0.3 * length);
-    let shapes = builder.nodes.iter_mut().flat_map(|node| &mut node.shapes);
-    shapes
-        .filter(|shape| shape.role == Role::Placeholder)
-        .for_each(|shape| shape.geometry = Geometry::Box(DVec3::splat(side)));
-
-    // A robot that lacks a mesh or two would look broken apart, so a beam crosses each gap. One that lacks most shows its bones.
-    let is_missing = |node: &Node| node.shapes.iter().any(|shape| shape.role == Role::Placeholder);
-    let (missing, whole): (Vec<&Node>, Vec<&Node>) =
-        builder.nodes.iter().filter(|node| !node.shapes.is_empty()).partition(|node| is_missing(node));
-    let gap = |node: &Node| {
-        let parent = node.parent.filter(|&parent| builder.nodes.get(parent).is_some_and(is_missing))?;
-        let end = node
-            .steps
-            .iter()
-            .map_while(Step::fixed)
-            .fold(DAffine3::IDENTITY, |product, step| product * step.affine())
-            .translation;
-        let middle =
-            DAffine3::from_rotation_translation(DQuat::from_rotation_arc(DVec3::Y, end.try_normalize()?), end / 2.0);
-        Some((
-            parent,
-            Shape { geometry: Geometry::Box(DVec3::new(0.6 * side, end.length(), 0.6 * side)), ..placeholder(middle) },
-        ))
-    };
-    let beams: Vec<(usize, Shape)> =
-        builder.nodes.iter().filter(|_| 3 * missing.len() < whole.len()).filter_map(gap).collect();
-    beams.into_iter().for_each(|(node, beam)| builder.nodes[node].shapes.push(beam));
-    builder
 }

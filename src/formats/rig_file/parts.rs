@@ -8,7 +8,7 @@ use super::shapes::read_shape;
 use super::steps::{DeclaredJoint, Steps};
 use crate::error::bail;
 use crate::formats::context::Context;
-use crate::formats::meshes::size_placeholders;
+use crate::formats::placeholders::size_placeholders;
 use crate::formats::toml_files::fields::Field;
 use crate::rig::{AngleUnit, Culprit, Follows, Joint, Origin, Rig, RigBuilder, Shape};
 use crate::{Error, Result, limits, words};

@@ -12,7 +12,7 @@ use glam::{DAffine3, DQuat, DVec3, DVec4};
 
 use self::visuals::Visuals;
 use super::context::Context;
-use super::meshes::size_placeholders;
+use super::placeholders::size_placeholders;
 use super::ros::packages::Packages;
 use super::text::scanner::Scanner;
 use super::text::xml::Element;
