@@ -12,7 +12,7 @@ pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
     pub file: Option<PathBuf>,
-    pub place: Option<Box<Place>>,
+    pub place: Option<Box<TextPosition>>,
     /// The files that a failed read had come to name. They are inputs all the same.
     pub input_files: Box<[PathBuf]>,
 }
@@ -58,7 +58,7 @@ impl fmt::Display for Argument {
 
 /// A position in a text. Lines and columns count from 1.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Place {
+pub struct TextPosition {
     pub line: usize,
     pub column: usize,
     /// The text around the fault, with a caret under it on a second line.
@@ -87,7 +87,7 @@ impl Error {
 
     /// An error at a byte offset of `text`.
     pub fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        Self { place: Some(Box::new(Place::of(text, offset))), ..Self::new(message) }
+        Self { place: Some(Box::new(TextPosition::of(text, offset))), ..Self::new(message) }
     }
 
     /// Names the file, unless a file nearer to the fault is named already.
@@ -97,7 +97,7 @@ impl Error {
     }
 }
 
-impl Place {
+impl TextPosition {
     fn of(text: &str, offset: usize) -> Self {
         const CONTEXT: usize = 36;
         let (before, after) = text.split_at(text.floor_char_boundary(offset));

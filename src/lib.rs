@@ -32,5 +32,5 @@ pub mod editor;
 #[doc(hidden)]
 pub mod ui;
 
-pub use error::{Argument, Error, ErrorKind, Place, Result};
+pub use error::{Argument, Error, ErrorKind, Result, TextPosition};
 pub use glam;

@@ -72,7 +72,7 @@ pub struct RigSource {
     pub meshes: BTreeMap<PathBuf, MeshFile>,
     pub text: String,
     /// For each node of the rig.
-    pub origins: Vec<Origin>,
+    pub origins: Vec<NodeOrigin>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -84,7 +84,7 @@ pub struct MeshFile {
 
 /// Where a rig file declares a node.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Origin {
+pub struct NodeOrigin {
     /// With no part, it is one of the file's own nodes.
     pub part: Option<Arc<str>>,
     pub index: usize,

@@ -13,7 +13,7 @@ pub enum Ease {
 
 /// A key of a cubic Hermite curve. Slopes are per second.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Key {
+pub struct CurveKey {
     pub time: f64,
     pub value: f64,
     pub slope_in: f64,
@@ -23,7 +23,7 @@ pub struct Key {
 /// At least one key, in order of time. Two keys at one time make a jump. The end values hold outside the keys.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Curve {
-    pub keys: Vec<Key>,
+    pub keys: Vec<CurveKey>,
 }
 
 impl Curve {
@@ -38,7 +38,7 @@ impl Curve {
             // The harmonic mean is at most twice the smaller chord, which keeps each piece monotonic.
             let smooth = if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 };
             let (slope_in, slope_out) = if ease == Ease::Linear { (before, after) } else { (smooth, smooth) };
-            Key { time, value, slope_in, slope_out }
+            CurveKey { time, value, slope_in, slope_out }
         });
         Self { keys: keys.collect() }
     }

@@ -23,12 +23,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::OnceLock;
 
-pub use asset::{Asset, MeshFile, MeshUp, OpenOptions, Origin, RigSource};
+pub use asset::{Asset, MeshFile, MeshUp, NodeOrigin, OpenOptions, RigSource};
 pub use body::{Body, BodyPart, Limb, LimbKind, Side};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};
 pub use clip::{Clip, ClipOrigin, Table, Track, frame_at};
-pub use curve::{Curve, Ease, Key, Turns};
+pub use curve::{Curve, CurveKey, Ease, Turns};
 pub use format::Format;
 pub use inputs::{Inputs, OutsideData, TextFile};
 pub use joint::{AngleUnit, Follows, Joint, JointKind, JointRole, LengthUnit, Units};

@@ -9,7 +9,7 @@ use crate::rig::NoteKind;
 use crate::{Error, Result, limits, words};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Channel {
+pub struct BvhChannel {
     pub axis: Axis,
     pub is_rotation: bool,
     /// Its place in a row of the MOTION block.
@@ -17,31 +17,31 @@ pub struct Channel {
 }
 
 #[derive(Debug, Default)]
-pub struct Bone {
+pub struct BvhJoint {
     pub name: String,
     pub parent: Option<usize>,
     pub is_end_site: bool,
     pub offset: Option<DVec3>,
-    pub channels: Vec<Channel>,
+    pub channels: Vec<BvhChannel>,
 }
 
-impl Bone {
+impl BvhJoint {
     pub fn offset(&self) -> DVec3 {
         self.offset.unwrap_or_default()
     }
 
-    pub fn positions(&self) -> impl Iterator<Item = &Channel> {
+    pub fn positions(&self) -> impl Iterator<Item = &BvhChannel> {
         self.channels.iter().filter(|channel| !channel.is_rotation)
     }
 
-    pub fn rotations(&self) -> impl Iterator<Item = &Channel> {
+    pub fn rotations(&self) -> impl Iterator<Item = &BvhChannel> {
         self.channels.iter().filter(|channel| channel.is_rotation)
     }
 }
 
 #[derive(Default)]
 pub struct Hierarchy {
-    pub bones: Vec<Bone>,
+    pub bones: Vec<BvhJoint>,
     pub columns: usize,
 }
 
@@ -116,7 +116,7 @@ impl Hierarchy {
         let index = self.bones.len();
         limits::check_node_count(index + 1)?;
         let name = if name.is_empty() { format!("joint{index}") } else { name.to_owned() };
-        self.bones.push(Bone { name, parent, is_end_site, ..Bone::default() });
+        self.bones.push(BvhJoint { name, parent, is_end_site, ..BvhJoint::default() });
         Ok(index)
     }
 
@@ -131,7 +131,7 @@ impl Hierarchy {
                 _ => return Err(scanner.expected(&format!("{count} channels such as Xposition or Zrotation"))),
             };
             scanner.word();
-            self.bones[bone].channels.push(Channel { axis, is_rotation, column: self.columns });
+            self.bones[bone].channels.push(BvhChannel { axis, is_rotation, column: self.columns });
             self.columns += 1;
         }
         Ok(())

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use glam::DVec3;
 
-use self::hierarchy::{Bone, Channel};
+use self::hierarchy::{BvhChannel, BvhJoint};
 use super::context::Context;
 use super::gaps::hold_over_gaps;
 use super::guess::guess_placement;
@@ -63,9 +63,9 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
 }
 
 /// `steps` are the bone's translation, and then its ball or its hinges.
-fn node_channels(bone: &Bone, steps: &[Step]) -> NodeChannels {
+fn node_channels(bone: &BvhJoint, steps: &[Step]) -> NodeChannels {
     let (mut channels, mut hinges) = (Vec::new(), steps[1..].iter());
-    for &Channel { axis, is_rotation, .. } in &bone.channels {
+    for &BvhChannel { axis, is_rotation, .. } in &bone.channels {
         let is_ball = matches!(steps.get(1), Some(Step::Driven(Drive::Ball { .. })));
         let step = match (is_rotation, is_ball) {
             (false, _) => steps.first(),
@@ -80,7 +80,7 @@ fn node_channels(bone: &Bone, steps: &[Step]) -> NodeChannels {
     NodeChannels { channels, is_end_site: bone.is_end_site }
 }
 
-fn fill_gaps(bones: &[Bone], table: &mut Table, context: &mut Context) {
+fn fill_gaps(bones: &[BvhJoint], table: &mut Table, context: &mut Context) {
     let (mut rest, mut owners) = (vec![0.0; table.columns], vec![""; table.columns]);
     for bone in bones {
         for channel in &bone.channels {
@@ -93,12 +93,12 @@ fn fill_gaps(bones: &[Bone], table: &mut Table, context: &mut Context) {
     hold_over_gaps(table, &rest, |column| owners[column], context);
 }
 
-fn translation(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> Step {
+fn translation(bone: &BvhJoint, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> Step {
     if bone.positions().next().is_none() {
         return Step::Fixed(Transform::Translate(bone.offset()));
     }
     let drive = builder.add_position(&bone.name, JointRole::Offset, bone.offset());
-    let joint = |channel: &Channel| drive.joints().start + channel.axis.index();
+    let joint = |channel: &BvhChannel| drive.joints().start + channel.axis.index();
     tracks.extend(bone.positions().map(|channel| Track::Column {
         joint: joint(channel),
         column: channel.column,
@@ -108,7 +108,7 @@ fn translation(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -
 }
 
 /// One ball where there is a channel for each axis, and otherwise a hinge for each channel.
-fn rotations(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> Vec<Drive> {
+fn rotations(bone: &BvhJoint, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> Vec<Drive> {
     let axes: Vec<Axis> = bone.rotations().map(|channel| channel.axis).collect();
     if let Some(order) = EulerOrder::new(&axes) {
         let drive = builder.add_ball(&bone.name, order, DVec3::ZERO);
@@ -117,7 +117,7 @@ fn rotations(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> 
         tracks.push(Track::Euler { first: drive.joints().start, order, columns });
         return vec![drive];
     }
-    let hinge = |channel: &Channel| {
+    let hinge = |channel: &BvhChannel| {
         let joint = builder.add_joint(Joint::new(format!("{}.{}", bone.name, channel.axis.name()), JointKind::Hinge));
         tracks.push(Track::Column { joint, column: channel.column, wraps: true });
         Drive::Hinge { joint, axis: channel.axis.vector() }
@@ -126,10 +126,10 @@ fn rotations(bone: &Bone, builder: &mut RigBuilder, tracks: &mut Vec<Track>) -> 
 }
 
 /// True if letting the positions replace OFFSET would collapse most of the bones that have them.
-fn has_relative_positions(bones: &[Bone], table: &Table) -> bool {
+fn has_relative_positions(bones: &[BvhJoint], table: &Table) -> bool {
     let tells =
-        |bone: &&Bone| bone.parent.is_some() && bone.positions().next().is_some() && bone.offset() != DVec3::ZERO;
-    let collapses = |bone: &&Bone| {
+        |bone: &&BvhJoint| bone.parent.is_some() && bone.positions().next().is_some() && bone.offset() != DVec3::ZERO;
+    let collapses = |bone: &&BvhJoint| {
         let mut position = bone.offset();
         bone.positions().for_each(|channel| position[channel.axis.index()] = table.get(0, channel.column));
         position.length() < bone.offset().length() / 2.0
@@ -137,7 +137,7 @@ fn has_relative_positions(bones: &[Bone], table: &Table) -> bool {
     table.rows() > 0 && bones.iter().filter(tells).filter(collapses).count() * 2 > bones.iter().filter(tells).count()
 }
 
-fn add_offsets(bones: &[Bone], table: &mut Table) {
+fn add_offsets(bones: &[BvhJoint], table: &mut Table) {
     for row in table.values.chunks_exact_mut(table.columns) {
         for bone in bones {
             bone.positions().for_each(|channel| row[channel.column] += bone.offset()[channel.axis.index()] as f32);

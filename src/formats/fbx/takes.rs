@@ -10,7 +10,7 @@ use super::vector;
 use crate::Result;
 use crate::error::bail;
 use crate::math::fit_cubic;
-use crate::rig::{Clip, Curve, Key, Track};
+use crate::rig::{Clip, Curve, CurveKey, Track};
 
 pub fn read(take: &ufbx::AnimStack, name: String, fps: f64, targets: &Targets) -> Result<Clip> {
     let mut properties: BTreeMap<(u32, &str), Vec<&ufbx::AnimProp>> = BTreeMap::new();
@@ -99,7 +99,7 @@ fn fit(value: &impl Fn(f64) -> DVec4, start: f64, end: f64, depth: u32, pieces: 
 }
 
 fn curve(pieces: &[Piece], column: usize, origin: f64) -> Curve {
-    let mut keys: Vec<Key> = Vec::with_capacity(pieces.len());
+    let mut keys: Vec<CurveKey> = Vec::with_capacity(pieces.len());
     let mut arrival: Option<(f64, f64)> = None;
     for &(start, end, terms) in pieces {
         let (time, value) = (start - origin, terms[0][column]);
@@ -108,9 +108,9 @@ fn curve(pieces: &[Piece], column: usize, origin: f64) -> Curve {
             .map(|term| if term.abs() < 1e-11 * (1.0 + value.abs()) { 0.0 } else { term });
         let (reached, slope_in) = arrival.unwrap_or((value, 0.0));
         if (reached - value).abs() > 1e-5 * (1.0 + value.abs()) {
-            keys.push(Key { time, value: reached, slope_in, slope_out: 0.0 });
+            keys.push(CurveKey { time, value: reached, slope_in, slope_out: 0.0 });
         }
-        keys.push(Key { time, value, slope_in, slope_out: b / (end - start) });
+        keys.push(CurveKey { time, value, slope_in, slope_out: b / (end - start) });
         arrival = Some((value + b + c + d, (b + 2.0 * c + 3.0 * d) / (end - start)));
     }
     let mut curve = Curve { keys };

@@ -10,7 +10,7 @@ use super::nodes::Targets;
 use crate::Result;
 use crate::formats::context::Context;
 use crate::math::EulerOrder;
-use crate::rig::{Clip, Curve, Ease, Key, NoteKind, Track, Turns};
+use crate::rig::{Clip, Curve, CurveKey, Ease, NoteKind, Track, Turns};
 use crate::words::clipped;
 
 pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], context: &mut Context) -> Result<Clip> {
@@ -142,7 +142,7 @@ impl<'a> Sampler<'a> {
         if self.rows_a_key() == 1 {
             return Curve::through(&self.points(number), Ease::Linear);
         }
-        let key = |(index, &time): (usize, &f64)| Key {
+        let key = |(index, &time): (usize, &f64)| CurveKey {
             time,
             slope_in: number(3 * index),
             value: number(3 * index + 1),

@@ -12,7 +12,7 @@ use csv::StringRecord;
 
 use self::columns::{ClockUnit, Column, Headings, is_no_position};
 use self::numbers::{Cell, Notation};
-use self::table::Table;
+use self::table::CsvTable;
 use super::contents::BareMotion;
 use super::context::Context;
 use super::paths;
@@ -36,7 +36,7 @@ pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Conte
 fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
     let converted = ros_log::as_table(text);
     let headings = Headings::new(rig);
-    let table = Table::find(converted.as_deref().unwrap_or(text), &headings)?;
+    let table = CsvTable::find(converted.as_deref().unwrap_or(text), &headings)?;
     table.check_quotes()?;
     let reader = Reader::new(&table, &headings, context)?;
 
@@ -90,14 +90,14 @@ fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Cl
 }
 
 struct Reader<'a> {
-    table: &'a Table<'a>,
+    table: &'a CsvTable<'a>,
     /// At most one is a clock, and no joint has two.
     columns: Vec<Column>,
     notation: Notation,
 }
 
 impl<'a> Reader<'a> {
-    fn new(table: &'a Table, headings: &Headings, context: &mut Context) -> Result<Self> {
+    fn new(table: &'a CsvTable, headings: &Headings, context: &mut Context) -> Result<Self> {
         let columns = table.header.iter().map(|heading| headings.column(heading)).collect();
         let mut reader = Self { table, columns, notation: Notation::new(table.delimiter) };
         reader.choose_clock(context)?;

@@ -10,14 +10,14 @@ use crate::{Error, Result, words};
 const MOST_TITLE_ROWS: usize = 20;
 const MOST_HEADINGS_TRIED: usize = 5000;
 
-pub struct Table<'a> {
+pub struct CsvTable<'a> {
     text: &'a str,
     pub delimiter: u8,
     pub header: StringRecord,
     rows_above_header: usize,
 }
 
-impl<'a> Table<'a> {
+impl<'a> CsvTable<'a> {
     /// The header is the row, and the delimiter is the one, that names the most joints.
     pub fn find(text: &'a str, headings: &Headings) -> Result<Self> {
         let rig = headings.rig;

@@ -10,7 +10,7 @@ use crate::error::bail;
 use crate::formats::context::Context;
 use crate::formats::placeholders::size_placeholders;
 use crate::formats::toml_files::fields::Field;
-use crate::rig::{AngleUnit, Culprit, Follows, Joint, Origin, Rig, RigBuilder, Shape};
+use crate::rig::{AngleUnit, Culprit, Follows, Joint, NodeOrigin, Rig, RigBuilder, Shape};
 use crate::{Error, Result, limits, words};
 
 /// With these, a short file that is within the limit on nodes still cannot fill the memory.
@@ -18,7 +18,7 @@ const MAX_STEPS_AND_SHAPES: usize = 16_000_000;
 const MAX_NAME_BYTES: usize = 1 << 30;
 
 struct DeclaredNode<'a> {
-    origin: Origin,
+    origin: NodeOrigin,
     name: Field<'a>,
     parent: Option<Field<'a>>,
     part: Option<(usize, Field<'a>)>,
@@ -52,7 +52,7 @@ impl<'a> Library<'a> {
     pub fn read(root: Field<'a>, folder: &Path, context: &mut Context) -> Result<Self> {
         let named: Vec<Field> = root.optional("parts", |parts| Ok(parts.entries()?.collect()))?.unwrap_or_default();
         let indices: HashMap<&str, usize> = named.iter().map(|part| part.key).zip(1..).collect();
-        let mut read_node = |table: Field<'a>, origin: Origin| {
+        let mut read_node = |table: Field<'a>, origin: NodeOrigin| {
             let name = table.only(&["name", "parent", "part", "steps", "shapes"])?.need("name")?;
             name.name()?;
             let part = table.optional("part", |part| match indices.get(part.text()?) {
@@ -67,7 +67,7 @@ impl<'a> Library<'a> {
             tables
                 .into_iter()
                 .zip(0..)
-                .map(|(table, index)| read_node(table, Origin { part: part.clone(), index }))
+                .map(|(table, index)| read_node(table, NodeOrigin { part: part.clone(), index }))
                 .collect()
         };
         let mut parts = vec![read_part(None, root.list("node")?)?];
@@ -131,7 +131,7 @@ impl<'a> Library<'a> {
     }
 
     /// The rig, and where each of its nodes is declared.
-    pub fn expand(&self) -> Result<(Rig, Vec<Origin>)> {
+    pub fn expand(&self) -> Result<(Rig, Vec<NodeOrigin>)> {
         self.check_size()?;
         let mut builder = RigBuilder::default();
         let mut instances = vec![Instance { prefix: String::new(), host: None, outer: None }];

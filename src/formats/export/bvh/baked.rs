@@ -50,7 +50,7 @@ impl Baker<'_> {
     }
 }
 
-struct Bone {
+struct BakedJoint {
     offset: DVec3,
     has_position: bool,
     /// Nothing for an End Site.
@@ -71,7 +71,7 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Resul
     let mut bones = survey(export, &baker, size, report)?;
     let decimals = (8.0 - size.log10()).clamp(0.0, 30.0) as usize;
     let lengths = |vector: DVec3| numbers(vector, |length| number(length, decimals));
-    let entry = |(bone, node): (&Bone, &Node)| {
+    let entry = |(bone, node): (&BakedJoint, &Node)| {
         let positions = Axis::ALL.into_iter().filter(|_| bone.has_position).map(|axis| (axis, false));
         let rotations = bone.order.into_iter().flat_map(|order| order.axes()).map(|axis| (axis, true));
         let channels = positions.chain(rotations).collect();
@@ -95,7 +95,7 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Resul
 }
 
 /// Goes through the frames to find the channels that each node needs.
-fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Report) -> Result<Vec<Bone>> {
+fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Report) -> Result<Vec<BakedJoint>> {
     let (rig, take) = (baker.rig, &export.take);
     let first = baker.locals(&baker.frame(export, 0)?);
     let (mut moves, mut is_distorted) = (vec![false; first.len()], false);
@@ -129,9 +129,9 @@ fn survey(export: &Export, baker: &Baker, size: f64, report: &mut Report) -> Res
         };
         let order = EulerOrder::ALL.into_iter().min_by_key(lock).filter(|_| !is_end_site);
         let offset = if keeps_rest { rest_offset } else { place };
-        Bone { offset, has_position, order, angles: DVec3::ZERO }
+        BakedJoint { offset, has_position, order, angles: DVec3::ZERO }
     };
-    let mut bones: Vec<Bone> = baker.locals(&baker.rest).into_iter().enumerate().map(bone).collect();
+    let mut bones: Vec<BakedJoint> = baker.locals(&baker.rest).into_iter().enumerate().map(bone).collect();
 
     // Captured Euler angles keep their order and their branch.
     let pose = take.pose(rig, take.start, &export.edits);

@@ -15,7 +15,7 @@ use crate::formats::source::listings::CachedSource;
 use crate::formats::toml_files::fields::TomlText;
 use crate::formats::toml_files::lists::{self, replace};
 use crate::limits::MAX_EDITED_BYTES;
-use crate::rig::{Asset, Origin, RigSource};
+use crate::rig::{Asset, NodeOrigin, RigSource};
 use crate::{Error, Result};
 
 /// One step of a path into a node's table.
@@ -98,11 +98,11 @@ pub fn apply(asset: &Asset, node: usize, edit: &RigEdit, files: &CachedSource) -
 struct Editing<'a> {
     document: DocumentMut,
     asset: &'a Asset,
-    origins: &'a [Origin],
+    origins: &'a [NodeOrigin],
     node: usize,
 }
 
-fn node_list<'d>(document: &'d mut DocumentMut, origin: &Origin) -> &'d mut Item {
+fn node_list<'d>(document: &'d mut DocumentMut, origin: &NodeOrigin) -> &'d mut Item {
     match &origin.part {
         Some(part) => &mut document["parts"][&**part],
         None => &mut document["node"],
