@@ -9,6 +9,8 @@ pub const MAX_FILE_BYTES: u64 = 2 << 30;
 pub const MAX_TOML_BYTES: usize = 256 << 20;
 /// An edit holds the text in a form that keeps its layout, which takes far more.
 pub const MAX_EDITED_BYTES: usize = 16 << 20;
+/// In a rig. With it, a short file that is within the limit on nodes still cannot fill the memory.
+pub const MAX_STEPS_AND_SHAPES: usize = 16_000_000;
 pub const MAX_FILES: usize = 10_000;
 pub const MAX_IMAGE_SIDE: u32 = 16_384;
 /// Figures times nodes. At 48 bytes each, their matrices take just under 2 GiB.
@@ -17,6 +19,13 @@ pub const MAX_CROWD_NODES: usize = 40_000_000;
 pub fn check_node_count(count: usize) -> Result<()> {
     if count > MAX_NODES {
         bail!(kind: PastLimit, "the rig has more nodes than the limit of 1,000,000 nodes");
+    }
+    Ok(())
+}
+
+pub(crate) fn check_step_count(steps_and_shapes: usize) -> Result<()> {
+    if steps_and_shapes > MAX_STEPS_AND_SHAPES {
+        bail!(kind: PastLimit, "the rig is past the limit of 16,000,000 steps and shapes");
     }
     Ok(())
 }

@@ -2,6 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+/// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
+const LEAST_LIKENESS: f64 = 0.4;
+/// A match with only the last part of a name counts for this much of a match with the whole.
+const LAST_PART_WEIGHT: f64 = 0.9;
+const MOST_QUOTED_LETTERS: usize = 80;
+const MOST_LISTED_NAMES: usize = 12;
+/// From here on, a number is written with an exponent.
+const HUGE: f64 = 1e12;
+
 /// "unknown joint `elbw`; did you mean `elbow`?"
 pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
@@ -19,16 +28,17 @@ fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
         // People leave out the part or namespace: `elbow` for `larm/elbow`.
         let last = candidate.rsplit(['/', ':']).next().unwrap_or_default();
         let score = |text: &str| strsim::normalized_damerau_levenshtein(&wanted, text);
-        score(&candidate).max(0.9 * score(last))
+        score(&candidate).max(LAST_PART_WEIGHT * score(last))
     };
     let scored = known.iter().rev().map(|candidate| (likeness(candidate), *candidate));
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 >= 0.4).map(|best| best.1)
+    let (score, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    if score >= LEAST_LIKENESS { Some(best) } else { None }
 }
 
 /// The start of a text that may be very long, fit to quote in a message.
 pub fn clipped(text: &str) -> String {
-    let start: String = text.chars().take(80).collect();
-    printable(&start) + if text.chars().nth(80).is_some() { "…" } else { "" }
+    let start: String = text.chars().take(MOST_QUOTED_LETTERS).collect();
+    printable(&start) + if start.len() < text.len() { "…" } else { "" }
 }
 
 /// True for a character that can start a line, steer a terminal, or turn the text after it round.
@@ -51,7 +61,7 @@ pub fn printable(text: &str) -> String {
 
 /// "`a`, `b` and 5 more"
 pub fn list(names: &[impl AsRef<str>]) -> String {
-    list_up_to(12, names)
+    list_up_to(MOST_LISTED_NAMES, names)
 }
 
 pub fn list_up_to(shown: usize, names: &[impl AsRef<str>]) -> String {
@@ -69,7 +79,7 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// A number with at most `decimals` places, no trailing zeros and no negative zero.
 pub fn number(value: f64, decimals: usize) -> String {
-    if value.abs() >= 1e12 {
+    if value.abs() >= HUGE {
         return format!("{value:.3e}");
     }
     let text = format!("{value:.decimals$}");

@@ -114,8 +114,9 @@ impl Asset {
     /// Decodes every texture now, and reports those that turn out to be damaged.
     pub fn decode_textures(&mut self) {
         let textures: Vec<_> = self.rig.shapes().filter_map(|shape| shape.mesh()?.mesh.texture.as_ref()).collect();
-        let fault = |texture: &&Arc<Texture>| {
-            Some(format!("Texture `{}` is left out: {}.", texture.name, texture.levels().as_ref().err()?))
+        let fault = |texture: &&Arc<Texture>| match texture.levels() {
+            Ok(_) => None,
+            Err(error) => Some(format!("Texture `{}` is left out: {error}.", texture.name)),
         };
         let faults: BTreeSet<String> = textures.par_iter().filter_map(fault).collect();
         self.notes.extend(faults.into_iter().map(|text| Note::new(NoteKind::Appearance, text)));

@@ -106,28 +106,23 @@ impl RigBuilder {
         let followers = self.order_followers()?;
         let order = self.depth_first_order()?;
 
-        let Self { mut nodes, mut joints, length_unit } = self;
+        let Self { nodes, mut joints, length_unit } = self;
         let units = Units { angle: angle_unit, length: length_unit };
         for &(joint, follows) in &followers {
             joints[joint].rest = follows.times * joints[follows.leader].rest + follows.plus;
         }
-        let mut new_index = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(new, &old)| new_index[old] = new);
-        let mut nodes: Vec<Node> = order.iter().map(|&old| std::mem::take(&mut nodes[old])).collect();
+        let nodes = reordered(nodes, &order);
         let mut depths = vec![0; nodes.len()];
-        for (index, node) in nodes.iter_mut().enumerate() {
-            node.parent = node.parent.map(|old| new_index[old]);
-            for shape in &mut node.shapes {
-                if let Geometry::Mesh(instance) = &mut shape.geometry {
-                    instance.skin.iter_mut().for_each(|bone| bone.node = new_index[bone.node]);
-                }
-            }
+        for (index, node) in nodes.iter().enumerate() {
             depths[index] = node.parent.map_or(0, |parent| depths[parent] + 1);
         }
+        // Backward, so that children come before their parents, and a joint ends up with the first node that reads it.
         let mut subtree_ends: Vec<usize> = (1..=nodes.len()).collect();
         let mut owners = vec![0; joints.len()];
         for (index, node) in nodes.iter().enumerate().rev() {
-            node.joints().for_each(|joint| owners[joint] = index);
+            for joint in node.joints() {
+                owners[joint] = index;
+            }
             if let Some(parent) = node.parent {
                 subtree_ends[parent] = subtree_ends[parent].max(subtree_ends[index]);
             }
@@ -204,11 +199,14 @@ impl RigBuilder {
 /// A forest in depth-first order with siblings as given, or else an entry that lies on a cycle.
 fn parents_first(parents: Vec<Option<usize>>) -> Result<Vec<usize>, usize> {
     let count = parents.len();
-    let (mut first_child, mut next_sibling) = (vec![None; count + 1], vec![None; count]);
+    // The roots are the children of one more entry, at `count`.
+    let mut first_child = vec![None; count + 1];
+    let mut next_sibling = vec![None; count];
     for (index, parent) in parents.iter().enumerate().rev() {
         next_sibling[index] = first_child[parent.unwrap_or(count)].replace(index);
     }
-    let (mut order, mut reached) = (Vec::with_capacity(count), vec![false; count]);
+    let mut order = Vec::with_capacity(count);
+    let mut reached = vec![false; count];
     let mut pending: Vec<usize> = first_child[count].into_iter().collect();
     while let Some(index) = pending.pop() {
         order.push(index);
@@ -216,9 +214,29 @@ fn parents_first(parents: Vec<Option<usize>>) -> Result<Vec<usize>, usize> {
         pending.extend(next_sibling[index]);
         pending.extend(first_child[index]);
     }
+    // What no root leads to is on a cycle or hangs from one, so its ancestors come round to one that is on it.
     let Some(mut stray) = reached.iter().position(|reached| !reached) else { return Ok(order) };
-    while !std::mem::replace(&mut reached[stray], true) {
+    while !reached[stray] {
+        reached[stray] = true;
         stray = parents[stray].unwrap_or(stray);
     }
     Err(stray)
+}
+
+/// The nodes in `order`, with their references to one another renumbered.
+fn reordered(mut nodes: Vec<Node>, order: &[usize]) -> Vec<Node> {
+    let mut new_index = vec![0; order.len()];
+    for (new, &old) in order.iter().enumerate() {
+        new_index[old] = new;
+    }
+    for node in &mut nodes {
+        node.parent = node.parent.map(|old| new_index[old]);
+        for shape in &mut node.shapes {
+            let Geometry::Mesh(instance) = &mut shape.geometry else { continue };
+            for bone in &mut instance.skin {
+                bone.node = new_index[bone.node];
+            }
+        }
+    }
+    order.iter().map(|&old| std::mem::take(&mut nodes[old])).collect()
 }

@@ -13,6 +13,13 @@ use crate::error::bail;
 use crate::math::EulerOrder;
 use crate::words::{count, number};
 
+/// Files round their frame time, and people round the length that they read off. So a time may be past a clip's end by
+/// this share of its length, and by so many seconds more.
+const END_SLACK_SHARE: f64 = 1e-4;
+const END_SLACK_SECONDS: f64 = 5e-5;
+/// A time that is this share of a frame short of one is in it.
+const FRAME_ROUNDING: f64 = 1e-3;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Clip {
     pub name: String,
@@ -113,6 +120,20 @@ impl Track {
             Self::Column { .. } | Self::Euler { .. } => Vec::new(),
         }
     }
+
+    /// Nothing if one of its joints is gone, or they are no longer next to one another.
+    fn renumbered(&self, new_index: impl Fn(usize) -> Option<usize>) -> Option<Self> {
+        let start = new_index(self.joints().start)?;
+        if self.joints().zip(start..).any(|(old, new)| new_index(old) != Some(new)) {
+            return None;
+        }
+        let mut track = self.clone();
+        match &mut track {
+            Self::Curve { joint, .. } | Self::Column { joint, .. } => *joint = start,
+            Self::Euler { first, .. } | Self::Rotation { first, .. } => *first = start,
+        }
+        Some(track)
+    }
 }
 
 impl Clip {
@@ -138,17 +159,8 @@ impl Clip {
 
     /// The same motion for a rig whose joints are numbered differently. Tracks with no new place are left out.
     pub fn renumbered(&self, new_index: impl Fn(usize) -> Option<usize>) -> Self {
-        let moved = |track: &Track| {
-            let (old, mut track) = (track.joints(), track.clone());
-            let start = new_index(old.start)?;
-            match &mut track {
-                Track::Curve { joint, .. } | Track::Column { joint, .. } => *joint = start,
-                Track::Euler { first, .. } | Track::Rotation { first, .. } => *first = start,
-            }
-            old.zip(start..).all(|(old, new)| new_index(old) == Some(new)).then_some(track)
-        };
         Self {
-            tracks: self.tracks.iter().filter_map(moved).collect(),
+            tracks: self.tracks.iter().filter_map(|track| track.renumbered(&new_index)).collect(),
             name: self.name.clone(),
             table: self.table.clone(),
             keyframes: self.keyframes.as_ref().map(|keyframes| keyframes.renumbered(&new_index)),
@@ -203,8 +215,7 @@ impl Clip {
 
     /// `time` if it is in the clip, or an error that gives the range.
     pub fn checked_time(&self, time: f64) -> Result<f64> {
-        // Files round their frame time, and people round the length that they read off.
-        let slack = (1e-4 * self.seconds + 5e-5).min(0.5 / self.fps);
+        let slack = (END_SLACK_SHARE * self.seconds + END_SLACK_SECONDS).min(0.5 / self.fps);
         if !(0.0..=self.seconds + slack).contains(&time) {
             bail!("there is no time {time} s: clip `{}` runs from 0 to {} s", self.name, number(self.seconds, 4));
         }
@@ -232,5 +243,5 @@ impl Keyframes {
 
 /// The last frame that has begun by `time`. A time that rounding has left just short of a frame is in it.
 pub fn frame_at(time: f64, fps: f64) -> usize {
-    (time * fps + 1e-3) as usize
+    (time * fps + FRAME_ROUNDING) as usize
 }

@@ -11,6 +11,16 @@ pub enum Ease {
     Smooth,
 }
 
+impl Ease {
+    /// As clip files write it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Linear => "linear",
+            Self::Smooth => "smooth",
+        }
+    }
+}
+
 /// A key of a cubic Hermite curve. Slopes are per second.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CurveKey {

@@ -3,6 +3,9 @@
 use crate::error::bail;
 use crate::{Result, words};
 
+/// A value may pass a limit by this share of itself, since converting between units rounds.
+const LIMIT_SLACK: f64 = 1e-9;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AngleUnit {
     Degrees,
@@ -139,7 +142,7 @@ impl Joint {
     }
 
     pub fn allows(&self, value: f64) -> bool {
-        let slack = 1e-9 * value.abs();
+        let slack = LIMIT_SLACK * value.abs();
         self.min.is_none_or(|min| value >= min - slack) && self.max.is_none_or(|max| value <= max + slack)
     }
 

@@ -4,6 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Ease, Edits, Rig};
 
+/// Times that are nearer than this are one, since people round what they type.
+const SAME_TIME_SECONDS: f64 = 1e-3;
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Keyframes {
     pub ease: Ease,
@@ -14,7 +17,7 @@ pub struct Keyframes {
 impl Keyframes {
     /// The key at `time`, give or take the rounding of a time that was typed.
     pub fn find(&self, time: f64) -> Option<usize> {
-        self.keys.iter().position(|key| (key.0 - time).abs() < 1e-3)
+        self.keys.iter().position(|key| (key.0 - time).abs() < SAME_TIME_SECONDS)
     }
 
     /// Makes the clip have `pose` at `time`. At the other keys it keeps the poses that it had.
@@ -24,9 +27,13 @@ impl Keyframes {
         for (index, joint) in rig.joints().iter().enumerate().filter(|(_, joint)| joint.follows.is_none()) {
             let is_new = !keyed.contains(&index) && pose[index] != joint.rest;
             if is_new {
-                self.keys.iter_mut().for_each(|key| _ = key.1.insert(index, joint.rest));
+                for (_, other_values) in &mut self.keys {
+                    other_values.insert(index, joint.rest);
+                }
             }
-            values.extend((is_new || keyed.contains(&index)).then_some((index, pose[index])));
+            if is_new || keyed.contains(&index) {
+                values.insert(index, pose[index]);
+            }
         }
         match self.find(time) {
             Some(key) => self.keys[key].1 = values,

@@ -12,6 +12,10 @@ use crate::Result;
 use crate::error::bail;
 
 pub const MAX_INFLUENCES: usize = 8;
+/// Leaving out up to this share of a vertex's weight does not show.
+const NEGLIGIBLE_WEIGHT: f32 = 0.01;
+/// Toward the faces, edges and corners of a cube, with one of each opposite pair.
+const DIRECTIONS: usize = 13;
 
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -40,9 +44,10 @@ impl MeshVertex {
         let kept = influences.iter().filter(|influence| influence.1 > 0.0 && influence.1.is_finite());
         let total: f32 = kept.clone().map(|influence| influence.1).sum();
         for (slot, &(bone, weight)) in kept.clone().take(MAX_INFLUENCES).enumerate() {
-            (self.bones[slot], self.weights[slot]) = (bone, (weight / total * 65535.0).round() as u16);
+            self.bones[slot] = bone;
+            self.weights[slot] = (weight / total * f32::from(u16::MAX)).round() as u16;
         }
-        kept.skip(MAX_INFLUENCES).map(|influence| influence.1).sum::<f32>() <= 0.01 * total
+        kept.skip(MAX_INFLUENCES).map(|influence| influence.1).sum::<f32>() <= NEGLIGIBLE_WEIGHT * total
     }
 
     pub fn influences(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
@@ -76,6 +81,9 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// The cutoff for a texture that fades to clear, which is drawn as a cut-out.
+    pub(crate) const CUTOFF_FOR_BLENDING: f32 = 0.35;
+
     pub fn new(vertices: Vec<MeshVertex>, mut indices: Vec<u32>, morphs: Vec<Vec<Displacement>>) -> Result<Self> {
         indices.truncate(indices.len() / 3 * 3);
         let moved = morphs.iter().flatten().map(|displacement| displacement.vertex);
@@ -137,24 +145,35 @@ impl Mesh {
     }
 }
 
+/// A vertex, and how far it reaches in some direction.
+#[derive(Clone, Copy)]
+struct Extreme {
+    reach: f32,
+    vertex: u32,
+}
+
 fn outliers(vertices: &[MeshVertex], indices: &[u32]) -> Vec<u32> {
-    // Toward the faces, edges and corners of a cube, one of each opposite pair.
-    let directions: [Vec3; 13] =
+    let directions: [Vec3; DIRECTIONS] =
         std::array::from_fn(|i| Vec3::new((i / 9) as f32, (i / 3 % 3) as f32, (i % 3) as f32) - 1.0);
     let mut is_used = vec![false; vertices.len()];
-    indices.iter().for_each(|&index| is_used[index as usize] = true);
-    let mut best: BTreeMap<u16, [[(f32, u32); 2]; 13]> = BTreeMap::new();
+    for &index in indices {
+        is_used[index as usize] = true;
+    }
+    // For each bone, at both ends of each direction.
+    let mut extremes: BTreeMap<u16, [[Extreme; 2]; DIRECTIONS]> = BTreeMap::new();
     for (vertex, index) in vertices.iter().zip(0..).filter(|&(_, index)| is_used[index as usize]) {
-        let ends = best.entry(vertex.bones[0]).or_insert([[(f32::NEG_INFINITY, index); 2]; 13]);
-        for (direction, ends) in directions.iter().zip(ends) {
-            let reach = direction.dot(vertex.position.into());
-            ends.iter_mut()
-                .zip([reach, -reach])
-                .filter(|(end, reach)| *reach > end.0)
-                .for_each(|(end, reach)| *end = (reach, index));
+        let unbeaten = Extreme { reach: f32::NEG_INFINITY, vertex: index };
+        let of_bone = extremes.entry(vertex.bones[0]).or_insert([[unbeaten; 2]; DIRECTIONS]);
+        for (direction, ends) in directions.iter().zip(of_bone) {
+            let along = direction.dot(vertex.position.into());
+            for (end, reach) in ends.iter_mut().zip([along, -along]) {
+                if reach > end.reach {
+                    *end = Extreme { reach, vertex: index };
+                }
+            }
         }
     }
-    let mut found: Vec<u32> = best.values().flat_map(|ends| ends.as_flattened()).map(|end| end.1).collect();
+    let mut found: Vec<u32> = extremes.values().flat_map(|ends| ends.as_flattened()).map(|end| end.vertex).collect();
     found.sort_unstable();
     found.dedup();
     found

@@ -23,6 +23,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use glam::{DAffine3, DVec3};
+
 pub use asset::{Asset, MeshFile, MeshUp, NodeOrigin, OpenOptions, RigSource};
 pub use body::{Body, BodyPart, Limb, LimbKind, Side};
 pub use builder::{BuildError, Culprit, RigBuilder};
@@ -41,8 +43,6 @@ pub use report::{Note, NoteKind, Report};
 pub use shape::{Geometry, Role, Shape, linear_from_srgb, parse_color, srgb_from_linear};
 pub use step::{Drive, Step};
 pub use texture::{Texture, Wrap};
-
-use glam::{DAffine3, DVec3};
 
 use crate::{Error, Result, words};
 
@@ -130,7 +130,8 @@ impl Rig {
     pub fn leader(&self, joint: usize) -> (usize, f64) {
         let (mut leader, mut times) = (joint, 1.0);
         while let Some(follows) = self.joints[leader].follows {
-            (leader, times) = (follows.leader, times * follows.times);
+            leader = follows.leader;
+            times *= follows.times;
         }
         (leader, times)
     }
@@ -166,7 +167,7 @@ impl Rig {
     }
 
     pub fn children(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
-        let inside = move |child: usize| (child < self.subtree_ends[node]).then_some(child);
+        let inside = move |child: usize| if child < self.subtree_ends[node] { Some(child) } else { None };
         std::iter::successors(inside(node + 1), move |&child| inside(self.subtree_ends[child]))
     }
 

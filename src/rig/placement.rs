@@ -5,6 +5,9 @@ use glam::{DAffine3, DVec3};
 use crate::math::{Axis, Transform};
 use crate::words;
 
+/// A unit that is within this share of a common one takes its name.
+const SAME_UNIT_SHARE: f64 = 1e-3;
+
 /// How a file enters the world, which has Z up and is in metres.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Placement {
@@ -73,7 +76,7 @@ impl Placement {
     }
 
     pub fn unit_name(&self) -> String {
-        let known = Self::UNITS.iter().find(|(unit, _)| (unit / self.unit - 1.0).abs() < 1e-3);
+        let known = Self::UNITS.iter().find(|(unit, _)| (unit / self.unit - 1.0).abs() < SAME_UNIT_SHARE);
         known.map_or_else(|| format!("units of {} m", words::number(self.unit, 9)), |(_, name)| (*name).to_owned())
     }
 }

@@ -8,6 +8,14 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, vec2, vec3};
 
+/// A bone is widest at this share of its length, and has this share of that radius at its ends.
+const BONE_WAIST: f32 = 0.16;
+const BONE_END_RADIUS: f32 = 0.25;
+/// The coarsest bone comes to points, so it is made wider to cover about as much.
+const POINTED_BONE_RADIUS: f32 = 1.2;
+/// A radius below this is on the axis.
+const ON_AXIS: f32 = 1e-6;
+
 #[derive(Debug, Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {
@@ -50,16 +58,17 @@ impl Primitive {
                 bottom.chain(arc(0.0, FRAC_PI_2, sides / 4).map(|normal| (Vec2::Y, normal))).collect()
             }
             Self::Torus => {
-                return revolve(
-                    &arc(0.0, TAU, sides / 2).map(|normal| (Vec2::X, normal)).collect::<Vec<_>>(),
-                    sides * 2,
-                );
+                let tube: Vec<(Vec2, Vec2)> = arc(0.0, TAU, sides / 2).map(|normal| (Vec2::X, normal)).collect();
+                return revolve(&tube, sides * 2);
             }
             Self::Bone => {
                 if sides > 4 {
-                    return faceted(revolve(&flat(&[vec2(0.25, 0.0), vec2(1.0, 0.16), vec2(0.25, 1.0)]), 4));
+                    return faceted(revolve(
+                        &flat(&[vec2(BONE_END_RADIUS, 0.0), vec2(1.0, BONE_WAIST), vec2(BONE_END_RADIUS, 1.0)]),
+                        4,
+                    ));
                 }
-                vec![(Vec2::ZERO, -Vec2::Y), (vec2(1.2, 0.16), Vec2::X), (Vec2::Y, Vec2::Y)]
+                vec![(Vec2::ZERO, -Vec2::Y), (vec2(POINTED_BONE_RADIUS, BONE_WAIST), Vec2::X), (Vec2::Y, Vec2::Y)]
             }
         };
         revolve(&profile, sides)
@@ -68,26 +77,30 @@ impl Primitive {
 
 /// Turns (point, normal) pairs, given as (radius, y) from the bottom up, about the y axis.
 fn revolve(profile: &[(Vec2, Vec2)], sides: u32) -> (Vec<Vertex>, Vec<u32>) {
-    let (mut vertices, mut indices) = (Vec::new(), Vec::new());
-    for (ring, &(point, normal)) in profile.iter().enumerate() {
+    let mut vertices = Vec::new();
+    for &(point, normal) in profile {
         for side in 0..sides {
             let (sin, cos) = (TAU * side as f32 / sides as f32).sin_cos();
             let spin = |v: Vec2| [v.x * sin, v.y, v.x * cos];
             vertices.push(Vertex { position: spin(point), normal: spin(normal) });
-            if ring > 0 {
-                let [c, d] = [side, (side + 1) % sides].map(|side| ring as u32 * sides + side);
-                // A ring on the axis is one point, so half of the triangles beside it would have no area.
-                let is_pole = |ring: usize| profile[ring].0.x.abs().max(profile[ring].1.x.abs()) < 1e-6;
-                let triangles = [(ring - 1, [c - sides, d - sides, d]), (ring, [c - sides, d, c])];
-                let corners =
-                    triangles.into_iter().filter(|triangle| !is_pole(triangle.0)).flat_map(|triangle| triangle.1);
-                indices.extend(
-                    corners.map(
-                        |corner| {
-                            if is_pole((corner / sides) as usize) { corner / sides * sides } else { corner }
-                        },
-                    ),
-                );
+        }
+    }
+
+    // A ring on the axis is one point, so half of the triangles beside it would have no area.
+    let is_pole = |ring: u32| {
+        let (point, normal) = profile[ring as usize];
+        point.x.abs().max(normal.x.abs()) < ON_AXIS
+    };
+    let corner = |ring: u32, side: u32| if is_pole(ring) { ring * sides } else { ring * sides + side % sides };
+    let mut indices = Vec::new();
+    for upper in 1..profile.len() as u32 {
+        let lower = upper - 1;
+        for side in 0..sides {
+            if !is_pole(lower) {
+                indices.extend([corner(lower, side), corner(lower, side + 1), corner(upper, side + 1)]);
+            }
+            if !is_pole(upper) {
+                indices.extend([corner(lower, side), corner(upper, side + 1), corner(upper, side)]);
             }
         }
     }

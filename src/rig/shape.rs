@@ -7,6 +7,9 @@ use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 use super::{Mesh, MeshInstance, MeshVertex, Primitive, Vertex};
 use crate::math::{Bounds, Transform};
 
+/// Around a round primitive that is made into a mesh.
+const MESH_SIDES: u32 = 32;
+
 /// A solid centred on the origin, with its axis along y.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Geometry {
@@ -70,10 +73,13 @@ impl Geometry {
             return Ok(instance.mesh.clone());
         }
         let (primitive, scale, [along, out]) = self.primitive().unwrap_or((Primitive::Box, DVec3::ZERO, [0.0; 2]));
-        let ((vertices, indices), scale) = (primitive.mesh(32), scale.as_vec3());
+        let (vertices, indices) = primitive.mesh(MESH_SIDES);
+        let scale = scale.as_vec3();
         let place = |vertex: &Vertex| {
             let [position, normal] = [vertex.position, vertex.normal].map(Vec3::from);
-            let (position, normal) = ((position * along + normal * out) * scale, normal * scale.yzx() * scale.zxy());
+            let position = (position * along + normal * out) * scale;
+            // In proportion to dividing by the scale, which may be 0.
+            let normal = normal * scale.yzx() * scale.zxy();
             MeshVertex { normal: normal.normalize_or_zero().into(), ..MeshVertex::at(position.into()) }
         };
         Mesh::new(vertices.iter().map(place).collect(), indices, Vec::new()).map(Arc::new)
@@ -116,9 +122,16 @@ pub struct Shape {
 
 impl Shape {
     pub const USUAL_COLOR: [u8; 3] = [188, 192, 200];
+    /// A shape's colour multiplies its texture and its vertices' colours, so this one shows them as they are.
+    pub(crate) const WHITE: [u8; 3] = [255; 3];
 
     pub fn new(geometry: Geometry, node_from_shape: DAffine3) -> Self {
         Self { geometry, node_from_shape, steps: Vec::new(), color: None, opacity: 1.0, role: Role::Visual }
+    }
+
+    /// A visual mesh that moves with its node.
+    pub fn of_mesh(mesh: Arc<Mesh>, node_from_shape: DAffine3) -> Self {
+        Self::new(Geometry::Mesh(MeshInstance::rigid(mesh)), node_from_shape)
     }
 
     pub fn mesh(&self) -> Option<&MeshInstance> {
@@ -148,9 +161,10 @@ impl Shape {
         };
         let rigid = from_node * self.node_from_shape;
         let reach = |vertex: &MeshVertex| {
-            let bone = instance.skin.get(usize::from(vertex.bones[0])).filter(|_| vertex.weights[0] > 0);
-            let (node, matrix) =
-                bone.map_or((from_node, rigid), |bone| (worlds[bone.node], worlds[bone.node] * bone.node_from_mesh));
+            let (node, matrix) = match instance.skin.get(usize::from(vertex.bones[0])) {
+                Some(bone) if vertex.weights[0] > 0 => (worlds[bone.node], worlds[bone.node] * bone.node_from_mesh),
+                _ => (from_node, rigid),
+            };
             let morphs = f64::from(instance.mesh.morph_reach()) * crate::math::largest_scale(matrix.matrix3);
             instance.place(vertex, rigid, worlds).distance(node.translation) + morphs
         };
@@ -160,8 +174,8 @@ impl Shape {
     /// The box from every vertex, with the morph weights of `pose`.
     pub fn exact_bounds(&self, from_node: DAffine3, worlds: &[DAffine3], pose: &[f64]) -> Bounds {
         let Some(instance) = self.mesh() else { return self.bounds(from_node, worlds) };
-        let (matrix, vertices) =
-            (from_node * self.node_from_shape, instance.mesh.morphed(&pose[instance.morph_joints.clone()]));
+        let matrix = from_node * self.node_from_shape;
+        let vertices = instance.mesh.morphed(&pose[instance.morph_joints.clone()]);
         let mut is_new = vec![true; vertices.len()];
         let used = instance.mesh.indices().iter().filter(|&&index| std::mem::take(&mut is_new[index as usize]));
         Bounds::of(used.map(|&index| instance.place(&vertices[index as usize], matrix, worlds)))

@@ -87,7 +87,10 @@ impl Step {
     /// Calls `visit` with each transform of this step in `pose`, left to right, and the joints behind it.
     pub fn resolve(&self, pose: &[f64], unit: AngleUnit, mut visit: impl FnMut(Transform, Range<usize>)) {
         let drive = match *self {
-            Self::Fixed(transform) => return visit(transform, 0..0),
+            Self::Fixed(transform) => {
+                visit(transform, 0..0);
+                return;
+            }
             Self::Driven(drive) => drive,
         };
         match drive {

@@ -44,14 +44,23 @@ impl Texture {
     pub fn levels(&self) -> &Result<Vec<RgbaImage>> {
         self.levels.get_or_init(|| {
             let whole = image::load_from_memory_with_format(&self.bytes, self.format).map_err(unreadable)?.into_rgba8();
-            let half = |image: &RgbaImage| (image.dimensions() != (1, 1) && !image.is_empty()).then(|| halved(image));
-            let fits = |image: &RgbaImage| {
-                (1..=LARGEST_SIDE).contains(&image.width().max(image.height())) && !image.is_empty()
-            };
-            let levels: Vec<RgbaImage> = std::iter::successors(Some(whole), half).filter(fits).collect();
-            if levels.is_empty() { Err(Error::new("the image has no pixels")) } else { Ok(levels) }
+            if whole.is_empty() { Err(Error::new("the image has no pixels")) } else { Ok(mip_levels(whole)) }
         })
     }
+}
+
+/// Levels that are too large for a GPU are left out.
+fn mip_levels(mut image: RgbaImage) -> Vec<RgbaImage> {
+    let mut levels = Vec::new();
+    while image.dimensions() != (1, 1) {
+        let half = halved(&image);
+        if image.width().max(image.height()) <= LARGEST_SIDE {
+            levels.push(image);
+        }
+        image = half;
+    }
+    levels.push(image);
+    levels
 }
 
 fn halved(image: &RgbaImage) -> RgbaImage {
