@@ -18,7 +18,8 @@ pub fn hold_over_gaps<'a>(table: &mut Table, rest: &[f32], bone_of: impl Fn(usiz
                 held = *value;
                 continue;
             }
-            (*value, has_gap[row]) = (held, true);
+            *value = held;
+            has_gap[row] = true;
             if columns_with_gaps.last() != Some(&column) {
                 columns_with_gaps.push(column);
             }

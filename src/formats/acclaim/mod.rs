@@ -2,6 +2,7 @@
 
 mod motion;
 mod pairing;
+mod sections;
 mod skeleton;
 
 use std::path::Path;
@@ -14,6 +15,9 @@ use super::paths;
 use crate::error::bail;
 use crate::rig::{Asset, Clip, Format, NoteKind};
 use crate::{Result, words};
+
+/// The file's own unit is believed if it is within these ratios of the unit that the figure suggests.
+const PLAUSIBLE_UNIT_RATIO: std::ops::Range<f64> = 0.67..1.5;
 
 pub const FORMAT: Format = Format { guesses_up: true, ..Format::new("asf") };
 
@@ -51,7 +55,7 @@ pub fn read_amc(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asse
     Ok(asset(skeleton, vec![clip], context))
 }
 
-/// Motion for a skeleton that skelview chose, and the user did not.
+/// Reads motion for a skeleton that was paired with it by name, and warns if that pairing is doubtful.
 fn read_paired(
     path: &Path,
     text: &str,
@@ -71,7 +75,7 @@ fn note_other_subject(skeleton: &Path, motion: &Path, context: &mut Context) {
     context.note_about(NoteKind::Numbers, text, &paths::file_name(motion));
 }
 
-/// Motion for the skeleton that `asset` was read from, since only that file says what an AMC file's numbers mean.
+/// Reads an AMC file onto an open ASF rig. The skeleton is read again, since only it says what the numbers mean.
 pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Context) -> Result<BareMotion> {
     let text = context.decode(bytes);
     let Some(skeleton_path) = asset.inputs.read.iter().find(|file| paths::extension(file) == "asf") else {
@@ -91,7 +95,7 @@ pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Conte
 fn asset(skeleton: Skeleton, clips: Vec<Clip>, context: &mut Context) -> Asset {
     let mut placement = guess_placement(&skeleton.rig, clips.first());
     // Exporters disagree on what `length` means, so it is believed only where the figure bears it out.
-    let is_plausible = (0.67..1.5).contains(&(skeleton.stated_unit / placement.unit));
+    let is_plausible = PLAUSIBLE_UNIT_RATIO.contains(&(skeleton.stated_unit / placement.unit));
     if is_plausible {
         placement.unit = skeleton.stated_unit;
     }

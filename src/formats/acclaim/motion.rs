@@ -1,6 +1,7 @@
 //! AMC motion.
 
-use super::skeleton::{Skeleton, UNKNOWN_KEYWORDS};
+use super::sections::UNKNOWN_KEYWORDS;
+use super::skeleton::Skeleton;
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::formats::gaps::hold_over_gaps;
@@ -11,7 +12,11 @@ use crate::{Result, words};
 
 /// A line gives at most a few numbers, so a file whose frames are mostly empty could ask for any amount of memory.
 const MOST_NUMBERS_A_BYTE: usize = 64;
+/// A file of any size may fill this many.
+const NUMBERS_ALWAYS_ALLOWED: usize = 1000;
+/// CMU's rate, for a file that states none.
 const USUAL_FPS: f64 = 120.0;
+const LOWEST_FPS: f64 = 1e-3;
 
 /// The frames so far. The table has a column for each joint of the rig.
 struct Frames<'a> {
@@ -31,7 +36,22 @@ struct Frames<'a> {
     first_skip: Option<u64>,
 }
 
-impl Frames<'_> {
+impl<'a> Frames<'a> {
+    fn new(skeleton: &'a Skeleton) -> Self {
+        let joints = skeleton.rig.joints();
+        Self {
+            skeleton,
+            table: Table { columns: joints.len(), values: Vec::new() },
+            row: joints.iter().map(|joint| joint.rest as f32).collect(),
+            number: None,
+            bones_in_row: 0,
+            is_given: vec![false; joints.len()],
+            bones_in_first_row: None,
+            counts: vec![0; joints.len()],
+            first_skip: None,
+        }
+    }
+
     fn begin(&mut self, number: u64) {
         if let Some(last) = self.number.replace(number) {
             self.bones_in_first_row.get_or_insert(self.bones_in_row);
@@ -86,45 +106,29 @@ impl Frames<'_> {
 
 /// The clip, and whether the skeleton has every bone of it.
 pub fn read(text: &str, name: String, skeleton: &Skeleton, context: &mut Context) -> Result<(Clip, bool)> {
-    let (text, joints) = (with_plain_spaces(text), skeleton.rig.joints());
-    let (mut fps, mut unit, mut has_every_bone) = (USUAL_FPS, skeleton.angle_unit, true);
-    let mut frames = Frames {
-        skeleton,
-        table: Table { columns: joints.len(), values: Vec::new() },
-        row: joints.iter().map(|joint| joint.rest as f32).collect(),
-        number: None,
-        bones_in_row: 0,
-        is_given: vec![false; joints.len()],
-        bones_in_first_row: None,
-        counts: vec![0; joints.len()],
-        first_skip: None,
-    };
-    let mut lines =
-        Scanner::new(&text).lines().map(Scanner::without_comment).filter(|line| !line.peek().is_empty()).peekable();
+    let text = with_plain_spaces(text);
+    let mut settings = Settings { fps: USUAL_FPS, angle_unit: skeleton.angle_unit };
+    let mut frames = Frames::new(skeleton);
+    let mut has_every_bone = true;
+    let mut lines = Scanner::new(&text).lines_without_comments().peekable();
     while let Some(mut line) = lines.next() {
-        let (start, word, is_last) = (line, line.word().to_lowercase(), lines.peek().is_none());
+        let start = line;
+        let word = line.word().to_lowercase();
+        let is_last_line = lines.peek().is_none();
         if word.starts_with(':') {
-            match word.as_str() {
-                ":degrees" => unit = AngleUnit::Degrees,
-                ":radians" => unit = AngleUnit::Radians,
-                ":samples-per-second" => {
-                    fps = line.number().filter(|&fps| fps > 1e-3).ok_or_else(|| line.expected("a rate"))?
-                }
-                ":fully-specified" | ":smpte" => {}
-                _ => context.note_about(NoteKind::Numbers, UNKNOWN_KEYWORDS, start.peek()),
-            }
+            settings.read_keyword(start, context)?;
         } else if let Ok(number) = word.parse::<u64>()
             && line.at_end()
         {
             frames.begin(number);
-            if frames.table.values.len() > 1000 + MOST_NUMBERS_A_BYTE * text.len() {
+            if frames.table.values.len() > NUMBERS_ALWAYS_ALLOWED + MOST_NUMBERS_A_BYTE.saturating_mul(text.len()) {
                 return Err(start.error("the frames are nearly all empty"));
             }
         } else if frames.number.is_none() {
             return Err(start.expected("a frame's number"));
         } else if let Some(channels) = skeleton.channels.get(&word) {
             let values: Vec<f64> = std::iter::from_fn(|| line.number_or_nan()).collect();
-            if values.len() < channels.len() && is_last {
+            if values.len() < channels.len() && is_last_line {
                 break;
             }
             if values.len() != channels.len() || !line.at_end() {
@@ -132,27 +136,54 @@ pub fn read(text: &str, name: String, skeleton: &Skeleton, context: &mut Context
                 return Err(start.error(format!("bone `{word}` needs {numbers} here")));
             }
             if channels.iter().flatten().any(|&joint| frames.is_given[joint]) {
-                context.note_about(
-                    NoteKind::Numbers,
-                    "A frame has these bones twice, and the last is used",
-                    start.peek(),
-                );
+                let text = "A frame has these bones twice, and the last is used";
+                context.note_about(NoteKind::Numbers, text, start.peek());
             }
-            frames.set_bone(channels, &values, unit);
-        } else if !(is_last && line.at_end()) {
+            frames.set_bone(channels, &values, settings.angle_unit);
+        } else if !(is_last_line && line.at_end()) {
+            // A lone word at the very end may be a bone's name that was cut short.
             has_every_bone = false;
             context.note_about(NoteKind::Numbers, "The skeleton lacks these bones of the motion", start.peek());
         }
     }
     let table = frames.finish(&name, context)?;
-    Ok((Clip::captured(name, fps, table.rows(), table, tracks(&skeleton.rig)), has_every_bone))
+    Ok((Clip::captured(name, settings.fps, table.rows(), table, tracks(&skeleton.rig)), has_every_bone))
 }
 
+/// What the lines that start with a colon say.
+struct Settings {
+    fps: f64,
+    angle_unit: AngleUnit,
+}
+
+impl Settings {
+    fn read_keyword(&mut self, mut line: Scanner, context: &mut Context) -> Result<()> {
+        let keyword = line.word();
+        match keyword.to_lowercase().as_str() {
+            ":degrees" => self.angle_unit = AngleUnit::Degrees,
+            ":radians" => self.angle_unit = AngleUnit::Radians,
+            ":samples-per-second" => match line.number() {
+                Some(fps) if fps > LOWEST_FPS => self.fps = fps,
+                _ => return Err(line.expected("a rate")),
+            },
+            ":fully-specified" | ":smpte" => {}
+            _ => context.note_about(NoteKind::Numbers, UNKNOWN_KEYWORDS, keyword),
+        }
+        Ok(())
+    }
+}
+
+/// Each joint reads the column that has its own index.
 fn tracks(rig: &Rig) -> Vec<Track> {
-    let drives = rig.nodes().iter().flat_map(|node| &node.steps).filter_map(Step::drive);
-    let tracks = drives.flat_map(|drive| match *drive {
-        Drive::Ball { first, order } => vec![Track::Euler { first, order, columns: [first, first + 1, first + 2] }],
-        _ => drive.joints().map(|joint| Track::Column { joint, column: joint, wraps: drive.is_turn() }).collect(),
-    });
-    tracks.collect()
+    let mut tracks = Vec::new();
+    for drive in rig.nodes().iter().flat_map(|node| &node.steps).filter_map(Step::drive) {
+        if let Drive::Ball { first, order } = *drive {
+            tracks.push(Track::Euler { first, order, columns: [first, first + 1, first + 2] });
+            continue;
+        }
+        for joint in drive.joints() {
+            tracks.push(Track::Column { joint, column: joint, wraps: drive.is_turn() });
+        }
+    }
+    tracks
 }

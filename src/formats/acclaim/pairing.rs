@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::formats::paths::folder_of;
 use crate::formats::source::listings::{CachedSource, stem_words};
 
-/// In the motion's folder: the one with the most words in common from the start, unless that is a tie.
+/// The ASF file in the motion's folder whose name starts with the most words of the motion's. Nothing if two tie.
 pub fn skeleton_for(motion: &Path, source: &CachedSource) -> Option<PathBuf> {
     let (listing, words) = (source.listing(folder_of(motion)), stem_words(motion));
     for shared in (0..=words.len()).rev() {

@@ -65,13 +65,17 @@ pub fn read(scanner: &mut Scanner, context: &mut Context) -> Result<Hierarchy> {
                 open = Some(hierarchy.add("End Site", open, true)?);
             }
             ("offset", Some(bone)) => {
-                let mut number = || scanner.number().ok_or_else(|| scanner.expected("three numbers after OFFSET"));
-                hierarchy.bones[bone].offset = Some(DVec3::new(number()?, number()?, number()?));
-                long_offsets += usize::from(std::iter::from_fn(|| scanner.number()).count() > 0);
+                hierarchy.bones[bone].offset = Some(scanner.need_vector("three numbers after OFFSET")?);
+                let extra_numbers = std::iter::from_fn(|| scanner.number()).count();
+                if extra_numbers > 0 {
+                    long_offsets += 1;
+                }
             }
             ("channels", Some(bone)) => hierarchy.read_channels(scanner, bone)?,
             ("}", Some(bone)) => open = hierarchy.bones[bone].parent,
-            (word, _) if word.starts_with('#') || word.starts_with("//") => drop(scanner.line()),
+            (word, _) if word.starts_with('#') || word.starts_with("//") => {
+                scanner.line();
+            }
             (_, Some(_)) => return Err(here.expected("JOINT, End Site, OFFSET, CHANNELS or `}`")),
             (_, None) if hierarchy.bones.is_empty() => return Err(here.expected("ROOT")),
             (_, None) => return Err(here.expected("ROOT or MOTION")),
@@ -90,17 +94,20 @@ pub fn read(scanner: &mut Scanner, context: &mut Context) -> Result<Hierarchy> {
 
 /// Anything may come before the line HIERARCHY, and a few files lack that line.
 fn skip_preamble(scanner: &mut Scanner) -> Result<()> {
-    let is_header = |line: &Scanner| {
-        let mut rest = *line;
-        rest.eat("hierarchy") && (rest.at_end() || rest.eat("root") || rest.eat("joint") || rest.eat("#"))
-    };
-    let header = scanner.lines().find(is_header).map(|line| line.offset + "hierarchy".len());
-    let start = header
-        .or_else(|| scanner.lines().find(|line| line.peek().eq_ignore_ascii_case("root")).map(|line| line.offset));
-    let problem =
-        if scanner.at_end() { "the file is empty" } else { "there is no HIERARCHY line, so this is not a BVH file" };
-    scanner.offset = start.ok_or_else(|| Error::new(problem))?;
+    if let Some(line) = scanner.lines().find(|&line| is_hierarchy_line(line)) {
+        scanner.offset = line.offset + "hierarchy".len();
+    } else if let Some(line) = scanner.lines().find(|line| line.peek().eq_ignore_ascii_case("root")) {
+        scanner.offset = line.offset;
+    } else if scanner.at_end() {
+        return Err(Error::new("the file is empty"));
+    } else {
+        return Err(Error::new("there is no HIERARCHY line, so this is not a BVH file"));
+    }
     Ok(())
+}
+
+fn is_hierarchy_line(mut line: Scanner) -> bool {
+    line.eat("hierarchy") && (line.at_end() || line.eat("root") || line.eat("joint") || line.eat("#"))
 }
 
 /// The rest of the line or, if the opening brace is on it, the text before that. Steps over the brace.
@@ -145,7 +152,9 @@ impl Hierarchy {
             context.note_renamed(&name);
         }
         for index in 0..self.bones.len() {
-            if let Some(parent) = self.bones[index].parent.filter(|_| self.bones[index].is_end_site) {
+            if self.bones[index].is_end_site
+                && let Some(parent) = self.bones[index].parent
+            {
                 self.bones[index].name = format!("{}_end", self.bones[parent].name);
             }
         }

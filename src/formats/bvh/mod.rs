@@ -36,7 +36,9 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         context.note(NoteKind::Guess, text);
     }
 
-    let (mut builder, mut tracks, mut channels) = (RigBuilder::default(), Vec::new(), Vec::new());
+    let mut builder = RigBuilder::default();
+    let mut tracks = Vec::new();
+    let mut channels = Vec::new();
     for bone in &hierarchy.bones {
         let mut steps = vec![translation(bone, &mut builder, &mut tracks)];
         steps.extend(rotations(bone, &mut builder, &mut tracks).into_iter().map(Step::Driven));
@@ -98,12 +100,10 @@ fn translation(bone: &BvhJoint, builder: &mut RigBuilder, tracks: &mut Vec<Track
         return Step::Fixed(Transform::Translate(bone.offset()));
     }
     let drive = builder.add_position(&bone.name, JointRole::Offset, bone.offset());
-    let joint = |channel: &BvhChannel| drive.joints().start + channel.axis.index();
-    tracks.extend(bone.positions().map(|channel| Track::Column {
-        joint: joint(channel),
-        column: channel.column,
-        wraps: false,
-    }));
+    for channel in bone.positions() {
+        let joint = drive.joints().start + channel.axis.index();
+        tracks.push(Track::Column { joint, column: channel.column, wraps: false });
+    }
     Step::Driven(drive)
 }
 
@@ -113,34 +113,50 @@ fn rotations(bone: &BvhJoint, builder: &mut RigBuilder, tracks: &mut Vec<Track>)
     if let Some(order) = EulerOrder::new(&axes) {
         let drive = builder.add_ball(&bone.name, order, DVec3::ZERO);
         let mut columns = [0; 3];
-        bone.rotations().for_each(|channel| columns[channel.axis.index()] = channel.column);
+        for channel in bone.rotations() {
+            columns[channel.axis.index()] = channel.column;
+        }
         tracks.push(Track::Euler { first: drive.joints().start, order, columns });
         return vec![drive];
     }
-    let hinge = |channel: &BvhChannel| {
+    let mut hinges = Vec::new();
+    for channel in bone.rotations() {
         let joint = builder.add_joint(Joint::new(format!("{}.{}", bone.name, channel.axis.name()), JointKind::Hinge));
         tracks.push(Track::Column { joint, column: channel.column, wraps: true });
-        Drive::Hinge { joint, axis: channel.axis.vector() }
-    };
-    bone.rotations().map(hinge).collect()
+        hinges.push(Drive::Hinge { joint, axis: channel.axis.vector() });
+    }
+    hinges
 }
 
 /// True if letting the positions replace OFFSET would collapse most of the bones that have them.
 fn has_relative_positions(bones: &[BvhJoint], table: &Table) -> bool {
-    let tells =
-        |bone: &&BvhJoint| bone.parent.is_some() && bone.positions().next().is_some() && bone.offset() != DVec3::ZERO;
-    let collapses = |bone: &&BvhJoint| {
+    if table.rows() == 0 {
+        return false;
+    }
+    let mut tested = 0;
+    let mut collapsed = 0;
+    for bone in bones {
+        if bone.parent.is_none() || bone.positions().next().is_none() || bone.offset() == DVec3::ZERO {
+            continue;
+        }
         let mut position = bone.offset();
-        bone.positions().for_each(|channel| position[channel.axis.index()] = table.get(0, channel.column));
-        position.length() < bone.offset().length() / 2.0
-    };
-    table.rows() > 0 && bones.iter().filter(tells).filter(collapses).count() * 2 > bones.iter().filter(tells).count()
+        for channel in bone.positions() {
+            position[channel.axis.index()] = table.get(0, channel.column);
+        }
+        tested += 1;
+        if position.length() < bone.offset().length() / 2.0 {
+            collapsed += 1;
+        }
+    }
+    2 * collapsed > tested
 }
 
 fn add_offsets(bones: &[BvhJoint], table: &mut Table) {
     for row in table.values.chunks_exact_mut(table.columns) {
         for bone in bones {
-            bone.positions().for_each(|channel| row[channel.column] += bone.offset()[channel.axis.index()] as f32);
+            for channel in bone.positions() {
+                row[channel.column] += bone.offset()[channel.axis.index()] as f32;
+            }
         }
     }
 }

@@ -8,6 +8,12 @@ use crate::rig::{NoteKind, Table};
 use crate::words::count;
 use crate::{Error, Result};
 
+/// For a file with no usable Frame Time.
+const FALLBACK_FPS: f64 = 30.0;
+const SHORTEST_FRAME_SECONDS: f64 = 1e-6;
+/// Fewer rows than this are not worth handing to another thread.
+const LEAST_ROWS_A_TASK: usize = 64;
+
 pub struct Frames {
     pub fps: f64,
     pub table: Table,
@@ -25,7 +31,7 @@ pub fn read(mut scanner: Scanner, columns: usize, context: &mut Context) -> Resu
         };
         let mut line = scanner.line();
         line.eat(":");
-        *field = Some(line.number().ok_or_else(|| line.expected("a number"))?);
+        *field = Some(line.need_number("a number")?);
     }
 
     let mut rows: Vec<Scanner> = scanner.lines().filter(|row| !row.rest().starts_with('#')).collect();
@@ -34,20 +40,22 @@ pub fn read(mut scanner: Scanner, columns: usize, context: &mut Context) -> Resu
         context.note(NoteKind::Numbers, "The last row of motion is cut short, and was left out.");
     }
     let table = read_rows(&rows, columns)?;
-    if let Some(stated) = stated_frames.filter(|&stated| stated != rows.len() as f64) {
+    if let Some(stated) = stated_frames
+        && stated != rows.len() as f64
+    {
         context.note(
             NoteKind::Numbers,
             format!("The file says `Frames: {stated}` but has {}, which were used.", count(rows.len(), "row")),
         );
     }
-    let frame_time = frame_time.filter(|&seconds| seconds >= 1e-6);
+    let frame_time = frame_time.filter(|&seconds| seconds >= SHORTEST_FRAME_SECONDS);
     if frame_time.is_none() && !rows.is_empty() {
         context.note(NoteKind::Numbers, "The file gives no usable Frame Time, so it plays at 30 frames a second.");
     }
-    Ok(Frames { fps: frame_time.map_or(30.0, f64::recip), table })
+    Ok(Frames { fps: frame_time.map_or(FALLBACK_FPS, f64::recip), table })
 }
 
-/// Too few numbers, of which the last may itself be cut.
+/// True if the row has too few numbers, and nothing after them but perhaps the start of another.
 fn is_cut_short(mut row: Scanner, columns: usize) -> bool {
     let numbers = std::iter::from_fn(|| row.number_or_nan()).count();
     let fragment = row.word();
@@ -61,16 +69,21 @@ fn read_rows(rows: &[Scanner], columns: usize) -> Result<Table> {
     let fault = values
         .par_chunks_mut(columns.max(1))
         .zip(rows)
-        .with_min_len(64)
+        .with_min_len(LEAST_ROWS_A_TASK)
         .position_first(|(values, &row)| !read_row(row, values));
-    match rows.get(fault.unwrap_or(plausible)).filter(|_| columns > 0) {
-        Some(&row) => Err(describe_fault(row, columns)),
-        None => Ok(Table { columns, values }),
+    match rows.get(fault.unwrap_or(plausible)) {
+        Some(&row) if columns > 0 => Err(describe_fault(row, columns)),
+        _ => Ok(Table { columns, values }),
     }
 }
 
+/// False unless the row has exactly one number for each of `values`.
 fn read_row(mut row: Scanner, values: &mut [f32]) -> bool {
-    values.iter_mut().all(|value| row.number_or_nan().map(|number| *value = number as f32).is_some()) && row.at_end()
+    for value in values {
+        let Some(number) = row.number_or_nan() else { return false };
+        *value = number as f32;
+    }
+    row.at_end()
 }
 
 fn describe_fault(row: Scanner, columns: usize) -> Error {

@@ -38,7 +38,7 @@ pub enum Column {
         rank: usize,
         unit: ClockUnit,
     },
-    /// ROS splits a stamp into whole seconds and these.
+    /// The fraction of a ROS stamp, whose whole seconds are in the clock's column.
     Nanoseconds,
     Joint(usize, AngleUnit),
     Other,
@@ -111,7 +111,8 @@ fn joint_column(joint: usize, unit: &str, rig: &Rig) -> Column {
     }
 }
 
-/// The unit may also be the last word of the name, as in `time_ms`, `t/ms` and `time in ms`, or all of it.
+/// What a heading that names no joint is. Its unit may also be the last word of the name, as in `time_ms`, `t/ms` and
+/// `time in ms`, or the whole name.
 fn clock_column(name: &str, unit: &str) -> Column {
     let clock = |name: &str, unit: ClockUnit| {
         CLOCK_NAMES.iter().position(|known| *known == name).map(|rank| Column::Clock { rank, unit })
@@ -129,7 +130,11 @@ fn clock_column(name: &str, unit: &str) -> Column {
         let start = start.strip_suffix(" in").or(start.strip_suffix("_in")).unwrap_or(start);
         clock(start, ClockUnit::Seconds(seconds_in(last)?))
     };
-    let own_unit = seconds_in(name).filter(|&seconds| seconds != 1.0).map_or(ClockUnit::NotGiven, ClockUnit::Seconds);
+    // A column called `secs` may still hold stamps in another unit, which their size then tells.
+    let own_unit = match seconds_in(name) {
+        Some(seconds) if seconds != 1.0 => ClockUnit::Seconds(seconds),
+        _ => ClockUnit::NotGiven,
+    };
     clock(name, own_unit).or_else(with_last_word).unwrap_or(Column::Other)
 }
 

@@ -25,6 +25,8 @@ const UNTIMED_FPS: f64 = 30.0;
 const MOST_FPS: f64 = 1000.0;
 /// Rows are evenly spaced if no gap differs from the usual one by this share of it.
 const JITTER: f64 = 0.5;
+/// Rows that are nearer in time than this are at one moment.
+const SHORTEST_GAP_SECONDS: f64 = 1e-9;
 /// Seconds since 1970, from 2001 to 2286.
 const STAMP_SECONDS: std::ops::Range<f64> = 1e9..1e10;
 
@@ -33,54 +35,26 @@ pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Conte
     Ok(BareMotion::of(vec![read(&text, paths::stem(path), &asset.rig, context)?]))
 }
 
+/// The `(time, value)` pairs of one column.
+type Points = Vec<(f64, f64)>;
+
 fn read(text: &str, name: String, rig: &Rig, context: &mut Context) -> Result<Clip> {
     let converted = ros_log::as_table(text);
     let headings = Headings::new(rig);
     let table = CsvTable::find(converted.as_deref().unwrap_or(text), &headings)?;
     table.check_quotes()?;
     let reader = Reader::new(&table, &headings, context)?;
-
-    let (mut points, mut times) = (vec![Vec::new(); reader.columns.len()], Vec::<f64>::new());
-    for row in table.rows() {
-        let is_short = reader.columns.iter().skip(row.len()).any(|column| *column != Column::Other);
-        if is_short && !times.is_empty() && table.ends_in(&row) {
-            context.note(NoteKind::Numbers, "The last row is cut short, and is left out.");
-            break;
-        }
-        if is_short || row.iter().skip(reader.columns.len()).any(|extra| !extra.is_empty()) {
-            let cells = words::count(row.len(), "cell");
-            return Err(table.error(&row, format!("this row has {cells}, but the header has {}", reader.columns.len())));
-        }
-        let time = reader.time(&row)?.unwrap_or(times.len() as f64 / UNTIMED_FPS);
-        if times.last().is_some_and(|&last| time < last) {
-            return Err(table.error(&row, "the time goes backward here"));
-        }
-        times.push(time);
-        for (index, column) in reader.columns.iter().enumerate() {
-            let Column::Joint(joint, unit) = *column else { continue };
-            match reader.cell(&row, index)? {
-                Cell::Number(value) => {
-                    let point = (time - times[0], rig.angle_unit().convert(value, unit));
-                    if points[index].last().is_some_and(|last: &(f64, f64)| last.0 == point.0 && last.1 != point.1) {
-                        let text = "These joints have several values at one time, and no frame shows them all";
-                        context.note_about(NoteKind::Numbers, text, &rig.joints()[joint].name);
-                    }
-                    points[index].push(point);
-                }
-                Cell::NotANumber => {
-                    let text = "These joints have `nan`, and go straight from one good value to the next";
-                    context.note_about(NoteKind::Numbers, text, &rig.joints()[joint].name);
-                }
-                Cell::Empty => {}
-            }
-        }
-    }
-    let Some(seconds) = times.last().map(|last| last - times[0]) else { bail!("there are no rows under the header") };
+    let (times, points) = reader.read_rows(rig, context)?;
+    let (Some(first), Some(last)) = (times.first(), times.last()) else { bail!("there are no rows under the header") };
+    let seconds = last - first;
 
     let mut tracks = Vec::new();
-    for (column, points) in reader.columns.iter().zip(points).filter(|(_, points)| !points.is_empty()) {
+    for (column, points) in reader.columns.iter().zip(points) {
         let Column::Joint(joint, _) = *column else { continue };
-        if points.iter().any(|point| !rig.joints()[joint].allows(point.1)) {
+        if points.is_empty() {
+            continue;
+        }
+        if points.iter().any(|&(_, value)| !rig.joints()[joint].allows(value)) {
             let text = format!("These joints go outside their limits (a bare angle is in {})", rig.angle_unit().name());
             context.note_about(NoteKind::Numbers, text, &rig.joints()[joint].name);
         }
@@ -136,9 +110,11 @@ impl<'a> Reader<'a> {
         }
         let counts_whole_seconds =
             chosen.is_some_and(|(_, heading)| ["sec", "secs"].iter().any(|name| heading.eq_ignore_ascii_case(name)));
-        for column in self.columns.iter_mut().filter(|column| **column == Column::Nanoseconds && !counts_whole_seconds)
-        {
-            *column = Column::Other;
+        for column in &mut self.columns {
+            // Nanoseconds only ever complete a stamp in whole seconds.
+            if *column == Column::Nanoseconds && !counts_whole_seconds {
+                *column = Column::Other;
+            }
         }
         for &(.., other) in clocks.iter().skip(1) {
             self.columns[other] = Column::Other;
@@ -147,7 +123,9 @@ impl<'a> Reader<'a> {
     }
 
     fn check_joints(&mut self, headings: &Headings, context: &mut Context) -> Result<()> {
-        let (rig, header, mut named) = (headings.rig, &self.table.header, HashSet::new());
+        let rig = headings.rig;
+        let header = &self.table.header;
+        let mut named = HashSet::new();
         for (column, heading) in self.columns.iter_mut().zip(header) {
             match *column {
                 Column::Joint(joint, _) if !named.insert(joint) => {
@@ -170,6 +148,61 @@ impl<'a> Reader<'a> {
         for joint in rig.free_joints().filter(|joint| !named.contains(joint)) {
             let name = &rig.joints()[joint].name;
             context.note_about(NoteKind::Detail, "These joints have no column, and stay at rest", name);
+        }
+        Ok(())
+    }
+
+    /// The time of each row as the file has it, and each column's points, whose times start from 0.
+    fn read_rows(&self, rig: &Rig, context: &mut Context) -> Result<(Vec<f64>, Vec<Points>)> {
+        let mut times: Vec<f64> = Vec::new();
+        let mut points = vec![Points::new(); self.columns.len()];
+        for row in self.table.rows() {
+            let is_short = self.columns.iter().skip(row.len()).any(|column| *column != Column::Other);
+            if is_short && !times.is_empty() && self.table.ends_in(&row) {
+                context.note(NoteKind::Numbers, "The last row is cut short, and is left out.");
+                break;
+            }
+            if is_short || row.iter().skip(self.columns.len()).any(|extra| !extra.is_empty()) {
+                let cells = words::count(row.len(), "cell");
+                let message = format!("this row has {cells}, but the header has {}", self.columns.len());
+                return Err(self.table.error(&row, message));
+            }
+            let time = self.time(&row)?.unwrap_or(times.len() as f64 / UNTIMED_FPS);
+            if times.last().is_some_and(|&last| time < last) {
+                return Err(self.table.error(&row, "the time goes backward here"));
+            }
+            times.push(time);
+            self.add_points(&row, time - times[0], &mut points, rig, context)?;
+        }
+        Ok((times, points))
+    }
+
+    fn add_points(
+        &self,
+        row: &StringRecord,
+        time: f64,
+        points: &mut [Points],
+        rig: &Rig,
+        context: &mut Context,
+    ) -> Result<()> {
+        for (index, column) in self.columns.iter().enumerate() {
+            let Column::Joint(joint, unit) = *column else { continue };
+            let name = &rig.joints()[joint].name;
+            match self.cell(row, index)? {
+                Cell::Number(value) => {
+                    let value = rig.angle_unit().convert(value, unit);
+                    if points[index].last().is_some_and(|&(last_time, last)| last_time == time && last != value) {
+                        let text = "These joints have several values at one time, and no frame shows them all";
+                        context.note_about(NoteKind::Numbers, text, name);
+                    }
+                    points[index].push((time, value));
+                }
+                Cell::NotANumber => {
+                    let text = "These joints have `nan`, and go straight from one good value to the next";
+                    context.note_about(NoteKind::Numbers, text, name);
+                }
+                Cell::Empty => {}
+            }
         }
         Ok(())
     }
@@ -213,7 +246,8 @@ fn unit_of_stamp(time: f64) -> f64 {
 
 /// The rate of evenly spaced rows. Uneven ones get their usual rate, so that a pause or a far waypoint loses none.
 fn frame_rate(times: &[f64], seconds: f64) -> f64 {
-    let mut gaps: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 1e-9).collect();
+    let mut gaps: Vec<f64> =
+        times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > SHORTEST_GAP_SECONDS).collect();
     gaps.sort_by(f64::total_cmp);
     let Some(&usual) = gaps.get(gaps.len() / 2) else { return UNTIMED_FPS };
     let mean = gaps.len() as f64 / seconds;

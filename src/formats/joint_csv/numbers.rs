@@ -9,7 +9,7 @@ use crate::words::clipped;
 pub struct Notation {
     has_decimal_point: bool,
     has_decimal_comma: bool,
-    /// Programs part cells with semicolons because the comma is taken.
+    /// Programs put semicolons between cells where the comma is the decimal mark.
     has_semicolons: bool,
 }
 
@@ -24,6 +24,7 @@ impl Notation {
         Self { has_semicolons: delimiter == b';', ..Self::default() }
     }
 
+    /// Takes a mark that cannot be between thousands to be the decimal mark, and a repeated one to be the other.
     pub fn learn_from(&mut self, cell: &str) {
         let Some(last) = cell.rfind(['.', ',']) else { return };
         let is_point = cell[last..].starts_with('.');
@@ -37,7 +38,7 @@ impl Notation {
         }
     }
 
-    /// The error is the cause, in words.
+    /// The value of a cell. An error is only the cause, for the caller to say where.
     pub fn read(self, cell: &str) -> Result<Cell, String> {
         if cell.is_empty() {
             return Ok(Cell::Empty);
@@ -65,7 +66,8 @@ impl Notation {
         parsed.map(Cell::Number).ok_or_else(|| format!("`{}` is not a finite number", clipped(cell)))
     }
 
-    /// True if `cell` has a mark that could part thousands, and only the habit of tables with semicolons says otherwise.
+    /// True if the one mark in `cell` could be between thousands, and nothing but the table's semicolons says that it
+    /// is not.
     pub fn is_in_doubt(self, cell: &str) -> bool {
         let has_one_group = |mark: char| is_grouped(cell, mark) && cell.matches(mark).count() == 1;
         self.has_semicolons

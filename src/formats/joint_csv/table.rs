@@ -1,4 +1,4 @@
-//! The header and the rows of a table, whatever parts its cells and whatever stands above it.
+//! The header and the rows of a table, whatever separates its cells and whatever stands above it.
 
 use csv::StringRecord;
 
@@ -18,7 +18,7 @@ pub struct CsvTable<'a> {
 }
 
 impl<'a> CsvTable<'a> {
-    /// The header is the row, and the delimiter is the one, that names the most joints.
+    /// Tries each delimiter on each of the first rows. The pair that names the most joints gives the header.
     pub fn find(text: &'a str, headings: &Headings) -> Result<Self> {
         let rig = headings.rig;
         let joints_in = |record: &StringRecord| {

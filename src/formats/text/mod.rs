@@ -19,7 +19,8 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, &'static Encoding) {
     decode_declared(bytes, None)
 }
 
-/// The same for a file that may declare its encoding. Editors save UTF-8 under any declaration, so that comes first.
+/// Decodes a file that may declare its encoding. Editors save UTF-8 under any declaration, so valid UTF-8 is taken as
+/// that.
 pub fn decode_declared<'a>(bytes: &'a [u8], declared: Option<&'static Encoding>) -> (Cow<'a, str>, &'static Encoding) {
     let valid = Encoding::utf8_valid_up_to(bytes);
     let encoding = if valid == bytes.len() {

@@ -1,6 +1,8 @@
 //! Words and numbers in line-based text formats.
 
-use crate::{Error, words};
+use glam::DVec3;
+
+use crate::{Error, Result, words};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Scanner<'a> {
@@ -65,7 +67,9 @@ impl<'a> Scanner<'a> {
     pub fn eat(&mut self, keyword: &str) -> bool {
         self.skip_blanks();
         let found = self.rest().get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword));
-        self.offset += if found { keyword.len() } else { 0 };
+        if found {
+            self.offset += keyword.len();
+        }
         found
     }
 
@@ -77,13 +81,18 @@ impl<'a> Scanner<'a> {
         line
     }
 
-    pub fn without_comment(self) -> Self {
+    /// The lines that still have a word once what follows a `#` is taken off.
+    pub fn lines_without_comments(self) -> impl Iterator<Item = Self> {
+        self.lines().map(Self::without_comment).filter(|line| !line.peek().is_empty())
+    }
+
+    fn without_comment(self) -> Self {
         Self { end: self.rest().find('#').map_or(self.end, |hash| self.offset + hash), ..self }
     }
 
     /// The lines that are not blank, each from its first word.
     pub fn lines(mut self) -> impl Iterator<Item = Self> {
-        std::iter::from_fn(move || (!self.at_end()).then(|| self.line()))
+        std::iter::from_fn(move || if self.at_end() { None } else { Some(self.line()) })
     }
 
     /// The next word, if it is a finite number. A minus sign ends a number too: fixed-width columns run together.
@@ -96,13 +105,24 @@ impl<'a> Scanner<'a> {
             parsed => parsed,
         };
         let ends = bytes.get(length).is_none_or(|&next| next <= b' ' || next == b'-' || next == b'}');
-        (ends && value.abs() <= f64::from(f32::MAX)).then(|| {
+        if ends && value.abs() <= f64::from(f32::MAX) {
             self.offset += length;
-            value
-        })
+            Some(value)
+        } else {
+            None
+        }
     }
 
-    /// The same, or NaN for any of the ways in which programs print that.
+    /// The next number, or an error that says `what` was expected.
+    pub fn need_number(&mut self, what: &str) -> Result<f64> {
+        self.number().ok_or_else(|| self.expected(what))
+    }
+
+    pub fn need_vector(&mut self, what: &str) -> Result<DVec3> {
+        Ok(DVec3::new(self.need_number(what)?, self.need_number(what)?, self.need_number(what)?))
+    }
+
+    /// The next number, or NaN for any of the ways in which programs print that.
     #[inline]
     pub fn number_or_nan(&mut self) -> Option<f64> {
         self.number().or_else(|| self.nan())
@@ -122,7 +142,10 @@ impl<'a> Scanner<'a> {
 /// Exporters that use the system's locale write `1,5`.
 #[cold]
 fn with_decimal_comma(bytes: &[u8], comma: usize) -> Option<(f64, usize)> {
-    let mut copy = bytes[..bytes.len().min(comma + 32)].to_vec();
+    const MOST_BYTES_FROM_COMMA: usize = 32;
+    let mut copy = bytes[..bytes.len().min(comma + MOST_BYTES_FROM_COMMA)].to_vec();
     copy[comma] = b'.';
-    fast_float2::parse_partial(&copy).ok().filter(|parsed| parsed.1 > comma + 1)
+    let (value, length) = fast_float2::parse_partial(&copy).ok()?;
+    let has_decimals = length > comma + 1;
+    if has_decimals { Some((value, length)) } else { None }
 }

@@ -41,7 +41,7 @@ impl Element {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.attributes.iter().find(|attribute| attribute.0 == name).map(|attribute| attribute.1.as_str())
+        self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
     pub fn need(&self, name: &str) -> Result<&str> {
@@ -79,7 +79,7 @@ pub fn declared_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding>
         return None;
     };
     let encoding = encoding_rs::Encoding::for_label_no_replacement(declaration.encoding()?.ok()?.as_bytes())?;
-    (!encoding.name().starts_with("UTF")).then_some(encoding)
+    if encoding.name().starts_with("UTF") { None } else { Some(encoding) }
 }
 
 pub fn parse(path: &Path, text: String) -> Result<Element> {
@@ -150,10 +150,10 @@ fn unescaped(text: &str) -> String {
 }
 
 fn attributes(tag: &BytesStart) -> std::result::Result<Vec<(String, String)>, String> {
-    let pair =
-        |attribute: quick_xml::events::attributes::Attribute| (attribute.key.0.to_owned(), unescaped(&attribute.value));
-    tag.attributes()
-        .with_checks(false)
-        .map(|attribute| attribute.map(pair).map_err(|error| error.to_string()))
-        .collect()
+    let mut pairs = Vec::new();
+    for attribute in tag.attributes().with_checks(false) {
+        let attribute = attribute.map_err(|error| error.to_string())?;
+        pairs.push((attribute.key.0.to_owned(), unescaped(&attribute.value)));
+    }
+    Ok(pairs)
 }
