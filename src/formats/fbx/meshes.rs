@@ -10,7 +10,7 @@ use glam::{DAffine3, Vec3};
 use super::{affine, rig_index, vector};
 use crate::formats::context::Context;
 use crate::formats::notes::TOO_MANY_WEIGHTS;
-use crate::rig::{Bone, Displacement, Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape, Texture};
+use crate::rig::{Bone, Displacement, Geometry, Mesh, MeshVertex, NoteKind, Shape, Texture};
 use crate::{Error, Result};
 
 pub struct MeshReader<'a> {
@@ -44,33 +44,38 @@ impl<'a> MeshReader<'a> {
     pub fn shapes(&mut self, node: &ufbx::Node, mesh: &ufbx::Mesh, context: &mut Context) -> Result<Vec<Shape>> {
         let mut shapes = Vec::new();
         for (index, part) in mesh.material_parts.iter().enumerate().filter(|(_, part)| part.num_triangles > 0) {
-            let material = node.materials.get(index);
+            let material = node.materials.get(index).map(|material| &**material);
             let key = (mesh.element.element_id, material.map(|material| material.element.element_id), index);
-            let map = material.map(|material| &material.pbr.base_color);
             if !self.meshes.contains_key(&key) {
                 let mut built = read_part(mesh, part, context)
                     .map_err(|error| Error::new(format!("mesh `{}`: {error}", node.element.name)))?;
-                built.texture = map.and_then(|map| self.texture(map.texture.as_ref()?.file_textures.first()?, context));
-                built.alpha_cutoff =
-                    if material.is_some_and(|material| material.fbx.transparency_color.texture.is_some()) {
-                        0.35
-                    } else {
-                        0.0
-                    };
+                if let Some(material) = material {
+                    self.apply_material(material, &mut built, context);
+                }
                 self.meshes.insert(key, Arc::new(built));
             }
             let built = self.meshes[&key].clone();
             // A texture takes the place of the colour.
-            let plain = map
-                .filter(|map| map.has_value)
-                .map(|map| (self.encode)([map.value_vec4.x, map.value_vec4.y, map.value_vec4.z]));
-            let color = if built.texture.is_some() { Some([255; 3]) } else { plain };
-            shapes.push(Shape {
-                color,
-                ..Shape::new(Geometry::Mesh(MeshInstance::rigid(built)), affine(&node.geometry_to_node))
-            });
+            let color = if built.texture.is_some() { Some(Shape::WHITE) } else { self.plain_color(material) };
+            shapes.push(Shape { color, ..Shape::of_mesh(built, affine(&node.geometry_to_node)) });
         }
         Ok(shapes)
+    }
+
+    fn apply_material(&mut self, material: &ufbx::Material, mesh: &mut Mesh, context: &mut Context) {
+        if let Some(texture) = &material.pbr.base_color.texture
+            && let Some(file) = texture.file_textures.first()
+        {
+            mesh.texture = self.texture(file, context);
+        }
+        if material.fbx.transparency_color.texture.is_some() {
+            mesh.alpha_cutoff = Mesh::CUTOFF_FOR_BLENDING;
+        }
+    }
+
+    fn plain_color(&self, material: Option<&ufbx::Material>) -> Option<[u8; 3]> {
+        let map = &material?.pbr.base_color;
+        if map.has_value { Some((self.encode)([map.value_vec4.x, map.value_vec4.y, map.value_vec4.z])) } else { None }
     }
 
     fn texture(&mut self, texture: &ufbx::Texture, context: &mut Context) -> Option<Arc<Texture>> {
@@ -84,49 +89,61 @@ impl<'a> MeshReader<'a> {
     }
 }
 
+/// FBX has a normal and a uv for each corner of each face. Corners of one point that agree become one vertex.
 fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, context: &mut Context) -> Result<Mesh> {
-    let (mut vertices, mut indices, mut corners) = (Vec::new(), Vec::new(), vec![0; 3 * mesh.max_face_triangles]);
-    // FBX has a normal and a uv for each corner of each face. Corners that agree become one vertex.
+    let mut vertices = Vec::new();
+    let mut indices = Vec::new();
+    let mut corners = vec![0; 3 * mesh.max_face_triangles];
     let mut known: HashMap<(u32, [u32; 5]), u32> = HashMap::new();
-    let mut copies: HashMap<u32, Vec<u32>> = HashMap::new();
+    let mut vertices_of_point: HashMap<u32, Vec<u32>> = HashMap::new();
     for face in part.face_indices.iter().map(|&face| mesh.faces[face as usize]).filter(|face| face.num_indices >= 3) {
         let triangles = ufbx::triangulate_face(&mut corners, mesh, face) as usize;
-        for corner in corners[..3 * triangles].iter().map(|&corner| corner as usize) {
-            let (point, mut vertex) =
-                (mesh.vertex_indices[corner], MeshVertex::at(vector(mesh.vertex_position[corner]).as_vec3().into()));
-            if mesh.vertex_normal.exists {
-                vertex.normal = vector(mesh.vertex_normal[corner]).as_vec3().into();
-            }
-            if mesh.vertex_uv.exists {
-                vertex.uv = [mesh.vertex_uv[corner].x as f32, 1.0 - mesh.vertex_uv[corner].y as f32];
-            }
+        for &corner in &corners[..3 * triangles] {
+            let point = mesh.vertex_indices[corner as usize];
+            let mut vertex = corner_vertex(mesh, corner as usize);
             let ([x, y, z], [u, v]) = (vertex.normal, vertex.uv);
-            indices.push(*known.entry((point, [x, y, z, u, v].map(f32::to_bits))).or_insert_with(|| {
-                if mesh.skin_deformers.first().is_some_and(|skin| !weigh(&mut vertex, skin, point as usize)) {
-                    context.note(NoteKind::Appearance, TOO_MANY_WEIGHTS);
-                }
-                copies.entry(point).or_default().push(vertices.len() as u32);
-                vertices.push(vertex);
-                vertices.len() as u32 - 1
-            }));
+            let next_index = vertices.len() as u32;
+            let index = *known.entry((point, [x, y, z, u, v].map(f32::to_bits))).or_insert(next_index);
+            indices.push(index);
+            if index != next_index {
+                continue;
+            }
+            if let Some(skin) = mesh.skin_deformers.first()
+                && !set_weights(&mut vertex, skin, point as usize)
+            {
+                context.note(NoteKind::Appearance, TOO_MANY_WEIGHTS);
+            }
+            vertices_of_point.entry(point).or_default().push(index);
+            vertices.push(vertex);
         }
     }
-    let morph = |channel: &ufbx::BlendChannel| {
-        let offsets = channel
-            .target_shape
-            .iter()
-            .flat_map(|shape| shape.offset_vertices.iter().zip(shape.position_offsets.iter()));
-        let moved = offsets
-            .flat_map(|(point, &offset)| copies.get(point).into_iter().flatten().map(move |&vertex| (vertex, offset)));
-        moved
-            .map(|(vertex, offset)| Displacement { vertex, position: vector(offset).as_vec3(), normal: Vec3::ZERO })
-            .collect()
-    };
-    Mesh::new(vertices, indices, blend_channels(mesh).map(morph).collect())
+    Mesh::new(vertices, indices, blend_channels(mesh).map(|channel| morph(channel, &vertices_of_point)).collect())
+}
+
+fn corner_vertex(mesh: &ufbx::Mesh, corner: usize) -> MeshVertex {
+    let mut vertex = MeshVertex::at(vector(mesh.vertex_position[corner]).as_vec3().into());
+    if mesh.vertex_normal.exists {
+        vertex.normal = vector(mesh.vertex_normal[corner]).as_vec3().into();
+    }
+    if mesh.vertex_uv.exists {
+        vertex.uv = [mesh.vertex_uv[corner].x as f32, 1.0 - mesh.vertex_uv[corner].y as f32];
+    }
+    vertex
+}
+
+fn morph(channel: &ufbx::BlendChannel, vertices_of_point: &HashMap<u32, Vec<u32>>) -> Vec<Displacement> {
+    let mut changes = Vec::new();
+    let Some(shape) = &channel.target_shape else { return changes };
+    for (point, &offset) in shape.offset_vertices.iter().zip(shape.position_offsets.iter()) {
+        for &vertex in vertices_of_point.get(point).into_iter().flatten() {
+            changes.push(Displacement { vertex, position: vector(offset).as_vec3(), normal: Vec3::ZERO });
+        }
+    }
+    changes
 }
 
 /// False if weights that matter were left out.
-fn weigh(vertex: &mut MeshVertex, skin: &ufbx::SkinDeformer, point: usize) -> bool {
+fn set_weights(vertex: &mut MeshVertex, skin: &ufbx::SkinDeformer, point: usize) -> bool {
     let Some(span) = skin.vertices.get(point) else { return true };
     let weights = skin.weights.iter().skip(span.weight_begin as usize).take(span.num_weights as usize);
     vertex.set_influences(
@@ -134,6 +151,7 @@ fn weigh(vertex: &mut MeshVertex, skin: &ufbx::SkinDeformer, point: usize) -> bo
     )
 }
 
+/// Gives a mesh's shapes its skin, and the joints that weigh its morph targets.
 pub fn attach(mut shapes: Vec<Shape>, mesh: &ufbx::Mesh, morphs: Range<usize>) -> Vec<Shape> {
     let bone = |cluster: &ufbx::Ref<ufbx::SkinCluster>| match cluster.bone_node.as_deref().and_then(rig_index) {
         Some(node) => Bone { node, node_from_mesh: affine(&cluster.geometry_to_bone) },
@@ -143,7 +161,8 @@ pub fn attach(mut shapes: Vec<Shape>, mesh: &ufbx::Mesh, morphs: Range<usize>) -
         mesh.skin_deformers.first().into_iter().flat_map(|skin| skin.clusters.iter().map(bone)).collect();
     for shape in &mut shapes {
         if let Geometry::Mesh(instance) = &mut shape.geometry {
-            (instance.skin, instance.morph_joints) = (skin.clone(), morphs.clone());
+            instance.skin = skin.clone();
+            instance.morph_joints = morphs.clone();
         }
     }
     shapes

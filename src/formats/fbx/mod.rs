@@ -1,5 +1,6 @@
 //! FBX, through ufbx.
 
+mod chain;
 pub mod meshes;
 mod names;
 mod nodes;
@@ -17,19 +18,29 @@ use crate::math::Axis;
 use crate::rig::{AngleUnit, Asset, Format, NoteKind, Placement};
 use crate::{Error, Result, limits};
 
+/// For a file whose own rate or unit is unusable. FBX's usual unit is the centimetre.
+const FALLBACK_FPS: f64 = 30.0;
+const FALLBACK_METRES: f64 = 0.01;
+const BELIEVABLE_FPS: std::ops::RangeInclusive<f64> = 1.0..=1000.0;
+/// ufbx's memory is capped, in proportion to what deflate can unpack.
+const MOST_MEMORY_A_BYTE: usize = 200;
+const MEMORY_ALWAYS_ALLOWED: usize = 256 << 20;
+/// How closely an error can say where the damage is.
+const BYTES_BETWEEN_REPORTS: u64 = 1024;
+
 const FORMAT: Format = Format { has_rich_materials: true, ..Format::new("fbx") };
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
-    let text = (!bytes.starts_with(b"Kaydara FBX Binary")).then(|| context.decode(bytes));
-    // Some old editors end lines with CR alone, which would not end a comment.
-    let text = text.map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n").into() });
-    let bytes = text.as_ref().map_or(bytes, |text| text.as_bytes());
-    let (mut scene, mut encoding) = (load(bytes, Contents::Fbx)?, Names::default());
-    if Names::are_garbled(&scene) {
-        scene = load(bytes, Contents::FbxWithDocument)?;
-        encoding = Names::detect(&scene);
-        context.note_encoding(encoding.encoding.unwrap_or(encoding_rs::UTF_8));
-    }
+    let (scene, encoding) = if bytes.starts_with(b"Kaydara FBX Binary") {
+        load_with_names(bytes, context)?
+    } else {
+        let mut text = context.decode(bytes);
+        // Some old editors end lines with CR alone, which would not end a comment.
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n").into();
+        }
+        load_with_names(text.as_bytes(), context)?
+    };
     meshes::name_textures(&scene, folder_of(path), context);
     limits::check_node_count(scene.nodes.count)?;
     unread::note_unread(&scene, context);
@@ -37,24 +48,44 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let hierarchy = nodes::read(&scene, folder_of(path), encoding, context)?;
     let mut names: Vec<String> = scene.anim_stacks.iter().map(|take| encoding.name_of(&take.element)).collect();
     context.unique_names(&mut names);
-    let fps = Some(scene.settings.frames_per_second).filter(|fps| (1.0..=1000.0).contains(fps)).unwrap_or(30.0);
+    let stated_fps = scene.settings.frames_per_second;
+    let fps = if BELIEVABLE_FPS.contains(&stated_fps) { stated_fps } else { FALLBACK_FPS };
     let mut clips = Vec::new();
     for (index, (take, name)) in scene.anim_stacks.iter().zip(names).enumerate() {
         context.progress.set_parsing_item("take", index, scene.anim_stacks.count);
         clips.push(takes::read(take, name, fps, &hierarchy.targets)?);
     }
 
-    let up = Axis::ALL.get(scene.settings.axes.up as usize / 2).copied().unwrap_or(Axis::Y);
-    if scene.settings.axes.up as usize % 2 == 1 {
+    let placement = placement(&scene.settings, context);
+    let rig = hierarchy.builder.build_imported(AngleUnit::Degrees)?;
+    Ok(Asset::new(FORMAT, rig, clips, placement))
+}
+
+/// A file whose names are not UTF-8 is parsed a second time, to get at their bytes.
+fn load_with_names(bytes: &[u8], context: &mut Context) -> Result<(ufbx::SceneRoot, Names)> {
+    let scene = load(bytes, LoadAs::Fbx)?;
+    if !Names::are_garbled(&scene) {
+        return Ok((scene, Names::default()));
+    }
+    let scene = load(bytes, LoadAs::FbxWithDocument)?;
+    let names = Names::detect(&scene);
+    context.note_encoding(names.encoding.unwrap_or(encoding_rs::UTF_8));
+    Ok((scene, names))
+}
+
+fn placement(settings: &ufbx::SceneSettings, context: &mut Context) -> Placement {
+    // ufbx numbers the directions +x, −x, +y, −y, +z, −z.
+    let direction = settings.axes.up as usize;
+    let up = Axis::ALL.get(direction / 2).copied().unwrap_or(Axis::Y);
+    if direction % 2 == 1 {
         context.note(NoteKind::Appearance, "The file's up axis is a negative one, so the figure is upside down.");
     }
-    let unit = Some(scene.settings.unit_meters).filter(|unit| unit.is_normal() && *unit > 0.0).unwrap_or(0.01);
-    let rig = hierarchy.builder.build_imported(AngleUnit::Degrees)?;
-    Ok(Asset::new(FORMAT, rig, clips, Placement::new(up, unit)))
+    let is_usable = settings.unit_meters.is_normal() && settings.unit_meters > 0.0;
+    Placement::new(up, if is_usable { settings.unit_meters } else { FALLBACK_METRES })
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Contents<'a> {
+pub enum LoadAs<'a> {
     Fbx,
     /// Also keeps the file's own tree of values, which takes more memory.
     FbxWithDocument,
@@ -62,13 +93,14 @@ pub enum Contents<'a> {
     Obj(&'a str),
 }
 
-/// ufbx opens no other file unless asked to. Its memory is capped, in proportion to what deflate can unpack.
-pub fn load(bytes: &[u8], contents: Contents) -> Result<ufbx::SceneRoot> {
-    let (file_format, materials) = match contents {
-        Contents::Obj(materials) => (ufbx::FileFormat::Obj, Some(materials).filter(|text| !text.is_empty())),
+/// Parses a file. ufbx opens no other file unless it is asked to.
+pub fn load(bytes: &[u8], load_as: LoadAs) -> Result<ufbx::SceneRoot> {
+    let (file_format, materials) = match load_as {
+        LoadAs::Obj("") => (ufbx::FileFormat::Obj, None),
+        LoadAs::Obj(materials) => (ufbx::FileFormat::Obj, Some(materials)),
         _ => (ufbx::FileFormat::Fbx, None),
     };
-    let memory_limit = (256 << 20) + bytes.len().saturating_mul(200);
+    let memory_limit = bytes.len().saturating_mul(MOST_MEMORY_A_BYTE).saturating_add(MEMORY_ALWAYS_ALLOWED);
     let mut reached = 0;
     let mut note_progress = |progress: &ufbx::Progress| {
         reached = progress.bytes_read;
@@ -78,11 +110,11 @@ pub fn load(bytes: &[u8], contents: Contents) -> Result<ufbx::SceneRoot> {
     let options = ufbx::LoadOpts {
         file_format,
         obj_mtl_data: materials.map_or(Default::default(), |text| text.as_bytes().into()),
-        retain_dom: contents == Contents::FbxWithDocument,
+        retain_dom: load_as == LoadAs::FbxWithDocument,
         temp_allocator: allocator(),
         result_allocator: allocator(),
         progress_cb: ufbx::ProgressCb::Mut(&mut note_progress),
-        progress_interval_hint: 1024,
+        progress_interval_hint: BYTES_BETWEEN_REPORTS,
         ..Default::default()
     };
     let loaded = ufbx::load_memory(bytes, options);
@@ -93,6 +125,11 @@ pub fn load(bytes: &[u8], contents: Contents) -> Result<ufbx::SceneRoot> {
 
 fn vector(v: ufbx::Vec3) -> DVec3 {
     DVec3::new(v.x, v.y, v.z)
+}
+
+fn property(node: &ufbx::Node, name: &str) -> Option<DVec3> {
+    let value = ufbx::find_prop(&node.element.props, name)?.value_vec4;
+    Some(DVec3::new(value.x, value.y, value.z))
 }
 
 fn affine(m: &ufbx::Matrix) -> DAffine3 {

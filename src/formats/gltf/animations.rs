@@ -1,6 +1,7 @@
 //! Animations, as clips.
 
 use std::collections::HashSet;
+use std::ops::{Range, RangeInclusive};
 
 use glam::DVec4;
 
@@ -13,45 +14,37 @@ use crate::math::EulerOrder;
 use crate::rig::{Clip, Curve, CurveKey, Ease, NoteKind, Track, Turns};
 use crate::words::clipped;
 
+/// In order of preference. The first also serves keys that fall on none of them.
+const COMMON_FPS: [f64; 11] = [30.0, 24.0, 25.0, 48.0, 50.0, 60.0, 90.0, 100.0, 120.0, 240.0, 20.0];
+/// How far a key may be from a frame and still be on it, in frames.
+const ON_FRAME_TOLERANCE: f64 = 0.02;
+/// Of the rate that skelview's own exports state.
+const BELIEVABLE_FPS: RangeInclusive<f64> = 1e-3..=1e6;
+const LATEST_KEY_SECONDS: f64 = 1e7;
+
 pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], context: &mut Context) -> Result<Clip> {
-    let (mut tracks, mut seconds, mut times_seen, samplers) = (Vec::new(), 0.0_f64, Vec::new(), json.list("samplers"));
+    let samplers = json.list("samplers");
+    let mut tracks = Vec::new();
+    let mut seconds = 0.0;
+    let mut densest_times = Vec::new();
     let mut animated = HashSet::new();
     for channel in json.list("channels") {
         let reference = channel.need("sampler")?;
-        let sampler = Sampler::read(
-            data,
-            samplers.get(reference.index()?).ok_or_else(|| reference.error("there is no such sampler"))?,
-        )?;
-        let node = channel
-            .get("target/node")
-            .map(|node| data.root.follow("nodes", &node).and_then(|_| node.index()))
-            .transpose()?;
-        let Some(node) = node.map(|node| &targets[node]) else {
-            let pointer = channel.get("target/extensions/KHR_animation_pointer/pointer");
-            let pointer = pointer.map_or("", |pointer| pointer.as_text());
-            let moves_no_node =
-                ["/materials/", "/cameras/", "/extensions/"].iter().any(|start| pointer.starts_with(start));
-            let kind = if moves_no_node { NoteKind::Detail } else { NoteKind::Numbers };
-            context.note_about(kind, "Channels that name no node are left out of these clips", &name);
+        let sampler = samplers.get(reference.index()?).ok_or_else(|| reference.error("there is no such sampler"))?;
+        let sampler = Sampler::read(data, sampler)?;
+        let Some(node) = channel.get("target/node") else {
+            note_channel_without_node(&channel, &name, context);
             continue;
         };
+        data.root.follow("nodes", &node)?;
+        let node = &targets[node.index()?];
         let path = channel.need("target")?.text("path").unwrap_or_default();
-        let joints = match path {
-            "translation" => node.position.clone(),
-            "scale" => node.stretch.clone(),
-            "weights" => node.morphs.clone(),
-            "rotation" => node.ball.clone(),
-            _ => 0..0,
-        };
-        let width = if path == "rotation" { 4 } else { joints.len() };
+        let joints = node.joints_of(path);
         if joints.is_empty() || sampler.times.is_empty() {
             // Weights for a mesh that is not drawn, or that has no targets, would have moved nothing.
             let kind = if path == "weights" { NoteKind::Appearance } else { NoteKind::Numbers };
-            context.note_about(
-                kind,
-                format!("The `{}` channels of these nodes are left out", clipped(path)),
-                &node.name,
-            );
+            let text = format!("The `{}` channels of these nodes are left out", clipped(path));
+            context.note_about(kind, text, &node.name);
             continue;
         }
         if !["LINEAR", "STEP", "CUBICSPLINE"].contains(&sampler.interpolation) {
@@ -62,46 +55,41 @@ pub fn read_clip(data: &Data, json: &Json, name: String, targets: &[Targets], co
             let text = "Two channels of a clip move the same part of these nodes, and the later one is used";
             context.note_about(NoteKind::Numbers, text, &node.name);
         }
-        if sampler.values.len() != sampler.times.len() * width * sampler.rows_a_key() {
-            return Err(channel.error(format!(
-                "its sampler has {} numbers for {} keys of `{path}`",
-                sampler.values.len(),
-                sampler.times.len()
-            )));
-        }
-        if path == "rotation" {
-            tracks.push(Track::Rotation {
-                first: joints.start,
-                order: EulerOrder::XYZ,
-                rest: node.rest_rotation,
-                turns: sampler.turns(),
-            });
-        } else {
-            tracks.extend(
-                joints.enumerate().map(|(column, joint)| Track::Curve { joint, curve: sampler.curve(column, width) }),
-            );
-        }
+        tracks.extend(sampler.tracks(&channel, path, node, joints)?);
         seconds = sampler.times.iter().copied().fold(seconds, f64::max);
-        if sampler.times.len() > times_seen.len() {
-            times_seen = sampler.times;
+        if sampler.times.len() > densest_times.len() {
+            densest_times = sampler.times;
         }
     }
-    let stated = json.get("extras/fps").and_then(|fps| fps.number().ok()).filter(|fps| (1e-3..=1e6).contains(fps));
-    let fps = stated.unwrap_or_else(|| frame_rate(&times_seen));
+    let fps = match json.get("extras/fps").map(|fps| fps.number()) {
+        Some(Ok(stated)) if BELIEVABLE_FPS.contains(&stated) => stated,
+        _ => frame_rate(&densest_times),
+    };
     // A 32-bit time can fall just short of a long clip's last frame.
-    let last_frame = (seconds * fps).round() / fps;
-    Ok(Clip::keyed(name, fps, if last_frame as f32 == seconds as f32 { last_frame } else { seconds }, tracks))
+    let last_frame_time = (seconds * fps).round() / fps;
+    if last_frame_time as f32 == seconds as f32 {
+        seconds = last_frame_time;
+    }
+    Ok(Clip::keyed(name, fps, seconds, tracks))
 }
 
-/// glTF has no frame rate. This is the first common one that the keys fall on, with 30 before the others.
+fn note_channel_without_node(channel: &Json, clip_name: &str, context: &mut Context) {
+    let pointer = channel.get("target/extensions/KHR_animation_pointer/pointer");
+    let pointer = pointer.map_or("", |pointer| pointer.as_text());
+    let moves_no_node = ["/materials/", "/cameras/", "/extensions/"].iter().any(|start| pointer.starts_with(start));
+    let kind = if moves_no_node { NoteKind::Detail } else { NoteKind::Numbers };
+    context.note_about(kind, "Channels that name no node are left out of these clips", clip_name);
+}
+
+/// glTF has no frame rate. This is the first common one at which every key is on a frame, and some two are neighbours.
 fn frame_rate(times: &[f64]) -> f64 {
-    let fits = |fps: &f64| times.iter().all(|time| (time * fps - (time * fps).round()).abs() < 0.02);
-    let is_dense = |fps: &f64| times.windows(2).any(|pair| (pair[1] - pair[0]) * fps < 1.5);
-    [30.0, 24.0, 25.0, 48.0, 50.0, 60.0, 90.0, 100.0, 120.0, 240.0, 20.0]
-        .into_iter()
-        .filter(fits)
-        .find(is_dense)
-        .unwrap_or(30.0)
+    for fps in COMMON_FPS {
+        let is_on_frames = times.iter().all(|time| (time * fps - (time * fps).round()).abs() < ON_FRAME_TOLERANCE);
+        if is_on_frames && times.windows(2).any(|pair| ((pair[1] - pair[0]) * fps).round() <= 1.0) {
+            return fps;
+        }
+    }
+    COMMON_FPS[0]
 }
 
 struct Sampler<'a> {
@@ -112,9 +100,9 @@ struct Sampler<'a> {
 
 impl<'a> Sampler<'a> {
     fn read(data: &Data, json: &Json<'a>) -> Result<Self> {
-        let (times, values) =
-            (data.accessor(&json.need("input")?)?.values, data.accessor(&json.need("output")?)?.values);
-        if !times.is_sorted() || times.iter().any(|time| time.is_nan() || time.abs() > 1e7) {
+        let times = data.accessor(&json.need("input")?)?.values;
+        let values = data.accessor(&json.need("output")?)?.values;
+        if !times.is_sorted() || times.iter().any(|time| time.is_nan() || time.abs() > LATEST_KEY_SECONDS) {
             return Err(json.error("its times do not increase, or are past ten million seconds"));
         }
         if values.iter().any(|value| !value.is_finite()) {
@@ -123,23 +111,47 @@ impl<'a> Sampler<'a> {
         Ok(Self { times, values, interpolation: json.text("interpolation").unwrap_or("LINEAR") })
     }
 
-    /// A cubic key has a tangent on either side of its value.
-    fn rows_a_key(&self) -> usize {
-        if self.interpolation == "CUBICSPLINE" { 3 } else { 1 }
+    fn is_cubic(&self) -> bool {
+        self.interpolation == "CUBICSPLINE"
     }
 
-    /// With a second key at each step, so that the value holds and then jumps.
-    fn points<T>(&self, value: impl Fn(usize) -> T) -> Vec<(f64, T)> {
-        let held = |key: usize| key.checked_sub(1).filter(|_| self.interpolation == "STEP");
-        (0..self.times.len())
-            .flat_map(|key| held(key).into_iter().chain([key]).map(move |from| (key, from)))
-            .map(|(key, from)| (self.times[key], value(from)))
-            .collect()
+    /// One track for a rotation, and otherwise one for each of `joints`.
+    fn tracks(&self, channel: &Json, path: &str, node: &Targets, joints: Range<usize>) -> Result<Vec<Track>> {
+        let width = if path == "rotation" { 4 } else { joints.len() };
+        // A cubic key has a tangent on either side of its value.
+        let rows_per_key = if self.is_cubic() { 3 } else { 1 };
+        let (numbers, keys) = (self.values.len(), self.times.len());
+        if numbers != keys * width * rows_per_key {
+            return Err(channel.error(format!("its sampler has {numbers} numbers for {keys} keys of `{path}`")));
+        }
+        if path == "rotation" {
+            let rest = node.rest_rotation;
+            return Ok(vec![Track::Rotation {
+                first: joints.start,
+                order: EulerOrder::XYZ,
+                rest,
+                turns: self.turns(),
+            }]);
+        }
+        Ok(joints.enumerate().map(|(column, joint)| Track::Curve { joint, curve: self.curve(column, width) }).collect())
+    }
+
+    /// Each key's time and value. A step gets a second point, so that the value holds and then jumps.
+    fn points<T>(&self, value_of: impl Fn(usize) -> T) -> Vec<(f64, T)> {
+        let is_stepped = self.interpolation == "STEP";
+        let mut points = Vec::with_capacity(self.times.len());
+        for (key, &time) in self.times.iter().enumerate() {
+            if is_stepped && key > 0 {
+                points.push((time, value_of(key - 1)));
+            }
+            points.push((time, value_of(key)));
+        }
+        points
     }
 
     fn curve(&self, column: usize, width: usize) -> Curve {
         let number = |row: usize| self.values[row * width + column];
-        if self.rows_a_key() == 1 {
+        if !self.is_cubic() {
             return Curve::through(&self.points(number), Ease::Linear);
         }
         let key = |(index, &time): (usize, &f64)| CurveKey {
@@ -152,7 +164,7 @@ impl<'a> Sampler<'a> {
     }
 
     fn turns(&self) -> Turns {
-        if self.rows_a_key() == 3 {
+        if self.is_cubic() {
             return Turns::Cubic([0, 1, 2, 3].map(|column| self.curve(column, 4)));
         }
         Turns::Slerp(self.points(|key| unit_quaternion(DVec4::from_slice(&self.values[4 * key..]))))

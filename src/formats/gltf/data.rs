@@ -1,5 +1,6 @@
 //! Buffers, views and accessors. Every number of binary data comes through [`Data::accessor`].
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use base64::Engine;
 use glam::{DQuat, DVec4};
 
+use super::codes::{BYTE, FLOAT, SHORT, UNSIGNED_BYTE, UNSIGNED_INT, UNSIGNED_SHORT};
 use super::json::Json;
 use super::packed_views;
 use crate::error::bail;
@@ -17,6 +19,7 @@ use crate::{ErrorKind, Result};
 /// Accessors may share their bytes, or have none, so the file's size does not bound what they unpack to.
 const MOST_NUMBERS: usize = 500_000_000;
 const MOST_NUMBERS_A_BYTE: usize = 500;
+const NUMBERS_ALWAYS_ALLOWED: usize = 1_000_000;
 
 /// Rows of numbers.
 #[derive(Default)]
@@ -42,8 +45,9 @@ enum View {
 pub struct Data<'a> {
     pub root: Json<'a>,
     /// A buffer that cannot be read matters only once something uses it.
-    buffers: Vec<Result<std::borrow::Cow<'a, [u8]>>>,
+    buffers: Vec<Result<Cow<'a, [u8]>>>,
     views: Vec<Result<View>>,
+    /// How many more numbers may be unpacked.
     allowance: Cell<usize>,
 }
 
@@ -55,15 +59,18 @@ impl<'a> Data<'a> {
         folder: &Path,
         context: &mut Context,
     ) -> Self {
-        let mut read = |buffer: Json| match (buffer.text("uri"), binary) {
-            (Some(uri), _) => read_uri(uri, folder, context).map(Into::into).map_err(|error| buffer.error(error)),
-            (None, Some(binary)) => Ok(binary.into()),
-            (None, None) => Err(buffer.error("it has no `uri`, and the file has no binary chunk")),
-        };
-        let read = |buffer: Json| read(buffer).map_err(|error| error.of_kind(ErrorKind::Unavailable));
-        let buffers: Vec<Result<std::borrow::Cow<[u8]>>> = root.list("buffers").into_iter().map(read).collect();
-        let size: usize = file_size + buffers.iter().flatten().map(|buffer| buffer.len()).sum::<usize>();
-        let allowance = Cell::new((1_000_000 + size.saturating_mul(MOST_NUMBERS_A_BYTE)).min(MOST_NUMBERS));
+        let mut buffers = Vec::new();
+        for buffer in root.list("buffers") {
+            let bytes = match (buffer.text("uri"), binary) {
+                (Some(uri), _) => read_uri(uri, folder, context).map(Cow::from).map_err(|error| buffer.error(error)),
+                (None, Some(binary)) => Ok(Cow::from(binary)),
+                (None, None) => Err(buffer.error("it has no `uri`, and the file has no binary chunk")),
+            };
+            buffers.push(bytes.map_err(|error| error.of_kind(ErrorKind::Unavailable)));
+        }
+        let size = file_size + buffers.iter().flatten().map(|buffer| buffer.len()).sum::<usize>();
+        let allowance = size.saturating_mul(MOST_NUMBERS_A_BYTE).saturating_add(NUMBERS_ALWAYS_ALLOWED);
+        let allowance = Cell::new(allowance.min(MOST_NUMBERS));
         let mut data = Self { root, buffers, views: Vec::new(), allowance };
         data.views = data.root.list("bufferViews").iter().map(|view| data.read_view(view)).collect();
         data
@@ -109,26 +116,35 @@ impl<'a> Data<'a> {
 
     pub fn accessor(&self, reference: &Json) -> Result<Rows> {
         let accessor = self.root.follow("accessors", reference)?;
-        let (count, width, component) =
-            (accessor.need("count")?.index()?, width_of(&accessor)?, Component::of(&accessor)?);
-        let mut values = match accessor.get("bufferView") {
-            Some(_) => self.numbers(&accessor, component, count, width)?,
-            None => self.allow(count * width, &accessor).map(|()| vec![0.0; count * width])?,
+        let count = accessor.need("count")?.index()?;
+        let width = width_of(&accessor)?;
+        let component = Component::of(&accessor)?;
+        let mut values = if accessor.get("bufferView").is_some() {
+            self.numbers(&accessor, component, count, width)?
+        } else {
+            self.allow(count.saturating_mul(width), &accessor)?;
+            vec![0.0; count * width]
         };
         if let Some(sparse) = accessor.get("sparse") {
-            let (changes, indices) = (sparse.need("count")?.index()?, sparse.need("indices")?);
-            let rows = self.numbers(&indices, Component::of(&indices)?, changes, 1)?;
-            for (row, new) in rows
-                .into_iter()
-                .zip(self.numbers(&sparse.need("values")?, component, changes, width)?.chunks_exact(width))
-            {
-                let old = values.chunks_exact_mut(width).nth(row as usize);
-                old.ok_or_else(|| indices.error(format!("row {row} is past the accessor's {count}")))?
-                    .copy_from_slice(new);
-            }
+            self.replace_rows(&sparse, component, width, &mut values)?;
         }
         component.normalize(&mut values);
         Ok(Rows { width, values })
+    }
+
+    fn replace_rows(&self, sparse: &Json, component: Component, width: usize, values: &mut [f64]) -> Result<()> {
+        let changes = sparse.need("count")?.index()?;
+        let indices = sparse.need("indices")?;
+        let rows = self.numbers(&indices, Component::of(&indices)?, changes, 1)?;
+        let new_values = self.numbers(&sparse.need("values")?, component, changes, width)?;
+        let count = values.len() / width;
+        for (row, new) in rows.into_iter().zip(new_values.chunks_exact(width)) {
+            let Some(old) = values.chunks_exact_mut(width).nth(row as usize) else {
+                return Err(indices.error(format!("row {row} is past the accessor's {count}")));
+            };
+            old.copy_from_slice(new);
+        }
+        Ok(())
     }
 
     fn numbers(&self, owner: &Json, component: Component, count: usize, width: usize) -> Result<Vec<f64>> {
@@ -148,9 +164,14 @@ impl<'a> Data<'a> {
 }
 
 pub fn width_of(accessor: &Json) -> Result<usize> {
-    let widths = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
-    let found = widths.iter().find(|(name, _)| accessor.text("type") == Some(name));
-    found.map(|found| found.1).ok_or_else(|| accessor.error("its `type` is not one that can be used here"))
+    match accessor.text("type") {
+        Some("SCALAR") => Ok(1),
+        Some("VEC2") => Ok(2),
+        Some("VEC3") => Ok(3),
+        Some("VEC4") => Ok(4),
+        Some("MAT4") => Ok(16),
+        _ => Err(accessor.error("its `type` is not one that can be used here")),
+    }
 }
 
 /// A quaternion of all zeros counts as no rotation.
@@ -167,29 +188,46 @@ pub struct Component {
 impl Component {
     pub fn of(owner: &Json) -> Result<Self> {
         match owner.need("componentType")?.index()? {
-            code @ (5120..=5123 | 5125 | 5126) => Ok(Self { code, is_normalized: owner.flag("normalized") }),
+            code @ (BYTE | UNSIGNED_BYTE | SHORT | UNSIGNED_SHORT | UNSIGNED_INT | FLOAT) => {
+                Ok(Self { code, is_normalized: owner.flag("normalized") })
+            }
             code => Err(owner.error(format!("{code} is not a component type"))),
         }
     }
 
     fn size(self) -> usize {
-        [1, 1, 2, 2, 4, 4, 4][self.code - 5120]
+        match self.code {
+            BYTE | UNSIGNED_BYTE => 1,
+            SHORT | UNSIGNED_SHORT => 2,
+            _ => 4,
+        }
     }
 
     fn read(self, bytes: &[u8]) -> f64 {
         match (self.code, bytes) {
-            (5120, &[a]) => (a as i8).into(),
-            (5121, &[a]) => a.into(),
-            (5122, &[a, b]) => i16::from_le_bytes([a, b]).into(),
-            (5123, &[a, b]) => u16::from_le_bytes([a, b]).into(),
-            (5125, &[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]).into(),
+            (BYTE, &[a]) => (a as i8).into(),
+            (UNSIGNED_BYTE, &[a]) => a.into(),
+            (SHORT, &[a, b]) => i16::from_le_bytes([a, b]).into(),
+            (UNSIGNED_SHORT, &[a, b]) => u16::from_le_bytes([a, b]).into(),
+            (UNSIGNED_INT, &[a, b, c, d]) => u32::from_le_bytes([a, b, c, d]).into(),
             (_, bytes) => f32::from_le_bytes(bytes.try_into().unwrap_or_default()).into(),
         }
     }
 
+    /// Scales whole numbers that stand for fractions.
     pub fn normalize(self, values: &mut [f64]) {
-        if let Some(largest) = [127.0, 255.0, 32767.0, 65535.0].get(self.code - 5120).filter(|_| self.is_normalized) {
-            values.iter_mut().for_each(|value| *value = (*value / largest).max(-1.0));
+        if !self.is_normalized {
+            return;
+        }
+        let largest = match self.code {
+            BYTE => f64::from(i8::MAX),
+            UNSIGNED_BYTE => f64::from(u8::MAX),
+            SHORT => f64::from(i16::MAX),
+            UNSIGNED_SHORT => f64::from(u16::MAX),
+            _ => return,
+        };
+        for value in values {
+            *value = (*value / largest).max(-1.0);
         }
     }
 }

@@ -6,6 +6,10 @@ use super::data::{Component, Data, Rows, width_of};
 use super::json::Json;
 use crate::Result;
 
+/// Real meshes take about a byte a triangle at the least, and flat grids far less.
+const MOST_FACES_A_BYTE: u64 = 500;
+const FACES_ALWAYS_ALLOWED: u64 = 100_000;
+
 pub struct Draco<'a> {
     mesh: draco_core::Mesh,
     extension: Json<'a>,
@@ -13,9 +17,9 @@ pub struct Draco<'a> {
 
 impl<'a> Draco<'a> {
     pub fn decode(data: &Data, extension: Json<'a>) -> Result<Self> {
-        let (bytes, mut mesh) = (data.view(&extension.need("bufferView")?)?, draco_core::Mesh::new());
-        // Real meshes take about a byte a triangle at the least, and flat grids far less.
-        let most = 100_000 + 500 * bytes.len() as u64;
+        let bytes = data.view(&extension.need("bufferView")?)?;
+        let mut mesh = draco_core::Mesh::new();
+        let most = FACES_ALWAYS_ALLOWED + MOST_FACES_A_BYTE * bytes.len() as u64;
         let limits = draco_core::DecodeLimits::default().with_max_points(most).with_max_faces(most);
         let decoded = MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh);
         decoded.map_err(|error| extension.error(format!("the compressed mesh is damaged ({error})")))?;

@@ -63,14 +63,29 @@ impl<'a> Json<'a> {
         self.value.as_str().unwrap_or_default()
     }
 
+    /// The `name` of each of `items`. One with none is called `NOUN3`, by its index.
+    pub fn names_of(items: &[Self], noun: &str) -> Vec<String> {
+        let mut names = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            names.push(match item.text("name") {
+                None | Some("") => format!("{noun}{index}"),
+                Some(name) => name.to_owned(),
+            });
+        }
+        names
+    }
+
     pub fn flag(&self, key: &str) -> bool {
         self.value[key] == true
     }
 
     pub fn index(&self) -> Result<usize> {
-        let whole =
-            self.value.as_f64().filter(|number| number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(number));
-        whole.map(|number| number as usize).ok_or_else(|| self.error("expected a whole number from 0 up"))
+        match self.value.as_f64() {
+            Some(number) if number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number) => {
+                Ok(number as usize)
+            }
+            _ => Err(self.error("expected a whole number from 0 up")),
+        }
     }
 
     pub fn index_or(&self, key: &str, usual: usize) -> Result<usize> {

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use glam::{DAffine2, DVec2};
 
+use super::codes::{CLAMP_TO_EDGE, MIRRORED_REPEAT, NEAREST};
 use super::data::{Data, read_uri};
 use super::json::Json;
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::notes::ONLY_BASE_COLORS;
 use crate::formats::paths::unescape_uri;
-use crate::rig::{NoteKind, Texture, Wrap, srgb_from_linear};
+use crate::rig::{Mesh, NoteKind, Texture, Wrap, srgb_from_linear};
 
 #[derive(Clone, Default)]
 pub struct Material {
@@ -34,9 +35,10 @@ pub struct Materials<'a> {
 impl Materials<'_> {
     pub fn read(&mut self, data: &Data, reference: &Json, context: &mut Context) -> Result<Material> {
         let json = data.root.follow("materials", reference)?;
-        let older = json.get("extensions/KHR_materials_pbrSpecularGlossiness").map(|older| (older, "diffuse"));
-        let (surface, stem) =
-            older.unwrap_or_else(|| (json.get("pbrMetallicRoughness").unwrap_or(json.clone()), "baseColor"));
+        let (surface, stem) = match json.get("extensions/KHR_materials_pbrSpecularGlossiness") {
+            Some(older_model) => (older_model, "diffuse"),
+            None => (json.get("pbrMetallicRoughness").unwrap_or(json.clone()), "baseColor"),
+        };
         let [r, g, b, alpha] = surface.numbers_or(&format!("{stem}Factor"), [1.0; 4])?;
         let mut material = Material {
             color: Some([r, g, b].map(srgb_from_linear)),
@@ -45,12 +47,16 @@ impl Materials<'_> {
         };
         match json.text("alphaMode") {
             Some("MASK") => material.alpha_cutoff = json.number_or("alphaCutoff", 0.5)? as f32,
-            Some("BLEND") => (material.alpha_cutoff, material.opacity) = (0.35, Some(alpha as f32)),
+            Some("BLEND") => {
+                material.alpha_cutoff = Mesh::CUTOFF_FOR_BLENDING;
+                material.opacity = Some(alpha as f32);
+            }
             _ => {}
         }
-        let has_map =
+        let other_maps =
             ["normalTexture", "occlusionTexture", "emissiveTexture", "pbrMetallicRoughness/metallicRoughnessTexture"];
-        if has_map.iter().any(|key| json.get(key).is_some()) || json.numbers_or("emissiveFactor", [0.0; 3])? != [0.0; 3]
+        if other_maps.iter().any(|key| json.get(key).is_some())
+            || json.numbers_or("emissiveFactor", [0.0; 3])? != [0.0; 3]
         {
             context.note(NoteKind::Detail, ONLY_BASE_COLORS);
         }
@@ -87,17 +93,18 @@ impl Materials<'_> {
         let (name, bytes) = match image.text("uri") {
             Some(uri) => {
                 let bytes = context.reading_shapes(|context| read_uri(uri, self.folder, context));
-                ((!uri.starts_with("data:")).then(|| unescape_uri(uri)), bytes)
+                let name = if uri.starts_with("data:") { None } else { Some(unescape_uri(uri)) };
+                (name, bytes)
             }
             None => (None, image.need("bufferView").and_then(|view| data.view(&view)).map(<[u8]>::to_vec)),
         };
         let mut texture = context.texture(&name.unwrap_or_else(|| format!("image {}", key.0)), bytes);
         if let (Some(texture), Some(sampler)) = (&mut texture, json.get("sampler")) {
             let sampler = data.root.follow("samplers", &sampler)?;
-            texture.is_pixelated = sampler.index_or("magFilter", 0)? == 9728;
+            texture.is_pixelated = sampler.index_or("magFilter", 0)? == NEAREST;
             texture.wrap = [sampler.index_or("wrapS", 0)?, sampler.index_or("wrapT", 0)?].map(|code| match code {
-                33071 => Wrap::Clamp,
-                33648 => Wrap::Mirror,
+                CLAMP_TO_EDGE => Wrap::Clamp,
+                MIRRORED_REPEAT => Wrap::Mirror,
                 _ => Wrap::Repeat,
             });
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3};
 
+use super::codes::{TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES};
 use super::data::{Data, Rows};
 use super::draco::Draco;
 use super::json::Json;
@@ -11,91 +12,108 @@ use super::materials::{Material, Materials};
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::notes::TOO_MANY_WEIGHTS;
-use crate::rig::{Displacement, Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape, srgb_from_linear};
+use crate::rig::{Displacement, Mesh, MeshVertex, NoteKind, Shape, srgb_from_linear};
 
 /// One rigid shape for each primitive that has triangles.
 pub fn read_mesh(data: &Data, json: &Json, materials: &mut Materials, context: &mut Context) -> Result<Vec<Shape>> {
     let mut shapes = Vec::new();
     for primitive in json.list("primitives") {
-        let mode = primitive.index_or("mode", 4)?;
-        if !(4..=6).contains(&mode) || primitive.get("attributes/POSITION").is_none() {
+        let mode = primitive.index_or("mode", TRIANGLES)?;
+        if ![TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].contains(&mode) || primitive.get("attributes/POSITION").is_none()
+        {
             context.note(NoteKind::Appearance, "Points and lines are left out.");
             continue;
         }
-        let material = primitive
-            .get("material")
-            .map(|index| materials.read(data, &index, context))
-            .transpose()?
-            .unwrap_or_default();
-        let draco = primitive
-            .get("extensions/KHR_draco_mesh_compression")
-            .map(|packed| Draco::decode(data, packed))
-            .transpose()?;
-        let reader = Primitive { data, json: &primitive, draco };
-        let vertices = reader.vertices(&material, context)?;
-        let (indices, morphs) = (reader.triangles(mode, vertices.len())?, reader.morphs()?);
-        let mut mesh = Mesh::new(vertices, indices, morphs).map_err(|error| primitive.error(error))?;
-        (mesh.texture, mesh.is_one_sided, mesh.alpha_cutoff) =
-            (material.texture, material.is_one_sided, material.alpha_cutoff);
-        let color = material.color.or(primitive.get("attributes/COLOR_0").map(|_| [255; 3]));
-        let shape = Shape::new(Geometry::Mesh(MeshInstance::rigid(Arc::new(mesh))), DAffine3::IDENTITY);
-        shapes.push(Shape { color, opacity: material.opacity.unwrap_or(1.0), ..shape });
+        let material = match primitive.get("material") {
+            Some(reference) => materials.read(data, &reference, context)?,
+            None => Material::default(),
+        };
+        let draco = match primitive.get("extensions/KHR_draco_mesh_compression") {
+            Some(packed) => Some(Draco::decode(data, packed)?),
+            None => None,
+        };
+        shapes.push(PrimitiveReader { data, json: &primitive, draco }.shape(mode, material, context)?);
     }
     Ok(shapes)
 }
 
-struct Primitive<'a> {
+struct PrimitiveReader<'a> {
     data: &'a Data<'a>,
     json: &'a Json<'a>,
     draco: Option<Draco<'a>>,
 }
 
-fn single(values: [f64; 3]) -> Vec3 {
+fn to_vec3(values: [f64; 3]) -> Vec3 {
     DVec3::from(values).as_vec3()
 }
 
-impl Primitive<'_> {
+impl PrimitiveReader<'_> {
+    fn shape(&self, mode: usize, material: Material, context: &mut Context) -> Result<Shape> {
+        let mut vertices = self.vertices(&material)?;
+        self.add_weights(&mut vertices, context)?;
+        let indices = self.triangles(mode, vertices.len())?;
+        let mut mesh = Mesh::new(vertices, indices, self.morphs()?).map_err(|error| self.json.error(error))?;
+        mesh.texture = material.texture;
+        mesh.is_one_sided = material.is_one_sided;
+        mesh.alpha_cutoff = material.alpha_cutoff;
+
+        let mut shape = Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY);
+        shape.color = material.color;
+        shape.opacity = material.opacity.unwrap_or(1.0);
+        if shape.color.is_none() && self.json.get("attributes/COLOR_0").is_some() {
+            shape.color = Some(Shape::WHITE);
+        }
+        Ok(shape)
+    }
+
     /// No rows if it is absent.
     fn attribute(&self, name: &str) -> Result<Rows> {
         let Some(reference) = self.json.get(&format!("attributes/{name}")) else { return Ok(Rows::default()) };
-        let packed =
-            self.draco.as_ref().map(|draco| draco.attribute(self.data, name, &reference)).transpose()?.flatten();
-        packed.map_or_else(|| self.data.accessor(&reference), Ok)
+        if let Some(draco) = &self.draco
+            && let Some(rows) = draco.attribute(self.data, name, &reference)?
+        {
+            return Ok(rows);
+        }
+        self.data.accessor(&reference)
     }
 
-    fn vertices(&self, material: &Material, context: &mut Context) -> Result<Vec<MeshVertex>> {
+    fn vertices(&self, material: &Material) -> Result<Vec<MeshVertex>> {
         let mut vertices: Vec<MeshVertex> =
-            self.attribute("POSITION")?.iter().map(|position| MeshVertex::at(single(position).into())).collect();
-        vertices
-            .iter_mut()
-            .zip(self.attribute("NORMAL")?.iter())
-            .for_each(|(vertex, normal)| vertex.normal = single(normal).into());
+            self.attribute("POSITION")?.iter().map(|position| MeshVertex::at(to_vec3(position).into())).collect();
+        for (vertex, normal) in vertices.iter_mut().zip(self.attribute("NORMAL")?.iter()) {
+            vertex.normal = to_vec3(normal).into();
+        }
         for (vertex, uv) in vertices.iter_mut().zip(self.attribute(&format!("TEXCOORD_{}", material.uv_set))?.iter()) {
             vertex.uv = material.uv_transform.transform_point2(uv.into()).as_vec2().into();
         }
         for (vertex, color) in vertices.iter_mut().zip(self.attribute("COLOR_0")?.iter::<3>()) {
             vertex.color[..3].copy_from_slice(&color.map(srgb_from_linear));
         }
+        Ok(vertices)
+    }
 
+    /// Bones and weights come in any number of sets of four.
+    fn add_weights(&self, vertices: &mut [MeshVertex], context: &mut Context) -> Result<()> {
         let mut sets = Vec::new();
         while self.json.get(&format!("attributes/JOINTS_{}", sets.len())).is_some() {
-            sets.push([
-                self.attribute(&format!("JOINTS_{}", sets.len()))?,
-                self.attribute(&format!("WEIGHTS_{}", sets.len()))?,
-            ]);
+            let bones = self.attribute(&format!("JOINTS_{}", sets.len()))?;
+            let weights = self.attribute(&format!("WEIGHTS_{}", sets.len()))?;
+            sets.push((bones, weights));
         }
-        let mut rows: Vec<_> = sets.iter().map(|[bones, weights]| bones.iter::<4>().zip(weights.iter::<4>())).collect();
-        let (mut influences, mut all_kept) = (Vec::new(), true);
-        for vertex in &mut vertices {
-            let pairs =
-                rows.iter_mut().filter_map(Iterator::next).flat_map(|(bones, weights)| bones.into_iter().zip(weights));
-            influences.splice(.., pairs.map(|(bone, weight)| (bone as u16, weight as f32)));
+        let mut rows: Vec<_> = sets.iter().map(|(bones, weights)| bones.iter::<4>().zip(weights.iter::<4>())).collect();
+        let mut influences = Vec::new();
+        let mut all_kept = true;
+        for vertex in vertices {
+            influences.clear();
+            for (bones, weights) in rows.iter_mut().filter_map(Iterator::next) {
+                influences.extend(bones.into_iter().zip(weights).map(|(bone, weight)| (bone as u16, weight as f32)));
+            }
             all_kept &= vertex.set_influences(&mut influences);
         }
         if !all_kept {
             context.note(NoteKind::Appearance, TOO_MANY_WEIGHTS);
         }
-        Ok(vertices)
+        Ok(())
     }
 
     fn triangles(&self, mode: usize, vertices: usize) -> Result<Vec<u32>> {
@@ -108,24 +126,31 @@ impl Primitive<'_> {
         };
         let runs = indices.windows(3);
         Ok(match mode {
-            5 => runs.enumerate().flat_map(|(index, run)| [run[0], run[1 + index % 2], run[2 - index % 2]]).collect(),
-            6 => runs.flat_map(|run| [run[1], run[2], indices[0]]).collect(),
+            TRIANGLE_STRIP => {
+                runs.enumerate().flat_map(|(index, run)| [run[0], run[1 + index % 2], run[2 - index % 2]]).collect()
+            }
+            TRIANGLE_FAN => runs.flat_map(|run| [run[1], run[2], indices[0]]).collect(),
             _ => indices,
         })
     }
 
     fn morphs(&self) -> Result<Vec<Vec<Displacement>>> {
-        let read = |target: Json| {
-            let rows = |name| target.get(name).map_or(Ok(Rows::default()), |reference| self.data.accessor(&reference));
-            let (positions, normals) = (rows("POSITION")?, rows("NORMAL")?);
-            let changes = positions.iter().zip(normals.iter().chain(std::iter::repeat([0.0; 3]))).zip(0..);
-            let changes = changes.map(|((position, normal), vertex)| Displacement {
-                vertex,
-                position: single(position),
-                normal: single(normal),
-            });
-            Ok(changes.filter(|change| change.position != Vec3::ZERO || change.normal != Vec3::ZERO).collect())
-        };
-        self.json.list("targets").into_iter().map(read).collect()
+        self.json.list("targets").iter().map(|target| self.morph(target)).collect()
+    }
+
+    /// Only the vertices that the target changes.
+    fn morph(&self, target: &Json) -> Result<Vec<Displacement>> {
+        let rows = |name| target.get(name).map_or(Ok(Rows::default()), |reference| self.data.accessor(&reference));
+        let position_rows = rows("POSITION")?;
+        let normal_rows = rows("NORMAL")?;
+        let mut normals = normal_rows.iter().map(to_vec3);
+        let mut changes = Vec::new();
+        for (position, vertex) in position_rows.iter().map(to_vec3).zip(0..) {
+            let normal = normals.next().unwrap_or(Vec3::ZERO);
+            if position != Vec3::ZERO || normal != Vec3::ZERO {
+                changes.push(Displacement { vertex, position, normal });
+            }
+        }
+        Ok(changes)
     }
 }

@@ -1,5 +1,6 @@
 //! The hierarchy, with its meshes and skins.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -16,6 +17,9 @@ use crate::math::{EulerOrder, Transform};
 use crate::rig::{Bone, Geometry, Joint, JointKind, JointRole, NoteKind, RigBuilder, Shape, Step};
 use crate::{ErrorKind, Result, limits};
 
+/// How far a matrix may be from its translation, rotation and scale, as a share of its largest scale.
+const SHEAR_TOLERANCE: f64 = 1e-6;
+
 /// The joints that a node's animation channels move.
 #[derive(Default)]
 pub struct Targets {
@@ -27,6 +31,19 @@ pub struct Targets {
     pub rest_rotation: DQuat,
 }
 
+impl Targets {
+    /// Empty for a channel's path that moves nothing here.
+    pub fn joints_of(&self, path: &str) -> Range<usize> {
+        match path {
+            "translation" => self.position.clone(),
+            "rotation" => self.ball.clone(),
+            "scale" => self.stretch.clone(),
+            "weights" => self.morphs.clone(),
+            _ => 0..0,
+        }
+    }
+}
+
 pub struct Hierarchy {
     pub builder: RigBuilder,
     /// For each node of the file.
@@ -36,26 +53,10 @@ pub struct Hierarchy {
 pub fn read(data: &Data, materials: &mut Materials, context: &mut Context) -> Result<Hierarchy> {
     let nodes = data.root.list("nodes");
     limits::check_node_count(nodes.len())?;
-    let mut parents = vec![None; nodes.len()];
-    for (index, child) in nodes
-        .iter()
-        .enumerate()
-        .flat_map(|(index, node)| node.list("children").into_iter().map(move |child| (index, child)))
-    {
-        data.root.follow("nodes", &child)?;
-        if parents[child.index()?].replace(index).is_some_and(|other| other != index) {
-            return Err(child.error("that node has a parent already"));
-        }
-    }
-    let named = |(index, node): (usize, &Json)| {
-        node.text("name").filter(|name| !name.is_empty()).map_or(format!("node{index}"), String::from)
-    };
-    let mut names: Vec<String> = nodes.iter().enumerate().map(named).collect();
+    let parents = parents(&data.root, &nodes)?;
+    let mut names = Json::names_of(&nodes, "node");
     context.unique_names(&mut names);
-
-    let channels = data.root.list("animations").into_iter().flat_map(|animation| animation.list("channels"));
-    let scaled = channels.filter(|channel| channel.get("target/path").is_some_and(|path| path.as_text() == "scale"));
-    let scaled: HashSet<usize> = scaled.filter_map(|channel| channel.get("target/node")?.index().ok()).collect();
+    let scaled = nodes_with_animated_scale(&data.root);
     let is_shown = shown_nodes(data, &nodes, &parents)?;
     for (name, _) in names.iter().zip(&is_shown).filter(|(_, is_shown)| !**is_shown) {
         context.note_about(NoteKind::Detail, "These nodes are outside the default scene, and are not drawn", name);
@@ -70,13 +71,17 @@ pub fn read(data: &Data, materials: &mut Materials, context: &mut Context) -> Re
         let is_fixture =
             json.get("camera").or(json.get("extensions/KHR_lights_punctual")).is_some() && json.get("mesh").is_none();
         builder.nodes[index].is_helper = is_fixture || json.get("skin").is_some() || !is_shown[index];
-        if let Some(reference) = json.get("mesh").filter(|_| is_shown[index]) {
+        if is_shown[index]
+            && let Some(reference) = json.get("mesh")
+        {
             let mesh = data.root.follow("meshes", &reference)?;
-            if let std::collections::hash_map::Entry::Vacant(slot) = meshes.entry(reference.index()?) {
-                context.progress.set_parsing_item("node", index, nodes.len());
-                slot.insert(mesh_or_placeholder(data, &mesh, materials, context)?);
-            }
-            let shapes = meshes[&reference.index()?].clone();
+            let shapes = match meshes.entry(reference.index()?) {
+                Entry::Occupied(known) => Vec::clone(known.get()),
+                Entry::Vacant(slot) => {
+                    context.progress.set_parsing_item("node", index, nodes.len());
+                    slot.insert(mesh_or_placeholder(data, &mesh, materials, context)?).clone()
+                }
+            };
             targets.morphs = add_morph_joints(json, &mesh, &shapes, builder)?;
             builder.nodes[index].shapes = attach(data, json, shapes, &targets.morphs)?;
         }
@@ -84,6 +89,31 @@ pub fn read(data: &Data, materials: &mut Materials, context: &mut Context) -> Re
     }
     name_body_parts(&data.root, &mut hierarchy.builder);
     Ok(hierarchy)
+}
+
+fn parents(root: &Json, nodes: &[Json]) -> Result<Vec<Option<usize>>> {
+    let mut parents = vec![None; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        for child in node.list("children") {
+            root.follow("nodes", &child)?;
+            if parents[child.index()?].replace(index).is_some_and(|other| other != index) {
+                return Err(child.error("that node has a parent already"));
+            }
+        }
+    }
+    Ok(parents)
+}
+
+fn nodes_with_animated_scale(root: &Json) -> HashSet<usize> {
+    let mut nodes = HashSet::new();
+    for channel in root.list("animations").iter().flat_map(|animation| animation.list("channels")) {
+        if channel.get("target/path").is_some_and(|path| path.as_text() == "scale")
+            && let Some(Ok(node)) = channel.get("target/node").map(|node| node.index())
+        {
+            nodes.insert(node);
+        }
+    }
+    nodes
 }
 
 /// VRM 0 lists which node is which part of a person. VRM 1 and its animation files have a table of them.
@@ -106,13 +136,13 @@ fn mesh_or_placeholder(
     materials: &mut Materials,
     context: &mut Context,
 ) -> Result<Vec<Shape>> {
-    read_mesh(data, mesh, materials, context).or_else(|error| {
-        if error.kind != ErrorKind::Unavailable {
-            return Err(error);
+    match read_mesh(data, mesh, materials, context) {
+        Err(error) if error.kind == ErrorKind::Unavailable => {
+            context.note(NoteKind::Appearance, format!("Placeholders stand for the meshes in {}.", error.message));
+            Ok(vec![placeholder(DAffine3::IDENTITY)])
         }
-        context.note(NoteKind::Appearance, format!("Placeholders stand for the meshes in {}.", error.message));
-        Ok(vec![placeholder(DAffine3::IDENTITY)])
-    })
+        outcome => outcome,
+    }
 }
 
 /// Every node is kept, but only the default scene's are drawn. With no scene, or an empty one, all are.
@@ -127,15 +157,20 @@ fn shown_nodes(data: &Data, nodes: &[Json], parents: &[Option<usize>]) -> Result
             continue;
         }
         pending.extend(node.list("children"));
-        if let Some(skin) = node.get("skin").filter(|skin| skins.insert(skin.index().ok())) {
+        if let Some(skin) = node.get("skin")
+            && skins.insert(skin.index().ok())
+        {
             bones.extend(data.root.follow("skins", &skin)?.list("joints"));
         }
     }
     // Some exporters leave a skin's bones out of the scene.
     for bone in bones {
-        let mut node = Some(bone.index()?).filter(|&node| node < nodes.len());
-        while let Some(own) = node.filter(|&own| !is_shown[own]) {
-            (is_shown[own], node) = (true, parents[own]);
+        let mut next = Some(bone.index()?);
+        while let Some(node) = next
+            && is_shown.get(node) == Some(&false)
+        {
+            is_shown[node] = true;
+            next = parents[node];
         }
     }
     Ok(is_shown)
@@ -143,49 +178,55 @@ fn shown_nodes(data: &Data, nodes: &[Json], parents: &[Option<usize>]) -> Result
 
 /// Translation, rest rotation, ball, scale. A node that is one matrix gets its ball after that.
 fn steps(json: &Json, name: &str, is_scaled: bool, builder: &mut RigBuilder) -> Result<(Vec<Step>, Targets)> {
-    let identity = DMat4::IDENTITY.to_cols_array();
-    let matrix = DAffine3::from_mat4(DMat4::from_cols_array(&json.numbers_or("matrix", identity)?));
-    let mut parts = (
-        json.numbers_or("scale", [1.0; 3])?.into(),
-        unit_quaternion(json.numbers_or("rotation", [0.0, 0.0, 0.0, 1.0])?.into()),
-        json.numbers_or("translation", [0.0; 3])?.into(),
-    );
-    if matrix != DAffine3::IDENTITY {
-        parts = matrix.to_scale_rotation_translation();
-        let rebuilt = DAffine3::from_scale_rotation_translation(parts.0, parts.1.normalize(), parts.2);
-        if !rebuilt.abs_diff_eq(matrix, 1e-6 * parts.0.abs().max_element()) {
+    let mut targets = Targets { name: name.to_owned(), ..Targets::default() };
+    let (scale, rotation, translation) = match local_transform(json)? {
+        LocalTransform::Parts { scale, rotation, translation } => (scale, rotation, translation),
+        LocalTransform::Sheared(matrix) => {
             let ball = builder.add_ball(name, EulerOrder::XYZ, DVec3::ZERO);
-            return Ok((
-                vec![Step::Fixed(Transform::Matrix(matrix)), Step::Driven(ball)],
-                Targets { name: name.to_owned(), ..Targets::default() },
-            ));
+            return Ok((vec![Step::Fixed(Transform::Matrix(matrix)), Step::Driven(ball)], targets));
         }
+    };
+    let position = builder.add_position(name, JointRole::Offset, translation);
+    let ball = builder.add_ball(name, EulerOrder::XYZ, DVec3::ZERO);
+    targets.position = position.joints();
+    targets.ball = ball.joints();
+    targets.rest_rotation = rotation;
+
+    let mut steps = vec![Step::Driven(position)];
+    steps.extend(Transform::turn(rotation).map(Step::Fixed));
+    steps.push(Step::Driven(ball));
+    if is_scaled {
+        let stretch = builder.add_stretch(name, scale);
+        targets.stretch = stretch.joints();
+        steps.push(Step::Driven(stretch));
+    } else if scale != DVec3::ONE {
+        steps.push(Step::Fixed(Transform::Scale(scale)));
     }
-    let (scale, rest_rotation, translation): (DVec3, DQuat, DVec3) = (parts.0, parts.1.normalize(), parts.2);
-    let (position, ball) = (
-        builder.add_position(name, JointRole::Offset, translation),
-        builder.add_ball(name, EulerOrder::XYZ, DVec3::ZERO),
-    );
-    let stretch = is_scaled.then(|| builder.add_stretch(name, scale));
-    let scaling = stretch.map(Step::Driven).or((scale != DVec3::ONE).then_some(Step::Fixed(Transform::Scale(scale))));
-    let steps = [
-        Some(Step::Driven(position)),
-        Transform::turn(rest_rotation).map(Step::Fixed),
-        Some(Step::Driven(ball)),
-        scaling,
-    ];
-    let stretch = stretch.map_or(0..0, |stretch| stretch.joints());
-    Ok((
-        steps.into_iter().flatten().collect(),
-        Targets {
-            name: name.to_owned(),
-            position: position.joints(),
-            ball: ball.joints(),
-            stretch,
-            morphs: 0..0,
-            rest_rotation,
-        },
-    ))
+    Ok((steps, targets))
+}
+
+enum LocalTransform {
+    Parts { scale: DVec3, rotation: DQuat, translation: DVec3 },
+    Sheared(DAffine3),
+}
+
+fn local_transform(node: &Json) -> Result<LocalTransform> {
+    let columns = node.numbers_or("matrix", DMat4::IDENTITY.to_cols_array())?;
+    let matrix = DAffine3::from_mat4(DMat4::from_cols_array(&columns));
+    let scale = node.numbers_or("scale", [1.0; 3])?.into();
+    let rotation = unit_quaternion(node.numbers_or("rotation", [0.0, 0.0, 0.0, 1.0])?.into());
+    let translation = node.numbers_or("translation", [0.0; 3])?.into();
+    if matrix == DAffine3::IDENTITY {
+        return Ok(LocalTransform::Parts { scale, rotation: rotation.normalize(), translation });
+    }
+    let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+    let rotation = rotation.normalize();
+    let rebuilt = DAffine3::from_scale_rotation_translation(scale, rotation, translation);
+    if rebuilt.abs_diff_eq(matrix, SHEAR_TOLERANCE * scale.abs().max_element()) {
+        Ok(LocalTransform::Parts { scale, rotation, translation })
+    } else {
+        Ok(LocalTransform::Sheared(matrix))
+    }
 }
 
 fn add_morph_joints(node: &Json, mesh: &Json, shapes: &[Shape], builder: &mut RigBuilder) -> Result<Range<usize>> {
@@ -203,25 +244,35 @@ fn add_morph_joints(node: &Json, mesh: &Json, shapes: &[Shape], builder: &mut Ri
     Ok(if count == 0 { 0..0 } else { start..start + count })
 }
 
+/// Gives a mesh's shapes the skin and the morph weights of the node that uses it.
 fn attach(data: &Data, node: &Json, mut shapes: Vec<Shape>, morphs: &Range<usize>) -> Result<Vec<Shape>> {
-    let mut skin = Vec::new();
-    if let Some(reference) = node.get("skin").filter(|_| shapes.iter().any(|shape| shape.mesh().is_some())) {
-        let json = data.root.follow("skins", &reference)?;
-        let binds =
-            json.get("inverseBindMatrices").map(|reference| data.accessor(&reference)).transpose()?.unwrap_or_default();
-        let binds = binds.iter::<16>().map(|columns| DAffine3::from_mat4(DMat4::from_cols_array(&columns)));
-        for (joint, node_from_mesh) in
-            json.list("joints").iter().zip(binds.chain(std::iter::repeat(DAffine3::IDENTITY)))
-        {
-            data.root.follow("nodes", joint)?;
-            skin.push(Bone { node: joint.index()?, node_from_mesh });
-        }
-    }
-    data.allow(shapes.len() * 16 * (skin.len() + 2), node)?;
+    const NUMBERS_A_MATRIX: usize = 16;
+    let skin = match node.get("skin") {
+        Some(reference) if shapes.iter().any(|shape| shape.mesh().is_some()) => read_skin(data, &reference)?,
+        _ => Vec::new(),
+    };
+    // Each shape gets its own copy of the skin, and is itself about two matrices in size.
+    data.allow(shapes.len() * NUMBERS_A_MATRIX * (skin.len() + 2), node)?;
     for shape in &mut shapes {
         if let Geometry::Mesh(instance) = &mut shape.geometry {
-            (instance.skin, instance.morph_joints) = (skin.clone(), morphs.clone());
+            instance.skin = skin.clone();
+            instance.morph_joints = morphs.clone();
         }
     }
     Ok(shapes)
+}
+
+fn read_skin(data: &Data, reference: &Json) -> Result<Vec<Bone>> {
+    let json = data.root.follow("skins", reference)?;
+    let rows = match json.get("inverseBindMatrices") {
+        Some(reference) => data.accessor(&reference)?,
+        None => Default::default(),
+    };
+    let mut binds = rows.iter::<16>().map(|columns| DAffine3::from_mat4(DMat4::from_cols_array(&columns)));
+    let mut skin = Vec::new();
+    for joint in json.list("joints") {
+        data.root.follow("nodes", &joint)?;
+        skin.push(Bone { node: joint.index()?, node_from_mesh: binds.next().unwrap_or(DAffine3::IDENTITY) });
+    }
+    Ok(skin)
 }

@@ -7,7 +7,7 @@ use crate::Result;
 pub fn decode(packed: &Json, source: &[u8], count: usize, stride: usize) -> Result<Vec<u8>> {
     let damaged = || packed.error("the compressed data is damaged");
     let indices = match (packed.text("mode").unwrap_or_default(), stride) {
-        ("ATTRIBUTES", 4..=256) if stride % 4 == 0 => {
+        ("ATTRIBUTES", 4..=256) if stride.is_multiple_of(4) => {
             let mut words = decode_attributes(source, count, stride).ok_or_else(damaged)?;
             match (packed.text("filter").unwrap_or("NONE"), stride) {
                 ("NONE", _) => {}
@@ -21,7 +21,7 @@ pub fn decode(packed: &Json, source: &[u8], count: usize, stride: usize) -> Resu
             }
             return Ok(bytemuck::cast_slice(&words).to_vec());
         }
-        ("TRIANGLES", 2 | 4) if count % 3 == 0 => meshopt::decode_index_buffer::<u32>(source, count),
+        ("TRIANGLES", 2 | 4) if count.is_multiple_of(3) => meshopt::decode_index_buffer::<u32>(source, count),
         ("INDICES", 2 | 4) => meshopt::decode_index_sequence::<u32>(source, count),
         _ => return Err(packed.error("its mode does not fit its stride and count")),
     };

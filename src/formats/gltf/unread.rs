@@ -40,7 +40,7 @@ pub fn note_unread(root: &Json, context: &mut Context) {
     }
 }
 
-/// What was meant to place a node, and cannot.
+/// Notes the keys of a node that look meant to place it, but are ignored.
 pub fn note_unread_placing(json: &Json, name: &str, context: &mut Context) -> Result<()> {
     const ROUNDING: f64 = 1e-4;
     const PARTS: [&str; 3] = ["translation", "rotation", "scale"];

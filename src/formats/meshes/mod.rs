@@ -39,7 +39,9 @@ pub fn mesh_shapes(path: Option<&Path>, name: &str, matrix: DAffine3, context: &
     };
     if !context.meshes.contains_key(&path) {
         match context.reading_shapes(|context| read(&path, context)) {
-            Ok(file) => _ = context.meshes.insert(path.clone(), file),
+            Ok(file) => {
+                context.meshes.insert(path.clone(), file);
+            }
             Err(error) => {
                 context.note(
                     NoteKind::Appearance,
@@ -78,23 +80,23 @@ fn as_mesh_file(asset: &Asset, context: &mut Context) -> MeshFile {
     if asset.default_clip().is_some() || asset.rig.shapes().any(Shape::is_skinned) {
         context.note(NoteKind::Detail, STILL_MESHES);
     }
-    MeshFile { shapes: frozen(&asset.rig), says_y_up: asset.placement.up == Axis::Y }
+    MeshFile { shapes: shapes_at_rest(&asset.rig), says_y_up: asset.placement.up == Axis::Y }
 }
 
 /// A whole rig at rest as rigid shapes. A skinned mesh is taken in the pose that it was bound in.
-fn frozen(rig: &Rig) -> Vec<Shape> {
+fn shapes_at_rest(rig: &Rig) -> Vec<Shape> {
     let worlds = evaluate(rig, &pose_at(rig, None, &Edits::new()));
-    let freeze = |(shape, node): (&Shape, usize)| {
-        let instance = shape.mesh()?;
-        let (node, matrix) =
-            instance.skin.first().map_or((node, shape.node_from_shape), |bone| (bone.node, bone.node_from_mesh));
-        let geometry = Geometry::Mesh(MeshInstance::rigid(instance.mesh.clone()));
-        Some(Shape { geometry, node_from_shape: DAffine3::from_mat4(worlds[node]) * matrix, ..shape.clone() })
-    };
-    rig.nodes()
-        .iter()
-        .zip(0..)
-        .flat_map(|(node, index)| node.shapes.iter().map(move |shape| (shape, index)))
-        .filter_map(freeze)
-        .collect()
+    let mut shapes = Vec::new();
+    for (node, own_world) in rig.nodes().iter().zip(&worlds) {
+        for shape in &node.shapes {
+            let Some(instance) = shape.mesh() else { continue };
+            let node_from_shape = match instance.skin.first() {
+                Some(bone) => DAffine3::from_mat4(worlds[bone.node]) * bone.node_from_mesh,
+                None => DAffine3::from_mat4(*own_world) * shape.node_from_shape,
+            };
+            let geometry = Geometry::Mesh(MeshInstance::rigid(instance.mesh.clone()));
+            shapes.push(Shape { geometry, node_from_shape, ..shape.clone() });
+        }
+    }
+    shapes
 }

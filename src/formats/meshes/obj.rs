@@ -11,12 +11,14 @@ use crate::formats::{fbx, paths};
 use crate::rig::{NoteKind, Shape};
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {
-    let (folder, text) = (folder_of(path), context.decode(bytes).replace("\r\n", "\n").replace('\r', "\n"));
+    let folder = folder_of(path);
+    let text = context.decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
     let materials = read_materials(&text, folder, context);
-    let scene = fbx::load(text.as_bytes(), fbx::Contents::Obj(&materials))?;
+    let scene = fbx::load(text.as_bytes(), fbx::LoadAs::Obj(&materials))?;
     fbx::unread::note_unread_surfaces(&scene, context);
     name_textures(&scene, folder, context);
-    let (mut reader, mut shapes) = (MeshReader::new(folder, display_color), Vec::new());
+    let mut reader = MeshReader::new(folder, display_color);
+    let mut shapes = Vec::new();
     for node in &scene.nodes {
         if let Some(mesh) = &node.mesh {
             shapes.extend(reader.shapes(node, mesh, context)?);
@@ -51,7 +53,7 @@ fn read_materials(text: &str, folder: &Path, context: &mut Context) -> String {
     // ufbx keeps only the maps that it knows, of the materials that are used.
     for line in materials.lines().map(str::trim) {
         let is_map = ["map_", "bump", "norm", "disp", "decal", "refl"].iter().any(|start| line.starts_with(start));
-        if let Some((_, name)) = line.rsplit_once(char::is_whitespace).filter(|_| is_map) {
+        if is_map && let Some((_, name)) = line.rsplit_once(char::is_whitespace) {
             context.find_texture(folder, name);
         }
     }

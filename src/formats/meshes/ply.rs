@@ -11,7 +11,7 @@ use crate::formats::context::Context;
 use crate::formats::paths::folder_of;
 use crate::formats::text;
 use crate::formats::text::scanner::Scanner;
-use crate::rig::{Geometry, Mesh, MeshInstance, MeshVertex, NoteKind, Shape};
+use crate::rig::{Mesh, MeshVertex, NoteKind, Shape};
 use crate::{Error, Result, words};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -65,14 +65,16 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Shape> {
         other => bail!("its format, `{}`, is not one of PLY's", words::clipped(other)),
     };
 
-    let (mut vertices, mut faces, mut has_colors) = (Vec::new(), Vec::new(), false);
+    let mut vertices = Vec::new();
+    let mut faces = Vec::new();
+    let mut has_colors = false;
     // An element with no properties takes no bytes, so nothing would bound its count.
     for element in header.elements.iter().filter(|element| !element.properties.is_empty()) {
         for _ in 0..element.count {
             match &*element.name {
                 "vertex" => vertices.push(read_vertex(element, &mut body)?),
                 "face" => faces.push(read_face(element, &mut body)?),
-                _ => _ = read_face(element, &mut body)?,
+                _ => skip(element, &mut body)?,
             }
         }
         has_colors |= element.name == "vertex" && element.properties.iter().any(|own| own.name.ends_with("red"));
@@ -83,8 +85,8 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Shape> {
     let indices = triangles(&mut vertices, faces)?;
     let mut mesh = Mesh::new(vertices, indices, Vec::new())?;
     mesh.texture = header.texture.and_then(|name| context.texture_file(folder_of(path), &name));
-    let color = (has_colors || mesh.texture.is_some()).then_some([255; 3]);
-    Ok(Shape { color, ..Shape::new(Geometry::Mesh(MeshInstance::rigid(Arc::new(mesh))), DAffine3::IDENTITY) })
+    let color = if has_colors || mesh.texture.is_some() { Some(Shape::WHITE) } else { None };
+    Ok(Shape { color, ..Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY) })
 }
 
 impl Header {
@@ -203,6 +205,13 @@ fn read_face(element: &Element, body: &mut Body) -> Result<Face> {
         }
     }
     Ok(face)
+}
+
+fn skip(element: &Element, body: &mut Body) -> Result<()> {
+    for property in &element.properties {
+        body.numbers(property)?;
+    }
+    Ok(())
 }
 
 /// A face with texture coordinates of its own gets vertices of its own.

@@ -7,14 +7,16 @@ use glam::DAffine3;
 use crate::Result;
 use crate::error::bail;
 use crate::formats::text::scanner::Scanner;
-use crate::rig::{Geometry, Mesh, MeshInstance, MeshVertex, Shape};
+use crate::rig::{Mesh, MeshVertex, Shape};
+
+/// A binary file has a title, a count, and then for each facet a normal, three corners and two spare bytes.
+const TITLE_BYTES: usize = 80;
+const FACET_BYTES: usize = 50;
+const CORNERS_IN_FACET: std::ops::Range<usize> = 12..48;
 
 pub fn read(bytes: &[u8]) -> Result<Shape> {
-    // Binary files often begin with "solid" too, so only the size tells.
-    let stated =
-        bytes.get(80..).and_then(<[u8]>::first_chunk).map(|count| 84 + 50 * u32::from_le_bytes(*count) as usize);
-    let vertices = match stated.filter(|&size| (size..size + 50).contains(&bytes.len())) {
-        Some(size) => binary(&bytes[84..size]),
+    let vertices = match binary_facets(bytes) {
+        Some(facets) => binary(facets),
         None => text(&crate::formats::text::decode(bytes).0)?,
     };
     if vertices.len() < 3 {
@@ -22,11 +24,20 @@ pub fn read(bytes: &[u8]) -> Result<Shape> {
     }
     let indices = (0..vertices.len() as u32).collect();
     let mesh = Mesh::new(vertices, indices, Vec::new())?;
-    Ok(Shape::new(Geometry::Mesh(MeshInstance::rigid(Arc::new(mesh))), DAffine3::IDENTITY))
+    Ok(Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY))
+}
+
+/// Binary files often begin with "solid" too, so only a size that fits the count tells that one is binary.
+fn binary_facets(bytes: &[u8]) -> Option<&[u8]> {
+    let (count, rest) = bytes.get(TITLE_BYTES..)?.split_first_chunk()?;
+    let count = u32::from_le_bytes(*count) as usize;
+    if rest.len() / FACET_BYTES == count { Some(&rest[..count * FACET_BYTES]) } else { None }
 }
 
 fn binary(facets: &[u8]) -> Vec<MeshVertex> {
-    let corners = facets.chunks_exact(50).flat_map(|facet| facet[12..48].as_chunks::<4>().0.as_chunks::<3>().0);
+    let corners = facets
+        .chunks_exact(FACET_BYTES)
+        .flat_map(|facet| facet[CORNERS_IN_FACET].as_chunks::<4>().0.as_chunks::<3>().0);
     corners.map(|corner| MeshVertex::at(corner.map(f32::from_le_bytes))).collect()
 }
 
@@ -41,10 +52,10 @@ fn text(text: &str) -> Result<Vec<MeshVertex>> {
             corners = Some(Vec::with_capacity(3));
         } else if is("endsolid") {
             corners = None;
-        } else if let Some(corners) = corners.as_mut().filter(|_| is("vertex")) {
-            let mut number =
-                || scanner.number().map(|number| number as f32).ok_or_else(|| scanner.expected("three numbers"));
-            corners.push(MeshVertex::at([number()?, number()?, number()?]));
+        } else if is("vertex")
+            && let Some(corners) = &mut corners
+        {
+            corners.push(MeshVertex::at(scanner.need_vector("three numbers")?.as_vec3().into()));
             // A few programs write facets with more than three corners.
             if let [first, .., second, third] = corners[..] {
                 vertices.extend([first, second, third]);

@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use crate::rig::{Geometry, Mesh, Shape};
 
+/// About this many triangles are tested for a twin.
+const PROBES: usize = 64;
+
 type Triangle = [[u32; 3]; 3];
 
 /// Each from its least corner, so that only its winding can differ.
@@ -17,15 +20,20 @@ fn triangles(mesh: &Mesh) -> impl ExactSizeIterator<Item = Triangle> {
     })
 }
 
+/// True if most of a sample of triangles also appear the other way round.
+fn is_twinned(meshes: &[&Mesh]) -> bool {
+    let stride = 1 + meshes.iter().map(|mesh| triangles(mesh).len()).sum::<usize>() / PROBES;
+    let probes = meshes.iter().flat_map(|mesh| triangles(mesh).step_by(stride));
+    let mut backs: Vec<Triangle> = probes.map(|[a, b, c]| [a, c, b]).collect();
+    backs.sort_unstable();
+    let all = meshes.iter().flat_map(|mesh| triangles(mesh));
+    2 * all.filter(|triangle| backs.binary_search(triangle).is_ok()).count() > backs.len()
+}
+
 pub fn one_sided_if_twinned(mut shapes: Vec<Shape>) -> Vec<Shape> {
     let meshes = shapes.iter().filter_map(Shape::mesh).map(|instance| &instance.mesh);
     let meshes: HashMap<*const Mesh, &Arc<Mesh>> = meshes.map(|mesh| (Arc::as_ptr(mesh), mesh)).collect();
-    let stride = 1 + meshes.values().map(|mesh| triangles(mesh).len()).sum::<usize>() / 64;
-    let probes = meshes.values().flat_map(|mesh| triangles(mesh).step_by(stride));
-    let mut backs: Vec<Triangle> = probes.map(|[a, b, c]| [a, c, b]).collect();
-    backs.sort_unstable();
-    let all = meshes.values().flat_map(|mesh| triangles(mesh));
-    if 2 * all.filter(|triangle| backs.binary_search(triangle).is_ok()).count() <= backs.len() {
+    if !is_twinned(&Vec::from_iter(meshes.values().map(|mesh| mesh.as_ref()))) {
         return shapes;
     }
     let one_sided = |(key, mesh): (_, &Arc<Mesh>)| {
