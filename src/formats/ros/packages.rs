@@ -23,7 +23,7 @@ pub struct Packages {
     /// The robot file's name without its extensions.
     model_name: String,
     known: HashMap<String, Option<PathBuf>>,
-    /// The other way round, for the packages that were found.
+    /// The name of each package that was found, by its folder.
     names_of_folders: HashMap<PathBuf, String>,
     given: BTreeMap<String, PathBuf>,
     /// The package that each file stands in.
@@ -53,7 +53,9 @@ impl Packages {
     pub fn find(&mut self, name: &str) -> Option<PathBuf> {
         if !self.known.contains_key(name) {
             let found = self.given.get(name).cloned().or_else(|| self.search(name));
-            self.names_of_folders.extend(found.clone().map(|folder| (folder, name.to_owned())));
+            if let Some(folder) = &found {
+                self.names_of_folders.insert(folder.clone(), name.to_owned());
+            }
             self.known.insert(name.to_owned(), found);
         }
         self.known[name].clone()
@@ -66,24 +68,43 @@ impl Packages {
         if name.contains(['/', '\\', ':']) {
             return None;
         }
-        let (ancestors, workspace) = (&self.ancestors, &self.workspace);
-        let is_called_so = |folder: &PathBuf| {
-            folder.file_name().is_some_and(|own| own == name) && self.finder.source.is_folder(folder)
-        };
-        let as_package = |folder: &PathBuf| match workspace.declared_name(folder) {
-            Some(declared) => (declared == name).then(|| folder.clone()),
+        let near = &self.ancestors[..self.ancestors.len().min(MOST_ANCESTORS)];
+        if let Some(found) = self.ancestors.iter().find_map(|folder| self.as_package(folder, name)) {
+            return Some(found);
+        }
+        if let Some(found) = near.iter().find_map(|folder| self.among_children(folder, name)) {
+            return Some(found);
+        }
+        if let Some(sources) = near.iter().find(|folder| folder.ends_with("src"))
+            && let Some(found) = self.workspace.find_below(sources, name)
+        {
+            return Some(found);
+        }
+        let mut candidates = self.ancestors.iter().cloned().chain(near.iter().map(|folder| folder.join(name)));
+        candidates.find(|folder| self.is_folder_named(folder, name))
+    }
+
+    /// The package `name`, if `folder` is that package or is named after it.
+    fn as_package(&self, folder: &Path, name: &str) -> Option<PathBuf> {
+        match self.workspace.declared_name(folder) {
+            Some(declared) if declared == name => Some(folder.to_owned()),
             // A repository often has the name of one of the packages in it.
-            None => is_called_so(folder).then(|| workspace.find_below(folder, name).unwrap_or_else(|| folder.clone())),
-        };
-        let among_children = |folder: &PathBuf| {
-            as_package(&folder.join(name))
-                .or_else(|| workspace.subfolders(folder).iter().find(|child| workspace.declares(child, name)).cloned())
-        };
-        let near = || ancestors.iter().take(MOST_ANCESTORS);
-        (ancestors.iter().find_map(as_package))
-            .or_else(|| near().find_map(among_children))
-            .or_else(|| workspace.find_below(near().find(|folder| folder.ends_with("src"))?, name))
-            .or_else(|| ancestors.iter().cloned().chain(near().map(|folder| folder.join(name))).find(is_called_so))
+            None if self.is_folder_named(folder, name) => {
+                Some(self.workspace.find_below(folder, name).unwrap_or_else(|| folder.to_owned()))
+            }
+            _ => None,
+        }
+    }
+
+    fn among_children(&self, folder: &Path, name: &str) -> Option<PathBuf> {
+        if let Some(found) = self.as_package(&folder.join(name), name) {
+            return Some(found);
+        }
+        self.workspace.subfolders(folder).iter().find(|child| self.workspace.declares(child, name)).cloned()
+    }
+
+    fn is_folder_named(&self, folder: &Path, name: &str) -> bool {
+        folder.file_name().is_some_and(|own| own == name) && self.finder.source.is_folder(folder)
     }
 
     /// The path that a robot's `filename` stands for, whether or not a file is there.
@@ -99,7 +120,7 @@ impl Packages {
         }
     }
 
-    /// The same, if the file is there.
+    /// The file that a robot's `filename` stands for, if it is there.
     pub fn resolve(&mut self, uri: &str) -> Option<PathBuf> {
         let path = self.path_of(uri)?;
         self.finder.existing(&path)
@@ -130,7 +151,8 @@ impl Packages {
         }
     }
 
-    /// A package that was renamed, or a path from its author's machine, still ends the same way near this file.
+    /// A file near the robot whose path ends as `uri` does. That finds the meshes of a package that was renamed, or of
+    /// a path from the author's machine.
     pub fn guess(&mut self, uri: &str) -> Option<PathBuf> {
         let (uri, package) = (uri.trim().replace('\\', "/"), package_of(uri));
         let (scheme, rest) = uri.split_once("://").unwrap_or(("file", &uri));
@@ -156,19 +178,26 @@ impl Packages {
 
     /// In `meshes`, or in `meshes/MODEL`. Of several models that have such a file, only the robot's own will do.
     fn in_mesh_folders(&self, tail: &str) -> Option<PathBuf> {
-        self.ancestors.iter().take(NEAR_ANCESTORS).find_map(|folder| {
+        for folder in self.ancestors.iter().take(NEAR_ANCESTORS) {
             let meshes = folder.join("meshes");
-            let inside = |folder: &Path| self.finder.existing(&folder.join(tail));
-            inside(&meshes).or_else(|| {
-                let models = self.workspace.subfolders(&meshes);
-                let found: Vec<(&PathBuf, PathBuf)> =
-                    models.iter().filter_map(|model| Some((model, inside(model)?))).collect();
-                match &found[..] {
-                    [(_, only)] => Some(only.clone()),
-                    several => self.own_model(several),
+            if let Some(file) = self.finder.existing(&meshes.join(tail)) {
+                return Some(file);
+            }
+            let models = self.workspace.subfolders(&meshes);
+            let mut found = Vec::new();
+            for model in models.iter() {
+                if let Some(file) = self.finder.existing(&model.join(tail)) {
+                    found.push((model, file));
                 }
-            })
-        })
+            }
+            if let [(_, only)] = &found[..] {
+                return Some(only.clone());
+            }
+            if let Some(file) = self.own_model(&found) {
+                return Some(file);
+            }
+        }
+        None
     }
 
     /// The file in the folder with the longest name that the robot's own name holds: `ur5e`, not `ur5`, for `ur5e_arm`.

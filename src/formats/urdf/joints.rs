@@ -11,6 +11,9 @@ use crate::math::EulerOrder;
 use crate::rig::{Drive, Follows, Joint, JointKind, JointRole, NoteKind, RigBuilder, Step};
 use crate::{Result, words};
 
+/// Exporters write "no limit" as infinity, or as the largest number that they have.
+const ENDLESS_LIMIT: f64 = 1e15;
+
 const KINDS: [&str; 7] = ["revolute", "continuous", "prismatic", "fixed", "floating", "planar", "spherical"];
 
 /// Returns the element behind each joint of the rig.
@@ -23,50 +26,66 @@ pub fn read<'a>(
     let mut elements = Vec::new();
     for element in robot.all("joint") {
         let name = element.need("name")?;
-        let link = |role: &str| {
-            let reference =
-                element.child(role).ok_or_else(|| element.error(format!("joint `{name}` has no <{role}>")))?;
-            let link = reference.need("link")?;
-            links.get(link).copied().ok_or_else(|| {
-                reference.error(words::unknown("link", link, builder.nodes.iter().map(|node| &*node.name)))
-            })
-        };
-        let (parent, child) = (link("parent")?, link("child")?);
+        let parent = linked_node(element, "parent", links, builder)?;
+        let child = linked_node(element, "child", links, builder)?;
         if builder.nodes[child].parent.replace(parent).is_some() {
-            return Err(element.error(format!(
-                "link `{}` is the child of two joints, and URDF has no loops",
-                builder.nodes[child].name
-            )));
+            let link = &builder.nodes[child].name;
+            return Err(element.error(format!("link `{link}` is the child of two joints, and URDF has no loops")));
         }
         let drives = drives(element, name, builder, context)?;
-        builder.nodes[child].steps =
-            origin(element)?.into_iter().map(Step::Fixed).chain(drives.into_iter().map(Step::Driven)).collect();
+        let steps = &mut builder.nodes[child].steps;
+        steps.extend(origin(element)?.into_iter().map(Step::Fixed));
+        steps.extend(drives.into_iter().map(Step::Driven));
         elements.resize(builder.joints.len(), element);
     }
+    link_mimics(&elements, builder, context)?;
+    Ok(elements)
+}
 
+/// The node that a joint's `<parent>` or `<child>` names.
+fn linked_node(joint: &Element, tag: &str, links: &HashMap<&str, usize>, builder: &RigBuilder) -> Result<usize> {
+    let Some(reference) = joint.child(tag) else {
+        return Err(joint.error(format!("joint `{}` has no <{tag}>", joint.need("name")?)));
+    };
+    let link = reference.need("link")?;
+    match links.get(link) {
+        Some(&node) => Ok(node),
+        None => Err(reference.error(words::unknown("link", link, builder.nodes.iter().map(|node| &*node.name)))),
+    }
+}
+
+fn link_mimics(elements: &[&Element], builder: &mut RigBuilder, context: &mut Context) -> Result<()> {
     let indices: HashMap<String, usize> = builder.joints.iter().map(|joint| joint.name.clone()).zip(0..).collect();
-    for (joint, element) in builder.joints.iter_mut().zip(&elements) {
-        let Some(mimic) = element.child("mimic").filter(|_| element.get("name") == Some(&joint.name)) else { continue };
-        let (times, plus) = (number(mimic, "multiplier")?.unwrap_or(1.0), number(mimic, "offset")?.unwrap_or(0.0));
-        match indices.get(mimic.need("joint")?) {
-            Some(&leader) => joint.follows = Some(Follows { leader, times, plus }),
-            None => context.note_about(
-                NoteKind::Numbers,
-                "These joints mimic one that is fixed or missing, so they move freely",
-                &joint.name,
-            ),
+    for (joint, element) in builder.joints.iter_mut().zip(elements) {
+        let Some(mimic) = element.child("mimic") else { continue };
+        // A planar or floating joint is several of the rig's, and cannot mimic.
+        if element.get("name") != Some(&joint.name) {
+            continue;
+        }
+        let times = number(mimic, "multiplier")?.unwrap_or(1.0);
+        let plus = number(mimic, "offset")?.unwrap_or(0.0);
+        if let Some(&leader) = indices.get(mimic.need("joint")?) {
+            joint.follows = Some(Follows { leader, times, plus });
+        } else {
+            let text = "These joints mimic one that is fixed or missing, so they move freely";
+            context.note_about(NoteKind::Numbers, text, &joint.name);
         }
     }
-    Ok(elements)
+    Ok(())
+}
+
+fn unit_axis(joint: &Element, name: &str) -> Result<DVec3> {
+    let given = match joint.child("axis") {
+        Some(axis) => numbers(axis, "xyz")?,
+        None => None,
+    };
+    let axis = given.map_or(DVec3::X, DVec3::from);
+    axis.try_normalize().ok_or_else(|| joint.error(format!("joint `{name}` moves, so its axis cannot be zero")))
 }
 
 fn drives(element: &Element, name: &str, builder: &mut RigBuilder, context: &mut Context) -> Result<Vec<Drive>> {
     let kind = element.need("type")?.trim();
-    let axis = || {
-        let given =
-            element.child("axis").map(|axis| numbers(axis, "xyz")).transpose()?.flatten().map_or(DVec3::X, DVec3::from);
-        given.try_normalize().ok_or_else(|| element.error(format!("joint `{name}` moves, so its axis cannot be zero")))
-    };
+    let axis = || unit_axis(element, name);
     let mut add = |suffix: &str, kind| builder.add_joint(Joint::new(format!("{name}{suffix}"), kind));
     Ok(match kind {
         "fixed" => Vec::new(),
@@ -95,36 +114,35 @@ fn drives(element: &Element, name: &str, builder: &mut RigBuilder, context: &mut
 }
 
 fn set_limits(joint: &mut Joint, element: &Element, context: &mut Context) -> Result<()> {
-    // Exporters write "no limit" as infinity, or as the largest number that they have.
-    let is_endless = |text: &str| text.trim().parse::<f64>().is_ok_and(|limit| limit.abs() >= 1e15);
-    let end = |name| {
-        element
-            .child("limit")
-            .filter(|limit| !limit.get(name).is_some_and(is_endless))
-            .map(|limit| number(limit, name))
-            .transpose()
+    const UNUSABLE: &str = "These joints have no usable limits, so they move freely";
+    let Some(limit) = element.child("limit") else {
+        context.note_about(NoteKind::Detail, UNUSABLE, &joint.name);
+        return Ok(());
     };
-    // A <limit> that is there but leaves an end out has it at 0.
-    let [min, max] = [end("lower")?, end("upper")?].map(|end| end.map(|given| given.unwrap_or(0.0)));
-    if min.zip(max).is_some_and(|(min, max)| min > max) {
-        context.note_about(
-            NoteKind::Numbers,
-            "These joints have a lower limit above the upper, so they move freely",
-            &joint.name,
-        );
-        return Ok(());
-    }
-    if min.zip(max).is_some_and(|(min, max)| (min, max) == (0.0, 0.0)) || element.child("limit").is_none() {
-        context.note_about(NoteKind::Detail, "These joints have no usable limits, so they move freely", &joint.name);
-        return Ok(());
-    }
-    (joint.min, joint.max, joint.rest) = (min, max, 0_f64.clamp(min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX)));
-    if joint.rest != 0.0 && element.child("mimic").is_none() {
-        context.note_about(
-            NoteKind::Detail,
-            "These joints rest at a limit, because 0 is outside their range",
-            &joint.name,
-        );
+    match (limit_end(limit, "lower")?, limit_end(limit, "upper")?) {
+        (Some(min), Some(max)) if min > max => {
+            let text = "These joints have a lower limit above the upper, so they move freely";
+            context.note_about(NoteKind::Numbers, text, &joint.name);
+        }
+        (Some(0.0), Some(0.0)) => context.note_about(NoteKind::Detail, UNUSABLE, &joint.name),
+        (min, max) => {
+            joint.min = min;
+            joint.max = max;
+            joint.rest = 0_f64.clamp(min.unwrap_or(f64::MIN), max.unwrap_or(f64::MAX));
+            if joint.rest != 0.0 && element.child("mimic").is_none() {
+                let text = "These joints rest at a limit, because 0 is outside their range";
+                context.note_about(NoteKind::Detail, text, &joint.name);
+            }
+        }
     }
     Ok(())
+}
+
+/// Nothing for an endless one. A `<limit>` that leaves an end out has it at 0.
+fn limit_end(limit: &Element, name: &str) -> Result<Option<f64>> {
+    let written = limit.get(name).and_then(|text| text.trim().parse::<f64>().ok());
+    if written.is_some_and(|end| end.abs() >= ENDLESS_LIMIT) {
+        return Ok(None);
+    }
+    Ok(Some(number(limit, name)?.unwrap_or(0.0)))
 }

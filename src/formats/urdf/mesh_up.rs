@@ -12,7 +12,7 @@ use glam::{DAffine3, DVec3};
 use crate::formats::context::Context;
 use crate::formats::paths;
 use crate::math::{Axis, Bounds, Transform};
-use crate::rig::{MeshUp, Node, NoteKind, Role, Shape, Step};
+use crate::rig::{MeshUp, Node, NoteKind, Role, Shape};
 
 /// Misfits are shares of a mesh's size. One way wins if it is better by this much, and at least twice as good.
 const CLEAR_MARGIN: f64 = 0.15;
@@ -44,7 +44,7 @@ impl Misfit {
         if beats(self.turned, self.unturned) {
             Some(MeshUp::Y)
         } else {
-            beats(self.unturned, self.turned).then_some(MeshUp::Z)
+            if beats(self.unturned, self.turned) { Some(MeshUp::Z) } else { None }
         }
     }
 }
@@ -64,21 +64,7 @@ pub fn stand_up(meshes: &[YUpMesh], links: &mut [Node], context: &mut Context) {
     for (mesh, own) in meshes.iter().zip(misfits) {
         let group = group_of(mesh);
         let found = groups[&group].verdict().or(formats[&group.1].verdict()).or(own.verdict());
-        let (up, text) = match (context.options.mesh_up, found) {
-            (Some(MeshUp::Y), _) => (MeshUp::Y, "As asked, these Y-up meshes are turned to Z up"),
-            (Some(MeshUp::Z), _) => (MeshUp::Z, "As asked, these Y-up meshes are not turned"),
-            (None, Some(MeshUp::Y)) => (
-                MeshUp::Y,
-                "These Y-up meshes fit their links once turned to Z up, so they are (--mesh-up z undoes it)",
-            ),
-            (None, Some(MeshUp::Z)) => (
-                MeshUp::Z,
-                "These Y-up meshes fit their links as they are, so they are not turned (--mesh-up y does it)",
-            ),
-            (None, None) => {
-                (MeshUp::Z, "Nothing shows that these Y-up meshes need turning, so they are not (--mesh-up y does it)")
-            }
-        };
+        let (up, text) = decide(context.options.mesh_up, found);
         context.note_about(NoteKind::Guess, text, &paths::file_name(&mesh.file));
         if up == MeshUp::Y {
             let shapes = &mut links[mesh.link].shapes[mesh.shapes.clone()];
@@ -89,18 +75,36 @@ pub fn stand_up(meshes: &[YUpMesh], links: &mut [Node], context: &mut Context) {
     }
 }
 
+/// The way to take a mesh, and the note that says why.
+fn decide(asked: Option<MeshUp>, found: Option<MeshUp>) -> (MeshUp, &'static str) {
+    let text = match (asked, found) {
+        (Some(MeshUp::Y), _) => "As asked, these Y-up meshes are turned to Z up",
+        (Some(MeshUp::Z), _) => "As asked, these Y-up meshes are not turned",
+        (None, Some(MeshUp::Y)) => {
+            "These Y-up meshes fit their links once turned to Z up, so they are (--mesh-up z undoes it)"
+        }
+        (None, Some(MeshUp::Z)) => {
+            "These Y-up meshes fit their links as they are, so they are not turned (--mesh-up y does it)"
+        }
+        (None, None) => "Nothing shows that these Y-up meshes need turning, so they are not (--mesh-up y does it)",
+    };
+    (asked.or(found).unwrap_or(MeshUp::Z), text)
+}
+
 fn turned(mesh: &YUpMesh) -> DAffine3 {
     mesh.link_from_file * Transform::rotate(Axis::X, 90.0).affine()
 }
 
-/// Each link's misfit, on the first of its visual meshes.
+/// One misfit for each mesh. A link counts once, so its first visual mesh has the link's misfit and the others have
+/// none.
 fn misfits(meshes: &[YUpMesh], links: &[Node], context: &Context) -> Vec<Misfit> {
     let mut joints: Vec<Vec<DVec3>> = vec![Vec::new(); links.len()];
     for (index, link) in links.iter().enumerate() {
         // A fixed frame may be anywhere, but a joint that moves is on both of its links.
-        if let Some(parent) = link.parent.filter(|_| link.joints().next().is_some()) {
-            let origin = link.steps.iter().map_while(Step::fixed).fold(DAffine3::IDENTITY, |m, step| m * step.affine());
-            joints[parent].push(origin.translation);
+        if let Some(parent) = link.parent
+            && link.joints().next().is_some()
+        {
+            joints[parent].push(link.fixed_origin());
             joints[index].push(DVec3::ZERO);
         }
     }

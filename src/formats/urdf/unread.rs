@@ -91,7 +91,7 @@ fn note_in(owner: &Element, kind: NoteKind, text: String, context: &mut Context)
     context.note_about(kind, text, owner.get("name").unwrap_or(&format!("<{}>", owner.name)));
 }
 
-/// False if `name` is like none of `known`.
+/// Notes `name` if it looks like a slip for one of `known`, and says whether it does.
 fn note_misspelling(owner: &Element, name: &str, known: &[&str], kind: NoteKind, context: &mut Context) -> bool {
     let Some(meant) = known.iter().find(|meant| is_misspelling(name, meant)) else { return false };
     note_in(owner, kind, format!("`{name}`, which may be a slip for `{meant}`, is ignored in"), context);

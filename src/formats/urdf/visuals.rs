@@ -14,7 +14,10 @@ use crate::formats::meshes::{display_color, mesh_shapes};
 use crate::formats::ros::packages::{MISSING_PACKAGES, Packages, package_of};
 use crate::formats::text::xml::Element;
 use crate::math::{Axis, Transform};
-use crate::rig::{Geometry, NoteKind, Role, Shape};
+use crate::rig::{Geometry, MeshVertex, NoteKind, Role, Shape};
+
+/// Some files give colours from 0 to 255. A channel above this shows that.
+const BRIGHTEST_UNIT_COLOR: f64 = 2.0;
 
 pub struct Visuals<'a> {
     /// A material with a colour may be named anywhere, and used by that name anywhere else.
@@ -43,33 +46,50 @@ impl<'a> Visuals<'a> {
         let mut shapes = Vec::new();
         for owner in link.all("visual").chain(link.all("collision")) {
             let Some(form) = owner.child("geometry").and_then(|geometry| geometry.children.first()) else {
-                context.note_about(
-                    NoteKind::Detail,
-                    format!("These links have a <{}> with no geometry", owner.name),
-                    link.need("name")?,
-                );
+                let text = format!("These links have a <{}> with no geometry", owner.name);
+                context.note_about(NoteKind::Detail, text, link.need("name")?);
                 continue;
             };
-            let (matrix, start) = (origin_matrix(owner)?, shapes.len());
-            let is_collision = owner.name == "collision";
-            if form.name.rsplit(':').next() == Some("mesh") {
-                let link_from_file = matrix * DAffine3::from_scale(mesh_scale(form)?);
-                let file = self.find_mesh(form.need("filename")?, is_collision, context);
-                if file.is_some() || !is_collision {
-                    shapes.extend(mesh_shapes(file.as_deref(), form.need("filename")?, link_from_file, context));
-                }
-                if let Some(file) = file.filter(|file| context.meshes.get(file).is_some_and(|own| own.says_y_up)) {
-                    self.y_up_meshes.push(YUpMesh { file, link: index, shapes: start..shapes.len(), link_from_file });
+            let mut own = if form.name.rsplit(':').next() == Some("mesh") {
+                self.read_mesh(form, owner, index, shapes.len(), context)?
+            } else {
+                Vec::from_iter(primitive(form, origin_matrix(owner)?, context)?)
+            };
+            if owner.name == "collision" {
+                own.retain(|shape| shape.role != Role::Placeholder);
+                for shape in &mut own {
+                    shape.role = Role::Collision;
                 }
             } else {
-                shapes.extend(primitive(form, matrix, context)?);
+                self.paint(&mut own, owner, context)?;
             }
-            if is_collision {
-                let own = shapes.split_off(start).into_iter().filter(|shape| shape.role != Role::Placeholder);
-                shapes.extend(own.map(|shape| Shape { role: Role::Collision, ..shape }));
-            } else {
-                self.paint(&mut shapes[start..], owner, context)?;
-            }
+            shapes.append(&mut own);
+        }
+        Ok(shapes)
+    }
+
+    /// The shapes of a `<mesh>`, which will follow `shapes_before` others in node `link`.
+    fn read_mesh(
+        &mut self,
+        mesh: &Element,
+        owner: &Element,
+        link: usize,
+        shapes_before: usize,
+        context: &mut Context,
+    ) -> Result<Vec<Shape>> {
+        let is_collision = owner.name == "collision";
+        let link_from_file = origin_matrix(owner)? * DAffine3::from_scale(mesh_scale(mesh)?);
+        let name = mesh.need("filename")?;
+        let file = self.find_mesh(name, is_collision, context);
+        if file.is_none() && is_collision {
+            return Ok(Vec::new());
+        }
+        let shapes = mesh_shapes(file.as_deref(), name, link_from_file, context);
+        if let Some(file) = file
+            && context.meshes.get(&file).is_some_and(|own| own.says_y_up)
+        {
+            let range = shapes_before..shapes_before + shapes.len();
+            self.y_up_meshes.push(YUpMesh { file, link, shapes: range, link_from_file });
         }
         Ok(shapes)
     }
@@ -86,58 +106,62 @@ impl<'a> Visuals<'a> {
     }
 
     fn find(&mut self, name: &str, context: &mut Context) -> Option<PathBuf> {
-        self.packages.resolve(name).or_else(|| {
-            let path = self.packages.guess(name)?;
-            let folder = name.rsplit_once(['/', '\\']).map_or(name, |(folder, _)| folder);
-            context.note_about(
-                NoteKind::Guess,
-                "These folders were not found, so files of the same names near the robot are used",
-                folder,
-            );
-            Some(path)
-        })
+        if let Some(path) = self.packages.resolve(name) {
+            return Some(path);
+        }
+        let path = self.packages.guess(name)?;
+        let folder = name.rsplit_once(['/', '\\']).map_or(name, |(folder, _)| folder);
+        let text = "These folders were not found, so files of the same names near the robot are used";
+        context.note_about(NoteKind::Guess, text, folder);
+        Some(path)
     }
 
     /// As in RViz, a mesh's own colours come before the material's.
     fn paint(&mut self, shapes: &mut [Shape], visual: &Element, context: &mut Context) -> Result<()> {
-        let Some(own) = visual.child("material") else { return Ok(()) };
-        let named = own.get("name").and_then(|name| self.materials.get(name).copied());
-        if let Some(name) =
-            own.get("name").filter(|name| named.is_none() && own.children.is_empty() && !name.is_empty())
+        let Some(mut material) = visual.child("material") else { return Ok(()) };
+        // An empty material only names one that is defined elsewhere.
+        if material.children.is_empty()
+            && let Some(name) = material.get("name")
         {
-            context.note_about(NoteKind::Detail, "These materials are named but never defined", name);
+            if let Some(defined) = self.materials.get(name) {
+                material = defined;
+            } else if !name.is_empty() {
+                context.note_about(NoteKind::Detail, "These materials are named but never defined", name);
+            }
         }
-        let material = named.filter(|_| own.children.is_empty()).unwrap_or(own);
-        let rgba = material.child("color").map(|color| numbers::<4>(color, "rgba")).transpose()?.flatten();
-        let image = material
-            .child("texture")
-            .and_then(|texture| texture.get("filename"))
-            .filter(|name| !name.trim().is_empty());
+        let rgba = match material.child("color") {
+            Some(color) => numbers::<4>(color, "rgba")?,
+            None => None,
+        };
+        let image = material.child("texture").and_then(|texture| texture.get("filename")).unwrap_or_default();
         for shape in shapes.iter_mut().filter(|shape| shape.color.is_none() && shape.role == Role::Visual) {
             if let Some([r, g, b, alpha]) = rgba {
-                // Some files have 0 to 255 here.
-                let scale = if r.max(g).max(b) > 2.0 { 255.0 } else { 1.0 };
-                (shape.color, shape.opacity) =
-                    (Some(display_color([r, g, b].map(|channel| channel / scale))), alpha.clamp(0.0, 1.0) as f32);
+                let full = if r.max(g).max(b) > BRIGHTEST_UNIT_COLOR { 255.0 } else { 1.0 };
+                shape.color = Some(display_color([r, g, b].map(|channel| channel / full)));
+                shape.opacity = alpha.clamp(0.0, 1.0) as f32;
             }
-            let Some(name) = image else { continue };
-            match &mut shape.geometry {
-                Geometry::Mesh(instance)
-                    if instance.mesh.vertices().iter().any(|vertex| vertex.uv != instance.mesh.vertices()[0].uv) =>
-                {
-                    let path = self.find(name, context).map_or(name.into(), |path| path.to_string_lossy().into_owned());
-                    if let Some(texture) = context.texture_file("".as_ref(), &path) {
-                        Arc::make_mut(&mut instance.mesh).texture = Some(texture);
-                        shape.color = Some([255; 3]);
-                    }
-                }
-                _ => context.note(
-                    NoteKind::Appearance,
-                    "Textures on primitives, and on meshes with no texture coordinates, are left out.",
-                ),
+            if !image.trim().is_empty() {
+                self.add_texture(shape, image, context);
             }
         }
         Ok(())
+    }
+
+    fn add_texture(&mut self, shape: &mut Shape, image: &str, context: &mut Context) {
+        let has_uvs = |vertices: &[MeshVertex]| vertices.iter().any(|vertex| vertex.uv != vertices[0].uv);
+        let instance = match &mut shape.geometry {
+            Geometry::Mesh(instance) if has_uvs(instance.mesh.vertices()) => instance,
+            _ => {
+                let text = "Textures on primitives, and on meshes with no texture coordinates, are left out.";
+                context.note(NoteKind::Appearance, text);
+                return;
+            }
+        };
+        let path = self.find(image, context).map_or(image.into(), |path| path.to_string_lossy().into_owned());
+        if let Some(texture) = context.texture_file("".as_ref(), &path) {
+            Arc::make_mut(&mut instance.mesh).texture = Some(texture);
+            shape.color = Some(Shape::WHITE);
+        }
     }
 }
 

@@ -25,7 +25,9 @@ impl Arguments {
     /// Lists the arguments that a file declares or uses, with their defaults as they are written.
     pub fn learn_from(&mut self, root: &Element) {
         for element in root.descendants() {
-            if let ("xacro:arg", Some(name)) = (&*element.name, element.get("name").filter(|name| !name.contains('$')))
+            if element.name == "xacro:arg"
+                && let Some(name) = element.get("name")
+                && !name.contains('$')
             {
                 let argument = self.entry(name);
                 argument.default = argument.default.take().or(element.get("default").map(String::from));

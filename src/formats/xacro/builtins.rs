@@ -1,14 +1,17 @@
 //! The functions that expressions may call. There are no others.
 
-use super::evaluate::{arithmetic, compare};
+use super::operators::{arithmetic, compare};
 use super::value::Value;
-use super::{BYTES_PER_WORK, FILE_WORK};
-use super::{Expander, yaml};
-use crate::Result;
+use super::{BYTES_PER_WORK, Expander, FILE_WORK, yaml};
 use crate::error::bail;
 use crate::rig::NoteKind;
+use crate::{Result, words};
 
 type Function = fn(f64) -> f64;
+type FunctionOfTwo = fn(f64, f64) -> f64;
+
+/// An item of a `range` takes memory too, so it costs several times the work of a term.
+const WORK_PER_RANGE_ITEM: usize = 4;
 
 const MATHS: [(&str, Function); 17] = [
     ("sin", f64::sin),
@@ -29,6 +32,15 @@ const MATHS: [(&str, Function); 17] = [
     ("radians", f64::to_radians),
     ("degrees", f64::to_degrees),
 ];
+const MATHS_OF_TWO: [(&str, FunctionOfTwo); 7] = [
+    ("atan2", f64::atan2),
+    ("pow", f64::powf),
+    ("hypot", f64::hypot),
+    ("copysign", f64::copysign),
+    ("log", f64::log),
+    ("fmod", |x, y| x % y),
+    ("round", round_to_places),
+];
 const ROUNDINGS: [(&str, Function); 5] = [
     ("floor", f64::floor),
     ("ceil", f64::ceil),
@@ -48,83 +60,35 @@ fn round_to_places(x: f64, places: f64) -> f64 {
 }
 
 impl Expander<'_> {
+    /// Those that need the expansion's files, arguments or report are here, and the others in [`pure_function`].
     pub(super) fn function(&mut self, name: &str, arguments: &[Value], scope: usize) -> Result<Value> {
-        let find = |table: &[(&str, Function)]| table.iter().find(|entry| entry.0 == name).map(|entry| entry.1);
-        let pair =
-            |function: fn(f64, f64) -> f64| Ok(Value::Float(function(arguments[0].number()?, arguments[1].number()?)));
-        match (find(&MATHS), find(&ROUNDINGS), arguments) {
-            (Some(function), _, [x]) => return Ok(Value::Float(function(x.number()?))),
-            (_, Some(function), [x]) => return Ok(Value::Int(function(x.clone().into_literal().number()?) as i64)),
-            _ => {}
-        }
-        Ok(match (name, arguments) {
-            ("atan2", [_, _]) => return pair(f64::atan2),
-            ("pow", [_, _]) => return pair(f64::powf),
-            ("hypot", [_, _]) => return pair(f64::hypot),
-            ("copysign", [_, _]) => return pair(f64::copysign),
-            ("log", [_, _]) => return pair(f64::log),
-            ("fmod", [_, _]) => return pair(|x, y| x % y),
-            ("round", [_, _]) => return pair(round_to_places),
-            ("abs", [x]) => arithmetic(if x.number()? < 0.0 { "-" } else { "+" }, &Value::Int(0), x)?,
-            ("float", [x]) => Value::Float(x.clone().into_literal().number()?),
-            ("str", [x]) => Value::text(&x.to_string()),
-            ("bool", [x]) => Value::Bool(x.is_true()),
-            ("len", [x]) => Value::Int(x.items()?.len() as i64),
-            ("list" | "tuple", [x]) => Value::list(x.items()?),
-            ("reversed", [x]) => Value::list(x.items()?.into_iter().rev().collect()),
-            ("enumerate", [x]) => pairs((0..).map(Value::Int).zip(x.items()?)),
-            ("zip", [a, b]) => pairs(a.items()?.into_iter().zip(b.items()?)),
-            ("sorted", [x]) => {
-                let mut items = x.items()?;
-                let number = |item: &Value| item.as_float().unwrap_or(0.0);
-                items.sort_by(|a, b| number(a).total_cmp(&number(b)).then_with(|| a.to_string().cmp(&b.to_string())));
-                Value::list(items)
-            }
-            ("sum", [x]) => x.items()?.iter().try_fold(Value::Int(0), |sum, item| arithmetic("+", &sum, item))?,
-            ("any", [x]) => Value::Bool(x.items()?.iter().any(Value::is_true)),
-            ("all", [x]) => Value::Bool(x.items()?.iter().all(Value::is_true)),
-            ("min" | "max", [first, rest @ ..]) => {
-                let items = if rest.is_empty() { first.items()? } else { arguments.to_vec() };
-                let better = |best: Value, item: &Value| {
-                    Ok::<_, crate::Error>(if compare(if name == "min" { "<" } else { ">" }, item, &best)? {
-                        item.clone()
-                    } else {
-                        best
-                    })
-                };
-                items.iter().try_fold(items.first().cloned().unwrap_or(Value::None), better)?
-            }
-            ("range", &[Value::Int(end)]) => return self.range(0, end, 1),
-            ("range", &[Value::Int(start), Value::Int(end)]) => return self.range(start, end, 1),
-            ("range", &[Value::Int(start), Value::Int(end), Value::Int(step)]) => return self.range(start, end, step),
-            ("load_yaml", [Value::Text(file)]) => {
-                let path = self.path(file);
-                let text = self.context.read_text(&path)?;
-                self.spend(FILE_WORK + text.len() / BYTES_PER_WORK)?;
-                yaml::parse(&text, |expression| self.substitute(&format!("${{{expression}}}"), scope)?.number())
-                    .map_err(|error| error.in_file(&path))?
-            }
-            ("abs_filename", [Value::Text(file)]) => self.absolute(&self.path(file)),
-            ("dotify", [x]) => x.clone(),
-            ("tokenize", [Value::Text(text)]) => {
-                Value::list(text.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(Value::text).collect())
-            }
+        match (name, arguments) {
+            ("range", &[Value::Int(end)]) => self.range(0, end, 1),
+            ("range", &[Value::Int(start), Value::Int(end)]) => self.range(start, end, 1),
+            ("range", &[Value::Int(start), Value::Int(end), Value::Int(step)]) => self.range(start, end, step),
+            ("load_yaml", [Value::Text(file)]) => self.load_yaml(file, scope),
+            ("abs_filename", [Value::Text(file)]) => Ok(self.absolute(&self.path(file))),
             ("arg" | "find" | "env" | "optenv", _) => {
-                let line: Vec<String> = arguments.iter().map(Value::to_string).collect();
-                let value = self.command(&format!("{name} {}", line.join(" ")), scope)?;
-                if self.scopes_from(scope).any(|(_, scope)| scope.is_eval) { value.into_literal() } else { value }
+                let value = self.command(&format!("{name} {}", joined(arguments)), scope)?;
+                let is_in_eval = self.scopes_from(scope).any(|(_, scope)| scope.is_eval);
+                Ok(if is_in_eval { value.into_literal() } else { value })
             }
-            ("message" | "warning" | "error" | "fatal", _) => {
-                let said = crate::words::clipped(&arguments.iter().map(Value::to_string).collect::<Vec<_>>().join(" "));
-                if name == "fatal" {
-                    bail!("the file stops itself: {said}");
-                }
+            ("fatal", _) => bail!("the file stops itself: {}", words::clipped(&joined(arguments))),
+            ("message" | "warning" | "error", _) => {
                 let kind = if name == "message" { NoteKind::Detail } else { NoteKind::Numbers };
-                self.context.note_about(kind, "The file says", &said);
-                Value::text("")
+                self.context.note_about(kind, "The file says", &words::clipped(&joined(arguments)));
+                Ok(Value::text(""))
             }
-            _ => bail!("there is no function `{name}` that takes {}", crate::words::count(arguments.len(), "argument")),
-        })
+            _ => pure_function(name, arguments),
+        }
+    }
+
+    fn load_yaml(&mut self, file: &str, scope: usize) -> Result<Value> {
+        let path = self.path(file);
+        let text = self.context.read_text(&path)?;
+        self.spend(FILE_WORK + text.len() / BYTES_PER_WORK)?;
+        let evaluate = |expression: &str| self.substitute(&format!("${{{expression}}}"), scope)?.number();
+        yaml::parse(&text, evaluate).map_err(|error| error.in_file(&path))
     }
 
     fn range(&mut self, start: i64, end: i64, step: i64) -> Result<Value> {
@@ -132,11 +96,73 @@ impl Expander<'_> {
             bail!("a step cannot be zero");
         }
         let count = ((end as f64 - start as f64) / step as f64).ceil() as usize;
-        self.spend(count.saturating_mul(4))?;
+        self.spend(count.saturating_mul(WORK_PER_RANGE_ITEM))?;
         Ok(Value::list(
             (0..count as i64).map(|index| Value::Int(start.wrapping_add(index.wrapping_mul(step)))).collect(),
         ))
     }
+}
+
+fn joined(values: &[Value]) -> String {
+    values.iter().map(Value::to_string).collect::<Vec<_>>().join(" ")
+}
+
+fn find<F: Copy>(table: &[(&str, F)], name: &str) -> Option<F> {
+    table.iter().find(|(own, _)| *own == name).map(|&(_, function)| function)
+}
+
+fn pure_function(name: &str, arguments: &[Value]) -> Result<Value> {
+    if let ([x], Some(function)) = (arguments, find(&MATHS, name)) {
+        return Ok(Value::Float(function(x.number()?)));
+    }
+    if let ([x], Some(function)) = (arguments, find(&ROUNDINGS, name)) {
+        return Ok(Value::Int(function(x.clone().into_literal().number()?) as i64));
+    }
+    if let ([x, y], Some(function)) = (arguments, find(&MATHS_OF_TWO, name)) {
+        return Ok(Value::Float(function(x.number()?, y.number()?)));
+    }
+    Ok(match (name, arguments) {
+        ("abs", [x]) => arithmetic(if x.number()? < 0.0 { "-" } else { "+" }, &Value::Int(0), x)?,
+        ("float", [x]) => Value::Float(x.clone().into_literal().number()?),
+        ("str", [x]) => Value::text(&x.to_string()),
+        ("bool", [x]) => Value::Bool(x.is_true()),
+        ("len", [x]) => Value::Int(x.items()?.len() as i64),
+        ("list" | "tuple", [x]) => Value::list(x.items()?),
+        ("reversed", [x]) => Value::list(x.items()?.into_iter().rev().collect()),
+        ("enumerate", [x]) => pairs((0..).map(Value::Int).zip(x.items()?)),
+        ("zip", [a, b]) => pairs(a.items()?.into_iter().zip(b.items()?)),
+        ("sorted", [x]) => sorted(x.items()?),
+        ("sum", [x]) => x.items()?.iter().try_fold(Value::Int(0), |sum, item| arithmetic("+", &sum, item))?,
+        ("any", [x]) => Value::Bool(x.items()?.iter().any(Value::is_true)),
+        ("all", [x]) => Value::Bool(x.items()?.iter().all(Value::is_true)),
+        ("min", [x]) => extreme("<", &x.items()?)?,
+        ("max", [x]) => extreme(">", &x.items()?)?,
+        ("min", [_, ..]) => extreme("<", arguments)?,
+        ("max", [_, ..]) => extreme(">", arguments)?,
+        ("dotify", [x]) => x.clone(),
+        ("tokenize", [Value::Text(text)]) => {
+            Value::list(text.split([',', ';', ' ']).filter(|word| !word.is_empty()).map(Value::text).collect())
+        }
+        _ => bail!("there is no function `{name}` that takes {}", words::count(arguments.len(), "argument")),
+    })
+}
+
+/// Numbers by their values, and anything else by its text.
+fn sorted(mut items: Vec<Value>) -> Value {
+    let number = |item: &Value| item.as_float().unwrap_or(0.0);
+    items.sort_by(|a, b| number(a).total_cmp(&number(b)).then_with(|| a.to_string().cmp(&b.to_string())));
+    Value::list(items)
+}
+
+/// The first item that no other beats by `operator`.
+fn extreme(operator: &str, items: &[Value]) -> Result<Value> {
+    let Some(mut best) = items.first() else { return Ok(Value::None) };
+    for item in items {
+        if compare(operator, item, best)? {
+            best = item;
+        }
+    }
+    Ok(best.clone())
 }
 
 pub fn pairs(items: impl Iterator<Item = (Value, Value)>) -> Value {

@@ -5,7 +5,7 @@ use crate::error::bail;
 use crate::{Error, Result, words};
 
 /// A longer text is not a name or a number.
-const LONGEST: usize = 1 << 16;
+const LONGEST_BYTES: usize = 1 << 16;
 
 pub fn zero_filled(text: &str, width: usize) -> String {
     let (sign, digits) = text.split_at(usize::from(text.starts_with(['-', '+'])));
@@ -18,10 +18,14 @@ fn formatted(value: &Value, specification: &str) -> Result<String> {
     let rest = specification.strip_prefix('+').unwrap_or(specification);
     let sizes = rest.trim_end_matches(char::is_alphabetic);
     let (width, decimals) = sizes.split_once('.').unwrap_or((sizes, ""));
-    let size = |digits: &str| (!digits.is_empty()).then(|| digits.parse::<u8>().map(usize::from)).transpose();
-    let (least, decimals) = (size(width).map_err(|_| unread())?.unwrap_or(0), size(decimals).map_err(|_| unread())?);
+    let size = |digits: &str| match digits {
+        "" => Ok(None),
+        _ => digits.parse::<u8>().map(|size| Some(usize::from(size))).map_err(|_| unread()),
+    };
+    let least = size(width)?.unwrap_or(0);
+    let decimals = size(decimals)?;
     let text = match (&rest[sizes.len()..], decimals) {
-        ("" | "s", None) if value.size() < LONGEST => value.to_string(),
+        ("" | "s", None) if value.size() < LONGEST_BYTES => value.to_string(),
         ("d" | "i", None) => (value.number()? as i64).to_string(),
         ("f", _) => format!("{:.*}", decimals.unwrap_or(6), value.number()?),
         _ => return Err(unread()),
@@ -33,8 +37,12 @@ fn formatted(value: &Value, specification: &str) -> Result<String> {
 /// `'%s_%02d' % (a, b)`
 pub fn percent_format(pattern: &str, values: &Value) -> Result<Value> {
     let values = if let Value::List(items, _) = values { items.to_vec() } else { vec![values.clone()] };
-    let (mut values, mut text, mut rest) = (values.iter(), String::new(), pattern);
-    while let Some((before, after)) = rest.split_once('%').filter(|_| text.len() < LONGEST) {
+    let mut values = values.iter();
+    let mut text = String::new();
+    let mut rest = pattern;
+    while text.len() < LONGEST_BYTES
+        && let Some((before, after)) = rest.split_once('%')
+    {
         let end = after.find(|c: char| c.is_ascii_alphabetic() || c == '%').map_or(after.len(), |last| last + 1);
         text += before;
         text += &match &after[..end] {
@@ -48,12 +56,17 @@ pub fn percent_format(pattern: &str, values: &Value) -> Result<Value> {
 
 /// `'{}_{n:02d}'.format(a, n=b)`
 pub fn brace_format(pattern: &str, arguments: &[(Option<&str>, Value)]) -> Result<Value> {
-    let (mut places, mut text, mut rest) = (0.., String::new(), pattern);
-    while let Some(brace) = rest.find(['{', '}']).filter(|_| text.len() < LONGEST) {
+    let mut places = 0..;
+    let mut text = String::new();
+    let mut rest = pattern;
+    while text.len() < LONGEST_BYTES
+        && let Some(brace) = rest.find(['{', '}'])
+    {
         let (before, from) = rest.split_at(brace);
         text += before;
         if from.starts_with("{{") || from.starts_with("}}") {
-            (text, rest) = (text + &from[..1], &from[2..]);
+            text += &from[..1];
+            rest = &from[2..];
             continue;
         }
         let Some((field, after)) = from.strip_prefix('{').and_then(|open| open.split_once('}')) else {
@@ -69,13 +82,15 @@ pub fn brace_format(pattern: &str, arguments: &[(Option<&str>, Value)]) -> Resul
         // Here a text is padded on its right.
         let padding = if value.is_a("str") { piece.len() - value.size().min(piece.len()) } else { 0 };
         let (blanks, piece) = piece.split_at(padding);
-        (text, rest) = (text + piece + blanks, after);
+        text += piece;
+        text += blanks;
+        rest = after;
     }
     finished(text, rest)
 }
 
 fn finished(text: String, rest: &str) -> Result<Value> {
-    if text.len() >= LONGEST {
+    if text.len() >= LONGEST_BYTES {
         bail!("the formatted text is too long");
     }
     Ok(Value::text(&(text + rest)))

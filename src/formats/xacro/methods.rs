@@ -5,12 +5,17 @@ use std::rc::Rc;
 use super::BYTES_PER_WORK;
 use super::Expander;
 use super::builtins::pairs;
-use super::evaluate::index;
 use super::formatting::zero_filled;
+use super::operators::index;
 use super::scope::Symbol;
 use super::value::{MAX_VALUE_DEPTH, Value};
 use crate::Result;
 use crate::error::bail;
+
+/// Searching so many bytes of a value for a list costs as much work as one element.
+const BYTES_SEARCHED_PER_WORK: usize = 256;
+/// The most that a value's size times its arguments' may be. `replace` and `join` can give that many bytes.
+const MOST_QUERY_BYTES: usize = 256 << 20;
 
 impl Expander<'_> {
     pub(super) fn method(&mut self, owner: &Value, name: &str, arguments: &[Value]) -> Result<Value> {
@@ -20,17 +25,20 @@ impl Expander<'_> {
         let mut work = 0_usize;
         for symbol in self.scopes.iter_mut().flat_map(|scope| scope.symbols.values_mut()) {
             let Symbol::Value(value) = symbol else { continue };
-            work = work.saturating_add(1 + value.size() / 256);
+            work = work.saturating_add(1 + value.size() / BYTES_SEARCHED_PER_WORK);
             if work > super::MAX_WORK {
                 break;
             }
-            replaced(value, owner, &changed, 0).into_iter().for_each(|new| *value = new);
+            if let Some(new) = replaced(value, owner, &changed, 0) {
+                *value = new;
+            }
         }
-        self.spend(work).map(|()| result)
+        self.spend(work)?;
+        Ok(result)
     }
 }
 
-/// `value` with `new` wherever it holds that very `old`, if it does.
+/// A copy of `value` with `new` in place of the very list or dictionary `old`. Nothing if it does not hold that one.
 fn replaced(value: &Value, old: &Value, new: &Value, depth: usize) -> Option<Value> {
     let within = |inner: &Value| replaced(inner, old, new, depth + 1);
     match (value, old) {
@@ -38,15 +46,22 @@ fn replaced(value: &Value, old: &Value, new: &Value, depth: usize) -> Option<Val
         (Value::Dict(a, _), Value::Dict(b, _)) if Rc::ptr_eq(a, b) => Some(new.clone()),
         _ if depth == MAX_VALUE_DEPTH || value.size() <= old.size() => None,
         (Value::List(items, _), _) => {
-            let changes: Vec<_> = items.iter().map(within).collect();
-            let merged = changes.iter().zip(items.iter()).map(|(new, old)| new.as_ref().unwrap_or(old).clone());
-            changes.iter().any(Option::is_some).then(|| Value::list(merged.collect()))
+            let mut copy: Option<Vec<Value>> = None;
+            for (index, item) in items.iter().enumerate() {
+                if let Some(changed) = within(item) {
+                    copy.get_or_insert_with(|| items.to_vec())[index] = changed;
+                }
+            }
+            copy.map(Value::list)
         }
         (Value::Dict(entries, _), _) => {
-            let changes: Vec<_> = entries.iter().map(|entry| within(&entry.1)).collect();
-            let merged = changes.iter().zip(entries.iter());
-            let merged = merged.map(|(new, (key, old))| (key.clone(), new.as_ref().unwrap_or(old).clone()));
-            changes.iter().any(Option::is_some).then(|| Value::dict(merged.collect()))
+            let mut copy: Option<Vec<(Value, Value)>> = None;
+            for (index, (_, item)) in entries.iter().enumerate() {
+                if let Some(changed) = within(item) {
+                    copy.get_or_insert_with(|| entries.to_vec())[index].1 = changed;
+                }
+            }
+            copy.map(Value::dict)
         }
         _ => None,
     }
@@ -75,7 +90,7 @@ fn change(owner: &Value, name: &str, arguments: &[Value]) -> Result<Option<(Valu
 }
 
 fn query(owner: &Value, name: &str, arguments: &[Value]) -> Result<Value> {
-    if owner.size().saturating_mul(arguments.iter().map(Value::size).sum::<usize>()) > 1 << 28 {
+    if owner.size().saturating_mul(arguments.iter().map(Value::size).sum::<usize>()) > MOST_QUERY_BYTES {
         bail!("the values are too long for `{name}`");
     }
     Ok(match (owner, name, arguments) {

@@ -8,6 +8,7 @@ mod evaluate;
 mod formatting;
 mod macros;
 mod methods;
+mod operators;
 mod parameters;
 mod scope;
 mod substitute;
@@ -122,6 +123,7 @@ impl Expander<'_> {
         }
     }
 
+    /// Counts work toward [`MAX_WORK`], so that a short file cannot run for long.
     fn spend(&mut self, work: usize) -> Result<()> {
         self.work = self.work.saturating_add(work);
         if self.work > MAX_WORK {

@@ -21,48 +21,43 @@ impl Expander<'_> {
 
     /// Text that is one expression and nothing else keeps that expression's type.
     pub(super) fn substitute(&mut self, text: &str, scope: usize) -> Result<Value> {
-        let (mut parts, mut rest): (Vec<Value>, &str) = (Vec::new(), text);
+        let mut parts = Vec::new();
+        let mut rest = text;
         while let Some(dollar) = rest.find('$') {
             let (before, from) = rest.split_at(dollar);
-            parts.extend((!before.is_empty()).then(|| Value::text(before)));
+            if !before.is_empty() {
+                parts.push(Value::text(before));
+            }
             let after = from.trim_start_matches('$');
             let dollars = from.len() - after.len();
             let (open, close) = if after.starts_with('{') { ('{', '}') } else { ('(', ')') };
             if dollars > 1 || !after.starts_with(open) {
                 // `$${` stands for `${`.
-                parts.push(Value::text(&from[usize::from(after.starts_with(open))..dollars]));
+                let kept = if after.starts_with(open) { dollars - 1 } else { dollars };
+                parts.push(Value::text(&from[..kept]));
                 rest = after;
                 continue;
             }
-            let mut depth = 0_i64;
-            let end = after.find(|c| {
-                depth += i64::from(c == open) - i64::from(c == close);
-                depth == 0
-            });
-            let Some(end) = end else { bail!("`{}` has no closing `{close}`", words::clipped(from)) };
+            let Some(end) = closing_offset(after, open, close) else {
+                bail!("`{}` has no closing `{close}`", words::clipped(from))
+            };
             let inner = self.nested(|this| this.text(&after[1..end], scope))?;
             parts.push(if open == '{' { self.expression(&inner, scope)? } else { self.command(&inner, scope)? });
             rest = &after[end + 1..];
         }
-        parts.extend((!rest.is_empty()).then(|| Value::text(rest)));
+        if !rest.is_empty() {
+            parts.push(Value::text(rest));
+        }
         if parts.len() == 1 {
             return Ok(parts.remove(0));
         }
-        self.spend(parts.iter().map(Value::size).fold(0, usize::saturating_add) / BYTES_PER_WORK)?;
+        self.spend(Value::total_size(&parts) / BYTES_PER_WORK)?;
         Ok(Value::text(&parts.iter().map(Value::to_string).collect::<String>()))
     }
 
     fn expression(&mut self, text: &str, scope: usize) -> Result<Value> {
         let outcome = syntax::parse(text).and_then(|term| self.evaluate(&term, scope));
-        let is_explained =
-            |error: &Error| error.place.is_some() || matches!(error.kind, ErrorKind::Expression | ErrorKind::PastLimit);
-        outcome.map_err(|error| {
-            if is_explained(&error) {
-                error
-            } else {
-                Error::new(format!("{error}, in `${{{}}}`", words::clipped(text))).of_kind(ErrorKind::Expression)
-            }
-        })
+        outcome.map_err(|error| quoting(text, error))
     }
 
     pub(super) fn absolute(&mut self, path: &Path) -> Value {
@@ -112,21 +107,47 @@ impl Expander<'_> {
                 self.context.note_use_of_environment("the working folder, by $(cwd)".into());
                 self.absolute("".as_ref())
             }
-            "eval" => {
-                // Here arguments are names, and those that spell numbers are numbers.
-                let inner = self.new_scope(scope);
-                for (name, value) in self.arguments.mentioned_in(rest) {
-                    self.scopes[inner].symbols.insert(name, Symbol::Value(Value::text(&value).into_literal()));
-                }
-                self.scopes[inner].is_eval = true;
-                let value = self.expression(rest, inner)?;
-                self.scopes.truncate(inner);
-                value
-            }
+            "eval" => self.eval(rest, scope)?,
             _ => bail!(
                 "{}",
                 words::unknown("substitution", command, ["arg", "find", "env", "optenv", "dirname", "cwd", "eval"])
             ),
         })
     }
+
+    /// In `$(eval)`, arguments are names, and those that spell numbers are numbers.
+    fn eval(&mut self, expression: &str, scope: usize) -> Result<Value> {
+        let inner = self.new_scope(scope);
+        for (name, value) in self.arguments.mentioned_in(expression) {
+            self.scopes[inner].symbols.insert(name, Symbol::Value(Value::text(&value).into_literal()));
+        }
+        self.scopes[inner].is_eval = true;
+        let value = self.expression(expression, inner)?;
+        self.scopes.truncate(inner);
+        Ok(value)
+    }
+}
+
+/// The offset of the bracket that closes the one that `text` starts with.
+fn closing_offset(text: &str, open: char, close: char) -> Option<usize> {
+    let mut depth = 0;
+    for (offset, letter) in text.char_indices() {
+        if letter == open {
+            depth += 1;
+        } else if letter == close {
+            depth -= 1;
+        }
+        if depth == 0 {
+            return Some(offset);
+        }
+    }
+    None
+}
+
+/// Adds the expression to an error, unless that already says where it arose.
+fn quoting(expression: &str, error: Error) -> Error {
+    if error.place.is_some() || matches!(error.kind, ErrorKind::Expression | ErrorKind::PastLimit) {
+        return error;
+    }
+    Error::new(format!("{error}, in `${{{}}}`", words::clipped(expression))).of_kind(ErrorKind::Expression)
 }

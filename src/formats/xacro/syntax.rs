@@ -34,26 +34,32 @@ pub enum Term<'a> {
 }
 
 fn tokens(text: &str) -> Result<Vec<&str>> {
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
-    while let Some(first) = rest.chars().next() {
-        let is_word = |c: char| c.is_alphanumeric() || c == '_';
-        let length = if first.is_ascii_digit() || (first == '.' && rest[1..].starts_with(|c: char| c.is_ascii_digit()))
-        {
-            fast_float2::parse_partial::<f64, _>(rest).ok().map(|parsed| parsed.1)
-        } else if is_word(first) {
-            Some(rest.find(|c| !is_word(c)).unwrap_or(rest.len()))
-        } else if first == '\'' || first == '"' {
-            rest[1..].find(first).map(|end| end + 2)
-        } else {
-            SIGNS.iter().find(|sign| rest.starts_with(**sign)).map(|sign| sign.len())
-        };
-        let Some(length) = length.filter(|_| tokens.len() < MAX_TOKENS) else {
-            bail!("the expression cannot be read from `{}`", clipped(rest))
+    let mut tokens = Vec::new();
+    let mut rest = text.trim_start();
+    while !rest.is_empty() {
+        let length = match token_length(rest) {
+            Some(length) if tokens.len() < MAX_TOKENS => length,
+            _ => bail!("the expression cannot be read from `{}`", clipped(rest)),
         };
         tokens.push(&rest[..length]);
         rest = rest[length..].trim_start();
     }
     Ok(tokens)
+}
+
+/// Of the number, word, quoted text or sign that `text` starts with.
+fn token_length(text: &str) -> Option<usize> {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let first = text.chars().next()?;
+    if text.strip_prefix('.').unwrap_or(text).starts_with(|letter: char| letter.is_ascii_digit()) {
+        fast_float2::parse_partial::<f64, _>(text).ok().map(|(_, length)| length)
+    } else if is_word(first) {
+        Some(text.find(|letter| !is_word(letter)).unwrap_or(text.len()))
+    } else if first == '\'' || first == '"' {
+        text[1..].find(first).map(|end| end + 2)
+    } else {
+        SIGNS.iter().find(|sign| text.starts_with(**sign)).map(|sign| sign.len())
+    }
 }
 
 pub fn parse(text: &str) -> Result<Term<'_>> {
@@ -69,6 +75,7 @@ struct Parser<'a> {
     nesting: usize,
 }
 
+// Precedences. A higher one binds more tightly.
 const NOT: u8 = 3;
 const COMPARISON: u8 = 4;
 const SIGN: u8 = 7;
@@ -99,7 +106,9 @@ impl<'a> Parser<'a> {
 
     fn eat(&mut self, token: &str) -> bool {
         let found = self.peek() == token;
-        self.next += usize::from(found);
+        if found {
+            self.next += 1;
+        }
         found
     }
 
@@ -152,8 +161,12 @@ impl<'a> Parser<'a> {
             let mut rest = Vec::new();
             while precedence(self.peek()) == Some(COMPARISON) {
                 let operator = match self.take() {
-                    "not" => self.expect("in").map(|()| "not in")?,
-                    "is" => ["==", "!="][usize::from(self.eat("not"))],
+                    "not" => {
+                        self.expect("in")?;
+                        "not in"
+                    }
+                    "is" if self.eat("not") => "!=",
+                    "is" => "==",
                     other => other,
                 };
                 rest.push((operator, self.operation(COMPARISON)?));
@@ -192,8 +205,18 @@ impl<'a> Parser<'a> {
     }
 
     fn argument(&mut self) -> Result<(Option<&'a str>, Term<'a>)> {
-        let keyword = (self.tokens.get(self.next + 1) == Some(&"=")).then(|| [self.take(), self.take()][0]);
+        let mut keyword = None;
+        if self.tokens.get(self.next + 1) == Some(&"=") {
+            keyword = Some(self.take());
+            self.expect("=")?;
+        }
         Ok((keyword, self.item()?))
+    }
+
+    fn entry(&mut self) -> Result<(Term<'a>, Term<'a>)> {
+        let key = self.choice()?;
+        self.expect(":")?;
+        Ok((key, self.choice()?))
     }
 
     /// A term, which may go on as a comprehension.
@@ -204,7 +227,8 @@ impl<'a> Parser<'a> {
         }
         let names = if self.eat("(") {
             let names = self.sequence(")", |parser| Ok(parser.take()))?;
-            self.expect("in").map(|()| names)?
+            self.expect("in")?;
+            names
         } else {
             self.sequence("in", |parser| Ok(parser.take()))?
         };
@@ -218,7 +242,8 @@ impl<'a> Parser<'a> {
         while !self.eat(close) {
             items.push(item(self)?);
             if !self.eat(",") {
-                return self.expect(close).map(|()| items);
+                self.expect(close)?;
+                break;
             }
         }
         Ok(items)
@@ -236,11 +261,7 @@ impl<'a> Parser<'a> {
                     _ => Term::List(items),
                 }
             }
-            Some('{') => {
-                Term::Dict(self.sequence("}", |parser| {
-                    Ok((parser.choice()?, parser.expect(":").and_then(|()| parser.choice())?))
-                })?)
-            }
+            Some('{') => Term::Dict(self.sequence("}", Self::entry)?),
             Some('\'' | '"') => Term::Constant(Value::text(&token[1..token.len() - 1])),
             Some('0'..='9' | '.') if token != "." => Term::Constant(Value::text(token).into_literal()),
             Some(first) if first.is_alphabetic() || first == '_' => Term::Name(token),

@@ -12,6 +12,8 @@ use crate::words::clipped;
 pub const MAX_VALUE_DEPTH: usize = 64;
 /// What a number, or the brackets of a list, count for in a value's size.
 const SMALL_VALUE_BYTES: usize = 32;
+/// Longer keys are not written out to find repeats. Looking one up still finds its last value.
+const LONGEST_MERGED_KEY_BYTES: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub enum Value {
@@ -55,12 +57,15 @@ impl Value {
 
     /// A key that comes twice keeps its first place and takes its last value.
     pub fn dict(given: Vec<(Self, Self)>) -> Self {
-        let (mut places, mut entries) = (HashMap::new(), Vec::<(Self, Self)>::new());
+        let mut positions = HashMap::new();
+        let mut entries: Vec<(Self, Self)> = Vec::new();
         for (key, value) in given {
-            let name = (key.size() < 1000).then(|| (key.is_a("str"), key.to_string()));
-            match name.map(|name| *places.entry(name).or_insert(entries.len())).and_then(|place| entries.get_mut(place))
-            {
-                Some(entry) => entry.1 = value,
+            let mut position = entries.len();
+            if key.size() < LONGEST_MERGED_KEY_BYTES {
+                position = *positions.entry((key.is_a("str"), key.to_string())).or_insert(position);
+            }
+            match entries.get_mut(position) {
+                Some((_, earlier)) => *earlier = value,
                 None => entries.push((key, value)),
             }
         }
@@ -75,6 +80,10 @@ impl Value {
             Self::List(_, extent) | Self::Dict(_, extent) => extent.bytes,
             _ => SMALL_VALUE_BYTES,
         }
+    }
+
+    pub fn total_size(values: &[Self]) -> usize {
+        values.iter().map(Self::size).fold(0, usize::saturating_add)
     }
 
     fn depth(&self) -> usize {
@@ -197,15 +206,9 @@ impl fmt::Display for Value {
             Self::Text(text) => f.write_str(text),
             Self::List(items, _) => write!(f, "[{}]", items.iter().map(quoted).collect::<Vec<_>>().join(", ")),
             Self::Dict(entries, _) => {
-                write!(
-                    f,
-                    "{{{}}}",
-                    entries
-                        .iter()
-                        .map(|(key, value)| format!("{}: {}", quoted(key), quoted(value)))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                let entries: Vec<String> =
+                    entries.iter().map(|(key, value)| format!("{}: {}", quoted(key), quoted(value))).collect();
+                write!(f, "{{{}}}", entries.join(", "))
             }
             Self::Namespace(_) => f.write_str("a namespace"),
         }

@@ -5,8 +5,11 @@ use std::collections::HashMap;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::value::Value;
+use super::value::{MAX_VALUE_DEPTH, Value};
 use crate::{Error, Result};
+
+/// Aliases share their values, so a short file can stand for a huge one.
+const MOST_BYTES: usize = 64 << 20;
 
 const UNITS: [(&str, f64); 7] = [
     ("radians", 1.0),
@@ -29,7 +32,7 @@ pub fn parse(text: &str, mut evaluate: impl FnMut(&str) -> Result<f64>) -> Resul
     loop {
         let (event, marker) = parser.next_token().map_err(|error| fault(error.marker().index(), error.info()))?;
         let (anchor, value) = match event {
-            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() > 100 => {
+            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() >= MAX_VALUE_DEPTH => {
                 return Err(fault(marker.index(), "it is nested too deeply"));
             }
             Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
@@ -37,9 +40,7 @@ pub fn parse(text: &str, mut evaluate: impl FnMut(&str) -> Result<f64>) -> Resul
                 continue;
             }
             Event::SequenceEnd => open.pop().map_or((0, Value::None), |(anchor, items)| (anchor, Value::list(items))),
-            Event::MappingEnd
-                if open.last().is_some_and(|(_, flat)| flat.iter().map(Value::size).sum::<usize>() > 1 << 26) =>
-            {
+            Event::MappingEnd if open.last().is_some_and(|(_, flat)| Value::total_size(flat) > MOST_BYTES) => {
                 return Err(fault(marker.index(), "its aliases expand to too much"));
             }
             Event::MappingEnd => open.pop().map_or((0, Value::None), |(anchor, flat)| (anchor, mapping(&flat))),
@@ -54,7 +55,7 @@ pub fn parse(text: &str, mut evaluate: impl FnMut(&str) -> Result<f64>) -> Resul
             Event::StreamEnd => return Ok(Value::None),
             _ => continue,
         };
-        if value.size() > 1 << 26 {
+        if value.size() > MOST_BYTES {
             return Err(fault(marker.index(), "its aliases expand to too much"));
         }
         value.check_depth().map_err(|error| fault(marker.index(), &error.message))?;
@@ -84,7 +85,7 @@ fn has_grouped_digits(text: &str) -> bool {
     starts_with_digit && text.contains('_') && text.replace('_', "").parse::<f64>().is_ok()
 }
 
-/// Keys and values in turn. Entries merged in with `<<` go first, so that the map's own win.
+/// The map for a list of keys and values in turn. Entries merged in with `<<` go first, so that the map's own win.
 fn mapping(flat: &[Value]) -> Value {
     let (merged, own): (Vec<_>, Vec<_>) = flat.chunks_exact(2).partition(|pair| pair[0] == Value::text("<<"));
     let maps = merged.into_iter().flat_map(|pair| match &pair[1] {
