@@ -19,6 +19,8 @@ use crate::error::bail;
 use crate::math::Axis;
 use crate::rig::{Asset, Format, NoteKind, Placement, RigSource};
 
+const MOST_REST_WARNINGS: usize = 20;
+
 const FORMAT: Format = Format { starts_at_rest: true, ..Format::new("rig") };
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
@@ -33,7 +35,8 @@ fn read_text(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     if root.get("node").is_none() && root.get("joints").is_some() {
         bail!("this is a pose file, with no rig; open a rig and give this file with --pose");
     }
-    if root.only(&TOP_KEYS)?.get("node").is_none() && root.get("clip").is_some() {
+    root.only(&TOP_KEYS)?;
+    if root.get("node").is_none() && root.get("clip").is_some() {
         bail!("this is a clip file, with no rig; open a rig and give this file with --motion");
     }
     let up =
@@ -44,7 +47,7 @@ fn read_text(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     let clips = read_clips(root, &rig, context)?;
     let free = rig.joints().iter().filter(|joint| joint.follows.is_none());
     let warnings = free.filter_map(|joint| joint.limit_warning(joint.rest, rig.units()));
-    for warning in warnings.take(20) {
+    for warning in warnings.take(MOST_REST_WARNINGS) {
         context.note(NoteKind::Detail, format!("At rest, {warning}."));
     }
     let source = Some(Arc::new(RigSource { meshes: context.meshes.clone(), text: text.to_owned(), origins }));

@@ -13,8 +13,7 @@ use crate::formats::toml_files::fields::Field;
 use crate::rig::{AngleUnit, Culprit, Follows, Joint, NodeOrigin, Rig, RigBuilder, Shape};
 use crate::{Error, Result, limits, words};
 
-/// With these, a short file that is within the limit on nodes still cannot fill the memory.
-const MAX_STEPS_AND_SHAPES: usize = 16_000_000;
+/// Each level of parts adds to every name below it, so a short file could fill the memory with names.
 const MAX_NAME_BYTES: usize = 1 << 30;
 
 struct DeclaredNode<'a> {
@@ -24,6 +23,48 @@ struct DeclaredNode<'a> {
     part: Option<(usize, Field<'a>)>,
     steps: Steps<'a>,
     shapes: Vec<Shape>,
+}
+
+impl<'a> DeclaredNode<'a> {
+    fn read(
+        table: Field<'a>,
+        origin: NodeOrigin,
+        parts: &PartNames,
+        folder: &Path,
+        context: &mut Context,
+    ) -> Result<Self> {
+        let name = table.only(&["name", "parent", "part", "steps", "shapes"])?.need("name")?;
+        name.name()?;
+        let part = table.optional("part", |part| Ok((parts.index_of(part)?, *part)))?;
+        let mut shapes = Vec::new();
+        for shape in table.list("shapes")? {
+            shapes.extend(read_shape(shape, folder, context)?);
+        }
+        // A rig may hold a million of these at once.
+        shapes.shrink_to_fit();
+        Ok(Self { origin, name, parent: table.get("parent"), part, steps: Steps::read(table)?, shapes })
+    }
+}
+
+struct PartNames<'a> {
+    in_order: Vec<&'a str>,
+    indices: HashMap<&'a str, usize>,
+}
+
+impl<'a> PartNames<'a> {
+    fn of(parts: &[Field<'a>]) -> Self {
+        let in_order: Vec<&str> = parts.iter().map(|part| part.key).collect();
+        // Part 0 is the file's own nodes.
+        Self { indices: in_order.iter().copied().zip(1..).collect(), in_order }
+    }
+
+    fn index_of(&self, reference: &Field) -> Result<usize> {
+        let name = reference.text()?;
+        match self.indices.get(name) {
+            Some(&index) => Ok(index),
+            None => Err(reference.error(words::unknown("part", name, self.in_order.iter().copied()))),
+        }
+    }
 }
 
 /// The file's own nodes are part 0.
@@ -43,7 +84,7 @@ struct Instance {
 #[derive(Clone, Copy, Default)]
 struct Size {
     nodes: usize,
-    items: usize,
+    steps_and_shapes: usize,
     names: usize,
     name_bytes: usize,
 }
@@ -51,24 +92,14 @@ struct Size {
 impl<'a> Library<'a> {
     pub fn read(root: Field<'a>, folder: &Path, context: &mut Context) -> Result<Self> {
         let named: Vec<Field> = root.optional("parts", |parts| Ok(parts.entries()?.collect()))?.unwrap_or_default();
-        let indices: HashMap<&str, usize> = named.iter().map(|part| part.key).zip(1..).collect();
-        let mut read_node = |table: Field<'a>, origin: NodeOrigin| {
-            let name = table.only(&["name", "parent", "part", "steps", "shapes"])?.need("name")?;
-            name.name()?;
-            let part = table.optional("part", |part| match indices.get(part.text()?) {
-                Some(&index) => Ok((index, *part)),
-                None => Err(part.error(words::unknown("part", part.text()?, named.iter().map(|part| part.key)))),
-            })?;
-            let shapes = table.list("shapes")?.into_iter().map(|shape| read_shape(shape, folder, context));
-            let shapes = shapes.collect::<Result<Vec<_>>>()?.concat();
-            Ok(DeclaredNode { origin, name, parent: table.get("parent"), part, steps: Steps::read(table)?, shapes })
-        };
+        let names = PartNames::of(&named);
         let mut read_part = |part: Option<Arc<str>>, tables: Vec<Field<'a>>| -> Result<Vec<DeclaredNode<'a>>> {
-            tables
-                .into_iter()
-                .zip(0..)
-                .map(|(table, index)| read_node(table, NodeOrigin { part: part.clone(), index }))
-                .collect()
+            let mut nodes = Vec::with_capacity(tables.len());
+            for (index, table) in tables.into_iter().enumerate() {
+                let origin = NodeOrigin { part: part.clone(), index };
+                nodes.push(DeclaredNode::read(table, origin, &names, folder, context)?);
+            }
+            Ok(nodes)
         };
         let mut parts = vec![read_part(None, root.list("node")?)?];
         for part in &named {
@@ -77,7 +108,9 @@ impl<'a> Library<'a> {
         if parts[0].is_empty() {
             bail!("the file has no [[node]], so there is no rig in it");
         }
-        parts.iter().try_for_each(|part| check_names(part))?;
+        for part in &parts {
+            check_names(part)?;
+        }
         Ok(Self { parts })
     }
 
@@ -103,9 +136,7 @@ impl<'a> Library<'a> {
         }
         let total = sizes[0].unwrap_or_default();
         limits::check_node_count(total.nodes)?;
-        if total.items > MAX_STEPS_AND_SHAPES {
-            bail!(kind: PastLimit, "the rig is past the limit of 16,000,000 steps and shapes");
-        }
+        limits::check_step_count(total.steps_and_shapes)?;
         if total.name_bytes > MAX_NAME_BYTES {
             bail!(kind: PastLimit, "the rig's parts are nested so deeply that its names are past the limit of 1 GiB");
         }
@@ -122,7 +153,11 @@ impl<'a> Library<'a> {
             let inner_bytes = inner.name_bytes.saturating_add(inner.names.saturating_mul(name + 1));
             size = Size {
                 nodes: add(size.nodes, inner.nodes, 1),
-                items: add(size.items, inner.items, node.steps.steps.len() + node.shapes.len()),
+                steps_and_shapes: add(
+                    size.steps_and_shapes,
+                    inner.steps_and_shapes,
+                    node.steps.steps.len() + node.shapes.len(),
+                ),
                 names: add(size.names, inner.names, 1 + joints.len()),
                 name_bytes: add(size.name_bytes, inner_bytes, own_bytes),
             };
@@ -192,33 +227,46 @@ fn check_names(part: &[DeclaredNode]) -> Result<()> {
 
 fn link_parents(builder: &mut RigBuilder, instances: &[Instance], nodes: &[(usize, &DeclaredNode)]) -> Result<()> {
     let indices: HashMap<&str, usize> = builder.nodes.iter().map(|node| node.name.as_str()).zip(0..).collect();
-    let find = |&(instance, declared): &(usize, &DeclaredNode)| {
-        let Instance { prefix, host, .. } = &instances[instance];
-        let Some(parent) = declared.parent else { return Ok(*host) };
-        let name = parent.text()?;
-        let known = builder.nodes.iter().filter_map(|node| node.name.strip_prefix(prefix));
-        let found = indices.get(format!("{prefix}{name}").as_str()).copied();
-        found.map(Some).ok_or_else(|| parent.error(words::unknown("parent", name, known)))
-    };
-    let parents: Vec<Option<usize>> = nodes.iter().map(find).collect::<Result<_>>()?;
-    builder.nodes.iter_mut().zip(parents).for_each(|(node, parent)| node.parent = parent);
+    let mut links = Vec::new();
+    for (node, &(instance, declared)) in nodes.iter().enumerate() {
+        // With no parent, a node stays under the host of its part.
+        let Some(reference) = declared.parent else { continue };
+        let prefix = &instances[instance].prefix;
+        let name = reference.text()?;
+        let Some(&parent) = indices.get(format!("{prefix}{name}").as_str()) else {
+            let known = builder.nodes.iter().filter_map(|node| node.name.strip_prefix(prefix));
+            return Err(reference.error(words::unknown("parent", name, known)));
+        };
+        links.push((node, parent));
+    }
+    for (node, parent) in links {
+        builder.nodes[node].parent = Some(parent);
+    }
     Ok(())
 }
 
 fn link_followers(builder: &mut RigBuilder, instances: &[Instance], joints: &[(usize, &DeclaredJoint)]) -> Result<()> {
     let indices: HashMap<&str, usize> = builder.joints.iter().map(|joint| joint.name.as_str()).zip(0..).collect();
-    let find = |(index, &(instance, declared)): (usize, &(usize, &DeclaredJoint))| {
-        let Some(follows) = &declared.follows else { return Ok(None) };
+    let mut links = Vec::new();
+    for (joint, &(instance, declared)) in joints.iter().enumerate() {
+        let Some(follows) = &declared.follows else { continue };
         let name = follows.leader.text()?;
         let scopes = std::iter::successors(Some(instance), |&inner| instances[inner].outer);
         let mut found = scopes.filter_map(|scope| indices.get(format!("{}{name}", instances[scope].prefix).as_str()));
+        let Some(mut leader) = found.next().copied() else {
+            let known = builder.joints.iter().map(|joint| joint.name.as_str());
+            return Err(follows.leader.error(words::unknown("joint", name, known)));
+        };
         // A joint may follow one of its own name further out.
-        let nearest = found.next().map(|&own| if own == index { found.next().copied().unwrap_or(own) } else { own });
-        let known = builder.joints.iter().map(|joint| joint.name.as_str());
-        let leader = nearest.ok_or_else(|| follows.leader.error(words::unknown("joint", name, known)))?;
-        Ok(Some(Follows { leader, times: follows.times, plus: follows.plus }))
-    };
-    let links: Vec<Option<Follows>> = joints.iter().enumerate().map(find).collect::<Result<_>>()?;
-    builder.joints.iter_mut().zip(links).for_each(|(joint, follows)| joint.follows = follows);
+        if leader == joint
+            && let Some(&outer) = found.next()
+        {
+            leader = outer;
+        }
+        links.push((joint, Follows { leader, times: follows.times, plus: follows.plus }));
+    }
+    for (joint, follows) in links {
+        builder.joints[joint].follows = Some(follows);
+    }
     Ok(())
 }

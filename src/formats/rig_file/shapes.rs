@@ -42,7 +42,8 @@ fn primitive(kind: Field) -> Result<Geometry> {
         "box" => Geometry::Box(sizes(kind, "three sizes: [x, y, z]")?.into()),
         "sphere" => Geometry::Sphere { radius: non_negative(kind, [kind.number()?])?[0] },
         "torus" => {
-            sizes(kind, "two sizes: [ring radius, tube radius]").map(|[ring, tube]| Geometry::Torus { ring, tube })?
+            let [ring, tube] = sizes(kind, "two sizes: [ring radius, tube radius]")?;
+            Geometry::Torus { ring, tube }
         }
         other => {
             let [radius, length] = sizes(kind, "two sizes: [radius, length]")?;

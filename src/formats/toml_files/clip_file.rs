@@ -17,6 +17,7 @@ use crate::formats::context::Context;
 use crate::rig::{Asset, Clip, Ease, Keyframes, NoteKind, Rig};
 
 pub const USUAL_FPS: f64 = 30.0;
+const MOST_FRAMES: f64 = 1e9;
 
 pub fn read_clips_text(text: &str, rig: &Rig) -> Result<Vec<Clip>> {
     read(text, rig, &mut Context::default())
@@ -68,7 +69,7 @@ fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Resu
     let mut keys = Vec::new();
     for key in table.list("key")? {
         let time = key.only(&["time", "joints"])?.need("time")?;
-        if !(0.0..=1e9).contains(&(time.number()? * fps)) {
+        if !(0.0..=MOST_FRAMES).contains(&(time.number()? * fps)) {
             return Err(time.expected("0 or more, and within a billion frames"));
         }
         keys.push((time.number()?, time, key.optional("joints", |joints| joint_values(*joints, rig))?));
@@ -78,6 +79,7 @@ fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Resu
     let mut keyframes = Keyframes { ease: ease.unwrap_or(Ease::Smooth), keys: Vec::new() };
     let mut warned = HashSet::new();
     for (time, place, values) in keys {
+        // Keys at one time are one key.
         let mut merged = keyframes.keys.pop_if(|last| last.0 == time).unwrap_or_default().1;
         for (joint, value) in values.into_iter().flatten() {
             if merged.insert(joint, value).is_some() {
@@ -98,19 +100,18 @@ fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Resu
 pub fn clips_text<'a>(rig: &Rig, clips: impl IntoIterator<Item = &'a Arc<Clip>>) -> String {
     let keyed: Vec<(&Clip, &Keyframes)> =
         clips.into_iter().filter_map(|clip| Some((&**clip, clip.keyframes.as_ref()?))).collect();
+    if keyed.is_empty() {
+        return String::new();
+    }
     let mut names: Vec<String> = keyed.iter().map(|(clip, _)| clip.name.clone()).collect();
     crate::words::make_unique(&mut names);
-    let mut text = String::from(if keyed.is_empty() { "" } else { "version = 1\n" });
+    let mut text = String::from("version = 1\n");
     for ((clip, keyframes), name) in keyed.into_iter().zip(names) {
-        let ease = if keyframes.ease == Ease::Smooth { "smooth" } else { "linear" };
-        text +=
-            &format!("\n[[clip]]\nname = {}\nfps = {}\nease = \"{ease}\"\n", Value::from(name), Value::from(clip.fps));
+        text += &format!("\n[[clip]]\nname = {}\n", Value::from(name));
+        text += &format!("fps = {}\nease = \"{}\"\n", Value::from(clip.fps), keyframes.ease.name());
         for (time, values) in &keyframes.keys {
-            text += &format!(
-                "\n[[clip.key]]\ntime = {}\n[clip.key.joints]\n{}",
-                Value::from(*time),
-                joint_lines(rig, values)
-            );
+            text += &format!("\n[[clip.key]]\ntime = {}\n", Value::from(*time));
+            text += &format!("[clip.key.joints]\n{}", joint_lines(rig, values));
         }
     }
     text

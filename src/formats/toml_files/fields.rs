@@ -10,33 +10,36 @@ use crate::limits::MAX_TOML_BYTES;
 use crate::{Error, Result, words};
 
 /// The text, and the memory that its parsed values live in.
-pub struct TomlText<'a>(Cow<'a, str>, Arena);
+pub struct TomlText<'a> {
+    text: Cow<'a, str>,
+    arena: Arena,
+}
 
 impl<'a> TomlText<'a> {
     /// TOML itself allows only LF and CRLF. Each other CR becomes an LF, so offsets stay as they were.
     pub fn new(text: &'a str) -> Self {
         if text.matches('\r').count() == text.matches("\r\n").count() {
-            return Self(text.into(), Arena::new());
+            return Self { text: text.into(), arena: Arena::new() };
         }
-        Self(text.replace("\r\n", " \n").replace('\r', "\n").into(), Arena::new())
+        Self { text: text.replace("\r\n", " \n").replace('\r', "\n").into(), arena: Arena::new() }
     }
 
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.text
     }
 
     pub fn parse(&self) -> Result<Item<'_>> {
-        if self.0.len() >= MAX_TOML_BYTES {
+        if self.text.len() >= MAX_TOML_BYTES {
             bail!(kind: PastLimit, "the file is past the limit of 256 MiB for a rig, pose or clip file");
         }
-        let document = toml_spanner::parse(&self.0, &self.1)
-            .map_err(|error| Error::at(&self.0, error.span().start as usize, error.message(&self.0)))?;
+        let document = toml_spanner::parse(&self.text, &self.arena)
+            .map_err(|error| Error::at(&self.text, error.span().start as usize, error.message(&self.text)))?;
         Ok(document.into_item())
     }
 
     /// The whole document, once its version is known to be one that this release reads.
     pub fn root<'d>(&'d self, document: &'d Item<'d>) -> Result<Field<'d>> {
-        let root = Field { text: &self.0, key: "the file", key_offset: 0, value: document };
+        let root = Field { text: &self.text, key: "the file", key_offset: 0, value: document };
         match root.get("version") {
             Some(version) if version.number()? != 1.0 => {
                 Err(version.error("this release reads only `version = 1`; the file may be from a newer skelview"))
@@ -122,10 +125,11 @@ impl<'a> Field<'a> {
     }
 
     pub fn items(&self) -> Result<Vec<Self>> {
-        let hint =
-            || format!("a list{}", if self.is_table() { ": put [ ] around it, or write [[ ]] for [ ]" } else { "" });
-        let array = self.value.as_array().ok_or_else(|| self.expected(&hint()))?;
-        Ok(array.iter().map(|value| Self { value, ..*self }).collect())
+        match self.value.as_array() {
+            Some(array) => Ok(array.iter().map(|value| Self { value, ..*self }).collect()),
+            None if self.is_table() => Err(self.expected("a list: put [ ] around it, or write [[ ]] for [ ]")),
+            None => Err(self.expected("a list")),
+        }
     }
 
     /// The items of the list `key`, or none if it is absent.
@@ -138,7 +142,8 @@ impl<'a> Field<'a> {
     }
 
     pub fn name(&self) -> Result<&'a str> {
-        Some(self.text()?).filter(|name| !name.trim().is_empty()).ok_or_else(|| self.expected("a name, not empty"))
+        let name = self.text()?;
+        if name.trim().is_empty() { Err(self.expected("a name, not empty")) } else { Ok(name) }
     }
 
     pub fn number(&self) -> Result<f64> {
@@ -147,16 +152,20 @@ impl<'a> Field<'a> {
             Value::Float(&float) => float,
             _ => return Err(self.expected("a number")),
         };
-        Some(number).filter(|number| number.is_finite()).ok_or_else(|| self.expected("a finite number"))
+        if number.is_finite() { Ok(number) } else { Err(self.expected("a finite number")) }
     }
 
     pub fn positive(&self) -> Result<f64> {
-        Some(self.number()?).filter(|&number| number > 0.0).ok_or_else(|| self.expected("above 0"))
+        let number = self.number()?;
+        if number > 0.0 { Ok(number) } else { Err(self.expected("above 0")) }
     }
 
     /// A list of exactly `N` numbers, whose `form` is shown if it is anything else.
     pub fn numbers<const N: usize>(&self, form: &str) -> Result<[f64; N]> {
-        let items = self.items().ok().filter(|items| items.len() == N).ok_or_else(|| self.expected(form))?;
+        let items = match self.items() {
+            Ok(items) if items.len() == N => items,
+            _ => return Err(self.expected(form)),
+        };
         let mut numbers = [0.0; N];
         for (number, item) in numbers.iter_mut().zip(items) {
             *number = item.number()?;

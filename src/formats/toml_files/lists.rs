@@ -35,40 +35,50 @@ struct Row {
 
 /// Changes the items of an inline list. TOML stores a comment after an item as part of the next one.
 fn rearrange(array: &mut Array, change: impl FnOnce(&mut Vec<Row>)) {
+    let gaps = gaps(array);
+    let spans_lines = gaps.iter().any(|gap| gap.contains('\n'));
+    let (line_ends, leads): (Vec<String>, Vec<String>) = gaps.iter().map(|gap| split_at_line_end(gap)).unzip();
+    let mut rows = Vec::new();
+    for (index, value) in array.iter().enumerate() {
+        rows.push(Row { above: leads[index].clone(), value: value.clone(), after: line_ends[index + 1].clone() });
+    }
+    change(&mut rows);
+
+    array.clear();
+    // What is left of the line before, which may be a comment.
+    let mut line_end = line_ends[0].clone();
+    for row in rows {
+        let lead = if !spans_lines {
+            if array.is_empty() { "" } else { " " }
+        } else if !line_end.is_empty() && !row.above.starts_with('\n') {
+            "\n  "
+        } else {
+            &row.above
+        };
+        array.push_formatted(row.value.decorated(line_end + lead, ""));
+        line_end = row.after;
+    }
+    let closing = &leads[leads.len() - 1];
+    let would_be_in_comment = !line_end.is_empty() && !closing.starts_with('\n');
+    array.set_trailing(line_end + if would_be_in_comment { "\n" } else { closing });
+}
+
+/// The blanks and comments before each item, and before the closing bracket.
+fn gaps(array: &Array) -> Vec<String> {
     let mut gaps: Vec<String> = array.iter().map(|value| text(value.decor().prefix()).to_owned()).collect();
     gaps.push(text(Some(array.trailing())).to_owned());
     for (gap, value) in gaps[1..].iter_mut().zip(array.iter()) {
         gap.insert_str(0, text(value.decor().suffix()));
     }
-    let spans_lines = gaps.iter().any(|gap| gap.contains('\n'));
-    let split = |gap: &String| {
-        gap.split_once('\n').map_or((String::new(), gap.clone()), |(a, b)| (a.trim_end().into(), format!("\n{b}")))
-    };
-    let (ends, starts): (Vec<String>, Vec<String>) = gaps.iter().map(split).unzip();
-    let row = |(index, value): (usize, &Value)| Row {
-        above: starts[index].clone(),
-        value: value.clone(),
-        after: ends[index + 1].clone(),
-    };
-    let mut rows: Vec<Row> = array.iter().enumerate().map(row).collect();
-    change(&mut rows);
+    gaps
+}
 
-    array.clear();
-    let mut line_end = ends[0].clone();
-    for Row { above, value, after } in rows {
-        let above = match (spans_lines, above.starts_with('\n')) {
-            (false, _) => if array.is_empty() { "" } else { " " }.to_owned(),
-            (true, false) if !line_end.is_empty() => "\n  ".to_owned(),
-            (true, _) => above,
-        };
-        array.push_formatted(value.decorated(std::mem::replace(&mut line_end, after) + &above, ""));
+/// The part of a gap that is on the line before, and the part that leads up to the next item.
+fn split_at_line_end(gap: &str) -> (String, String) {
+    match gap.split_once('\n') {
+        Some((line_end, rest)) => (line_end.trim_end().to_owned(), format!("\n{rest}")),
+        None => (String::new(), gap.to_owned()),
     }
-    let closing = starts.last().cloned().unwrap_or_default();
-    array.set_trailing(if line_end.is_empty() || closing.starts_with('\n') {
-        line_end + &closing
-    } else {
-        line_end + "\n"
-    });
 }
 
 pub fn push(list: &mut Item, table: InlineTable) {
@@ -85,8 +95,10 @@ pub fn push(list: &mut Item, table: InlineTable) {
 /// Returns the item if it was a table with a header.
 pub fn remove(list: &mut Item, index: usize) -> Option<Table> {
     match list {
-        Item::ArrayOfTables(tables) => return (index < tables.len()).then(|| tables.remove(index)),
-        Item::Value(Value::Array(array)) if index < array.len() => rearrange(array, |rows| drop(rows.remove(index))),
+        Item::ArrayOfTables(tables) if index < tables.len() => return Some(tables.remove(index)),
+        Item::Value(Value::Array(array)) if index < array.len() => rearrange(array, |rows| {
+            rows.remove(index);
+        }),
         _ => {}
     }
     None
@@ -128,23 +140,30 @@ pub fn set_key(table: &mut Item, key: &str, value: Value) {
     if let Some(slot) = table.get_mut(key) {
         replace(slot, value);
     }
-    respace(table, is_new);
+    if is_new {
+        respace(table);
+    }
 }
 
 pub fn remove_key(table: &mut Item, key: &str) {
     let removed = table.as_table_like_mut().and_then(|table| table.remove(key));
-    respace(table, removed.is_some());
+    if removed.is_some() {
+        respace(table);
+    }
 }
 
-/// The blank before an inline table's closing brace belongs to its last value, which may now be another.
-pub fn respace(table: &mut Item, has_changed: bool) {
-    let is_one_line = |inline: &InlineTable| !Value::from(inline.clone()).decorated("", "").to_string().contains('\n');
-    if let Some(inline) = table.as_inline_table_mut().filter(|inline| has_changed && is_one_line(inline)) {
+/// Tidies a one-line table whose keys have changed. The blank before its closing brace belongs to its last value, which
+/// may now be another.
+pub fn respace(table: &mut Item) {
+    let Some(inline) = table.as_inline_table_mut() else { return };
+    let written = Value::from(inline.clone()).decorated("", "").to_string();
+    if !written.contains('\n') {
         inline.fmt();
     }
 }
 
-/// A comment that a blank line parts from a deleted table, or that opens the file, is not about that table.
+/// Puts back the comments above a deleted table that were not about it: those that a blank line separates from it, and
+/// those that open the file.
 pub fn keep_loose_comments(document: &mut DocumentMut, removed: &Table) {
     let above = text(removed.decor().prefix());
     let opens_file = removed.position() <= Some(1) && document.get_values().is_empty();

@@ -43,8 +43,14 @@ fn with_lost_comments(old: &str, new: String) -> String {
     let kept: HashSet<&str> = new.lines().filter_map(comment_of).collect();
     let lost = old.split(['\n', '\r']).filter(|line| comment_of(line).is_some_and(|comment| !kept.contains(comment)));
     for (index, line) in lost.map(str::trim).enumerate() {
-        text += if index == 0 { "\n" } else { "" };
-        text += &format!("{}{}\n", if line.starts_with('#') { "" } else { "# " }, line.replace(char::is_control, " "));
+        if index == 0 {
+            text += "\n";
+        }
+        if !line.starts_with('#') {
+            text += "# ";
+        }
+        text += &line.replace(char::is_control, " ");
+        text += "\n";
     }
     if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text }
 }
@@ -66,17 +72,21 @@ fn comment_of(line: &str) -> Option<&str> {
 fn set_joints(owner: &mut Item, rig: &Rig, values: &Edits) -> Option<()> {
     let empty = if owner.is_table() { Item::Table(Table::new()) } else { toml_edit::value(InlineTable::new()) };
     let joints = owner.as_table_like_mut()?.entry("joints").or_insert(empty);
-    let (mut new, count) = (values.clone(), joints.as_table_like()?.len());
+    let count = joints.as_table_like()?.len();
+    let mut new = values.clone();
     update_entries(joints.as_table_like_mut()?, "", rig, &mut new);
     let has_changed = !new.is_empty() || joints.as_table_like()?.len() != count;
     for (joint, value) in new {
         joints.as_table_like_mut()?.insert(&rig.joints()[joint].name, toml_edit::value(value));
     }
-    lists::respace(joints, has_changed);
+    if has_changed {
+        lists::respace(joints);
+    }
     Some(())
 }
 
-/// Takes out of `values` those that the table has an entry for. `neck.x = 10` is an entry of the table `neck`.
+/// Gives each entry its value from `values`, which loses that value, and removes the entries that have none. Without
+/// quotes, `neck.x = 10` is an entry of the table `neck`.
 fn update_entries(table: &mut dyn TableLike, prefix: &str, rig: &Rig, values: &mut Edits) {
     let mut removed = Vec::new();
     for (key, item) in table.iter_mut() {
@@ -132,13 +142,15 @@ fn set_clip(table: &mut Item, rig: &Rig, fps: f64, keyframes: &Keyframes) -> Opt
     if table.get("fps").and_then(number).unwrap_or(USUAL_FPS) != fps {
         lists::set_key(table, "fps", fps.into());
     }
-    let ease = if keyframes.ease == Ease::Smooth { "smooth" } else { "linear" };
-    if table.get("ease").and_then(Item::as_str).unwrap_or("smooth") != ease {
+    let ease = keyframes.ease.name();
+    if table.get("ease").and_then(Item::as_str).unwrap_or(Ease::Smooth.name()) != ease {
         lists::set_key(table, "ease", ease.into());
     }
     let empty = if table.is_table() { ArrayOfTables::new().into() } else { toml_edit::value(toml_edit::Array::new()) };
-    let list = table.as_table_like_mut()?.entry("key").or_insert(empty);
+    set_keys(table.as_table_like_mut()?.entry("key").or_insert(empty), rig, keyframes)
+}
 
+fn set_keys(list: &mut Item, rig: &Rig, keyframes: &Keyframes) -> Option<()> {
     // For each table of the list, the key that it now stands for.
     let mut owners = match_keys(list, rig, keyframes);
     for index in (0..owners.len()).rev() {
@@ -168,21 +180,28 @@ fn set_clip(table: &mut Item, rig: &Rig, fps: f64, keyframes: &Keyframes) -> Opt
 
 /// For each table of a list of keys: the key at its time or, if that has been moved, the one with its values.
 fn match_keys(list: &mut Item, rig: &Rig, keyframes: &Keyframes) -> Vec<Option<usize>> {
-    let (tables, keys) = (lists::tables(list), &keyframes.keys);
-    let mut is_free = vec![true; keys.len()];
-    let mut take = |fits: &dyn Fn(&(f64, Edits)) -> bool| {
-        let key = (0..keys.len()).find(|&key| is_free[key] && fits(&keys[key]))?;
-        is_free[key] = false;
-        Some(key)
-    };
-    let time_of = |table: &&mut dyn TableLike| table.get("time").and_then(number);
-    let mut owners: Vec<Option<usize>> =
-        tables.iter().map(|table| take(&|key| time_of(table) == Some(key.0))).collect();
-    for (owner, table) in owners.iter_mut().zip(&tables).filter(|(owner, _)| owner.is_none()) {
-        let mut pose = DocumentMut::new();
-        pose["joints"] = table.get("joints").cloned().unwrap_or_default();
-        let values = read_pose_text(&pose.to_string(), rig).ok();
-        *owner = take(&|key| values.as_ref() == Some(&key.1));
+    let tables = lists::tables(list);
+    let mut unmatched: Vec<usize> = (0..keyframes.keys.len()).collect();
+    let mut owners = vec![None; tables.len()];
+    for (owner, table) in owners.iter_mut().zip(&tables) {
+        let time = table.get("time").and_then(number);
+        if let Some(found) = unmatched.iter().position(|&key| Some(keyframes.keys[key].0) == time) {
+            *owner = Some(unmatched.remove(found));
+        }
+    }
+    for (owner, table) in owners.iter_mut().zip(&tables) {
+        if owner.is_none()
+            && let Some(values) = values_of_key(&**table, rig)
+            && let Some(found) = unmatched.iter().position(|&key| keyframes.keys[key].1 == values)
+        {
+            *owner = Some(unmatched.remove(found));
+        }
     }
     owners
+}
+
+fn values_of_key(table: &dyn TableLike, rig: &Rig) -> Option<Edits> {
+    let mut pose = DocumentMut::new();
+    pose["joints"] = table.get("joints").cloned().unwrap_or_default();
+    read_pose_text(&pose.to_string(), rig).ok()
 }

@@ -35,8 +35,12 @@ struct UnknownJoints<'a> {
 
 impl VisitMut for UnknownJoints<'_> {
     fn visit_table_like_kv_mut(&mut self, key: KeyMut<'_>, item: &mut Item) {
-        let Some(joints) = item.as_table_mut().filter(|_| key.get() == "joints") else {
-            return visit_table_like_kv_mut(self, key, item);
+        let joints = match item.as_table_mut() {
+            Some(joints) if key.get() == "joints" => joints,
+            _ => {
+                visit_table_like_kv_mut(self, key, item);
+                return;
+            }
         };
         joints.retain(|name, _| {
             let is_known = self.rig.find_free_joint(ungarbled(name, self.rig)).is_some();

@@ -1,5 +1,7 @@
 //! Changes to the text of a rig file. Its comments and layout stay as they are.
 
+use std::path::Path;
+
 mod references;
 mod templates;
 
@@ -8,6 +10,7 @@ use toml_edit::{DocumentMut, InlineTable, Item, Value};
 pub use templates::{NEW_SHAPES, NEW_STEPS, optional_keys};
 
 use self::references::{Renames, drop_lost_joints_from_clips};
+use super::parts::Library;
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::formats::paths::folder_of;
@@ -15,7 +18,7 @@ use crate::formats::source::listings::CachedSource;
 use crate::formats::toml_files::fields::TomlText;
 use crate::formats::toml_files::lists::{self, replace};
 use crate::limits::MAX_EDITED_BYTES;
-use crate::rig::{Asset, NodeOrigin, RigSource};
+use crate::rig::{Asset, NodeOrigin, Rig, RigSource};
 use crate::{Error, Result};
 
 /// One step of a path into a node's table.
@@ -69,30 +72,36 @@ pub fn declaration(asset: &Asset, node: usize) -> Result<toml::Table> {
     Ok(list[origin.index].as_table().cloned().unwrap_or_default())
 }
 
-/// The edited rig, and the name in it of the node that the edit leaves in hand.
+/// The edited rig, and the name in it of the node to select.
 pub fn apply(asset: &Asset, node: usize, edit: &RigEdit, files: &CachedSource) -> Result<(Asset, Option<String>)> {
     let source = source_of(asset)?;
     let mut editing = Editing { document: parse(&source.text)?, asset, origins: &source.origins, node };
-    let in_hand = editing.apply(edit)?;
+    let selected = editing.apply(edit)?;
     let mut document = editing.document;
 
     let mut context = Context::new(&asset.path, &asset.options, files);
     context.meshes = source.meshes.clone();
-    let unclipped = document.to_string();
-    let text_source = TomlText::new(&unclipped);
-    let rig = super::Library::read(text_source.root(&text_source.parse()?)?, folder_of(&asset.path), &mut context)
-        .and_then(|library| library.expand());
-    // The user sees no lines here, so a place would say nothing.
-    drop_lost_joints_from_clips(&mut document, &rig.map_err(|error| Error::new(error.message))?.0);
+    // The user sees no lines here, so a position in the text would say nothing.
+    let without_position = |error: Error| Error::new(error.message);
+    // The clips may name joints that the edit has removed, so the rig is built without them first.
+    let rig = rig_alone(&document.to_string(), folder_of(&asset.path), &mut context).map_err(without_position)?;
+    drop_lost_joints_from_clips(&mut document, &rig);
     let text = document.to_string().replace("\r\n", "\n");
     let text = if source.text.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
-    let edited = super::read_text(&asset.path, &text, &mut context).map_err(|error| Error::new(error.message))?;
+    let edited = super::read_text(&asset.path, &text, &mut context).map_err(without_position)?;
     let (notes, mut added) = context.finish();
     // An example's path is no file.
     added.read.remove(0);
     let mut inputs = asset.inputs.clone();
     inputs.extend(added);
-    Ok((Asset { path: asset.path.clone(), notes, inputs, ..edited }, in_hand))
+    Ok((Asset { path: asset.path.clone(), notes, inputs, ..edited }, selected))
+}
+
+fn rig_alone(text: &str, folder: &Path, context: &mut Context) -> Result<Rig> {
+    let toml = TomlText::new(text);
+    let document = toml.parse()?;
+    let (rig, _) = Library::read(toml.root(&document)?, folder, context)?.expand()?;
+    Ok(rig)
 }
 
 struct Editing<'a> {
@@ -119,7 +128,9 @@ impl Editing<'_> {
         match edit {
             RigEdit::Set(path, value) => self.set(path, parse_value(value)?)?,
             RigEdit::Remove(path) => match path.split_last() {
-                Some((Key::Index(index), list)) => _ = lists::remove(self.at(list)?, *index),
+                Some((Key::Index(index), list)) => {
+                    lists::remove(self.at(list)?, *index);
+                }
                 Some((Key::Name(name), table)) => lists::remove_key(self.at(table)?, name),
                 None => bail!("there is nothing to remove"),
             },
@@ -170,7 +181,8 @@ impl Editing<'_> {
 
     fn set(&mut self, path: &[Key], value: Value) -> Result<()> {
         let names_joint = matches!(path.last(), Some(Key::Name(key)) if templates::JOINT_KINDS.contains(&key.as_str()));
-        if let (true, Some(new), Some(old)) = (names_joint, value.as_str(), self.at(path)?.as_str().map(String::from)) {
+        let old_text = self.at(path)?.as_str().map(String::from);
+        if names_joint && let (Some(old), Some(new)) = (old_text, value.as_str()) {
             Renames::of_joint(self, &old, new).apply(self);
         }
         match path.split_last() {
@@ -183,14 +195,9 @@ impl Editing<'_> {
     fn with_fresh_joint_name(&mut self, value: Value) -> InlineTable {
         let mut table = value.as_inline_table().cloned().unwrap_or_default();
         let prefixes: Vec<String> = self.copies().into_iter().map(|copy| self.prefix(copy)).collect();
-        let exists = |name: String| self.asset.rig.find_joint(&name).is_some();
+        let is_taken = |name: &str| prefixes.iter().any(|prefix| has_joint_or_ball(&self.asset.rig, prefix, name));
         for kind in templates::JOINT_KINDS {
             if let Some(name) = table.get_mut(kind) {
-                let is_taken = |name: &str| {
-                    prefixes
-                        .iter()
-                        .any(|prefix| exists(format!("{prefix}{name}")) || exists(format!("{prefix}{name}.x")))
-                };
                 *name = fresh_name(name.as_str().unwrap_or(kind), is_taken).into();
             }
         }
@@ -199,13 +206,17 @@ impl Editing<'_> {
     }
 
     fn reparent(&mut self, parent: Option<usize>) -> Result<()> {
-        let (prefix, rig) = (self.prefix(self.node), &*self.asset.rig);
-        let name =
-            parent.map(|parent| &*rig.nodes()[parent].name).filter(|name| prefix.strip_suffix('/') != Some(name));
-        match name.map(|name| name.strip_prefix(&prefix)) {
-            None => lists::remove_key(self.table(self.node), "parent"),
-            Some(Some(name)) => lists::set_key(self.table(self.node), "parent", name.into()),
-            Some(None) => bail!("a node of a part can only hang from another node of that part"),
+        let prefix = self.prefix(self.node);
+        let parent_name = parent.map(|parent| self.asset.rig.nodes()[parent].name.as_str());
+        match parent_name {
+            Some(name) if prefix.strip_suffix('/') != Some(name) => {
+                let Some(name_in_part) = name.strip_prefix(&prefix) else {
+                    bail!("a node of a part can only hang from another node of that part")
+                };
+                lists::set_key(self.table(self.node), "parent", name_in_part.into());
+            }
+            // With no `parent`, a node hangs from the host of its part, or is a root.
+            _ => lists::remove_key(self.table(self.node), "parent"),
         }
         Ok(())
     }
@@ -232,12 +243,24 @@ impl Editing<'_> {
             if list.as_array_of_tables().is_some_and(|tables| tables.is_empty()) {
                 *list = toml_edit::value(toml_edit::Array::new());
             }
-            removed.into_iter().for_each(|table| lists::keep_loose_comments(&mut self.document, &table));
+            if let Some(table) = removed {
+                lists::keep_loose_comments(&mut self.document, &table);
+            }
         }
     }
 }
 
+fn has_joint_or_ball(rig: &Rig, prefix: &str, name: &str) -> bool {
+    rig.find_joint(&format!("{prefix}{name}")).is_some() || rig.find_joint(&format!("{prefix}{name}.x")).is_some()
+}
+
+/// `stem`, or else `stem2` and so on.
 fn fresh_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
-    let names = std::iter::once(stem.to_owned()).chain((2_u64..).map(|number| format!("{stem}{number}")));
-    names.into_iter().find(|name| !is_taken(name)).unwrap_or_default()
+    let mut name = stem.to_owned();
+    let mut number = 1;
+    while is_taken(&name) {
+        number += 1;
+        name = format!("{stem}{number}");
+    }
+    name
 }

@@ -27,20 +27,25 @@ impl Renames {
         Self { pairs: prefixes.map(|prefix| (prefix.clone() + old, prefix + new)).collect(), of_joint: true }
     }
 
+    /// What the full name of a node or a joint becomes.
     fn renamed(&self, name: &str, is_joint: bool) -> String {
-        let applies = |rest: &&str| match (self.of_joint, is_joint) {
-            (true, true) => ["", ".x", ".y", ".z"].contains(rest),
-            (true, false) => false,
-            (false, _) => rest.starts_with('/') || (rest.is_empty() && !is_joint),
-        };
-        let found = self
-            .pairs
-            .iter()
-            .find_map(|(old, new)| Some(new.clone() + name.strip_prefix(old.as_str()).filter(applies)?));
-        found.unwrap_or_else(|| name.to_owned())
+        for (old, new) in &self.pairs {
+            let Some(rest) = name.strip_prefix(old.as_str()) else { continue };
+            let applies = if self.of_joint {
+                is_joint && ["", ".x", ".y", ".z"].contains(&rest)
+            } else {
+                // All that is in a node's part has the node's name in front.
+                rest.starts_with('/') || (rest.is_empty() && !is_joint)
+            };
+            if applies {
+                return format!("{new}{rest}");
+            }
+        }
+        name.to_owned()
     }
 
-    /// A reference is the tail of its target's full name. It stays as long a tail of the new one.
+    /// Makes a reference to `target` follow the renaming. A reference is the end of its target's full name, and keeps
+    /// the scope that it leaves out.
     fn update(&self, reference: Option<&mut Item>, target: &str, is_joint: bool) {
         let Some(reference) = reference else { return };
         let Some(scope) = reference.as_str().and_then(|tail| target.strip_suffix(tail)) else { return };
@@ -52,8 +57,20 @@ impl Renames {
 
     /// Call it before the name itself changes.
     pub fn apply(&self, editing: &mut Editing) {
-        let (rig, origins, mut seen) = (&*editing.asset.rig, editing.origins, HashSet::new());
-        for node in (0..origins.len()).filter(|&node| seen.insert(&origins[node])) {
+        self.update_parents_and_leaders(editing);
+        for joints in clip_joint_tables(&mut editing.document) {
+            self.rename_keys(joints);
+        }
+    }
+
+    fn update_parents_and_leaders(&self, editing: &mut Editing) {
+        let rig = &*editing.asset.rig;
+        let mut seen = HashSet::new();
+        for (node, origin) in editing.origins.iter().enumerate() {
+            // The copies of a part share one table.
+            if !seen.insert(origin) {
+                continue;
+            }
             let prefix = editing.prefix(node);
             let table = editing.table(node);
             if let Some(parent) = rig.nodes()[node].parent {
@@ -68,22 +85,23 @@ impl Renames {
                 }
             }
         }
-        for joints in clip_joint_tables(&mut editing.document) {
-            if joints.iter().all(|(name, _)| self.renamed(name, true) == name) {
-                continue;
-            }
-            // A key cannot change in place, so all are taken out and put back in their order.
-            let keys: Vec<toml_edit::Key> = joints.iter().filter_map(|(name, _)| joints.key(name).cloned()).collect();
-            let entries: Vec<_> = keys.into_iter().filter_map(|key| Some((joints.remove(key.get())?, key))).collect();
-            for (value, key) in entries {
-                let name = self.renamed(key.get(), true);
-                let key = if name == key.get() {
-                    key
-                } else {
-                    toml_edit::Key::new(name).with_leaf_decor(key.leaf_decor().clone())
-                };
-                joints.entry_format(&key).or_insert(value);
-            }
+    }
+
+    fn rename_keys(&self, joints: &mut dyn TableLike) {
+        if joints.iter().all(|(name, _)| self.renamed(name, true) == name) {
+            return;
+        }
+        // A key cannot change in place, so all are taken out and put back in their order.
+        let keys: Vec<toml_edit::Key> = joints.iter().filter_map(|(name, _)| joints.key(name).cloned()).collect();
+        let entries: Vec<_> = keys.into_iter().filter_map(|key| Some((joints.remove(key.get())?, key))).collect();
+        for (value, key) in entries {
+            let name = self.renamed(key.get(), true);
+            let key = if name == key.get() {
+                key
+            } else {
+                toml_edit::Key::new(name).with_leaf_decor(key.leaf_decor().clone())
+            };
+            joints.entry_format(&key).or_insert(value);
         }
     }
 }
@@ -100,21 +118,28 @@ fn clip_joint_tables(document: &mut DocumentMut) -> Vec<&mut dyn TableLike> {
 }
 
 pub(super) fn drop_lost_joints_from_clips(document: &mut DocumentMut, rig: &Rig) {
-    let is_free = |name: &str| rig.find_joint(name).is_some_and(|joint| rig.joints()[joint].follows.is_none());
     for joints in clip_joint_tables(document) {
-        let is_lost = |(name, value): &(&str, &Item)| match value.as_table_like() {
-            Some(axes) => !axes.iter().all(|(axis, _)| is_free(&format!("{name}.{axis}"))),
-            None => !is_free(name),
-        };
-        let lost: Vec<String> = joints.iter().filter(is_lost).map(|(name, _)| name.to_owned()).collect();
-        let closing =
-            joints.iter().last().and_then(|(_, value)| value.as_value()?.decor().suffix()?.as_str().map(String::from));
-        lost.iter().for_each(|name| _ = joints.remove(name));
+        let lost = joints.iter().filter(|(name, value)| is_lost(rig, name, value));
+        let lost: Vec<String> = lost.map(|(name, _)| name.to_owned()).collect();
         // The blank before a closing brace belongs to the last value.
-        if let Some((last, " ")) =
-            joints.iter_mut().last().and_then(|(_, value)| value.as_value_mut()).zip(closing.as_deref())
-        {
+        let ends_in_blank = joints.iter().last().is_some_and(|(_, value)| suffix_of(value) == Some(" "));
+        for name in lost {
+            joints.remove(&name);
+        }
+        if ends_in_blank && let Some((_, Item::Value(last))) = joints.iter_mut().last() {
             last.decor_mut().set_suffix(" ");
         }
     }
+}
+
+/// An entry is one joint's value, or a table of a ball's axes.
+fn is_lost(rig: &Rig, name: &str, value: &Item) -> bool {
+    match value.as_table_like() {
+        Some(axes) => axes.iter().any(|(axis, _)| rig.find_free_joint(&format!("{name}.{axis}")).is_none()),
+        None => rig.find_free_joint(name).is_none(),
+    }
+}
+
+fn suffix_of(item: &Item) -> Option<&str> {
+    item.as_value()?.decor().suffix()?.as_str()
 }
