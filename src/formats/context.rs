@@ -141,12 +141,17 @@ impl Context {
     /// The image that a file in `folder` names. If it is not where the name says, it is sought near that file.
     pub fn find_texture(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
         let written = written_path(name);
-        self.find(&folder.join(&written)).or_else(|| {
-            let mut nearby = TEXTURE_FOLDERS.iter().map(|near| folder.join(near).join(paths::file_name(&written)));
-            let found =
-                nearby.find_map(|path| self.finder.existing(&path).filter(|path| self.source().is_file(path)))?;
-            self.find(&found)
-        })
+        if let Some(path) = self.find(&folder.join(&written)) {
+            return Some(path);
+        }
+        for near in TEXTURE_FOLDERS {
+            if let Some(path) = self.finder.existing(&folder.join(near).join(paths::file_name(&written)))
+                && self.source().is_file(&path)
+            {
+                return self.find(&path);
+            }
+        }
+        None
     }
 
     pub fn texture_file(&mut self, folder: &Path, name: &str) -> Option<Arc<Texture>> {

@@ -7,8 +7,15 @@ use super::loader::Loader;
 use super::readers;
 use crate::error::bail;
 use crate::eval::Retarget;
-use crate::rig::{Asset, Motion, MotionFile, NoteKind, OpenOptions, OutsideData, Report};
+use crate::rig::{Asset, Motion, MotionFile, Note, NoteKind, OpenOptions, OutsideData, Report};
 use crate::{Result, words};
+
+/// Fewer matched nodes than this cannot carry a motion.
+const FEWEST_USEFUL_MATCHES: usize = 3;
+/// A poor match is refused if it leaves this many nodes unmatched for each one that it matches.
+const UNMATCHED_RATIO_TO_REFUSE: usize = 3;
+/// An opened file is taken for motion if it matches this many nodes for each one that it does not.
+const MATCHED_RATIO_FOR_MOTION: usize = 2;
 
 impl Loader {
     /// The clips of one file, made to play on `asset`. [`Asset::with_motion`] adds them to it.
@@ -45,13 +52,16 @@ fn moved_nodes<'a>(source: &'a Asset, retarget: &Retarget) -> (Vec<&'a str>, Vec
         is_moved[source.rig.owner(track.joints().start)] = true;
     }
     let is_matched = retarget.used_nodes();
-    let names = |matched: bool| {
-        (0..is_moved.len())
-            .filter(|&node| is_moved[node] && is_matched[node] == matched)
-            .map(|node| &*source.rig.nodes()[node].name)
-            .collect()
-    };
-    (names(true), names(false))
+    let mut matched = Vec::new();
+    let mut unmatched = Vec::new();
+    for (index, node) in source.rig.nodes().iter().enumerate() {
+        match (is_moved[index], is_matched[index]) {
+            (true, true) => matched.push(node.name.as_str()),
+            (true, false) => unmatched.push(node.name.as_str()),
+            (false, _) => {}
+        }
+    }
+    (matched, unmatched)
 }
 
 /// True for a file of bare motion whose bones are mostly those of a character that has a body.
@@ -60,7 +70,7 @@ pub fn is_motion_for(source: &Asset, target: &Asset) -> bool {
     let (matched, unmatched) = moved_nodes(source, &retarget);
     // The built-in humanoid is only what the window starts with.
     let is_character = target.rig.has_shapes() && !target.inputs.read.is_empty();
-    is_character && !source.rig.has_shapes() && matched.len() > 2 * unmatched.len()
+    is_character && !source.rig.has_shapes() && matched.len() > MATCHED_RATIO_FOR_MOTION * unmatched.len()
 }
 
 pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
@@ -72,11 +82,21 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     if matched.is_empty() {
         bail!("none of the nodes that it moves is in {}; it moves {}", target.title(), words::list(&unmatched));
     }
-    if (matched.len() < 3 || retarget.drops_every_limb()) && unmatched.len() > 3 * matched.len() {
+    let is_poor = matched.len() < FEWEST_USEFUL_MATCHES || retarget.drops_every_limb();
+    if is_poor && unmatched.len() > UNMATCHED_RATIO_TO_REFUSE * matched.len() {
         let (few, others) = (words::list(&matched), words::list(&unmatched));
         bail!("of the nodes that it moves, only {few} can be found in {}; the others are {others}", target.title());
     }
 
+    let notes = retargeting_notes(source, target, &retarget, &unmatched);
+    let clips = source.clips.iter().map(|clip| retarget.clip(clip)).collect::<Result<_>>()?;
+    let mut inputs = source.inputs.clone();
+    // The source's shapes are not taken.
+    inputs.outside.retain(|outside| !matches!(outside, OutsideData::Shape(_)));
+    Ok(Motion { clips, file: MotionFile { path: source.path.clone(), inputs, notes, ..MotionFile::default() } })
+}
+
+fn retargeting_notes(source: &Asset, target: &Asset, retarget: &Retarget, unmatched: &[&str]) -> Vec<Note> {
     let mut report = Report::default();
     for note in source.notes.iter().filter(|note| matches!(note.kind, NoteKind::Numbers | NoteKind::Guess)) {
         report.add(note.clone());
@@ -97,12 +117,5 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
             );
         }
     }
-    let clips = source.clips.iter().map(|clip| retarget.clip(clip)).collect::<Result<_>>()?;
-    let mut inputs = source.inputs.clone();
-    // The source's shapes are not taken.
-    inputs.outside.retain(|outside| !matches!(outside, OutsideData::Shape(_)));
-    Ok(Motion {
-        clips,
-        file: MotionFile { path: source.path.clone(), inputs, notes: report.into_notes(), ..MotionFile::default() },
-    })
+    report.into_notes()
 }

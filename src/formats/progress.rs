@@ -31,7 +31,7 @@ impl Progress {
         self.is_cancelled.store(true, Ordering::Relaxed);
     }
 
-    /// Setting it cancels the work, which a signal's handler can do.
+    /// The flag that [`cancel`](Self::cancel) sets, for a signal's handler to set.
     pub fn cancel_flag(&self) -> Arc<AtomicBool> {
         self.is_cancelled.clone()
     }
@@ -44,7 +44,7 @@ impl Progress {
         Ok(())
     }
 
-    /// The same, and reports the item that comes next.
+    /// Reports that the item `index` of `count` comes next, or fails if the work has been cancelled.
     pub fn step(&self, stage: &str, index: usize, count: usize) -> Result<()> {
         self.check()?;
         self.set(&format!("{stage} {} of {count}", index + 1), index as f32 / count as f32);

@@ -5,6 +5,8 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use tempfile::NamedTempFile;
+
 use super::contents::Contents;
 use super::source::listings::CachedSource;
 use super::source::real_path;
@@ -12,6 +14,8 @@ use super::toml_files::sniff::known_contents;
 use super::{mentions, paths};
 use crate::error::bail;
 use crate::{Error, ErrorKind, Result};
+
+const WRITE_BUFFER_BYTES: usize = 256 << 10;
 
 /// Fails if `output` is one of `inputs`, by whatever path, or a file that they name.
 pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
@@ -47,42 +51,44 @@ pub fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
 /// Writes a temporary file beside `path`, and moves it into place once it is complete.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
     replace_atomically(path, |temporary| {
-        let mut writer = BufWriter::with_capacity(1 << 18, temporary.as_file());
+        let mut writer = BufWriter::with_capacity(WRITE_BUFFER_BYTES, temporary.as_file());
         write(&mut writer)?;
         Ok(writer.flush()?)
     })
 }
 
-/// The same for a writer that needs the temporary file's name.
-pub fn replace_atomically(path: &Path, write: impl FnOnce(&tempfile::NamedTempFile) -> Result<()>) -> Result<()> {
-    let attempt = || -> Result<()> {
-        // Through a link, the file that it points to is the one to replace.
-        let target = real_path(path);
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        if !folder.is_dir() {
-            bail!("the folder {} does not exist", folder.display());
-        }
-        let existing = fs::symlink_metadata(&target).ok();
-        if let Some(old) = &existing {
-            check_replaceable(&target, old)?;
-        }
-        let temporary = {
-            let mut known = temporaries();
-            let temporary =
-                tempfile::Builder::new().prefix(".skelview").make_in(folder, |path| File::create_new(path))?;
-            known.retain(|path| path.exists());
-            known.push(temporary.path().to_owned());
-            temporary
-        };
-        if let Some(old) = existing {
-            temporary.as_file().set_permissions(old.permissions())?;
-        }
-        write(&temporary)?;
-        temporary.as_file().sync_all()?;
-        temporary.persist(&target).map_err(|failure| failure.error)?;
-        Ok(())
-    };
-    attempt().map_err(|error| error.in_file(path))
+/// Like [`write_atomically`], for a writer that needs the temporary file's name, such as another program.
+pub fn replace_atomically(path: &Path, write: impl FnOnce(&NamedTempFile) -> Result<()>) -> Result<()> {
+    // Through a link, the file that it points to is the one to replace.
+    replace(&real_path(path), write).map_err(|error| error.in_file(path))
+}
+
+fn replace(target: &Path, write: impl FnOnce(&NamedTempFile) -> Result<()>) -> Result<()> {
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        bail!("the folder {} does not exist", folder.display());
+    }
+    let existing = fs::symlink_metadata(target).ok();
+    if let Some(old) = &existing {
+        check_replaceable(target, old)?;
+    }
+    let temporary = new_temporary(folder)?;
+    if let Some(old) = existing {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    write(&temporary)?;
+    temporary.as_file().sync_all()?;
+    temporary.persist(target).map_err(|failure| failure.error)?;
+    Ok(())
+}
+
+/// It is made under the lock, so that [`abandon_writes`] cannot miss it.
+fn new_temporary(folder: &Path) -> Result<NamedTempFile> {
+    let mut known = temporaries();
+    let temporary = tempfile::Builder::new().prefix(".skelview").make_in(folder, |path| File::create_new(path))?;
+    known.retain(|path| path.exists());
+    known.push(temporary.path().to_owned());
+    Ok(temporary)
 }
 
 /// A rename needs only the folder's permission, so the file's own is checked here.
@@ -106,6 +112,9 @@ fn temporaries() -> MutexGuard<'static, Vec<PathBuf>> {
 /// Removes what is half written, and lets no write start while `end_process` runs.
 pub fn abandon_writes(end_process: impl FnOnce()) {
     let known = temporaries();
-    known.iter().for_each(|path| _ = fs::remove_file(path));
+    for path in known.iter() {
+        // Those of finished writes are gone already.
+        let _ = fs::remove_file(path);
+    }
     end_process();
 }

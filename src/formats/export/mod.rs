@@ -17,6 +17,9 @@ use crate::eval::{Moment, pose_at};
 use crate::rig::{Asset, Clip, Edits, Note, NoteKind, OutsideData, Placement, Report, Rig};
 use crate::{Error, ErrorKind, Result};
 
+/// For a take with no clip, since some formats need a rate even for one frame.
+const REST_FPS: f64 = 30.0;
+
 /// A run of frames of a clip or, with no clip, one frame at rest.
 #[derive(Debug, Clone)]
 pub struct Take {
@@ -44,7 +47,7 @@ impl Take {
     }
 
     pub fn fps(&self) -> f64 {
-        self.clip.as_ref().map_or(30.0, |clip| clip.fps)
+        self.clip.as_ref().map_or(REST_FPS, |clip| clip.fps)
     }
 
     /// The time in the clip of one of the take's frames.
@@ -54,6 +57,10 @@ impl Take {
 
     fn pose(&self, rig: &Rig, time: f64, edits: &Edits) -> Vec<f64> {
         pose_at(rig, self.clip.as_deref().map(|clip| Moment { clip, time }), edits)
+    }
+
+    fn is_of(&self, clip: &Arc<Clip>) -> bool {
+        self.clip.as_ref().is_some_and(|own| Arc::ptr_eq(own, clip))
     }
 }
 
@@ -118,9 +125,13 @@ impl Export {
 
     /// For a format that holds one clip.
     fn note_other_clips(&self, report: &mut Report) {
-        let is_other = |clip: &&Arc<Clip>| self.take.clip.as_ref().is_none_or(|own| !Arc::ptr_eq(own, clip));
-        for clip in self.asset.clips.iter().filter(is_other).filter(|clip| self.with_other_clips && clip.has_motion()) {
-            report.note_about(NoteKind::Detail, "The format holds one clip, so these are left out", &clip.name);
+        if !self.with_other_clips {
+            return;
+        }
+        for clip in &self.asset.clips {
+            if clip.has_motion() && !self.take.is_of(clip) {
+                report.note_about(NoteKind::Detail, "The format holds one clip, so these are left out", &clip.name);
+            }
         }
     }
 }

@@ -5,51 +5,57 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
-use super::{Export, SizeEstimate, check_size};
+use super::{Export, SizeEstimate, Take, check_size};
 use crate::Result;
 use crate::error::bail;
 use crate::eval::Positions;
-use crate::rig::NoteKind;
-use crate::rig::Report;
+use crate::rig::{NoteKind, Report};
+
+/// Positions are worked out this many at a time, which is enough to keep every core busy and fits in their caches.
+const POSITIONS_A_RUN: usize = 150_000;
+/// Three numbers of one digit, each with its comma.
+const LEAST_CSV_BYTES_A_NODE: usize = 6;
+const TIME_DECIMALS: usize = 7;
 
 /// Calls `write` with the number of a frame, and the positions for a run of frames from there.
 fn each_run(export: &Export, mut write: impl FnMut(usize, &[[f32; 3]]) -> Result<()>) -> Result<()> {
     let (rig, take) = (&export.asset.rig, &export.take);
     let positions = Positions::new(rig.clone(), take.clip.clone(), &export.edits)?;
-    let run = (150_000 / rig.nodes().len()).clamp(1, take.frames);
-    let mut places = vec![[0.0; 3]; run * rig.nodes().len()];
+    let run = (POSITIONS_A_RUN / rig.nodes().len()).clamp(1, take.frames);
+    let mut world_positions = vec![[0.0; 3]; run * rig.nodes().len()];
     for first in (0..take.frames).step_by(run) {
         export.progress.step("frame", first, take.frames)?;
         let times: Vec<f64> = (first..take.frames.min(first + run)).map(|frame| take.time(frame)).collect();
-        let places = &mut places[..times.len() * rig.nodes().len()];
-        positions.at(&times, places)?;
-        if !places.as_flattened().iter().fold(true, |all, number| all & number.is_finite()) {
+        let world_positions = &mut world_positions[..times.len() * rig.nodes().len()];
+        positions.at(&times, world_positions)?;
+        // Unlike `all`, a fold has no branch, so it runs on SIMD.
+        if !world_positions.as_flattened().iter().fold(true, |all, number| all & number.is_finite()) {
             bail!("a position is too large for a 32-bit number");
         }
-        write(first, places)?;
+        write(first, world_positions)?;
     }
     Ok(())
 }
 
 pub fn write_npy(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
     let (frames, nodes) = (export.take.frames, export.asset.rig.nodes().len());
-    check_size(frames.saturating_mul(12 * nodes))?;
+    check_size(frames.saturating_mul(size_of::<[f32; 3]>() * nodes))?;
     export.note_other_clips(report);
     let order = if cfg!(target_endian = "little") { '<' } else { '>' };
     let header = format!("{{'descr': '{order}f4', 'fortran_order': False, 'shape': ({frames}, {nodes}, 3), }}");
     // Version 1.0, with a header of 118 bytes, so that the numbers start at byte 128.
     out.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
     writeln!(out, "{header:117}")?;
-    each_run(export, |_, places| Ok(out.write_all(bytemuck::cast_slice(places))?))
+    each_run(export, |_, world_positions| Ok(out.write_all(bytemuck::cast_slice(world_positions))?))
 }
 
 pub fn write_csv(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
     let (nodes, take) = (export.asset.rig.nodes(), &export.take);
-    check_size(take.frames.saturating_mul(6 * nodes.len()))?;
+    check_size(take.frames.saturating_mul(LEAST_CSV_BYTES_A_NODE * nodes.len()))?;
     export.note_other_clips(report);
     let mut headings = vec!["frame".to_owned(), "time".to_owned()];
     for node in nodes {
-        let name = inert(&node.name);
+        let name = without_formulas(&node.name);
         if name != node.name {
             report.note_about(
                 NoteKind::Detail,
@@ -61,14 +67,10 @@ pub fn write_csv(export: &Export, out: &mut dyn Write, report: &mut Report) -> R
     }
     csv::Writer::from_writer(&mut *out).write_record(headings).map_err(std::io::Error::from)?;
     let mut size = SizeEstimate::new(take.frames);
-    each_run(export, |first, places| {
-        let row = |(index, places): (usize, &[[f32; 3]])| {
-            let time = take.time(first + index);
-            let mut row = format!("{},{}", (time * take.fps()).round(), crate::words::number(time, 7));
-            places.as_flattened().iter().for_each(|number| _ = write!(row, ",{:?}", number + 0.0));
-            row
-        };
-        let rows: Vec<String> = places.par_chunks(nodes.len()).enumerate().map(row).collect();
+    each_run(export, |first, world_positions| {
+        let frames = world_positions.par_chunks(nodes.len()).enumerate();
+        let rows: Vec<String> =
+            frames.map(|(index, world_positions)| csv_row(take, first + index, world_positions)).collect();
         for row in rows {
             size.add_row(&row)?;
             writeln!(out, "{row}")?;
@@ -77,8 +79,19 @@ pub fn write_csv(export: &Export, out: &mut dyn Write, report: &mut Report) -> R
     })
 }
 
-/// With an apostrophe wherever a formula could start: at the front, or where another delimiter would begin a cell.
-fn inert(name: &str) -> String {
+fn csv_row(take: &Take, frame: usize, positions: &[[f32; 3]]) -> String {
+    let time = take.time(frame);
+    let mut row = format!("{},{}", (time * take.fps()).round(), crate::words::number(time, TIME_DECIMALS));
+    for number in positions.as_flattened() {
+        // Adding 0 turns −0 into 0. Writing to a string cannot fail.
+        let _ = write!(row, ",{:?}", number + 0.0);
+    }
+    row
+}
+
+/// A name with an apostrophe wherever a spreadsheet could start a formula: at the front, or where another delimiter
+/// would begin a cell.
+fn without_formulas(name: &str) -> String {
     let (mut safe, mut is_at_start) = (String::new(), true);
     for letter in name.chars() {
         if is_at_start && "=+-@＝＋－＠".contains(letter) {

@@ -76,8 +76,8 @@ impl OwnFolders {
         self.add_package(folder);
     }
 
-    /// A model can call any folder a package. One with a manifest is taken whole, and one that only looks like a package
-    /// in part.
+    /// A model can call any folder a package. So only one with a manifest is trusted whole, and of the others only the
+    /// subfolders that packages usually have.
     pub fn add_package(&mut self, folder: &Path) {
         let manifest = folder.join("package.xml");
         if self.source.is_file(&manifest) {
@@ -99,12 +99,18 @@ impl OwnFolders {
     /// A hidden file or folder is never the model's, since a model may have been saved in a home folder.
     pub fn contains(&self, file: &Path) -> bool {
         let file = self.source.real_path(file);
-        let is_shown = |part: &std::ffi::OsStr| !part.as_encoded_bytes().starts_with(b".");
-        let within = |folder: &PathBuf| file.strip_prefix(folder).ok().filter(|rest| rest.iter().all(is_shown));
-        let is_in_assets = |rest: &Path| {
-            rest.iter().next().is_some_and(|first| ASSET_FOLDERS.iter().any(|name| first.eq_ignore_ascii_case(name)))
-        };
-        self.whole.iter().any(|folder| within(folder).is_some())
-            || self.shared.iter().filter_map(within).any(is_in_assets)
+        self.whole.iter().any(|folder| visible_path_in(folder, &file).is_some())
+            || self.shared.iter().any(|folder| visible_path_in(folder, &file).is_some_and(starts_in_asset_folder))
     }
+}
+
+/// The path from `folder` to `file`, if the file is below it and no part of that path is hidden.
+fn visible_path_in<'a>(folder: &Path, file: &'a Path) -> Option<&'a Path> {
+    let rest = file.strip_prefix(folder).ok()?;
+    let is_hidden = rest.iter().any(|part| part.as_encoded_bytes().starts_with(b"."));
+    if is_hidden { None } else { Some(rest) }
+}
+
+fn starts_in_asset_folder(path: &Path) -> bool {
+    path.iter().next().is_some_and(|first| ASSET_FOLDERS.iter().any(|name| first.eq_ignore_ascii_case(name)))
 }

@@ -40,7 +40,10 @@ fn note_losses(export: &Export, report: &mut Report) {
     if rig.has_shapes() {
         report.note(NoteKind::Detail, "BVH has no shapes, so only the skeleton is written.");
     }
-    let Some(clip) = take.clip.as_ref().filter(|_| take.frames > 1) else { return };
+    let Some(clip) = &take.clip else { return };
+    if take.frames <= 1 {
+        return;
+    }
     if clip.tracks.iter().any(|track| rig.joints()[track.joints().start].kind == JointKind::Morph && clip.moves(track))
     {
         report.note(NoteKind::Detail, "BVH has no morph targets, so their motion is left out.");
@@ -55,7 +58,7 @@ fn numbers(vector: DVec3, text: impl Fn(f64) -> String) -> String {
     vector.to_array().map(text).join(" ")
 }
 
-/// Writes up to the first row. With `shared_root`, the roots go under one more, whose six channels come first.
+/// Writes up to the first row. With `has_shared_root`, the roots go under one more, whose six channels come first.
 fn write_header(
     export: &Export,
     mut entries: Vec<Entry>,
@@ -79,7 +82,7 @@ fn write_header(
     Ok(())
 }
 
-/// Returns a name that is left free for a root.
+/// Makes each name one word, and unique. Returns a name that is left free for an added root.
 fn make_names_words(entries: &mut [Entry], report: &mut Report) -> String {
     let splits = |letter: char| letter.is_whitespace() || letter.is_control() || "{}".contains(letter);
     let mut root = "root".to_owned();

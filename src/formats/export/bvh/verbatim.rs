@@ -31,16 +31,16 @@ pub fn write(export: &Export, layout: &[NodeChannels], out: &mut dyn Write, repo
     }
     write_header(export, entries, false, out, report)?;
 
-    // Captured angles are the file's own numbers. Those of a borrowed clip have to be kept from jumping.
-    let mut borrowed: Vec<(usize, EulerOrder, DVec3)> = Vec::new();
+    // Captured angles are the file's own numbers. Those of an added clip have to be kept from jumping.
+    let mut rotations: Vec<(usize, EulerOrder, DVec3)> = Vec::new();
     for track in tracks {
         if let Track::Rotation { first, order, .. } = *track {
-            borrowed.push((first, order, DVec3::ZERO));
+            rotations.push((first, order, DVec3::ZERO));
         }
     }
     write_rows(export, out, |frame| {
         let mut pose = take.pose(rig, take.time(frame), &export.edits);
-        for (first, order, last) in &mut borrowed {
+        for (first, order, last) in &mut rotations {
             *last = order.angles_near(order.rotation(DVec3::from_slice(&pose[*first..])), *last);
             last.write_to_slice(&mut pose[*first..]);
         }

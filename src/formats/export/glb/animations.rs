@@ -113,8 +113,11 @@ impl Writer<'_> {
     /// A channel for each value of the sampler's samples, in their order.
     fn first_channels(&self, sampler: &Sampler) -> Vec<Channel> {
         let (sample, mut channels) = (sampler.at(sampler.take.start), Vec::new());
-        let chain_of =
-            |&node: &usize| node.checked_sub(1).map_or(0, |before| self.places[before] + 1)..=self.places[node];
+        // A node's chain starts after the glTF node of the one before it.
+        let chain_of = |&node: &usize| {
+            let first = if node == 0 { 0 } else { self.gltf_nodes[node - 1] + 1 };
+            first..=self.gltf_nodes[node]
+        };
         for (node, trs) in sampler.nodes.iter().flat_map(chain_of).zip(&sample.nodes) {
             for (path, value) in Trs::PATHS.into_iter().zip(paths_of(trs)) {
                 channels.push(Channel::new(node, path, &value));

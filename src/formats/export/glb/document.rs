@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use crate::Result;
 use crate::formats::export::check_size;
+use crate::formats::gltf::codes::{self, CHUNK_HEADER_BYTES, FILE_HEADER_BYTES};
 
-pub const VERTICES: Option<u32> = Some(34962);
-pub const INDICES: Option<u32> = Some(34963);
+pub const VERTICES: Option<usize> = Some(codes::ARRAY_BUFFER);
+pub const INDICES: Option<usize> = Some(codes::ELEMENT_ARRAY_BUFFER);
 
 pub struct Document {
     pub json: Value,
@@ -19,19 +20,19 @@ pub struct Document {
 
 /// A number as accessors hold it.
 pub trait Component: bytemuck::Pod {
-    const CODE: u32;
+    const CODE: usize;
 }
 
 impl Component for u16 {
-    const CODE: u32 = 5123;
+    const CODE: usize = codes::UNSIGNED_SHORT;
 }
 
 impl Component for u32 {
-    const CODE: u32 = 5125;
+    const CODE: usize = codes::UNSIGNED_INT;
 }
 
 impl Component for f32 {
-    const CODE: u32 = 5126;
+    const CODE: usize = codes::FLOAT;
 }
 
 impl Document {
@@ -45,21 +46,25 @@ impl Document {
 
     pub fn add_node(&mut self, parent: Option<usize>, node: Value) -> usize {
         let index = self.push("nodes", node);
-        parent.into_iter().for_each(|parent| _ = append(&mut self.json["nodes"][parent]["children"], index.into()));
+        if let Some(parent) = parent {
+            append(&mut self.json["nodes"][parent]["children"], index.into());
+        }
         index
     }
 
-    pub fn view(&mut self, bytes: &[u8], target: Option<u32>) -> Result<usize> {
+    pub fn view(&mut self, bytes: &[u8], target: Option<usize>) -> Result<usize> {
         check_size(self.length + bytes.len())?;
         let mut view = json!({ "buffer": 0, "byteOffset": self.length, "byteLength": bytes.len() });
-        target.into_iter().for_each(|target| view["target"] = target.into());
+        if let Some(target) = target {
+            view["target"] = target.into();
+        }
         let padded = [bytes, &[0; 3][..bytes.len().next_multiple_of(4) - bytes.len()]].concat();
         self.length += padded.len();
         self.views.push(padded);
         Ok(self.push("bufferViews", view))
     }
 
-    pub fn accessor<T: Component, const N: usize>(&mut self, items: &[[T; N]], target: Option<u32>) -> Result<usize> {
+    pub fn accessor<T: Component, const N: usize>(&mut self, items: &[[T; N]], target: Option<usize>) -> Result<usize> {
         let view = self.view(bytemuck::cast_slice(items.as_flattened()), target)?;
         let kind = match N {
             1 => "SCALAR".to_owned(),
@@ -73,7 +78,7 @@ impl Document {
     }
 
     /// Positions and times must state their range.
-    pub fn bounded<const N: usize>(&mut self, items: &[[f32; N]], target: Option<u32>) -> Result<usize> {
+    pub fn bounded<const N: usize>(&mut self, items: &[[f32; N]], target: Option<usize>) -> Result<usize> {
         let index = self.accessor(items, target)?;
         for (key, pick) in [("min", f32::min as fn(f32, f32) -> f32), ("max", f32::max)] {
             let end = |column: usize| items.iter().map(|item| item[column]).reduce(pick).map(f64::from);
@@ -88,7 +93,10 @@ impl Document {
         }
         let mut text = self.json.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
-        let length = 12 + 8 + text.len() + if self.length > 0 { 8 + self.length } else { 0 };
+        let mut length = FILE_HEADER_BYTES + CHUNK_HEADER_BYTES + text.len();
+        if self.length > 0 {
+            length += CHUNK_HEADER_BYTES + self.length;
+        }
         check_size(length)?;
         let word = |number: usize| (number as u32).to_le_bytes();
         out.write_all([*b"glTF", word(2), word(length), word(text.len()), *b"JSON"].as_flattened())?;

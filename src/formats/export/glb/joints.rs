@@ -9,6 +9,9 @@ use glam::{DQuat, DVec3};
 use crate::math::{Transform, nearest_rotation, split_stretch};
 use crate::rig::{Placement, Rig, Step};
 
+/// Factors that differ by less than this share are one even scale.
+const EVEN_SCALE_TOLERANCE: f64 = 1e-9;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Trs {
     pub translation: DVec3,
@@ -27,7 +30,8 @@ impl Trs {
     }
 }
 
-/// The product so far. The nodes that it has do not depend on the pose.
+/// The product of the steps so far, as glTF nodes. How many there are must not depend on the pose, since keys animate
+/// them.
 struct Product<'a> {
     done: &'a mut Vec<Trs>,
     last: Trs,
@@ -48,7 +52,8 @@ impl Product<'_> {
 
     fn scale(&mut self, factors: DVec3) {
         self.last.scale *= factors;
-        self.is_uneven |= factors.max_element() - factors.min_element() > 1e-9 * factors.abs().max_element();
+        self.is_uneven |=
+            factors.max_element() - factors.min_element() > EVEN_SCALE_TOLERANCE * factors.abs().max_element();
     }
 
     fn apply(&mut self, transform: Transform, unit: f64) {
@@ -65,7 +70,9 @@ impl Product<'_> {
                 self.translate(transform.affine().translation * unit);
                 self.turn(first);
                 self.scale(factors);
-                (second != DQuat::IDENTITY).then(|| self.turn(second));
+                if second != DQuat::IDENTITY {
+                    self.turn(second);
+                }
             }
         }
     }

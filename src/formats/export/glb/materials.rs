@@ -8,7 +8,11 @@ use serde_json::json;
 
 use super::Writer;
 use crate::Result;
+use crate::formats::gltf::codes;
 use crate::rig::{Mesh, NoteKind, Shape, Texture, Wrap, linear_from_srgb};
+
+/// Matte, as skelview draws it.
+const ROUGHNESS: f64 = 0.7;
 
 impl Writer<'_> {
     pub fn material(&mut self, shape: &Shape, mesh: &Mesh) -> Result<usize> {
@@ -16,15 +20,19 @@ impl Writer<'_> {
             self.report.note(NoteKind::Detail, "Materials keep their base colour and its texture, and nothing else.");
         }
         let [r, g, b] = shape.color.unwrap_or(Shape::USUAL_COLOR).map(linear_from_srgb);
-        let mut surface = json!({ "baseColorFactor": [r, g, b, shape.opacity.clamp(0.0, 1.0)], "metallicFactor": 0, "roughnessFactor": 0.7 });
-        if let Some(index) = mesh.texture.as_ref().map(|texture| self.texture(texture)).transpose()?.flatten() {
+        let color = json!([r, g, b, shape.opacity.clamp(0.0, 1.0)]);
+        let mut surface = json!({ "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": ROUGHNESS });
+        if let Some(texture) = &mesh.texture
+            && let Some(index) = self.texture(texture)?
+        {
             surface["baseColorTexture"] = json!({ "index": index });
         }
         let mut material = json!({ "pbrMetallicRoughness": surface, "doubleSided": !mesh.is_one_sided });
         if shape.opacity < 1.0 {
             material["alphaMode"] = "BLEND".into();
         } else if mesh.alpha_cutoff > 0.0 {
-            (material["alphaMode"], material["alphaCutoff"]) = ("MASK".into(), mesh.alpha_cutoff.into());
+            material["alphaMode"] = "MASK".into();
+            material["alphaCutoff"] = mesh.alpha_cutoff.into();
         }
         Ok(*self.materials.entry(material.to_string()).or_insert_with(|| self.document.push("materials", material)))
     }
@@ -52,11 +60,11 @@ impl Writer<'_> {
         let view = self.document.view(bytes, None)?;
         let source = self.document.push("images", json!({ "bufferView": view, "mimeType": format.to_mime_type() }));
         let [s, t] = texture.wrap.map(|wrap| match wrap {
-            Wrap::Repeat => 10497,
-            Wrap::Clamp => 33071,
-            Wrap::Mirror => 33648,
+            Wrap::Repeat => codes::REPEAT,
+            Wrap::Clamp => codes::CLAMP_TO_EDGE,
+            Wrap::Mirror => codes::MIRRORED_REPEAT,
         });
-        let filter = if texture.is_pixelated { 9728 } else { 9729 };
+        let filter = if texture.is_pixelated { codes::NEAREST } else { codes::LINEAR };
         let sampler = self.document.push("samplers", json!({ "wrapS": s, "wrapT": t, "magFilter": filter }));
         let index = self.document.push("textures", json!({ "source": source, "sampler": sampler }));
         self.textures.insert(Arc::as_ptr(texture), index);

@@ -10,7 +10,6 @@ mod sampling;
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::ops::Range;
-use std::sync::Arc;
 
 use serde_json::{Value, json};
 
@@ -19,8 +18,7 @@ use self::joints::{Trs, add_chain};
 use super::{Export, Take};
 use crate::Result;
 use crate::error::bail;
-use crate::rig::Report;
-use crate::rig::{NoteKind, Texture};
+use crate::rig::{NoteKind, Report, Texture};
 
 struct Writer<'a> {
     export: &'a Export,
@@ -29,7 +27,7 @@ struct Writer<'a> {
     /// The first glTF nodes, which stand for the rig's steps, with no animation playing.
     rest: Vec<Trs>,
     /// For each node of the rig, the glTF node that has its name and its matrix.
-    places: Vec<usize>,
+    gltf_nodes: Vec<usize>,
     roots: Vec<usize>,
     /// Set by a skin whose bones have different roots.
     needs_one_root: bool,
@@ -47,7 +45,7 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Resul
         report,
         document: Document::new(),
         rest: Vec::new(),
-        places: Vec::new(),
+        gltf_nodes: Vec::new(),
         roots: Vec::new(),
         needs_one_root: false,
         names: rig.nodes().iter().map(|node| node.name.clone()).collect(),
@@ -58,10 +56,14 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Resul
     // One frame by itself is a pose, which the nodes can hold.
     let is_still = take.frames == 1 && !export.with_other_clips;
     let pose = if is_still { take.clone() } else { Take::whole(None) }.pose(rig, take.start, &export.edits);
-    (0..rig.nodes().len()).try_for_each(|node| writer.add_node(node, &pose))?;
-    (0..rig.nodes().len()).try_for_each(|node| writer.add_shapes(node, &pose))?;
+    for node in 0..rig.nodes().len() {
+        writer.add_node(node, &pose)?;
+    }
+    for node in 0..rig.nodes().len() {
+        writer.add_shapes(node, &pose)?;
+    }
     for clip in export.asset.clips.iter().filter(|clip| clip.frames > 0 && !is_still) {
-        if take.clip.as_ref().is_some_and(|own| Arc::ptr_eq(own, clip)) {
+        if take.is_of(clip) {
             writer.add_animation(take, &clip.name)?;
         } else if export.with_other_clips {
             writer.add_animation(&Take::whole(Some(clip.clone())), &clip.name)?;
@@ -74,9 +76,12 @@ impl Writer<'_> {
     fn add_node(&mut self, node: usize, pose: &[f64]) -> Result<()> {
         let (rig, first) = (&self.export.asset.rig, self.rest.len());
         self.export.progress.step("node", node, rig.nodes().len())?;
-        let (name, mut parent) = (&rig.nodes()[node].name, rig.nodes()[node].parent.map(|parent| self.places[parent]));
+        let name = &rig.nodes()[node].name;
+        let mut parent = rig.nodes()[node].parent.map(|parent| self.gltf_nodes[parent]);
         add_chain(rig, node, pose, self.export.placement, &mut self.rest);
-        self.roots.extend(parent.is_none().then_some(first));
+        if parent.is_none() {
+            self.roots.push(first);
+        }
         for index in first..self.rest.len() {
             let is_own = index + 1 == self.rest.len();
             if !is_own {
@@ -96,7 +101,7 @@ impl Writer<'_> {
             }
             parent = Some(self.document.add_node(parent, json));
         }
-        self.places.push(self.rest.len() - 1);
+        self.gltf_nodes.push(self.rest.len() - 1);
         Ok(())
     }
 

@@ -14,6 +14,11 @@ const MAX_DEPTH: u32 = 7;
 const TURN_TOLERANCE: f64 = 0.004;
 /// As a share of a translation or a scale.
 const SHARE_TOLERANCE: f64 = 0.002;
+/// That share is of a length between these, in metres or as a factor.
+const SHORTEST_LENGTH: f64 = 0.05;
+const LONGEST_LENGTH: f64 = 1.0;
+/// A key that is within this share of a frame of one needs no sample of its own.
+const ON_FRAME_TOLERANCE: f64 = 0.01;
 const WEIGHT_TOLERANCE: f64 = 0.005;
 /// Where between two keys the motion is checked. An odd place keeps a fast spin from matching by chance.
 const PROBE: f64 = 0.5137;
@@ -31,7 +36,7 @@ impl Sample {
     fn lies_between(&self, from: &Self, to: &Self) -> bool {
         let share = (self.time - from.time) / (to.time - from.time);
         let is_near = |own: DVec3, from: DVec3, to: DVec3| {
-            own.distance(from.lerp(to, share)) <= SHARE_TOLERANCE * own.length().clamp(0.05, 1.0)
+            own.distance(from.lerp(to, share)) <= SHARE_TOLERANCE * own.length().clamp(SHORTEST_LENGTH, LONGEST_LENGTH)
         };
         let node_fits = |((own, from), to): ((&Trs, &Trs), &Trs)| {
             let turn = own.rotation.inverse() * slerp(from.rotation, to.rotation, share);
@@ -71,7 +76,8 @@ pub struct Sampler<'a> {
 
 impl Sampler<'_> {
     pub fn at(&self, time: f64) -> Sample {
-        let (Export { asset, edits, placement, .. }, mut nodes) = (self.export, Vec::new());
+        let Export { asset, edits, placement, .. } = self.export;
+        let mut nodes = Vec::new();
         let pose = self.take.pose(&asset.rig, time, edits);
         for &node in &self.nodes {
             add_chain(&asset.rig, node, &pose, *placement, &mut nodes);
@@ -91,8 +97,9 @@ impl Sampler<'_> {
         if let Some(clip) = &take.clip {
             let is_to_end = clip.frame_at(take.time(take.frames - 1)) == clip.last_frame();
             let span = take.start..=if is_to_end { clip.seconds } else { take.time(take.frames - 1) };
-            let is_off_frame =
-                |time: &f64| span.contains(time) && (time * clip.fps - (time * clip.fps).round()).abs() > 0.01;
+            let is_off_frame = |time: &f64| {
+                span.contains(time) && (time * clip.fps - (time * clip.fps).round()).abs() > ON_FRAME_TOLERANCE
+            };
             times.extend(clip.tracks.iter().flat_map(Track::key_times).chain([clip.seconds]).filter(is_off_frame));
             times.sort_by(f64::total_cmp);
         }
