@@ -1,6 +1,7 @@
 //! Turns nodes in any order into a valid [`Rig`].
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use glam::DVec3;
 
@@ -141,11 +142,11 @@ impl RigBuilder {
                 "is repeated: each node needs a name of its own"
             } else if node.parent.is_some_and(|parent| parent >= self.nodes.len()) {
                 "has a parent that does not exist"
-            } else if node.joints().any(|joint| joint >= self.joints.len()) {
+            } else if !self.has_joints_of(node) {
                 "uses a joint that does not exist"
             } else if node.meshes().any(|instance| !self.has_bones_of(instance)) {
                 "has a mesh whose skin names a bone that does not exist"
-            } else if node.steps.iter().any(|step| matches!(step, Step::Fixed(fixed) if !fixed.affine().is_finite())) {
+            } else if !node.steps.iter().all(Step::is_finite) {
                 "has a number that is not finite"
             } else {
                 continue;
@@ -153,6 +154,15 @@ impl RigBuilder {
             return fault(Culprit::Node(index), format!("node `{}` {problem}", node.name));
         }
         Ok(())
+    }
+
+    fn has_joints_of(&self, node: &Node) -> bool {
+        let count = self.joints.len();
+        // The first is tested first, since the end of a wild index's range could overflow.
+        let fits = |drive: &Drive| drive.first_joint() < count && drive.joints().end <= count;
+        let has_weights = |joints: &Range<usize>| joints.start <= joints.end && joints.end <= count;
+        node.steps.iter().filter_map(Step::drive).all(fits)
+            && node.meshes().all(|instance| has_weights(&instance.morph_joints))
     }
 
     fn has_bones_of(&self, MeshInstance { mesh, skin, .. }: &MeshInstance) -> bool {

@@ -21,6 +21,7 @@ const END_SLACK_SECONDS: f64 = 5e-5;
 const FRAME_ROUNDING: f64 = 1e-3;
 
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Clip {
     pub name: String,
     pub fps: f64,
@@ -59,6 +60,7 @@ impl ClipOrigin {
 
 /// Captured motion: one row of numbers a frame.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Table {
     pub columns: usize,
     pub values: Vec<f32>,
@@ -138,7 +140,7 @@ impl Track {
 
 impl Clip {
     /// A clip of `frames` rows of a table.
-    pub fn captured(name: String, fps: f64, frames: usize, table: Table, tracks: Vec<Track>) -> Self {
+    pub(crate) fn captured(name: String, fps: f64, frames: usize, table: Table, tracks: Vec<Track>) -> Self {
         Self {
             name,
             fps,
@@ -152,7 +154,7 @@ impl Clip {
     }
 
     /// A clip of curves that lasts `seconds`.
-    pub fn keyed(name: String, fps: f64, seconds: f64, tracks: Vec<Track>) -> Self {
+    pub(crate) fn keyed(name: String, fps: f64, seconds: f64, tracks: Vec<Track>) -> Self {
         let frames = frame_at(seconds, fps).saturating_add(1);
         Self { name, fps, seconds, frames, tracks, table: Table::default(), keyframes: None, origin: ClipOrigin::Rig }
     }
@@ -225,7 +227,7 @@ impl Clip {
 
 impl Keyframes {
     /// A clip with a curve for each joint that the keys name. It keeps the keys, so that they can be changed.
-    pub fn into_clip(self, name: String, fps: f64) -> Clip {
+    pub(crate) fn into_clip(self, name: String, fps: f64) -> Clip {
         let mut points: BTreeMap<usize, Vec<(f64, f64)>> = BTreeMap::new();
         for (time, values) in &self.keys {
             for (&joint, &value) in values {

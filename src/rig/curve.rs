@@ -32,13 +32,14 @@ pub struct CurveKey {
 
 /// At least one key, in order of time. Two keys at one time make a jump. The end values hold outside the keys.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Curve {
     pub keys: Vec<CurveKey>,
 }
 
 impl Curve {
     /// A curve through `(time, value)` points.
-    pub fn through(points: &[(f64, f64)], ease: Ease) -> Self {
+    pub(crate) fn through(points: &[(f64, f64)], ease: Ease) -> Self {
         let chord = |from: usize| match (points.get(from), points.get(from.wrapping_add(1))) {
             (Some(a), Some(b)) if b.0 > a.0 => (b.1 - a.1) / (b.0 - a.0),
             _ => 0.0,

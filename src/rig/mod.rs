@@ -4,6 +4,7 @@ mod asset;
 mod body;
 mod builder;
 mod channels;
+mod checks;
 mod clip;
 mod curve;
 mod format;

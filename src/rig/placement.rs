@@ -10,6 +10,7 @@ const SAME_UNIT_SHARE: f64 = 1e-3;
 
 /// How a file enters the world, which has Z up and is in metres.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Placement {
     pub up: Axis,
     /// Metres in one unit of the file.
@@ -48,7 +49,7 @@ pub struct PlacementOverrides {
 }
 
 impl Placement {
-    pub fn new(up: Axis, unit: f64) -> Self {
+    pub(crate) fn new(up: Axis, unit: f64) -> Self {
         Self { up, unit, floor: Floor::Automatic }
     }
 

@@ -50,6 +50,13 @@ impl Drive {
         matches!(self, Self::Hinge { .. } | Self::Ball { .. })
     }
 
+    pub(super) fn first_joint(&self) -> usize {
+        match *self {
+            Self::Hinge { joint, .. } | Self::Slide { joint, .. } => joint,
+            Self::Ball { first, .. } | Self::Position { first } | Self::Stretch { first, .. } => first,
+        }
+    }
+
     /// The factors of a stretch. A zero scale cannot be undone, so it stays zero.
     pub fn stretch_factors(pose: &[f64], first: usize, inverse: bool) -> DVec3 {
         DVec3::from_slice(&pose[first..]).map(|factor| if inverse && factor != 0.0 { factor.recip() } else { factor })
@@ -81,6 +88,14 @@ impl Step {
         match self {
             Self::Fixed(_) => None,
             Self::Driven(drive) => Some(drive),
+        }
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        match self {
+            Self::Fixed(transform) => transform.affine().is_finite(),
+            Self::Driven(Drive::Hinge { axis, .. } | Drive::Slide { axis, .. }) => axis.is_finite(),
+            Self::Driven(_) => true,
         }
     }
 

@@ -65,7 +65,8 @@ fn sources() -> Vec<Asset> {
 fn export_and_import_give_the_same_positions_on_every_frame_for_every_format() {
     for (source, name) in sources().iter().flat_map(|source| [(source, "out.glb"), (source, "out.bvh")]) {
         let (copy, _) = round_trip(source, name);
-        let y_up = Placement::new(Axis::Y, 1.0).world_from_file().inverse() * source.placement.world_from_file();
+        let y_up =
+            Placement::try_new(Axis::Y, 1.0).unwrap().world_from_file().inverse() * source.placement.world_from_file();
         let expected_from_source = if name == "out.glb" { y_up } else { DAffine3::IDENTITY };
         let own = source.default_clip();
         let (frames, fps) = own.map_or((1, 30.0), |clip| (source.clips[clip].frames, source.clips[clip].fps));

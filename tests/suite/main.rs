@@ -3,6 +3,7 @@
 mod acclaim;
 mod body;
 mod bvh;
+mod callers;
 mod camera;
 mod captures;
 mod clips;

@@ -125,7 +125,10 @@ fn shapes_have_tight_bounds_and_their_steps_leave_children_alone() {
 #[test]
 fn placement_stands_each_up_axis_on_z() {
     for (up, expected) in [(Axis::X, [-6.0, 4.0, 2.0]), (Axis::Y, [2.0, -6.0, 4.0]), (Axis::Z, [2.0, 4.0, 6.0])] {
-        assert_near(Placement::new(up, 2.0).world_from_file().transform_point3(dvec3(1.0, 2.0, 3.0)), expected);
+        assert_near(
+            Placement::try_new(up, 2.0).unwrap().world_from_file().transform_point3(dvec3(1.0, 2.0, 3.0)),
+            expected,
+        );
     }
 }
 

@@ -90,6 +90,7 @@ impl Export {
             "csv" => positions::write_csv,
             _ => return Err(Error::new("the name must end in .glb, .bvh, .npy or .csv").in_file(path)),
         };
+        self.check()?;
         writing::refuse_overwrite(path, self.asset.input_files())?;
         self.refuse_outside_data(Self::holds_shapes(path))?;
         let mut report = Report::default();
@@ -103,6 +104,20 @@ impl Export {
     /// Whether a file of this name gets the rig's meshes and textures.
     pub fn holds_shapes(path: &Path) -> bool {
         paths::extension(path) == "glb"
+    }
+
+    /// The fields are the caller's to fill in, and the writers index by them.
+    fn check(&self) -> Result<()> {
+        let rig = &self.asset.rig;
+        rig.check_edits(&self.edits)?;
+        self.placement.check()?;
+        for clip in self.asset.clips.iter().chain(&self.take.clip) {
+            clip.check(rig)?;
+        }
+        if self.take.frames == 0 || !(self.take.start.is_finite() && self.take.start >= 0.0) {
+            bail!("a take needs at least one frame, and a finite start of 0 or more");
+        }
+        Ok(())
     }
 
     fn refuse_outside_data(&self, holds_shapes: bool) -> Result<()> {

@@ -48,7 +48,9 @@ pub enum RigEdit {
     Delete,
 }
 
-fn source_of(asset: &Asset) -> Result<&RigSource> {
+/// Fails unless `node` is a node of a rig that can be edited.
+fn source_of(asset: &Asset, node: usize) -> Result<&RigSource> {
+    asset.rig.check_node(node)?;
     let Some(source) = asset.source.as_deref() else { bail!("only skelview's own rig files can be edited") };
     if source.text.len() > MAX_EDITED_BYTES {
         bail!(kind: PastLimit, "the file is past the limit of 16 MiB for editing in the window");
@@ -62,7 +64,7 @@ fn parse(text: &str) -> Result<DocumentMut> {
 
 /// The table that declares `node`.
 pub fn declaration(asset: &Asset, node: usize) -> Result<toml::Table> {
-    let source = source_of(asset)?;
+    let source = source_of(asset, node)?;
     let (origin, root) = (&source.origins[node], TomlText::new(&source.text).as_str().parse::<toml::Table>());
     let root = root.map_err(|error| Error::new(error.message()))?;
     let list = match &origin.part {
@@ -74,7 +76,7 @@ pub fn declaration(asset: &Asset, node: usize) -> Result<toml::Table> {
 
 /// The edited rig, and the name in it of the node to select.
 pub fn apply(asset: &Asset, node: usize, edit: &RigEdit, files: &CachedSource) -> Result<(Asset, Option<String>)> {
-    let source = source_of(asset)?;
+    let source = source_of(asset, node)?;
     let mut editing = Editing { document: parse(&source.text)?, asset, origins: &source.origins, node };
     let selected = editing.apply(edit)?;
     let mut document = editing.document;
@@ -207,6 +209,9 @@ impl Editing<'_> {
 
     fn reparent(&mut self, parent: Option<usize>) -> Result<()> {
         let prefix = self.prefix(self.node);
+        if let Some(parent) = parent {
+            self.asset.rig.check_node(parent)?;
+        }
         let parent_name = parent.map(|parent| self.asset.rig.nodes()[parent].name.as_str());
         match parent_name {
             Some(name) if prefix.strip_suffix('/') != Some(name) => {
