@@ -1,22 +1,31 @@
 //! The one error type: a cause, and the file and place where it arose.
 
+#![warn(missing_docs)]
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::words::{is_unprintable, printable};
 
+/// What every function of the crate that can fail returns.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// Why something failed. Printing it gives `file:line:column: cause`, and then the text around the fault.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Error {
+    /// What a program should match on. The wording of the message may change.
     pub kind: ErrorKind,
+    /// The cause alone, as a clause that starts in lower case.
     pub message: String,
+    /// The file that is at fault, which may be one that the opened file names.
     pub file: Option<PathBuf>,
+    /// Where in that file, if it is text.
     pub place: Option<Box<TextPosition>>,
     /// The files that a failed read had come to name. They are inputs all the same.
     pub input_files: Box<[PathBuf]>,
 }
 
+/// The sorts of failure that a caller may want to handle differently.
 #[derive(Debug, Clone, PartialEq)]
 pub enum ErrorKind {
     /// A file or a value is wrong.
@@ -25,6 +34,7 @@ pub enum ErrorKind {
     Unavailable,
     /// A size is past one of the stated limits.
     PastLimit,
+    /// The work was cancelled through its [`Progress`](crate::formats::Progress).
     Interrupted,
     /// A xacro expression failed, and the message quotes it.
     Expression,
@@ -39,7 +49,9 @@ pub enum ErrorKind {
 /// One of a xacro file's `name:=value` arguments.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Argument {
+    /// What comes before the `:=`.
     pub name: String,
+    /// What the file uses if it is given no value. With none, a value is required.
     pub default: Option<String>,
     /// What the user gave.
     pub given: Option<String>,
@@ -56,20 +68,24 @@ impl fmt::Display for Argument {
     }
 }
 
-/// A position in a text. Lines and columns count from 1.
+/// A position in a text file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TextPosition {
+    /// From 1. A line ends in LF, CR or both.
     pub line: usize,
+    /// From 1, in characters.
     pub column: usize,
     /// The text around the fault, with a caret under it on a second line.
     pub excerpt: String,
 }
 
 impl Error {
+    /// An error of the kind [`Invalid`](ErrorKind::Invalid), in no file.
     pub fn new(message: impl Into<String>) -> Self {
         Self { kind: ErrorKind::Invalid, message: message.into(), file: None, place: None, input_files: [].into() }
     }
 
+    /// The same error with another kind.
     pub fn of_kind(self, kind: ErrorKind) -> Self {
         Self { kind, ..self }
     }
@@ -86,7 +102,7 @@ impl Error {
     }
 
     /// An error at a byte offset of `text`.
-    pub fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
+    pub(crate) fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
         Self { place: Some(Box::new(TextPosition::of(text, offset))), ..Self::new(message) }
     }
 
@@ -99,6 +115,7 @@ impl Error {
 
 impl TextPosition {
     fn of(text: &str, offset: usize) -> Self {
+        /// On each side of the fault, in characters.
         const CONTEXT: usize = 36;
         let (before, after) = text.split_at(text.floor_char_boundary(offset));
         let line = 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count();

@@ -1,22 +1,28 @@
 //! Sizes past which input is refused.
 
+#![warn(missing_docs)]
+
 use crate::Result;
 use crate::error::bail;
 
+/// In one rig, once its parts or macros are expanded.
 pub const MAX_NODES: usize = 1_000_000;
+/// For any file that is read, and for any export.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
-/// A rig, pose or clip file takes some twenty times its size in memory while it is read.
+/// For a rig, pose or clip file, which takes some twenty times its size in memory while it is read.
 pub const MAX_TOML_BYTES: usize = 256 << 20;
-/// An edit holds the text in a form that keeps its layout, which takes far more.
+/// For a TOML file that is edited in place. That holds the text in a form that keeps its layout, and takes far more.
 pub const MAX_EDITED_BYTES: usize = 16 << 20;
 /// In a rig. With it, a short file that is within the limit on nodes still cannot fill the memory.
 pub const MAX_STEPS_AND_SHAPES: usize = 16_000_000;
+/// That are opened together, or added as motion together, once folders are expanded.
 pub const MAX_FILES: usize = 10_000;
+/// The width or height of a picture or a film, in pixels.
 pub const MAX_IMAGE_SIDE: u32 = 16_384;
 /// Figures times nodes. At 48 bytes each, their matrices take just under 2 GiB.
 pub const MAX_CROWD_NODES: usize = 40_000_000;
 
-pub fn check_node_count(count: usize) -> Result<()> {
+pub(crate) fn check_node_count(count: usize) -> Result<()> {
     if count > MAX_NODES {
         bail!(kind: PastLimit, "the rig has more nodes than the limit of 1,000,000 nodes");
     }
@@ -30,7 +36,8 @@ pub(crate) fn check_step_count(steps_and_shapes: usize) -> Result<()> {
     Ok(())
 }
 
-pub fn check_image_size([width, height]: [u32; 2]) -> Result<()> {
+#[cfg(feature = "viewer")]
+pub(crate) fn check_image_size([width, height]: [u32; 2]) -> Result<()> {
     if width.max(height) > MAX_IMAGE_SIDE {
         bail!(kind: PastLimit, "{width}x{height} is past the limit of 16,384 pixels a side");
     }
@@ -40,6 +47,7 @@ pub fn check_image_size([width, height]: [u32; 2]) -> Result<()> {
     Ok(())
 }
 
+/// Fails if so many copies of a rig with so many nodes are past [`MAX_CROWD_NODES`].
 pub fn check_crowd(figures: usize, nodes: usize) -> Result<()> {
     if figures.saturating_mul(nodes) > MAX_CROWD_NODES {
         bail!(kind: PastLimit, "{figures} figures of {nodes} nodes are past the limit of 40,000,000 nodes in a crowd");

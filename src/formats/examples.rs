@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use crate::rig::Asset;
 use crate::{Error, Result, words};
 
+/// A rig file that is compiled into the crate.
 #[derive(Debug, Clone, Copy)]
 pub struct Example {
+    /// What [`example`] and `--example` take.
     pub name: &'static str,
     /// The rig file.
     pub text: &'static str,
@@ -25,8 +27,10 @@ macro_rules! examples {
     };
 }
 
+/// The humanoid, and small rigs that each show one idea about transforms.
 pub const EXAMPLES: [Example; 8] = examples!["humanoid", "order", "pivot", "linear", "face", "wheel", "cart", "crane"];
 
+/// Reads one of the [`EXAMPLES`] by name. An unknown name gives an error with the nearest one.
 pub fn example(name: &str) -> Result<Asset> {
     let Some(example) = EXAMPLES.iter().find(|example| example.name == name) else {
         return Err(Error::new(words::unknown("example", name, EXAMPLES.map(|example| example.name))));

@@ -3,6 +3,9 @@
 //! A [`Loader`] reads files from a [`Source`], which is the [`Disk`] or a set of [`MemoryFiles`]. The functions of this
 //! module that take a path, such as [`open`], are shorthands for a new loader on the disk. An [`Export`] writes.
 
+#![warn(missing_docs)]
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports, reason = "some of it serves only the window"))]
+
 // From a path to an asset.
 mod contents;
 mod context;
@@ -48,17 +51,22 @@ pub use self::examples::{EXAMPLES, Example, example};
 pub use self::export::{Export, Take};
 pub use self::folders::short_names;
 pub use self::loader::Loader;
-pub use self::motion::{is_motion_for, motion_from};
-pub use self::paths::{extension, file_name};
+pub(crate) use self::motion::is_motion_for;
+pub use self::motion::motion_from;
+pub(crate) use self::paths::{extension, file_name};
 pub use self::progress::Progress;
-pub use self::readers::{extensions, is_native_motion, is_robot_file};
-pub use self::rig_file::edit::{Key, NEW_SHAPES, NEW_STEPS, RigEdit, declaration, optional_keys};
-pub use self::source::{Disk, FolderEntry, MemoryFiles, PathKind, Source, real_path};
+pub use self::readers::extensions;
+pub(crate) use self::readers::{is_native_motion, is_robot_file};
+pub use self::rig_file::edit::{Key, NEW_STEPS, RigEdit};
+pub(crate) use self::rig_file::edit::{NEW_SHAPES, declaration, optional_keys};
+pub(crate) use self::source::real_path;
+pub use self::source::{Disk, FolderEntry, MemoryFiles, PathKind, Source};
 pub use self::toml_files::clip_file::{clips_text, read_clips_text};
 pub use self::toml_files::pose_file::{pose_text, read_pose_text};
 pub use self::toml_files::revision::{revised_clips_text, revised_pose_text};
-pub use self::toml_files::stored_names::without_unknown_joints;
-pub use self::writing::{abandon_writes, refuse_overwrite, replace_atomically, write_atomically, write_toml};
+pub(crate) use self::toml_files::stored_names::without_unknown_joints;
+pub(crate) use self::writing::{abandon_writes, replace_atomically, write_atomically};
+pub use self::writing::{refuse_overwrite, write_toml};
 use crate::Result;
 use crate::rig::{Asset, Edits, Motion, OpenOptions, Rig, TextFile};
 
@@ -108,11 +116,11 @@ pub fn contents(path: &Path) -> Contents {
 }
 
 /// What a file was meant to hold, even if it is damaged. See [`Loader::meant_contents`].
-pub fn meant_contents(path: &Path) -> Contents {
+pub(crate) fn meant_contents(path: &Path) -> Contents {
     Loader::default().meant_contents(path)
 }
 
 /// A text file on disk, in whatever encoding it has, if it is within the limit on a file's size.
-pub fn file_text(path: &Path) -> Result<String> {
+pub(crate) fn file_text(path: &Path) -> Result<String> {
     Loader::default().source.read_text(path)
 }

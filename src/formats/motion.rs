@@ -73,6 +73,8 @@ pub fn is_motion_for(source: &Asset, target: &Asset) -> bool {
     is_character && !source.rig.has_shapes() && matched.len() > MATCHED_RATIO_FOR_MOTION * unmatched.len()
 }
 
+/// The clips of `source`, retargeted to the rig of `target`. It fails if `source` has no motion, or if too few of the
+/// nodes that it moves can be matched.
 pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     if source.default_clip().is_none() {
         bail!("the file has no motion");

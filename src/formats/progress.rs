@@ -10,7 +10,7 @@ use crate::error::bail;
 const READING_SHARE: f32 = 0.2;
 const PARSING_SHARE: f32 = 0.7;
 
-/// What a load or an export is doing, for another thread to show.
+/// What a load or an export is doing. Clones share their state, so another thread can show it or cancel the work.
 #[derive(Debug, Clone, Default)]
 pub struct Progress {
     state: Arc<Mutex<(String, f32)>>,
@@ -23,16 +23,18 @@ impl Progress {
         self.state.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// Reports a stage in words, and the share of the whole that is done, from 0 to 1.
     pub fn set(&self, stage: &str, share: f32) {
         *self.state.lock().unwrap_or_else(PoisonError::into_inner) = (stage.to_owned(), share);
     }
 
+    /// Asks the work to stop. It then fails with [`Interrupted`](crate::ErrorKind::Interrupted), and writes nothing.
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Ordering::Relaxed);
     }
 
     /// The flag that [`cancel`](Self::cancel) sets, for a signal's handler to set.
-    pub fn cancel_flag(&self) -> Arc<AtomicBool> {
+    pub(crate) fn cancel_flag(&self) -> Arc<AtomicBool> {
         self.is_cancelled.clone()
     }
 

@@ -13,24 +13,32 @@ use super::{
 use crate::error::bail;
 use crate::{Argument, Error, Result, words};
 
+/// All that comes out of one file: a rig, its clips, how it stands in the world, and the load report. A clone shares
+/// the rig and the clips, so it is cheap.
 #[derive(Debug, Clone)]
 pub struct Asset {
     /// The file, or the name of a built-in example.
     pub path: PathBuf,
+    /// What kind of file it was.
     pub format: Format,
+    /// The nodes, joints and shapes.
     pub rig: Arc<Rig>,
+    /// Those that were added come first, and then the file's own.
     pub clips: Vec<Arc<Clip>>,
+    /// The up axis and unit that the file states, or that were guessed.
     pub placement: Placement,
     /// What was guessed, repaired or left out in reading it. Each motion file has notes of its own.
     pub notes: Vec<Note>,
 
+    /// The files behind the rig. Each motion file has inputs of its own.
     pub inputs: Inputs,
+    /// The other files that have given it clips.
     pub motion_files: Vec<MotionFile>,
     /// What it was opened with, for reading it again.
     pub options: OpenOptions,
-    /// For each node, if the file is a BVH.
+    /// For a BVH, each node's channels, which an export to BVH keeps.
     pub channels: Option<Arc<[NodeChannels]>>,
-    /// Those that a xacro file takes.
+    /// The `name:=value` arguments that a xacro file takes.
     pub arguments: Vec<Argument>,
     /// Whether a robot has meshes whose files say Y up, and so whether [`OpenOptions::mesh_up`] matters.
     pub has_y_up_meshes: bool,
@@ -61,18 +69,21 @@ pub enum MeshUp {
 }
 
 impl MeshUp {
+    /// As `--mesh-up` takes it.
     pub fn name(self) -> &'static str {
         if self == Self::Y { "y" } else { "z" }
     }
 }
 
+/// The text of one of skelview's own rig files, which is what an edit changes and saving writes.
 #[derive(Debug, Clone, PartialEq)]
 pub struct RigSource {
     /// The mesh files that it names, so that an edit need not read them again.
-    pub meshes: BTreeMap<PathBuf, MeshFile>,
+    pub(crate) meshes: BTreeMap<PathBuf, MeshFile>,
+    /// With its comments, and its own line ends.
     pub text: String,
-    /// For each node of the rig.
-    pub origins: Vec<NodeOrigin>,
+    /// For each node of the rig, where the text declares it.
+    pub(crate) origins: Vec<NodeOrigin>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -91,6 +102,7 @@ pub struct NodeOrigin {
 }
 
 impl Asset {
+    /// An asset that was read from no file, with an empty load report.
     pub fn new(format: Format, rig: Rig, clips: Vec<Clip>, placement: Placement) -> Self {
         let clips = clips.into_iter().map(Arc::new).collect();
         Self {
@@ -130,7 +142,7 @@ impl Asset {
         notes
     }
 
-    /// Those of the rig and of its motion files.
+    /// The inputs of the rig, and then those of each motion file.
     pub fn all_inputs(&self) -> impl Iterator<Item = &Inputs> {
         [&self.inputs].into_iter().chain(self.motion_files.iter().map(|file| &file.inputs))
     }
@@ -140,6 +152,7 @@ impl Asset {
         self.all_inputs().flat_map(Inputs::files)
     }
 
+    /// The name of its file, or of the example.
     pub fn title(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
@@ -160,12 +173,12 @@ impl Asset {
         best_of(true).or_else(|| best_of(false))
     }
 
-    /// The clip that a picture starts in. A rig file starts at rest.
+    /// The clip that a picture starts in, which is the default one. Only a rig file starts at rest.
     pub fn opening_clip(&self) -> Option<usize> {
         if self.format.starts_at_rest { None } else { self.default_clip() }
     }
 
-    /// A clip by its name or, failing that, its index.
+    /// The index of the clip with this name or, failing that, of the one whose index `name` spells.
     pub fn clip_named(&self, name: &str) -> Result<usize> {
         if let Some(index) = self.clips.iter().position(|clip| clip.name == name) {
             return Ok(index);
@@ -178,7 +191,8 @@ impl Asset {
         }
     }
 
-    /// Adds clips in front of this one's. Those that are from no motion file become the user's.
+    /// Adds clips in front of this one's. Those that are from no motion file become the user's. They must be for this
+    /// rig, as those are that [`Clip::from_table`] and the like have made for it.
     pub fn with_clips_first(mut self, mut clips: Vec<Clip>) -> Self {
         for clip in &mut clips {
             if clip.origin == ClipOrigin::Rig {

@@ -16,7 +16,9 @@ use crate::{Error, limits, words};
 /// Building sorts the nodes depth first and leaves the joints where they are.
 #[derive(Debug, Clone, Default)]
 pub struct RigBuilder {
+    /// In any order, as long as no node is its own ancestor.
     pub nodes: Vec<Node>,
+    /// In the order that a pose will have them.
     pub joints: Vec<Joint>,
     /// What the values of the sliding joints are in.
     pub length_unit: LengthUnit,
@@ -25,15 +27,21 @@ pub struct RigBuilder {
 /// The entry of the builder that is at fault, so that a reader can give its line.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Culprit {
+    /// The whole, which has no nodes or too many.
     Rig,
+    /// An index into [`RigBuilder::nodes`].
     Node(usize),
+    /// An index into [`RigBuilder::joints`].
     Joint(usize),
 }
 
+/// Why some nodes and joints do not make a rig. `?` turns it into an [`Error`].
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[error("{message}")]
 pub struct BuildError {
+    /// What has to be mended.
     pub culprit: Culprit,
+    /// The cause, with the name of the node or the joint.
     pub message: String,
 }
 
@@ -48,11 +56,13 @@ fn fault<T>(culprit: Culprit, message: String) -> Result<T, BuildError> {
 }
 
 impl RigBuilder {
+    /// Adds a node with no shapes, and returns its index in the builder.
     pub fn add_node(&mut self, name: impl Into<String>, parent: Option<usize>, steps: Vec<Step>) -> usize {
         self.nodes.push(Node { name: name.into(), parent, steps, ..Node::default() });
         self.nodes.len() - 1
     }
 
+    /// Returns the joint's index, for a step to read.
     pub fn add_joint(&mut self, joint: Joint) -> usize {
         self.joints.push(joint);
         self.joints.len() - 1
@@ -90,16 +100,18 @@ impl RigBuilder {
     }
 
     /// For an imported file, whose joints are named after nodes and so may clash.
-    pub fn build_imported(mut self, angle_unit: AngleUnit) -> Result<Rig, BuildError> {
+    pub(crate) fn build_imported(mut self, angle_unit: AngleUnit) -> Result<Rig, BuildError> {
         words::make_unique(self.joints.iter_mut().map(|joint| &mut joint.name));
         self.build(angle_unit)
     }
 
+    /// Checks everything, and sorts the nodes depth first. Names must be unique, indices must exist, numbers must be
+    /// finite, and neither parents nor followers may form a cycle.
     pub fn build(self, angle_unit: AngleUnit) -> Result<Rig, BuildError> {
         Ok(self.build_with_order(angle_unit)?.0)
     }
 
-    /// Also gives, for each node of the rig, its position in the builder.
+    /// Like [`build`](Self::build), and also gives each node's index in the builder.
     pub fn build_with_order(self, angle_unit: AngleUnit) -> Result<(Rig, Vec<usize>), BuildError> {
         limits::check_node_count(self.nodes.len()).or_else(|error| fault(Culprit::Rig, error.message))?;
         self.check_nodes()?;

@@ -2,13 +2,18 @@
 
 use crate::math::Axis;
 
+/// One column of a BVH file.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Channel {
+    /// The joint whose values it holds.
     pub joint: usize,
+    /// What it turns about, or moves along.
     pub axis: Axis,
+    /// False for a position.
     pub is_rotation: bool,
 }
 
+/// How a BVH file declares one node.
 #[derive(Debug, Clone, PartialEq)]
 pub struct NodeChannels {
     /// In the file's order.

@@ -20,15 +20,25 @@ const END_SLACK_SECONDS: f64 = 5e-5;
 /// A time that is this share of a frame short of one is in it.
 const FRAME_ROUNDING: f64 = 1e-3;
 
+/// Motion for one rig: the values of some of its joints over time. The other joints stay at rest.
+///
+/// Build one with [`from_table`](Self::from_table), [`from_curves`](Self::from_curves) or
+/// [`from_keyframes`](Self::from_keyframes). After changing a field, [`check`](Self::check) tells whether it is still
+/// sound.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Clip {
+    /// What `--clip` takes, and what an exported GLB calls it.
     pub name: String,
+    /// Frames a second. For curves, it only decides where stepping and exports sample them.
     pub fps: f64,
     /// The time of the last frame or key. Frame 0 is at time 0.
     pub seconds: f64,
+    /// How many there are, with the one at time 0.
     pub frames: usize,
+    /// Where two move the same joint, the later one wins.
     pub tracks: Vec<Track>,
+    /// The numbers that tracks of columns read. It is empty if there are none.
     pub table: Table,
     /// What the tracks were made from, if it can be edited.
     pub keyframes: Option<Keyframes>,
@@ -62,15 +72,19 @@ impl ClipOrigin {
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Table {
+    /// The numbers in each row.
     pub columns: usize,
+    /// One row after another.
     pub values: Vec<f32>,
 }
 
 impl Table {
+    /// One for each frame.
     pub fn rows(&self) -> usize {
         self.values.len().checked_div(self.columns).unwrap_or(0)
     }
 
+    /// One number, which must be in the table.
     pub fn get(&self, row: usize, column: usize) -> f64 {
         self.values[row * self.columns + column].into()
     }
@@ -79,32 +93,46 @@ impl Table {
 /// The motion of one joint, or of the three joints of a ball.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Track {
+    /// A joint that follows keys of its own.
     Curve {
+        /// Its index in the rig.
         joint: usize,
+        /// In the joint's own unit.
         curve: Curve,
     },
-    /// A column of the table, blended linearly. If it `wraps`, it is in degrees and takes the short way round.
+    /// A joint that reads a column of the table, blended linearly between frames.
     Column {
+        /// Its index in the rig.
         joint: usize,
+        /// From 0.
         column: usize,
+        /// True for degrees that should take the short way round from one frame to the next.
         wraps: bool,
     },
-    /// Three columns of the table with Euler angles in degrees (x, y, z), blended as rotations.
+    /// A ball that reads three columns of Euler angles in degrees, blended as rotations.
     Euler {
+        /// The index of its x joint. Its y and z come next.
         first: usize,
+        /// The same as the ball's.
         order: EulerOrder,
+        /// Those of the x, y and z angles.
         columns: [usize; 3],
     },
-    /// Rotations for a ball that comes after the fixed rotation `rest`. The ball's angles are the turn from there.
+    /// A ball that follows keyed rotations.
     Rotation {
+        /// The index of its x joint. Its y and z come next.
         first: usize,
+        /// The same as the ball's.
         order: EulerOrder,
+        /// The fixed rotation that comes before the ball. The ball's angles are the turn from there.
         rest: DQuat,
+        /// The whole rotation, with `rest` in it.
         turns: Turns,
     },
 }
 
 impl Track {
+    /// The indices of the joints that it moves.
     pub fn joints(&self) -> Range<usize> {
         match *self {
             Self::Curve { joint, .. } | Self::Column { joint, .. } => joint..joint + 1,
@@ -160,7 +188,7 @@ impl Clip {
     }
 
     /// The same motion for a rig whose joints are numbered differently. Tracks with no new place are left out.
-    pub fn renumbered(&self, new_index: impl Fn(usize) -> Option<usize>) -> Self {
+    pub(crate) fn renumbered(&self, new_index: impl Fn(usize) -> Option<usize>) -> Self {
         Self {
             tracks: self.tracks.iter().filter_map(|track| track.renumbered(&new_index)).collect(),
             name: self.name.clone(),
@@ -193,10 +221,12 @@ impl Clip {
         self.origin != ClipOrigin::Rig
     }
 
+    /// Whether it has a frame and a track. A still pose counts.
     pub fn has_motion(&self) -> bool {
         self.frames > 0 && !self.tracks.is_empty()
     }
 
+    /// Frames count from 0, so this is one less than their number.
     pub fn last_frame(&self) -> usize {
         self.frames.saturating_sub(1)
     }

@@ -4,8 +4,10 @@ use glam::DQuat;
 
 use crate::math::slerp;
 
+/// How a curve passes from one key to the next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ease {
+    /// At a steady speed, with a corner at each key.
     Linear,
     /// Starts and ends at rest, flows through the keys between, and never overshoots one.
     Smooth,
@@ -24,16 +26,21 @@ impl Ease {
 /// A key of a cubic Hermite curve. Slopes are per second.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CurveKey {
+    /// In seconds.
     pub time: f64,
+    /// In the unit of the joint that it moves.
     pub value: f64,
+    /// As the curve arrives.
     pub slope_in: f64,
+    /// As the curve leaves.
     pub slope_out: f64,
 }
 
-/// At least one key, in order of time. Two keys at one time make a jump. The end values hold outside the keys.
+/// A number over time. Two keys at one time make a jump, and the end values hold outside the keys.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Curve {
+    /// At least one, in order of time.
     pub keys: Vec<CurveKey>,
 }
 
@@ -54,10 +61,12 @@ impl Curve {
         Self { keys: keys.collect() }
     }
 
+    /// False if it has one value throughout.
     pub fn varies(&self) -> bool {
         self.keys.iter().any(|key| key.value != self.keys[0].value || key.slope_in != 0.0 || key.slope_out != 0.0)
     }
 
+    /// Its value at a time in seconds. At a jump, that is the later key's.
     pub fn at(&self, time: f64) -> f64 {
         let next = self.keys.partition_point(|key| key.time <= time);
         let (Some(a), Some(b)) = (self.keys.get(next.wrapping_sub(1)), self.keys.get(next)) else {
@@ -80,6 +89,7 @@ pub enum Turns {
 }
 
 impl Turns {
+    /// The unit quaternion at a time in seconds. The end rotations hold outside the keys.
     pub fn at(&self, time: f64) -> DQuat {
         match self {
             Self::Slerp(keys) => {
@@ -95,6 +105,7 @@ impl Turns {
         }
     }
 
+    /// False if it has one rotation throughout.
     pub fn varies(&self) -> bool {
         match self {
             Self::Slerp(keys) => keys.iter().any(|key| key.1 != keys[0].1),

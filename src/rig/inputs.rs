@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+/// The files behind an asset, which the guards on writing and on exporting ask about.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Inputs {
-    /// Every file on disk that was read, the opened one first. An example has none.
+    /// Every file that was read, the opened one first. An example has none.
     pub read: Vec<PathBuf>,
     /// Every file that those name, even if it is missing or skelview has no use for it.
     pub named: BTreeSet<PathBuf>,
+    /// What came from beyond the model's own folders. An export refuses to hold it unless it is allowed to.
     pub outside: BTreeSet<OutsideData>,
 }
 
@@ -19,7 +21,7 @@ impl Inputs {
         self.read.iter().chain(&self.named).map(PathBuf::as_path)
     }
 
-    pub fn extend(&mut self, other: Self) {
+    pub(crate) fn extend(&mut self, other: Self) {
         let known: BTreeSet<PathBuf> = self.read.iter().cloned().collect();
         self.read.extend(other.read.into_iter().filter(|path| !known.contains(path)));
         self.named.extend(other.named);
@@ -30,7 +32,9 @@ impl Inputs {
 /// A pose or clip file as it was last read or written, by which a change on disk can be told.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct TextFile {
+    /// Where it was read from, or written to.
     pub path: PathBuf,
+    /// All of it.
     pub text: std::sync::Arc<str>,
 }
 

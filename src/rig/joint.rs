@@ -6,13 +6,17 @@ use crate::{Result, words};
 /// A value may pass a limit by this share of itself, since converting between units rounds.
 const LIMIT_SLACK: f64 = 1e-9;
 
+/// What a rig's angles are in. It is the unit that the format's users think in, and says nothing else about the rig.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum AngleUnit {
+    /// 360 to a turn.
     Degrees,
+    /// 2π to a turn.
     Radians,
 }
 
 impl AngleUnit {
+    /// An angle in this unit, in degrees.
     pub fn to_degrees(self, angle: f64) -> f64 {
         if self == Self::Radians { angle.to_degrees() } else { angle }
     }
@@ -26,6 +30,7 @@ impl AngleUnit {
         }
     }
 
+    /// In the plural, to follow a number.
     pub fn name(self) -> &'static str {
         if self == Self::Radians { "radians" } else { "degrees" }
     }
@@ -70,22 +75,28 @@ pub enum JointRole {
     Offset,
 }
 
+/// What a joint's number means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum JointKind {
+    /// An angle about one axis.
     Hinge,
     /// One of a ball's three angles.
     Ball,
+    /// A distance along one axis.
     Slide,
+    /// A factor along one axis.
     Scale,
     /// The weight of a morph target.
     Morph,
 }
 
 impl JointKind {
+    /// True for a hinge or a ball, whose values are in the rig's [`AngleUnit`].
     pub fn is_angle(self) -> bool {
         matches!(self, Self::Hinge | Self::Ball)
     }
 
+    /// One word in lower case, as `skelview info` prints it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Hinge => "hinge",
@@ -97,22 +108,33 @@ impl JointKind {
     }
 }
 
-/// value = times · leader + plus
+/// A rule that decides one joint from another: value = times · leader + plus.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Follows {
+    /// The index of the joint that is followed, which may itself follow another.
     pub leader: usize,
+    /// The gear ratio.
     pub times: f64,
+    /// The follower's value when the leader is at 0.
     pub plus: f64,
 }
 
+/// One number of a pose.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Joint {
+    /// Unique in its rig. The three joints of a ball end in `.x`, `.y` and `.z`.
     pub name: String,
+    /// What the number means, and so its unit.
     pub kind: JointKind,
+    /// Whether the figure is meant to move this way.
     pub role: JointRole,
+    /// The lower limit. Limits bound sliders and the solver, but clips and typed values may pass them.
     pub min: Option<f64>,
+    /// The upper limit.
     pub max: Option<f64>,
+    /// Its value where neither a clip nor an edit gives one.
     pub rest: f64,
+    /// With a rule, the joint cannot be set.
     pub follows: Option<Follows>,
 }
 
@@ -141,6 +163,7 @@ impl Joint {
         }
     }
 
+    /// Whether a value is within the limits, give or take rounding.
     pub fn allows(&self, value: f64) -> bool {
         let slack = LIMIT_SLACK * value.abs();
         self.min.is_none_or(|min| value >= min - slack) && self.max.is_none_or(|max| value <= max + slack)

@@ -7,21 +7,23 @@ use super::{Ease, Edits, Rig};
 /// Times that are nearer than this are one, since people round what they type.
 const SAME_TIME_SECONDS: f64 = 1e-3;
 
+/// Poses at chosen times, as the window keys them and clip files store them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Keyframes {
+    /// For every joint, between all the keys.
     pub ease: Ease,
     /// In order of time, each at a time of its own. A joint moves between the keys that name it.
     pub keys: Vec<(f64, Edits)>,
 }
 
 impl Keyframes {
-    /// The key at `time`, give or take the rounding of a time that was typed.
+    /// The index of the key at `time`, give or take the rounding of a time that was typed.
     pub fn find(&self, time: f64) -> Option<usize> {
         self.keys.iter().position(|key| (key.0 - time).abs() < SAME_TIME_SECONDS)
     }
 
     /// Makes the clip have `pose` at `time`. At the other keys it keeps the poses that it had.
-    pub fn set(&mut self, time: f64, rig: &Rig, pose: &[f64]) {
+    pub(crate) fn set(&mut self, time: f64, rig: &Rig, pose: &[f64]) {
         let keyed: BTreeSet<usize> = self.keys.iter().flat_map(|key| key.1.keys().copied()).collect();
         let mut values = Edits::new();
         for (index, joint) in rig.joints().iter().enumerate().filter(|(_, joint)| joint.follows.is_none()) {
@@ -42,7 +44,7 @@ impl Keyframes {
     }
 
     /// False, with nothing changed, if there is a key at `time` already.
-    pub fn shift(&mut self, key: usize, time: f64) -> bool {
+    pub(crate) fn shift(&mut self, key: usize, time: f64) -> bool {
         let is_free = self.find(time).is_none();
         if is_free {
             let values = self.keys.remove(key).1;

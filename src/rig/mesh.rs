@@ -11,15 +11,18 @@ use super::Texture;
 use crate::Result;
 use crate::error::bail;
 
+/// The most bones that can move one vertex.
 pub const MAX_INFLUENCES: usize = 8;
 /// Leaving out up to this share of a vertex's weight does not show.
 const NEGLIGIBLE_WEIGHT: f32 = 0.01;
 /// Toward the faces, edges and corners of a cube, with one of each opposite pair.
 const DIRECTIONS: usize = 13;
 
+/// A vertex, laid out as the GPU reads it.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct MeshVertex {
+    /// In the mesh's own frame, as it was bound.
     pub position: [f32; 3],
     /// Zero for flat shading.
     pub normal: [f32; 3],
@@ -34,6 +37,7 @@ pub struct MeshVertex {
 }
 
 impl MeshVertex {
+    /// A white vertex with no normal and no bones.
     pub fn at(position: [f32; 3]) -> Self {
         Self { position, color: [255; 4], ..Self::zeroed() }
     }
@@ -50,6 +54,7 @@ impl MeshVertex {
         kept.skip(MAX_INFLUENCES).map(|influence| influence.1).sum::<f32>() <= NEGLIGIBLE_WEIGHT * total
     }
 
+    /// The bones that move it, as indices into the skin, with weights that sum to 1.
     pub fn influences(&self) -> impl Iterator<Item = (usize, f64)> + Clone {
         let pairs = self.bones.into_iter().zip(self.weights).take_while(|pair| pair.1 > 0);
         let total: f64 = pairs.clone().map(|pair| f64::from(pair.1)).sum();
@@ -60,11 +65,15 @@ impl MeshVertex {
 /// How one vertex changes at the full weight of a morph target.
 #[derive(Debug, Clone, Copy)]
 pub struct Displacement {
+    /// Its index in the mesh.
     pub vertex: u32,
+    /// Added to its position.
     pub position: Vec3,
+    /// Added to its normal.
     pub normal: Vec3,
 }
 
+/// Triangles whose indices are known to be in range, with their morph targets and their surface.
 #[derive(Debug, Clone)]
 pub struct Mesh {
     vertices: Vec<MeshVertex>,
@@ -73,6 +82,7 @@ pub struct Mesh {
     /// The vertices that stick out farthest, for each bone. They stand for the whole in bounds.
     outliers: Vec<u32>,
     morph_reach: f32,
+    /// The base colour's image, which multiplies the shape's colour and the vertices'.
     pub texture: Option<Arc<Texture>>,
     /// Whether the backs of triangles are left out.
     pub is_one_sided: bool,
@@ -84,6 +94,8 @@ impl Mesh {
     /// The cutoff for a texture that fades to clear, which is drawn as a cut-out.
     pub(crate) const CUTOFF_FOR_BLENDING: f32 = 0.35;
 
+    /// A two-sided mesh with no texture. `indices` has three for each triangle, and any left over are dropped. It fails
+    /// if an index or a morph target names a vertex that does not exist, or if a position is not finite.
     pub fn new(vertices: Vec<MeshVertex>, mut indices: Vec<u32>, morphs: Vec<Vec<Displacement>>) -> Result<Self> {
         indices.truncate(indices.len() / 3 * 3);
         let moved = morphs.iter().flatten().map(|displacement| displacement.vertex);
@@ -109,6 +121,7 @@ impl Mesh {
         })
     }
 
+    /// With no morph target applied. Some may be in no triangle.
     pub fn vertices(&self) -> &[MeshVertex] {
         &self.vertices
     }
@@ -118,16 +131,17 @@ impl Mesh {
         &self.indices
     }
 
+    /// For each morph target, the vertices that it changes.
     pub fn morphs(&self) -> &[Vec<Displacement>] {
         &self.morphs
     }
 
     /// The farthest that a vertex can go with every morph target at full weight.
-    pub fn morph_reach(&self) -> f32 {
+    pub(crate) fn morph_reach(&self) -> f32 {
         self.morph_reach
     }
 
-    pub fn outliers(&self) -> impl Iterator<Item = &MeshVertex> {
+    pub(crate) fn outliers(&self) -> impl Iterator<Item = &MeshVertex> {
         self.outliers.iter().map(|&index| &self.vertices[index as usize])
     }
 
@@ -179,15 +193,19 @@ fn outliers(vertices: &[MeshVertex], indices: &[u32]) -> Vec<u32> {
     found
 }
 
+/// One node of a skin.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bone {
+    /// Its index in the rig.
     pub node: usize,
+    /// The inverse bind matrix.
     pub node_from_mesh: DAffine3,
 }
 
 /// A mesh as one node uses it.
 #[derive(Debug, Clone)]
 pub struct MeshInstance {
+    /// Shared by every node that uses it.
     pub mesh: Arc<Mesh>,
     /// Empty for a rigid mesh. Otherwise it has every bone that the vertices name.
     pub skin: Vec<Bone>,
@@ -202,6 +220,7 @@ impl PartialEq for MeshInstance {
 }
 
 impl MeshInstance {
+    /// With no skin and no morph weights, so that it only moves with its node.
     pub fn rigid(mesh: Arc<Mesh>) -> Self {
         Self { mesh, skin: Vec::new(), morph_joints: 0..0 }
     }

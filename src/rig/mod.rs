@@ -1,5 +1,8 @@
 //! The one model that every format is read into: nodes, steps, joints, shapes and clips.
 
+#![warn(missing_docs)]
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports, reason = "some of it serves only the window"))]
+
 mod asset;
 mod body;
 mod builder;
@@ -26,22 +29,26 @@ use std::sync::OnceLock;
 
 use glam::{DAffine3, DVec3};
 
-pub use asset::{Asset, MeshFile, MeshUp, NodeOrigin, OpenOptions, RigSource};
+pub use asset::{Asset, MeshUp, OpenOptions, RigSource};
+pub(crate) use asset::{MeshFile, NodeOrigin};
 pub use body::{Body, BodyPart, Limb, LimbKind, Side};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};
-pub use clip::{Clip, ClipOrigin, Table, Track, frame_at};
+pub(crate) use clip::frame_at;
+pub use clip::{Clip, ClipOrigin, Table, Track};
 pub use curve::{Curve, CurveKey, Ease, Turns};
 pub use format::Format;
 pub use inputs::{Inputs, OutsideData, TextFile};
 pub use joint::{AngleUnit, Follows, Joint, JointKind, JointRole, LengthUnit, Units};
 pub use keyframes::Keyframes;
-pub use mesh::{Bone, Displacement, Mesh, MeshInstance, MeshVertex};
+pub use mesh::{Bone, Displacement, MAX_INFLUENCES, Mesh, MeshInstance, MeshVertex};
 pub use motion::{Motion, MotionFile};
 pub use placement::{Floor, Placement, PlacementOverrides};
-pub use primitives::{Primitive, Vertex};
-pub use report::{Note, NoteKind, Report};
-pub use shape::{Geometry, Role, Shape, linear_from_srgb, parse_color, srgb_from_linear};
+pub(crate) use primitives::{Primitive, Vertex};
+pub(crate) use report::Report;
+pub use report::{Note, NoteKind};
+pub use shape::{Geometry, Role, Shape};
+pub(crate) use shape::{linear_from_srgb, parse_color, srgb_from_linear};
 pub use step::{Drive, Step};
 pub use texture::{Texture, Wrap};
 
@@ -50,12 +57,16 @@ use crate::{Error, Result, words};
 /// Joint values that the user has set, by joint index. They override the clip.
 pub type Edits = BTreeMap<usize, f64>;
 
+/// A frame in the hierarchy: a bone, a link, or anything else that has a matrix.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Node {
+    /// Unique in its rig.
     pub name: String,
+    /// The index of the node that it hangs from, which in a [`Rig`] is below its own. A root has none.
     pub parent: Option<usize>,
     /// The local matrix is the product of these, left to right.
     pub steps: Vec<Step>,
+    /// What is drawn in its frame.
     pub shapes: Vec<Shape>,
     /// A camera, a light or the holder of a skinned mesh. Its place says nothing about the figure.
     pub is_helper: bool,
@@ -65,7 +76,7 @@ pub struct Node {
 
 impl Node {
     /// False for a helper that nothing is drawn around.
-    pub fn is_in_figure(&self) -> bool {
+    pub(crate) fn is_in_figure(&self) -> bool {
         let is_loose = |instance: &MeshInstance| instance.mesh.outliers().any(|vertex| vertex.weights[0] == 0);
         !self.is_helper || self.shapes.iter().any(|shape| !shape.is_skinned() || shape.mesh().is_some_and(is_loose))
     }
@@ -86,6 +97,7 @@ impl Node {
         self.body_part.as_deref().unwrap_or(&self.name)
     }
 
+    /// Those of its shapes that are triangle meshes.
     pub fn meshes(&self) -> impl Iterator<Item = &MeshInstance> {
         self.shapes.iter().filter_map(Shape::mesh)
     }
@@ -100,6 +112,10 @@ impl Node {
 /// An immutable forest of nodes, stored depth first, so that a subtree is a range and nothing recurses.
 ///
 /// A *pose* of a rig is a slice with one number for each of its joints.
+///
+/// Methods that take an index panic if it is out of range, as slices do. The methods that find a node or a joint by
+/// name give only good ones, and [`check_node`](Self::check_node) and [`check_joint`](Self::check_joint) test any
+/// other.
 #[derive(Debug, Clone)]
 pub struct Rig {
     nodes: Vec<Node>,
@@ -115,14 +131,17 @@ pub struct Rig {
 }
 
 impl Rig {
+    /// Depth first, so that each comes after its parent.
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
     }
 
+    /// One for each number of a pose, in the same order.
     pub fn joints(&self) -> &[Joint] {
         &self.joints
     }
 
+    /// Each joint that follows another, with its rule. One comes after any follower that it follows.
     pub fn followers(&self) -> &[(usize, Follows)] {
         &self.followers
     }
@@ -167,6 +186,7 @@ impl Rig {
         self.depths[node]
     }
 
+    /// The nodes that hang directly from `node`, in order.
     pub fn children(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
         let inside = move |child: usize| if child < self.subtree_ends[node] { Some(child) } else { None };
         std::iter::successors(inside(node + 1), move |&child| inside(self.subtree_ends[child]))
@@ -182,23 +202,27 @@ impl Rig {
         self.owners[joint]
     }
 
+    /// Those of all the nodes, in order.
     pub fn shapes(&self) -> impl Iterator<Item = &Shape> {
         self.nodes.iter().flat_map(|node| &node.shapes)
     }
 
-    /// Collision geometry does not count.
+    /// Whether it has anything to draw besides bones. Collision geometry does not count.
     pub fn has_shapes(&self) -> bool {
         self.shapes().any(|shape| shape.role != Role::Collision)
     }
 
+    /// The index of the node with exactly this name. It searches the whole list.
     pub fn find_node(&self, name: &str) -> Option<usize> {
         self.nodes.iter().position(|node| node.name == name)
     }
 
+    /// The index of the joint with exactly this name.
     pub fn find_joint(&self, name: &str) -> Option<usize> {
         self.joint_indices.get(name).copied()
     }
 
+    /// Like [`find_joint`](Self::find_joint), but nothing for a joint that follows another.
     pub fn find_free_joint(&self, name: &str) -> Option<usize> {
         self.find_joint(name).filter(|&joint| self.joints[joint].follows.is_none())
     }

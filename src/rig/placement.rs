@@ -12,9 +12,11 @@ const SAME_UNIT_SHARE: f64 = 1e-3;
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Placement {
+    /// The file's axis that points up.
     pub up: Axis,
     /// Metres in one unit of the file.
     pub unit: f64,
+    /// Where the ground is drawn.
     pub floor: Floor,
 }
 
@@ -24,14 +26,15 @@ pub enum Floor {
     /// At height 0, unless the figure is clearly not meant to stand there.
     #[default]
     Automatic,
+    /// Under the figure's feet, wherever those are.
     UnderFeet,
-    /// In metres.
+    /// At this height in the world, in metres.
     At(f64),
 }
 
 impl Floor {
     /// As `--floor` takes it.
-    pub fn option_text(self) -> Option<String> {
+    pub(crate) fn option_text(self) -> Option<String> {
         match self {
             Self::Automatic => None,
             Self::UnderFeet => Some("feet".into()),
@@ -43,8 +46,11 @@ impl Floor {
 /// What the user says in place of the file, or of the guess.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct PlacementOverrides {
+    /// With none, the file's own stays.
     pub up: Option<Axis>,
+    /// Metres in one unit of the file. With none, the file's own stays.
     pub unit: Option<f64>,
+    /// Files state no floor, so this always applies.
     pub floor: Floor,
 }
 
@@ -53,6 +59,7 @@ impl Placement {
         Self { up, unit, floor: Floor::Automatic }
     }
 
+    /// With what the user says in place of its own.
     pub fn overridden(self, overrides: PlacementOverrides) -> Self {
         Self { up: overrides.up.unwrap_or(self.up), unit: overrides.unit.unwrap_or(self.unit), floor: overrides.floor }
     }
@@ -67,6 +74,7 @@ impl Placement {
         (0.001, "millimetres"),
     ];
 
+    /// Turns the file's up axis to Z, and scales its unit to metres.
     pub fn world_from_file(&self) -> DAffine3 {
         let turn = match self.up {
             Axis::X => Transform::rotate(Axis::Y, -90.0),
@@ -76,6 +84,7 @@ impl Placement {
         turn.affine() * DAffine3::from_scale(DVec3::splat(self.unit))
     }
 
+    /// Such as `centimetres`, or `units of 0.3 m` for one that is not among the [`UNITS`](Self::UNITS).
     pub fn unit_name(&self) -> String {
         let known = Self::UNITS.iter().find(|(unit, _)| (unit / self.unit - 1.0).abs() < SAME_UNIT_SHARE);
         known.map_or_else(|| format!("units of {} m", words::number(self.unit, 9)), |(_, name)| (*name).to_owned())

@@ -9,7 +9,7 @@ const MOST_NOTES_OF_A_KIND: usize = 200;
 const NAMES_IN_A_WARNING: usize = 4;
 const NAMES_IN_A_REPORT: usize = 200;
 
-/// The most serious comes first.
+/// How much a note matters. The most serious sorts first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum NoteKind {
     /// Positions, joint values or times may differ from what the file means. Every command warns of it.
@@ -22,19 +22,24 @@ pub enum NoteKind {
     Detail,
 }
 
+/// One line of a load report, or of an export's. Printing it gives a whole sentence.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Note {
+    /// What a program should match on. The wording may change.
     pub kind: NoteKind,
     /// A sentence or, if there are names, the words that lead up to them.
     pub text: String,
+    /// The nodes, joints or files that it is about.
     pub names: Vec<String>,
 }
 
 impl Note {
+    /// A whole sentence, with no names.
     pub fn new(kind: NoteKind, text: impl Into<String>) -> Self {
         Self { kind, text: text.into(), names: Vec::new() }
     }
 
+    /// True if the result may differ from what the file means.
     pub fn is_warning(&self) -> bool {
         matches!(self.kind, NoteKind::Numbers | NoteKind::Appearance)
     }

@@ -13,33 +13,47 @@ const MESH_SIDES: u32 = 32;
 /// A solid centred on the origin, with its axis along y.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Geometry {
-    /// Full sizes.
+    /// With these full sizes.
     Box(DVec3),
+    /// A ball.
     Sphere {
+        /// From the centre to the surface.
         radius: f64,
     },
+    /// With flat ends.
     Cylinder {
+        /// From the axis to the side.
         radius: f64,
+        /// From one end to the other.
         length: f64,
     },
-    /// `length` is between the centres of the two caps.
+    /// A cylinder with round ends.
     Capsule {
+        /// Of the side and of the ends.
         radius: f64,
+        /// Between the centres of the two ends.
         length: f64,
     },
     /// The tip points along +y.
     Cone {
+        /// Of the base.
         radius: f64,
+        /// From the base to the tip.
         length: f64,
     },
+    /// A ring in the xz plane.
     Torus {
+        /// From the axis to the middle of the tube.
         ring: f64,
+        /// The tube's own radius.
         tube: f64,
     },
+    /// Triangles, wherever their own coordinates put them.
     Mesh(MeshInstance),
 }
 
 impl Geometry {
+    /// Its key in a rig file, such as `box`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Box(_) => "box",
@@ -53,7 +67,7 @@ impl Geometry {
     }
 
     /// For all but a mesh: the primitive, its scale, and the weights of its vertices' positions and normals.
-    pub fn primitive(&self) -> Option<(Primitive, DVec3, [f32; 2])> {
+    pub(crate) fn primitive(&self) -> Option<(Primitive, DVec3, [f32; 2])> {
         let round = |radius: f64, length: f64| DVec3::new(radius, length / 2.0, radius);
         let (primitive, scale, size) = match *self {
             Self::Box(size) => (Primitive::Box, size / 2.0, [1.0, 0.0]),
@@ -100,31 +114,41 @@ impl Geometry {
     }
 }
 
+/// What a shape is for, which decides its layer and whether it is exported.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
+    /// What the figure looks like.
     Visual,
+    /// A robot's simpler shape for contact, which is drawn only on request.
     Collision,
     /// Stands where a mesh that could not be read would be.
     Placeholder,
 }
 
+/// Something that is drawn at a node.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Shape {
+    /// In the file's unit.
     pub geometry: Geometry,
+    /// Places it in its node's frame. The vertices of a skin follow their bones instead.
     pub node_from_shape: DAffine3,
     /// The factors of that matrix, where the file gives it as steps.
     pub steps: Vec<Transform>,
-    /// sRGB.
+    /// In sRGB. With none, the file does not say.
     pub color: Option<[u8; 3]>,
+    /// From 0 for clear to 1 for solid.
     pub opacity: f32,
+    /// Whether it is for looks, for contact, or stands for a missing mesh.
     pub role: Role,
 }
 
 impl Shape {
+    /// A light grey, in sRGB, for a shape that has no colour.
     pub const USUAL_COLOR: [u8; 3] = [188, 192, 200];
     /// A shape's colour multiplies its texture and its vertices' colours, so this one shows them as they are.
     pub(crate) const WHITE: [u8; 3] = [255; 3];
 
+    /// A solid visual shape with no colour of its own.
     pub fn new(geometry: Geometry, node_from_shape: DAffine3) -> Self {
         Self { geometry, node_from_shape, steps: Vec::new(), color: None, opacity: 1.0, role: Role::Visual }
     }
@@ -134,16 +158,18 @@ impl Shape {
         Self::new(Geometry::Mesh(MeshInstance::rigid(mesh)), node_from_shape)
     }
 
+    /// Nothing for a primitive.
     pub fn mesh(&self) -> Option<&MeshInstance> {
         if let Geometry::Mesh(instance) = &self.geometry { Some(instance) } else { None }
     }
 
+    /// True for a mesh that follows bones.
     pub fn is_skinned(&self) -> bool {
         self.mesh().is_some_and(|instance| !instance.skin.is_empty())
     }
 
-    /// The box around the shape when its node's matrix is `from_node`, and the rig's matrices are `worlds`.
-    /// A mesh is judged by its outliers, so it may stick out a little.
+    /// The box around the shape when its node's matrix is `from_node`. A skin also needs `worlds`, which has a matrix
+    /// for each node of the rig. A mesh is judged by a few of its vertices, so it may stick out a little.
     pub fn bounds(&self, from_node: DAffine3, worlds: &[DAffine3]) -> Bounds {
         let matrix = from_node * self.node_from_shape;
         if let Some(instance) = self.mesh() {
@@ -154,7 +180,7 @@ impl Shape {
     }
 
     /// How far the shape reaches from the origins of the nodes that move it.
-    pub fn reach_from_nodes(&self, from_node: DAffine3, worlds: &[DAffine3]) -> f64 {
+    pub(crate) fn reach_from_nodes(&self, from_node: DAffine3, worlds: &[DAffine3]) -> f64 {
         let Some(instance) = self.mesh() else {
             let bounds = self.bounds(from_node, worlds).shifted(-from_node.translation);
             return bounds.min.abs().max(bounds.max.abs()).length();
@@ -171,7 +197,7 @@ impl Shape {
         instance.mesh.outliers().map(reach).fold(0.0, f64::max)
     }
 
-    /// The box from every vertex, with the morph weights of `pose`.
+    /// Like [`bounds`](Self::bounds), from every vertex, and with the morph weights of `pose`.
     pub fn exact_bounds(&self, from_node: DAffine3, worlds: &[DAffine3], pose: &[f64]) -> Bounds {
         let Some(instance) = self.mesh() else { return self.bounds(from_node, worlds) };
         let matrix = from_node * self.node_from_shape;

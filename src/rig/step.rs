@@ -7,38 +7,55 @@ use glam::DVec3;
 use super::AngleUnit;
 use crate::math::{EulerOrder, Transform};
 
+/// One factor of a node's local matrix.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Step {
+    /// The same in every pose.
     Fixed(Transform),
+    /// It depends on some joints.
     Driven(Drive),
 }
 
-/// A step that reads the pose. Where there is a `first`, it and the next two joints are x, y and z.
+/// A step that reads the pose.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Drive {
+    /// A rotation by one joint.
     Hinge {
+        /// The index of the angle.
         joint: usize,
+        /// A unit vector. The turn is anticlockwise seen from its tip.
         axis: DVec3,
     },
+    /// A translation by one joint.
     Slide {
+        /// The index of the distance.
         joint: usize,
+        /// A unit vector.
         axis: DVec3,
     },
+    /// A rotation by three Euler angles.
     Ball {
+        /// The index of the x angle. The y and z angles come next, whatever the order.
         first: usize,
+        /// Of the three rotations, from left to right.
         order: EulerOrder,
     },
+    /// A translation by three joints.
     Position {
+        /// The index of the x coordinate. The y and z come next.
         first: usize,
     },
     /// A scale, or its inverse. One that reads another node's joints corrects what is inherited from that node.
     Stretch {
+        /// The index of the x factor. The y and z come next.
         first: usize,
+        /// True to divide by the factors.
         inverse: bool,
     },
 }
 
 impl Drive {
+    /// The indices of the joints that it reads.
     pub fn joints(&self) -> Range<usize> {
         match *self {
             Self::Hinge { joint, .. } | Self::Slide { joint, .. } => joint..joint + 1,
@@ -46,6 +63,7 @@ impl Drive {
         }
     }
 
+    /// True for a hinge or a ball.
     pub fn is_turn(&self) -> bool {
         matches!(self, Self::Hinge { .. } | Self::Ball { .. })
     }
@@ -58,12 +76,13 @@ impl Drive {
     }
 
     /// The factors of a stretch. A zero scale cannot be undone, so it stays zero.
-    pub fn stretch_factors(pose: &[f64], first: usize, inverse: bool) -> DVec3 {
+    pub(crate) fn stretch_factors(pose: &[f64], first: usize, inverse: bool) -> DVec3 {
         DVec3::from_slice(&pose[first..]).map(|factor| if inverse && factor != 0.0 { factor.recip() } else { factor })
     }
 }
 
 impl Step {
+    /// Nothing if it reads the pose.
     pub fn fixed(&self) -> Option<&Transform> {
         match self {
             Self::Fixed(transform) => Some(transform),
@@ -72,7 +91,7 @@ impl Step {
     }
 
     /// The same step in a rig where its joints are `offset` further on.
-    pub fn with_joint_offset(mut self, offset: usize) -> Self {
+    pub(crate) fn with_joint_offset(mut self, offset: usize) -> Self {
         if let Self::Driven(drive) = &mut self {
             match drive {
                 Drive::Hinge { joint, .. } | Drive::Slide { joint, .. } => *joint += offset,
@@ -84,6 +103,7 @@ impl Step {
         self
     }
 
+    /// Nothing if it is the same in every pose.
     pub fn drive(&self) -> Option<&Drive> {
         match self {
             Self::Fixed(_) => None,

@@ -7,22 +7,33 @@ use image::{ImageFormat, ImageReader, RgbaImage};
 
 use crate::{Error, Result};
 
+/// In pixels. Every GPU takes this much.
 const LARGEST_SIDE: u32 = 4096;
 
+/// What a texture shows outside the coordinates 0 to 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Wrap {
+    /// The image, tiled.
     #[default]
     Repeat,
+    /// Its edge, stretched.
     Clamp,
+    /// The image, tiled with every other copy flipped.
     Mirror,
 }
 
+/// An image for a mesh. It is decoded when it is first drawn.
 #[derive(Debug)]
 pub struct Texture {
+    /// For messages. It is usually that of its file.
     pub name: String,
+    /// Still encoded, as in that file.
     pub bytes: Vec<u8>,
+    /// How the bytes are encoded.
     pub format: ImageFormat,
+    /// Along u, and along v.
     pub wrap: [Wrap; 2],
+    /// True if it is enlarged without smoothing.
     pub is_pixelated: bool,
     levels: OnceLock<Result<Vec<RgbaImage>>>,
 }
@@ -32,7 +43,7 @@ fn unreadable(error: image::ImageError) -> Error {
 }
 
 impl Texture {
-    /// Checks the image's header.
+    /// A texture that repeats and is smoothed. It fails if the header is not that of an image that can be read.
     pub fn new(name: String, bytes: Vec<u8>) -> Result<Self> {
         // TGA has no signature, so the name has to tell.
         let format = image::guess_format(&bytes).or_else(|_| ImageFormat::from_path(&name)).map_err(unreadable)?;

@@ -23,18 +23,21 @@ const REST_FPS: f64 = 30.0;
 /// A run of frames of a clip or, with no clip, one frame at rest.
 #[derive(Debug, Clone)]
 pub struct Take {
+    /// With none, every frame is the rest pose.
     pub clip: Option<Arc<Clip>>,
     /// The time of its first frame in the clip.
     pub start: f64,
+    /// How many there are, at the clip's own rate.
     pub frames: usize,
 }
 
 impl Take {
+    /// Every frame of a clip or, with no clip, one frame at rest.
     pub fn whole(clip: Option<Arc<Clip>>) -> Self {
         Self { start: 0.0, frames: clip.as_ref().map_or(1, |clip| clip.frames), clip }
     }
 
-    /// Fails if the clip lacks some of `frames`.
+    /// Some frames of a clip. It fails if the range is empty, or if the clip lacks some of it.
     pub fn part(clip: Arc<Clip>, frames: Range<usize>) -> Result<Self> {
         let Range { start, end } = frames;
         if end > clip.frames || start >= clip.frames {
@@ -46,6 +49,7 @@ impl Take {
         Ok(Self { start: start as f64 / clip.fps, frames: frames.len(), clip: Some(clip) })
     }
 
+    /// The clip's rate in frames a second, or 30 at rest.
     pub fn fps(&self) -> f64 {
         self.clip.as_ref().map_or(REST_FPS, |clip| clip.fps)
     }
@@ -64,20 +68,27 @@ impl Take {
     }
 }
 
+/// All that decides what an exported file holds. [`write`](Self::write) checks that the parts fit one another.
 #[derive(Debug, Clone)]
 pub struct Export {
+    /// The rig, with its shapes and clips.
     pub asset: Asset,
+    /// The file's up axis and unit. A GLB is converted by it to metres and Y up, and other formats stay as they are.
     pub placement: Placement,
+    /// Joint values that override the clip on every frame.
     pub edits: Edits,
+    /// The frames to write.
     pub take: Take,
     /// Whether a format that can hold the other clips gets them too.
     pub with_other_clips: bool,
     /// Whether it may hold what the model took from outside its own folders, or from the environment.
     pub allows_outside: bool,
+    /// For another thread to watch the export, or to cancel it.
     pub progress: Progress,
 }
 
 impl Export {
+    /// The formats that can be written. NumPy and CSV files hold every node's position on every frame.
     pub const EXTENSIONS: [&str; 4] = ["glb", "bvh", "npy", "csv"];
 
     /// Writes the format that the extension names. Returns what was baked, changed or left out.
@@ -102,7 +113,7 @@ impl Export {
     }
 
     /// Whether a file of this name gets the rig's meshes and textures.
-    pub fn holds_shapes(path: &Path) -> bool {
+    pub(crate) fn holds_shapes(path: &Path) -> bool {
         paths::extension(path) == "glb"
     }
 

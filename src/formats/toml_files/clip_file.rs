@@ -19,6 +19,8 @@ use crate::rig::{Asset, Clip, Ease, Keyframes, NoteKind, Rig};
 pub const USUAL_FPS: f64 = 30.0;
 const MOST_FRAMES: f64 = 1e9;
 
+/// The clips in the text of a clip file, or of a rig file with the same joints. It fails if there are none, or if one
+/// names a joint that `rig` lacks.
 pub fn read_clips_text(text: &str, rig: &Rig) -> Result<Vec<Clip>> {
     read(text, rig, &mut Context::default())
 }
@@ -96,7 +98,8 @@ fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Resu
     Ok(keyframes.into_clip(name.to_owned(), fps))
 }
 
-/// A clip file with those of `clips` that have keyframes, or no text at all if none has.
+/// The text of a clip file with those of `clips` that have keyframes, or no text at all if none has. The clips must be
+/// for `rig`: see [`Clip::check`].
 pub fn clips_text<'a>(rig: &Rig, clips: impl IntoIterator<Item = &'a Arc<Clip>>) -> String {
     let keyed: Vec<(&Clip, &Keyframes)> =
         clips.into_iter().filter_map(|clip| Some((&**clip, clip.keyframes.as_ref()?))).collect();

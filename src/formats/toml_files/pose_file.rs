@@ -5,12 +5,18 @@ use super::stored_names::ungarbled;
 use crate::Result;
 use crate::rig::{Edits, Rig};
 
+/// The joint values in the text of a pose file. It fails on a joint that `rig` lacks, or that follows another.
 pub fn read_pose_text(text: &str, rig: &Rig) -> Result<Edits> {
     let source = TomlText::new(text);
     let document = source.parse()?;
     joint_values(source.root(&document)?.only(&["version", "joints"])?.need("joints")?, rig)
 }
 
+/// The text of a pose file that [`read_pose_text`] reads back exactly.
+///
+/// # Panics
+///
+/// If an edit is not of a joint of `rig`. [`Rig::check_edits`] gives that as an error.
 pub fn pose_text(rig: &Rig, edits: &Edits) -> String {
     format!("version = 1\n\n[joints]\n{}", joint_lines(rig, edits))
 }

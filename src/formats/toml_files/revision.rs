@@ -11,14 +11,19 @@ use super::pose_file::{pose_text, read_pose_text};
 use crate::limits::MAX_EDITED_BYTES;
 use crate::rig::{Clip, Ease, Edits, Keyframes, Rig};
 
-/// The pose file `old` with these values.
+/// The text of the pose file `old`, changed to hold just `edits`, with its comments and layout kept.
+///
+/// # Panics
+///
+/// As [`pose_text`] does.
 pub fn revised_pose_text(old: &str, rig: &Rig, edits: &Edits) -> String {
     let revised = revise(old, |document| set_joints(document.as_item_mut(), rig, edits));
     let revised = revised.filter(|text| read_pose_text(text, rig).is_ok_and(|read| read == *edits));
     with_lost_comments(old, revised.unwrap_or_else(|| pose_text(rig, edits)))
 }
 
-/// The clip file `old` with the clips of the clip file `new`.
+/// The text of the clip file `old`, changed to hold the clips of the clip file `new`, with its comments and layout
+/// kept.
 pub fn revised_clips_text(old: &str, rig: &Rig, new: &str) -> String {
     let clips = read_clips_text(new, rig).unwrap_or_default();
     let has_them = |read: Vec<Clip>| read.len() == clips.len() && clips.iter().all(|clip| read.contains(clip));

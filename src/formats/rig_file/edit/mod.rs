@@ -24,27 +24,37 @@ use crate::{Error, Result};
 /// One step of a path into a node's table.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Key {
+    /// An entry of a table, such as `steps`.
     Name(String),
+    /// An item of a list, from 0.
     Index(usize),
 }
 
 /// A change to one node's declaration, and so to every copy of it. Values are TOML text.
 #[derive(Debug, Clone, PartialEq)]
 pub enum RigEdit {
+    /// Gives the entry at this path a value. Renaming a joint so also renames what refers to it.
     Set(Vec<Key>, String),
+    /// Removes the entry or the item at this path.
     Remove(Vec<Key>),
     /// Appends to the list `steps` or `shapes` at this path.
     Append(Vec<Key>, String),
+    /// Moves one item of a list.
     Move {
+        /// The path to the list.
         list: Vec<Key>,
+        /// The item's index now.
         from: usize,
+        /// Its index afterward.
         to: usize,
     },
+    /// Renames the node, and whatever refers to it.
     Rename(String),
-    /// The new parent is a node of the rig.
+    /// Hangs the node from another node of the rig, or from none.
     Reparent(Option<usize>),
+    /// Adds an empty node under it, with a name that is free.
     AddChild,
-    /// Takes the node's descendants too.
+    /// Removes the node and its descendants, and their joints from the file's clips.
     Delete,
 }
 

@@ -4,6 +4,7 @@ use crate::formats::rig_file::steps::options_of;
 
 pub(super) const JOINT_KINDS: [&str; 3] = ["hinge", "slide", "ball"];
 
+/// Each kind of step, with the TOML of one that changes nothing, for [`RigEdit::Append`](super::RigEdit::Append).
 pub const NEW_STEPS: [(&str, &str); 9] = [
     ("translate", "{ translate = [0, 0, 0] }"),
     ("rotate", "{ rotate = 0, axis = \"z\" }"),
