@@ -46,5 +46,5 @@ fn decode_attributes(source: &[u8], count: usize, stride: usize) -> Option<Vec<u
             source.len(),
         )
     };
-    (status == 0).then_some(words)
+    if status == 0 { Some(words) } else { None }
 }

@@ -22,21 +22,24 @@ impl Expander<'_> {
 
     /// The macro, and the scope that its body looks in after its own.
     fn find_macro(&mut self, name: &str, caller: usize) -> Result<(Rc<Macro>, usize)> {
-        let (mut scope, mut rest) = (caller, name);
+        let mut scope = caller;
+        let mut rest = name;
         loop {
             if let Some(found) = self.scopes_from(scope).find_map(|(_, scope)| scope.macros.get(rest)) {
                 return Ok((found.clone(), scope));
             }
-            let (namespace, inner) = rest.split_once('.').unwrap_or((rest, ""));
-            let Some((_, Symbol::Value(Value::Namespace(found)))) =
-                self.lookup(namespace, scope).filter(|_| !inner.is_empty())
-            else {
-                let mut known: Vec<&str> =
-                    self.scopes_from(scope).flat_map(|(_, scope)| scope.macros.keys().map(String::as_str)).collect();
-                known.sort_unstable();
-                return Err(Error::new(words::unknown("macro", name, known)));
-            };
-            (scope, rest) = (found, inner);
+            if let Some((namespace, inner)) = rest.split_once('.')
+                && !inner.is_empty()
+                && let Some((_, Symbol::Value(Value::Namespace(found)))) = self.lookup(namespace, scope)
+            {
+                scope = found;
+                rest = inner;
+                continue;
+            }
+            let mut known: Vec<&str> =
+                self.scopes_from(scope).flat_map(|(_, scope)| scope.macros.keys().map(String::as_str)).collect();
+            known.sort_unstable();
+            return Err(Error::new(words::unknown("macro", name, known)));
         }
     }
 
