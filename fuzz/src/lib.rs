@@ -1,9 +1,8 @@
 //! What each fuzz target does with its bytes: read them and, if that succeeds, pose the result as a window would.
 
-use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use skelview::formats;
+use skelview::formats::{self, Loader, MemoryFiles};
 use skelview::rig::{Asset, Edits};
 use skelview::scene::{Document, Figure, Layer, Scene};
 
@@ -11,14 +10,20 @@ const SKELETON: &str = ":root\n order TX TY TZ RX RY RZ\n:bonedata\n begin\n nam
     axis 0 0 20 XYZ\n dof rx ry rz\n end\n begin\n name foot\n direction 0 0 1\n length 2\n dof rx\n end\n\
     :hierarchy\n begin\n root thigh\n thigh foot\n end\n";
 
-static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
-static LEG: LazyLock<Asset> = LazyLock::new(|| formats::open(&written("leg.asf", SKELETON.as_bytes())).unwrap());
+static LEG: LazyLock<Asset> = LazyLock::new(|| loader(&[]).open("leg.asf".as_ref()).unwrap());
 static HUMANOID: LazyLock<Asset> = LazyLock::new(|| formats::example("humanoid").unwrap());
 
-fn written(name: &str, bytes: &[u8]) -> PathBuf {
-    let path = FOLDER.path().join(name);
-    std::fs::write(&path, bytes).unwrap();
-    path
+/// It has these files and the leg's skeleton, and can reach no others, whatever paths the fuzzer makes up.
+fn loader(files: &[(&str, &[u8])]) -> Loader {
+    let mut source = MemoryFiles::from_iter(files.iter().copied());
+    source.insert("leg.asf", SKELETON);
+    Loader::new(Arc::new(source))
+}
+
+fn open_and_show(name: &str, bytes: &[u8], beside: &[(&str, &[u8])]) {
+    if let Ok(asset) = loader(beside).read(name.as_ref(), bytes) {
+        show(&asset);
+    }
 }
 
 fn show(asset: &Asset) {
@@ -28,15 +33,14 @@ Scene::new(&Document::of(figure), time, Layer::ALL.into_iter().collect());
 }
 
 pub fn as_rig(name: &str, bytes: &[u8]) {
-    formats::read(&FOLDER.path().join(name), bytes).iter().for_each(show);
+    open_and_show(name, bytes, &[]);
 }
 
 /// The bytes after a zero are a YAML file beside it.
 pub fn as_xacro(bytes: &[u8]) {
     let mut parts = bytes.splitn(2, |&byte| byte == 0);
     let text = parts.next().unwrap_or_default();
-    written("a.yaml", parts.next().unwrap_or_default());
-    as_rig("a.xacro", text);
+    open_and_show("a.xacro", text, &[("a.yaml", parts.next().unwrap_or_default())]);
 }
 
 /// A BVH file drives the humanoid, and is driven by it.
@@ -50,14 +54,14 @@ pub fn as_person(bytes: &[u8]) {
 }
 
 pub fn as_motion(name: &str, bytes: &[u8]) {
-    if let Ok(motion) = formats::read_motion(&written(name, bytes), &LEG) {
+    if let Ok(motion) = loader(&[(name, bytes)]).read_motion(name.as_ref(), &LEG) {
         show(&LEG.clone().with_motion(motion));
     }
 }
 
 /// A pose that is read must be the same once it has been saved and read again.
 pub fn as_pose(bytes: &[u8]) {
-    if let Ok((edits, file)) = formats::read_pose(&written("pose.toml", bytes), &LEG.rig) {
+    if let Ok((edits, file)) = loader(&[("pose.toml", bytes)]).read_pose("pose.toml".as_ref(), &LEG.rig) {
         assert_eq!(formats::read_pose_text(&formats::pose_text(&LEG.rig, &edits), &LEG.rig), Ok(edits));
         let other = Edits::from([(0, 1.5), (7, -2.0)]);
         assert_eq!(
@@ -68,6 +72,7 @@ pub fn as_pose(bytes: &[u8]) {
 }
 
 pub fn as_mesh(extension: &str, bytes: &[u8]) {
-    written(&format!("mesh.{extension}"), bytes);
-    as_rig("a.toml", format!("[[node]]\nname = \"n\"\nshapes = [{{ mesh = \"mesh.{extension}\" }}]").as_bytes());
+    let mesh = format!("mesh.{extension}");
+    let rig = format!("[[node]]\nname = \"n\"\nshapes = [{{ mesh = \"{mesh}\" }}]");
+    open_and_show("a.toml", rig.as_bytes(), &[(&mesh, bytes)]);
 }
