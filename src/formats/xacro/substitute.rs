@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use super::BYTES_PER_WORK;
 use super::scope::Symbol;
 use super::value::Value;
-use super::{Expander, syntax};
+use super::{BYTES_PER_WORK, Expander, MAX_EXPRESSION_DEPTH, syntax};
 use crate::error::bail;
 use crate::formats::paths::folder_of;
 use crate::formats::ros::packages::MISSING_PACKAGES;
@@ -56,7 +55,9 @@ impl Expander<'_> {
     }
 
     fn expression(&mut self, text: &str, scope: usize) -> Result<Value> {
-        let outcome = syntax::parse(text).and_then(|term| self.evaluate(&term, scope));
+        // A level of parsing takes about twice the stack of a level of evaluating.
+        let most_nesting = (MAX_EXPRESSION_DEPTH - self.expression_depth) / 2;
+        let outcome = syntax::parse(text, most_nesting).and_then(|term| self.evaluate(&term, scope));
         outcome.map_err(|error| quoting(text, error))
     }
 

@@ -6,8 +6,7 @@ use crate::error::bail;
 use crate::words::clipped;
 
 const MAX_TOKENS: usize = 2000;
-/// Of brackets, signs and conditions within one another. The parser recurses that deep.
-const MAX_NESTING: usize = 64;
+
 const SIGNS: [&str; 23] = [
     "**", "//", "==", "!=", "<=", ">=", "+", "-", "*", "/", "%", "<", ">", "(", ")", "[", "]", "{", "}", ",", ":", ".",
     "=",
@@ -62,8 +61,9 @@ fn token_length(text: &str) -> Option<usize> {
     }
 }
 
-pub fn parse(text: &str) -> Result<Term<'_>> {
-    let mut parser = Parser { tokens: tokens(text)?, next: 0, nesting: 0 };
+/// The parser recurses for each bracket, sign and condition within another, up to `most_nesting` deep.
+pub fn parse(text: &str, most_nesting: usize) -> Result<Term<'_>> {
+    let mut parser = Parser { tokens: tokens(text)?, next: 0, nesting_left: most_nesting };
     let term = parser.choice()?;
     parser.expect("")?;
     Ok(term)
@@ -72,7 +72,7 @@ pub fn parse(text: &str) -> Result<Term<'_>> {
 struct Parser<'a> {
     tokens: Vec<&'a str>,
     next: usize,
-    nesting: usize,
+    nesting_left: usize,
 }
 
 // Precedences. A higher one binds more tightly.
@@ -131,12 +131,12 @@ impl<'a> Parser<'a> {
     }
 
     fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Term<'a>>) -> Result<Term<'a>> {
-        if self.nesting == MAX_NESTING {
-            bail!(kind: PastLimit, "the expression is nested past the limit of 64 deep");
+        if self.nesting_left == 0 {
+            bail!(kind: PastLimit, "brackets are nested past the limit of 64 deep, or fewer inside another expression");
         }
-        self.nesting += 1;
+        self.nesting_left -= 1;
         let term = parse(self);
-        self.nesting -= 1;
+        self.nesting_left += 1;
         term
     }
 
