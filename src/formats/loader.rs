@@ -13,6 +13,7 @@ use super::source::listings::CachedSource;
 use super::toml_files::pose_file::read_pose_text;
 use crate::Result;
 use crate::error::bail;
+use crate::eval::{evaluate, pose_at};
 use crate::rig::{Asset, Edits, OpenOptions, Rig, TextFile};
 
 /// Reads rigs, motion and poses from one [`Source`]. The default one reads the disk.
@@ -115,5 +116,19 @@ fn read_rig(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let Some(read) = reader.read_rig else {
         bail!("{} has no rig; open the rig and give this file with --motion", reader.noun);
     };
-    read(path, bytes, context)
+    let asset = read(path, bytes, context)?;
+    check_rest_matrices(&asset.rig)?;
+    Ok(asset)
+}
+
+/// Readers check each number, but a product of finite ones can still overflow.
+fn check_rest_matrices(rig: &Rig) -> Result<()> {
+    let worlds = evaluate(rig, &pose_at(rig, None, &Edits::new()));
+    if let Some(node) = worlds.iter().position(|world| !world.is_finite()) {
+        bail!(
+            "the matrix of `{}` is not finite: a number in it, or above it, is too large or too small",
+            rig.nodes()[node].name
+        );
+    }
+    Ok(())
 }

@@ -79,8 +79,8 @@ impl<'a> Steps<'a> {
         let follows = table.optional("follows", |follows| {
             Ok(DeclaredFollows {
                 leader: follows.only(&["joint", "times", "plus"])?.need("joint")?,
-                times: follows.optional("times", Field::number)?.unwrap_or(1.0),
-                plus: follows.optional("plus", Field::number)?.unwrap_or(0.0),
+                times: follows.optional("times", Field::moderate)?.unwrap_or(1.0),
+                plus: follows.optional("plus", Field::moderate)?.unwrap_or(0.0),
             })
         })?;
         self.joints.push(DeclaredJoint { joint, place: name, follows });

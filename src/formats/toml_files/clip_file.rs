@@ -7,7 +7,7 @@ use std::sync::Arc;
 use toml_edit::Value;
 
 use super::TOP_KEYS;
-use super::fields::{Field, TomlText};
+use super::fields::{Field, TomlText, is_moderate};
 use super::pose_file::{joint_lines, joint_values};
 use super::sniff::parsed_contents;
 use crate::Result;
@@ -84,6 +84,10 @@ fn read_clip(table: Field, name: &str, rig: &Rig, context: &mut Context) -> Resu
         // Keys at one time are one key.
         let mut merged = keyframes.keys.pop_if(|last| last.0 == time).unwrap_or_default().1;
         for (joint, value) in values.into_iter().flatten() {
+            if !is_moderate(value) {
+                let name = &rig.joints()[joint].name;
+                return Err(place.error(format!("in this key, `{name}` is past the range of a 32-bit number")));
+            }
             if merged.insert(joint, value).is_some() {
                 return Err(place.error(format!("two keys at {time} s both name `{}`", rig.joints()[joint].name)));
             }

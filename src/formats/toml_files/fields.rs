@@ -160,6 +160,12 @@ impl<'a> Field<'a> {
         if number > 0.0 { Ok(number) } else { Err(self.expected("above 0")) }
     }
 
+    /// A number that will be multiplied by others. Within the range of 32 bits, a few such products stay finite in 64.
+    pub fn moderate(&self) -> Result<f64> {
+        let number = self.number()?;
+        if is_moderate(number) { Ok(number) } else { Err(self.expected("within the range of a 32-bit number")) }
+    }
+
     /// A list of exactly `N` numbers, whose `form` is shown if it is anything else.
     pub fn numbers<const N: usize>(&self, form: &str) -> Result<[f64; N]> {
         let items = match self.items() {
@@ -181,4 +187,8 @@ impl<'a> Field<'a> {
     pub fn number_or_vector(&self) -> Result<DVec3> {
         if self.is_list() { self.vector() } else { self.number().map(DVec3::splat) }
     }
+}
+
+pub fn is_moderate(number: f64) -> bool {
+    number.abs() <= f64::from(f32::MAX)
 }
