@@ -35,7 +35,8 @@ pub fn hold_over_gaps<'a>(table: &mut Table, rest: &[f32], bone_of: impl Fn(usiz
 fn frames_in_words(is_listed: &[bool]) -> String {
     const MOST_RUNS: usize = 3;
     let frames: Vec<usize> = (0..is_listed.len()).filter(|&frame| is_listed[frame]).collect();
-    let (mut runs, mut left) = (Vec::new(), frames.len());
+    let mut runs = Vec::new();
+    let mut left = frames.len();
     for run in frames.chunk_by(|a, b| a + 1 == *b).take(MOST_RUNS) {
         runs.push(if run.len() == 1 { run[0].to_string() } else { format!("{} to {}", run[0], run[run.len() - 1]) });
         left -= run.len();

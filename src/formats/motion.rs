@@ -86,7 +86,8 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     }
     let is_poor = matched.len() < FEWEST_USEFUL_MATCHES || retarget.drops_every_limb();
     if is_poor && unmatched.len() > UNMATCHED_RATIO_TO_REFUSE * matched.len() {
-        let (few, others) = (words::list(&matched), words::list(&unmatched));
+        let few = words::list(&matched);
+        let others = words::list(&unmatched);
         bail!("of the nodes that it moves, only {few} can be found in {}; the others are {others}", target.title());
     }
 
@@ -107,7 +108,8 @@ fn retargeting_notes(source: &Asset, target: &Asset, retarget: &Retarget, unmatc
         report.note_about(NoteKind::Numbers, "The rig has no match for these nodes of the motion", name);
     }
     if let Some(lift) = retarget.visible_lift() {
-        let (way, metres) = (if lift > 0.0 { "raised" } else { "lowered" }, words::number(lift.abs(), 3));
+        let way = if lift > 0.0 { "raised" } else { "lowered" };
+        let metres = words::number(lift.abs(), 3);
         report.note(NoteKind::Guess, format!("To suit this rig's feet and floor, the motion is {way} by {metres} m."));
     }
     for (node, own) in target.rig.nodes().iter().zip(retarget.matches()) {

@@ -19,7 +19,8 @@ const WRITE_BUFFER_BYTES: usize = 256 << 10;
 
 /// Fails if `output` is one of `inputs`, by whatever path, or a file that they name.
 pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let (target, inputs) = (real_path(output), Vec::from_iter(inputs));
+    let target = real_path(output);
+    let inputs = Vec::from_iter(inputs);
     let is_input = inputs.iter().any(|input| real_path(input) == target);
     if is_input || (target.is_file() && mentions::leads_to(&inputs, &target, &CachedSource::default())) {
         let message = "this is an input file, or one that an input names, so it is never written; choose another name";

@@ -239,7 +239,8 @@ impl Clip {
     /// The time of a frame, or an error that gives the range.
     pub fn time_of_frame(&self, frame: i64) -> Result<f64> {
         if !usize::try_from(frame).is_ok_and(|frame| frame < self.frames) {
-            let (frames, last) = (count(self.frames, "frame"), self.last_frame());
+            let frames = count(self.frames, "frame");
+            let last = self.last_frame();
             bail!("there is no frame {frame}: clip `{}` has {frames}, 0 to {last}", self.name);
         }
         Ok((frame as f64 / self.fps).min(self.seconds))

@@ -52,7 +52,8 @@ impl Curve {
             _ => 0.0,
         };
         let keys = points.iter().enumerate().map(|(index, &(time, value))| {
-            let (before, after) = (chord(index.wrapping_sub(1)), chord(index));
+            let before = chord(index.wrapping_sub(1));
+            let after = chord(index);
             // The harmonic mean is at most twice the smaller chord, which keeps each piece monotonic.
             let smooth = if before * after > 0.0 { 2.0 * before * after / (before + after) } else { 0.0 };
             let (slope_in, slope_out) = if ease == Ease::Linear { (before, after) } else { (smooth, smooth) };

@@ -148,7 +148,8 @@ impl Rig {
 
     /// The free joint that decides `joint`, which may be itself, and how fast `joint` moves with it.
     pub fn leader(&self, joint: usize) -> (usize, f64) {
-        let (mut leader, mut times) = (joint, 1.0);
+        let mut leader = joint;
+        let mut times = 1.0;
         while let Some(follows) = self.joints[leader].follows {
             leader = follows.leader;
             times *= follows.times;

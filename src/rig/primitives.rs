@@ -121,7 +121,8 @@ fn faceted((vertices, indices): (Vec<Vertex>, Vec<u32>)) -> (Vec<Vertex>, Vec<u3
 }
 
 fn cube() -> (Vec<Vertex>, Vec<u32>) {
-    let (mut vertices, mut indices) = (Vec::new(), Vec::new());
+    let mut vertices = Vec::new();
+    let mut indices = Vec::new();
     for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
         let u = vec3(normal.z, normal.x, normal.y);
         let v = normal.cross(u);

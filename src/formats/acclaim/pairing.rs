@@ -7,7 +7,8 @@ use crate::formats::source::listings::{CachedSource, stem_words};
 
 /// The ASF file in the motion's folder whose name starts with the most words of the motion's. Nothing if two tie.
 pub fn skeleton_for(motion: &Path, source: &CachedSource) -> Option<PathBuf> {
-    let (listing, words) = (source.listing(folder_of(motion)), stem_words(motion));
+    let listing = source.listing(folder_of(motion));
+    let words = stem_words(motion);
     for shared in (0..=words.len()).rev() {
         let found = match listing.starting_with(&words[..shared], "asf") {
             [] => continue,
@@ -22,7 +23,8 @@ pub fn skeleton_for(motion: &Path, source: &CachedSource) -> Option<PathBuf> {
 
 /// The AMC files beside a skeleton that would find it, in order of name.
 pub fn motions_for(skeleton: &Path, source: &CachedSource) -> Vec<PathBuf> {
-    let (listing, words) = (source.listing(folder_of(skeleton)), stem_words(skeleton));
+    let listing = source.listing(folder_of(skeleton));
+    let words = stem_words(skeleton);
     let is_alone = listing.starting_with(&[], "asf").len() == 1;
     let candidates = listing.starting_with(if is_alone { &[] } else { &words[..1] }, "amc");
     let mut motions: Vec<PathBuf> = candidates.iter().map(|entry| skeleton.with_file_name(&entry.name)).collect();

@@ -55,7 +55,8 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         frames => vec![Clip::captured(paths::stem(path), fps, frames, table, tracks)],
     };
     let placement = guess_placement(&rig, clips.first());
-    let (up, unit) = (placement.up.name().to_uppercase(), placement.unit_name());
+    let up = placement.up.name().to_uppercase();
+    let unit = placement.unit_name();
     context.note(
         NoteKind::Guess,
         format!("BVH gives no up axis or unit. From the figure, the guess is {up} up, in {unit}."),
@@ -66,7 +67,8 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
 
 /// `steps` are the bone's translation, and then its ball or its hinges.
 fn node_channels(bone: &BvhJoint, steps: &[Step]) -> NodeChannels {
-    let (mut channels, mut hinges) = (Vec::new(), steps[1..].iter());
+    let mut channels = Vec::new();
+    let mut hinges = steps[1..].iter();
     for &BvhChannel { axis, is_rotation, .. } in &bone.channels {
         let is_ball = matches!(steps.get(1), Some(Step::Driven(Drive::Ball { .. })));
         let step = match (is_rotation, is_ball) {

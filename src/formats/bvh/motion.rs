@@ -20,7 +20,8 @@ pub struct Frames {
 }
 
 pub fn read(mut scanner: Scanner, columns: usize, context: &mut Context) -> Result<Frames> {
-    let (mut stated_frames, mut frame_time) = (None, None);
+    let mut stated_frames = None;
+    let mut frame_time = None;
     loop {
         let field = if scanner.eat("frames") {
             &mut stated_frames

@@ -38,7 +38,8 @@ fn each_run(export: &Export, mut write: impl FnMut(usize, &[[f32; 3]]) -> Result
 }
 
 pub fn write_npy(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
-    let (frames, nodes) = (export.take.frames, export.asset.rig.nodes().len());
+    let frames = export.take.frames;
+    let nodes = export.asset.rig.nodes().len();
     check_size(frames.saturating_mul(size_of::<[f32; 3]>() * nodes))?;
     export.note_other_clips(report);
     let order = if cfg!(target_endian = "little") { '<' } else { '>' };
@@ -92,7 +93,8 @@ fn csv_row(take: &Take, frame: usize, positions: &[[f32; 3]]) -> String {
 /// A name with an apostrophe wherever a spreadsheet could start a formula: at the front, or where another delimiter
 /// would begin a cell.
 fn without_formulas(name: &str) -> String {
-    let (mut safe, mut is_at_start) = (String::new(), true);
+    let mut safe = String::new();
+    let mut is_at_start = true;
     for letter in name.chars() {
         if is_at_start && "=+-@＝＋－＠".contains(letter) {
             safe.push('\'');

@@ -149,7 +149,8 @@ impl<'a> Data<'a> {
 
     fn numbers(&self, owner: &Json, component: Component, count: usize, width: usize) -> Result<Vec<f64>> {
         let reference = owner.need("bufferView")?;
-        let (bytes, row_size) = (self.view(&reference)?, width * component.size());
+        let bytes = self.view(&reference)?;
+        let row_size = width * component.size();
         let stride = self.root.follow("bufferViews", &reference)?.index_or("byteStride", 0)?.max(row_size);
         let start = owner.index_or("byteOffset", 0)?;
         let end = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(start + row_size));

@@ -150,7 +150,8 @@ fn shown_nodes(data: &Data, nodes: &[Json], parents: &[Option<usize>]) -> Result
     let scenes = data.root.list("scenes");
     let mut pending = scenes.get(data.root.index_or("scene", 0)?).map(|scene| scene.list("nodes")).unwrap_or_default();
     let mut is_shown = vec![pending.is_empty(); nodes.len()];
-    let (mut skins, mut bones) = (HashSet::new(), Vec::new());
+    let mut skins = HashSet::new();
+    let mut bones = Vec::new();
     while let Some(reference) = pending.pop() {
         let node = data.root.follow("nodes", &reference)?;
         if std::mem::replace(&mut is_shown[reference.index()?], true) {
@@ -235,7 +236,8 @@ fn add_morph_joints(node: &Json, mesh: &Json, shapes: &[Shape], builder: &mut Ri
     let holders = [mesh.clone()].into_iter().chain(mesh.list("primitives"));
     let names =
         holders.map(|holder| holder.list("extras/targetNames")).find(|names| !names.is_empty()).unwrap_or_default();
-    let (start, owner) = (builder.joints.len(), builder.nodes.last().map(|node| node.name.clone()).unwrap_or_default());
+    let start = builder.joints.len();
+    let owner = builder.nodes.last().map(|node| node.name.clone()).unwrap_or_default();
     for target in 0..count {
         let name = names.get(target).map_or(format!("morph{target}"), |name| name.as_text().to_owned());
         let rest = weights.get(target).map_or(Ok(0.0), Json::number)?;

@@ -216,7 +216,8 @@ fn skip(element: &Element, body: &mut Body) -> Result<()> {
 
 /// A face with texture coordinates of its own gets vertices of its own.
 fn triangles(vertices: &mut Vec<MeshVertex>, faces: Vec<Face>) -> Result<Vec<u32>> {
-    let (count, mut indices) = (vertices.len(), Vec::new());
+    let count = vertices.len();
+    let mut indices = Vec::new();
     for face in faces {
         if face.corners.iter().any(|corner| !(0.0..count as f64).contains(corner)) {
             bail!("a face uses a vertex that does not exist");

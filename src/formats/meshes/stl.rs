@@ -42,7 +42,8 @@ fn binary(facets: &[u8]) -> Vec<MeshVertex> {
 }
 
 fn text(text: &str) -> Result<Vec<MeshVertex>> {
-    let (mut scanner, mut vertices) = (Scanner::new(text), Vec::new());
+    let mut scanner = Scanner::new(text);
+    let mut vertices = Vec::new();
     // The corners of the facet being read. A solid's name may be any word, so outside a facet none is a vertex.
     let mut corners: Option<Vec<MeshVertex>> = None;
     while !scanner.at_end() {

@@ -147,7 +147,8 @@ impl<'a> Library<'a> {
         let mut size = Size::default();
         for node in &self.parts[part] {
             let inner = node.part.and_then(|(inner, _)| sizes[inner]).unwrap_or_default();
-            let (name, joints) = (node.name.text()?.len(), &node.steps.joints);
+            let name = node.name.text()?.len();
+            let joints = &node.steps.joints;
             let own_bytes = name + joints.iter().map(|declared| declared.joint.name.len()).sum::<usize>();
             let add = |total: usize, inner: usize, own: usize| total.saturating_add(inner).saturating_add(own);
             let inner_bytes = inner.name_bytes.saturating_add(inner.names.saturating_mul(name + 1));
@@ -171,7 +172,8 @@ impl<'a> Library<'a> {
         let mut builder = RigBuilder::default();
         let mut instances = vec![Instance { prefix: String::new(), host: None, outer: None }];
         // For each node and joint of the builder: its instance and its declaration.
-        let (mut nodes, mut joints) = (Vec::new(), Vec::new());
+        let mut nodes = Vec::new();
+        let mut joints = Vec::new();
         // Depth first, so that the joints of a part stay together, in the order of the file.
         let mut pending = vec![(0, self.parts[0].iter())];
         while let Some((instance, remaining)) = pending.last_mut() {

@@ -92,7 +92,9 @@ impl<'a> Steps<'a> {
             EulerOrder::from_name(order.text()?).ok_or_else(|| order.expected("the letters x, y and z, once each"))
         })?;
         let triple = |key| table.optional(key, Field::number_or_vector);
-        let (min, max, rest) = (triple("min")?, triple("max")?, triple("value")?);
+        let min = triple("min")?;
+        let max = triple("max")?;
+        let rest = triple("value")?;
         for axis in Axis::ALL {
             let of = |triple: Option<DVec3>| triple.map(|triple| triple[axis.index()]);
             let plain = Joint::new(format!("{}.{}", name.name()?, axis.name()), JointKind::Ball);

@@ -123,7 +123,8 @@ fn misfits(meshes: &[YUpMesh], links: &[Node], context: &Context) -> Vec<Misfit>
 
 fn link_misfit(meshes: &[YUpMesh], link: &Node, joints: &[DVec3], context: &Context) -> Misfit {
     let bounds_of = |shape: &Shape, before: DAffine3| shape.bounds(before, &[]);
-    let (mut visual, mut collision) = (Bounds::EMPTY, Bounds::EMPTY);
+    let mut visual = Bounds::EMPTY;
+    let mut collision = Bounds::EMPTY;
     for (index, shape) in link.shapes.iter().enumerate() {
         if meshes.iter().any(|mesh| mesh.shapes.contains(&index)) {
             continue;
@@ -149,6 +150,7 @@ fn link_misfit(meshes: &[YUpMesh], link: &Node, joints: &[DVec3], context: &Cont
         if share.is_finite() { share } else { 0.0 }
     };
     // Only the difference tells: a rough collision box fits badly either way.
-    let (turned, unturned) = (misfit(turned), misfit(|mesh| mesh.link_from_file));
+    let turned = misfit(turned);
+    let unturned = misfit(|mesh| mesh.link_from_file);
     Misfit { turned: (turned - unturned).clamp(0.0, 1.0), unturned: (unturned - turned).clamp(0.0, 1.0) }
 }

@@ -95,7 +95,8 @@ impl<'a> Visuals<'a> {
     }
 
     fn find_mesh(&mut self, name: &str, is_collision: bool, context: &mut Context) -> Option<PathBuf> {
-        let (found, package) = (self.find(name, context), package_of(name));
+        let found = self.find(name, context);
+        let package = package_of(name);
         if found.is_none() && is_collision {
             let base = name.rsplit('/').next().unwrap_or(name);
             context.note_about(NoteKind::Detail, "These collision meshes were not found", base);

@@ -72,7 +72,8 @@ fn change(owner: &Value, name: &str, arguments: &[Value]) -> Result<Option<(Valu
     Ok(Some(match (owner, name, arguments) {
         (Value::List(items, _), "pop", [] | [Value::Int(_)]) => {
             let place = arguments.first().and_then(Value::as_int).unwrap_or(-1);
-            let (item, mut rest) = (index(owner, &Value::Int(place))?, items.to_vec());
+            let item = index(owner, &Value::Int(place))?;
+            let mut rest = items.to_vec();
             rest.remove(place.rem_euclid(items.len() as i64) as usize);
             (Value::list(rest), item)
         }

@@ -26,7 +26,8 @@ pub fn parse(text: &str, mut evaluate: impl FnMut(&str) -> Result<f64>) -> Resul
     let fault = |character: usize, message: &str| {
         Error::at(text, text.char_indices().nth(character).map_or(text.len(), |at| at.0), message)
     };
-    let (mut parser, mut anchors) = (Parser::new_from_str(text), HashMap::new());
+    let mut parser = Parser::new_from_str(text);
+    let mut anchors = HashMap::new();
     // The anchor and the members so far of each list or map that is open.
     let mut open: Vec<(usize, Vec<Value>)> = Vec::new();
     loop {

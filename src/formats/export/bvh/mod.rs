@@ -98,7 +98,8 @@ fn make_names_words(entries: &mut [Entry], report: &mut Report) -> String {
 fn write_entries(rig: &Rig, entries: &[Entry], has_shared_root: bool, out: &mut dyn Write) -> Result<()> {
     let indent = |node: usize| "\t".repeat(rig.depth(node).min(DEEPEST_INDENT) + usize::from(has_shared_root));
     for (node, entry) in entries.iter().enumerate() {
-        let (tabs, keyword) = (indent(node), if rig.depth(node) == 0 && !has_shared_root { "ROOT" } else { "JOINT" });
+        let tabs = indent(node);
+        let keyword = if rig.depth(node) == 0 && !has_shared_root { "ROOT" } else { "JOINT" };
         let title = if entry.is_end_site { "End Site".into() } else { format!("{keyword} {}", entry.name) };
         writeln!(out, "{tabs}{title}\n{tabs}{{\n{tabs}\tOFFSET {}", entry.offset)?;
         if !entry.is_end_site || !entry.channels.is_empty() {

@@ -18,7 +18,8 @@ pub fn write(export: &Export, layout: &[NodeChannels], out: &mut dyn Write, repo
     for joint in tracks.clone().flat_map(Track::joints).chain(export.edits.keys().copied()) {
         is_set[joint] = true;
     }
-    let (mut entries, mut columns) = (Vec::new(), Vec::new());
+    let mut entries = Vec::new();
+    let mut columns = Vec::new();
     for (node, own) in layout.iter().enumerate() {
         let channels = with_added_positions(rig, node, &own.channels, &is_set, report);
         entries.push(Entry {
@@ -75,7 +76,8 @@ fn offset(rig: &Rig, node: usize) -> DVec3 {
 
 /// The fewest digits that give the number back, as a clip holds it or as it was typed.
 fn shortest(value: f64) -> String {
-    let (single, double) = ((value as f32 + 0.0).to_string(), (value + 0.0).to_string());
+    let single = (value as f32 + 0.0).to_string();
+    let double = (value + 0.0).to_string();
     // More digits than these are the noise of arithmetic.
     const MOST_TYPED_DIGITS: usize = 14;
     if double.len() <= MOST_TYPED_DIGITS && f64::from(value as f32) != value { double } else { single }

@@ -53,10 +53,13 @@ impl Writer<'_> {
         // A channel that holds still needs only the two ends.
         let mut ends = vec![times[0], times[times.len() - 1]];
         ends.dedup();
-        let (mut ends_accessor, mut times_accessor) = (None, None);
-        let (mut samplers, mut targets) = (Vec::new(), Vec::new());
+        let mut ends_accessor = None;
+        let mut times_accessor = None;
+        let mut samplers = Vec::new();
+        let mut targets = Vec::new();
         for channel in channels {
-            let (is_still, path) = (channel.values.is_empty(), channel.path);
+            let is_still = channel.values.is_empty();
+            let path = channel.path;
             let (accessor, keys) = if is_still { (&mut ends_accessor, &ends) } else { (&mut times_accessor, &times) };
             let input = match *accessor {
                 Some(known) => known,
@@ -75,7 +78,8 @@ impl Writer<'_> {
 
     /// The times of the keys, and the channels that differ from the rest pose.
     fn sample_channels(&self, take: &Take) -> Result<(Vec<[f32; 1]>, Vec<Channel>)> {
-        let (rig, moves) = (&self.export.asset.rig, moving_joints(self.export, take));
+        let rig = &self.export.asset.rig;
+        let moves = moving_joints(self.export, take);
         let node_moves = |node: &usize| {
             rig.nodes()[*node].steps.iter().filter_map(Step::drive).any(|drive| moves[drive.joints()].contains(&true))
         };
@@ -86,7 +90,8 @@ impl Writer<'_> {
         let sampler = Sampler { export: self.export, take, nodes: moving, weights };
         let mut channels = self.first_channels(&sampler);
 
-        let (mut times, mut bytes) = (Vec::new(), 0);
+        let mut times = Vec::new();
+        let mut bytes = 0;
         sampler.each_key(|sample| {
             let values = sample.nodes.iter().flat_map(paths_of).chain(self.weight_sets(&sample.weights));
             for (channel, value) in channels.iter_mut().zip(values) {
@@ -112,7 +117,8 @@ impl Writer<'_> {
 
     /// A channel for each value of the sampler's samples, in their order.
     fn first_channels(&self, sampler: &Sampler) -> Vec<Channel> {
-        let (sample, mut channels) = (sampler.at(sampler.take.start), Vec::new());
+        let sample = sampler.at(sampler.take.start);
+        let mut channels = Vec::new();
         // A node's chain starts after the glTF node of the one before it.
         let chain_of = |&node: &usize| {
             let first = if node == 0 { 0 } else { self.gltf_nodes[node - 1] + 1 };

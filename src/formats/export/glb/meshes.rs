@@ -40,7 +40,8 @@ impl Writer<'_> {
         for (index, (sharing, shapes)) in
             group_shapes(&rig.nodes()[node].shapes, node, self.report).into_iter().enumerate()
         {
-            let (name, own) = (&rig.nodes()[node].name, self.gltf_nodes[node]);
+            let name = &rig.nodes()[node].name;
+            let own = self.gltf_nodes[node];
             let holder = if index == 0 { own } else { self.add_helper(own, &format!("{name}_mesh")) };
             let primitives = shapes.iter().map(|shape| self.primitive(shape, &sharing)).collect::<Result<Value>>()?;
             let mut mesh = json!({ "name": name, "primitives": primitives });

@@ -75,7 +75,8 @@ fn parse(text: &str) -> Result<DocumentMut> {
 /// The table that declares `node`.
 pub fn declaration(asset: &Asset, node: usize) -> Result<toml::Table> {
     let source = source_of(asset, node)?;
-    let (origin, root) = (&source.origins[node], TomlText::new(&source.text).as_str().parse::<toml::Table>());
+    let origin = &source.origins[node];
+    let root = TomlText::new(&source.text).as_str().parse::<toml::Table>();
     let root = root.map_err(|error| Error::new(error.message()))?;
     let list = match &origin.part {
         Some(part) => &root["parts"][&**part],
@@ -182,7 +183,8 @@ impl Editing<'_> {
 
     /// What comes before the node's own name in its full one.
     fn prefix(&mut self, node: usize) -> String {
-        let (own, full) = (self.table(node)["name"].as_str().map_or(0, str::len), &self.asset.rig.nodes()[node].name);
+        let own = self.table(node)["name"].as_str().map_or(0, str::len);
+        let full = &self.asset.rig.nodes()[node].name;
         full[..full.len() - own].to_owned()
     }
 

@@ -49,7 +49,8 @@ impl Renames {
     fn update(&self, reference: Option<&mut Item>, target: &str, is_joint: bool) {
         let Some(reference) = reference else { return };
         let Some(scope) = reference.as_str().and_then(|tail| target.strip_suffix(tail)) else { return };
-        let (new_scope, new_target) = (self.renamed(scope, false), self.renamed(target, is_joint));
+        let new_scope = self.renamed(scope, false);
+        let new_target = self.renamed(target, is_joint);
         if let Some(tail) = new_target.strip_prefix(&new_scope).filter(|&tail| reference.as_str() != Some(tail)) {
             replace(reference, tail.into());
         }
