@@ -62,7 +62,7 @@ pub(crate) use self::rig_file::edit::{NEW_SHAPES, declaration, optional_keys};
 pub(crate) use self::source::real_path;
 pub use self::source::{Disk, FolderEntry, MemoryFiles, PathKind, Source};
 pub use self::toml_files::clip_file::{clips_text, read_clips_text};
-pub use self::toml_files::pose_file::{pose_text, read_pose_text};
+pub use self::toml_files::pose_file::{pose_text, read_pose_text, try_pose_text};
 pub use self::toml_files::revision::{revised_clips_text, revised_pose_text};
 pub(crate) use self::toml_files::stored_names::without_unknown_joints;
 pub(crate) use self::writing::{abandon_writes, replace_atomically, write_atomically};

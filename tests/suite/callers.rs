@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use skelview::formats::{Export, RigEdit, Take, edit_rig};
+use skelview::formats::{Export, RigEdit, Take, edit_rig, try_pose_text};
 use skelview::glam::{DQuat, DVec3};
 use skelview::math::{Axis, EulerOrder};
 use skelview::rig::{
@@ -98,6 +98,12 @@ fn a_rig_is_built_only_from_joints_that_exist_and_finite_axes() {
 fn an_edit_of_a_node_that_does_not_exist_is_an_error() {
     assert_fails(edit_rig(&arm(), 2, &RigEdit::Delete), "no node 2: the rig has 2 nodes");
     assert_fails(edit_rig(&arm(), 1, &RigEdit::Reparent(Some(9))), "no node 9");
+}
+
+#[test]
+fn a_pose_is_written_only_for_joints_that_exist() {
+    assert_mentions(&try_pose_text(&arm().rig, &[(0, 30.0)].into()).unwrap(), &["swing = 30.0"]);
+    assert_fails(try_pose_text(&arm().rig, &[(1, 30.0)].into()), "no joint 1");
 }
 
 #[test]

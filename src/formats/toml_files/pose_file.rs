@@ -16,9 +16,15 @@ pub fn read_pose_text(text: &str, rig: &Rig) -> Result<Edits> {
 ///
 /// # Panics
 ///
-/// If an edit is not of a joint of `rig`. [`Rig::check_edits`] gives that as an error.
+/// If an edit is not of a joint of `rig`. [`try_pose_text`] gives that as an error.
 pub fn pose_text(rig: &Rig, edits: &Edits) -> String {
     format!("version = 1\n\n[joints]\n{}", joint_lines(rig, edits))
+}
+
+/// Like [`pose_text`], but it fails on an edit that is not of a joint of `rig`, or that is not finite.
+pub fn try_pose_text(rig: &Rig, edits: &Edits) -> Result<String> {
+    rig.check_edits(edits)?;
+    Ok(pose_text(rig, edits))
 }
 
 pub(super) fn joint_lines(rig: &Rig, edits: &Edits) -> String {
