@@ -202,7 +202,9 @@ fn the_menu_exports_what_the_command_does() {
     let folder = Folder::with(&[("leg.bvh", &leg_bvh(&LEG_ROWS))]);
     let mut panels = Panels::new(open(&folder, "leg.bvh"));
     panels.editor().set_joint(7, 20.0);
-    ["File", "Export…", "CSV"].into_iter().for_each(|label| panels.click(label));
+    for label in ["File", "Export…", "CSV"] {
+        panels.click(label);
+    }
     panels.type_into("First frame", "1");
     let Some(Dialog::Export(choice)) = panels.interface().dialog.take() else { panic!("no dialog") };
     panels.interface().requests.push(Request::Typed(Purpose::Export(choice), folder.path("menu")));

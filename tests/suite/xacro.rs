@@ -1,3 +1,7 @@
+use std::sync::Arc;
+
+use skelview::formats::{Loader, MemoryFiles};
+
 use crate::support::command::Folder;
 use crate::support::panels::Panels;
 use crate::support::*;
@@ -152,7 +156,9 @@ fn a_recent_robot_opens_with_the_arguments_that_it_had() {
     panels.interface().preferences.add_recent(&folder.path("arm.xacro"), &options);
     let stored = serde_json::to_string(&panels.interface().preferences).unwrap();
     panels.interface().preferences = serde_json::from_str(&stored).unwrap();
-    ["File", "Recent", "arm.xacro tool:=saw"].iter().for_each(|label| panels.click(label));
+    for label in ["File", "Recent", "arm.xacro tool:=saw"] {
+        panels.click(label);
+    }
     panels.serve_until(|panels| panels.editor().rig().nodes()[0].name == "saw");
 }
 
@@ -232,7 +238,8 @@ fn yaml_numbers_may_have_underscores() {
 
 /// Reads a robot with only three quarters of a thread's usual stack, which leaves the rest to callers.
 fn read_on_small_stack(inside: String) -> skelview::Result<skelview::rig::Asset> {
-    let read = move || skelview::formats::read("r.xacro".as_ref(), robot(&inside).as_bytes());
+    let files = MemoryFiles::from_iter([("endless.yaml", "!meters load_yaml('endless.yaml')")]);
+    let read = move || Loader::new(Arc::new(files)).read("r.xacro".as_ref(), robot(&inside).as_bytes());
     std::thread::Builder::new().stack_size(1536 << 10).spawn(read).unwrap().join().unwrap()
 }
 
@@ -262,6 +269,7 @@ fn every_kind_of_deep_nesting_meets_a_limit_before_the_stack_ends() {
     let deepest_expression = wrapped("abs(", ")", 62);
     for inside in [
         r#"<xacro:macro name="m"><a><xacro:m/></a></xacro:macro><xacro:m/>"#.to_owned(),
+        link("load_yaml('endless.yaml')".into()),
         link(wrapped("(", ")", 900)),
         link(wrapped("-", "", 1900)),
         link(wrapped("1 if 0 else ", "", 400)),

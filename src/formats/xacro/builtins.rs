@@ -66,7 +66,7 @@ impl Expander<'_> {
             ("range", &[Value::Int(end)]) => self.range(0, end, 1),
             ("range", &[Value::Int(start), Value::Int(end)]) => self.range(start, end, 1),
             ("range", &[Value::Int(start), Value::Int(end), Value::Int(step)]) => self.range(start, end, step),
-            ("load_yaml", [Value::Text(file)]) => self.load_yaml(file, scope),
+            ("load_yaml", [Value::Text(file)]) => self.nested(|this| this.load_yaml(file, scope)),
             ("abs_filename", [Value::Text(file)]) => Ok(self.absolute(&self.path(file))),
             ("arg" | "find" | "env" | "optenv", _) => {
                 let value = self.command(&format!("{name} {}", joined(arguments)), scope)?;

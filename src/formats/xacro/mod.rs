@@ -135,7 +135,7 @@ impl Expander<'_> {
     /// Runs `work` one level deeper in an expression.
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.expression_depth == MAX_EXPRESSION_DEPTH {
-            bail!(kind: PastLimit, "expressions and properties are nested past the limit of 128 deep");
+            bail!(kind: PastLimit, "{}", syntax::TOO_DEEP);
         }
         self.spend(1)?;
         self.expression_depth += 1;

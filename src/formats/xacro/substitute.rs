@@ -108,7 +108,7 @@ impl Expander<'_> {
                 self.context.note_use_of_environment("the working folder, by $(cwd)".into());
                 self.absolute("".as_ref())
             }
-            "eval" => self.eval(rest, scope)?,
+            "eval" => self.nested(|this| this.eval(rest, scope))?,
             _ => bail!(
                 "{}",
                 words::unknown("substitution", command, ["arg", "find", "env", "optenv", "dirname", "cwd", "eval"])

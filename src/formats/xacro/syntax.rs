@@ -5,6 +5,8 @@ use crate::Result;
 use crate::error::bail;
 use crate::words::clipped;
 
+pub const TOO_DEEP: &str =
+    "expressions and properties are nested past the limit of 128 levels, where a bracket counts as two";
 const MAX_TOKENS: usize = 2000;
 
 const SIGNS: [&str; 23] = [
@@ -132,7 +134,7 @@ impl<'a> Parser<'a> {
 
     fn nested(&mut self, parse: impl FnOnce(&mut Self) -> Result<Term<'a>>) -> Result<Term<'a>> {
         if self.nesting_left == 0 {
-            bail!(kind: PastLimit, "brackets are nested past the limit of 64 deep, or fewer inside another expression");
+            bail!(kind: PastLimit, "{TOO_DEEP}");
         }
         self.nesting_left -= 1;
         let term = parse(self);
