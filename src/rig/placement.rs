@@ -10,7 +10,6 @@ const SAME_UNIT_SHARE: f64 = 1e-3;
 
 /// How a file enters the world, which has Z up and is in metres.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Placement {
     /// The file's axis that points up.
     pub up: Axis,
