@@ -115,11 +115,6 @@ pub fn contents(path: &Path) -> Contents {
     Loader::default().contents(path)
 }
 
-/// What a file was meant to hold, even if it is damaged. See [`Loader::meant_contents`].
-pub(crate) fn meant_contents(path: &Path) -> Contents {
-    Loader::default().meant_contents(path)
-}
-
 /// A text file on disk, in whatever encoding it has, if it is within the limit on a file's size.
 pub(crate) fn file_text(path: &Path) -> Result<String> {
     Loader::default().source.read_text(path)
