@@ -28,8 +28,8 @@ fn open_and_show(name: &str, bytes: &[u8], beside: &[(&str, &[u8])]) {
 
 fn show(asset: &Asset) {
     let figure = Figure::new(asset.clone());
-let time = 0.37 * figure.animation().seconds();
-Scene::new(&Document::of(figure), time, Layer::ALL.into_iter().collect());
+    let time = 0.37 * figure.animation().seconds();
+    Scene::new(&Document::of(figure), time, Layer::ALL.into_iter().collect());
 }
 
 pub fn as_rig(name: &str, bytes: &[u8]) {
