@@ -180,7 +180,8 @@ impl Editor {
     pub fn refresh(&mut self) {
         self.viewport.refit_if_untouched(&self.derived.scene);
         if self.viewport.is_about_to_frame() {
-            self.workspace.open.set_grid_aspect(self.viewport.size.x / self.viewport.size.y);
+            let room = self.viewport.room_for_grid();
+            self.workspace.open.set_grid_aspect(room.x / room.y);
         }
         self.derive();
         self.viewport.update_camera(self.workspace.open.document(), &self.derived, self.playback.time);

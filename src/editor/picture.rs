@@ -7,13 +7,13 @@ use crate::annotate::Highlight;
 use crate::math::{Bounds, View};
 use crate::output::RenderOptions;
 use crate::rig::{JointKind, Rig, Role, Shape};
-use crate::scene::{
-    DrawList, Framing, Layer, Layout, MOST_DETAILED_FIGURES, RenderObject, RenderScene, SELECTION_COLOR, Tint,
-};
+use crate::scene::{DrawList, Framing, Layer, MOST_DETAILED_FIGURES, RenderObject, RenderScene, SELECTION_COLOR, Tint};
 
 /// How far a whole figure goes toward the selection's colour.
-const SELECTED_FIGURE_TINT: f32 = 0.55;
+const SELECTED_FIGURE_TINT: f32 = 0.8;
 const HOVERED_FIGURE_TINT: f32 = 0.35;
+/// In points. The ring under a smaller figure is not enough to find it by.
+const SMALL_FIGURE: f64 = 80.0;
 /// The room around a figure that is framed among others, as a share of its size.
 const ROOM_AROUND_FIGURE: f64 = 0.1;
 
@@ -66,8 +66,9 @@ impl Editor {
         let shows_weights = self.viewport.layers.has(Layer::Weights);
         object.selection = if shows_weights { self.selection.node } else { self.highlighted_node() };
         object.hover = self.pose_tool.hovered_node();
-        // A small figure in a large grid needs more than its ring. A node needs the figure's own colours around it.
-        if self.document().layout() == Layout::Grid && object.tint.is_none() && self.selection.node.is_none() {
+        let pixels = self.posed().size() / self.view().pixel_size(self.posed().bounds().centre());
+        let is_small = pixels < SMALL_FIGURE * self.viewport.pixels_per_point;
+        if is_small && self.document().shows_several() && object.tint.is_none() {
             object.tint = Some(Tint { color: SELECTION_COLOR, strength: SELECTED_FIGURE_TINT });
         }
     }
@@ -139,7 +140,7 @@ impl Editor {
             (None, Some(index), Some(grid)) if !self.can_pose() => grid.cell_bounds(index).corners().to_vec(),
             (None, Some(_), _) if document.shows_several() && self.can_pose() => self.outline_with_room(),
             (None, None, Some(_)) => {
-                self.viewport.frame_from_same_side();
+                self.viewport.frame_with(Framing { fov: None, ..Framing::keeping(&self.viewport.camera) });
                 return;
             }
             _ if self.playback.playing => scene.outline_over(document, 0.0..=f64::INFINITY, self.viewport.follow),

@@ -12,6 +12,8 @@ const NEAREST_DISTANCE: f64 = 0.02;
 const FARTHEST_DISTANCE: f64 = 100.0;
 /// The wheel goes past those by this factor.
 const ZOOM_PAST_SLIDER: f64 = 10.0;
+/// In points. A grid leaves this much at the top for the buttons that float there.
+const ROOM_FOR_BUTTONS: f64 = 34.0;
 /// A figure whose size is within this share of the last one's gets just the same camera.
 const SAME_SIZE: f64 = 0.04;
 
@@ -198,6 +200,23 @@ impl Viewport {
         matches!(self.pending, Some(PendingCamera::Framed(_)))
     }
 
+    /// The part of the picture that a grid fills, in pixels.
+    pub(super) fn room_for_grid(&self) -> DVec2 {
+        let height = self.size.y - ROOM_FOR_BUTTONS * self.pixels_per_point;
+        self.size.with_y(height.max(self.size.y / 2.0))
+    }
+
+    fn framed_camera(&self, scene: &Scene, framing: Framing, points: &[DVec3]) -> Camera {
+        if scene.grid().is_none() || framing.target.is_some() || framing.distance.is_some() {
+            return scene.camera(framing, points, self.size);
+        }
+        let room = self.room_for_grid();
+        let mut camera = scene.camera(framing, points, room);
+        camera.distance *= self.size.y / room.y;
+        camera.pan(dvec2(0.0, (1.0 - room.y / self.size.y) / 2.0));
+        camera
+    }
+
     pub(super) fn update_camera(&mut self, document: &Document<OpenFile>, derived: &Derived, time: f64) {
         let scene = &derived.scene;
         self.follow_travel(scene.travel(time));
@@ -206,7 +225,7 @@ impl Viewport {
             Some(PendingCamera::ByFigure(kept)) => self.camera = kept.for_figure(derived.posed()),
             Some(PendingCamera::Framed(framing)) => {
                 let points = scene.outline_over(document, 0.0..=f64::INFINITY, self.follow);
-                self.camera = scene.camera(framing, &points, self.size);
+                self.camera = self.framed_camera(scene, framing, &points);
                 self.last_framing = None;
                 if document.shows_several() {
                     let figures_drawn = scene.drawn().len();

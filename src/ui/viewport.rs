@@ -51,8 +51,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     }
     interface.outside = if has_outside { outside(ui, outside_rect, editor, interface) } else { None };
     if !has_outside {
-        let centre = rect.left_bottom() + vec2(TRIAD_FROM_CORNER, -TRIAD_FROM_CORNER);
-        triad(&painter, centre, editor.lab.view_from_world(&editor.viewport.camera));
+        // In a grid it would cover a label, until one figure is being worked on.
+        if editor.scene().grid().is_none() || editor.selection.node.is_some() {
+            let centre = rect.left_bottom() + vec2(TRIAD_FROM_CORNER, -TRIAD_FROM_CORNER);
+            triad(&painter, centre, editor.lab.view_from_world(&editor.viewport.camera));
+        }
         bars(ui, rect, editor, &mut interface.requests);
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
@@ -186,8 +189,10 @@ fn triad(painter: &Painter, centre: Pos2, view: glam::DMat4) {
 fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Request>) {
     let mut ui = ui.new_child(UiBuilder::new().max_rect(viewport.shrink(BAR_MARGIN)));
     ui.set_clip_rect(viewport);
-    floating_frame(&ui).show(&mut ui, |ui| layer_buttons(ui, editor));
-    figures::bar(&mut ui, editor, requests);
+    ui.horizontal_top(|ui| {
+        figures::bar(ui, editor, requests);
+        ui.vertical(|ui| floating_frame(ui).show(ui, |ui| layer_buttons(ui, editor)));
+    });
     tool_bar(&mut ui, viewport, editor);
 }
 

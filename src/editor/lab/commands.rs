@@ -4,6 +4,7 @@ use super::{Topic, transforms_to};
 use crate::editor::Editor;
 use crate::eval::Instruction;
 use crate::formats::{EXAMPLES, Example};
+use crate::math::Camera;
 use crate::scene::{LineOwner, PosedRig, ProgramLine, Reading};
 
 /// A bone that is longer than this share of the figure's size is large enough to watch.
@@ -20,6 +21,8 @@ impl Editor {
         }
         if !self.lab.is_open {
             if self.document().shows_several() {
+                // A grid's narrow lens would make a frustum too long to look at.
+                self.viewport.camera.fov = self.viewport.camera.fov.max(Camera::default().fov);
                 self.viewport.frame_points(&self.outline_with_room());
             }
             self.viewport.note_size_before_lab();
