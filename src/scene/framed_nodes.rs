@@ -40,7 +40,9 @@ fn far_nodes(rig: &Rig, worlds: &[DAffine3]) -> Vec<bool> {
         if !is_far[index] {
             continue;
         }
-        group_sizes[index] += usize::from(!node.is_helper);
+        if !node.is_helper {
+            group_sizes[index] += 1;
+        }
         if group_sizes[index] >= SMALLEST_SKELETON || is_meant_to_be_seen(rig, index) {
             return none();
         }

@@ -52,11 +52,7 @@ impl Frustum {
             return None;
         }
         let pixels = size * self.zoom / (self.depth.dot(centre) - radius * self.slope).max(0.0);
-        Some(
-            (0..DetailLevel::FULL.0)
-                .map(DetailLevel)
-                .find(|detail| pixels * detail.pixel() <= 1.0)
-                .unwrap_or(DetailLevel::FULL),
-        )
+        let mut levels = (0..DetailLevel::FULL.0).map(DetailLevel);
+        Some(levels.find(|level| pixels * level.pixel() <= 1.0).unwrap_or(DetailLevel::FULL))
     }
 }

@@ -12,6 +12,7 @@ use crate::{Argument, Error};
 
 const WIDTH: f32 = 480.0;
 const NAME_WIDTH: f32 = 170.0;
+const SHARE_OF_HEIGHT: f32 = 0.6;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ArgumentForm {
@@ -31,7 +32,7 @@ impl ArgumentForm {
         fields.sort_by_key(|(argument, _)| argument.default.is_some());
         // The empty boxes say that better than the command line's message does.
         let is_missing = |argument: &Argument| argument.default.is_none() && argument.given.is_none();
-        let cause = error.filter(|_| !arguments.iter().any(is_missing)).map(Error::summary);
+        let cause = if arguments.iter().any(is_missing) { None } else { error.map(Error::summary) };
         Self { path: path.to_owned(), options, fields, cause, has_focused: false }
     }
 
@@ -41,7 +42,7 @@ impl ArgumentForm {
         if let Some(cause) = &self.cause {
             ui.colored_label(legible(ui.ctx(), ERROR), cause.replace('`', ""));
         }
-        let height = 0.6 * ui.ctx().content_rect().height();
+        let height = SHARE_OF_HEIGHT * ui.ctx().content_rect().height();
         ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
             Grid::new("arguments").num_columns(2).spacing([12.0, 4.0]).show(ui, |ui| {
                 for (argument, text) in &mut self.fields {
@@ -49,7 +50,8 @@ impl ArgumentForm {
                     let hint = if argument.default.is_none() { "empty; the file gives no default" } else { "" };
                     let field = ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY));
                     let field = field.accessible_name(format!("Argument {}", argument.name));
-                    if !ui.is_sizing_pass() && !std::mem::replace(&mut self.has_focused, true) {
+                    if !ui.is_sizing_pass() && !self.has_focused {
+                        self.has_focused = true;
                         field.request_focus();
                     }
                     ui.end_row();
@@ -60,8 +62,12 @@ impl ArgumentForm {
 
     /// A box that still holds its default gives nothing, so the file goes on deciding.
     pub fn request(&self) -> Request {
-        let is_given = |(argument, text): &&(Argument, String)| argument.default.as_ref() != Some(text);
-        let given = self.fields.iter().filter(is_given).map(|(argument, text)| (argument.name.clone(), text.clone()));
-        Request::OpenWith(self.path.clone(), OpenOptions { arguments: given.collect(), ..self.options.clone() })
+        let mut options = OpenOptions { arguments: Default::default(), ..self.options.clone() };
+        for (argument, text) in &self.fields {
+            if argument.default.as_ref() != Some(text) {
+                options.arguments.insert(argument.name.clone(), text.clone());
+            }
+        }
+        Request::OpenWith(self.path.clone(), options)
     }
 }

@@ -11,12 +11,19 @@ use crate::rig::AngleUnit;
 
 /// Room for `0.0123 m`.
 const BOX_WIDTH: f32 = 68.0;
+const NAME_WIDTH: f32 = 82.0;
+/// For each point that a number is dragged: a share of a length, or degrees.
+const LENGTH_DRAG: f64 = 0.005;
+const ANGLE_DRAG: f64 = 0.3;
+/// A distance may be typed down to this share of the slider's least.
+const NEAREST_TYPED: f64 = 0.1;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     CollapsingHeader::new(heading("Camera")).default_open(true).show_unindented(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         let [nearest, farthest] = editor.viewport.distance_range();
-        let (unit, camera) = (editor.lab.angle_unit().unwrap_or(AngleUnit::Degrees), &mut editor.viewport.camera);
+        let unit = editor.lab.angle_unit().unwrap_or(AngleUnit::Degrees);
+        let camera = &mut editor.viewport.camera;
         row(ui, "theta θ", &mut camera.theta, -180.0..=180.0, Quantity::Turn(unit));
         row(ui, "phi φ", &mut camera.phi, 0.0..=180.0, Quantity::Angle(unit));
         row(ui, "distance", &mut camera.distance, nearest..=farthest, Quantity::Length);
@@ -44,18 +51,19 @@ enum Quantity {
 
 fn row(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, quantity: Quantity) {
     ui.horizontal(|ui| {
-        cell(ui, 82.0, |ui| ui.label(name));
+        cell(ui, NAME_WIDTH, |ui| ui.label(name));
         let is_length = quantity == Quantity::Length;
         let mut new = *value;
         let slider = Slider::new(&mut new, range.clone()).logarithmic(is_length);
         let slid = rail(ui, slider, BOX_WIDTH).accessible_name(format!("Camera {name}")).changed();
+        let decimals_for_three_digits = (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize;
         let (per_unit, decimals, suffix) = match quantity {
-            Quantity::Length => (1.0, (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize, " m"),
+            Quantity::Length => (1.0, decimals_for_three_digits, " m"),
             Quantity::Turn(AngleUnit::Radians) | Quantity::Angle(AngleUnit::Radians) => (1_f64.to_radians(), 3, ""),
             Quantity::Turn(_) | Quantity::Angle(_) => (1.0, 1, "°"),
         };
         let number = DragValue::new(&mut new)
-            .speed(if is_length { 0.005 * *value } else { 0.3 })
+            .speed(if is_length { LENGTH_DRAG * *value } else { ANGLE_DRAG })
             .custom_formatter(|value, _| fixed(value * per_unit, decimals))
             .custom_parser(|text| Some(text.trim().replace(',', ".").parse::<f64>().ok()? / per_unit))
             .suffix(suffix)
@@ -65,7 +73,7 @@ fn row(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, qua
             *value = match quantity {
                 Quantity::Turn(_) => new,
                 Quantity::Angle(_) => new.clamp(*range.start(), *range.end()),
-                Quantity::Length => new.max(0.1 * range.start()),
+                Quantity::Length => new.max(NEAREST_TYPED * range.start()),
             };
         }
     });

@@ -8,27 +8,35 @@ use crate::render::DrawStats;
 
 const STAGES: [&str; 5] = ["pose", "upload", "draw", "panels", "present"];
 
+/// The share of the mean that each new frame has.
+const SMOOTHING: f64 = 0.2;
+
 #[derive(Debug, Clone, Copy, Default)]
 pub struct FrameTimes {
     /// For each stage, averaged over the last few frames.
     milliseconds: [f64; 5],
-    work: DrawStats,
+    stats: DrawStats,
 }
 
 impl FrameTimes {
-    pub fn add(&mut self, stages: [Duration; 5], work: DrawStats) {
+    pub fn add(&mut self, stages: [Duration; 5], stats: DrawStats) {
         for (mean, time) in self.milliseconds.iter_mut().zip(stages) {
-            *mean += (1e3 * time.as_secs_f64() - *mean) * if *mean == 0.0 { 1.0 } else { 0.2 };
+            let share = if *mean == 0.0 { 1.0 } else { SMOOTHING };
+            *mean += (1e3 * time.as_secs_f64() - *mean) * share;
         }
-        self.work = work;
+        self.stats = stats;
     }
 
     pub fn paint(&self, painter: &Painter, viewport: Rect) {
-        let (total, DrawStats { draw_calls, triangles, figures }) = (self.milliseconds.iter().sum::<f64>(), self.work);
-        let stages = STAGES.into_iter().zip(self.milliseconds).chain([("frame", total)]);
-        let mut lines: Vec<String> = stages.map(|(name, time)| format!("{name:9}{time:8.2} ms")).collect();
-        let counts = [("figures", figures as u64), ("calls", draw_calls as u64), ("triangles", triangles)];
-        lines.extend(counts.map(|(name, count)| format!("{name:9}{count:11}")));
+        let mut lines = Vec::new();
+        let total = self.milliseconds.iter().sum();
+        for (name, time) in STAGES.into_iter().zip(self.milliseconds).chain([("frame", total)]) {
+            lines.push(format!("{name:9}{time:8.2} ms"));
+        }
+        let DrawStats { draw_calls, triangles, figures } = self.stats;
+        for (name, count) in [("figures", figures as u64), ("calls", draw_calls as u64), ("triangles", triangles)] {
+            lines.push(format!("{name:9}{count:11}"));
+        }
         let text = painter.layout_no_wrap(lines.join("\n"), FontId::monospace(11.5), Color32::from_gray(225));
         let rect = Align2::RIGHT_BOTTOM.anchor_size(viewport.right_bottom() - vec2(14.0, 14.0), text.size());
         painter.rect_filled(rect.expand(6.0), 6, Color32::from_black_alpha(170));

@@ -11,24 +11,17 @@ use crate::rig::AngleUnit;
 use crate::scene::AXIS_COLORS;
 use crate::words::number;
 
+/// In points, from a node up to its readout, which clears the gizmo's rings.
+const READOUT_HEIGHT: f32 = 76.0;
+
 pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
-    let pen =
-        Pen { painter, rect, clip_from_space: editor.view().clip_from_world(), background: editor.viewport.background };
-    let origin = |node: &usize| editor.posed().worlds()[*node].translation;
-    for place in editor.pose_tool.pins.iter().filter_map(|node| pen.place(origin(node))) {
-        painter.line_segment([place, place + vec2(7.0, -13.0)], Stroke::new(2.0, Color32::WHITE));
-        painter.circle(place + vec2(8.0, -15.0), 5.0, WARNING, Stroke::new(1.0, Color32::BLACK));
+    let (clip_from_space, background) = (editor.view().clip_from_world(), editor.viewport.background);
+    let pen = Pen { painter, rect, clip_from_space, background };
+    for &node in &editor.pose_tool.pins {
+        paint_pin(&pen, editor.posed().worlds()[node].translation);
     }
     match editor.pose_tool.grip() {
-        Some(Grip::Point { to, .. }) => {
-            let (chain, length) = editor.selection.node.map(|node| editor.chain(node)).unwrap_or_default();
-            let links: Vec<DVec3> = chain[..length].iter().map(origin).collect();
-            pen.path(&links, ACCENT, 1.5);
-            links.iter().for_each(|&link| pen.dot(link, ACCENT, ""));
-            pen.place(to)
-                .into_iter()
-                .for_each(|place| _ = painter.circle_stroke(place, 8.0, Stroke::new(2.0, Color32::WHITE)));
-        }
+        Some(Grip::Point { to, .. }) => paint_chain(&pen, editor, to),
         Some(Grip::Control { control, value, .. }) => {
             paint_control(&pen, &Control { value, ..control }, true);
             readout(&pen, editor, &control, value);
@@ -37,9 +30,31 @@ pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
             for (index, control) in editor.gizmo().iter().enumerate() {
                 let is_lit = editor.pose_tool.hover == Some(Hover::Control(index));
                 paint_control(&pen, control, is_lit);
-                is_lit.then(|| readout(&pen, editor, control, control.value));
+                if is_lit {
+                    readout(&pen, editor, control, control.value);
+                }
             }
         }
+    }
+}
+
+fn paint_pin(pen: &Pen, point: DVec3) {
+    let Some(place) = pen.place(point) else { return };
+    pen.painter.line_segment([place, place + vec2(7.0, -13.0)], Stroke::new(2.0, Color32::WHITE));
+    pen.painter.circle(place + vec2(8.0, -15.0), 5.0, WARNING, Stroke::new(1.0, Color32::BLACK));
+}
+
+/// The nodes that a drag moves, and the point that it pulls them toward.
+fn paint_chain(pen: &Pen, editor: &Editor, target: DVec3) {
+    let Some(node) = editor.selection.node else { return };
+    let (chain, length) = editor.chain(node);
+    let points: Vec<DVec3> = chain[..length].iter().map(|&link| editor.posed().worlds()[link].translation).collect();
+    pen.path(&points, ACCENT, 1.5);
+    for point in points {
+        pen.dot(point, ACCENT, "");
+    }
+    if let Some(place) = pen.place(target) {
+        pen.painter.circle_stroke(place, 8.0, Stroke::new(2.0, Color32::WHITE));
     }
 }
 
@@ -48,12 +63,18 @@ fn paint_control(pen: &Pen, control: &Control, is_lit: bool) {
     let (color, width) = if is_lit { (own.lerp_to_gamma(Color32::WHITE, 0.45), 4.0) } else { (own, 3.0) };
     let (outline, turn) = (control.outline(), control.full_turn());
     if !control.handle.is_turn {
-        if let ([Some(low), Some(high)], true) = (control.limits, is_lit) {
+        if let [Some(low), Some(high)] = control.limits
+            && is_lit
+        {
             pen.line(control.point_at(low), control.point_at(high), own, 1.0);
-            [low, high].into_iter().for_each(|end| pen.bead(control.point_at(end), color));
+            pen.bead(control.point_at(low), color);
+            pen.bead(control.point_at(high), color);
         }
-        pen.line(outline[0], outline[1].lerp(outline[0], 0.1), color, width);
-        return pen.arrow(outline[0], outline[1], color, "");
+        // The thick shaft stops short of the arrowhead.
+        let (tail, tip) = (outline[0], outline[1]);
+        pen.line(tail, tip.lerp(tail, 0.1), color, width);
+        pen.arrow(tail, tip, color, "");
+        return;
     }
     pen.path(&outline, own.gamma_multiply(0.55), 1.0);
     let allowed = match control.limits {
@@ -81,7 +102,7 @@ fn readout(pen: &Pen, editor: &Editor, control: &Control, value: f64) {
     };
     let Some(place) = pen.place(control.handle.point_at(value, 0.0)) else { return };
     let text = pen.painter.layout_no_wrap(format!("{name}  {amount}"), FontId::proportional(14.0), Color32::WHITE);
-    let rect = Align2::CENTER_BOTTOM.anchor_size(place - vec2(0.0, 76.0), text.size());
+    let rect = Align2::CENTER_BOTTOM.anchor_size(place - vec2(0.0, READOUT_HEIGHT), text.size());
     pen.painter.rect_filled(rect.expand2(vec2(6.0, 3.0)), 4, Color32::from_black_alpha(190));
     pen.painter.galley(rect.min, text, Color32::WHITE);
 }

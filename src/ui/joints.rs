@@ -3,16 +3,25 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 
-use egui::{Align, Button, DragValue, Label, Layout, RichText, ScrollArea, Sense, Slider, Ui};
+use egui::{Align, Button, DragValue, Label, Layout, Response, RichText, ScrollArea, Sense, Slider, Ui};
 
-use super::theme::{ACCENT, ROW_HEIGHT, WARNING};
+use super::theme::{ACCENT, ROW_HEIGHT, WARNING, legible};
 use super::widgets::{VALUE_WIDTH, cell, fitted, fixed, fold_arrow, heading, rail, search_box};
 use crate::annotate::short_name;
 use crate::editor::Editor;
-use crate::rig::{AngleUnit, Drive, Joint, JointRole, Rig, Step};
-use crate::ui::theme::legible;
+use crate::rig::{AngleUnit, Drive, JointRole, Rig, Step};
 
+/// In points.
 const RESET_WIDTH: f32 = 20.0;
+const ROW_GAP: f32 = 2.0;
+const INDENT: f32 = 14.0;
+/// A joint's name takes this share of its row, up to that many points.
+const NAME_SHARE: f32 = 0.36;
+const WIDEST_NAME: f32 = 170.0;
+/// A drag of this many points on a number goes through the slider's whole range.
+const DRAG_ACROSS_RANGE: f64 = 600.0;
+/// A range that is longer than this is shown with one decimal, as degrees are.
+const LONG_RANGE: f64 = 100.0;
 
 #[derive(Debug, Clone, Copy)]
 enum Row {
@@ -26,7 +35,8 @@ enum Row {
 
 #[derive(Default)]
 pub struct JointsPanel {
-    opening: u64,
+    /// The id of the file that the rows are for.
+    file: u64,
     rig: Weak<Rig>,
     search: String,
     folded: HashSet<usize>,
@@ -41,50 +51,72 @@ pub struct JointsPanel {
 impl JointsPanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let rig = editor.asset().rig.clone();
-        let mut changed = !self.rig.ptr_eq(&Arc::downgrade(&rig)) || self.opening != editor.file().id();
-        if self.opening != editor.file().id() {
-            *self = Self { opening: editor.file().id(), ..Self::default() };
+        if self.file != editor.file().id() {
+            *self = Self { file: editor.file().id(), ..Self::default() };
         }
+        let mut rows_changed = !self.rig.ptr_eq(&Arc::downgrade(&rig));
         self.rig = Arc::downgrade(&rig);
-        ui.horizontal(|ui| {
-            ui.label(heading("Joints"));
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if ui.add_enabled(!editor.figure().edits().is_empty(), Button::new("Reset all")).clicked() {
-                    editor.edit(|file| file.reset_all_joints());
-                }
-                if self.has_offsets {
-                    let toggle = ui.checkbox(&mut self.show_offsets, "Offsets");
-                    changed |= toggle.on_hover_text("Show the position and scale sliders of every bone").changed();
-                }
-            });
-        });
-        changed |= search_box(ui, &mut self.search, "Search joints");
+        rows_changed |= ui.horizontal(|ui| self.header(ui, editor)).inner;
+        rows_changed |= search_box(ui, &mut self.search, "Search joints");
 
-        let newly_selected = editor.selection.node.filter(|_| editor.selection.node != self.selection);
+        let newly_selected = if editor.selection.node == self.selection { None } else { editor.selection.node };
         if let Some(node) = newly_selected {
-            rig.lineage(node).for_each(|ancestor| _ = self.folded.remove(&ancestor));
+            for ancestor in rig.lineage(node) {
+                self.folded.remove(&ancestor);
+            }
         }
-        if changed || newly_selected.is_some() {
+        if rows_changed || newly_selected.is_some() {
             self.list_rows(&rig, editor.posed().stats().anchor);
         }
         if self.rows.is_empty() {
             ui.weak(if self.search.is_empty() { "This rig has no joints to move." } else { "No joint matches." });
         }
-        ui.spacing_mut().item_spacing.y = 2.0;
-        let mut area = ScrollArea::vertical().id_salt(("joints", editor.file().id())).auto_shrink(false);
-        let is_at = |row: &Row| matches!(*row, Row::Joint { node, .. } if newly_selected.is_some_and(|selected| node >= selected));
-        if let Some(row) = self.rows.iter().position(is_at) {
-            area =
-                area.vertical_scroll_offset((row as f32 * (ROW_HEIGHT + 2.0) - ui.available_height() / 3.0).max(0.0));
+
+        let clicked_limb = self.show_rows(ui, editor, newly_selected);
+        self.selection = editor.selection.node;
+        if let Some(limb) = clicked_limb {
+            if !self.folded.remove(&limb) {
+                self.folded.insert(limb);
+            }
+            self.list_rows(&rig, editor.posed().stats().anchor);
         }
-        let mut toggled = None;
+    }
+
+    /// True if the rows must be listed again.
+    fn header(&mut self, ui: &mut Ui, editor: &mut Editor) -> bool {
+        let showed_offsets = self.show_offsets;
+        ui.label(heading("Joints"));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if ui.add_enabled(!editor.figure().edits().is_empty(), Button::new("Reset all")).clicked() {
+                editor.edit(|file| file.reset_all_joints());
+            }
+            if self.has_offsets {
+                let tick = ui.checkbox(&mut self.show_offsets, "Offsets");
+                tick.on_hover_text("Show the position and scale sliders of every bone");
+            }
+        });
+        self.show_offsets != showed_offsets
+    }
+
+    /// Scrolls to a node that has just been selected. Returns the limb whose heading was clicked.
+    fn show_rows(&self, ui: &mut Ui, editor: &mut Editor, newly_selected: Option<usize>) -> Option<usize> {
+        ui.spacing_mut().item_spacing.y = ROW_GAP;
+        let mut area = ScrollArea::vertical().id_salt(("joints", self.file)).auto_shrink(false);
+        if let Some(selected) = newly_selected
+            && let Some(row) =
+                self.rows.iter().position(|row| matches!(*row, Row::Joint { node, .. } if node >= selected))
+        {
+            let a_third_down = row as f32 * (ROW_HEIGHT + ROW_GAP) - ui.available_height() / 3.0;
+            area = area.vertical_scroll_offset(a_third_down.max(0.0));
+        }
+        let mut clicked_limb = None;
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
             for &row in &self.rows[rows] {
                 match row {
                     Row::Limb(limb) => {
-                        let is_open = !self.folded.contains(&limb);
-                        if ui.push_id(("limb", limb), |ui| limb_row(ui, &rig.nodes()[limb].name, is_open)).inner {
-                            toggled = Some(limb);
+                        let (name, is_open) = (&editor.rig().nodes()[limb].name, !self.folded.contains(&limb));
+                        if ui.push_id(("limb", limb), |ui| limb_row(ui, name, is_open)).inner {
+                            clicked_limb = Some(limb);
                         }
                     }
                     Row::Joint { joint, node } => {
@@ -93,57 +125,78 @@ impl JointsPanel {
                 }
             }
         });
-        self.selection = editor.selection.node;
-        if let Some(limb) = toggled {
-            if !self.folded.remove(&limb) {
-                self.folded.insert(limb);
-            }
-            self.list_rows(&rig, editor.posed().stats().anchor);
-        }
+        clicked_limb
     }
 
-    /// A limb is a run of nodes with no branch in it.
     fn list_rows(&mut self, rig: &Rig, anchor: usize) {
         let search = self.search.trim().to_lowercase();
+        let matches_search = |name: &str| name.to_lowercase().contains(&search);
         self.rows.clear();
-        // A camera or a sensor on a robot's arm starts no new limb.
-        let mut is_jointed: Vec<bool> = rig.nodes().iter().map(|node| node.joints().next().is_some()).collect();
-        for (index, node) in rig.nodes().iter().enumerate().rev() {
-            node.parent.into_iter().for_each(|parent| is_jointed[parent] |= is_jointed[index]);
-        }
-        let mut branches = vec![0; is_jointed.len()];
-        (0..is_jointed.len())
-            .filter(|&node| is_jointed[node])
-            .filter_map(|node| rig.nodes()[node].parent)
-            .for_each(|parent| branches[parent] += 1);
-        let (mut limb, mut listed_limb) = (0, None);
-        for (index, node) in rig.nodes().iter().enumerate().filter(|&(index, _)| is_jointed[index]) {
-            if node.parent.is_none_or(|parent| branches[parent] > 1) {
-                limb = index;
-            }
-            let is_placed = index == anchor || (node.parent.is_none() && !node.is_helper);
-            let drives = node.steps.iter().filter_map(Step::drive);
-            let offsets = drives.filter(|drive| {
-                rig.role_of(drive) == JointRole::Offset && !(is_placed && matches!(drive, Drive::Position { .. }))
-            });
-            let offsets: Vec<usize> = offsets.flat_map(Drive::joints).collect();
+        let mut last_limb = None;
+        for (node, limb) in nodes_by_limb(rig) {
+            let offsets = offset_joints(rig, node, anchor);
             self.has_offsets |= !offsets.is_empty();
-            let mut listed = HashSet::new();
-            for joint in node.joints().filter(|&joint| rig.owner(joint) == index && listed.insert(joint)) {
-                let Joint { name, follows, .. } = &rig.joints()[joint];
-                let matches = [name, &node.name].iter().any(|name| name.to_lowercase().contains(&search));
-                if follows.is_some() || !matches || (!self.show_offsets && offsets.contains(&joint)) {
+            for joint in sliders_of(rig, node) {
+                let is_found = matches_search(&rig.joints()[joint].name) || matches_search(&rig.nodes()[node].name);
+                if !is_found || (offsets.contains(&joint) && !self.show_offsets) {
                     continue;
                 }
-                if listed_limb.replace(limb) != Some(limb) {
+                if last_limb != Some(limb) {
+                    last_limb = Some(limb);
                     self.rows.push(Row::Limb(limb));
                 }
                 if !self.folded.contains(&limb) || !search.is_empty() {
-                    self.rows.push(Row::Joint { joint, node: index });
+                    self.rows.push(Row::Joint { joint, node });
                 }
             }
         }
     }
+}
+
+/// Each node that has a joint in or below it, with the first node of its limb. A limb is a run of those with no branch
+/// in it, so a camera or a sensor on a robot's arm starts none.
+fn nodes_by_limb(rig: &Rig) -> Vec<(usize, usize)> {
+    let mut leads_to_joint: Vec<bool> = rig.nodes().iter().map(|node| node.joints().next().is_some()).collect();
+    let mut branches = vec![0; rig.nodes().len()];
+    for (index, node) in rig.nodes().iter().enumerate().rev() {
+        if let Some(parent) = node.parent
+            && leads_to_joint[index]
+        {
+            leads_to_joint[parent] = true;
+            branches[parent] += 1;
+        }
+    }
+    let mut nodes = Vec::new();
+    let mut limb = 0;
+    for (index, node) in rig.nodes().iter().enumerate().filter(|&(index, _)| leads_to_joint[index]) {
+        if node.parent.is_none_or(|parent| branches[parent] > 1) {
+            limb = index;
+        }
+        nodes.push((index, limb));
+    }
+    nodes
+}
+
+/// The joints that stretch the figure at this node. Where it carries the figure, its position is no stretch.
+fn offset_joints(rig: &Rig, index: usize, anchor: usize) -> Vec<usize> {
+    let node = &rig.nodes()[index];
+    let carries_figure = index == anchor || (node.parent.is_none() && !node.is_helper);
+    let is_offset = |drive: &&Drive| {
+        rig.role_of(drive) == JointRole::Offset && !(carries_figure && matches!(drive, Drive::Position { .. }))
+    };
+    node.steps.iter().filter_map(Step::drive).filter(is_offset).flat_map(Drive::joints).collect()
+}
+
+/// The free joints that this node is the first to read, each once.
+fn sliders_of(rig: &Rig, node: usize) -> Vec<usize> {
+    let mut seen = HashSet::new();
+    let mut joints = Vec::new();
+    for joint in rig.nodes()[node].joints() {
+        if rig.owner(joint) == node && rig.joints()[joint].follows.is_none() && seen.insert(joint) {
+            joints.push(joint);
+        }
+    }
+    joints
 }
 
 /// True if it was clicked.
@@ -157,60 +210,73 @@ fn limb_row(ui: &mut Ui, name: &str, is_open: bool) -> bool {
     row.inner
 }
 
-fn joint_row(ui: &mut Ui, editor: &mut Editor, index: usize, node: usize) {
+fn joint_row(ui: &mut Ui, editor: &mut Editor, joint: usize, node: usize) {
     let rig = editor.asset().rig.clone();
-    let (joint, unit) = (&rig.joints()[index], rig.angle_unit());
-    let (mut value, [low, high]) = (editor.joint_value(index), editor.slider_range(index));
-    let is_edited = editor.figure().edits().contains_key(&index);
+    let name = &rig.joints()[joint].name;
     if editor.selection.node == Some(node) {
         let row = egui::Rect::from_min_size(ui.cursor().min, egui::vec2(ui.available_width(), ROW_HEIGHT));
-        ui.painter().rect_filled(
-            row.expand2(egui::vec2(0.0, 1.0)),
-            0,
-            ui.visuals().selection.bg_fill.gamma_multiply(0.45),
-        );
+        let color = ui.visuals().selection.bg_fill.gamma_multiply(0.45);
+        ui.painter().rect_filled(row.expand2(egui::vec2(0.0, ROW_GAP / 2.0)), 0, color);
     }
-
-    ui.add_space(14.0);
-    let width = (0.36 * ui.available_width()).min(170.0);
-    let text = RichText::new(fitted(ui, short_name(&joint.name), width));
-    let label = Label::new(if is_edited { text.color(legible(ui.ctx(), ACCENT)) } else { text })
-        .truncate()
-        .sense(Sense::click());
-    let label = cell(ui, width, |ui| ui.add(label.show_tooltip_when_elided(false)));
-    if label.on_hover_text(format!("{}\n{}", joint.name, joint.limits_text(rig.units()))).clicked() {
+    ui.add_space(INDENT);
+    let is_edited = editor.figure().edits().contains_key(&joint);
+    let label = joint_name(ui, name, is_edited);
+    if label.on_hover_text(format!("{name}\n{}", rig.joints()[joint].limits_text(rig.units()))).clicked() {
         editor.selection.node = Some(node);
     }
 
-    let after_rail = VALUE_WIDTH + RESET_WIDTH + 2.0 * ui.spacing().item_spacing.x;
-    let slid = rail(ui, Slider::new(&mut value, low..=high), after_rail).accessible_name(&joint.name);
-    let shown_unit = editor.lab.angle_unit().unwrap_or(unit);
-    let per_unit = if joint.kind.is_angle() { shown_unit.convert(1.0, unit) } else { 1.0 };
-    let in_degrees = joint.kind.is_angle() && shown_unit == AngleUnit::Degrees;
-    let decimals = if in_degrees || (high - low) * per_unit > 100.0 { 1 } else { 3 };
-    let number = DragValue::new(&mut value)
-        .speed((high - low) / 600.0)
-        .custom_formatter(|value, _| fixed(value * per_unit, decimals))
-        .custom_parser(|text| Some(joint.parse_value(&text.replace(',', "."), shown_unit).ok()? / per_unit))
+    let mut value = editor.joint_value(joint);
+    let [low, high] = editor.slider_range(joint);
+    let room_after_rail = VALUE_WIDTH + RESET_WIDTH + 2.0 * ui.spacing().item_spacing.x;
+    let slider = rail(ui, Slider::new(&mut value, low..=high), room_after_rail).accessible_name(name);
+    let number = value_box(ui, editor, joint, &mut value);
+    if slider.changed() || number.changed() {
+        editor.set_joint(joint, value);
+    }
+
+    let reset = Button::new("↺").frame(false).min_size([RESET_WIDTH - 6.0, ROW_HEIGHT].into());
+    let reset = ui.add_visible(is_edited, reset).accessible_name(format!("Reset {name}"));
+    if reset.on_hover_text("Back to the clip, or to rest").clicked() {
+        editor.edit(|file| file.reset_joint(joint));
+    }
+}
+
+fn joint_name(ui: &mut Ui, name: &str, is_edited: bool) -> Response {
+    let width = (NAME_SHARE * ui.available_width()).min(WIDEST_NAME);
+    let mut text = RichText::new(fitted(ui, short_name(name), width));
+    if is_edited {
+        text = text.color(legible(ui.ctx(), ACCENT));
+    }
+    cell(ui, width, |ui| ui.add(Label::new(text).truncate().sense(Sense::click()).show_tooltip_when_elided(false)))
+}
+
+/// A value that is typed may be outside the limits, and is then shown as a warning. One that is dragged stays inside.
+fn value_box(ui: &mut Ui, editor: &Editor, index: usize, value: &mut f64) -> Response {
+    let rig = editor.rig();
+    let (joint, [low, high]) = (&rig.joints()[index], editor.slider_range(index));
+    let shown_unit = editor.lab.angle_unit().unwrap_or(rig.angle_unit());
+    let shown_per_unit = if joint.kind.is_angle() { shown_unit.convert(1.0, rig.angle_unit()) } else { 1.0 };
+    let is_in_degrees = joint.kind.is_angle() && shown_unit == AngleUnit::Degrees;
+    let decimals = if is_in_degrees || (high - low) * shown_per_unit > LONG_RANGE { 1 } else { 3 };
+    let number = DragValue::new(value)
+        .speed((high - low) / DRAG_ACROSS_RANGE)
+        .custom_formatter(|value, _| fixed(value * shown_per_unit, decimals))
+        .custom_parser(|text| Some(joint.parse_value(&text.replace(',', "."), shown_unit).ok()? / shown_per_unit))
         .update_while_editing(false)
-        .suffix(if in_degrees { "°" } else { "" });
+        .suffix(if is_in_degrees { "°" } else { "" });
+
     let warning = joint.limit_warning(editor.joint_value(index), rig.units());
-    let typed = ui.scope(|ui| {
-        ui.visuals_mut().override_text_color = warning.as_ref().map(|_| legible(ui.ctx(), WARNING));
+    let shown = ui.scope(|ui| {
+        if warning.is_some() {
+            ui.visuals_mut().override_text_color = Some(legible(ui.ctx(), WARNING));
+        }
         ui.add_sized([VALUE_WIDTH, ROW_HEIGHT], number).accessible_name(format!("Value of {}", joint.name))
     });
-    if typed.inner.dragged() {
-        value = value.clamp(joint.min.unwrap_or(f64::MIN), joint.max.unwrap_or(f64::MAX));
+    if shown.inner.dragged() {
+        *value = value.clamp(joint.min.unwrap_or(f64::MIN), joint.max.unwrap_or(f64::MAX));
     }
-    if slid.changed() || typed.inner.changed() {
-        editor.set_joint(index, value);
-    }
-    if let Some(warning) = warning {
-        typed.inner.on_hover_text(warning);
-    }
-    let reset =
-        ui.add_visible(is_edited, Button::new("↺").frame(false).min_size([RESET_WIDTH - 6.0, ROW_HEIGHT].into()));
-    if reset.accessible_name(format!("Reset {}", joint.name)).on_hover_text("Back to the clip, or to rest").clicked() {
-        editor.edit(|file| file.reset_joint(index));
+    match warning {
+        Some(warning) => shown.inner.on_hover_text(warning),
+        None => shown.inner,
     }
 }

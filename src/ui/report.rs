@@ -25,7 +25,7 @@ pub fn list<'a>(ui: &mut Ui, notes: impl IntoIterator<Item = &'a Note>) {
 
 #[derive(Default)]
 pub struct WarningStrip {
-    /// The opening of a file, and the warnings about it that the user has put away. New ones bring the strip back.
+    /// The id of a file, and the warnings about it that the user has put away. New ones bring the strip back.
     dismissed: Option<(u64, Vec<String>)>,
 }
 

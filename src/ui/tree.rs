@@ -6,14 +6,21 @@ use std::sync::{Arc, Weak};
 use egui::{Button, ScrollArea, Ui};
 
 use super::theme::ROW_HEIGHT;
-use super::widgets::{fold_arrow, heading, search_box};
+use super::widgets::{FOLD_ARROW_WIDTH, fold_arrow, heading, search_box};
 use crate::annotate::short_name;
 use crate::editor::Editor;
 use crate::rig::Rig;
 
+/// In points. No row is indented past the middle of the panel.
+const INDENT: f32 = 10.0;
+/// In a rig that is deeper than this, a link of a plain chain gets only this share of an indent.
+const DEEP_RIG: usize = 7;
+const CHAIN_INDENT: f32 = 0.4;
+
 #[derive(Default)]
 pub struct TreePanel {
-    opening: u64,
+    /// The id of the file that the rows are for.
+    file: u64,
     rig: Weak<Rig>,
     search: String,
     folded: HashSet<usize>,
@@ -27,11 +34,12 @@ pub struct TreePanel {
 impl TreePanel {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, has_heading: bool) {
         let rig = editor.asset().rig.clone();
+        if self.file != editor.file().id() || self.indents.len() != rig.nodes().len() {
+            *self = Self { file: editor.file().id(), ..Self::default() };
+        }
         if !self.rig.ptr_eq(&Arc::downgrade(&rig)) {
-            if self.opening != editor.file().id() || self.indents.len() != rig.nodes().len() {
-                *self = Self { opening: editor.file().id(), ..Self::default() };
-            }
-            (self.rig, self.indents) = (Arc::downgrade(&rig), indents(&rig));
+            self.rig = Arc::downgrade(&rig);
+            self.indents = indents(&rig);
             self.list_rows(&rig);
         }
         if has_heading {
@@ -41,10 +49,13 @@ impl TreePanel {
             self.list_rows(&rig);
         }
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
-        let mut area =
-            ScrollArea::vertical().id_salt(("nodes", editor.file().id())).auto_shrink(false).min_scrolled_height(0.0);
-        if let Some(node) = editor.selection.node.filter(|_| editor.selection.node != self.selection) {
-            rig.lineage(node).skip(1).for_each(|ancestor| _ = self.folded.remove(&ancestor));
+        let mut area = ScrollArea::vertical().id_salt(("nodes", self.file)).auto_shrink(false).min_scrolled_height(0.0);
+        if let Some(node) = editor.selection.node
+            && self.selection != Some(node)
+        {
+            for ancestor in rig.lineage(node).skip(1) {
+                self.folded.remove(&ancestor);
+            }
             self.list_rows(&rig);
             if let Ok(row) = self.rows.binary_search(&node) {
                 area = area.vertical_scroll_offset((row as f32 * ROW_HEIGHT - ui.available_height() / 2.0).max(0.0));
@@ -53,9 +64,10 @@ impl TreePanel {
         let mut toggled = None;
         area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
             for &node in &self.rows[rows] {
-                ui.push_id(node, |ui| {
-                    ui.horizontal(|ui| toggled = toggled.or(self.row(ui, editor, node).then_some(node)))
-                });
+                let row = ui.push_id(node, |ui| ui.horizontal(|ui| self.row(ui, editor, node)).inner);
+                if row.inner {
+                    toggled = Some(node);
+                }
             }
         });
         self.selection = editor.selection.node;
@@ -73,11 +85,11 @@ impl TreePanel {
         let is_search = !self.search.trim().is_empty();
         let mut toggled = false;
         if !is_search {
-            ui.add_space((10.0 * self.indents[node]).min(0.5 * ui.available_width()));
+            ui.add_space((INDENT * self.indents[node]).min(ui.available_width() / 2.0));
             if editor.rig().subtree(node).len() > 1 {
                 toggled = fold_arrow(ui, !self.folded.contains(&node), &name);
             } else {
-                ui.add_space(12.0);
+                ui.add_space(FOLD_ARROW_WIDTH);
             }
         }
         let is_selected = editor.selection.node == Some(node);
@@ -87,28 +99,32 @@ impl TreePanel {
             editor.selection.node = Some(node);
             editor.frame_selection();
         } else if response.clicked() {
-            editor.selection.node = (!is_selected || editor.lab.is_open).then_some(node);
+            // The lab always has a node to talk about.
+            editor.selection.node = if is_selected && !editor.lab.is_open { None } else { Some(node) };
         }
         toggled
     }
 
     fn list_rows(&mut self, rig: &Rig) {
-        let (search, count) = (self.search.trim().to_lowercase(), rig.nodes().len());
-        self.rows = if search.is_empty() {
-            let after = |&node: &usize| if self.folded.contains(&node) { rig.subtree(node).end } else { node + 1 };
-            std::iter::successors(Some(0), |node| Some(after(node)).filter(|&next| next < count)).collect()
-        } else {
-            (0..count).filter(|&node| rig.nodes()[node].name.to_lowercase().contains(&search)).collect()
-        };
+        let search = self.search.trim().to_lowercase();
+        self.rows.clear();
+        let mut node = 0;
+        while node < rig.nodes().len() {
+            if search.is_empty() || rig.nodes()[node].name.to_lowercase().contains(&search) {
+                self.rows.push(node);
+            }
+            let hides_children = search.is_empty() && self.folded.contains(&node);
+            node = if hides_children { rig.subtree(node).end } else { node + 1 };
+        }
     }
 }
 
-/// In a deep rig, a link of a plain chain is indented less than a branch, so that names keep their room.
+/// Chains are indented less than branches, so that names keep their room.
 fn indents(rig: &Rig) -> Vec<f32> {
-    let is_deep = (0..rig.nodes().len()).any(|node| rig.depth(node) > 7);
+    let is_deep = (0..rig.nodes().len()).any(|node| rig.depth(node) > DEEP_RIG);
     let mut indents: Vec<f32> = Vec::with_capacity(rig.nodes().len());
     for node in rig.nodes() {
-        let step = |parent: usize| if is_deep && rig.children(parent).nth(1).is_none() { 0.4 } else { 1.0 };
+        let step = |parent: usize| if is_deep && rig.children(parent).nth(1).is_none() { CHAIN_INDENT } else { 1.0 };
         indents.push(node.parent.map_or(0.0, |parent| indents[parent] + step(parent)));
     }
     indents

@@ -9,7 +9,10 @@ use egui::{
 use super::theme::ROW_HEIGHT;
 use crate::annotate::cut_to_fit;
 
+/// In points.
 pub const VALUE_WIDTH: f32 = 58.0;
+pub const FOLD_ARROW_WIDTH: f32 = 12.0;
+const SHORTEST_RAIL: f32 = 24.0;
 
 /// Icons are painted, so they need no font.
 #[derive(Debug, Clone, Copy)]
@@ -49,9 +52,10 @@ impl Icon {
 
 /// The triangle that folds a row's children away. True if it was clicked.
 pub fn fold_arrow(ui: &mut Ui, is_open: bool, name: &str) -> bool {
-    let (rect, response) = ui.allocate_exact_size(vec2(12.0, ROW_HEIGHT), Sense::click());
+    let (rect, response) = ui.allocate_exact_size(vec2(FOLD_ARROW_WIDTH, ROW_HEIGHT), Sense::click());
     let color = if response.hovered() { ui.visuals().strong_text_color() } else { ui.visuals().weak_text_color() };
-    (if is_open { Icon::Open } else { Icon::Closed }).paint(ui, rect, color);
+    let icon = if is_open { Icon::Open } else { Icon::Closed };
+    icon.paint(ui, rect, color);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, true, format!("Fold {name}")));
     response.clicked()
 }
@@ -68,13 +72,22 @@ pub fn cell<R>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> 
 
 /// A slider with no number, which leaves `room_after` free in its row. It never changes a value by itself.
 pub fn rail(ui: &mut Ui, slider: Slider, room_after: f32) -> Response {
-    ui.spacing_mut().slider_width = (ui.available_width() - room_after - ui.spacing().item_spacing.x).max(24.0);
+    ui.spacing_mut().slider_width =
+        (ui.available_width() - room_after - ui.spacing().item_spacing.x).max(SHORTEST_RAIL);
     let slider = slider.show_value(false).clamping(SliderClamping::Never);
     ui.add(slider.handle_shape(HandleShape::Rect { aspect_ratio: 0.5 }))
 }
 
 pub fn search_box(ui: &mut Ui, text: &mut String, hint: &str) -> bool {
     ui.add(TextEdit::singleline(text).hint_text(hint).desired_width(f32::INFINITY)).accessible_name(hint).changed()
+}
+
+/// Whether `value` differs from what it was at the last call with this name.
+pub fn has_changed<T: Clone + PartialEq + Send + Sync + 'static>(ui: &Ui, name: &str, value: T) -> bool {
+    let id = egui::Id::unique(name);
+    let before: Option<T> = ui.data(|data| data.get_temp(id));
+    ui.data_mut(|data| data.insert_temp(id, value.clone()));
+    before != Some(value)
 }
 
 /// True if it was clicked.

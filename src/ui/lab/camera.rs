@@ -1,14 +1,12 @@
 //! The view matrix, one factor at a time.
 
 use egui::{Button, RichText, Ui};
-use glam::DVec3;
 
 use super::{current_step, matrix, note, stepper};
-use crate::editor::Editor;
-use crate::math::Factor;
+use crate::editor::{Editor, Lab};
+use crate::math::{Camera, Factor};
 use crate::scene::{AXIS_COLORS, Reading};
-use crate::ui::theme::legible;
-use crate::ui::theme::rgb;
+use crate::ui::theme::{legible, rgb};
 use crate::ui::widgets::cell;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
@@ -20,26 +18,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let transforms = editor.lab.view_transforms(&editor.viewport.camera);
     stepper(ui, "View steps applied", &mut editor.lab.view_progress, transforms.len());
 
-    let (quarter, half) = if notation.radians { ("π/2", "π") } else { ("90°", "180°") };
-    let steps = [
-        ("T(−C)".to_owned(), "brings the camera to the origin"),
-        (format!("Rz({quarter} − θ)"), "swings its look into the YZ plane"),
-        (format!("Rx(φ − {half})"), "tips its look onto +z and its up onto +y"),
-        ("FlipX".to_owned(), "mirrors its side from −x onto +x"),
-    ];
-    for (index, (name, effect)) in steps.iter().enumerate() {
-        ui.horizontal(|ui| {
-            if index == transforms.len() {
-                ui.disable();
-            }
-            let is_current = current_step(editor.lab.view_progress) == Some(index);
-            if cell(ui, 122.0, |ui| ui.add(Button::selectable(is_current, format!("{}   {name}", index + 1)))).clicked()
-            {
-                editor.lab.view_progress = index as f64 + 1.0;
-            }
-            ui.add(egui::Label::new(RichText::new(*effect).weak()).truncate());
-        });
-    }
+    step_list(ui, &mut editor.lab, transforms.len());
     ui.checkbox(&mut editor.lab.flips_x, "Flip x");
     if !editor.lab.flips_x {
         note(
@@ -63,13 +42,43 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         });
     });
     ui.separator();
+    basis(ui, &camera);
+}
+
+/// In the order in which they act. Any past the first `steps_used` is turned off.
+fn step_list(ui: &mut Ui, lab: &mut Lab, steps_used: usize) {
+    const NAME_WIDTH: f32 = 122.0;
+    let (quarter, half) = if lab.notation.radians { ("π/2", "π") } else { ("90°", "180°") };
+    let steps = [
+        ("T(−C)".to_owned(), "brings the camera to the origin"),
+        (format!("Rz({quarter} − θ)"), "swings its look into the YZ plane"),
+        (format!("Rx(φ − {half})"), "tips its look onto +z and its up onto +y"),
+        ("FlipX".to_owned(), "mirrors its side from −x onto +x"),
+    ];
+    for (index, (name, effect)) in steps.into_iter().enumerate() {
+        ui.horizontal(|ui| {
+            if index >= steps_used {
+                ui.disable();
+            }
+            let is_current = current_step(lab.view_progress) == Some(index);
+            let button = Button::selectable(is_current, format!("{}   {name}", index + 1));
+            if cell(ui, NAME_WIDTH, |ui| ui.add(button)).clicked() {
+                lab.view_progress = index as f64 + 1.0;
+            }
+            ui.add(egui::Label::new(RichText::new(effect).weak()).truncate());
+        });
+    }
+}
+
+/// The camera's position and its three axes, in the world.
+fn basis(ui: &mut Ui, camera: &Camera) {
     let [side, up, look] = camera.basis();
     let [red, green, blue] = AXIS_COLORS.map(rgb);
     ui.spacing_mut().item_spacing.y = 1.0;
     for (name, vector, color) in
         [("C", camera.position(), matrix::ORIGIN_COLOR), ("side", side, red), ("up", up, green), ("look", look, blue)]
     {
-        let entries = DVec3::to_array(&vector).map(|entry| format!("{:>8}", matrix::entry(entry))).concat();
+        let entries = vector.to_array().map(|entry| format!("{:>8}", matrix::entry(entry))).concat();
         ui.label(RichText::new(format!("{name:5}{entries}")).monospace().color(legible(ui.ctx(), color)));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use egui::{Align, Button, ComboBox, Frame, Layout, ScrollArea, Sense, Stroke, Ui, vec2};
+use egui::{Align, Button, ComboBox, Frame, Layout, Response, ScrollArea, Sense, Stroke, Ui, vec2};
 use toml::Value;
 
 use super::fields::Fields;
@@ -16,15 +16,27 @@ use crate::ui::theme::{ACCENT, ROW_HEIGHT};
 use crate::ui::widgets::{cell, heading, text_field};
 use crate::words::number;
 
+/// In points.
+const LABEL_WIDTH: f32 = 48.0;
+const ROOM_FOR_DELETE: f32 = 32.0;
+const TALLEST_LIST: f32 = 300.0;
+const MOST_LEADERS: usize = 8;
+/// A shape's steps are constant, and those come first among the new steps.
+const CONSTANT_STEPS: usize = 6;
+
 #[derive(Default)]
 pub struct EditPanel {
-    /// The declaration on show, and the text and node that it was read from.
+    /// The declaration on show, and the text and the node that it was read from.
     table: toml::Table,
-    read_from: (Weak<RigSource>, usize),
+    source: Weak<RigSource>,
+    node: usize,
 }
 
-/// A row that is being dragged: its list and its place there.
-type Dragged = (Vec<Key>, usize);
+/// A row that is being dragged.
+struct DraggedRow {
+    list: Vec<Key>,
+    index: usize,
+}
 
 impl EditPanel {
     /// The outcome of the edit, if the user made one.
@@ -35,51 +47,54 @@ impl EditPanel {
         requests: &mut Vec<Request>,
         was_typing: bool,
     ) -> Option<Result<()>> {
-        // A click on another node ends the typing in a box, which must be shown once more to be committed.
-        let is_same_text =
-            editor.asset().source.as_ref().is_some_and(|source| self.read_from.0.ptr_eq(&Arc::downgrade(source)));
-        let (wanted, rig) =
-            (editor.selection.node.map(|node| editor.rig().nodes()[node].name.clone()), editor.asset().rig.clone());
-        let node = if was_typing && is_same_text { self.read_from.1 } else { editor.lab_node() };
-        let is_leaving = node != editor.lab_node();
-        if is_leaving {
-            ui.ctx().request_repaint();
-        }
         let Some(source) = editor.asset().source.clone() else {
             note(ui, "Only skelview's own rig files (.toml) can be edited. The Examples menu has some to start from.");
             return None;
         };
-        if !self.read_from.0.ptr_eq(&Arc::downgrade(&source)) || self.read_from.1 != node {
-            (self.table, self.read_from) =
-                (declaration(editor.asset(), node).unwrap_or_default(), (Arc::downgrade(&source), node));
+        // A click on another node ends the typing in a box, which must be shown once more to be committed.
+        let is_same_text = self.source.ptr_eq(&Arc::downgrade(&source));
+        let node = if was_typing && is_same_text { self.node } else { editor.lab_node() };
+        let mut clicked_name = None;
+        if node != editor.lab_node() {
+            clicked_name = editor.selection.node.map(|clicked| editor.rig().nodes()[clicked].name.clone());
+            ui.ctx().request_repaint();
         }
-        let size = editor.posed().size() / editor.posed().unit();
+        if !is_same_text || self.node != node {
+            self.table = declaration(editor.asset(), node).unwrap_or_default();
+            self.source = Arc::downgrade(&source);
+            self.node = node;
+        }
+
+        let edit = self.form(ui, editor, &source, requests)?;
+        let outcome = editor.edit_rig(node, &edit);
+        if let Some(clicked) = clicked_name.and_then(|name| editor.rig().find_node(&name)) {
+            editor.selection.node = Some(clicked);
+        }
+        Some(outcome)
+    }
+
+    /// Returns the change that the user made in this frame.
+    fn form(&self, ui: &mut Ui, editor: &Editor, source: &RigSource, requests: &mut Vec<Request>) -> Option<RigEdit> {
+        let (rig, node) = (editor.rig(), self.node);
         let name = self.table.get("name").and_then(Value::as_str).unwrap_or_default();
+        // Inside a part, a node's whole name starts with that of the node that uses the part.
         let prefix = rig.nodes()[node].name.strip_suffix(name).unwrap_or_default();
-        let mut fields = Fields { edit: None, size, leaders: leaders(&rig, prefix) };
+        let size = editor.posed().size() / editor.posed().unit();
+        let mut fields = Fields { edit: None, size, leaders: leaders(rig, prefix) };
 
         ui.horizontal(|ui| {
             fields.offer(ui.button("Add child").clicked(), RigEdit::AddChild);
-            fields.offer(
-                ui.button("Delete node").on_hover_text("With all that hangs from it").clicked(),
-                RigEdit::Delete,
-            );
+            let delete = ui.button("Delete node").on_hover_text("With all that hangs from it");
+            fields.offer(delete.clicked(), RigEdit::Delete);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                requests.extend(
-                    ui.add_enabled(editor.file().has_unsaved_rig(), Button::new("Save rig"))
-                        .clicked()
-                        .then_some(Request::Save),
-                );
+                if ui.add_enabled(editor.file().has_unsaved_rig(), Button::new("Save rig")).clicked() {
+                    requests.push(Request::Save);
+                }
             });
         });
         ui.push_id(&source.origins[node], |ui| {
-            ui.horizontal(|ui| {
-                cell(ui, 48.0, |ui| ui.label("Name"));
-                fields.edit = text_field(ui, "Node name", name, ui.available_width() - 8.0)
-                    .map(RigEdit::Rename)
-                    .or(fields.edit.take());
-            });
-            ui.horizontal(|ui| parent_chooser(ui, &rig, node, prefix, &mut fields));
+            ui.horizontal(|ui| name_field(ui, name, &mut fields));
+            ui.horizontal(|ui| parent_chooser(ui, rig, node, prefix, &mut fields));
             if source.origins.iter().any(|origin| origin.part.is_some()) {
                 ui.horizontal(|ui| part_field(ui, self.table.get("part").and_then(Value::as_str), &mut fields));
             }
@@ -89,11 +104,7 @@ impl EditPanel {
             ui.separator();
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.lists(ui, &mut fields));
         });
-        let outcome = fields.edit.map(|edit| editor.edit_rig(node, &edit));
-        if is_leaving {
-            editor.selection.node = wanted.and_then(|name| editor.rig().find_node(&name)).or(editor.selection.node);
-        }
-        outcome
+        fields.edit
     }
 
     fn lists(&self, ui: &mut Ui, fields: &mut Fields) {
@@ -107,14 +118,9 @@ impl EditPanel {
         ui.horizontal(|ui| {
             ui.label(heading("Shapes"));
             ui.menu_button("Add shape", |ui| {
-                for (kind, sizes) in NEW_SHAPES {
-                    let decimals = (2.0 - fields.size.log10().floor()).clamp(0.0, 12.0) as usize;
-                    let sizes: Vec<String> = sizes.iter().map(|share| number(share * fields.size, decimals)).collect();
-                    let sizes = if let [one] = &sizes[..] { one.clone() } else { format!("[{}]", sizes.join(", ")) };
-                    fields.offer(
-                        ui.button(kind).clicked(),
-                        RigEdit::Append(shapes.clone(), format!("{{ {kind} = {sizes} }}")),
-                    );
+                for (kind, shares) in NEW_SHAPES {
+                    let shape = new_shape_text(kind, shares, fields.size);
+                    fields.offer(ui.button(kind).clicked(), RigEdit::Append(shapes.clone(), shape));
                 }
             });
         });
@@ -122,20 +128,43 @@ impl EditPanel {
             let list = [path, &steps].concat();
             ui.indent("steps", |ui| {
                 rows(ui, "shape step", &list, shape.get("steps"), fields, |_, _, _, _| {});
-                add_step(ui, "Add step to shape", &list, &NEW_STEPS[..6], fields);
+                add_step(ui, "Add step to shape", &list, &NEW_STEPS[..CONSTANT_STEPS], fields);
             });
         });
+    }
+}
+
+/// Its sizes are `shares` of the figure's, to three digits.
+fn new_shape_text(kind: &str, shares: &[f64], figure_size: f64) -> String {
+    let decimals = (2.0 - figure_size.log10().floor()).clamp(0.0, 12.0) as usize;
+    let sizes: Vec<String> = shares.iter().map(|share| number(share * figure_size, decimals)).collect();
+    match &sizes[..] {
+        [size] => format!("{{ {kind} = {size} }}"),
+        _ => format!("{{ {kind} = [{}] }}", sizes.join(", ")),
+    }
+}
+
+fn name_field(ui: &mut Ui, name: &str, fields: &mut Fields) {
+    cell(ui, LABEL_WIDTH, |ui| ui.label("Name"));
+    if let Some(new_name) = text_field(ui, "Node name", name, ui.available_width() - 8.0) {
+        fields.edit = Some(RigEdit::Rename(new_name));
     }
 }
 
 /// The joints that a follower here could name: those of its own part first.
 fn leaders(rig: &Rig, prefix: &str) -> Vec<String> {
     let names = rig.joints().iter().map(|joint| joint.name.as_str());
-    names.clone().filter_map(|name| name.strip_prefix(prefix)).chain(names).take(8).map(String::from).collect()
+    names
+        .clone()
+        .filter_map(|name| name.strip_prefix(prefix))
+        .chain(names)
+        .take(MOST_LEADERS)
+        .map(String::from)
+        .collect()
 }
 
 fn part_field(ui: &mut Ui, part: Option<&str>, fields: &mut Fields) {
-    cell(ui, 48.0, |ui| ui.label("Part").on_hover_text("A copy of this part hangs from the node"));
+    cell(ui, LABEL_WIDTH, |ui| ui.label("Part").on_hover_text("A copy of this part hangs from the node"));
     if let Some(name) = text_field(ui, "Part", part.unwrap_or_default(), ui.available_width() - 8.0) {
         let path = vec![Key::Name("part".into())];
         fields.edit = Some(if name.is_empty() {
@@ -147,7 +176,7 @@ fn part_field(ui: &mut Ui, part: Option<&str>, fields: &mut Fields) {
 }
 
 fn parent_chooser(ui: &mut Ui, rig: &Rig, node: usize, prefix: &str, fields: &mut Fields) {
-    cell(ui, 48.0, |ui| ui.label("Parent"));
+    cell(ui, LABEL_WIDTH, |ui| ui.label("Parent"));
     let name_of = |other: usize| rig.nodes()[other].name.strip_prefix(prefix);
     let top = if prefix.is_empty() { "none" } else { "the node that uses the part" };
     let current = rig.nodes()[node].parent.and_then(name_of).unwrap_or(top);
@@ -156,7 +185,7 @@ fn parent_chooser(ui: &mut Ui, rig: &Rig, node: usize, prefix: &str, fields: &mu
         fields.offer(ui.button(top).clicked(), RigEdit::Reparent(None));
         let others = (0..rig.nodes().len()).filter(|other| !rig.subtree(node).contains(other));
         let others: Vec<(usize, &str)> = others.filter_map(|other| Some((other, name_of(other)?))).collect();
-        ScrollArea::vertical().max_height(300.0).show_rows(ui, ROW_HEIGHT, others.len(), |ui, rows| {
+        ScrollArea::vertical().max_height(TALLEST_LIST).show_rows(ui, ROW_HEIGHT, others.len(), |ui, rows| {
             for &(other, name) in &others[rows] {
                 fields.offer(ui.selectable_label(name == current, name).clicked(), RigEdit::Reparent(Some(other)));
             }
@@ -189,34 +218,40 @@ fn rows(
             frame.show(ui, |ui| {
                 ui.set_width(ui.available_width());
                 ui.horizontal_top(|ui| {
-                    let handle = ui.add_sized([14.0, ROW_HEIGHT], Button::new("≡").frame(false).sense(Sense::drag()));
-                    let handle = handle.accessible_name(format!("Move {name}")).on_hover_cursor(egui::CursorIcon::Grab);
-                    handle.dnd_set_drag_payload::<Dragged>((list.to_vec(), index));
-                    let size = vec2(ui.available_width() - 32.0, ROW_HEIGHT);
-                    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Min).with_main_wrap(true), |ui| {
-                        ui.set_width(size.x);
-                        fields.table(ui, &name, &path, item);
-                    });
-                    let delete =
-                        ui.add(Button::new("×").frame_when_inactive(false)).accessible_name(format!("Delete {name}"));
-                    fields.offer(delete.on_hover_text("Delete").clicked(), RigEdit::Remove(path.clone()));
+                    drag_handle(ui, &name, DraggedRow { list: list.to_vec(), index });
+                    row_fields(ui, &name, &path, item, fields);
                 });
                 below(ui, &path, item, fields);
             })
         });
-        let row = row.inner.response;
-        if let Some(from) =
-            row.dnd_hover_payload::<Dragged>().filter(|from| from.0 == list && from.1 != index).map(|from| from.1)
-        {
-            ui.painter().hline(
-                row.rect.x_range(),
-                if from < index { row.rect.bottom() } else { row.rect.top() },
-                Stroke::new(2.0, ACCENT),
-            );
-            fields.offer(
-                row.dnd_release_payload::<Dragged>().is_some(),
-                RigEdit::Move { list: list.to_vec(), from, to: index },
-            );
-        }
+        take_dragged_row(ui, &row.inner.response, list, index, fields);
+    }
+}
+
+fn drag_handle(ui: &mut Ui, name: &str, row: DraggedRow) {
+    let handle = ui.add_sized([14.0, ROW_HEIGHT], Button::new("≡").frame(false).sense(Sense::drag()));
+    handle.accessible_name(format!("Move {name}")).on_hover_cursor(egui::CursorIcon::Grab).dnd_set_drag_payload(row);
+}
+
+fn row_fields(ui: &mut Ui, name: &str, path: &[Key], item: &Value, fields: &mut Fields) {
+    let size = vec2(ui.available_width() - ROOM_FOR_DELETE, ROW_HEIGHT);
+    ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Min).with_main_wrap(true), |ui| {
+        ui.set_width(size.x);
+        fields.table(ui, name, path, item);
+    });
+    let delete = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name(format!("Delete {name}"));
+    fields.offer(delete.on_hover_text("Delete").clicked(), RigEdit::Remove(path.to_vec()));
+}
+
+/// Shows where another row of the same list would go if it were dropped on this one, and moves it when it is.
+fn take_dragged_row(ui: &Ui, row: &Response, list: &[Key], index: usize, fields: &mut Fields) {
+    let Some(dragged) = row.dnd_hover_payload::<DraggedRow>() else { return };
+    if dragged.list != list || dragged.index == index {
+        return;
+    }
+    let edge = if dragged.index < index { row.rect.bottom() } else { row.rect.top() };
+    ui.painter().hline(row.rect.x_range(), edge, Stroke::new(2.0, ACCENT));
+    if row.dnd_release_payload::<DraggedRow>().is_some() {
+        fields.edit = Some(RigEdit::Move { list: list.to_vec(), from: dragged.index, to: index });
     }
 }

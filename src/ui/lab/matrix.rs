@@ -6,13 +6,16 @@ use glam::DMat4;
 use crate::editor::{Dialect, Notation};
 use crate::math::Factor;
 use crate::scene::AXIS_COLORS;
-use crate::ui::theme::legible;
-use crate::ui::theme::rgb;
+use crate::ui::theme::{legible, rgb};
 use crate::ui::widgets::cell;
 use crate::words::number;
 
 pub const WIDTH: f32 = 204.0;
 pub const HEIGHT: f32 = 62.0;
+const TITLE_HEIGHT: f32 = 22.0;
+const ROOM_FOR_COPY: f32 = 46.0;
+/// In characters.
+const LONGEST_IN_LARGE_TYPE: usize = 6;
 pub const ORIGIN_COLOR: Color32 = Color32::from_rgb(236, 226, 190);
 
 /// A number in at most seven characters, where that can be done.
@@ -36,24 +39,32 @@ pub fn grid(ui: &mut Ui, name: &str, matrix: DMat4, notation: Notation) {
         current_text_value: Some(texts.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join("; ")),
         ..WidgetInfo::labeled(egui::Role::Table, true, format!("Matrix {name}"))
     });
-    let (is_frame, weak) = (matrix.row(3) == glam::DVec4::W, ui.visuals().weak_text_color());
-    let font = FontId::monospace(if texts.as_flattened().iter().any(|text| text.len() > 6) { 10.5 } else { 12.0 });
+    let is_frame = matrix.row(3) == glam::DVec4::W;
+    let has_long_entry = texts.as_flattened().iter().any(|text| text.len() > LONGEST_IN_LARGE_TYPE);
+    let font = FontId::monospace(if has_long_entry { 10.5 } else { 12.0 });
     let inner = rect.shrink2(vec2(4.0, 2.0));
-    for (row, column) in (0..4).flat_map(|row| (0..4).map(move |column| (row, column))) {
-        let (axis, component) = if notation.row_vectors { (row, column) } else { (column, row) };
-        let color = match AXIS_COLORS.get(axis) {
-            _ if !is_frame => ui.visuals().text_color(),
-            _ if component == 3 => weak,
-            Some(&color) => legible(ui.ctx(), rgb(color)),
-            None => legible(ui.ctx(), ORIGIN_COLOR),
-        };
-        let text = &texts[row][column];
-        let corner = inner.min + inner.size() * vec2(column as f32 + 1.0, row as f32 + 0.5) / 4.0 - vec2(2.0, 0.0);
-        let color = if text == "0" { color.gamma_multiply(0.55) } else { color };
-        ui.painter().text(corner, Align2::RIGHT_CENTER, text, font.clone(), color);
+    for (row, entries) in texts.iter().enumerate() {
+        for (column, text) in entries.iter().enumerate() {
+            let (axis, component) = if notation.row_vectors { (row, column) } else { (column, row) };
+            let mut color = if is_frame { frame_color(ui, axis, component) } else { ui.visuals().text_color() };
+            if text == "0" {
+                color = color.gamma_multiply(0.55);
+            }
+            let right_middle = inner.min + inner.size() * vec2(column as f32 + 1.0, row as f32 + 0.5) / 4.0;
+            ui.painter().text(right_middle - vec2(2.0, 0.0), Align2::RIGHT_CENTER, text, font.clone(), color);
+        }
     }
-    brackets(ui, rect.shrink(1.0), Stroke::new(1.0, weak));
+    brackets(ui, rect.shrink(1.0), Stroke::new(1.0, ui.visuals().weak_text_color()));
     response.context_menu(|ui| copy_items(ui, notation, || vec![Factor::new(name, matrix)]));
+}
+
+/// The fourth axis is the origin, and the fourth component is w.
+fn frame_color(ui: &Ui, axis: usize, component: usize) -> Color32 {
+    match AXIS_COLORS.get(axis) {
+        _ if component == 3 => ui.visuals().weak_text_color(),
+        Some(&color) => legible(ui.ctx(), rgb(color)),
+        None => legible(ui.ctx(), ORIGIN_COLOR),
+    }
 }
 
 fn brackets(ui: &Ui, rect: Rect, stroke: Stroke) {
@@ -65,10 +76,10 @@ fn brackets(ui: &Ui, rect: Rect, stroke: Stroke) {
 
 /// A matrix under its title and a copy button.
 pub fn titled(ui: &mut Ui, title: &str, matrix: DMat4, notation: Notation) {
-    ui.allocate_ui_with_layout(vec2(WIDTH, HEIGHT + 22.0), egui::Layout::top_down(egui::Align::Min), |ui| {
+    ui.allocate_ui_with_layout(vec2(WIDTH, HEIGHT + TITLE_HEIGHT), egui::Layout::top_down(egui::Align::Min), |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.horizontal(|ui| {
-            cell(ui, WIDTH - 46.0, |ui| ui.add(Label::new(title).truncate()));
+            cell(ui, WIDTH - ROOM_FOR_COPY, |ui| ui.add(Label::new(title).truncate()));
             copy_menu(ui, "copy", title, notation, || vec![Factor::new(title, matrix)]);
         });
         grid(ui, title, matrix, notation);
@@ -77,8 +88,13 @@ pub fn titled(ui: &mut Ui, title: &str, matrix: DMat4, notation: Notation) {
 
 /// Side by side where there is room.
 pub fn row(ui: &mut Ui, matrices: &[(&str, DMat4)], notation: Notation) {
-    for pair in matrices.chunks(if ui.available_width() >= 2.0 * WIDTH + 6.0 { 2 } else { 1 }) {
-        ui.horizontal_top(|ui| pair.iter().for_each(|&(title, matrix)| titled(ui, title, matrix, notation)));
+    let has_room_for_two = ui.available_width() >= 2.0 * WIDTH + ui.spacing().item_spacing.x;
+    for pair in matrices.chunks(if has_room_for_two { 2 } else { 1 }) {
+        ui.horizontal_top(|ui| {
+            for &(title, matrix) in pair {
+                titled(ui, title, matrix, notation);
+            }
+        });
     }
 }
 

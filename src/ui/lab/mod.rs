@@ -10,6 +10,7 @@ mod product;
 mod projection;
 mod readings;
 mod stack;
+mod triangles;
 
 use egui::{Align, DragValue, Layout, RichText, ScrollArea, Slider, Ui};
 
@@ -20,6 +21,9 @@ use super::{Interface, Notice};
 use crate::editor::{Editor, Topic};
 
 const REFUSAL: &str = "That change was not made";
+/// How long a step takes, so that the eye can follow it.
+const GLIDE_SECONDS: f64 = 0.6;
+const ROOM_FOR_STEP_NUMBER: f32 = 84.0;
 const TOPICS: [(Topic, &str); 7] = [
     (Topic::Product, "Product"),
     (Topic::Readings, "Readings"),
@@ -33,6 +37,8 @@ const TOPICS: [(Topic, &str); 7] = [
 #[derive(Default)]
 pub struct LabPanel {
     edit: edit::EditPanel,
+    /// An edit that succeeds takes this notice away, and no other.
+    last_refusal: Option<Notice>,
 }
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
@@ -63,19 +69,24 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         Topic::Probe => scrolled(ui, editor, probe::show),
         Topic::Camera => scrolled(ui, editor, camera::show),
         Topic::Projection => scrolled(ui, editor, projection::show),
-        Topic::Edit => match interface.lab.edit.show(ui, editor, &mut interface.requests, interface.keyboard_was_taken)
-        {
-            Some(Err(error)) => interface.notice = Some(Notice::Failed(format!("{REFUSAL}: {error}"))),
-            Some(Ok(())) => {
-                _ = interface
-                    .notice
-                    .take_if(|notice| matches!(notice, Notice::Failed(text) if text.starts_with(REFUSAL)))
-            }
-            None => {}
-        },
+        Topic::Edit => edit_rig(ui, editor, interface),
     }
     // Last, so that a box that was being typed in is still there to be committed.
-    chosen.into_iter().for_each(|topic| editor.open_lab(topic));
+    if let Some(topic) = chosen {
+        editor.open_lab(topic);
+    }
+}
+
+fn edit_rig(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
+    match interface.lab.edit.show(ui, editor, &mut interface.requests, interface.keyboard_was_taken) {
+        Some(Err(error)) => {
+            let refusal = Notice::Failed(format!("{REFUSAL}: {error}"));
+            interface.lab.last_refusal = Some(refusal.clone());
+            interface.notice = Some(refusal);
+        }
+        Some(Ok(())) if interface.notice == interface.lab.last_refusal => interface.notice = None,
+        _ => {}
+    }
 }
 
 fn notation(ui: &mut Ui, editor: &mut Editor) {
@@ -94,33 +105,46 @@ fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.label(RichText::new(text).weak());
 }
 
+/// A step that is under way.
+#[derive(Clone, Copy)]
+struct Glide {
+    from: f64,
+    to: f64,
+    start_time: f64,
+}
+
 /// Buttons that step through `steps` stages, and a slider that scrubs between them.
 fn stepper(ui: &mut Ui, name: &str, progress: &mut f64, steps: usize) {
     let end = steps as f64;
     *progress = progress.clamp(0.0, end);
     let (id, now) = (ui.scope_id().with(name), ui.input(|input| input.time));
-    // A step glides, so that the eye can follow it. This holds where it goes from and to, and when it began.
-    let mut glide: Option<(f64, f64, f64)> = ui.data(|data| data.get_temp(id)).flatten();
-    let heading = glide.map_or(*progress, |glide| glide.1);
+    let mut glide: Option<Glide> = ui.data(|data| data.get_temp(id)).flatten();
+    let destination = glide.map_or(*progress, |glide| glide.to);
     ui.horizontal(|ui| {
         if Icon::StepBack.button(ui, "Step back", "One step back").clicked() {
-            glide = Some((*progress, (heading.ceil() - 1.0).max(0.0), now));
+            glide = Some(Glide { from: *progress, to: (destination.ceil() - 1.0).max(0.0), start_time: now });
         }
         if Icon::StepForward.button(ui, "Step forward", "One step forward").clicked() {
-            glide = Some((*progress, (heading.floor() + 1.0).min(end), now));
+            glide = Some(Glide { from: *progress, to: (destination.floor() + 1.0).min(end), start_time: now });
         }
-        let slid =
-            rail(ui, Slider::new(progress, 0.0..=end).smart_aim(false).trailing_fill(true), 84.0).accessible_name(name);
+        let slider = Slider::new(progress, 0.0..=end).smart_aim(false).trailing_fill(true);
+        let slider = rail(ui, slider, ROOM_FOR_STEP_NUMBER).accessible_name(name);
         let number =
             DragValue::new(progress).range(0.0..=end).speed(0.01).max_decimals(2).suffix(format!(" of {steps}"));
-        if slid.changed() | ui.add(number).accessible_name(format!("Value of {name}")).changed() {
+        let number = ui.add(number).accessible_name(format!("Value of {name}"));
+        if slider.changed() || number.changed() {
             glide = None;
         }
     });
-    if let Some((from, to, start)) = glide {
-        let share = ((now - start) / 0.6).min(1.0);
-        *progress = if share < 1.0 { from + (to - from) * share * share * (3.0 - 2.0 * share) } else { to };
-        glide = glide.filter(|_| share < 1.0);
+    if let Some(Glide { from, to, start_time }) = glide {
+        let share = (now - start_time) / GLIDE_SECONDS;
+        if share < 1.0 {
+            let smoothstep = share * share * (3.0 - 2.0 * share);
+            *progress = from + (to - from) * smoothstep;
+        } else {
+            *progress = to;
+            glide = None;
+        }
         ui.ctx().request_repaint();
     }
     ui.data_mut(|data| data.insert_temp(id, glide));

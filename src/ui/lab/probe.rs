@@ -1,35 +1,48 @@
 //! A point or a vector, followed from the node's frame to its pixel.
 
 use egui::{Align, DragValue, Label, Layout, RichText, Ui, WidgetInfo};
+use glam::DVec4;
 
 use super::note;
 use crate::editor::Editor;
 use crate::math::Axis;
-use crate::ui::theme::WARNING;
-use crate::ui::theme::legible;
+use crate::ui::theme::{WARNING, legible};
 use crate::ui::widgets::{cell, heading};
 use crate::words::number;
 
-pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (node, notation) = (editor.lab_node(), editor.lab.notation);
-    let reach = editor.posed().size() / editor.posed().unit();
-    ui.add(Label::new(heading(&format!("A probe in the frame of {}", editor.rig().nodes()[node].name))).truncate());
-    let probe = &mut editor.lab.probe;
+/// A new vector is at least this share of the figure's size, and a round number where one fits under the second.
+const SHORTEST_VECTOR: f64 = 0.2;
+const LONGEST_ROUND_VECTOR: f64 = 0.6;
+/// A share of the figure's size for each point that a number is dragged.
+const DRAG_SPEED: f64 = 1.0 / 400.0;
+const LARGEST_ENTRY: f64 = 1e12;
+
+/// `size` is the figure's, in the file's units.
+fn controls(ui: &mut Ui, probe: &mut DVec4, size: f64) {
     ui.horizontal(|ui| {
         ui.selectable_value(&mut probe.w, 1.0, "Point, w = 1");
-        if ui.selectable_value(&mut probe.w, 0.0, "Vector, w = 0").clicked() && *probe == glam::DVec4::ZERO {
-            probe.x = 10_f64.powf((0.6 * reach).log10().floor()).max(reach / 5.0).min(reach);
+        // A vector of no length would show nothing.
+        if ui.selectable_value(&mut probe.w, 0.0, "Vector, w = 0").clicked() && *probe == DVec4::ZERO {
+            let round_length = 10_f64.powf((LONGEST_ROUND_VECTOR * size).log10().floor());
+            probe.x = round_length.max(SHORTEST_VECTOR * size);
         }
     });
     ui.horizontal(|ui| {
         for axis in Axis::ALL {
             let entry =
-                DragValue::new(&mut probe[axis.index()]).speed(reach / 400.0).range(-1e12..=1e12).max_decimals(3);
+                DragValue::new(&mut probe[axis.index()]).speed(DRAG_SPEED * size).range(-LARGEST_ENTRY..=LARGEST_ENTRY);
             ui.label(axis.name());
-            ui.add_sized([76.0, 20.0], entry).accessible_name(format!("Probe {}", axis.name()));
+            ui.add_sized([76.0, 20.0], entry.max_decimals(3)).accessible_name(format!("Probe {}", axis.name()));
         }
     });
-    let is_point = probe.w == 1.0;
+}
+
+pub fn show(ui: &mut Ui, editor: &mut Editor) {
+    let (node, notation) = (editor.lab_node(), editor.lab.notation);
+    let size = editor.posed().size() / editor.posed().unit();
+    ui.add(Label::new(heading(&format!("A probe in the frame of {}", editor.rig().nodes()[node].name))).truncate());
+    controls(ui, &mut editor.lab.probe, size);
+    let is_point = editor.lab.probe.w == 1.0;
     note(
         ui,
         if is_point {
@@ -49,7 +62,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     space(ui, "view", &times("view", "world"), &trace.camera.to_array());
     space(ui, "clip", &times("projection", "view"), &trace.clip.to_array());
     let Some((ndc, pixel)) = trace.ndc.zip(trace.pixel) else {
-        return note(ui, "w is 0 in clip space, so there is nothing to divide by, and no pixel.");
+        note(ui, "w is 0 in clip space, so there is nothing to divide by, and no pixel.");
+        return;
     };
     space(ui, "canonical", "clip / w: depth is 1 at near, 0 at far", &ndc.to_array());
     space(ui, "pixel", &format!("from the top left of {} × {}", view.size.x, view.size.y), &pixel.to_array());

@@ -6,32 +6,31 @@ use glam::{DAffine3, DMat4};
 use super::{matrix, note};
 use crate::editor::{Editor, Notation};
 use crate::scene::{ModelFactor, PosedRig};
-use crate::ui::theme::legible;
-use crate::ui::theme::{ACCENT, ROW_HEIGHT, WARNING};
+use crate::ui::theme::{ACCENT, ROW_HEIGHT, WARNING, legible};
 use crate::ui::widgets::heading;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, notation) = (editor.lab_node(), editor.lab.notation);
-    let scene = editor.posed();
+    let posed = editor.posed();
     ui.add(Label::new(heading(&editor.rig().nodes()[node].name)).truncate());
-    matrix::row(ui, &[("local", scene.local(node).into()), ("world", scene.worlds()[node].into())], notation);
+    matrix::row(ui, &[("local", posed.local(node).into()), ("world", posed.worlds()[node].into())], notation);
     let lines = if notation.row_vectors { "rows" } else { "columns" };
     note(ui, format!("The {lines} are the frame's x, y and z axes, then its origin."));
     relative(ui, editor, node);
     ui.separator();
 
-    let scene = editor.posed();
+    let posed = editor.posed();
     ui.horizontal(|ui| {
         ui.label("world = these factors, top to bottom");
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let factors = || scene.explain(node, &editor.view(), notation.radians).model_factors;
+            let factors = || posed.explain(node, &editor.view(), notation.radians).model_factors;
             matrix::copy_menu(ui, "copy the chain", "the chain", notation, factors);
         });
     });
-    let rows = notation.in_order(factor_sources(scene, node));
+    let rows = notation.in_order(factor_sources(posed, node));
     ScrollArea::vertical().auto_shrink(false).show_rows(ui, matrix::HEIGHT, rows.len(), |ui, range| {
         for source in &rows[range] {
-            factor_row(ui, FactorRow::new(source, scene, notation), notation);
+            factor_row(ui, FactorRow::new(source, posed, notation), notation);
         }
     });
 }
@@ -115,7 +114,9 @@ fn relative(ui: &mut Ui, editor: &mut Editor, node: usize) {
         let chooser = chooser.width(ui.available_width()).truncate().height(f32::INFINITY).show_ui(ui, |ui| {
             ui.selectable_value(chosen, None, "no node");
             ScrollArea::vertical().max_height(300.0).show_rows(ui, ROW_HEIGHT, rig.nodes().len(), |ui, rows| {
-                rows.for_each(|other| _ = ui.selectable_value(chosen, Some(other), &rig.nodes()[other].name));
+                for other in rows {
+                    ui.selectable_value(chosen, Some(other), &rig.nodes()[other].name);
+                }
             });
         });
         chooser.response.accessible_name("Relative to");

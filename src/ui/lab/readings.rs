@@ -4,12 +4,13 @@ use egui::{Button, RichText, ScrollArea, Ui};
 
 use super::{current_step, matrix, note, stepper};
 use crate::editor::Editor;
-use crate::scene::Reading;
+use crate::scene::{ModelFactor, Reading};
 use crate::ui::theme::ROW_HEIGHT;
+use crate::ui::widgets::has_changed;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, notation) = (editor.lab_node(), editor.lab.notation);
-    let links = editor.posed().model_factors(node);
+    let factors = editor.posed().model_factors(node);
     let lab = &mut editor.lab;
     let directions = notation.in_order(["Right to left", "Left to right"]);
     let mut reframe = false;
@@ -29,7 +30,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
             }
         },
     );
-    stepper(ui, "Factors applied", &mut lab.reading_progress, links.len());
+    stepper(ui, "Factors applied", &mut lab.reading_progress, factors.len());
     if reframe {
         editor.frame_readings();
     }
@@ -39,29 +40,39 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.separator();
     note(
         ui,
-        if links.is_empty() { "This node has no steps above it." } else { "The product, written from top to bottom:" },
+        if factors.is_empty() {
+            "This node has no steps above it."
+        } else {
+            "The product, written from top to bottom:"
+        },
     );
 
-    let (reading, step) = (editor.lab.reading, current_step(editor.lab.reading_progress));
-    let rows = notation.in_order(links.iter().enumerate());
-    ui.spacing_mut().item_spacing.y = 1.0;
+    factor_list(ui, editor, node, &factors);
+}
+
+/// Each with the step at which it acts. The list scrolls to keep the one that is acting in view.
+fn factor_list(ui: &mut Ui, editor: &mut Editor, node: usize, factors: &[ModelFactor]) {
+    const ROW_GAP: f32 = 1.0;
+    let (reading, notation) = (editor.lab.reading, editor.lab.notation);
+    let current = current_step(editor.lab.reading_progress);
+    // Both orders are their own inverses, so the factor that acts at a step gives the step of a factor too.
+    let steps = (0..factors.len()).map(|index| reading.factor_at(index, factors.len()));
+    let rows = notation.in_order(steps.zip(factors));
+
+    ui.spacing_mut().item_spacing.y = ROW_GAP;
     let mut area = ScrollArea::vertical().id_salt("readings").animated(false).auto_shrink(false);
-    let acting = rows.iter().position(|row| reading.factor_at(row.0, links.len()) == step.unwrap_or(0)).unwrap_or(0);
-    let id = egui::Id::unique("followed factor");
-    if ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, [usize::MAX; 2]), [node, acting]))
-        != [node, acting]
-    {
-        area = area.vertical_scroll_offset((acting as f32 * (ROW_HEIGHT + 1.0) - ui.available_height() / 2.0).max(0.0));
+    let acting_row = rows.iter().position(|&(step, _)| step == current.unwrap_or(0)).unwrap_or(0);
+    if has_changed(ui, "followed factor", [node, acting_row]) {
+        let in_the_middle = acting_row as f32 * (ROW_HEIGHT + ROW_GAP) - ui.available_height() / 2.0;
+        area = area.vertical_scroll_offset(in_the_middle.max(0.0));
         ui.ctx().request_repaint();
     }
     area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
-        for &(index, link) in &rows[range] {
-            // Both orders are their own inverses, so this is also the step at which the link acts.
-            let turn = reading.factor_at(index, links.len());
-            let text = RichText::new(format!("{}   {}", turn + 1, link.factor(editor.rig(), notation.radians).label));
-            let text = if Some(turn) <= step { text.strong() } else { text.weak() };
-            if ui.add(Button::selectable(Some(turn) == step, text).truncate()).clicked() {
-                editor.lab.reading_progress = turn as f64 + 1.0;
+        for &(step, factor) in &rows[range] {
+            let text = RichText::new(format!("{}   {}", step + 1, factor.factor(editor.rig(), notation.radians).label));
+            let text = if Some(step) <= current { text.strong() } else { text.weak() };
+            if ui.add(Button::selectable(Some(step) == current, text).truncate()).clicked() {
+                editor.lab.reading_progress = step as f64 + 1.0;
             }
         }
     });

@@ -9,31 +9,19 @@ use crate::eval::Instruction;
 use crate::math::Transform;
 use crate::rig::Rig;
 use crate::scene::{LineOwner, ModelFactor, ProgramLine, StackMachine};
-use crate::ui::theme::ACCENT;
-use crate::ui::theme::legible;
-use crate::ui::widgets::{Icon, rail};
+use crate::ui::theme::{ACCENT, legible};
+use crate::ui::widgets::{Icon, has_changed, rail};
 
 const LINE_HEIGHT: f32 = 18.0;
+const MOST_SAVED_LISTED: usize = 100;
+const DEEPEST_INDENT: usize = 16;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (program, notation) = (editor.posed().program(&editor.viewport.camera), editor.lab.notation);
-    let mut run = editor.lab.lines_run.min(program.len());
-    ui.horizontal(|ui| {
-        if ui.button("Restart").clicked() {
-            run = 0;
-        }
-        run = run.saturating_sub(Icon::StepBack.button(ui, "Step back", "Undo one line").clicked().into());
-        run +=
-            usize::from(Icon::StepForward.button(ui, "Step forward", "Run one line").clicked() && run < program.len());
-        if ui.button("To next draw").clicked() {
-            let draw = program[run..].iter().position(|line| line.draws(editor.rig()));
-            run = draw.map_or(program.len(), |draw| run + draw + 1);
-        }
-        rail(ui, Slider::new(&mut run, 0..=program.len()).smart_aim(false).trailing_fill(true), 0.0)
-            .accessible_name("Lines run");
-    });
+    let mut lines_run = editor.lab.lines_run.min(program.len());
+    ui.horizontal(|ui| controls(ui, &program, editor.rig(), &mut lines_run));
 
-    let machine = StackMachine::after(&program[..run]);
+    let machine = StackMachine::after(&program[..lines_run]);
     let (modelview, projection) = (machine.current(), editor.view().clip_from_view());
     matrix::row(ui, &[("MODELVIEW (current)", modelview), ("PROJECTION", projection)], notation);
     ui.horizontal_top(|ui| {
@@ -41,64 +29,86 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         ui.vertical(|ui| saved_matrices(ui, editor.rig(), &machine, notation));
     });
     ui.separator();
+    listing(ui, &program, editor.rig(), notation, &mut lines_run);
+    editor.lab.lines_run = lines_run;
+}
 
+fn controls(ui: &mut Ui, program: &[ProgramLine], rig: &Rig, lines_run: &mut usize) {
+    if ui.button("Restart").clicked() {
+        *lines_run = 0;
+    }
+    if Icon::StepBack.button(ui, "Step back", "Undo one line").clicked() && *lines_run > 0 {
+        *lines_run -= 1;
+    }
+    if Icon::StepForward.button(ui, "Step forward", "Run one line").clicked() && *lines_run < program.len() {
+        *lines_run += 1;
+    }
+    if ui.button("To next draw").clicked() {
+        let lines_before_draw = program[*lines_run..].iter().position(|line| line.draws(rig));
+        *lines_run = lines_before_draw.map_or(program.len(), |lines| *lines_run + lines + 1);
+    }
+    let slider = Slider::new(lines_run, 0..=program.len()).smart_aim(false).trailing_fill(true);
+    rail(ui, slider, 0.0).accessible_name("Lines run");
+}
+
+/// It scrolls to keep the last line that ran in view. A click on a line runs up to it.
+fn listing(ui: &mut Ui, program: &[ProgramLine], rig: &Rig, notation: Notation, lines_run: &mut usize) {
     ui.spacing_mut().item_spacing.y = 0.0;
     ui.spacing_mut().interact_size.y = LINE_HEIGHT;
     ui.spacing_mut().button_padding.y = 0.0;
     let mut area = ScrollArea::both().id_salt("program").animated(false).auto_shrink(false);
-    let followed =
-        ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or(egui::Id::unique("followed line"), usize::MAX), run));
-    if run != followed {
+    if has_changed(ui, "followed line", *lines_run) {
         ui.ctx().request_repaint();
-        area = area.vertical_scroll_offset((run as f32 * LINE_HEIGHT - ui.available_height() / 2.0).max(0.0));
+        area = area.vertical_scroll_offset((*lines_run as f32 * LINE_HEIGHT - ui.available_height() / 2.0).max(0.0));
     }
     area.show_rows(ui, LINE_HEIGHT, program.len(), |ui, range| {
         for index in range {
-            let text = RichText::new(format!("{:3} {}", index + 1, source(&program[index], editor.rig(), notation)))
-                .monospace();
-            let text = match &program[index].instruction {
-                _ if index >= run => text.weak(),
-                Instruction::Draw => text.color(legible(ui.ctx(), ACCENT)),
-                _ => text,
-            };
-            if ui
-                .add(
-                    Button::selectable(index + 1 == run, text)
-                        .wrap_mode(egui::TextWrapMode::Extend)
-                        .min_size([0.0, LINE_HEIGHT].into()),
-                )
-                .clicked()
-            {
-                run = index + 1;
+            let (line, number) = (&program[index], index + 1);
+            let mut text = RichText::new(format!("{number:3} {}", source(line, rig, notation))).monospace();
+            if number > *lines_run {
+                text = text.weak();
+            } else if line.instruction == Instruction::Draw {
+                text = text.color(legible(ui.ctx(), ACCENT));
+            }
+            let button = Button::selectable(number == *lines_run, text).wrap_mode(egui::TextWrapMode::Extend);
+            if ui.add(button.min_size([0.0, LINE_HEIGHT].into())).clicked() {
+                *lines_run = number;
             }
         }
     });
-    editor.lab.lines_run = run;
 }
 
 fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &StackMachine, notation: Notation) {
     ui.label(format!("The stack: {} saved", machine.pushed_by.len()));
     ui.spacing_mut().item_spacing.y = 0.0;
-    ScrollArea::vertical().id_salt("saved").max_height(62.0).min_scrolled_height(62.0).auto_shrink(false).show(
-        ui,
-        |ui| {
-            if machine.pushed_by.is_empty() {
-                note(ui, "push() saves the current matrix here, and pop() brings it back.");
-            }
-            for (&owner, &saved) in machine.pushed_by.iter().zip(machine.modelview.saved()).rev().take(100) {
-                let text = RichText::new(match owner {
-                    LineOwner::Shape(node, shape) => {
-                        format!("before a {}", rig.nodes()[node].shapes[shape].geometry.name())
-                    }
-                    LineOwner::Node(node) => format!("before {}", rig.nodes()[node].name),
-                    LineOwner::Camera | LineOwner::Place | LineOwner::Placement => String::new(),
-                })
-                .small();
-                ui.add(egui::Label::new(text).truncate().show_tooltip_when_elided(false))
-                    .on_hover_ui(|ui| matrix::grid(ui, "saved", saved, notation));
-            }
-        },
-    );
+    let area = ScrollArea::vertical().id_salt("saved").max_height(matrix::HEIGHT).min_scrolled_height(matrix::HEIGHT);
+    area.auto_shrink(false).show(ui, |ui| {
+        if machine.pushed_by.is_empty() {
+            note(ui, "push() saves the current matrix here, and pop() brings it back.");
+        }
+        let top_first = machine.pushed_by.iter().zip(machine.modelview.saved()).rev();
+        for (&owner, &saved) in top_first.take(MOST_SAVED_LISTED) {
+            let text = match owner {
+                LineOwner::Shape(node, shape) => {
+                    format!("before a {}", rig.nodes()[node].shapes[shape].geometry.name())
+                }
+                LineOwner::Node(node) => format!("before {}", rig.nodes()[node].name),
+                LineOwner::Camera | LineOwner::Place | LineOwner::Placement => String::new(),
+            };
+            let label = egui::Label::new(RichText::new(text).small()).truncate().show_tooltip_when_elided(false);
+            ui.add(label).on_hover_ui(|ui| matrix::grid(ui, "saved", saved, notation));
+        }
+    });
+}
+
+/// In spaces. The lines between a push and its pop go in by one more.
+fn indent(line: &ProgramLine, rig: &Rig) -> usize {
+    let of_push = match line.owner {
+        LineOwner::Node(node) => rig.depth(node).min(DEEPEST_INDENT),
+        LineOwner::Shape(node, _) => rig.depth(node).min(DEEPEST_INDENT) + 1,
+        LineOwner::Camera | LineOwner::Place | LineOwner::Placement => return 0,
+    };
+    if matches!(line.instruction, Instruction::Push | Instruction::Pop) { of_push } else { of_push + 1 }
 }
 
 fn source(line: &ProgramLine, rig: &Rig, notation: Notation) -> String {
@@ -109,10 +119,6 @@ fn source(line: &ProgramLine, rig: &Rig, notation: Notation) -> String {
         LineOwner::Node(node) => (Some(node), short_name(&rig.nodes()[node].name)),
         LineOwner::Shape(node, shape) => (Some(node), rig.nodes()[node].shapes[shape].geometry.name()),
     };
-    let is_inside = !matches!(line.instruction, Instruction::Push | Instruction::Pop);
-    let indent = " ".repeat(node.map_or(0, |node| {
-        rig.depth(node).min(16) + usize::from(is_inside) + usize::from(matches!(line.owner, LineOwner::Shape(..)))
-    }));
     let (call, comment) = match &line.instruction {
         Instruction::Push => ("push()".into(), Some(comment)),
         Instruction::Pop => ("pop()".into(), Some(comment)),
@@ -121,11 +127,20 @@ fn source(line: &ProgramLine, rig: &Rig, notation: Notation) -> String {
         }
         Instruction::Draw => (format!("draw({comment})"), None),
         Instruction::Apply(transform, joints) => {
-            let link = node.map(|node| ModelFactor { node, transform: *transform, joints: joints.clone() });
-            (call(transform, notation), link.map_or(Some(comment), |link| link.joint_name(rig).map(short_name)))
+            let comment = match node {
+                Some(node) => {
+                    ModelFactor { node, transform: *transform, joints: joints.clone() }.joint_name(rig).map(short_name)
+                }
+                None => Some(comment),
+            };
+            (call(transform, notation), comment)
         }
     };
-    format!("{indent}{call}{}", comment.map(|comment| format!("  // {comment}")).unwrap_or_default())
+    let code = " ".repeat(indent(line, rig)) + &call;
+    match comment {
+        Some(comment) => format!("{code}  // {comment}"),
+        None => code,
+    }
 }
 
 fn call(transform: &Transform, notation: Notation) -> String {
