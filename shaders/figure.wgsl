@@ -1,6 +1,8 @@
 // Shapes and bones. One instance is one item on one figure.
 
+// One shape or bone of a `DrawList`.
 struct DrawItem {
+    // The top three rows of node_from_item.
     rows: mat3x4f,
     color: u32,
     node: u32,
@@ -12,10 +14,43 @@ struct DrawItem {
     is_one_sided: u32,
 }
 
+// An item's mode. It follows its node; follows it but keeps its size; runs from its node to its tip; or stays put.
 const ON_NODE = 0u;
 const UNSCALED = 1u;
 const BONE = 2u;
 const IN_WORLD = 3u;
+
+// A bone that is thickened to cover a pixel stays within this share of its length.
+const THICKEST_BONE = 0.3;
+
+// How much of the selection's colour a part takes.
+const SELECTED_TINT = 0.85;
+const DESCENDANT_TINT = 0.25;
+const HOVER_TINT = 0.5;
+
+// The lights, in linear colour. The ambient light runs from the first below to the second above.
+const AMBIENT_BELOW = vec3f(0.10, 0.095, 0.09);
+const AMBIENT_ABOVE = vec3f(0.20, 0.215, 0.25);
+const KEY_LIGHT = vec3f(0.70, 0.67, 0.62);
+const FILL_LIGHT = vec3f(0.34, 0.35, 0.38);
+const RIM_STRENGTH = 0.45;
+const GLOSS_STRENGTH = 0.09;
+const GLOSS_EXPONENT = 36.0;
+// How far the rim and the gloss are from the surface's colour toward white.
+const HIGHLIGHT_WHITENESS = 0.35;
+// Nothing real is pure black, and a black part would lose its form.
+const DARKEST_COLOR = 0.02;
+
+// The share of the key light that is left in a shadow.
+const LIGHT_IN_SHADOW = 0.25;
+// In widths of the shadow map, and in its depth.
+const SHADOW_BLUR = 0.005;
+const SHADOW_BIAS = 0.002;
+// In half widths. Stepping off a surface by more than the blur keeps it from shading itself.
+const SHADOW_NORMAL_OFFSET = 0.014;
+
+// How far what has sunk through the floor fades toward the background.
+const VEIL_STRENGTH = 0.5;
 
 // What differs between objects, and between the levels of detail of a crowd. It matches `DrawUniform`.
 struct Draw {
@@ -78,7 +113,8 @@ fn world_from_item(item: DrawItem, figure: u32) -> mat4x3f {
         let along = world_from_node(figure, item.tip)[3] - node[3];
         let front = unit(cross(unit(node * vec4f(local[3], 0.0)), along));
         let w = (frame.clip_from_view * (frame.view_from_world * vec4f(node[3], 1.0))).w;
-        let radius = max(item.size.x * draw.swell * draw.scale, min(draw.least_radius * w, 0.3 * length(along)));
+        let least_radius = min(draw.least_radius * w, THICKEST_BONE * length(along));
+        let radius = max(item.size.x * draw.swell * draw.scale, least_radius);
         return mat4x3f(cross(unit(along), front) * radius, along, front * radius, node[3]);
     }
     if item.mode == UNSCALED {
@@ -120,9 +156,18 @@ struct Surface {
 
 // How strongly the selection tints what hangs from `node`.
 fn highlight(node: u32, figure: u32) -> f32 {
-    let is_selected = node >= draw.selection.x && node < draw.selection.y;
-    let selected = select(0.0, select(0.25, 0.85, node == draw.selection.x), is_selected);
-    return select(0.0, max(selected, select(0.0, 0.5, node == draw.hover)), figure == 0u);
+    // Only the first figure of a crowd can be selected.
+    if figure != 0u {
+        return 0.0;
+    }
+    var tint = 0.0;
+    if node >= draw.selection.x && node < draw.selection.y {
+        tint = select(DESCENDANT_TINT, SELECTED_TINT, node == draw.selection.x);
+    }
+    if node == draw.hover {
+        tint = max(tint, HOVER_TINT);
+    }
+    return tint;
 }
 
 fn tinted(item: DrawItem, figure: u32) -> vec4f {
@@ -154,17 +199,16 @@ fn lit(position: vec3f, normal: vec3f, color: vec4f, sun: f32) -> vec4f {
     let toward_eye = unit(frame.eye.xyz - position * frame.eye.w);
     let key = max(dot(normal, frame.key.xyz), 0.0) * sun;
     let fill = max(dot(normal, frame.fill.xyz), 0.0);
-    let sky = mix(vec3f(0.10, 0.095, 0.09), vec3f(0.20, 0.215, 0.25), 0.5 + 0.5 * normal.z);
-    let diffuse = sky + vec3f(0.70, 0.67, 0.62) * key + vec3f(0.34, 0.35, 0.38) * fill;
+    let ambient = mix(AMBIENT_BELOW, AMBIENT_ABOVE, 0.5 + 0.5 * normal.z);
+    let diffuse = ambient + KEY_LIGHT * key + FILL_LIGHT * fill;
     let edge = 1.0 - clamp(dot(normal, toward_eye), 0.0, 1.0);
-    let rim = 0.45 * edge * edge * edge * max(dot(normal, frame.rim.xyz), 0.0);
-    let gloss = 0.09 * key * pow(max(dot(normal, unit(frame.key.xyz + toward_eye)), 1e-4), 36.0);
-    // Nothing real is pure black, and a black part would lose its form.
-    let shade = max(color.rgb, vec3f(0.02)) * diffuse + mix(color.rgb, vec3f(1.0), 0.35) * (rim + gloss);
+    let rim = RIM_STRENGTH * edge * edge * edge * max(dot(normal, frame.rim.xyz), 0.0);
+    let halfway = unit(frame.key.xyz + toward_eye);
+    let gloss = GLOSS_STRENGTH * key * pow(max(dot(normal, halfway), 1e-4), GLOSS_EXPONENT);
+    let highlight_color = mix(color.rgb, vec3f(1.0), HIGHLIGHT_WHITENESS);
+    let shade = max(color.rgb, vec3f(DARKEST_COLOR)) * diffuse + highlight_color * (rim + gloss);
     return vec4f(srgb_from_linear(min(shade, vec3f(1.0))) * color.a, color.a);
 }
-
-const VEIL_STRENGTH = 0.5;
 
 // The floor hides nothing, so this shows where a figure goes through it. `color` is premultiplied.
 fn veiled_if_sunk(position: vec3f, color: vec4f) -> vec4f {
@@ -172,9 +216,11 @@ fn veiled_if_sunk(position: vec3f, color: vec4f) -> vec4f {
     return vec4f(mix(color.rgb, frame.veil_color * color.a, strength), color.a);
 }
 
+// How much of the key light reaches a point of a figure.
 fn key_share(position: vec3f, normal: vec3f) -> f32 {
-    // Stepping off the surface by more than the blur keeps it from shading itself.
-    return mix(0.25, 1.0, sunlight(position + normal * 0.014 * frame.shadow_radius, 0.005, 0.002, frame.shadow_taps / 3u));
+    let off_surface = position + normal * SHADOW_NORMAL_OFFSET * frame.shadow_radius;
+    // A figure's shadows are sharper than the floor's, so a third of the taps will do.
+    return mix(LIGHT_IN_SHADOW, 1.0, sunlight(off_surface, SHADOW_BLUR, SHADOW_BIAS, frame.shadow_taps / 3u));
 }
 
 @fragment

@@ -6,6 +6,9 @@ struct Bone {
 }
 
 const NO_BONES = 0xffffffffu;
+const BONES_PER_VERTEX = 8u;
+// A selected mesh keeps a little more of its own colour than a shape does, so that its texture still shows.
+const MESH_TINT = 0.8;
 
 @group(1) @binding(1) var<storage, read> bones: array<Bone>;
 @group(3) @binding(0) var base_color: texture_2d<f32>;
@@ -35,7 +38,7 @@ fn skin(vertex: MeshVertex, item: DrawItem, figure: u32) -> Skinned {
     }
     let total = dot(vertex.weights + vertex.more_weights, vec4f(1.0));
     var sum = Skinned(mat4x3f(), 0.0, 0.0);
-    for (var slot = 0u; slot < 8u; slot++) {
+    for (var slot = 0u; slot < BONES_PER_VERTEX; slot++) {
         let weight = select(vertex.weights, vertex.more_weights, slot >= 4u)[slot % 4u] / total;
         if weight == 0.0 {
             break;
@@ -107,7 +110,7 @@ fn mesh_fragment(surface: MeshSurface, @builtin(front_facing) is_front: bool) ->
     let normal = select(seen, faceForward(given, -seen, given), dot(given, given) > 0.5);
 
     let own = mix(surface.color.rgb * texel.rgb, linear_from_srgb(draw.tint.rgb), draw.tint.a);
-    var color = mix(own, linear_from_srgb(frame.selection_color), 0.8 * surface.marks.x);
+    var color = mix(own, linear_from_srgb(frame.selection_color), MESH_TINT * surface.marks.x);
     if frame.shows_weights > 0.0 && surface.marks.y >= 0.0 {
         color = heat(surface.marks.y);
     }

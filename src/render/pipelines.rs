@@ -2,12 +2,17 @@
 
 use std::collections::HashMap;
 
+use wgpu::{BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType};
+
 use super::Gpu;
 use super::target::{COLOR_FORMAT, DEPTH_FORMAT, samples};
 use crate::rig::{MeshVertex, Vertex};
 use crate::scene::{Quality, Style};
 
 const COMMON: &str = include_str!("../../shaders/common.wgsl");
+const FIGURE: &str = include_str!("../../shaders/figure.wgsl");
+const MESH: &str = include_str!("../../shaders/mesh.wgsl");
+const GROUND: &str = include_str!("../../shaders/ground.wgsl");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Pass {
@@ -29,44 +34,19 @@ pub(super) struct Pipelines {
 
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
-        use wgpu::{BindingType, BufferBindingType, ShaderStages};
         let device = gpu.device.clone();
-        let layout = |bindings: &[(ShaderStages, BindingType)]| {
-            let entry =
-                |(binding, &(visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-            let entries: Vec<_> = (0..).zip(bindings).map(entry).collect();
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-        };
-        let buffer = |ty| BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
-        let uniform = (ShaderStages::VERTEX_FRAGMENT, buffer(BufferBindingType::Uniform));
-        let for_each_draw =
-            BindingType::Buffer { ty: BufferBindingType::Uniform, has_dynamic_offset: true, min_binding_size: None };
-        let storage = (ShaderStages::VERTEX, buffer(BufferBindingType::Storage { read_only: true }));
-        let texture = |sample_type| BindingType::Texture {
-            sample_type,
-            view_dimension: wgpu::TextureViewDimension::D2,
-            multisampled: false,
-        };
-        let (depth_map, image) =
-            (texture(wgpu::TextureSampleType::Depth), texture(wgpu::TextureSampleType::Float { filterable: true }));
-        let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-        let shader = |label, source: &str| {
-            let source = wgpu::ShaderSource::Wgsl([COMMON, source].concat().into());
-            device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
-        };
+        let frame = (ShaderStages::VERTEX_FRAGMENT, buffer_binding(BufferBindingType::Uniform, false));
+        let draw = (ShaderStages::VERTEX_FRAGMENT, buffer_binding(BufferBindingType::Uniform, true));
+        let storage = (ShaderStages::VERTEX, buffer_binding(BufferBindingType::Storage { read_only: true }, false));
+        let image = texture_bindings(TextureSampleType::Float { filterable: true }, SamplerBindingType::Filtering);
+        let shadow_map = texture_bindings(TextureSampleType::Depth, SamplerBindingType::Comparison);
         Self {
-            frame_layout: layout(&[uniform, storage, (ShaderStages::VERTEX_FRAGMENT, for_each_draw), storage]),
-            list_layout: layout(&[storage, storage]),
-            texture_layout: layout(&[
-                (ShaderStages::FRAGMENT, image),
-                (ShaderStages::FRAGMENT, BindingType::Sampler(wgpu::SamplerBindingType::Filtering)),
-            ]),
-            shadow_layout: layout(&[(ShaderStages::FRAGMENT, depth_map), (ShaderStages::FRAGMENT, comparison)]),
-            figure_shader: shader(
-                "figure",
-                concat!(include_str!("../../shaders/figure.wgsl"), include_str!("../../shaders/mesh.wgsl")),
-            ),
-            ground_shader: shader("ground", include_str!("../../shaders/ground.wgsl")),
+            frame_layout: bind_group_layout(&device, &[frame, storage, draw, storage]),
+            list_layout: bind_group_layout(&device, &[storage, storage]),
+            texture_layout: bind_group_layout(&device, &image),
+            shadow_layout: bind_group_layout(&device, &shadow_map),
+            figure_shader: shader(&device, "figure", &[COMMON, FIGURE, MESH]),
+            ground_shader: shader(&device, "ground", &[COMMON, GROUND]),
             built: HashMap::new(),
             device,
         }
@@ -111,7 +91,9 @@ impl Pipelines {
             step_mode: wgpu::VertexStepMode::Vertex,
             attributes: if is_mesh { &attributes } else { &attributes[..2] },
         })];
-        let blend = blends.then_some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+        let blend = if blends { Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING) } else { None };
+        // A mesh's own fragment shader decides which of its sides are drawn.
+        let cull_mode = if is_ground || is_mesh { None } else { Some(wgpu::Face::Back) };
         let targets =
             [Some(wgpu::ColorTargetState { format: COLOR_FORMAT, blend, write_mask: wgpu::ColorWrites::ALL })];
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
@@ -123,10 +105,7 @@ impl Pipelines {
                 compilation_options: Default::default(),
                 buffers: if is_ground { &[] } else { &vertices },
             },
-            primitive: wgpu::PrimitiveState {
-                cull_mode: (!is_ground && !is_mesh).then_some(wgpu::Face::Back),
-                ..Default::default()
-            },
+            primitive: wgpu::PrimitiveState { cull_mode, ..Default::default() },
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH_FORMAT,
                 depth_write_enabled: Some(!blends),
@@ -149,4 +128,29 @@ impl Pipelines {
             cache: None,
         })
     }
+}
+
+fn buffer_binding(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
+    BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
+}
+
+/// A texture and its sampler.
+fn texture_bindings(sample_type: TextureSampleType, sampler: SamplerBindingType) -> [(ShaderStages, BindingType); 2] {
+    let view_dimension = wgpu::TextureViewDimension::D2;
+    let texture = BindingType::Texture { sample_type, view_dimension, multisampled: false };
+    [(ShaderStages::FRAGMENT, texture), (ShaderStages::FRAGMENT, BindingType::Sampler(sampler))]
+}
+
+/// The bindings are numbered from 0.
+fn bind_group_layout(device: &wgpu::Device, bindings: &[(ShaderStages, BindingType)]) -> wgpu::BindGroupLayout {
+    let mut entries = Vec::new();
+    for (binding, &(visibility, ty)) in (0..).zip(bindings) {
+        entries.push(wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None });
+    }
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+}
+
+fn shader(device: &wgpu::Device, label: &str, sources: &[&str]) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(sources.concat().into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
 }

@@ -92,7 +92,8 @@ pub struct PointTrace {
 impl PointTrace {
     /// Why the point is not in the picture.
     pub fn why_unseen(&self) -> Option<&'static str> {
-        match self.ndc.filter(|_| self.clip.w > 0.0) {
+        let ndc = if self.clip.w > 0.0 { self.ndc } else { None };
+        match ndc {
             None => Some("not in front of the camera"),
             Some(ndc) if ndc.z > 1.0 => Some("nearer than the near plane"),
             Some(ndc) if ndc.z < 0.0 => Some("beyond the far plane"),

@@ -144,7 +144,7 @@ impl<F: Borrow<Figure>> Document<F> {
     }
 
     pub(crate) fn set_alone(&mut self, index: Option<usize>) {
-        self.alone = index.filter(|_| self.figures.len() > 1);
+        self.alone = if self.figures.len() > 1 { index } else { None };
     }
 
     /// The frame rate and the length in seconds of the longest clip that is showing. At rest there is none.

@@ -3,8 +3,35 @@
 use egui::{Grid, Id, Key, Modal, ScrollArea, TextEdit, Ui};
 
 use super::widgets::heading;
-use super::{ArgumentForm, ExportChoice, Interface, Notice, Purpose, Request, export_dialog, keys};
+use super::{ArgumentForm, ExportChoice, Interface, Notice, Purpose, Request, export_dialog};
 use crate::editor::{Editor, OpenFile};
+
+const HELP: &[(&str, &str)] = &[
+    ("Click", "Select"),
+    ("Drag the figure, a ring or an arrow", "Pose; Ctrl snaps a ring or an arrow"),
+    ("Drag empty space, or Alt+drag", "Orbit"),
+    ("Right, middle or Shift+left drag", "Pan"),
+    ("Wheel, two fingers or pinch", "Zoom"),
+    ("F", "Frame the selection, or the figure"),
+    ("1, 3, 7", "Front, side and top"),
+    ("5", "Perspective or orthographic"),
+    ("Space", "Play or pause"),
+    (", and .", "Previous and next frame"),
+    ("Home, End", "First and last frame"),
+    ("P, T, R", "Pin the selection, move it as a tip, reset it"),
+    ("[ and ]", "Shorter and longer chain"),
+    ("M", "Mirror the pose"),
+    ("K, Delete", "Set and delete a key"),
+    ("Escape", "Cancel a drag, or clear the selection"),
+    ("Enter, Left, Right", "Among several figures: one alone, the previous, the next"),
+    ("Ctrl+drop a file", "Add it to the scene"),
+    ("F3", "Frame times"),
+    ("L", "Switch between the viewer and the lab"),
+    ("Ctrl+O, Ctrl+S, Ctrl+E", "Open, save and export"),
+    ("Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"),
+    ("Ctrl+Q", "Quit"),
+    ("?", "This list"),
+];
 
 /// In points.
 const QUESTION_WIDTH: f32 = 420.0;
@@ -74,7 +101,7 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
 fn key_list(ui: &mut Ui) -> Option<Request> {
     ui.label(heading("Mouse and keys"));
     Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
-        for (keys, action) in keys::HELP {
+        for (keys, action) in HELP {
             ui.label(*keys);
             ui.weak(*action);
             ui.end_row();

@@ -19,33 +19,6 @@ pub const RESET: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::
 pub const VIEWS: [(&str, Key, f64, f64); 3] =
     [("Front", Key::Num1, 0.0, 90.0), ("Side", Key::Num3, 90.0, 90.0), ("Top", Key::Num7, 0.0, 0.0)];
 
-pub const HELP: &[(&str, &str)] = &[
-    ("Click", "Select"),
-    ("Drag the figure, a ring or an arrow", "Pose; Ctrl snaps a ring or an arrow"),
-    ("Drag empty space, or Alt+drag", "Orbit"),
-    ("Right, middle or Shift+left drag", "Pan"),
-    ("Wheel, two fingers or pinch", "Zoom"),
-    ("F", "Frame the selection, or the figure"),
-    ("1, 3, 7", "Front, side and top"),
-    ("5", "Perspective or orthographic"),
-    ("Space", "Play or pause"),
-    (", and .", "Previous and next frame"),
-    ("Home, End", "First and last frame"),
-    ("P, T, R", "Pin the selection, move it as a tip, reset it"),
-    ("[ and ]", "Shorter and longer chain"),
-    ("M", "Mirror the pose"),
-    ("K, Delete", "Set and delete a key"),
-    ("Escape", "Cancel a drag, or clear the selection"),
-    ("Enter, Left, Right", "Among several figures: one alone, the previous, the next"),
-    ("Ctrl+drop a file", "Add it to the scene"),
-    ("F3", "Frame times"),
-    ("L", "Switch between the viewer and the lab"),
-    ("Ctrl+O, Ctrl+S, Ctrl+E", "Open, save and export"),
-    ("Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"),
-    ("Ctrl+Q", "Quit"),
-    ("?", "This list"),
-];
-
 pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     take_dropped_files(ui, interface);
     if interface.dialog.is_some() {

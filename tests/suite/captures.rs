@@ -15,10 +15,14 @@ fn the_copied_command_renders_the_picture_that_the_window_saves() {
         [(open(&folder, "my leg's.bvh"), Some(1)), (skelview::formats::example("humanoid").unwrap(), None)]
     {
         let mut panels = Panels::new(asset);
-        frame.into_iter().for_each(|frame| panels.editor().go_to_frame(frame));
+        if let Some(frame) = frame {
+            panels.editor().go_to_frame(frame);
+        }
         panels.editor().set_joint(7, -25.0);
         panels.editor().viewport.camera.orbit(-70.0, -12.0);
-        ["axes", "View", "Light", "File"].into_iter().for_each(|label| panels.click(label));
+        for label in ["axes", "View", "Light", "File"] {
+            panels.click(label);
+        }
         if !panels.has("Copy command line") {
             panels.click("File");
         }
@@ -41,7 +45,9 @@ fn the_copied_command_renders_the_picture_that_the_window_saves() {
 
 /// Sets the dialog by clicking `labels`, runs its command to make `view.*`, and saves the same as `name`.
 fn copy_and_save(panels: &mut Panels, folder: &Folder, labels: &[&str], name: &str) {
-    ["File", "Save picture or film…"].iter().chain(labels).for_each(|label| panels.click(label));
+    for label in ["File", "Save picture or film…"].iter().chain(labels) {
+        panels.click(label);
+    }
     let Some(Dialog::Export(choice)) = &mut panels.interface().dialog else { panic!("there is no dialog") };
     choice.size = [160, 120];
     let choice = *choice;
@@ -69,7 +75,9 @@ fn a_film_that_follows_the_figure_is_framed_as_the_window_was_at_any_frame() {
     }
 
     panels.editor().playback.playing = true;
-    ["File", "Save picture or film…"].iter().for_each(|label| panels.click(label));
+    for label in ["File", "Save picture or film…"] {
+        panels.click(label);
+    }
     let Some(Dialog::Export(choice)) = panels.interface().dialog else { panic!("there is no dialog") };
     assert!(choice.extension == "gif" && !panels.editor().playback.playing);
     assert_eq!(["png", "glb"].map(|ending| choice.suited_to(ending).extension), ["png", "gif"]);
@@ -102,7 +110,9 @@ fn the_command_keeps_a_rest_pose_a_crowd_and_a_chosen_trail() {
     let mut traced = Panels::example("humanoid");
     traced.editor().choose_clip(Some(0));
     traced.editor().go_to_frame(9);
-    ["trails", "Node larm/lowerarm"].iter().for_each(|label| traced.click(label));
+    for label in ["trails", "Node larm/lowerarm"] {
+        traced.click(label);
+    }
     for (mut panels, name) in [(crowd, "crowd.png"), (at_rest, "rest.png"), (traced, "trail.png")] {
         panels.settle();
         panels.editor().viewport.frame_with(Default::default());

@@ -33,7 +33,9 @@ pub fn gif(folder: &Folder, name: &str) -> (Vec<RgbaImage>, f64) {
 /// Of what is red.
 fn ball(frame: &RgbaImage) -> DVec2 {
     let mut marked = frame.clone();
-    marked.pixels_mut().for_each(|pixel| pixel[3] = if pixel[3] > 0 && pixel[2] < 150 { 255 } else { 0 });
+    for pixel in marked.pixels_mut() {
+        pixel[3] = if pixel[3] > 0 && pixel[2] < 150 { 255 } else { 0 };
+    }
     centroid(&marked)
 }
 

@@ -198,7 +198,9 @@ fn pinned_feet_stay_planted_while_the_hips_move() {
     });
     panels.key(Key::Escape);
     let assert_planted = |panels: &mut Panels| {
-        feet.iter().for_each(|(foot, place)| assert!(origin(panels, foot).distance(*place) < 1e-3))
+        for (foot, place) in &feet {
+            assert!(origin(panels, foot).distance(*place) < 1e-3);
+        }
     };
     for (by, drops) in [(vec2(0.0, 70.0), true), (vec2(20.0, -300.0), false)] {
         let hips = on_screen(&mut panels, "hips", dvec3(0.0, -0.09, 0.05));
@@ -218,7 +220,9 @@ fn pinned_feet_stay_planted_while_the_hips_move() {
 #[test]
 fn as_a_tip_a_node_turns_in_place_and_slides_without_turning() {
     let mut editor = Editor::new(read("arm.urdf", include_str!("../fixtures/seven-joints.urdf")));
-    [(1, 0.4), (3, 1.3), (5, 1.0)].into_iter().for_each(|(joint, value)| editor.set_joint(joint, value));
+    for (joint, value) in [(1, 0.4), (3, 1.3), (5, 1.0)] {
+        editor.set_joint(joint, value);
+    }
     editor.refresh();
     (editor.selection.node, editor.pose_tool.moves_tip, editor.viewport.camera.phi) = (Some(8), true, 20.0);
     for (control, amount) in [(5, 30.0), (1, 0.05)] {

@@ -90,7 +90,9 @@ fn the_camera_tab_steps_the_view_matrix_in_a_second_view() {
     let camera = panels.editor().viewport.camera;
     panels.drag(panels.rect("Outside view").center(), vec2(50.0, 0.0), PointerButton::Primary);
     assert!(panels.editor().viewport.camera == camera && panels.editor().lab.camera_observer.theta < 10.0);
-    (0..4).for_each(|_| step_forward(&mut panels));
+    for _ in 0..4 {
+        step_forward(&mut panels);
+    }
     assert_eq!(panels.value("Matrix the steps so far"), panels.value("Matrix view"));
     assert!(panels.editor().render_scene().view_from_world.determinant() < 0.0);
     panels.click("Flip x");
@@ -140,9 +142,13 @@ fn edits_are_undone_saved_and_there_on_reopening() {
     panels.click("scale");
     panels.click("Delete step 1");
     let final_text = panels.editor().asset().source.clone();
-    (0..7).for_each(|_| panels.press(Modifiers::COMMAND, Key::Z));
+    for _ in 0..7 {
+        panels.press(Modifiers::COMMAND, Key::Z);
+    }
     assert!(panels.editor().asset().source.as_ref().unwrap().text == ARM && !panels.editor().file().is_unsaved());
-    (0..7).for_each(|_| panels.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z));
+    for _ in 0..7 {
+        panels.press(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z);
+    }
     assert_eq!(panels.editor().asset().source, final_text);
 
     panels.press(Modifiers::COMMAND, Key::S);
@@ -317,14 +323,18 @@ fn undo_passes_over_a_reload_and_never_lets_a_save_replace_it_unasked() {
     panels.click("Add child");
     panels.click("Save rig");
     panels.serve();
-    ["10", "30"].iter().for_each(|value| panels.type_into("Value of bend", value));
+    for value in ["10", "30"] {
+        panels.type_into("Value of bend", value);
+    }
     folder.write("arm.toml", folder.text("arm.toml") + "\n[[node]]\nname = 'theirs'\n");
     panels.serve_until(|panels| panels.has("Node theirs"));
     panels.press(Modifiers::COMMAND, Key::Z);
     assert!(panels.joint("bend") == 10.0 && panels.has("Node theirs") && !panels.editor().file().has_unsaved_rig());
 
     // Further back is an edit of the rig as it was.
-    (0..2).for_each(|_| panels.press(Modifiers::COMMAND, Key::Z));
+    for _ in 0..2 {
+        panels.press(Modifiers::COMMAND, Key::Z);
+    }
     panels.click("Save rig");
     panels.serve();
     assert!(panels.has("Replace") && folder.text("arm.toml").contains("theirs"));

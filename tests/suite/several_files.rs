@@ -112,7 +112,9 @@ fn a_click_selects_enter_shows_it_alone_and_arrows_keep_the_camera() {
 #[test]
 fn the_overlay_puts_chosen_clips_in_one_place_and_plots_their_distance() {
     let mut panels = opened(&folder());
-    ["Choose take2.bvh", "Choose take10.bvh", "Overlay"].into_iter().for_each(|label| panels.click(label));
+    for label in ["Choose take2.bvh", "Choose take10.bvh", "Overlay"] {
+        panels.click(label);
+    }
     for (frame, distance) in [(1, 0.0), (2, 10.0)] {
         panels.editor().go_to_frame(frame);
         panels.settle();

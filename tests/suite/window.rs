@@ -105,9 +105,9 @@ fn the_window_remembers_its_size_theme_layout_and_recent_files() {
     layout.click("View");
     let mut window = Window::open(Folder::with(&[("arm.toml", crate::reach::PLANAR)]), "arm.toml");
     for item in ["Light", "Right panel"].map(|label| layout.rect(label).center()) {
-        [view, item]
-            .into_iter()
-            .for_each(|place| window.act(&format!("mousemove {} {} click 1", place.x.round(), place.y.round())));
+        for place in [view, item] {
+            window.act(&format!("mousemove {} {} click 1", place.x.round(), place.y.round()));
+        }
     }
     window.act(&format!("windowsize {} 1000 600", window.id));
     window.xdotool("key ctrl+q");

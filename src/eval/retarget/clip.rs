@@ -116,6 +116,7 @@ impl<'a> TargetPoser<'a> {
             let travels = self.travel.is_some_and(|travel| travel.mover == node);
             for drive in drives(rig, node).filter(|drive| rig.owner(drive.joints().start) == node) {
                 match *drive {
+                    // An Euler track blends as a rotation, but its table must hold degrees.
                     Drive::Ball { first, order } if turns && rig.angle_unit() == AngleUnit::Degrees => {
                         tracks.push(Track::Euler { first, order, columns: [first, first + 1, first + 2] });
                     }

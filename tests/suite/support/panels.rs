@@ -75,7 +75,9 @@ impl Panels {
     /// Does what the window does between frames. True if it would close.
     pub fn serve(&mut self) -> bool {
         let (editor, interface) = self.0.state_mut();
-        self.2.try_iter().for_each(|finished| self.1.finish(finished, editor, interface));
+        for finished in self.2.try_iter() {
+            self.1.finish(finished, editor, interface);
+        }
         self.1.serve(editor, interface);
         self.settle();
         self.1.may_exit

@@ -31,9 +31,12 @@ pub fn rig_text(rng: &mut Rng) -> String {
     writeln!(text, "[[clip]]\nname = \"c\"\nease = \"{}\"", if rng.bool() { "smooth" } else { "linear" }).unwrap();
     for key in 0..5 {
         let range = |name: &str| if name.ends_with("slide") { 2.0 } else { 400.0 };
-        let mut value =
-            |name: &String| rng.bool().then(|| format!("\"{name}\" = {}", between(rng, -1.0, 1.0) * range(name)));
-        let values: Vec<String> = free.iter().filter_map(&mut value).collect();
+        let mut values = Vec::new();
+        for name in &free {
+            if rng.bool() {
+                values.push(format!("\"{name}\" = {}", between(rng, -1.0, 1.0) * range(name)));
+            }
+        }
         writeln!(text, "[[clip.key]]\ntime = {}\njoints = {{ {} }}", 0.1 + 0.37 * f64::from(key), values.join(", "))
             .unwrap();
     }
