@@ -30,6 +30,7 @@ test:
 lint:
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --no-default-features -- -D warnings
 	cargo fmt --check --manifest-path benches/bevy/Cargo.toml
 	cargo clippy --locked $(BEVY) -- -D warnings
 	cargo fmt --check --manifest-path fuzz/Cargo.toml

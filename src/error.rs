@@ -1,7 +1,5 @@
 //! The one error type: a cause, and the file and place where it arose.
 
-#![warn(missing_docs)]
-
 use std::fmt;
 use std::path::{Path, PathBuf};
 

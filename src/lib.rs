@@ -2,6 +2,7 @@
 //!
 #![doc = include_str!("../docs/library.md")]
 #![deny(unsafe_code)]
+#![warn(missing_docs)]
 // Much of what is private to the crate is there for the viewer.
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 

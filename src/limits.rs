@@ -1,7 +1,5 @@
 //! Sizes past which input is refused.
 
-#![warn(missing_docs)]
-
 use crate::Result;
 use crate::error::bail;
 

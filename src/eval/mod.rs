@@ -7,8 +7,6 @@
 //! An index, a length or a clip that does not fit the rig is an [`Error`](crate::Error). The few functions that
 //! return no `Result` panic with the same message instead, and each has a `try_` form that does not.
 
-#![warn(missing_docs)]
-
 mod aim;
 mod anchor;
 mod checks;

@@ -1,7 +1,5 @@
 //! Transforms, the matrix stack and the camera. Vectors are columns: `p' = M p`.
 
-#![warn(missing_docs)]
-
 mod angles;
 mod axis;
 mod bounds;

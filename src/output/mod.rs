@@ -1,7 +1,5 @@
 //! Pictures, films and exports. The command line, the window and other programs all fill in one [`Request`].
 
-#![warn(missing_docs)]
-
 mod cell;
 mod frames;
 mod gif;

@@ -1,7 +1,5 @@
 //! Drawing with wgpu. The window, `skelview render` and the tests all use this one renderer.
 
-#![warn(missing_docs)]
-
 mod draws;
 mod gpu;
 mod instances;

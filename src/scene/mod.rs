@@ -3,8 +3,6 @@
 //! A [`Scene`] poses and places a document's figures for one time, and gives the [`RenderScene`] that a renderer draws.
 //! Everything here is in the world, which has Z up and is in metres.
 
-#![warn(missing_docs)]
-
 mod animation;
 mod chain;
 mod clip_stats;

@@ -3,8 +3,6 @@
 //! Names say most, where they use the usual words. Structure says the rest, so that a robot, a spider or a hand
 //! has a description too.
 
-#![warn(missing_docs)]
-
 mod bones;
 mod branches;
 mod names;
