@@ -37,6 +37,7 @@ pub(super) struct FigureLabels<'a, F> {
     pub scene: &'a Scene,
     /// The direction in the world that is to the right in the picture.
     pub rightward: DVec3,
+    pub covered_top: f32,
     pub selected: Option<usize>,
     pub hovered: Option<usize>,
 }
@@ -138,7 +139,9 @@ impl<F: Borrow<Figure>> FigureLabels<'_, F> {
             return;
         }
         let font = FontId::proportional((TEXT_SHARE_OF_CELL * cell_width).round().clamp(SMALL_TEXT, LARGE_TEXT));
-        let text = fitted_label(pen.painter, &font, &self.document.figure(index).label, room);
+        let label = &self.document.figure(index).label;
+        let label = if self.hovered == Some(index) { label } else { &label.brief() };
+        let text = fitted_label(pen.painter, &font, label, room);
         pen.label(place + vec2(0.0, 3.0), Align2::CENTER_TOP, text, font, self.text_color(pen, index));
     }
 
@@ -163,7 +166,7 @@ impl<F: Borrow<Figure>> FigureLabels<'_, F> {
             let (text, font) = self.large_text(pen, index);
             let size = pen.painter.layout_no_wrap(text.clone(), font.clone(), Color32::WHITE).size();
             let mut rect = Align2::CENTER_BOTTOM.anchor_size(top - vec2(0.0, GAP_BETWEEN_LABELS), size);
-            rect = rect.translate(vec2(0.0, (pen.rect.top() + 2.0 - rect.top()).max(0.0)));
+            rect = rect.translate(vec2(0.0, (pen.rect.top() + self.covered_top + 2.0 - rect.top()).max(0.0)));
             // Where figures meet, their labels stand side by side, since there may be no room above.
             while let Some(other) = taken.iter().find(|other| other.expand2(vec2(4.0, 1.0)).intersects(rect)) {
                 rect = rect.translate(vec2(other.right() + GAP_BETWEEN_LABELS - rect.left(), 0.0));
@@ -174,7 +177,7 @@ impl<F: Borrow<Figure>> FigureLabels<'_, F> {
     }
 
     fn legend_corner(&self, pen: &Pen) -> Pos2 {
-        pen.rect.right_top() + vec2(-LEGEND_MARGIN, LEGEND_MARGIN)
+        pen.rect.right_top() + vec2(-LEGEND_MARGIN, self.covered_top + LEGEND_MARGIN)
     }
 
     fn paint_legend(&self, pen: &Pen) {
@@ -192,7 +195,7 @@ impl<F: Borrow<Figure>> FigureLabels<'_, F> {
     }
 
     fn large_text(&self, pen: &Pen, index: usize) -> (String, FontId) {
-        let (label, font) = (&self.document.figure(index).label, FontId::proportional(LARGE_TEXT));
+        let (label, font) = (&self.document.figure(index).label.brief(), FontId::proportional(LARGE_TEXT));
         // The user's own words are shown whole if the picture can hold them.
         let share = if label.is_given() { 1.0 } else { LABEL_SHARE_OF_PICTURE };
         let room = share * (pen.rect.width() - 2.0 * LEGEND_MARGIN);

@@ -45,6 +45,8 @@ pub struct Annotations<'a, F> {
     pub highlight: Highlight,
     /// The names of the nodes whose trails the user chose. With none, each figure shows its extremities.
     pub trails: &'a [String],
+    /// The height in points that buttons cover at the top of the picture.
+    pub covered_top: f32,
 }
 
 impl<F: Borrow<Figure>> Annotations<'_, F> {
@@ -95,6 +97,7 @@ impl<F: Borrow<Figure>> Annotations<'_, F> {
 
     fn figure_labels(&self) -> FigureLabels<'_, F> {
         FigureLabels {
+            covered_top: self.covered_top,
             document: self.document,
             scene: self.scene,
             rightward: self.view.camera.basis()[0],

@@ -39,6 +39,6 @@ pub fn paint_caption(painter: &Painter, rect: Rect, label: &Label, has_failed: b
         let border = egui::Stroke::new(1.0, Color32::GRAY.gamma_multiply(0.4));
         painter.rect_stroke(rect.shrink2(vec2(3.0, 0.0)), 4, border, egui::StrokeKind::Inside);
     }
-    let text = fitted_label(painter, &font, label, rect.width() - 10.0);
+    let text = fitted_label(painter, &font, &label.brief(), rect.width() - 10.0);
     painter.text(rect.center_bottom() - vec2(0.0, 2.0), Align2::CENTER_BOTTOM, text, font, color);
 }

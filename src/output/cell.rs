@@ -161,6 +161,7 @@ impl Cell {
         let render_scene = RenderScene { background, grid: !self.is_for_print, ..self.scene.render_scene(&view) };
 
         let annotations = Annotations {
+            covered_top: 0.0,
             document: &self.document,
             scene: &self.scene,
             view,

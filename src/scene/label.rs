@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 /// A longer run of letters is taken in pieces, since the part that differs may be anywhere in it.
 const LONGEST_WORD: usize = 16;
 const PIECE_OF_LONG_WORD: usize = 4;
+/// In letters. Names that are no longer than this are shown whole in a picture.
+const LONGEST_PLAIN_NAME: usize = 20;
 
 /// The name of a figure: its file's, or one that the user gave.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,13 +17,15 @@ pub struct Label {
     text: String,
     /// The places of its words in the text, with the word that tells least first.
     words: Vec<Range<usize>>,
+    /// The part of the text that a picture shows, if that is not all of it.
+    own_part: Option<Range<usize>>,
     is_given: bool,
 }
 
 impl Label {
     /// The user's own text.
     pub fn given(text: impl Into<String>) -> Self {
-        Self { text: text.into(), words: Vec::new(), is_given: true }
+        Self { text: text.into(), is_given: true, ..Self::default() }
     }
 
     pub(super) fn of_file(path: &Path) -> Self {
@@ -46,14 +50,16 @@ impl Label {
             }
         }
 
+        let are_long = names.iter().any(|name| name.chars().count() > LONGEST_PLAIN_NAME);
+        let own_parts = if are_long { own_parts(&names, &words) } else { vec![None; names.len()] };
         let mut labels = Vec::new();
-        for (name, mut words) in names.iter().zip(words) {
+        for ((name, mut words), own_part) in names.iter().zip(words).zip(own_parts) {
             words.sort_by_key(|word| {
                 let is_only_difference = names_around_blank[&(&name[..word.start], &name[word.end..])] > 1;
                 let is_telling = is_only_difference || !is_extension(name, word);
                 (is_only_difference, is_telling, Reverse(names_with_word[&name[word.clone()]]), Reverse(word.start))
             });
-            labels.push(Self { text: name.clone(), words, is_given: false });
+            labels.push(Self { text: name.clone(), words, own_part, is_given: false });
         }
         labels
     }
@@ -66,6 +72,14 @@ impl Label {
     /// False for a label that was made from a file's name.
     pub fn is_given(&self) -> bool {
         self.is_given
+    }
+
+    /// For a picture. Long names lose the start and the end that all the files share.
+    pub fn brief(&self) -> Self {
+        let Some(part) = &self.own_part else { return self.clone() };
+        let inside = self.words.iter().filter(|word| part.contains(&word.start));
+        let words = inside.map(|word| word.start - part.start..word.end - part.start).collect();
+        Self { text: self.text[part.clone()].to_owned(), words, own_part: None, is_given: false }
     }
 
     /// The longest form that `fits`. The words that most other labels share go first, and `…` stands for them.
@@ -106,6 +120,31 @@ impl Label {
         }
         text
     }
+}
+
+/// Each name without the words that all begin with, and those that all end with. Each keeps at least one word.
+fn own_parts(names: &[String], words: &[Vec<Range<usize>>]) -> Vec<Option<Range<usize>>> {
+    let fewest = words.iter().map(Vec::len).min().unwrap_or(0);
+    if fewest == 0 || names.iter().all(|name| *name == names[0]) {
+        return vec![None; names.len()];
+    }
+    let start = |index: usize, count: usize| &names[index][..words[index][count].start];
+    let end = |index: usize, count: usize| &names[index][words[index][words[index].len() - 1 - count].end..];
+    let (mut leading, mut trailing) = (0, 0);
+    while leading + 1 < fewest && (0..names.len()).all(|index| start(index, leading + 1) == start(0, leading + 1)) {
+        leading += 1;
+    }
+    while leading + trailing + 1 < fewest
+        && (0..names.len()).all(|index| end(index, trailing + 1) == end(0, trailing + 1))
+    {
+        trailing += 1;
+    }
+    let own_part = |index: usize| {
+        let first = if leading == 0 { 0 } else { start(index, leading).len() };
+        let cut = if trailing == 0 { 0 } else { end(index, trailing).len() };
+        Some(first..names[index].len() - cut)
+    };
+    (0..names.len()).map(own_part).collect()
 }
 
 fn is_extension(name: &str, word: &Range<usize>) -> bool {

@@ -106,6 +106,7 @@ pub fn plot(ui: &mut Ui, editor: &mut Editor, scale: TimeScale, series: &[Series
     let (top, bottom) = (rect.top() + LEGEND_HEIGHT, rect.bottom() - 6.0);
     let playhead = scale.x(editor.playback.time);
     let mut legend_place = rect.left_top() + vec2(10.0, 4.0);
+    let mut legend_end = rect.right();
     for (index, (own, text)) in series.iter().zip(legend).enumerate() {
         let (low, high) = own.range_among(series);
         let y = |value: f64| {
@@ -118,7 +119,8 @@ pub fn plot(ui: &mut Ui, editor: &mut Editor, scale: TimeScale, series: &[Series
                 painter.hline(scale.span, y(0.0), Stroke::new(1.0, weak.gamma_multiply(0.25)));
             }
             let range = format!("{} to {} {}", number(low, 2), number(high, 2), own.unit);
-            painter.text(rect.right_top() + vec2(-10.0, 4.0), Align2::RIGHT_TOP, range, font.clone(), weak);
+            let corner = rect.right_top() + vec2(-10.0, 4.0);
+            legend_end = painter.text(corner, Align2::RIGHT_TOP, range, font.clone(), weak).left();
         }
 
         let color = legible(ui.ctx(), own.color);
@@ -126,7 +128,12 @@ pub fn plot(ui: &mut Ui, editor: &mut Editor, scale: TimeScale, series: &[Series
         let points: Vec<Pos2> = samples.map(|(time, &value)| pos2(scale.x(time), y(value))).collect();
         painter.line(points, Stroke::new(1.5, color));
         painter.circle_filled(pos2(playhead, y(own.now)), 3.0, color);
-        let written = painter.text(legend_place, Align2::LEFT_TOP, text, font.clone(), color);
+        let entry = painter.layout_no_wrap(text, font.clone(), color);
+        if legend_place.x + entry.size().x > legend_end {
+            legend_place = pos2(rect.left() + 10.0, legend_place.y + entry.size().y);
+        }
+        let written = entry.rect;
+        painter.galley(legend_place, entry, color);
         legend_place.x += (written.width() / LEGEND_STEP).ceil() * LEGEND_STEP + LEGEND_GAP;
     }
     painter.vline(playhead, top..=rect.bottom(), Stroke::new(1.0, ACCENT.gamma_multiply(0.7)));

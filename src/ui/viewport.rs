@@ -26,6 +26,7 @@ const OBSERVER_ZOOMS: (f64, f64) = (0.3, 8.0);
 const TRIAD_FROM_CORNER: f32 = 42.0;
 const TRIAD_LENGTH: f32 = 25.0;
 const BAR_MARGIN: f32 = 8.0;
+const BAR_HEIGHT: f32 = 34.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     hint(ui, editor, interface);
@@ -89,6 +90,7 @@ fn annotate(painter: &Painter, rect: Rect, editor: &Editor) {
         background: editor.viewport.background,
         highlight: editor.highlight(),
         trails: &editor.trail_names(),
+        covered_top: BAR_HEIGHT,
     };
     annotations.paint(painter, rect);
     if editor.can_pose() {

@@ -96,6 +96,19 @@ fn a_label_keeps_the_part_that_tells_it_from_the_others() {
     assert!(run_on[0] != run_on[1] && run_on[0].chars().count() <= 8, "{run_on:?}");
 }
 
+#[test]
+fn a_picture_leaves_out_the_start_and_the_end_that_long_names_share() {
+    let brief = |names: &[&str]| -> Vec<String> {
+        let paths: Vec<&Path> = names.iter().map(Path::new).collect();
+        Label::of_files(&paths).iter().map(|label| label.brief().text().to_owned()).collect()
+    };
+    assert_eq!(brief(&["dataset-1_bow_normal_001.bvh", "dataset-1_dash_normal_001.bvh"]), ["bow", "dash"]);
+    assert_eq!(brief(&["capture_of_monday_walk.bvh", "capture_of_monday_walk_2.bvh"]), ["walk", "walk_2"]);
+    assert_eq!(brief(&["capture_of_monday_walk.bvh", "capture_of_monday_walk.fbx"]), ["bvh", "fbx"]);
+    assert_eq!(brief(&["take1.bvh", "take2.bvh"]), ["take1.bvh", "take2.bvh"]);
+    assert_eq!(brief(&["capture_of_monday_walk.bvh"; 2]), ["capture_of_monday_walk.bvh"; 2]);
+}
+
 /// The middle, from left to right, of the pixels that are mostly of one channel.
 fn middle_of(image: &RgbaImage, channel: usize) -> Option<f64> {
     let is_of_channel = |pixel: &image::Rgba<u8>| (0..3).all(|own| own == channel || pixel[own] < pixel[channel] / 2);

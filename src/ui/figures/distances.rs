@@ -68,7 +68,7 @@ impl DistancePlot {
         for Curve { figure, distances, values } in &mut self.curves {
             let now = distances.at(document, [editor.playback.time].into_iter());
             series.push(Series {
-                name: format!("{} ({} joints)", document.figure(*figure).label.text(), distances.joints()),
+                name: format!("{} ({} joints)", document.figure(*figure).label.brief().text(), distances.joints()),
                 color: theme::rgb(editor.scene().tint_of(*figure).unwrap_or_default().color),
                 values: values.clone(),
                 now: now.first().copied().unwrap_or(0.0),
