@@ -215,7 +215,11 @@ impl OpenDocument {
                 way_back
             }
             UndoStep::Remove(range) => {
-                let files = self.document.remove(range.clone());
+                let mut files = self.document.remove(range.clone());
+                // If undo brings them back, their work is unsaved again.
+                for file in &mut files {
+                    file.is_abandoned = false;
+                }
                 self.active = range.start.min(self.document.figures().len() - 1);
                 self.sources.clear();
                 UndoStep::Insert { index: range.start, files }

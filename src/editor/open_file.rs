@@ -31,6 +31,8 @@ pub struct OpenFile {
     pub(super) saved: Saved,
     /// The time in its clip when the tools last acted on it.
     pub(super) last_time: f64,
+    /// The user has answered "Don't save". That holds only for the closing or the removing that asked.
+    pub(super) is_abandoned: bool,
 }
 
 /// What is on disk. Undo does not change that, so it does not change this.
@@ -83,6 +85,7 @@ impl OpenFile {
             committed,
             saved,
             last_time: 0.0,
+            is_abandoned: false,
         };
         file.mark_pose_saved(pose_file);
         file
@@ -183,18 +186,19 @@ impl OpenFile {
     }
 
     pub fn has_unsaved_pose(&self) -> bool {
-        !self.figure.edits().is_empty() && self.named_edits() != self.saved.pose
+        !self.is_abandoned && !self.figure.edits().is_empty() && self.named_edits() != self.saved.pose
     }
 
     pub fn has_unsaved_rig(&self) -> bool {
         match (&self.asset().source, &self.saved.source) {
+            _ if self.is_abandoned => false,
             (Some(open), Some(saved)) => !Arc::ptr_eq(open, saved) && open.text != saved.text,
             (open, saved) => open.is_some() != saved.is_some(),
         }
     }
 
     pub fn has_unsaved_clips(&self) -> bool {
-        !self.clips_text.is_empty() && self.clips_text != self.saved.clips_text
+        !self.is_abandoned && !self.clips_text.is_empty() && self.clips_text != self.saved.clips_text
     }
 
     pub fn is_unsaved(&self) -> bool {
@@ -272,11 +276,9 @@ impl OpenFile {
         self.saved.clips_file = file;
     }
 
-    /// Lets the unsaved work go, so that nothing asks about it again.
+    /// Lets the unsaved work go, so that nothing asks about it until `Workspace::reclaim_abandoned`.
     pub fn abandon_work(&mut self) {
-        self.saved.source = self.asset().source.clone();
-        self.saved.pose = self.named_edits();
-        self.saved.clips_text = self.clips_text.clone();
+        self.is_abandoned = true;
     }
 
     /// The joints that the user's keys move, and that this version of the rig lacks.

@@ -80,13 +80,19 @@ pub struct WorkVersion {
     steps: u64,
     /// Of the active file: anything, its rig and its keys.
     is_unsaved: [bool; 3],
+    has_abandoned: bool,
 }
 
 impl Workspace {
     pub fn work_version(&self) -> WorkVersion {
         let file = self.open.file();
         let is_unsaved = [file.is_unsaved(), file.has_unsaved_rig(), file.has_unsaved_clips()];
-        WorkVersion { document: self.open.id(), steps: self.open.history.moves, is_unsaved }
+        WorkVersion {
+            document: self.open.id(),
+            steps: self.open.history.moves,
+            is_unsaved,
+            has_abandoned: self.has_abandoned(),
+        }
     }
 
     /// Of each file that undo can bring back, and last of the open ones.

@@ -84,7 +84,8 @@ impl Workspace {
         let Some(earlier) = self.left_behind.pop() else { return };
         let later = std::mem::replace(&mut self.open, earlier);
         // Where undo ran out of steps before it ran out of work, that work must still be asked about.
-        if later.history.has_dropped_steps && later.is_unsaved() {
+        let is_abandoned = later.document().figures().iter().any(|file| file.is_abandoned);
+        if is_abandoned || (later.history.has_dropped_steps && later.is_unsaved()) {
             self.left_behind.insert(0, later);
         } else {
             self.undone.push(later);
@@ -94,13 +95,26 @@ impl Workspace {
     /// Brings up a file with unsaved work. False if this and the earlier documents have none.
     pub fn return_to_unsaved_work(&mut self) -> bool {
         self.end_gesture();
-        if !self.open.is_unsaved() {
+        while !self.open.is_unsaved() && self.left_behind.iter().any(OpenDocument::is_unsaved) {
             self.go_to_left_behind();
         }
         let unsaved = self.open.document().figures().iter().position(OpenFile::is_unsaved);
         let Some(first) = unsaved else { return false };
         self.open.reveal(if self.open.file().is_unsaved() { self.open.active() } else { first });
         true
+    }
+
+    pub fn has_abandoned(&self) -> bool {
+        self.files().any(|file| file.is_abandoned)
+    }
+
+    /// Makes abandoned work unsaved again if it is still here, since the user has cancelled or undone its closing.
+    pub fn reclaim_abandoned(&mut self) {
+        for document in self.left_behind.iter_mut().chain([&mut self.open]) {
+            for index in 0..document.document().figures().len() {
+                document.file_at(index).is_abandoned = false;
+            }
+        }
     }
 
     /// Gives a file that has been read to the document that kept a place for it.

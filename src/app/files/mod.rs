@@ -22,7 +22,7 @@ use self::recovering::Recovery;
 use self::reloading::Reloads;
 use self::watching::Watcher;
 use crate::Result;
-use crate::editor::{Editor, OpenFile};
+use crate::editor::{Editor, OpenFile, Workspace};
 use crate::output::Writer;
 use crate::rig::OpenOptions;
 use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
@@ -109,6 +109,10 @@ impl Files {
         while !interface.requests.is_empty() {
             let request = interface.requests.remove(0);
             self.serve_one(request, editor, interface);
+        }
+        let is_still_asking = interface.dialog.is_some() || self.is_choosing;
+        if !is_still_asking && !self.may_exit && editor.workspace().has_abandoned() {
+            editor.edit_workspace(Workspace::reclaim_abandoned);
         }
         self.follow_disk(editor, interface);
         self.keep_work(editor, interface);
