@@ -66,7 +66,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     pool.build_global().map_err(|error| Error::new(error.to_string()))?;
 
     let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InClip)?;
-    load.placement = settings.placement;
+    load.placement = settings.placement.clone();
     load.crowd = settings.crowd;
     let loaded = load.load_input(&args.input, &Progress::default())?;
     let mut bench = Bench::new(Document::of(loaded.figure), loaded.time, &settings)?;

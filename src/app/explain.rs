@@ -21,7 +21,7 @@ pub fn run(args: &ExplainArgs) -> Result<()> {
     let point =
         values::option("point", &args.point, "three numbers such as 0,1,0", values::vector)?.unwrap_or(DVec3::ZERO);
     let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::AtRest)?;
-    load.placement = settings.placement;
+    load.placement = settings.placement.clone();
     load.crowd = settings.crowd;
     let loaded = load.load_input(&args.input, &Progress::default())?;
     unused_options::for_rest_pose(&args.pose);

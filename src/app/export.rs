@@ -14,8 +14,8 @@ use crate::scene::Document;
 
 pub fn run(args: &ExportArgs) -> Result<()> {
     let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InAnyClip)?;
-    load.placement.up = values::option("up", &args.up, "x, y or z", Axis::from_name)?;
-    load.placement.unit = values::positive("unit", &args.unit)?;
+    load.placement.up = values::PerFile(vec![values::option("up", &args.up, "x, y or z", Axis::from_name)?]);
+    load.placement.unit = values::PerFile(vec![values::positive("unit", &args.unit)?]);
     load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
     let figure = load.load_input(&args.input, &Progress::default())?.figure;
 
@@ -25,7 +25,7 @@ pub fn run(args: &ExportArgs) -> Result<()> {
         warn_of(NoteKind::Appearance, figure.asset());
     }
     let options = ExportOptions {
-        with_other_clips: load.frames == Frames::All && load.clip.is_none() && !load.has_no_clip,
+        with_other_clips: load.frames == Frames::All && load.clip.get(0).is_none() && !load.has_no_clip,
         allows_outside: args.allow_outside,
     };
     let request = Request { document: Document::of(figure), frames: load.frames, output: Output::Export(options) };

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::cli::{Input, PoseOptions};
 use super::console::{warn, warn_of};
-use super::{unused_options, values};
+use super::unused_options;
+use super::values::{self, PerFile, PlacementSettings};
 use crate::error::bail;
 use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
 use crate::formats::{self, Loader, Progress};
 use crate::output::Frames;
-use crate::rig::{Asset, Edits, NoteKind, OpenOptions, PlacementOverrides, TextFile};
+use crate::rig::{Asset, Edits, NoteKind, OpenOptions, TextFile};
 use crate::scene::{Figure, Status};
 use crate::words::number;
 use crate::{Error, Result};
@@ -32,7 +33,7 @@ pub struct LoadOptions {
     pub open: OpenOptions,
     /// Files and folders.
     pub motions: Vec<PathBuf>,
-    pub clip: Option<String>,
+    pub clip: PerFile<String>,
     pub has_no_clip: bool,
     pub start: Start,
     pub frames: Frames,
@@ -40,7 +41,7 @@ pub struct LoadOptions {
     /// As `--set` and `--reach` take them. What they mean depends on the rig.
     pub settings: Vec<String>,
     pub goals: Vec<String>,
-    pub placement: PlacementOverrides,
+    pub placement: PlacementSettings,
     pub crowd: Option<usize>,
     /// Clips then differ in length, so a moment past the end of one is its last.
     pub is_one_of_several: bool,
@@ -71,7 +72,7 @@ impl LoadOptions {
         Ok(Self {
             open: input.options()?,
             motions: pose.motion.clone(),
-            clip: pose.clip.clone(),
+            clip: PerFile(pose.clip.iter().map(|name| Some(name.clone()).filter(|name| !name.is_empty())).collect()),
             has_no_clip: pose.rest,
             start,
             frames: values::moment(pose)?,
@@ -83,8 +84,16 @@ impl LoadOptions {
         })
     }
 
+    /// Fails if an option is given several times, but not once for each file.
+    pub fn check_counts(&self, files: usize) -> Result<()> {
+        self.clip.check_count("clip", files)?;
+        self.placement.up.check_count("up", files)?;
+        self.placement.unit.check_count("unit", files)
+    }
+
     /// The one file or example of a command line. With neither, it is the humanoid.
     pub fn load_input(&self, input: &Input, progress: &Progress) -> Result<LoadedFigure> {
+        self.check_counts(1)?;
         let asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
             ([], Some(name)) => formats::example(name)?,
             ([], None) if self.open.arguments.is_empty() => formats::example("humanoid")?,
@@ -92,16 +101,17 @@ impl LoadOptions {
             (files, _) => bail!("this takes one file, not {}", files.len()),
         };
         unused_options::for_file(&self.open, &asset);
-        self.apply(asset, &Loader::default(), progress)
+        self.apply(asset, 0, &Loader::default(), progress)
     }
 
-    pub fn load(&self, path: &Path, loader: &Loader, progress: &Progress) -> Result<LoadedFigure> {
-        self.apply(loader.open_with(path, &self.open, progress)?, loader, progress)
+    /// `index` is the file's place among those that the options are for.
+    pub fn load(&self, path: &Path, index: usize, loader: &Loader, progress: &Progress) -> Result<LoadedFigure> {
+        self.apply(loader.open_with(path, &self.open, progress)?, index, loader, progress)
     }
 
     /// For one of several files, whose failure stops no other.
-    pub fn load_or_failed(&self, path: &Path, loader: &Loader) -> LoadedFigure {
-        self.load(path, loader, &Progress::default()).unwrap_or_else(|error| {
+    pub fn load_or_failed(&self, path: &Path, index: usize, loader: &Loader) -> LoadedFigure {
+        self.load(path, index, loader, &Progress::default()).unwrap_or_else(|error| {
             let figure = self.unread(path, Status::Failed(error));
             LoadedFigure { figure, chosen_clip: None, time: 0.0, pose_file: None }
         })
@@ -111,7 +121,7 @@ impl LoadOptions {
         Figure::unread(path, self.open.clone(), status)
     }
 
-    fn apply(&self, mut asset: Asset, loader: &Loader, progress: &Progress) -> Result<LoadedFigure> {
+    fn apply(&self, mut asset: Asset, index: usize, loader: &Loader, progress: &Progress) -> Result<LoadedFigure> {
         let (path, inputs) = (asset.path.clone(), asset.inputs.clone());
         // What a file names must not be written over, even if the options do not suit it.
         let failure = |mut error: Error| {
@@ -128,15 +138,15 @@ impl LoadOptions {
         if self.prints_warnings {
             warn_of(NoteKind::Numbers, &asset);
         }
-        let loaded = self.posed(Figure::new(asset), loader).map_err(failure)?;
+        let loaded = self.posed(Figure::new(asset), index, loader).map_err(failure)?;
         if self.is_for_drawing {
             loaded.figure.animation().stats();
         }
         Ok(loaded)
     }
 
-    fn posed(&self, mut figure: Figure, loader: &Loader) -> Result<LoadedFigure> {
-        let chosen_clip = self.choose_clip(figure.asset())?;
+    fn posed(&self, mut figure: Figure, index: usize, loader: &Loader) -> Result<LoadedFigure> {
+        let chosen_clip = self.choose_clip(figure.asset(), index)?;
         let plays_clip = match self.start {
             _ if self.frames != Frames::All => true,
             Start::AtRest => false,
@@ -144,7 +154,7 @@ impl LoadOptions {
             Start::InClip | Start::InAnyClip => true,
         };
         figure.set_clip(if plays_clip { chosen_clip } else { None })?;
-        figure.set_placement(figure.placement().overridden(self.placement))?;
+        figure.set_placement(figure.placement().overridden(self.placement.for_file(index)))?;
         figure.set_crowd(self.crowd.unwrap_or(1))?;
 
         let mut frames = self.frames;
@@ -159,11 +169,11 @@ impl LoadOptions {
         Ok(loaded)
     }
 
-    fn choose_clip(&self, asset: &Asset) -> Result<Option<usize>> {
+    fn choose_clip(&self, asset: &Asset, index: usize) -> Result<Option<usize>> {
         if self.has_no_clip {
             return Ok(None);
         }
-        if let Some(name) = &self.clip {
+        if let Some(name) = &self.clip.get(index) {
             return asset.clip_named(name).map(Some);
         }
         Ok(match asset.default_clip() {

@@ -1,6 +1,6 @@
 //! `skelview render`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use crate::Result;
 use crate::formats::{self, Loader, Progress};
 use crate::output::{MediaFormat, Output, RenderOptions, Request, Writer};
 use crate::rig::NoteKind;
-use crate::scene::{Document, Figure, Status};
+use crate::scene::{Document, Figure, Layout, Status};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
     let notes = with_progress(|progress| Writer::default().write(&request(args, &progress)?, &args.output, &progress))?;
@@ -40,7 +40,7 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     // A crowd is there to show the clip.
     let start = if has_layout || wants_motion || view.crowd > Some(1) { Start::InClip } else { Start::AsItOpens };
     let mut load = LoadOptions {
-        placement: view.placement,
+        placement: view.placement.clone(),
         crowd: if has_layout { None } else { view.crowd },
         is_one_of_several: files.len() > 1,
         is_for_drawing: true,
@@ -49,13 +49,17 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
 
     let mut figures = if files.len() > 1 {
+        load.check_counts(files.len())?;
         load_several(&files, &load, progress)?
     } else {
         vec![load.load_input(&args.input, progress)?.figure]
     };
+    // A grid and a sheet mark the cell of a file that fails. A comparison would only lack it, and look complete.
+    let needs_every_file = has_layout && layout.layout != Layout::Grid && files == args.input.paths();
     for (index, figure) in figures.iter_mut().enumerate() {
         layout.style(index, figure);
         match figure.status() {
+            Status::Failed(error) if needs_every_file => return Err(error.clone()),
             Status::Failed(error) => warn(&error.summary()),
             _ => warn_of(NoteKind::Appearance, figure.asset()),
         }
@@ -92,9 +96,9 @@ fn render_options(args: &RenderArgs, view: &ViewSettings) -> Result<RenderOption
 /// The whole fails only if it is interrupted.
 fn load_several(files: &[PathBuf], options: &LoadOptions, progress: &Progress) -> Result<Vec<Figure>> {
     let (loader, started) = (Loader::default(), AtomicUsize::new(0));
-    let load = |file: &Path| {
+    let load = |(index, file): (usize, &PathBuf)| {
         progress.step("file", started.fetch_add(1, Ordering::Relaxed), files.len())?;
-        Ok(options.load_or_failed(file, &loader).figure)
+        Ok(options.load_or_failed(file, index, &loader).figure)
     };
-    files.par_iter().map(|file| load(file)).collect()
+    files.par_iter().enumerate().map(load).collect()
 }

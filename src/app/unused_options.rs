@@ -43,7 +43,7 @@ pub fn for_file(options: &OpenOptions, asset: &Asset) {
 /// For the commands that use the rest pose unless they are given a moment.
 pub fn for_rest_pose(options: &PoseOptions) {
     if options.frame.is_none() && options.time.is_none() {
-        let given = [("--motion", !options.motion.is_empty()), ("--clip", options.clip.is_some())];
+        let given = [("--motion", !options.motion.is_empty()), ("--clip", !options.clip.is_empty())];
         warn_if_given(&given, "with no --frame or --time, this is the rest pose");
     }
 }
@@ -83,7 +83,7 @@ pub fn for_render(
     let has_layout = files.len() > 1 && !args.sheet && args.poses.is_none();
     if files.len() > 1 && !has_layout {
         let given = [("--layout", args.layout.layout.is_some()), ("--keep-travel", args.layout.keep_travel)];
-        warn_if_given(&given, "a sheet has a picture of its own for each file");
+        warn_if_given(&given, "with --sheet or --poses, each file has a picture of its own");
     } else {
         for_layout(&args.layout, &args.view, layout, files.len());
     }

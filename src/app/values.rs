@@ -87,7 +87,7 @@ pub fn positive(name: &str, text: &Option<String>) -> Result<Option<f64>> {
 pub struct ViewSettings {
     pub framing: Framing,
     pub size: Option<[u32; 2]>,
-    pub placement: PlacementOverrides,
+    pub placement: PlacementSettings,
     pub background: Background,
     pub crowd: Option<usize>,
     pub layers: Option<Layers>,
@@ -177,16 +177,63 @@ impl LayoutSettings {
     }
 }
 
-pub fn placement(options: &PlacementOptions) -> Result<PlacementOverrides> {
+/// The values of an option that is given once for all files, or once for each.
+#[derive(Debug, Clone)]
+pub struct PerFile<T>(pub Vec<Option<T>>);
+
+impl<T> Default for PerFile<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Clone> PerFile<T> {
+    /// `auto` leaves a file as it is.
+    fn read(texts: &[String], read: impl Fn(&Option<String>) -> Result<Option<T>>) -> Result<Self> {
+        let mut values = Vec::new();
+        for text in texts {
+            let is_given = !text.trim().eq_ignore_ascii_case("auto");
+            values.push(if is_given { read(&Some(text.clone()))? } else { None });
+        }
+        Ok(Self(values))
+    }
+
+    pub fn check_count(&self, name: &str, files: usize) -> Result<()> {
+        if self.0.len() > 1 && self.0.len() != files {
+            let (given, files) = (words::count(self.0.len(), "time"), words::count(files, "file"));
+            bail!("--{name} is given {given} for {files}; give it once for all, or once for each in order");
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, file: usize) -> Option<T> {
+        self.0.get(if self.0.len() == 1 { 0 } else { file })?.clone()
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct PlacementSettings {
+    pub up: PerFile<Axis>,
+    pub unit: PerFile<f64>,
+    pub floor: Floor,
+}
+
+impl PlacementSettings {
+    pub fn for_file(&self, file: usize) -> PlacementOverrides {
+        PlacementOverrides { up: self.up.get(file), unit: self.unit.get(file), floor: self.floor }
+    }
+}
+
+pub fn placement(options: &PlacementOptions) -> Result<PlacementSettings> {
     let floor = option("floor", &options.floor, "a height in metres, or `feet`", |text| {
         if text.eq_ignore_ascii_case("feet") {
             return Some(Floor::UnderFeet);
         }
         number(text).filter(|&height| (height as f32).is_finite()).map(Floor::At)
     })?;
-    Ok(PlacementOverrides {
-        up: option("up", &options.up, "x, y or z", Axis::from_name)?,
-        unit: positive("unit", &options.unit)?,
+    Ok(PlacementSettings {
+        up: PerFile::read(&options.up, |text| option("up", text, "x, y or z", Axis::from_name))?,
+        unit: PerFile::read(&options.unit, |text| positive("unit", text))?,
         floor: floor.unwrap_or_default(),
     })
 }

@@ -7,7 +7,7 @@ use super::{Editor, OpenFile};
 use crate::Result;
 use crate::error::bail;
 use crate::output::{Frames, Output, RenderOptions, Request};
-use crate::rig::{Floor, OpenOptions};
+use crate::rig::{Floor, OpenOptions, Placement};
 use crate::scene::{Background, Document, Figure, Framing, Layer, Layout};
 use crate::words::{clipped, is_unprintable, number};
 
@@ -111,7 +111,9 @@ fn add_files(words: &mut Words, editor: &Editor, files: &[&OpenFile]) -> Result<
     }
     let options = &files[0].asset().options;
     if files.iter().any(|file| file.asset().options != *options) {
-        bail!("the files are open with different arguments, which one command cannot give; this can only be saved");
+        bail!(
+            "the files are open with different arguments, which one command cannot give; use File > Save picture or film"
+        );
     }
     add_open_options(words, options)
 }
@@ -174,7 +176,7 @@ fn add_pose(words: &mut Words, editor: &Editor, is_one_pose: bool) -> Result<boo
         values = editor.all_values();
         values.retain(|joint, value| moved.contains(joint) || *value != rig.joints()[*joint].rest);
     } else {
-        bail!("a command cannot play keys, so this can only be saved");
+        bail!("a command cannot play keys, so use File > Save picture or film");
     }
     for (joint, value) in values {
         words.option("set", format!("{}={}", rig.joints()[joint].name, number(value, VALUE_DECIMALS)));
@@ -185,7 +187,7 @@ fn add_pose(words: &mut Words, editor: &Editor, is_one_pose: bool) -> Result<boo
 /// A command's pose options apply to all its files alike.
 fn add_shared_pose(words: &mut Words, files: &[&OpenFile]) -> Result<()> {
     const DIFFERENT: &str =
-        "the figures have clips or poses of their own, which one command cannot give; this can only be saved";
+        "the figures have clips or poses of their own, which one command cannot give; use File > Save picture or film";
     let ready: Vec<&&OpenFile> = files.iter().filter(|file| file.figure.is_ready()).collect();
     let Some(first) = ready.first() else { return Ok(()) };
 
@@ -210,31 +212,33 @@ fn add_shared_pose(words: &mut Words, files: &[&OpenFile]) -> Result<()> {
     Ok(())
 }
 
-/// The value that an option must give all the figures, if any of them does not have it by itself.
-fn shared_value<T: PartialEq + Copy>(used_and_own: impl Iterator<Item = (T, T)>) -> Result<Option<T>> {
-    let pairs: Vec<(T, T)> = used_and_own.collect();
-    if pairs.iter().all(|(used, own)| used == own) {
-        return Ok(None);
+/// Gives an option once if that serves all the figures, or else once for each. `values` has, for each figure, the
+/// value that is used and the one that its file has by itself.
+fn add_per_file(words: &mut Words, name: &str, values: &[(String, String)]) {
+    if values.iter().all(|(used, own)| used == own) {
+        return;
     }
-    let first = pairs[0].0;
-    if pairs.iter().any(|&(used, _)| used != first) {
-        bail!(
-            "the figures have axes, units or floors of their own, which one command cannot give; this can only be saved"
-        );
+    if values.iter().all(|(used, _)| *used == values[0].0) {
+        words.option(name, &values[0].0);
+        return;
     }
-    Ok(Some(first))
+    for (used, own) in values {
+        words.option(name, if used == own { "auto" } else { used });
+    }
 }
 
 fn add_placement(words: &mut Words, figures: &[&Figure]) -> Result<()> {
-    let ready = figures.iter().filter(|figure| figure.is_ready());
-    let placements = ready.map(|figure| (figure.placement(), figure.asset().placement));
-    if let Some(up) = shared_value(placements.clone().map(|(used, own)| (used.up, own.up)))? {
-        words.option("up", up.name());
+    let values = |text: fn(Placement) -> String| -> Vec<(String, String)> {
+        figures.iter().map(|figure| (text(figure.placement()), text(figure.asset().placement))).collect()
+    };
+    add_per_file(words, "up", &values(|placement| placement.up.name().to_owned()));
+    add_per_file(words, "unit", &values(|placement| placement.unit.to_string()));
+
+    let mut floors = figures.iter().filter(|figure| figure.is_ready()).map(|figure| figure.placement().floor);
+    let floor = floors.next();
+    if floors.any(|other| Some(other) != floor) {
+        bail!("the figures have floors of their own, which one command cannot give; use File > Save picture or film");
     }
-    if let Some(unit) = shared_value(placements.clone().map(|(used, own)| (used.unit, own.unit)))? {
-        words.option("unit", unit);
-    }
-    let floor = shared_value(placements.map(|(used, _)| (used.floor, Floor::Automatic)))?;
     if let Some(text) = floor.and_then(Floor::option_text) {
         words.option("floor", text);
     }

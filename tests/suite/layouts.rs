@@ -134,6 +134,10 @@ fn render_takes_a_layout_and_a_colour_for_each_file() {
     assert_eq!(middles("together"), [Some(160.0), Some(40.0)]);
     assert_eq!(middles("overlay --keep-travel"), [Some(140.0), Some(80.0)]);
     assert_eq!(middles("overlay")[0], Some(120.0));
+    assert_eq!(middles("together --unit auto --unit 0.5"), [Some(160.0), Some(80.0)]);
+    let back = post(3.0, 5.0).split_once("[[clip]]").unwrap().1.replace("\"go\"", "\"far\"");
+    folder.write("a.toml", format!("{}[[clip]]{back}", post(1.0, 3.0)));
+    assert_eq!(middles("together --clip far --clip go"), [Some(200.0), Some(40.0)]);
 }
 
 #[test]
@@ -161,6 +165,9 @@ fn bad_layout_options_are_refused_and_idle_ones_are_named() {
     folder.fails("render a.toml b.toml --layout row -o out.png", 1, &["grid, overlay or together"]);
     folder.fails("render a.toml b.toml --color red -o out.png", 1, &["#rrggbb", "`red`"]);
     folder.fails("render a.toml --label one --label two -o out.png", 1, &["2 times for 1 file"]);
+    folder.fails("render a.toml b.toml a.toml --unit 1 --unit 2 -o out.png", 1, &["2 times for 3 files"]);
+    folder.write("broken.bvh", "HIERARCHY");
+    folder.fails("render a.toml broken.bvh --layout overlay -o out.png", 1, &["broken.bvh"]);
     folder.fails("render a.toml b.toml --set nothing=1 -o out.png", 1, &["none of the 2 files"]);
     let said = folder.succeeds("render a.toml --layout overlay --size 32x32 -o out.png").err;
     assert_mentions(&said, &["--layout has no effect"]);

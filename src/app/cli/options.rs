@@ -12,9 +12,9 @@ pub struct PoseOptions {
     /// Take clips from another file, or from every file in a folder (repeatable)
     #[arg(long, value_name = "FILE|FOLDER")]
     pub motion: Vec<PathBuf>,
-    /// The clip [default: the first that has motion]
+    /// The clip; once for all files, or once for each [default: the first that has motion]
     #[arg(long, value_name = "NAME|INDEX", allow_negative_numbers = true)]
-    pub clip: Option<String>,
+    pub clip: Vec<String>,
     /// A frame of the clip, counting from 0
     #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with = "time")]
     pub frame: Option<String>,
@@ -37,7 +37,7 @@ pub struct PoseOptions {
 
 impl PoseOptions {
     pub fn names_a_clip(&self) -> bool {
-        self.clip.is_some() || !self.motion.is_empty()
+        !self.clip.is_empty() || !self.motion.is_empty()
     }
 }
 
@@ -60,12 +60,12 @@ pub struct LayoutOptions {
 
 #[derive(Debug, Clone, Args)]
 pub struct PlacementOptions {
-    /// The file's up axis
+    /// The file's up axis; once for all files, or once for each, where `auto` leaves one alone
     #[arg(long, value_name = "x|y|z")]
-    pub up: Option<String>,
-    /// The length of one unit of the file
+    pub up: Vec<String>,
+    /// The length of one unit of the file; likewise
     #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
-    pub unit: Option<String>,
+    pub unit: Vec<String>,
     /// The floor's height in the world; `feet` puts it under the figure [default: 0, unless the figure is far from that]
     #[arg(long, value_name = "METRES|feet", allow_hyphen_values = true)]
     pub floor: Option<String>,

@@ -76,7 +76,7 @@ impl Files {
             // In order, so that the grid fills from its first cell.
             wanted.iter().enumerate().par_bridge().for_each(|(index, (id, path))| {
                 let Some(document) = document.upgrade().map(|id| *id) else { return };
-                let loaded = options.load_or_failed(path, &loader);
+                let loaded = options.load_or_failed(path, index, &loader);
                 let file = OpenFile::new(loaded.figure, loaded.pose_file);
                 if arrivals.push(Arrival { document, index, id: *id, file }) {
                     messenger(Finished(Message::Arrived(arrivals.clone())));
@@ -101,6 +101,11 @@ impl Files {
 
     /// Reads files and folders as figures beside the open ones.
     pub(super) fn add(&mut self, paths: Vec<PathBuf>, editor: &Editor, interface: &mut Interface) {
+        // A pose or a motion is no figure, so it goes to the selected one.
+        if SortedFiles::of(&paths).rigs.is_empty() {
+            self.open_all(paths, editor, interface);
+            return;
+        }
         let options = options_for_several(editor);
         let room = MAX_FILES.saturating_sub(editor.document().figures().len());
         let first = paths.first().cloned().unwrap_or_default();
@@ -143,9 +148,7 @@ impl Files {
 /// One file that fails is an error. Among more, it is listed as failed.
 fn read_added(paths: &[PathBuf], options: &LoadOptions, room: usize, progress: &Progress) -> Result<Vec<OpenFile>> {
     let (loader, sorted) = (Loader::default(), SortedFiles::of(paths));
-    if sorted.rigs.is_empty() {
-        bail!("a pose or a motion is no figure of its own; select a figure, and open it on that");
-    }
+
     let files = loader.find_files(if sorted.rig_with_companions().is_some() { &sorted.rigs } else { paths })?;
     if files.len() > room {
         bail!(kind: PastLimit, "the scene would have more files than the limit of 10,000 at once");
@@ -155,7 +158,7 @@ fn read_added(paths: &[PathBuf], options: &LoadOptions, room: usize, progress: &
     }
     let load = |(index, file): (usize, &PathBuf)| {
         progress.step("file", index, files.len())?;
-        Ok(OpenFile::new(options.load_or_failed(file, &loader).figure, None))
+        Ok(OpenFile::new(options.load_or_failed(file, index, &loader).figure, None))
     };
     files.iter().enumerate().map(load).collect()
 }

@@ -41,7 +41,7 @@ pub(super) fn figure_with_companions(
     if !options.motions.is_empty() {
         options.start = Start::InClip;
     }
-    let loaded = options.load(rig, &Loader::default(), progress)?;
+    let loaded = options.load(rig, 0, &Loader::default(), progress)?;
     Ok(OpenFile::new(loaded.figure, loaded.pose_file))
 }
 

@@ -54,7 +54,7 @@ impl Startup {
         let plays_clip = files.len() > 1 || args.pose.names_a_clip() || view.crowd > Some(1);
         let start = if plays_clip { Start::InClip } else { Start::AsItOpens };
         let mut load = LoadOptions::from_command_line(&args.input, &args.pose, start)?;
-        load.placement = view.placement;
+        load.placement = view.placement.clone();
         load.is_for_drawing = true;
         if files.len() > 1 {
             Self::of_several(args, &files, load, &layout, view)
@@ -71,6 +71,7 @@ impl Startup {
         layout: &LayoutSettings,
         view: &ViewSettings,
     ) -> Result<Self> {
+        load.check_counts(files.len())?;
         unused_options::for_files(&load.open, files);
         let time = match load.frames {
             Frames::All => None,
