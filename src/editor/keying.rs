@@ -19,8 +19,9 @@ impl OpenFile {
         self.keyframes()?.find(time)
     }
 
-    /// Keys a pose, and returns the key's time. At rest or in a captured clip, it goes at the end of the user's own.
-    pub(super) fn set_key(&mut self, mut time: f64, mut pose: Vec<f64>) -> f64 {
+    /// Keys a pose, and returns the key's time. At rest or in a captured clip, it goes at the end of the user's own,
+    /// unless there is a `shared_time`: that of a timeline on which other figures play too.
+    pub(super) fn set_key(&mut self, mut time: f64, shared_time: Option<f64>, mut pose: Vec<f64>) -> f64 {
         if self.keyframes().is_none() {
             let own = self.asset().clips.iter().position(|clip| clip.is_added() && clip.keyframes.is_some());
             self.figure.set_asset(self.figure.asset().clone(), own);
@@ -30,6 +31,7 @@ impl OpenFile {
                 let last = pose_at(self.figure.rig(), Some(Moment { clip, time: clip.seconds }), &Edits::new());
                 turn_the_short_way(self.figure.rig(), &mut pose, &last);
             }
+            time = shared_time.unwrap_or(time);
         }
         if self.key_at(time).is_none() {
             time = self.nearest_frame_time(time);
@@ -42,7 +44,8 @@ impl OpenFile {
     }
 
     fn nearest_frame_time(&self, time: f64) -> f64 {
-        self.figure.clip().map_or(time, |clip| (time * clip.fps).round() / clip.fps)
+        let fps = self.figure.clip().map_or(NEW_CLIP_FPS, |clip| clip.fps);
+        (time * fps).round() / fps
     }
 
     /// False if there is no key at that time.

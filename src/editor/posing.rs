@@ -67,7 +67,8 @@ impl Editor {
     pub fn set_key(&mut self) {
         self.pose();
         let (time, pose) = (self.posed().time(), self.posed().pose().to_vec());
-        let key_time = self.edit(|file| file.set_key(time, pose));
+        let shared_time = if self.document().shows_several() { Some(self.playback.time) } else { None };
+        let key_time = self.edit(|file| file.set_key(time, shared_time, pose));
         self.playback.pause_at(key_time);
     }
 

@@ -4,6 +4,8 @@
 
 use std::sync::Arc;
 
+use glam::DVec3;
+
 use super::viewport::{CameraByFigure, SavedView};
 use super::{Editor, Playback, PoseTool, Selection, Topic, Workspace};
 use crate::math::Bounds;
@@ -57,6 +59,8 @@ pub(super) struct Transition {
     is_new_asset: bool,
     /// For a new clip or crowd of the same rig, the bounds that it had.
     bounds_before: Option<Bounds>,
+    /// Among several, where the figure stands that was selected before this one.
+    last_figure_at: Option<DVec3>,
 }
 
 impl Editor {
@@ -70,6 +74,8 @@ impl Editor {
                 transition.is_new_view = self.change_view(&before, &now);
                 if before.file == now.file && !transition.is_new_view {
                     self.change_figure(&before, &now, &mut transition);
+                } else if !transition.is_new_view && now.shows_several && before.shows_several {
+                    transition.last_figure_at = Some(self.derived.posed().bounds().centre());
                 }
             }
             _ => {
@@ -129,7 +135,12 @@ impl Editor {
                     self.playback = playback;
                     return false;
                 }
+                let playback = self.playback;
                 self.start_view();
+                // A figure that is added does not take the user from the frame that they had stopped on.
+                if !playback.playing && playback.time > 0.0 {
+                    self.playback = playback;
+                }
                 true
             }
             (false, false) if before.file != now.file => {
@@ -171,14 +182,19 @@ impl Editor {
     /// The same file has another version, clip, placement or crowd.
     fn change_figure(&mut self, before: &Subject, now: &Subject, transition: &mut Transition) {
         transition.is_new_asset = !Arc::ptr_eq(&before.asset, &now.asset);
+        let is_placed_anew =
+            before.animation.placement().world_from_file() != now.animation.placement().world_from_file();
         if now.shows_several {
+            if is_placed_anew && now.layout != Layout::Grid {
+                self.viewport.frame_from_same_side();
+            }
             return;
         }
         if before.asset.rig.has_shapes() != now.asset.rig.has_shapes() {
             self.viewport.layers = Layers::usual(&now.asset.rig);
         }
         let is_same_rig = Arc::ptr_eq(&before.asset.rig, &now.asset.rig);
-        if before.animation.placement().world_from_file() != now.animation.placement().world_from_file() {
+        if is_placed_anew {
             self.viewport.frame_from_same_side();
         } else if is_same_rig && (!Arc::ptr_eq(&before.animation, &now.animation) || before.crowd != now.crowd) {
             transition.bounds_before = Some(self.derived.posed().bounds());
@@ -202,6 +218,16 @@ impl Editor {
             if old.min.distance(new.min).max(old.max.distance(new.max)) > REFRAMING_SHIFT * new.radius() {
                 self.viewport.frame_from_same_side();
             }
+        }
+        // The tools must not act on a figure that is out of the picture.
+        let figure_at = self.derived.posed().bounds().centre();
+        if let Some(last_figure_at) = transition.last_figure_at
+            && self.derived.is_active_drawn
+            && !self.viewport.sees(figure_at)
+        {
+            let was_seen = self.viewport.sees(last_figure_at);
+            let camera = &mut self.viewport.camera;
+            camera.target += figure_at - if was_seen { last_figure_at } else { camera.target };
         }
         if transition.is_new_document && self.lesson().is_some() {
             self.open_lab(Topic::Product);

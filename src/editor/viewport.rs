@@ -116,6 +116,11 @@ impl Viewport {
         self.pending = Some(PendingCamera::Framed(framing));
     }
 
+    pub(super) fn sees(&self, point: DVec3) -> bool {
+        let clip = self.view().clip_from_world() * point.extend(1.0);
+        clip.x.abs().max(clip.y.abs()) < clip.w
+    }
+
     pub(super) fn frame_from_same_side(&mut self) {
         self.pending.get_or_insert(PendingCamera::Framed(Framing::keeping(&self.camera)));
     }

@@ -4,7 +4,9 @@ use egui::{Align, Button, Layout, Panel, RichText, Ui};
 
 use super::theme::{self, WARNING, legible};
 use crate::editor::Editor;
+use crate::formats::file_name;
 use crate::rig::Note;
+use crate::scene::Figure;
 use crate::words::count;
 
 const MOST_IN_THE_STRIP: usize = 3;
@@ -23,6 +25,19 @@ pub fn list<'a>(ui: &mut Ui, notes: impl IntoIterator<Item = &'a Note>) {
     }
 }
 
+/// Those of the rig's file, and of the motion file whose clip is playing. The other motion files change nothing now.
+fn warnings_of(figure: &Figure) -> Vec<String> {
+    let asset = figure.asset();
+    let mut warnings: Vec<String> = asset.notes.iter().filter(|note| note.is_warning()).map(Note::brief).collect();
+    let playing = figure.clip().and_then(|clip| clip.origin.motion_file());
+    for file in asset.motion_files.iter().filter(|file| Some(file.path.as_path()) == playing) {
+        for note in file.notes.iter().filter(|note| note.is_warning()) {
+            warnings.push(format!("{}: {}", file_name(&file.path), note.brief()));
+        }
+    }
+    warnings
+}
+
 #[derive(Default)]
 pub struct WarningStrip {
     /// The id of a file, and the warnings about it that the user has put away. New ones bring the strip back.
@@ -31,8 +46,7 @@ pub struct WarningStrip {
 
 impl WarningStrip {
     pub fn show(&mut self, ui: &mut Ui, editor: &Editor) {
-        let warnings = editor.asset().report().into_iter().filter(|note| note.is_warning());
-        let warnings: Vec<String> = warnings.map(Note::brief).collect();
+        let warnings = warnings_of(editor.figure());
         let shown = (editor.file().id(), warnings.clone());
         if warnings.is_empty() || editor.document().shows_several() || self.dismissed.as_ref() == Some(&shown) {
             return;

@@ -102,7 +102,10 @@ fn clip_chooser(ui: &mut Ui, editor: &mut Editor) {
         ComboBox::from_id_salt("clip").selected_text(name).width(CLIP_CHOOSER_WIDTH).truncate().show_ui(ui, |ui| {
             ui.selectable_value(&mut chosen, None, REST);
             for (index, clip) in editor.asset().clips.iter().enumerate() {
-                ui.selectable_value(&mut chosen, Some(index), &clip.name);
+                let entry = ui.selectable_value(&mut chosen, Some(index), &clip.name);
+                if let Some(path) = clip.origin.motion_file() {
+                    entry.on_hover_text(format!("From {}", path.display()));
+                }
             }
         })
     });

@@ -2,17 +2,24 @@
 
 use egui::style::HandleShape;
 use egui::{
-    Align, Button, Color32, KeyboardShortcut, Layout, Rect, Response, RichText, Sense, Shape, Slider, SliderClamping,
-    TextEdit, Ui, vec2,
+    Align, Button, Color32, KeyboardShortcut, Layout, Popup, PopupCloseBehavior, Rect, Response, RichText, Sense,
+    Shape, Slider, SliderClamping, TextEdit, Ui, vec2,
 };
 
-use super::theme::ROW_HEIGHT;
+use super::theme::{ROW_HEIGHT, rgb};
 use crate::annotate::cut_to_fit;
+use crate::rig::parse_color;
 
 /// In points.
 pub const VALUE_WIDTH: f32 = 58.0;
 pub const FOLD_ARROW_WIDTH: f32 = 12.0;
 const SHORTEST_RAIL: f32 = 24.0;
+/// Light, middle and dark shades of seven hues, and grey.
+const PALETTE: [[u32; 8]; 3] = [
+    [0xf2a7a3, 0xfac999, 0xf0e6a0, 0xa3e3ca, 0xa9d1f7, 0xcac0fc, 0xe6b6de, 0xf0f0f0],
+    [0xe65550, 0xf59e42, 0xe1cd46, 0x46c896, 0x54a4f0, 0x9682fa, 0xcd6ebe, 0xa0a0a0],
+    [0x8f2b28, 0x96591c, 0x857720, 0x227352, 0x285c8f, 0x51429e, 0x7a386f, 0x383838],
+];
 
 /// Icons are painted, so they need no font.
 #[derive(Debug, Clone, Copy)]
@@ -108,6 +115,29 @@ pub fn text_field(ui: &mut Ui, name: &str, current: &str, width: f32) -> Option<
     }
     let is_done = response.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape));
     if is_done && text.trim() != current { Some(text.trim().to_owned()) } else { None }
+}
+
+/// A swatch, which opens a palette and a box for `#rrggbb`. Returns the colour that the user has just chosen.
+pub fn color_button(ui: &mut Ui, name: &str, color: [u8; 3]) -> Option<[u8; 3]> {
+    let swatch = |color: [u8; 3], width: f32| Button::new("").fill(rgb(color)).min_size(vec2(width, ROW_HEIGHT));
+    let hex = |[r, g, b]: [u8; 3]| format!("#{r:02x}{g:02x}{b:02x}");
+    let button = ui.add(swatch(color, 2.0 * ROW_HEIGHT)).accessible_name(name).on_hover_text(hex(color));
+    let mut chosen = None;
+    Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
+        for row in PALETTE {
+            ui.horizontal(|ui| {
+                for own in row.map(|rgb: u32| [16, 8, 0].map(|shift| (rgb >> shift) as u8)) {
+                    if ui.add(swatch(own, ROW_HEIGHT)).accessible_name(hex(own)).clicked() {
+                        chosen = Some(own);
+                    }
+                }
+            });
+        }
+        if let Some(text) = text_field(ui, "Hex colour", &hex(color), 5.0 * ROW_HEIGHT) {
+            chosen = parse_color(&format!("#{}", text.trim_start_matches('#')));
+        }
+    });
+    chosen
 }
 
 /// A name cut in the middle to fit `width`.

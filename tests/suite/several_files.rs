@@ -268,6 +268,51 @@ fn removing_a_posed_figure_asks_first() {
     panels.click("Don't save");
     panels.serve();
     assert!(!labels(&mut panels).contains(&"take10.bvh".to_owned()));
+
+    panels.press(Modifiers::COMMAND, Key::Z);
+    panels.request(Request::Quit);
+    assert!(!panels.serve() && panels.has("Save your pose of take10.bvh?"), "what undo brings back is unsaved again");
+}
+
+#[test]
+fn a_cancelled_quit_takes_back_every_dont_save() {
+    let folder = folder();
+    let mut panels = Panels::new(open(&folder, "clips/take2.bvh"));
+    panels.type_into("Value of Shin.x", "11");
+    panels.open_several(vec![folder.path("clips")]);
+    for name in ["File take2.bvh", "File take10.bvh"] {
+        panels.click(name);
+        panels.type_into("Value of Shin.x", "33");
+    }
+    panels.request(Request::Quit);
+    for answer in ["Don't save", "Don't save", "Cancel"] {
+        assert!(!panels.serve());
+        panels.click(answer);
+    }
+    assert!(!panels.serve());
+    assert_eq!(panels.editor().workspace().unsaved_work().len(), 3);
+}
+
+#[test]
+fn a_first_key_among_several_goes_at_the_time_that_they_share() {
+    let mut panels = opened(&folder());
+    panels.click("File take2.bvh");
+    panels.editor().playback.pause_at(0.5);
+    panels.key(Key::K);
+    assert_eq!(panels.editor().playback.time, 0.5);
+    assert_eq!(panels.editor().file().keyframes().unwrap().keys[0].0, 0.5);
+}
+
+#[test]
+fn the_camera_goes_along_to_a_figure_that_is_out_of_the_picture() {
+    let mut panels = opened(&folder());
+    panels.click("File take2.bvh");
+    panels.key(Key::F);
+    panels.editor().viewport.camera.distance /= 3.0;
+    panels.key(Key::ArrowRight);
+    let centre = panels.editor().posed().bounds().centre();
+    let place = panels.place_of(centre);
+    assert!(panels.rect("Viewport").contains(place));
 }
 
 #[test]

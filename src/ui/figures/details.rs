@@ -6,7 +6,7 @@ use crate::editor::Editor;
 use crate::rig::Note;
 use crate::scene::{Figure, Status, Tint};
 use crate::ui::theme::{ERROR, legible};
-use crate::ui::widgets::{heading, text_field};
+use crate::ui::widgets::{color_button, heading, text_field};
 use crate::ui::{Request, report};
 use crate::words::{count, number};
 
@@ -48,6 +48,9 @@ pub fn details(ui: &mut Ui, editor: &mut Editor, requests: &mut Vec<Request>) {
                 }
             });
             load_report(ui, editor);
+            if !editor.can_pose() {
+                ui.weak("Tick this file to show it with the others, and to pose it.");
+            }
             ui.separator();
         }
     }
@@ -58,8 +61,8 @@ fn label_and_color(ui: &mut Ui, editor: &mut Editor, index: usize) {
     if let Some(text) = text_field(ui, "Label", editor.figure().label.text(), width) {
         editor.edit_workspace(|workspace| workspace.open.set_label(&text));
     }
-    let mut color = editor.scene().tint_of(index).map_or(PLAIN_COLOR, |tint| tint.color);
-    if ui.color_edit_button_srgb(&mut color).accessible_name("Colour").on_hover_text("The figure's colour").changed() {
+    let color = editor.scene().tint_of(index).map_or(PLAIN_COLOR, |tint| tint.color);
+    if let Some(color) = color_button(ui, "Colour", color) {
         editor.edit(|file| file.figure.color = Some(Tint::solid(color)));
     }
     let reset = ui.add_visible(editor.figure().color.is_some(), Button::new("↺").frame(false));

@@ -144,10 +144,8 @@ fn innermost_name(path: &[Key]) -> &str {
 
 /// These two return the new value as TOML, if it has changed.
 fn color_field(ui: &mut Ui, name: &str, text: &str) -> Option<String> {
-    let mut color = parse_color(text).unwrap_or_default();
-    let has_changed = ui.color_edit_button_srgb(&mut color).accessible_name(name).changed();
-    let [r, g, b] = color;
-    if has_changed { Some(format!("\"#{r:02x}{g:02x}{b:02x}\"")) } else { None }
+    let [r, g, b] = crate::ui::widgets::color_button(ui, name, parse_color(text).unwrap_or_default())?;
+    Some(format!("\"#{r:02x}{g:02x}{b:02x}\""))
 }
 
 fn number_field(ui: &mut Ui, name: &str, value: &Value, speed: f64) -> Option<String> {
