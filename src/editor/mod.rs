@@ -1,5 +1,6 @@
 //! The state of the window, and the actions on it. Nothing here reads a clock, a file or a device.
 
+mod build;
 mod command_line;
 mod control;
 mod derived;
@@ -22,6 +23,7 @@ mod transitions;
 mod viewport;
 mod workspace;
 
+pub use build::BuildTool;
 pub use command_line::command_line;
 pub use control::Control;
 pub use lab::{Dialect, Lab, Notation, Observer, OutsideView, Topic};
@@ -48,6 +50,7 @@ pub struct Editor {
     pub selection: Selection,
     pub pose_tool: PoseTool,
     pub lab: Lab,
+    pub build: BuildTool,
     workspace: Workspace,
     derived: Derived,
     transitions: Transitions,
@@ -66,6 +69,7 @@ impl Editor {
             selection: Selection::default(),
             pose_tool: PoseTool::default(),
             lab: Lab::default(),
+            build: BuildTool::default(),
             derived: Derived::new(&open),
             workspace: Workspace::new(open),
             transitions: Transitions::default(),

@@ -23,8 +23,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
             interface.dialog = Some(Dialog::Keys);
         }
         ui.separator();
-        if ui.selectable_label(!editor.lab.is_open, "Viewer").clicked() {
-            editor.close_lab();
+        if ui.selectable_label(!editor.lab.is_open && !editor.is_building(), "Viewer").clicked() {
+            editor.open_viewer();
+        }
+        if editor.can_build() && ui.selectable_label(editor.is_building(), "Build").clicked() {
+            editor.open_build();
         }
         let lab = ui.add(Button::selectable(editor.lab.is_open, "Lab"));
         if lab.on_hover_text("Every matrix between a joint and its pixel (L)").clicked() {

@@ -1,6 +1,7 @@
 //! The egui panels. They act on an [`Editor`], and leave files and devices to the app through [`Request`]s.
 
 mod argument_form;
+mod build;
 mod camera_panel;
 mod curves;
 mod dialogs;
@@ -75,7 +76,7 @@ pub struct Interface {
     /// The id of a file whose hint the user has put away.
     hint_dismissed: Option<u64>,
     warnings: report::WarningStrip,
-    lab: lab::LabPanel,
+    build: build::BuildPanel,
     pointer: pointer::Pointer,
     timeline: timeline::TimelinePanel,
     files: figures::FileList,

@@ -2,7 +2,7 @@
 
 use egui::{Button, Panel, Ui};
 
-use super::{Interface, camera_panel, figures, file_panel, lab, theme};
+use super::{Interface, build, camera_panel, figures, file_panel, lab, theme};
 use crate::editor::Editor;
 
 /// In a window with fewer points across than this, each panel has its least width.
@@ -31,6 +31,9 @@ const FILES_LEFT: SidePanel = SidePanel { name: "files left", ..VIEWER_LEFT };
 const FILES_RIGHT: SidePanel = SidePanel { name: "files right", usual_width: 300.0, ..VIEWER_RIGHT };
 const LAB_LEFT: SidePanel = SidePanel { name: "lab left", edge: Edge::Left, usual_width: 300.0, least_width: 260.0 };
 const LAB_RIGHT: SidePanel = SidePanel { name: "lab right", edge: Edge::Right, usual_width: 440.0, least_width: 330.0 };
+const BUILD_LEFT: SidePanel =
+    SidePanel { name: "build left", edge: Edge::Left, usual_width: 320.0, least_width: 290.0 };
+const BUILD_RIGHT: SidePanel = SidePanel { name: "build right", usual_width: 290.0, ..VIEWER_RIGHT };
 
 /// A section at the foot of a panel.
 fn foot(name: &'static str) -> Panel {
@@ -48,7 +51,10 @@ impl Interface {
         }
         if editor.lab.is_open {
             self.side(ui, LAB_LEFT, is_narrow, |this, ui| this.lab_controls(ui, editor));
-            self.side(ui, LAB_RIGHT, is_narrow, |this, ui| lab::show(ui, editor, this));
+            self.side(ui, LAB_RIGHT, is_narrow, |_, ui| lab::show(ui, editor));
+        } else if editor.is_building() {
+            self.side(ui, BUILD_LEFT, is_narrow, |this, ui| build::show(ui, editor, this));
+            self.side(ui, BUILD_RIGHT, is_narrow, |this, ui| this.lab_controls(ui, editor));
         } else if editor.document().shows_several() {
             self.side(ui, FILES_LEFT, is_narrow, |this, ui| this.files_or_nodes(ui, editor));
             self.side(ui, FILES_RIGHT, is_narrow, |this, ui| this.joints_and_camera(ui, editor));

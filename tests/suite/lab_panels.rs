@@ -123,8 +123,7 @@ const ARM: &str = "# Keep me.\n[[node]]\nname = \"arm\" # and me\nsteps = [{ tra
 fn editing() -> (Panels, Folder) {
     let folder = Folder::with(&[("arm.toml", ARM)]);
     let mut panels = Panels::new(formats::open(&folder.path("arm.toml")).unwrap());
-    panels.click("Lab");
-    panels.click("Edit rig tab");
+    panels.click("Build");
     (panels, folder)
 }
 

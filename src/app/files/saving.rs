@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Files;
 use crate::Result;
-use crate::editor::{Editor, Topic};
+use crate::editor::Editor;
 use crate::error::bail;
 use crate::formats::{self, Contents};
 use crate::rig::TextFile;
@@ -13,7 +13,7 @@ use crate::ui::{Dialog, Interface, Notice, Purpose, Request};
 /// The rig if it has changed, or else the keys if they have, or else the pose. With no change, what is being worked on.
 fn what_to_save(editor: &Editor) -> Purpose {
     let file = editor.file();
-    let is_editing_rig = editor.lab.showing() == Some(Topic::Edit) && editor.asset().source.is_some();
+    let is_editing_rig = editor.is_building();
     let has_file_of_keys = file.clips_file().is_some() && !file.clips_text().is_empty();
     if file.has_unsaved_rig() || (is_editing_rig && !file.is_unsaved()) {
         Purpose::SaveRig

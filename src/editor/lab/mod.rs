@@ -32,7 +32,6 @@ pub enum Topic {
     Probe,
     Camera,
     Projection,
-    Edit,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -163,7 +162,7 @@ impl Lab {
             Topic::Stack => {
                 list.add_frame(within_shown_scale(posed, self.stack_machine(posed, camera).pen), length, radius)
             }
-            Topic::Product | Topic::Probe | Topic::Edit => list = self.frame_guide(posed, node),
+            Topic::Product | Topic::Probe => list = self.frame_guide(posed, node),
         }
         if let (Topic::Product, Some(other)) = (self.topic, self.relative_to) {
             let frame = within_shown_scale(posed, posed.worlds()[other]);

@@ -1,8 +1,6 @@
 //! The transform lab's panel.
 
 mod camera;
-mod edit;
-mod fields;
 mod marks;
 mod matrix;
 mod probe;
@@ -17,31 +15,21 @@ use egui::{Align, DragValue, Layout, RichText, ScrollArea, Slider, Ui};
 pub use marks::{paint_marks, paint_outside};
 
 use super::widgets::{Icon, rail};
-use super::{Interface, Notice};
 use crate::editor::{Editor, Topic};
 
-const REFUSAL: &str = "That change was not made";
 /// How long a step takes, so that the eye can follow it.
 const GLIDE_SECONDS: f64 = 0.6;
 const ROOM_FOR_STEP_NUMBER: f32 = 84.0;
-const TOPICS: [(Topic, &str); 7] = [
+const TOPICS: [(Topic, &str); 6] = [
     (Topic::Product, "Product"),
     (Topic::Readings, "Readings"),
     (Topic::Stack, "Stack"),
     (Topic::Probe, "Probe"),
     (Topic::Camera, "Camera"),
     (Topic::Projection, "Projection"),
-    (Topic::Edit, "Edit rig"),
 ];
 
-#[derive(Default)]
-pub struct LabPanel {
-    edit: edit::EditPanel,
-    /// An edit that succeeds takes this notice away, and no other.
-    last_refusal: Option<Notice>,
-}
-
-pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
+pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let mut chosen = None;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 1.0;
@@ -52,12 +40,10 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         }
     });
     ui.separator();
-    if editor.lab.topic != Topic::Edit {
-        egui::Panel::bottom("notation")
-            .resizable(false)
-            .frame(super::theme::section_frame())
-            .show(ui, |ui| notation(ui, editor));
-    }
+    egui::Panel::bottom("notation")
+        .resizable(false)
+        .frame(super::theme::section_frame())
+        .show(ui, |ui| notation(ui, editor));
 
     let scrolled = |ui: &mut Ui, editor: &mut Editor, contents: fn(&mut Ui, &mut Editor)| {
         ScrollArea::vertical().id_salt(editor.lab.topic).auto_shrink(false).show(ui, |ui| contents(ui, editor));
@@ -69,23 +55,10 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         Topic::Probe => scrolled(ui, editor, probe::show),
         Topic::Camera => scrolled(ui, editor, camera::show),
         Topic::Projection => scrolled(ui, editor, projection::show),
-        Topic::Edit => edit_rig(ui, editor, interface),
     }
     // Last, so that a box that was being typed in is still there to be committed.
     if let Some(topic) = chosen {
         editor.open_lab(topic);
-    }
-}
-
-fn edit_rig(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
-    match interface.lab.edit.show(ui, editor, &mut interface.requests, interface.keyboard_was_taken) {
-        Some(Err(error)) => {
-            let refusal = Notice::Failed(format!("{REFUSAL}: {error}"));
-            interface.lab.last_refusal = Some(refusal.clone());
-            interface.notice = Some(refusal);
-        }
-        Some(Ok(())) if interface.notice == interface.lab.last_refusal => interface.notice = None,
-        _ => {}
     }
 }
 
