@@ -41,6 +41,21 @@ fn tip_controls(context: &PoseContext, node: usize) -> Vec<Control> {
     controls
 }
 
+/// The ring or the arrow of one joint, even one that a drag leaves alone. A scale or a morph has none.
+pub(super) fn of_joint(context: &PoseContext, index: usize) -> Option<Control> {
+    let posed = context.posed();
+    let joint = posed.rig().joints().get(index)?;
+    let handle = posed.handles(posed.rig().owner(index)).into_iter().find(|handle| handle.joint == index)?;
+    let value = posed.pose()[index];
+    let radius = radius_at(context, handle.point_at(value, 0.0));
+    let is_visible = radius > 0.0 && handle.frame.inverse().is_finite();
+    if is_visible {
+        Some(Control { handle, is_joint: true, value, limits: [joint.min, joint.max], radius })
+    } else {
+        None
+    }
+}
+
 fn joint_controls(context: &PoseContext, node: usize) -> Vec<Control> {
     let posed = context.posed();
     let drives = posed.rig().nodes()[node].steps.iter().filter_map(Step::drive);

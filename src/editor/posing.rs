@@ -103,6 +103,12 @@ impl Editor {
         }
     }
 
+    /// The control of the joint whose slider the user is pointing at.
+    pub fn pointed_control(&self) -> Option<Control> {
+        let context = PoseContext::new(&self.derived, self.view(), &self.viewport);
+        gizmo::of_joint(&context, self.selection.pointed_joint?)
+    }
+
     /// What of the selected figure, or of its gizmo, is at `pixel`.
     pub fn under(&self, pixel: DVec2) -> Option<Hover> {
         if !self.can_pose() {

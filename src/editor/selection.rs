@@ -14,6 +14,8 @@ pub struct Selection {
     pub traced: BTreeSet<usize>,
     /// Among several figures, the one under the pointer.
     pub hovered_figure: Option<usize>,
+    /// The joint whose slider is under the pointer, or has the keyboard.
+    pub pointed_joint: Option<usize>,
     /// Among several figures, whether one has been picked.
     pub(super) has_figure: bool,
     /// A selected node that the figures since have had no match for. The next that has one takes it up.

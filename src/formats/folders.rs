@@ -140,22 +140,3 @@ fn natural_sort_key(name: &str) -> String {
     }
     key + name
 }
-
-/// Each path without the folders that they all share. Long ones keep only their last folder, if that tells them apart.
-pub fn short_names(paths: &[PathBuf]) -> Vec<String> {
-    let Some(first) = paths.first() else { return Vec::new() };
-    let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
-    let shared = first.ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
-    let unshared: Vec<&Path> = paths.iter().map(|path| path.strip_prefix(shared).unwrap_or(path)).collect();
-
-    let short: Vec<String> = unshared.iter().map(|path| last_parts(path, 2)).collect();
-    if short.iter().collect::<HashSet<_>>().len() == short.len() {
-        return short;
-    }
-    unshared.iter().map(|path| last_parts(path, usize::MAX)).collect()
-}
-
-fn last_parts(path: &Path, count: usize) -> String {
-    let skipped = path.iter().count().saturating_sub(count);
-    path.iter().skip(skipped).collect::<PathBuf>().to_string_lossy().into_owned()
-}

@@ -3,7 +3,6 @@
 //! A [`Loader`] reads files from a [`Source`], which is the [`Disk`] or a set of [`MemoryFiles`]. The functions of this
 //! module that take a path, such as [`open`], are shorthands for a new loader on the disk. An [`Export`] writes.
 
-#![warn(missing_docs)]
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports, reason = "some of it serves only the window"))]
 
 // From a path to an asset.
@@ -49,7 +48,7 @@ use std::path::{Path, PathBuf};
 pub use self::contents::Contents;
 pub use self::examples::{EXAMPLES, Example, example};
 pub use self::export::{Export, Take};
-pub use self::folders::short_names;
+
 pub use self::loader::Loader;
 pub(crate) use self::motion::is_motion_for;
 pub use self::motion::motion_from;

@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{Align, CollapsingHeader, DragValue, Layout, Slider, Ui};
+use egui::{Align, CollapsingHeader, DragValue, Layout, Ui};
 
+use super::slider::Rail;
 use super::theme::ROW_HEIGHT;
-use super::widgets::{cell, fixed, heading, rail};
+use super::widgets::{cell, fixed, heading, segments};
 use crate::editor::Editor;
 use crate::rig::AngleUnit;
 
@@ -18,8 +19,9 @@ const ANGLE_DRAG: f64 = 0.3;
 /// A distance may be typed down to this share of the slider's least.
 const NEAREST_TYPED: f64 = 0.1;
 
-pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    CollapsingHeader::new(heading("Camera")).default_open(true).show_unindented(ui, |ui| {
+/// It starts folded where it would leave too little room for the joints.
+pub fn show(ui: &mut Ui, editor: &mut Editor, starts_open: bool) {
+    CollapsingHeader::new(heading("Camera")).default_open(starts_open).show_unindented(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
         let [nearest, farthest] = editor.viewport.distance_range();
         let unit = editor.lab.angle_unit().unwrap_or(AngleUnit::Degrees);
@@ -30,8 +32,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         row(ui, "field of view", &mut camera.fov, 5.0..=120.0, Quantity::Angle(unit));
         ui.add_space(3.0);
         ui.horizontal(|ui| {
-            ui.selectable_value(&mut editor.viewport.camera.orthographic, false, "Perspective");
-            ui.selectable_value(&mut editor.viewport.camera.orthographic, true, "Orthographic");
+            segments(ui, &mut editor.viewport.camera.orthographic, &[(false, "Perspective"), (true, "Orthographic")]);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if ui.button("Frame").on_hover_text("Frame the selection or the figure (F)").clicked() {
                     editor.frame_selection();
@@ -54,8 +55,9 @@ fn row(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, qua
         cell(ui, NAME_WIDTH, |ui| ui.label(name));
         let is_length = quantity == Quantity::Length;
         let mut new = *value;
-        let slider = Slider::new(&mut new, range.clone()).logarithmic(is_length);
-        let slid = rail(ui, slider, BOX_WIDTH).accessible_name(format!("Camera {name}")).changed();
+        let label = format!("Camera {name}");
+        let rail = Rail::new(&label, &mut new, range.clone()).logarithmic(is_length);
+        let slid = rail.room_after(BOX_WIDTH).show(ui).changed();
         let decimals_for_three_digits = (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize;
         let (per_unit, decimals, suffix) = match quantity {
             Quantity::Length => (1.0, decimals_for_three_digits, " m"),
@@ -68,7 +70,7 @@ fn row(ui: &mut Ui, name: &str, value: &mut f64, range: RangeInclusive<f64>, qua
             .custom_parser(|text| Some(text.trim().replace(',', ".").parse::<f64>().ok()? / per_unit))
             .suffix(suffix)
             .update_while_editing(false);
-        let typed = ui.add_sized([BOX_WIDTH, ROW_HEIGHT], number).changed();
+        let typed = ui.add_sized([BOX_WIDTH, ROW_HEIGHT], number).accessible_name(format!("Value of {name}")).changed();
         if (slid || typed) && new.is_finite() {
             *value = match quantity {
                 Quantity::Turn(_) => new,

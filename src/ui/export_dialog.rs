@@ -2,7 +2,7 @@
 
 use egui::{DragValue, Ui};
 
-use super::widgets::heading;
+use super::widgets::{heading, segments};
 use super::{ExportChoice, Notice};
 use crate::editor::{Editor, command_line};
 use crate::limits::MAX_IMAGE_SIDE;
@@ -44,9 +44,9 @@ pub fn show(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor) {
 
 fn layout_row(ui: &mut Ui, choice: &mut ExportChoice) {
     ui.label("Layout");
-    ui.selectable_value(&mut choice.is_for_print, false, "This view");
+
     let name = if choice.is_of_several { "Contact sheet" } else { "Row of poses" };
-    if ui.selectable_value(&mut choice.is_for_print, true, name).clicked() {
+    if segments(ui, &mut choice.is_for_print, &[(false, "This view"), (true, name)]) && choice.is_for_print {
         choice.background.get_or_insert(Background::WHITE);
     }
 }
@@ -69,9 +69,9 @@ fn size_row(ui: &mut Ui, choice: &mut ExportChoice) {
 
 fn background_row(ui: &mut Ui, choice: &mut ExportChoice) {
     ui.label("Background");
-    ui.selectable_value(&mut choice.background, None, "As shown");
-    ui.selectable_value(&mut choice.background, Some(Background::WHITE), "White");
-    ui.selectable_value(&mut choice.background, Some(Background::Transparent), "Transparent");
+    let choices =
+        [(None, "As shown"), (Some(Background::WHITE), "White"), (Some(Background::Transparent), "Transparent")];
+    segments(ui, &mut choice.background, &choices);
 }
 
 fn frames_row(ui: &mut Ui, choice: &mut ExportChoice) {

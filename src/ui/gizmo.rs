@@ -13,9 +13,12 @@ use crate::words::number;
 
 /// In points, from a node up to its readout, which clears the gizmo's rings.
 const READOUT_HEIGHT: f32 = 76.0;
+/// Of a hinge's axis each way, in radii of its ring.
+const AXIS_LENGTH: f64 = 1.3;
+const SECTOR_OPACITY: f32 = 0.35;
 
 pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
-    let (clip_from_space, background) = (editor.view().clip_from_world(), editor.viewport.background);
+    let (clip_from_space, background) = (editor.clip_from_world(), editor.viewport.background);
     let pen = Pen { painter, rect, clip_from_space, background };
     for &node in &editor.pose_tool.pins {
         paint_pin(&pen, editor.posed().worlds()[node].translation);
@@ -27,6 +30,11 @@ pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
             readout(&pen, editor, &control, value);
         }
         None => {
+            if let Some(control) = editor.pointed_control() {
+                paint_axis_and_arc(&pen, &control, editor.rig().joints()[control.handle.joint].rest);
+                readout(&pen, editor, &control, control.value);
+                return;
+            }
             for (index, control) in editor.gizmo().iter().enumerate() {
                 let is_lit = editor.pose_tool.hover == Some(Hover::Control(index));
                 paint_control(&pen, control, is_lit);
@@ -36,6 +44,28 @@ pub fn paint(painter: &Painter, rect: Rect, editor: &Editor) {
             }
         }
     }
+}
+
+/// What a slider does: the joint's axis, its range, and how far it has come from `rest`.
+fn paint_axis_and_arc(pen: &Pen, control: &Control, rest: f64) {
+    let color = theme::rgb(AXIS_COLORS[control.axis().index()]);
+    if control.handle.is_turn {
+        let (centre, half_axis) = (control.handle.origin(), AXIS_LENGTH * control.radius * control.handle.direction());
+        let travelled = (control.value - rest).clamp(-control.full_turn(), control.full_turn());
+        let mut sector = egui::Mesh::default();
+        let corners = [centre].into_iter().chain(control.arc(control.value - travelled, control.value));
+        for place in corners.map(|point| pen.place(point)).collect::<Option<Vec<_>>>().unwrap_or_default() {
+            sector.colored_vertex(place, color.gamma_multiply(SECTOR_OPACITY));
+        }
+        for corner in 2..sector.vertices.len() as u32 {
+            sector.add_triangle(0, corner - 1, corner);
+        }
+        pen.painter.add(sector);
+        pen.arrow(centre - half_axis, centre + half_axis, color, "");
+    } else {
+        pen.line(control.point_at(rest), control.point_at(control.value), color, 3.0);
+    }
+    paint_control(pen, control, true);
 }
 
 fn paint_pin(pen: &Pen, point: DVec3) {
@@ -102,7 +132,10 @@ fn readout(pen: &Pen, editor: &Editor, control: &Control, value: f64) {
     };
     let Some(place) = pen.place(control.handle.point_at(value, 0.0)) else { return };
     let text = pen.painter.layout_no_wrap(format!("{name}  {amount}"), FontId::proportional(14.0), Color32::WHITE);
-    let rect = Align2::CENTER_BOTTOM.anchor_size(place - vec2(0.0, READOUT_HEIGHT), text.size());
+    // Near the top, the buttons would cover it.
+    let has_room_above = place.y - pen.rect.top() > 2.0 * READOUT_HEIGHT;
+    let shift = if has_room_above { -READOUT_HEIGHT } else { READOUT_HEIGHT + text.size().y };
+    let rect = Align2::CENTER_BOTTOM.anchor_size(place + vec2(0.0, shift), text.size());
     pen.painter.rect_filled(rect.expand2(vec2(6.0, 3.0)), 4, Color32::from_black_alpha(190));
     pen.painter.galley(rect.min, text, Color32::WHITE);
 }

@@ -3,21 +3,28 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 
-use egui::{Align, Button, DragValue, Label, Layout, Response, RichText, ScrollArea, Sense, Slider, Ui};
+use egui::{
+    Align, Button, DragValue, Id, Key, Label, Layout, Modifiers, Rect, Response, RichText, ScrollArea, Sense, Ui,
+    UiBuilder, vec2,
+};
 
+use super::slider::Rail;
 use super::theme::{ACCENT, ROW_HEIGHT, WARNING, legible};
-use super::widgets::{VALUE_WIDTH, cell, fitted, fixed, fold_arrow, heading, rail, search_box};
+use super::widgets::{VALUE_WIDTH, fitted, fixed, fold_arrow, heading, search_box};
 use crate::annotate::short_name;
 use crate::editor::Editor;
 use crate::rig::{AngleUnit, Drive, JointRole, Rig, Step};
 
 /// In points.
 const RESET_WIDTH: f32 = 20.0;
-const ROW_GAP: f32 = 2.0;
-const INDENT: f32 = 14.0;
-/// A joint's name takes this share of its row, up to that many points.
-const NAME_SHARE: f32 = 0.36;
-const WIDEST_NAME: f32 = 170.0;
+/// A joint has its name and its number on one line, and its slider under them, as wide as the panel.
+const JOINT_HEIGHT: f32 = 34.0;
+const NAME_HEIGHT: f32 = 17.0;
+const RAIL_HEIGHT: f32 = 12.0;
+const LIMB_HEIGHT: f32 = 24.0;
+const INDENT: f32 = 5.0;
+/// The scroll bar floats over this much of a row.
+const SCROLL_BAR_WIDTH: f32 = 8.0;
 /// A drag of this many points on a number goes through the slider's whole range.
 const DRAG_ACROSS_RANGE: f64 = 600.0;
 /// A range that is longer than this is shown with one decimal, as degrees are.
@@ -33,6 +40,15 @@ enum Row {
     },
 }
 
+impl Row {
+    fn height(self) -> f32 {
+        match self {
+            Self::Limb(_) => LIMB_HEIGHT,
+            Self::Joint { .. } => JOINT_HEIGHT,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct JointsPanel {
     /// The id of the file that the rows are for.
@@ -44,6 +60,12 @@ pub struct JointsPanel {
     has_offsets: bool,
     show_offsets: bool,
     rows: Vec<Row>,
+    /// The top of each row, and then the foot of the last, in points.
+    tops: Vec<f32>,
+    /// The row whose slider had the keyboard in the last frame.
+    focused_row: Option<usize>,
+    /// Set to give the keyboard to the selected node's first slider, or to the first of all.
+    pub(super) wants_keyboard: bool,
     /// The selection when the rows were last shown.
     pub(super) selection: Option<usize>,
 }
@@ -99,33 +121,72 @@ impl JointsPanel {
     }
 
     /// Scrolls to a node that has just been selected. Returns the limb whose heading was clicked.
-    fn show_rows(&self, ui: &mut Ui, editor: &mut Editor, newly_selected: Option<usize>) -> Option<usize> {
-        ui.spacing_mut().item_spacing.y = ROW_GAP;
+    fn show_rows(&mut self, ui: &mut Ui, editor: &mut Editor, newly_selected: Option<usize>) -> Option<usize> {
+        let to_focus = self.row_to_focus(ui, editor.selection.node);
         let mut area = ScrollArea::vertical().id_salt(("joints", self.file)).auto_shrink(false);
-        if let Some(selected) = newly_selected
-            && let Some(row) =
-                self.rows.iter().position(|row| matches!(*row, Row::Joint { node, .. } if node >= selected))
-        {
-            let a_third_down = row as f32 * (ROW_HEIGHT + ROW_GAP) - ui.available_height() / 3.0;
-            area = area.vertical_scroll_offset(a_third_down.max(0.0));
+        if let Some(row) = newly_selected.and_then(|node| self.first_row_from(node)) {
+            area = area.vertical_scroll_offset((self.tops[row] - ui.available_height() / 3.0).max(0.0));
         }
         let mut clicked_limb = None;
-        area.show_rows(ui, ROW_HEIGHT, self.rows.len(), |ui, rows| {
-            for &row in &self.rows[rows] {
+        let was_focused = self.focused_row.take();
+        area.show_viewport(ui, |ui, in_view| {
+            ui.set_height(self.tops.last().copied().unwrap_or(0.0));
+            let (corner, width) = (ui.max_rect().min, ui.available_width() - SCROLL_BAR_WIDTH);
+            let first = self.tops.partition_point(|&top| top <= in_view.top()).saturating_sub(1);
+            let end = self.tops.partition_point(|&top| top < in_view.bottom()).min(self.rows.len());
+            // A slider keeps the keyboard only while it is laid out.
+            let out_of_view =
+                to_focus.or(was_focused).filter(|row| !(first..end).contains(row) && *row < self.rows.len());
+            for index in (first..end).chain(out_of_view) {
+                let row = self.rows[index];
+                let rect = Rect::from_min_size(corner + vec2(0.0, self.tops[index]), vec2(width, row.height()));
                 match row {
                     Row::Limb(limb) => {
                         let (name, is_open) = (&editor.rig().nodes()[limb].name, !self.folded.contains(&limb));
-                        if ui.push_id(("limb", limb), |ui| limb_row(ui, name, is_open)).inner {
+                        let rect = rect.with_min_y(rect.bottom() - ROW_HEIGHT);
+                        let mut ui = ui.new_child(UiBuilder::new().id_salt(("limb", limb)).max_rect(rect));
+                        if limb_row(&mut ui, name, is_open) {
                             clicked_limb = Some(limb);
                         }
                     }
                     Row::Joint { joint, node } => {
-                        ui.push_id(joint, |ui| ui.horizontal(|ui| joint_row(ui, editor, joint, node)));
+                        let mut ui = ui.new_child(UiBuilder::new().id_salt(joint).max_rect(rect));
+                        let slider = joint_row(&mut ui, editor, joint, node);
+                        if to_focus == Some(index) {
+                            slider.request_focus();
+                            ui.scroll_to_rect(rect, None);
+                        }
+                        if slider.has_focus() && to_focus.is_none_or(|wanted| wanted == index) {
+                            self.focused_row = Some(index);
+                        }
                     }
                 }
             }
         });
         clicked_limb
+    }
+
+    /// The first slider of this node, or of a later one.
+    fn first_row_from(&self, first_node: usize) -> Option<usize> {
+        self.rows.iter().position(|row| matches!(*row, Row::Joint { node, .. } if node >= first_node))
+    }
+
+    /// Up and Down go from slider to slider.
+    fn row_to_focus(&mut self, ui: &Ui, selected: Option<usize>) -> Option<usize> {
+        if std::mem::take(&mut self.wants_keyboard) {
+            return self.first_row_from(selected.unwrap_or(0)).or(self.first_row_from(0));
+        }
+        let before = self.focused_row?;
+        let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
+        let is_slider = |&row: &usize| matches!(self.rows.get(row), Some(Row::Joint { .. }));
+        let mut row = before;
+        for _ in 0..presses(Key::ArrowDown) {
+            row = (row + 1..self.rows.len()).find(is_slider).unwrap_or(row);
+        }
+        for _ in 0..presses(Key::ArrowUp) {
+            row = (0..row).rfind(is_slider).unwrap_or(row);
+        }
+        if row == before { None } else { Some(row) }
     }
 
     fn list_rows(&mut self, rig: &Rig, anchor: usize) {
@@ -149,6 +210,10 @@ impl JointsPanel {
                     self.rows.push(Row::Joint { joint, node });
                 }
             }
+        }
+        self.tops = vec![0.0];
+        for (index, row) in self.rows.iter().enumerate() {
+            self.tops.push(self.tops[index] + row.height());
         }
     }
 }
@@ -210,44 +275,65 @@ fn limb_row(ui: &mut Ui, name: &str, is_open: bool) -> bool {
     row.inner
 }
 
-fn joint_row(ui: &mut Ui, editor: &mut Editor, joint: usize, node: usize) {
-    let rig = editor.asset().rig.clone();
-    let name = &rig.joints()[joint].name;
+/// Returns the slider.
+fn joint_row(ui: &mut Ui, editor: &mut Editor, joint: usize, node: usize) -> Response {
+    let (rig, row) = (editor.asset().rig.clone(), ui.max_rect());
+    let own = &rig.joints()[joint];
     if editor.selection.node == Some(node) {
-        let row = egui::Rect::from_min_size(ui.cursor().min, egui::vec2(ui.available_width(), ROW_HEIGHT));
-        let color = ui.visuals().selection.bg_fill.gamma_multiply(0.45);
-        ui.painter().rect_filled(row.expand2(egui::vec2(0.0, ROW_GAP / 2.0)), 0, color);
+        ui.painter().rect_filled(row, 0, ui.visuals().selection.bg_fill.gamma_multiply(0.3));
     }
-    ui.add_space(INDENT);
-    let is_edited = editor.figure().edits().contains_key(&joint);
-    let label = joint_name(ui, name, is_edited);
-    if label.on_hover_text(format!("{name}\n{}", rig.joints()[joint].limits_text(rig.units()))).clicked() {
-        editor.selection.node = Some(node);
-    }
-
     let mut value = editor.joint_value(joint);
     let [low, high] = editor.slider_range(joint);
-    let room_after_rail = VALUE_WIDTH + RESET_WIDTH + 2.0 * ui.spacing().item_spacing.x;
-    let slider = rail(ui, Slider::new(&mut value, low..=high), room_after_rail).accessible_name(name);
-    let number = value_box(ui, editor, joint, &mut value);
+    let (line, under) = row.split_top_bottom_at_y(row.top() + NAME_HEIGHT);
+
+    let mut first_line = ui.new_child(UiBuilder::new().max_rect(line).layout(Layout::right_to_left(Align::Center)));
+    let number = name_and_number(&mut first_line, editor, joint, node, &mut value);
+    let mut rail = Rail::new(&own.name, &mut value, low..=high).rest(own.rest).height(RAIL_HEIGHT);
+    if own.kind.is_angle() {
+        rail = rail.step(rig.angle_unit().convert(1.0, AngleUnit::Degrees));
+    }
+    let slider = rail.id(Id::unique(("slider", joint))).show(&mut ui.new_child(UiBuilder::new().max_rect(under)));
     if slider.changed() || number.changed() {
         editor.set_joint(joint, value);
     }
 
-    let reset = Button::new("↺").frame(false).min_size([RESET_WIDTH - 6.0, ROW_HEIGHT].into());
-    let reset = ui.add_visible(is_edited, reset).accessible_name(format!("Reset {name}"));
+    let is_under_pointer = ui.rect_contains_pointer(row) && ui.ctx().dragged_id().is_none();
+
+    if is_under_pointer || slider.dragged() || number.dragged() {
+        editor.selection.pointed_joint = Some(joint);
+    } else if slider.has_focus() && editor.selection.node.is_none() {
+        editor.selection.pointed_joint.get_or_insert(joint);
+    }
+    slider
+}
+
+/// From right to left. Returns the number's box.
+fn name_and_number(ui: &mut Ui, editor: &mut Editor, joint: usize, node: usize, value: &mut f64) -> Response {
+    ui.spacing_mut().interact_size.y = NAME_HEIGHT;
+    ui.spacing_mut().button_padding.y = 0.0;
+    let rig = editor.asset().rig.clone();
+    let (own, is_edited) = (&rig.joints()[joint], editor.figure().edits().contains_key(&joint));
+    let number = value_box(ui, editor, joint, value);
+    let reset = Button::new("↺").frame(false).min_size(vec2(RESET_WIDTH, NAME_HEIGHT));
+    let reset = ui.add_visible(is_edited, reset).accessible_name(format!("Reset {}", own.name));
     if reset.on_hover_text("Back to the clip, or to rest").clicked() {
         editor.edit(|file| file.reset_joint(joint));
     }
+    let label = ui.with_layout(Layout::left_to_right(Align::Center), |ui| joint_name(ui, &own.name, is_edited)).inner;
+    if label.on_hover_text(format!("{}\n{}", own.name, own.limits_text(rig.units()))).clicked() {
+        editor.selection.node = Some(node);
+    }
+    number
 }
 
 fn joint_name(ui: &mut Ui, name: &str, is_edited: bool) -> Response {
-    let width = (NAME_SHARE * ui.available_width()).min(WIDEST_NAME);
-    let mut text = RichText::new(fitted(ui, short_name(name), width));
+    ui.add_space(INDENT);
+    let mut text = RichText::new(fitted(ui, short_name(name), ui.available_width()));
     if is_edited {
         text = text.color(legible(ui.ctx(), ACCENT));
     }
-    cell(ui, width, |ui| ui.add(Label::new(text).truncate().sense(Sense::click()).show_tooltip_when_elided(false)))
+    // Tab passes it by, since the tree selects nodes too.
+    ui.add(Label::new(text).truncate().sense(Sense::CLICK).show_tooltip_when_elided(false))
 }
 
 /// A value that is typed may be outside the limits, and is then shown as a warning. One that is dragged stays inside.
@@ -270,7 +356,9 @@ fn value_box(ui: &mut Ui, editor: &Editor, index: usize, value: &mut f64) -> Res
         if warning.is_some() {
             ui.visuals_mut().override_text_color = Some(legible(ui.ctx(), WARNING));
         }
-        ui.add_sized([VALUE_WIDTH, ROW_HEIGHT], number).accessible_name(format!("Value of {}", joint.name))
+        // A box on every row would bury the sliders, so it shows under the pointer.
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = egui::Color32::TRANSPARENT;
+        ui.add_sized([VALUE_WIDTH, NAME_HEIGHT], number).accessible_name(format!("Value of {}", joint.name))
     });
     if shown.inner.dragged() {
         *value = value.clamp(joint.min.unwrap_or(f64::MIN), joint.max.unwrap_or(f64::MAX));

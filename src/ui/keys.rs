@@ -150,6 +150,10 @@ fn posing_keys(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     if pressed(ui, MIRROR.logical_key) && !editor.mirror(None) {
         interface.notice = Some(Notice::Done("This rig's names show no left and right to mirror.".into()));
     }
+    if pressed(ui, Key::J) {
+        interface.preferences.panels_shown[1] = true;
+        interface.joints.wants_keyboard = true;
+    }
     if pressed(ui, Key::K) {
         editor.set_key();
     }

@@ -1,10 +1,10 @@
 //! The menu bar.
 
-use egui::{Align, Button, KeyboardShortcut, Label, Layout, MenuBar, ProgressBar, RichText, Ui};
+use egui::{Align, KeyboardShortcut, Label, Layout, MenuBar, ProgressBar, RichText, Ui};
 
 use super::export_dialog::copy_command;
 use super::keys::{EXPORT, OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
-use super::widgets::menu_item;
+use super::widgets::{menu_item, segment, segment_track};
 use super::{Dialog, ExportChoice, Interface, Purpose, Request, pose_tools};
 use crate::editor::{Editor, Workspace};
 use crate::formats::EXAMPLES;
@@ -23,18 +23,22 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
             interface.dialog = Some(Dialog::Keys);
         }
         ui.separator();
-        if ui.selectable_label(!editor.lab.is_open && !editor.is_building(), "Viewer").clicked() {
-            editor.open_viewer();
-        }
-        if editor.can_build() && ui.selectable_label(editor.is_building(), "Build").clicked() {
-            editor.open_build();
-        }
-        let lab = ui.add(Button::selectable(editor.lab.is_open, "Lab"));
-        if lab.on_hover_text("Every matrix between a joint and its pixel (L)").clicked() {
-            editor.open_lab(editor.lab.topic);
-        }
+        segment_track(ui, |ui| modes(ui, editor));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(ui, editor, interface));
     });
+}
+
+fn modes(ui: &mut Ui, editor: &mut Editor) {
+    if segment(ui, !editor.lab.is_open && !editor.is_building(), "Viewer").clicked() {
+        editor.open_viewer();
+    }
+    if editor.can_build() && segment(ui, editor.is_building(), "Build").clicked() {
+        editor.open_build();
+    }
+    let lab = segment(ui, editor.lab.is_open, "Lab");
+    if lab.on_hover_text("Every matrix between a joint and its pixel (L)").clicked() {
+        editor.open_lab(editor.lab.topic);
+    }
 }
 
 /// The progress of a load or an export, or else the name of what is open.

@@ -3,6 +3,7 @@
 mod argument_form;
 mod build;
 mod camera_panel;
+mod choices;
 mod curves;
 mod dialogs;
 mod export_choice;
@@ -23,6 +24,7 @@ mod report;
 mod requests;
 mod ruler;
 mod side_panels;
+mod slider;
 mod theme;
 mod timeline;
 mod tree;
@@ -91,6 +93,7 @@ impl Interface {
         keys::handle(ui, editor, self);
         // The clock or a key may have changed the time, and the panels show the pose.
         editor.pose();
+        editor.selection.pointed_joint = None;
         Panel::top("menu").frame(theme::bar_frame(ui)).show(ui, |ui| menu::show(ui, editor, self));
         let timeline = Panel::bottom("timeline").resizable(false).frame(theme::panel_frame(ui));
         timeline.show_collapsible(ui, &mut self.preferences.panels_shown[2], |ui| self.timeline.show(ui, editor));
@@ -98,6 +101,7 @@ impl Interface {
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));
         notices::show(ui, self);
         dialogs::show(ui, editor, self);
+        theme::ring_focus(ui);
 
         self.keyboard_was_taken = ui.ctx().text_edit_focused() || ui.ctx().any_popup_open();
         if !ui.input(|input| input.pointer.any_down()) {

@@ -4,7 +4,7 @@ use egui::{DragValue, Ui};
 
 use super::keys::{MIRROR, RESET};
 use super::theme::floating_frame;
-use super::widgets::{heading, menu_item};
+use super::widgets::{heading, menu_item, toggle};
 use super::{Interface, Notice, Purpose, Request};
 use crate::annotate::short_name;
 use crate::editor::Editor;
@@ -82,12 +82,14 @@ pub fn bar(ui: &mut Ui, editor: &mut Editor) {
             ui.spacing_mut().item_spacing.x = 3.0;
             ui.label(heading(&format!(" {}", short_name(&editor.rig().nodes()[node].name))));
             ui.separator();
-            let pin = ui.selectable_label(editor.pose_tool.pins.contains(&node), "Pin");
+            let pin = toggle(ui, editor.pose_tool.pins.contains(&node), "Pin");
             if pin.on_hover_text("Keep this node in place while others are posed (P)").clicked() {
                 editor.pose_tool.toggle_pin(node);
             }
-            let tip = ui.toggle_value(&mut editor.pose_tool.moves_tip, "Tip");
-            tip.on_hover_text("Move and turn this node as a whole, by its chain (T)");
+            let tip = toggle(ui, editor.pose_tool.moves_tip, "Tip");
+            if tip.on_hover_text("Move and turn this node as a whole, by its chain (T)").clicked() {
+                editor.pose_tool.moves_tip = !editor.pose_tool.moves_tip;
+            }
             if !editor.asset().clips.is_empty() {
                 trail_button(ui, editor, node);
             }
@@ -98,7 +100,7 @@ pub fn bar(ui: &mut Ui, editor: &mut Editor) {
 
 fn trail_button(ui: &mut Ui, editor: &mut Editor, node: usize) {
     let is_traced = editor.selection.traced.contains(&node);
-    if !ui.selectable_label(is_traced, "Trail").on_hover_text("Keep showing this node's path").clicked() {
+    if !toggle(ui, is_traced, "Trail").on_hover_text("Keep showing this node's path").clicked() {
         return;
     }
     if is_traced {

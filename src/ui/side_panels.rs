@@ -1,12 +1,19 @@
 //! Which panels stand beside the viewport: for one figure, for several, and in the lab.
 
-use egui::{Button, Panel, Ui};
+use egui::{Panel, Ui};
 
+use super::widgets::tab;
 use super::{Interface, build, camera_panel, figures, file_panel, lab, theme};
 use crate::editor::Editor;
 
 /// In a window with fewer points across than this, each panel has its least width.
-const NARROW_WINDOW: f32 = 900.0;
+const NARROW_WINDOW: f32 = 1100.0;
+/// In a wider window than this, the panels start wider in proportion.
+const USUAL_WINDOW: f32 = 1500.0;
+/// In points. A lower panel of the lab has its camera folded at first.
+const LEAST_HEIGHT_FOR_CAMERA: f32 = 560.0;
+/// The share of the lab's panel that its tree takes at first.
+const TREE_SHARE: f32 = 0.28;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 enum Edge {
@@ -29,8 +36,8 @@ const VIEWER_RIGHT: SidePanel =
     SidePanel { name: "viewer right", edge: Edge::Right, usual_width: 330.0, least_width: 260.0 };
 const FILES_LEFT: SidePanel = SidePanel { name: "files left", ..VIEWER_LEFT };
 const FILES_RIGHT: SidePanel = SidePanel { name: "files right", usual_width: 300.0, ..VIEWER_RIGHT };
-const LAB_LEFT: SidePanel = SidePanel { name: "lab left", edge: Edge::Left, usual_width: 300.0, least_width: 260.0 };
-const LAB_RIGHT: SidePanel = SidePanel { name: "lab right", edge: Edge::Right, usual_width: 440.0, least_width: 330.0 };
+const LAB_LEFT: SidePanel = SidePanel { name: "lab pages", edge: Edge::Left, usual_width: 440.0, least_width: 340.0 };
+const LAB_RIGHT: SidePanel = SidePanel { name: "lab sliders", usual_width: 300.0, ..VIEWER_RIGHT };
 const BUILD_LEFT: SidePanel =
     SidePanel { name: "build left", edge: Edge::Left, usual_width: 320.0, least_width: 290.0 };
 const BUILD_RIGHT: SidePanel = SidePanel { name: "build right", usual_width: 290.0, ..VIEWER_RIGHT };
@@ -50,8 +57,8 @@ impl Interface {
             self.joints.selection = None;
         }
         if editor.lab.is_open {
-            self.side(ui, LAB_LEFT, is_narrow, |this, ui| this.lab_controls(ui, editor));
-            self.side(ui, LAB_RIGHT, is_narrow, |_, ui| lab::show(ui, editor));
+            self.side(ui, LAB_LEFT, is_narrow, |_, ui| lab::show(ui, editor));
+            self.side(ui, LAB_RIGHT, is_narrow, |this, ui| this.lab_controls(ui, editor));
         } else if editor.is_building() {
             self.side(ui, BUILD_LEFT, is_narrow, |this, ui| build::show(ui, editor, this));
             self.side(ui, BUILD_RIGHT, is_narrow, |this, ui| this.lab_controls(ui, editor));
@@ -65,8 +72,13 @@ impl Interface {
     }
 
     fn lab_controls(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        foot("lab camera").show(ui, |ui| camera_panel::show(ui, editor));
-        let tree = Panel::top("lab tree").resizable(true).default_size(220.0).min_size(90.0).frame(egui::Frame::NONE);
+        let height = ui.available_height();
+        foot("lab camera").show(ui, |ui| camera_panel::show(ui, editor, height >= LEAST_HEIGHT_FOR_CAMERA));
+        let tree = Panel::top("lab tree")
+            .resizable(true)
+            .default_size(TREE_SHARE * height)
+            .min_size(90.0)
+            .frame(egui::Frame::NONE);
         tree.show(ui, |ui| self.tree.show(ui, editor, true));
         ui.add_space(4.0);
         self.joints.show(ui, editor);
@@ -82,8 +94,10 @@ impl Interface {
         self.shows_nodes_tab &= editor.can_pose();
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
-            ui.selectable_value(&mut self.shows_nodes_tab, false, "Files");
-            let nodes = ui.add_enabled(editor.can_pose(), Button::selectable(self.shows_nodes_tab, "Nodes"));
+            if tab(ui, !self.shows_nodes_tab, "Files").clicked() {
+                self.shows_nodes_tab = false;
+            }
+            let nodes = ui.add_enabled_ui(editor.can_pose(), |ui| tab(ui, self.shows_nodes_tab, "Nodes")).inner;
             if nodes.on_disabled_hover_text("Select a figure first").clicked() {
                 self.shows_nodes_tab = true;
             }
@@ -96,7 +110,7 @@ impl Interface {
     }
 
     fn joints_and_camera(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        foot("camera").show(ui, |ui| camera_panel::show(ui, editor));
+        foot("camera").show(ui, |ui| camera_panel::show(ui, editor, true));
         if editor.document().shows_several() {
             figures::details(ui, editor, &mut self.requests);
         }
@@ -107,8 +121,9 @@ impl Interface {
 
     fn side(&mut self, ui: &mut Ui, panel: SidePanel, is_narrow: bool, contents: impl FnOnce(&mut Self, &mut Ui)) {
         let SidePanel { name, edge, usual_width, least_width } = panel;
+        let usual_width = usual_width * (ui.ctx().content_rect().width() / USUAL_WINDOW).max(1.0);
         let stored_width = self.preferences.panel_widths.get(name).map_or(usual_width, |&width| width as f32);
-        let id = (name, is_narrow);
+        let id = (name, is_narrow, stored_width as u32);
         let panel = if edge == Edge::Left { Panel::left(id) } else { Panel::right(id) };
         let panel = panel
             .default_size(if is_narrow { least_width } else { stored_width })
@@ -119,7 +134,9 @@ impl Interface {
         let shown = panel.show_collapsible(ui, &mut is_shown, |ui| contents(self, ui));
         self.preferences.panels_shown[edge as usize] = is_shown;
         let width = shown.map_or(0.0, |shown| shown.response.rect.width());
-        if is_shown && !is_narrow && width >= least_width {
+        // Only a width that the user has chosen is kept, so that the usual one can follow the window's.
+        let is_dragged = ui.input(|input| input.pointer.primary_released()) && (width - stored_width).abs() >= 1.0;
+        if is_shown && is_dragged && !is_narrow && width >= least_width {
             self.preferences.panel_widths.insert(name.to_owned(), width.round() as u32);
         }
     }

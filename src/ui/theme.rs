@@ -1,6 +1,6 @@
 //! Colours, type and spacing.
 
-use egui::{Color32, Context, CornerRadius, FontId, Frame, Margin, Stroke, TextStyle, Ui, vec2};
+use egui::{Color32, Context, CornerRadius, FontId, Frame, Margin, Stroke, StrokeKind, TextStyle, Ui, vec2};
 
 use crate::annotate::install_fonts;
 use crate::annotate::palette::legible_on;
@@ -32,7 +32,7 @@ pub fn install_theme(context: &Context) {
         visuals.text_edit_bg_color = Some(shade([20, 21, 25], [235, 238, 242]));
         visuals.selection.bg_fill = shade([33, 92, 92], [176, 230, 224]);
         visuals.selection.stroke = Stroke::new(1.0, shade([205, 250, 245], [8, 62, 60]));
-        visuals.weak_text_color = Some(shade([142, 148, 160], [98, 104, 116]));
+        visuals.weak_text_color = Some(shade([160, 166, 178], [84, 90, 102]));
         visuals.warn_fg_color = legible_on(is_dark, WARNING);
         visuals.error_fg_color = legible_on(is_dark, ERROR);
         // A blinking cursor would keep an idle window drawing.
@@ -59,6 +59,15 @@ pub fn choose(ui: &Ui, is_light: bool, background: &mut Background) {
     }
     if [Background::default(), LIGHT_BACKGROUND].contains(background) {
         *background = if is_light { LIGHT_BACKGROUND } else { Background::default() };
+    }
+}
+
+/// Shows which control has the keyboard. A text box and a slider show that by themselves.
+pub fn ring_focus(ui: &Ui) {
+    let Some(focused) = ui.memory(|memory| memory.focused()).and_then(|id| ui.ctx().read_response(id)) else { return };
+    if focused.sense.senses_click() && !ui.ctx().text_edit_focused() && focused.interact_rect.is_positive() {
+        let stroke = Stroke::new(1.5, legible(ui.ctx(), ACCENT));
+        ui.ctx().layer_painter(focused.layer_id).rect_stroke(focused.interact_rect, 4, stroke, StrokeKind::Inside);
     }
 }
 

@@ -203,7 +203,7 @@ fn layer_buttons(ui: &mut Ui, editor: &mut Editor) {
         ui.spacing_mut().item_spacing.x = 2.0;
         for layer in Layer::ALL {
             let is_on = editor.viewport.layers.has(layer);
-            if editor.offers_layer(layer) && ui.selectable_label(is_on, layer.name()).clicked() {
+            if editor.offers_layer(layer) && super::widgets::toggle(ui, is_on, layer.name()).clicked() {
                 editor.viewport.layers.set(layer, !is_on);
                 ui.ctx().request_repaint();
             }

@@ -1,11 +1,11 @@
 //! Small widgets that several panels share.
 
-use egui::style::HandleShape;
 use egui::{
     Align, Button, Color32, KeyboardShortcut, Layout, Popup, PopupCloseBehavior, Rect, Response, RichText, Sense,
-    Shape, Slider, SliderClamping, TextEdit, Ui, vec2,
+    Shape, TextEdit, Ui, vec2,
 };
 
+pub use super::choices::{segment, segment_track, segments, tab, toggle};
 use super::theme::{ROW_HEIGHT, rgb};
 use crate::annotate::cut_to_fit;
 use crate::rig::parse_color;
@@ -13,7 +13,7 @@ use crate::rig::parse_color;
 /// In points.
 pub const VALUE_WIDTH: f32 = 58.0;
 pub const FOLD_ARROW_WIDTH: f32 = 12.0;
-const SHORTEST_RAIL: f32 = 24.0;
+
 /// Light, middle and dark shades of seven hues, and grey.
 const PALETTE: [[u32; 8]; 3] = [
     [0xf2a7a3, 0xfac999, 0xf0e6a0, 0xa3e3ca, 0xa9d1f7, 0xcac0fc, 0xe6b6de, 0xf0f0f0],
@@ -75,14 +75,6 @@ pub fn heading(text: &str) -> RichText {
 pub fn cell<R>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> R) -> R {
     let (rect, _) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::hover());
     contents(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center))))
-}
-
-/// A slider with no number, which leaves `room_after` free in its row. It never changes a value by itself.
-pub fn rail(ui: &mut Ui, slider: Slider, room_after: f32) -> Response {
-    ui.spacing_mut().slider_width =
-        (ui.available_width() - room_after - ui.spacing().item_spacing.x).max(SHORTEST_RAIL);
-    let slider = slider.show_value(false).clamping(SliderClamping::Never);
-    ui.add(slider.handle_shape(HandleShape::Rect { aspect_ratio: 0.5 }))
 }
 
 pub fn search_box(ui: &mut Ui, text: &mut String, hint: &str) -> bool {

@@ -45,6 +45,7 @@ mod several_files;
 #[cfg(unix)]
 mod signals;
 mod skinning;
+mod sliders;
 mod sources;
 mod stated_facts;
 mod support;

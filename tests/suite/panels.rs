@@ -21,6 +21,7 @@ fn the_humanoid_opens_at_rest_and_then_asks_for_no_frames() {
 fn a_slider_stops_at_its_limits_and_one_drag_is_one_undo() {
     let mut panels = Panels::example("humanoid");
     let camera = panels.editor().viewport.camera;
+    panels.type_into("Search joints", "larm/elbow");
     panels.drag(panels.rect("larm/elbow").center(), vec2(-400.0, 0.0), PointerButton::Primary);
     assert_eq!((panels.joint("larm/elbow"), panels.editor().viewport.camera), (-150.0, camera));
     panels.press(Modifiers::COMMAND, Key::Z);

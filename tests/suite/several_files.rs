@@ -221,6 +221,7 @@ fn quitting_asks_about_each_figure_that_was_posed() {
     let mut panels = opened(&folder());
     for name in ["File take2.bvh", "File take10.bvh"] {
         panels.click(name);
+        panels.type_into("Search joints", "Shin");
         panels.type_into("Value of Shin.x", "33");
     }
     assert_eq!(panels.editor().workspace().unsaved_work().len(), 2);
@@ -261,6 +262,7 @@ fn a_dropped_file_can_be_added_to_the_scene_instead_and_removed_again() {
 fn removing_a_posed_figure_asks_first() {
     let mut panels = opened(&folder());
     panels.click("File take10.bvh");
+    panels.type_into("Search joints", "Shin");
     panels.type_into("Value of Shin.x", "33");
     panels.click("Remove");
     panels.serve();
@@ -282,6 +284,7 @@ fn a_cancelled_quit_takes_back_every_dont_save() {
     panels.open_several(vec![folder.path("clips")]);
     for name in ["File take2.bvh", "File take10.bvh"] {
         panels.click(name);
+        panels.type_into("Search joints", "Shin");
         panels.type_into("Value of Shin.x", "33");
     }
     panels.request(Request::Quit);

@@ -12,16 +12,19 @@ use crate::support::{LEG_ROWS, assert_mentions, leg_bvh};
 
 #[test]
 fn a_slider_drag_poses_the_arm_and_a_viewport_drag_orbits() {
-    let layout = Panels::example("humanoid");
+    let mut layout = Panels::example("humanoid");
+    let fold = layout.rect("Fold the sliders of body").center();
+    layout.click("Fold the sliders of body");
     let (viewport, slider, theta) =
         (layout.rect("Viewport"), layout.rect("larm/shoulder.z"), layout.rect("Camera theta θ"));
     let beside_shoulder = Rect::from_min_size(viewport.center() + vec2(100.0, -230.0), vec2(160.0, 130.0));
     let floor_and_triad = Rect::from_min_size(viewport.left_bottom() - vec2(0.0, 150.0), vec2(200.0, 150.0));
     let window = Window::open(Folder::new(), "");
+    window.act(&format!("mousemove {} {} click 1", fold.x.round(), fold.y.round()));
     let look = || [beside_shoulder, floor_and_triad, theta].map(|rect| window.screenshot(rect));
     let before = look();
 
-    window.drag(slider.left_center() + vec2(20.0, 0.0), slider.center() + vec2(8.0, 0.0));
+    window.drag(slider.left_center() + vec2(20.0, 0.0), slider.center() + vec2(25.0, 0.0));
     let posed = look();
     assert!(differing(&before[0], &posed[0], 40) > 1000, "the arm should have risen into view");
     assert_eq!(differing(&before[1], &posed[1], 0), 0, "the camera should not have moved");

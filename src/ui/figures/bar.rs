@@ -6,6 +6,7 @@ use crate::editor::Editor;
 use crate::scene::Layout;
 use crate::ui::Request;
 use crate::ui::theme::floating_frame;
+use crate::ui::widgets::{segment, segment_track};
 
 /// Over the viewport: the layouts or, with one figure alone, the way to the others.
 pub fn bar(ui: &mut Ui, editor: &mut Editor, requests: &mut Vec<Request>) {
@@ -27,13 +28,18 @@ pub fn bar(ui: &mut Ui, editor: &mut Editor, requests: &mut Vec<Request>) {
 fn layouts(ui: &mut Ui, editor: &mut Editor) {
     let before = editor.document().layout();
     let mut layout = before;
-    ui.selectable_value(&mut layout, Layout::Grid, "Grid").on_hover_text("Each in a cell");
-    if ui.selectable_label(before.is_overlay(), "Overlay").on_hover_text("On one spot").clicked()
-        && !before.is_overlay()
-    {
-        layout = Layout::Overlay;
-    }
-    ui.selectable_value(&mut layout, Layout::Together, "Together").on_hover_text("Each where its own file puts it");
+    let overlay = if before.is_overlay() { before } else { Layout::Overlay };
+    segment_track(ui, |ui| {
+        for (own, name, hint) in [
+            (Layout::Grid, "Grid", "Each in a cell"),
+            (overlay, "Overlay", "On one spot"),
+            (Layout::Together, "Together", "Each where its own file puts it"),
+        ] {
+            if segment(ui, before == own, name).on_hover_text(hint).clicked() {
+                layout = own;
+            }
+        }
+    });
     if before.is_overlay() {
         let mut keeps_travel = before == Layout::OverlayWithTravel;
         let tick = ui.checkbox(&mut keeps_travel, "Keep travel");

@@ -10,11 +10,11 @@ mod readings;
 mod stack;
 mod triangles;
 
-use egui::{Align, DragValue, Layout, RichText, ScrollArea, Slider, Ui};
+use egui::{Align, DragValue, Layout, RichText, ScrollArea, Ui};
 
 pub use marks::{paint_marks, paint_outside};
 
-use super::widgets::{Icon, rail};
+use super::widgets::Icon;
 use crate::editor::{Editor, Topic};
 
 /// How long a step takes, so that the eye can follow it.
@@ -100,8 +100,8 @@ fn stepper(ui: &mut Ui, name: &str, progress: &mut f64, steps: usize) {
         if Icon::StepForward.button(ui, "Step forward", "One step forward").clicked() {
             glide = Some(Glide { from: *progress, to: (destination.floor() + 1.0).min(end), start_time: now });
         }
-        let slider = Slider::new(progress, 0.0..=end).smart_aim(false).trailing_fill(true);
-        let slider = rail(ui, slider, ROOM_FOR_STEP_NUMBER).accessible_name(name);
+        let slider =
+            crate::ui::slider::Rail::new(name, progress, 0.0..=end).rest(0.0).room_after(ROOM_FOR_STEP_NUMBER).show(ui);
         let number =
             DragValue::new(progress).range(0.0..=end).speed(0.01).max_decimals(2).suffix(format!(" of {steps}"));
         let number = ui.add(number).accessible_name(format!("Value of {name}"));

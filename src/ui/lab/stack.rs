@@ -1,6 +1,6 @@
 //! The rig as the program that draws it, stepped like a debugger.
 
-use egui::{Button, RichText, ScrollArea, Slider, Ui};
+use egui::{Button, RichText, ScrollArea, Ui};
 
 use super::{matrix, note};
 use crate::annotate::short_name;
@@ -10,7 +10,7 @@ use crate::math::Transform;
 use crate::rig::Rig;
 use crate::scene::{LineOwner, ModelFactor, ProgramLine, StackMachine};
 use crate::ui::theme::{ACCENT, legible};
-use crate::ui::widgets::{Icon, has_changed, rail};
+use crate::ui::widgets::{Icon, has_changed};
 
 const LINE_HEIGHT: f32 = 18.0;
 const MOST_SAVED_LISTED: usize = 100;
@@ -47,8 +47,9 @@ fn controls(ui: &mut Ui, program: &[ProgramLine], rig: &Rig, lines_run: &mut usi
         let lines_before_draw = program[*lines_run..].iter().position(|line| line.draws(rig));
         *lines_run = lines_before_draw.map_or(program.len(), |lines| *lines_run + lines + 1);
     }
-    let slider = Slider::new(lines_run, 0..=program.len()).smart_aim(false).trailing_fill(true);
-    rail(ui, slider, 0.0).accessible_name("Lines run");
+    let mut lines = *lines_run as f64;
+    crate::ui::slider::Rail::new("Lines run", &mut lines, 0.0..=program.len() as f64).rest(0.0).step(1.0).show(ui);
+    *lines_run = lines.round() as usize;
 }
 
 /// It scrolls to keep the last line that ran in view. A click on a line runs up to it.
