@@ -10,6 +10,8 @@ use crate::{Error, Result, words};
 pub struct Example {
     /// What [`example`] and `--example` take.
     pub name: &'static str,
+    /// What it shows, in a few words.
+    pub title: &'static str,
     /// The rig file.
     pub text: &'static str,
 }
@@ -22,13 +24,23 @@ impl Example {
 }
 
 macro_rules! examples {
-    ($($name:literal),*) => {
-        [$(Example { name: $name, text: include_str!(concat!("../../assets/", $name, ".toml")) }),*]
+    ($($name:literal: $title:literal,)*) => {
+        [$(Example { name: $name, title: $title, text: include_str!(concat!("../../assets/", $name, ".toml")) }),*]
     };
 }
 
 /// The humanoid, and small rigs that each show one idea about transforms.
-pub const EXAMPLES: [Example; 8] = examples!["humanoid", "order", "pivot", "linear", "face", "wheel", "cart", "crane"];
+pub const EXAMPLES: [Example; 9] = examples![
+    "humanoid": "A mannequin to pose",
+    "order": "Order matters: T·R and R·T",
+    "pivot": "Turning about a point",
+    "linear": "Scale, reflection and shear",
+    "face": "Scaling a shape, not its node",
+    "wheel": "Steering a wheel that spins",
+    "cart": "One part, drawn four times",
+    "crane": "A chain of hinges and slides",
+    "track": "Parallel lines in perspective",
+];
 
 /// Reads one of the [`EXAMPLES`] by name. An unknown name gives an error with the nearest one.
 pub fn example(name: &str) -> Result<Asset> {

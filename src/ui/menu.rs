@@ -129,7 +129,8 @@ fn edit_menu(ui: &mut Ui, editor: &mut Editor) {
 
 fn examples_menu(ui: &mut Ui, interface: &mut Interface) {
     for example in &EXAMPLES[..] {
-        if ui.button(example.name).on_hover_text(example.hint()).clicked() {
+        let item = egui::Button::new(example.title).shortcut_text(example.name);
+        if ui.add(item).accessible_name(example.title).on_hover_text(example.hint()).clicked() {
             interface.requests.push(Request::OpenExample(example.name));
         }
     }
