@@ -12,6 +12,7 @@ use crate::scene::{Layer, Layout};
 fn with_choices(command: Command) -> Command {
     let command = command.mut_args(|arg| {
         let choices: Vec<&str> = match arg.get_id().as_str() {
+            "convention" => vec!["skelview", "opengl"],
             "example" => EXAMPLES.iter().map(|example| example.name).collect(),
             "show" => Layer::ALL.map(Layer::name).into(),
             "up" => vec!["x", "y", "z"],

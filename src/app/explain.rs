@@ -12,7 +12,7 @@ use super::unused_options;
 use super::values::{self, ViewSettings};
 use crate::Result;
 use crate::formats::Progress;
-use crate::math::{Factor, View, rows};
+use crate::math::{Convention, Factor, View, rows};
 use crate::scene::{Document, Explanation, Layers, PointTrace, Scene};
 use crate::words::{number, printable};
 
@@ -20,6 +20,8 @@ pub fn run(args: &ExplainArgs) -> Result<()> {
     let settings = ViewSettings::read(&args.view)?;
     let point =
         values::option("point", &args.point, "three numbers such as 0,1,0", values::vector)?.unwrap_or(DVec3::ZERO);
+    let convention = values::option("convention", &args.convention, "skelview or opengl", Convention::from_name)?
+        .unwrap_or_default();
     let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::AtRest)?;
     load.placement = settings.placement.clone();
     load.crowd = settings.crowd;
@@ -34,8 +36,8 @@ pub fn run(args: &ExplainArgs) -> Result<()> {
     figure.check_finite(posed.worlds().iter().map(|world| world.as_affine3a().is_finite()))?;
     let size = settings.picture_size().map(f64::from).into();
     let view = scene.environment().view(&scene.camera(settings.framing, &scene.outline(), size), size);
-    let explanation = posed.explain(node, &view, false);
-    let trace = posed.trace(node, point.extend(1.0), &view);
+    let explanation = posed.explain(node, &view, convention, false);
+    let trace = posed.trace(node, point.extend(1.0), &view, convention);
     if let Some(reason) = trace.why_unseen() {
         warn(&format!("the point is {reason}, so it is not drawn"));
     }
@@ -97,6 +99,9 @@ fn as_text(
         out,
         "clip = projection · view · model · p, with column vectors. Each list of factors runs left to right."
     )?;
+    if trace.convention == Convention::OpenGl {
+        writeln!(out, "As in OpenGL, the camera looks along −z, and depth runs from −1 at near to 1 at far.")?;
+    }
     for (name, detail, factors, product) in [
         ("model", format!("from the frame of {subject}"), &explanation.model_factors, explanation.model),
         ("view", orbit, &explanation.view_factors, explanation.view),

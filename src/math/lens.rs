@@ -61,7 +61,12 @@ impl Lens {
 
     /// View space on its way to the box (`stage` 0 to 1) and then to the canonical volume (1 to 2).
     pub fn morph(self, view: &View, stage: f64) -> DMat4 {
-        let toward = |matrix: DMat4, share: f64| DMat4::IDENTITY * (1.0 - share) + matrix * share;
-        toward(self.canonical_from_box(view), (stage - 1.0).max(0.0)) * toward(self.warp(view), stage.min(1.0))
+        blend(self.canonical_from_box(view), self.warp(view), stage)
     }
+}
+
+/// From the identity to `warp` as `stage` goes from 0 to 1, and on to `b · warp` at 2.
+pub(super) fn blend(b: DMat4, warp: DMat4, stage: f64) -> DMat4 {
+    let toward = |matrix: DMat4, share: f64| DMat4::IDENTITY * (1.0 - share) + matrix * share;
+    toward(b, (stage - 1.0).max(0.0)) * toward(warp, stage.min(1.0))
 }

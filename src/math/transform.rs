@@ -69,6 +69,12 @@ impl Transform {
         self.affine().into()
     }
 
+    /// Whether it changes nothing, but for rounding: a turn of 0°, say.
+    pub fn is_identity(&self) -> bool {
+        const ROUNDING: f64 = 1e-12;
+        self.affine().abs_diff_eq(DAffine3::IDENTITY, ROUNDING)
+    }
+
     /// The transform a `share` of the way, from 0 to 1, from the identity to this one.
     pub fn partial(&self, share: f64) -> DAffine3 {
         let whole = self.affine();

@@ -75,12 +75,18 @@ impl Placement {
 
     /// Turns the file's up axis to Z, and scales its unit to metres.
     pub fn world_from_file(&self) -> DAffine3 {
+        let [turn, scale] = self.transforms();
+        turn.affine() * scale.affine()
+    }
+
+    /// The two factors of [`world_from_file`](Self::world_from_file), left to right.
+    pub(crate) fn transforms(&self) -> [Transform; 2] {
         let turn = match self.up {
             Axis::X => Transform::rotate(Axis::Y, -90.0),
             Axis::Y => Transform::rotate(Axis::X, 90.0),
             Axis::Z => Transform::rotate(Axis::Z, 0.0),
         };
-        turn.affine() * DAffine3::from_scale(DVec3::splat(self.unit))
+        [turn, Transform::Scale(DVec3::splat(self.unit))]
     }
 
     /// Such as `centimetres`, or `units of 0.3 m` for one that is not among the [`UNITS`](Self::UNITS).

@@ -7,7 +7,7 @@ use std::ops::Range;
 use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4};
 
 use super::PosedRig;
-use crate::math::{Factor, Lens, Transform, View};
+use crate::math::{Convention, Factor, Lens, Transform, View};
 use crate::rig::Rig;
 
 /// One factor of the product from the root.
@@ -66,7 +66,7 @@ impl Reading {
     }
 }
 
-/// Every matrix between a node and the picture. The products are the ones that the GPU is given.
+/// Every matrix between a node and the picture. In skelview's convention, the GPU is given these products.
 #[derive(Debug, Clone)]
 pub struct Explanation {
     pub model_factors: Vec<Factor>,
@@ -80,6 +80,7 @@ pub struct Explanation {
 /// A point (w = 1) or a vector (w = 0) in each space.
 #[derive(Debug, Clone, Copy)]
 pub struct PointTrace {
+    pub convention: Convention,
     pub object: DVec4,
     pub world: DVec4,
     pub camera: DVec4,
@@ -93,10 +94,12 @@ impl PointTrace {
     /// Why the point is not in the picture.
     pub fn why_unseen(&self) -> Option<&'static str> {
         let ndc = if self.clip.w > 0.0 { self.ndc } else { None };
+        let [near, far] = self.convention.depths();
+        let toward_far = |ndc: DVec3| (ndc.z - near) / (far - near);
         match ndc {
             None => Some("not in front of the camera"),
-            Some(ndc) if ndc.z > 1.0 => Some("nearer than the near plane"),
-            Some(ndc) if ndc.z < 0.0 => Some("beyond the far plane"),
+            Some(ndc) if toward_far(ndc) < 0.0 => Some("nearer than the near plane"),
+            Some(ndc) if toward_far(ndc) > 1.0 => Some("beyond the far plane"),
             Some(ndc) if ndc.x.abs().max(ndc.y.abs()) > 1.0 => Some("outside the picture"),
             Some(_) => None,
         }
@@ -144,26 +147,26 @@ impl PosedRig {
         if x.cross(y).dot(z).abs() > LEAST_VOLUME { Some(frame.inverse() * self.worlds()[node]) } else { None }
     }
 
-    pub fn explain(&self, node: usize, view: &View, radians: bool) -> Explanation {
+    pub fn explain(&self, node: usize, view: &View, convention: Convention, radians: bool) -> Explanation {
         let mut model_factors = self.leading_factors();
         model_factors.extend(self.model_factors(node).iter().map(|own| own.factor(self.rig(), radians)));
         let factor = |transform: &Transform| Factor::new(transform.label(radians), transform.matrix());
         Explanation {
             model_factors,
-            view_factors: view.camera.view_transforms().iter().map(factor).collect(),
-            projection_factors: Lens::of(&view.camera).factors(view),
+            view_factors: convention.view_transforms(&view.camera).iter().map(factor).collect(),
+            projection_factors: convention.projection_factors(Lens::of(&view.camera), view),
             model: self.worlds()[node].into(),
-            view: view.camera.view_from_world(),
-            projection: view.clip_from_view(),
+            view: convention.view_from_world(&view.camera),
+            projection: convention.clip_from_view(Lens::of(&view.camera), view),
         }
     }
 
-    pub fn trace(&self, node: usize, object: DVec4, view: &View) -> PointTrace {
+    pub fn trace(&self, node: usize, object: DVec4, view: &View, convention: Convention) -> PointTrace {
         let world = DMat4::from(self.worlds()[node]) * object;
-        let camera = view.camera.view_from_world() * world;
-        let clip = view.clip_from_view() * camera;
+        let camera = convention.view_from_world(&view.camera) * world;
+        let clip = convention.clip_from_view(Lens::of(&view.camera), view) * camera;
         let divided = clip.truncate() / clip.w;
         let ndc = if divided.is_finite() { Some(divided) } else { None };
-        PointTrace { object, world, camera, clip, ndc, pixel: ndc.map(|ndc| view.pixel_from_ndc(ndc)) }
+        PointTrace { convention, object, world, camera, clip, ndc, pixel: ndc.map(|ndc| view.pixel_from_ndc(ndc)) }
     }
 }

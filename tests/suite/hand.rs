@@ -127,8 +127,11 @@ pub fn origin(panels: &mut Panels, node: &str) -> DVec3 {
 /// Where a point of a node is in the window.
 pub fn on_screen(panels: &mut Panels, node: &str, point: DVec3) -> Pos2 {
     let (corner, editor) = (panels.rect("Viewport").min, panels.editor());
-    let pixel =
-        editor.posed().trace(editor.rig().node_named(node).unwrap(), point.extend(1.0), &editor.view()).pixel.unwrap();
+    let pixel = editor
+        .posed()
+        .trace(editor.rig().node_named(node).unwrap(), point.extend(1.0), &editor.view(), Default::default())
+        .pixel
+        .unwrap();
     corner + vec2(pixel.x as f32, pixel.y as f32)
 }
 

@@ -6,7 +6,7 @@ use skelview::editor::{Dialect, Editor, Notation, Topic};
 use skelview::eval::Instruction;
 use skelview::formats::{EXAMPLES, example};
 use skelview::glam::{DMat4, DVec2, DVec3, dvec2, dvec3};
-use skelview::math::{Camera, Factor, Lens, Transform, View, from_rows};
+use skelview::math::{Camera, Convention, Factor, Lens, Transform, View, from_rows};
 use skelview::scene::{LineOwner, Reading, StackMachine};
 
 use crate::support::command::Folder;
@@ -40,7 +40,7 @@ fn on_gpu(editor: &Editor, node: usize) -> DMat4 {
 fn the_factors_multiply_to_the_matrices_that_the_gpu_is_given() {
     for editor in editors() {
         for node in 0..editor.rig().nodes().len() {
-            let explanation = editor.posed().explain(node, &editor.view(), false);
+            let explanation = editor.posed().explain(node, &editor.view(), Convention::Skelview, false);
             assert_same_matrix(product(&explanation.model_factors), on_gpu(&editor, node), 1e-6);
             assert_same_matrix(product(&explanation.view_factors), editor.render_scene().view_from_world, 1e-12);
             assert_same_matrix(product(&explanation.projection_factors), editor.render_scene().clip_from_view, 1e-12);
@@ -175,9 +175,17 @@ fn the_examples_show_what_they_say() {
     assert_near(world(&pivot, "plate", None, &[]).transform_point3(dvec3(1.0, 1.0, 0.0)), [1.0, 1.0, 0.0]);
     // After half a turn, the point of the tyre that was on top touches the ground.
     let half_turn = std::f64::consts::PI * 0.47;
-    let tyre = world(&cart, "back_left/wheel", None, &[("drive", half_turn)]).transform_point3(dvec3(0.0, 0.47, 0.0));
-    assert_near(tyre, [half_turn - 0.7, 0.0, -0.64]);
-    assert_near(world(&crane, "hook", None, &[("luff", 61.0)]).y_axis.truncate(), [0.0, 1.0, 0.0]);
+    let tyre = world(&cart, "back_left/wheel", None, &[("drive", half_turn)]).transform_point3(dvec3(0.0, 0.0, 0.47));
+    assert_near(tyre, [half_turn - 0.7, 0.64, 0.0]);
+    assert_near(world(&crane, "hook", None, &[("luff", 61.0)]).z_axis.truncate(), [0.0, 0.0, 1.0]);
+    // The crane's hint is about the matrix that the lab shows.
+    let mut editor = Editor::new(crane);
+    editor.set_joint(editor.rig().find_joint("slew").unwrap(), 30.0);
+    let hook = editor.posed().worlds()[editor.rig().find_node("hook").unwrap()];
+    assert_same_matrix(DMat4::from_mat3(hook.matrix3), DMat4::from_rotation_z(30_f64.to_radians()), 1e-12);
+    for entry in &EXAMPLES[1..] {
+        assert_eq!(Editor::new(example(entry.name).unwrap()).posed().world_from_file(), Default::default());
+    }
 }
 
 fn matrix(value: &Value) -> DMat4 {

@@ -8,6 +8,7 @@ mod camera;
 mod captures;
 mod clips;
 mod command_line;
+mod convention;
 mod cost;
 mod crowds;
 mod damage;

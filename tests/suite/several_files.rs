@@ -196,7 +196,7 @@ fn the_lab_explains_a_figure_where_it_stands() {
     assert!(panels.has("Matrix place") && panels.editor().document().shows_several());
     let editor = panels.editor();
     let node = editor.lab_node();
-    let factors = editor.posed().explain(node, &editor.view(), false).model_factors;
+    let factors = editor.posed().explain(node, &editor.view(), Default::default(), false).model_factors;
     let product: skelview::glam::DMat4 = factors.iter().map(|factor| factor.matrix).product();
     assert_same_matrix(product, editor.posed().matrices().get(0, node).unwrap().as_dmat4(), 1e-5);
     assert!(

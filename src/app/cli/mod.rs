@@ -166,6 +166,9 @@ pub struct ExplainArgs {
     /// A point in the node's frame [default: its origin]
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
     pub point: Option<String>,
+    /// How to write the view and the projection: opengl has z toward the viewer, and depth from -1 to 1 [default: skelview]
+    #[arg(long, value_name = "skelview|opengl")]
+    pub convention: Option<String>,
     /// Print JSON
     #[arg(long)]
     pub json: bool,

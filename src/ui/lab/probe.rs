@@ -54,7 +54,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.separator();
 
     let view = editor.view();
-    let trace = editor.posed().trace(node, editor.lab.probe, &view);
+    let trace = editor.posed().trace(node, editor.lab.probe, &view, Default::default());
     let times =
         |matrix: &str, space: &str| notation.product(&[&format!("{matrix} matrix"), &format!("{space} coordinates")]);
     space(ui, "object", "in the node's own frame", &trace.object.to_array());

@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.horizontal(|ui| {
         ui.label("world = these factors, top to bottom");
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let factors = || posed.explain(node, &editor.view(), notation.radians).model_factors;
+            let factors = || posed.explain(node, &editor.view(), Default::default(), notation.radians).model_factors;
             matrix::copy_menu(ui, "copy the chain", "the chain", notation, factors);
         });
     });

@@ -62,7 +62,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         planes(ui, editor, &view);
         matrix::copy_menu(ui, "copy the chain", "the chain", notation, || lens.factors(&view));
     });
-    let point = editor.posed().trace(editor.lab_node(), editor.lab.probe.with_w(1.0), &view).camera.truncate();
+    let point = editor
+        .posed()
+        .trace(editor.lab_node(), editor.lab.probe.with_w(1.0), &view, Default::default())
+        .camera
+        .truncate();
     triangles::show(ui, lens, &view, point);
     depth_plot(ui, lens, &view, point.z);
 }
