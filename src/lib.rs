@@ -31,6 +31,9 @@ pub mod app;
 pub mod editor;
 #[cfg(feature = "viewer")]
 #[doc(hidden)]
+pub mod lab;
+#[cfg(feature = "viewer")]
+#[doc(hidden)]
 pub mod ui;
 
 pub use error::{Argument, Error, ErrorKind, Result, TextPosition};

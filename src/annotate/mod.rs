@@ -57,8 +57,13 @@ impl<F: Borrow<Figure>> Annotations<'_, F> {
         has_marks || self.sees_floor_edge_on() || self.figure_labels().has_any()
     }
 
+    /// One that draws in the world.
+    pub fn pen<'p>(&self, painter: &'p Painter, rect: Rect) -> Pen<'p> {
+        Pen { painter, rect, clip_from_space: self.clip_from_world, background: self.background }
+    }
+
     pub fn paint(&self, painter: &Painter, rect: Rect) {
-        let pen = Pen { painter, rect, clip_from_space: self.clip_from_world, background: self.background };
+        let pen = self.pen(painter, rect);
         if self.sees_floor_edge_on()
             && let Some(floor) = pen.place(self.view.camera.target.with_z(self.scene.environment().floor))
         {

@@ -64,6 +64,28 @@ impl Pen<'_> {
         }
     }
 
+    /// The line from a point to infinity along a direction. Gives the ends of the part that is in the picture.
+    pub fn ray(&self, from: DVec3, direction: DVec3, color: Color32, width: f32) -> Option<[Pos2; 2]> {
+        let (start, end) = (from.extend(1.0), direction.extend(0.0));
+        // It is cut in clip space, where a point at infinity or behind the camera is like any other.
+        let (mut first, mut last) = (0.0_f64, 1.0_f64);
+        for outward in [DVec4::X, DVec4::NEG_X, DVec4::Y, DVec4::NEG_Y] {
+            let [at_start, at_end] = [start, end].map(|point| (DVec4::W - outward).dot(self.clip_from_space * point));
+            match (at_start < 0.0, at_end < 0.0) {
+                (true, true) => return None,
+                (true, false) => first = first.max(at_start / (at_start - at_end)),
+                (false, true) => last = last.min(at_start / (at_start - at_end)),
+                (false, false) => {}
+            }
+        }
+        if first >= last {
+            return None;
+        }
+        let ends = [self.project(start.lerp(end, first))?, self.project(start.lerp(end, last))?];
+        self.painter.line_segment(ends, Stroke::new(width, self.ink(color)));
+        Some(ends)
+    }
+
     pub fn path(&self, points: &[DVec3], color: Color32, width: f32) {
         let places = points.iter().filter_map(|&point| self.place(point)).collect();
         self.painter.line(places, Stroke::new(width, self.ink(color)));
@@ -83,7 +105,7 @@ impl Pen<'_> {
 
     pub fn bead(&self, point: DVec3, color: Color32) {
         if let Some(place) = self.place(point) {
-            self.painter.circle_filled(place, 2.2, color);
+            self.painter.circle_filled(place, 2.2, self.ink(color));
         }
     }
 
@@ -115,7 +137,8 @@ impl Pen<'_> {
         self.painter.galley(rect.min, text, color);
     }
 
-    fn write(&self, place: Pos2, anchor: Align2, color: Color32, text: &str) {
+    /// Text with a shadow.
+    pub fn write(&self, place: Pos2, anchor: Align2, color: Color32, text: &str) {
         for (offset, color) in [(1.0, self.halo()), (0.0, self.ink(color.to_opaque()))] {
             self.painter.text(place + vec2(offset, offset), anchor, text, FontId::proportional(14.0), color);
         }

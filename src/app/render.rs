@@ -90,6 +90,7 @@ fn render_options(args: &RenderArgs, view: &ViewSettings) -> Result<RenderOption
         fps: values::option("fps", &args.fps, "a number from 0.01 to 1000", values::number)?,
         repeats: values::count("repeat", &args.repeat)?,
         is_turntable: args.turntable,
+        lab: None,
     })
 }
 

@@ -26,7 +26,6 @@ mod workspace;
 pub use build::BuildTool;
 pub use command_line::command_line;
 pub use control::Control;
-pub use lab::{Dialect, Lab, Notation, Observer, OutsideView, Topic};
 pub use open_document::OpenDocument;
 pub use open_file::OpenFile;
 pub use playback::{Playback, Timeline};
@@ -39,6 +38,7 @@ pub use workspace::Workspace;
 
 use self::derived::Derived;
 use self::transitions::Transitions;
+use crate::lab::Lab;
 use crate::rig::{Asset, Rig};
 use crate::scene::{Document, Figure, PosedRig, Scene};
 
@@ -189,6 +189,7 @@ impl Editor {
         }
         self.derive();
         self.viewport.update_camera(self.workspace.open.document(), &self.derived, self.playback.time);
+        self.frame_readings_once();
         self.update_guides();
     }
 }

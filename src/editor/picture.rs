@@ -2,9 +2,10 @@
 
 use glam::{DMat4, DVec3};
 
-use super::{Editor, Topic};
+use super::Editor;
 use crate::annotate::Highlight;
-use crate::math::{Bounds, View};
+use crate::lab::{LabPicture, Topic};
+use crate::math::View;
 use crate::output::RenderOptions;
 use crate::rig::{JointKind, Rig, Role, Shape};
 use crate::scene::{DrawList, Framing, Layer, MOST_DETAILED_FIGURES, RenderObject, RenderScene, SELECTION_COLOR, Tint};
@@ -19,32 +20,23 @@ const ROOM_AROUND_FIGURE: f64 = 0.1;
 
 impl Editor {
     pub fn view(&self) -> View {
-        if self.lab.showing() != Some(Topic::Readings) {
+        if !self.lab.is_open {
             return self.viewport.view();
         }
-        // The lab's ghost wanders outside the figure's bounds.
-        let posed = self.posed();
-        let ghost = self.lab.ghost_matrix(posed, self.lab_node());
-        let wandering = Bounds::of([posed.world_from_file().translation, ghost.translation]);
-        let bounds = self.scene().environment().bounds.union(wandering).padded(posed.size());
-        self.viewport.camera.view(self.viewport.size, bounds)
+        self.lab_scene().view(&self.viewport.camera, self.viewport.size)
     }
 
     /// With the lab's experiments.
     pub fn clip_from_world(&self) -> DMat4 {
-        let view = self.view();
-        self.lab.lens(&view.camera).clip_from_view(&view) * self.lab.view_from_world(&view.camera)
+        self.lab.clip_from_world(&self.view())
     }
 
     /// The picture in the viewport.
     pub fn render_scene(&self) -> RenderScene<'_> {
         let view = self.view();
-        let mut picture = RenderScene {
-            view_from_world: self.lab.view_from_world(&view.camera),
-            clip_from_view: self.lab.lens(&view.camera).clip_from_view(&view),
-            background: self.viewport.background,
-            ..self.scene().render_scene(&view)
-        };
+        let plain =
+            if self.lab.is_open { self.lab_scene().render_scene(&view) } else { self.scene().render_scene(&view) };
+        let mut picture = RenderScene { background: self.viewport.background, ..plain };
         let selected = self.selected_figure();
         for object in picture.objects.iter_mut().filter(|object| object.figure.is_some()) {
             if object.figure == selected {
@@ -89,20 +81,13 @@ impl Editor {
 
     pub(super) fn update_guides(&mut self) {
         let mut guides = DrawList::default();
-        if self.lab.is_open {
-            let (posed, camera) = (self.derived.posed(), &self.viewport.camera);
-            guides = self.lab.guides(posed, self.lab_node(), camera);
-            if self.lab.topic == Topic::Stack {
-                let machine = self.lab.stack_machine(posed, camera);
-                let layers = self.scene().layers_of(self.derived.active);
-                let partial = DrawList::of_first_nodes(posed, layers, machine.drawn, machine.shapes_drawn);
+        // Outside the lab, a gizmo shows the axes of a node that has one.
+        if self.lab.is_open || (self.selection.node.is_some() && self.gizmo().is_empty()) {
+            let (lab, camera) = (self.lab_scene(), &self.viewport.camera);
+            guides = lab.guides(camera);
+            if let Some(partial) = lab.partial_figure(camera) {
                 self.derived.partial_figure.replace_with(partial);
             }
-        } else if let Some(node) = self.selection.node
-            && self.gizmo().is_empty()
-        {
-            // A gizmo shows the axes of a node that has one.
-            guides = self.lab.frame_guide(self.posed(), node);
         }
         self.derived.guides.replace_with(guides);
     }
@@ -169,7 +154,15 @@ impl Editor {
             follows: Some(viewport.follow),
             trails: if viewport.layers.has(Layer::Trails) { self.trail_names() } else { Vec::new() },
             grid_aspect: self.scene().grid().map(|_| self.document().grid_aspect),
+            lab: self.lab_picture(),
             ..RenderOptions::default()
         }
+    }
+
+    fn lab_picture(&self) -> Option<LabPicture> {
+        if !self.lab.is_open || !self.can_pose() {
+            return None;
+        }
+        Some(LabPicture { lab: self.lab.clone(), figure: self.derived.active, node: self.lab_node() })
     }
 }

@@ -87,9 +87,9 @@ impl Editor {
         Ok(())
     }
 
-    /// False in the lab, whose viewport is for looking.
+    /// False while the lab looks at the camera from outside.
     pub fn poses_by_hand(&self) -> bool {
-        !self.lab.is_open && self.can_pose()
+        !self.lab.has_outside_view() && self.can_pose()
     }
 
     /// The controls of the selected node: one for each freedom that it has.

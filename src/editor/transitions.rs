@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::viewport::{CameraByFigure, SavedView};
-use super::{Editor, Playback, PoseTool, Selection, Topic, Workspace};
+use super::{Editor, Playback, PoseTool, Selection, Workspace};
 use crate::math::Bounds;
 use crate::rig::Asset;
 use crate::scene::{Animation, Framing, Layers, Layout};
@@ -229,8 +229,8 @@ impl Editor {
             let camera = &mut self.viewport.camera;
             camera.target += figure_at - if was_seen { last_figure_at } else { camera.target };
         }
-        if transition.is_new_document && self.lesson().is_some() {
-            self.open_lab(Topic::Product);
+        if transition.is_new_document {
+            self.start_lesson();
         }
     }
 }

@@ -28,6 +28,8 @@ pub struct Viewport {
     pub pixels_per_point: f64,
     /// A copy of the scene's, for the limits of the camera.
     pub(super) environment: Environment,
+    /// How an example asks to be seen, where the user has not said.
+    pub(super) vantage: Option<Vantage>,
     /// Framing waits for the next refresh, when the scene and the size are known.
     pending: Option<PendingCamera>,
     last_framing: Option<LastFraming>,
@@ -35,6 +37,16 @@ pub struct Viewport {
     size_before_lab: Option<DVec2>,
     /// How far the figures had travelled when the camera was last placed.
     travelled: Option<DVec3>,
+}
+
+/// The camera's angles in degrees, and points of the world that it frames along with the figure.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Vantage {
+    pub theta: f64,
+    pub phi: f64,
+    /// The share of the picture that all of that spans.
+    pub fill: f64,
+    pub also_shown: &'static [DVec3],
 }
 
 enum PendingCamera {
@@ -98,6 +110,7 @@ impl Default for Viewport {
             size: dvec2(800.0, 600.0),
             pixels_per_point: 1.0,
             environment: Environment::EMPTY,
+            vantage: None,
             pending: None,
             last_framing: None,
             size_before_lab: None,
@@ -228,8 +241,14 @@ impl Viewport {
         let size_before_lab = self.size_before_lab.take();
         match self.pending.take() {
             Some(PendingCamera::ByFigure(kept)) => self.camera = kept.for_figure(derived.posed()),
-            Some(PendingCamera::Framed(framing)) => {
-                let points = scene.outline_over(document, 0.0..=f64::INFINITY, self.follow);
+            Some(PendingCamera::Framed(mut framing)) => {
+                let mut points = scene.outline_over(document, 0.0..=f64::INFINITY, self.follow);
+                if let Some(vantage) = self.vantage.take() {
+                    framing.theta.get_or_insert(vantage.theta);
+                    framing.phi.get_or_insert(vantage.phi);
+                    framing.fill.get_or_insert(vantage.fill);
+                    points.extend(vantage.also_shown);
+                }
                 self.camera = self.framed_camera(scene, framing, &points);
                 self.last_framing = None;
                 if document.shows_several() {

@@ -1,5 +1,6 @@
 //! One camera on one document: a whole picture, or one cell of a sheet.
 
+use egui::{Color32, Stroke, StrokeKind};
 use glam::{DVec2, DVec3, dvec2};
 use image::RgbaImage;
 
@@ -7,10 +8,12 @@ use super::frames::Span;
 use super::{Frames, RenderOptions};
 use crate::annotate::{Annotations, Highlight, flat_overlay, paint_caption};
 use crate::error::bail;
-use crate::math::{Bounds, Camera};
+use crate::lab::{LabPicture, LabScene, inset_size};
+use crate::math::{Bounds, Camera, View};
 use crate::render::Snapshots;
 use crate::scene::{
-    Background, Document, Framing, Label, Layer, Layers, Layout, MOST_DETAILED_FIGURES, RenderScene, Row, Scene,
+    Background, Document, Figure, Framing, Label, Layer, Layers, Layout, MOST_DETAILED_FIGURES, RenderObject,
+    RenderScene, Row, Scene,
 };
 use crate::{Result, limits};
 
@@ -21,6 +24,12 @@ const ROW_HEIGHTS: (f64, f64) = (240.0, 1080.0);
 const CAPTION_ROOM: f64 = 0.06;
 /// A turntable's camera is fitted from this many sides.
 const TURNTABLE_SIDES: u32 = 24;
+
+/// The lab's inset is this share of the picture's height from its corner.
+const INSET_MARGIN: f64 = 0.015;
+
+/// Called before each tile of a picture, with its index and their count.
+type BeforeTile<'a> = &'a dyn Fn(usize, usize) -> Result<()>;
 
 /// What all the cells of a job have in common.
 #[derive(Clone, Copy)]
@@ -45,6 +54,7 @@ pub(super) struct Cell {
     follows: bool,
     trails: Vec<String>,
     caption: Option<Label>,
+    lab: Option<LabPicture>,
 }
 
 impl Cell {
@@ -76,6 +86,8 @@ impl Cell {
             follows: false,
             trails: options.trails.clone(),
             caption: None,
+            // A row and a sheet have figures of their own, which the lab knows nothing of.
+            lab: if options.is_sheet || options.poses.is_some() { None } else { options.lab.clone() },
         };
         cell.place_camera(options, style.is_film && span.frames > 1);
         Ok(cell)
@@ -142,13 +154,25 @@ impl Cell {
         self.caption = Some(label);
     }
 
+    /// How long the steps of the lab's tab take to play, or 0 if there are none.
+    pub fn seconds_of_lab_steps(&self) -> f64 {
+        self.lab.as_ref().map_or(0.0, |lab| lab.in_scene(&self.scene).seconds_of_steps(&self.camera))
+    }
+
+    /// Goes a `share` of the way through those, from 0 to 1.
+    pub fn play_lab_steps(&mut self, share: f64) {
+        if let Some(lab) = &mut self.lab {
+            lab.play_steps(&self.scene, &self.camera, share);
+        }
+    }
+
     /// `elapsed` seconds into the film, with the camera `turn` degrees further round.
     pub fn picture(
         &mut self,
         snapshots: &mut Snapshots,
         elapsed: f64,
         turn: f64,
-        before_tile: &dyn Fn(usize, usize) -> Result<()>,
+        before_tile: BeforeTile,
     ) -> Result<RgbaImage> {
         let time = self.span.time(elapsed);
         self.scene.update(&self.document, time, self.layers);
@@ -156,20 +180,14 @@ impl Cell {
         if self.follows {
             camera.target += self.scene.travel(time) - self.scene.travel(self.span.start);
         }
+        if let Some(lab) = &self.lab {
+            return self.lab_picture(lab.in_scene(&self.scene), &camera, snapshots, before_tile);
+        }
         let view = self.scene.environment().view(&camera, self.pixels());
         let background = self.background;
         let render_scene = RenderScene { background, grid: !self.is_for_print, ..self.scene.render_scene(&view) };
 
-        let annotations = Annotations {
-            covered_top: 0.0,
-            document: &self.document,
-            scene: &self.scene,
-            view,
-            clip_from_world: view.clip_from_world(),
-            background,
-            highlight: Highlight::default(),
-            trails: &self.trails,
-        };
+        let annotations = self.annotations(view);
         let mut overlay = None;
         if annotations.has_any() || self.caption.is_some() {
             overlay = Some(flat_overlay(self.size, |painter, rect| {
@@ -180,6 +198,60 @@ impl Cell {
             }));
         }
         snapshots.take_in_steps(&render_scene, self.size, overlay, before_tile)
+    }
+
+    fn annotations(&self, view: View) -> Annotations<'_, Figure> {
+        Annotations {
+            covered_top: 0.0,
+            document: &self.document,
+            scene: &self.scene,
+            view,
+            clip_from_world: view.clip_from_world(),
+            background: self.background,
+            highlight: Highlight::default(),
+            trails: &self.trails,
+        }
+    }
+
+    /// As the window shows it: with the lab's solids and marks, and from outside if its tab looks from there.
+    fn lab_picture(
+        &self,
+        lab: LabScene,
+        camera: &Camera,
+        snapshots: &mut Snapshots,
+        before_tile: BeforeTile,
+    ) -> Result<RgbaImage> {
+        let view = lab.view(camera, self.pixels());
+        let (guides, partial_figure) = (lab.guides(camera), lab.partial_figure(camera));
+        let mut render_scene = RenderScene { background: self.background, ..lab.render_scene(&view) };
+        if let Some(partial_figure) = &partial_figure
+            && let Some(object) = render_scene.objects.iter_mut().find(|object| object.figure == Some(lab.figure))
+        {
+            object.list = partial_figure;
+        }
+        render_scene.objects.push(RenderObject::new(lab.posed(), &guides));
+
+        let outside = lab.lab.outside_view(&view, self.pixels());
+        let size =
+            if outside.is_some() { inset_size(self.pixels()).to_array().map(|side| side as u32) } else { self.size };
+        let annotations = Annotations { clip_from_world: lab.lab.clip_from_world(&view), ..self.annotations(view) };
+        let overlay = flat_overlay(size, |painter, rect| {
+            annotations.paint(painter, rect);
+            lab.paint(&annotations.pen(painter, rect), &view);
+            if outside.is_some() {
+                painter.rect_stroke(rect, 0, Stroke::new(1.0, Color32::GRAY), StrokeKind::Inside);
+            }
+        });
+        let own = snapshots.take_in_steps(&render_scene, size, Some(overlay), before_tile)?;
+        let Some(outside) = outside else { return Ok(own) };
+
+        let overlay =
+            flat_overlay(self.size, |painter, rect| lab.paint_outside(painter, rect, self.background, &outside));
+        let mut whole =
+            snapshots.take_in_steps(&outside.render_scene(render_scene), self.size, Some(overlay), before_tile)?;
+        let margin = (INSET_MARGIN * self.pixels().y) as i64;
+        image::imageops::replace(&mut whole, &own, margin, margin);
+        Ok(whole)
     }
 }
 

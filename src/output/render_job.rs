@@ -17,6 +17,8 @@ use crate::scene::{Background, Document, Figure, Label, Status};
 use crate::{Error, Result};
 
 const TURNTABLE_SECONDS: f64 = 4.0;
+/// A film of the lab's steps rests this long before the first and after the last.
+const PAUSE_SECONDS: f64 = 0.6;
 const MOST_FILM_FRAMES: f64 = 1e6;
 /// A film keeps its clip's rate if that is within these, and otherwise has the usual one.
 const KEPT_RATES: std::ops::Range<f64> = 10.0..30.01;
@@ -161,10 +163,19 @@ impl RenderJob {
             bail!("there is nothing to draw")
         };
         let is_still = longest.frames == 1;
-        if is_still && !self.options.is_turntable {
+        // Where nothing else moves, the lab goes through its steps.
+        let steps_seconds =
+            if is_still && !self.options.is_turntable { self.cells[0].seconds_of_lab_steps() } else { 0.0 };
+        if is_still && !self.options.is_turntable && steps_seconds == 0.0 {
             self.notes.push("Nothing moves, so the film is one frame; --turntable would go round the figure.".into());
         }
-        let once = if is_still && self.options.is_turntable { TURNTABLE_SECONDS } else { longest.seconds() };
+        let once = if steps_seconds > 0.0 {
+            steps_seconds + 2.0 * PAUSE_SECONDS
+        } else if is_still && self.options.is_turntable {
+            TURNTABLE_SECONDS
+        } else {
+            longest.seconds()
+        };
         let seconds = once * self.options.repeats.unwrap_or(1) as f64;
         let fps = self.film_fps(longest.fps);
         if seconds * fps > MOST_FILM_FRAMES {
@@ -183,6 +194,10 @@ impl RenderJob {
             progress.step("frame", done, frames)?;
             let elapsed = (index as f64 / fps + ROUNDING_SECONDS) % longest.seconds();
             let turn = whole_turn * index as f64 / frames as f64;
+            if steps_seconds > 0.0 {
+                let share = (index as f64 / fps % once - PAUSE_SECONDS) / steps_seconds;
+                self.cells[0].play_lab_steps(share.clamp(0.0, 1.0));
+            }
             self.picture(snapshots, elapsed, turn, &|_, _, _| progress.check())
         };
         let film = Film { size, frames, fps, frame: &mut frame };

@@ -2,6 +2,7 @@
 
 use super::Frames;
 use crate::error::bail;
+use crate::lab::LabPicture;
 use crate::scene::{Background, Document, Framing, Layers};
 use crate::{Result, limits};
 
@@ -68,6 +69,9 @@ pub struct RenderOptions {
     pub repeats: Option<usize>,
     /// Whether a film's camera goes once round the figures.
     pub is_turntable: bool,
+    /// What the window's lab adds to the picture. Only the window can make one.
+    #[doc(hidden)]
+    pub lab: Option<LabPicture>,
 }
 
 impl RenderOptions {

@@ -17,6 +17,7 @@ mod uniform;
 pub use gpu::Gpu;
 #[doc(hidden)]
 pub use overlay::{Overlay, OverlayPainter};
+pub(crate) use pipelines::{FIGURE as FIGURE_SHADER, MESH as MESH_SHADER};
 pub use renderer::{DrawStats, Renderer};
 pub use snapshot::Snapshots;
 pub use target::Target;

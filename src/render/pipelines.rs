@@ -10,8 +10,8 @@ use crate::rig::{MeshVertex, Vertex};
 use crate::scene::{Quality, Style};
 
 const COMMON: &str = include_str!("../../shaders/common.wgsl");
-const FIGURE: &str = include_str!("../../shaders/figure.wgsl");
-const MESH: &str = include_str!("../../shaders/mesh.wgsl");
+pub(crate) const FIGURE: &str = include_str!("../../shaders/figure.wgsl");
+pub(crate) const MESH: &str = include_str!("../../shaders/mesh.wgsl");
 const GROUND: &str = include_str!("../../shaders/ground.wgsl");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

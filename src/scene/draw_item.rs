@@ -39,8 +39,8 @@ impl Model {
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct SkinBone {
-    rows: [[f32; 4]; 3],
-    node: u32,
+    pub(crate) rows: [[f32; 4]; 3],
+    pub(crate) node: u32,
     padding: [u32; 3],
 }
 
@@ -54,17 +54,17 @@ impl SkinBone {
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct DrawItem {
-    rows: [[f32; 4]; 3],
+    pub(crate) rows: [[f32; 4]; 3],
     /// sRGB and alpha.
     color: [u8; 4],
-    node: u32,
+    pub(crate) node: u32,
     /// The node at the far end of a bone. For any other solid it is `node`.
     pub(super) tip: u32,
-    mode: u32,
+    pub(crate) mode: u32,
     /// A vertex is at its position times the first of these, plus its normal times the second.
-    size: [f32; 2],
+    pub(crate) size: [f32; 2],
     /// The first of a skinned mesh's bones in its list, or [`Self::NO_SKIN`].
-    pub(super) first_bone: u32,
+    pub(crate) first_bone: u32,
     /// Texels with less alpha than this are not drawn.
     alpha_cutoff: f32,
     /// 1 for a mesh whose back faces are not drawn.
@@ -74,8 +74,8 @@ pub struct DrawItem {
 
 impl DrawItem {
     const ON_NODE: u32 = 0;
-    const UNSCALED: u32 = 1;
-    const BONE: u32 = 2;
+    pub(crate) const UNSCALED: u32 = 1;
+    pub(crate) const BONE: u32 = 2;
     const IN_WORLD: u32 = 3;
     const NO_SKIN: u32 = u32::MAX;
 

@@ -38,7 +38,7 @@ pub use clip_stats::ClipStats;
 pub(crate) use colors::{AXIS_COLORS, SELECTION_COLOR, side_color};
 pub use colors::{Background, Tint};
 pub use document::{Document, Layout};
-pub(crate) use draw_item::{DrawItem, Model};
+pub(crate) use draw_item::{DrawItem, Model, SkinBone};
 pub(crate) use draw_list::{DrawList, Style};
 pub use figure::{Figure, Status};
 pub(crate) use floor::{DEEPEST_SINKING, height_in_words};

@@ -6,7 +6,7 @@ use glam::{DAffine3, DMat4};
 
 use super::PosedRig;
 use crate::eval::{Instruction, walk};
-use crate::math::{Camera, MatrixStack, Transform};
+use crate::math::{MatrixStack, Transform};
 use crate::rig::{Rig, Role, Shape};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -54,16 +54,19 @@ pub struct StackMachine {
 #[doc(hidden)]
 impl PosedRig {
     /// The camera's lines, the place and the placement, then the rig. It starts from the identity.
-    pub fn program(&self, camera: &Camera) -> Vec<ProgramLine> {
+    pub fn program(&self, view_transforms: &[Transform]) -> Vec<ProgramLine> {
         let mut lines = Vec::new();
-        for transform in camera.view_transforms() {
+        for &transform in view_transforms {
             lines.push(ProgramLine::apply(LineOwner::Camera, transform));
         }
         if self.place() != DAffine3::IDENTITY {
             lines.push(ProgramLine::apply(LineOwner::Place, Transform::Matrix(self.place())));
         }
-        let placement = self.animation().placement().world_from_file();
-        lines.push(ProgramLine::apply(LineOwner::Placement, Transform::Matrix(placement)));
+        for transform in self.animation().placement().transforms() {
+            if !transform.is_identity() {
+                lines.push(ProgramLine::apply(LineOwner::Placement, transform));
+            }
+        }
 
         walk(self.rig(), self.pose(), |node, instruction| {
             let draws_shapes = instruction == Instruction::Draw;

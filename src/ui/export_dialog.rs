@@ -9,7 +9,8 @@ use crate::limits::MAX_IMAGE_SIDE;
 use crate::scene::Background;
 use crate::{Error, Result};
 
-const WITHOUT_LAB: &str = "The lab's marks, its second view and its experiments are left out.";
+const WITHOUT_LAB: &str = "A command leaves out what the lab adds.";
+const WITH_LAB: &str = "It keeps what the lab draws. If no clip is showing, a film plays the tab's steps.";
 const MOST_POSES: usize = 100;
 const SHORTEST_SIDE: u32 = 16;
 
@@ -33,8 +34,8 @@ pub fn show(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor) {
         }
         ui.horizontal(|ui| if choice.makes_row_or_sheet() { poses_row(ui, choice) } else { size_row(ui, choice) });
         ui.horizontal(|ui| background_row(ui, choice));
-        if editor.lab.is_open {
-            ui.weak(WITHOUT_LAB);
+        if editor.lab.is_open && !choice.makes_row_or_sheet() {
+            ui.weak(WITH_LAB);
         }
     }
     if choice.has_frames() {

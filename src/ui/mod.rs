@@ -17,6 +17,7 @@ mod keys;
 mod lab;
 mod menu;
 mod notices;
+mod outside_view;
 mod pointer;
 mod pose_tools;
 mod preferences;
@@ -28,6 +29,7 @@ mod slider;
 mod theme;
 mod timeline;
 mod tree;
+mod triad;
 mod viewport;
 mod widgets;
 
@@ -44,8 +46,9 @@ pub use preferences::Preferences;
 pub use requests::{Purpose, Request};
 pub use theme::install_theme;
 
-use crate::editor::{Editor, OutsideView};
+use crate::editor::Editor;
 use crate::formats::{self, Progress};
+use crate::lab::OutsideView;
 
 /// The state that only the panels have.
 #[derive(Default)]

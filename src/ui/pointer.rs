@@ -5,7 +5,7 @@ use glam::{DVec2, dvec2};
 
 use super::Request;
 use super::figures::click_on_figure;
-use crate::editor::{Editor, Hover, Topic};
+use crate::editor::{Editor, Hover};
 use crate::math::Camera;
 
 /// While a clip plays, what is under a still pointer is found again this many times a second.
@@ -50,15 +50,12 @@ impl Pointer {
             return true;
         }
 
-        // These topics draw with matrices other than the camera's own.
-        let can_pick = !matches!(editor.lab.showing(), Some(Topic::Camera | Topic::Projection));
         if let Some(pixel) = position
             && viewport.clicked()
-            && can_pick
         {
             click(ui, viewport, editor, pixel, requests);
         }
-        let hovering = if can_pick && !viewport.dragged() { viewport.hover_pos().map(pixel) } else { None };
+        let hovering = if !viewport.dragged() { viewport.hover_pos().map(pixel) } else { None };
         self.hover(editor, hovering);
         if editor.pose_tool.hover.is_some() && editor.poses_by_hand() {
             ui.ctx().set_cursor_icon(CursorIcon::Grab);

@@ -2,68 +2,62 @@
 
 use egui::emath::GuiRounding;
 use egui::{
-    Align2, Color32, FontId, Painter, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, UiBuilder, WidgetInfo,
-    vec2,
+    Align2, Color32, FontId, Painter, PointerButton, Pos2, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, vec2,
 };
-use glam::{DVec2, DVec3, dvec2};
+use glam::{DVec2, dvec2};
 
 use super::theme::{self, floating_frame};
-use super::{Interface, Request, figures, gizmo, lab, pose_tools};
+use super::{Interface, Request, figures, gizmo, outside_view, pose_tools, triad};
 use crate::annotate::Annotations;
-use crate::editor::{Editor, Observer, OutsideView, Topic};
-use crate::math::{Axis, Camera};
-use crate::scene::{AXIS_COLORS, Layer};
+use crate::editor::Editor;
+use crate::math::Camera;
+use crate::scene::Layer;
 
 const DEGREES_A_POINT: f64 = 0.35;
 /// The wheel zooms by e to this power for each point.
 const ZOOM_A_POINT: f32 = 0.003;
-/// With a second view, the camera's picture gets this share of the height. It is at most this many times as wide,
-/// since a wide picture would make a wide frustum, with little room left for the figure in it.
-const CAMERA_PICTURE_SHARE: f32 = 0.34;
-const WIDEST_CAMERA_PICTURE: f32 = 1.2;
-const OBSERVER_ZOOMS: (f64, f64) = (0.3, 8.0);
 /// In points.
 const TRIAD_FROM_CORNER: f32 = 42.0;
-const TRIAD_LENGTH: f32 = 25.0;
 const BAR_MARGIN: f32 = 8.0;
 const BAR_HEIGHT: f32 = 34.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     hint(ui, editor, interface);
     interface.warnings.show(ui, editor);
-    let whole = ui.available_rect_before_wrap();
-    interface.viewport_rect = Some(whole);
-    let has_outside = matches!(editor.lab.showing(), Some(Topic::Camera | Topic::Projection));
-    let (mut rect, outside_rect) =
-        whole.split_top_bottom_at_fraction(if has_outside { CAMERA_PICTURE_SHARE } else { 1.0 });
-    if has_outside {
-        rect = rect.shrink2(vec2((rect.width() - WIDEST_CAMERA_PICTURE * rect.height()).max(0.0) / 2.0, 0.0));
-    }
-    let (response, size) = picture(ui, rect, "Viewport", interface.pictures.map(|ids| ids[0]));
-    editor.viewport.size = size;
+    let rect = ui.available_rect_before_wrap();
+    interface.viewport_rect = Some(rect);
     editor.viewport.pixels_per_point = ui.pixels_per_point().into();
-    take_pointer(ui, &response, editor, interface);
+    if editor.lab.has_outside_view() {
+        outside_view::show(ui, rect, editor, interface);
+    } else {
+        camera_view(ui, rect, editor, interface);
+    }
 
     let painter = ui.painter_at(rect);
-    let rect = response.rect;
-    annotate(&painter, rect, editor);
     if interface.shows_times {
         interface.times.paint(&painter, rect);
-    }
-    interface.outside = if has_outside { outside(ui, outside_rect, editor, interface) } else { None };
-    if !has_outside {
-        // In a grid it would cover a label, until one figure is being worked on.
-        if editor.scene().grid().is_none() || editor.selection.node.is_some() {
-            let centre = rect.left_bottom() + vec2(TRIAD_FROM_CORNER, -TRIAD_FROM_CORNER);
-            triad(&painter, centre, editor.lab.view_from_world(&editor.viewport.camera));
-        }
-        bars(ui, rect, editor, &mut interface.requests);
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         let text = if ui.input(|input| input.modifiers.command) { "Drop to add to the scene" } else { "Drop to open" };
         painter.rect_filled(rect, 0, Color32::from_black_alpha(140));
         painter.text(rect.center(), Align2::CENTER_CENTER, text, FontId::proportional(22.0), Color32::WHITE);
     }
+}
+
+fn camera_view(ui: &mut Ui, rect: Rect, editor: &mut Editor, interface: &mut Interface) {
+    let (response, size) = picture_area(ui, rect, "Viewport");
+    let rect = response.rect;
+    editor.viewport.size = size;
+    interface.outside = None;
+    take_pointer(ui, &response, editor, interface);
+
+    paint_picture(ui, rect, interface.pictures.map(|ids| ids[0]));
+    annotate(&ui.painter_at(rect), rect, editor);
+    // In a grid it would cover a label, until one figure is being worked on.
+    if editor.scene().grid().is_none() || editor.selection.node.is_some() {
+        triad::show(ui, rect.left_bottom() + vec2(TRIAD_FROM_CORNER, -TRIAD_FROM_CORNER), editor);
+    }
+    bars(ui, rect, editor, &mut interface.requests);
 }
 
 /// Poses or moves the camera, and then brings the picture up to date.
@@ -81,7 +75,7 @@ fn take_pointer(ui: &Ui, response: &Response, editor: &mut Editor, interface: &m
     }
 }
 
-fn annotate(painter: &Painter, rect: Rect, editor: &Editor) {
+pub(super) fn annotate(painter: &Painter, rect: Rect, editor: &Editor) {
     let annotations = Annotations {
         document: editor.document(),
         scene: editor.scene(),
@@ -94,13 +88,22 @@ fn annotate(painter: &Painter, rect: Rect, editor: &Editor) {
     };
     annotations.paint(painter, rect);
     if editor.can_pose() {
-        lab::paint_marks(painter, rect, editor);
+        if editor.lab.is_open {
+            editor.lab_scene().paint(&annotations.pen(painter, rect), &annotations.view);
+        }
         gizmo::paint(painter, rect, editor);
     }
 }
 
-/// Shows a texture that the app will draw into, and gives its size in pixels.
-fn picture(ui: &mut Ui, rect: Rect, name: &str, texture: Option<egui::TextureId>) -> (Response, DVec2) {
+/// Shows a texture that the app will draw into.
+pub(super) fn paint_picture(ui: &Ui, rect: Rect, texture: Option<egui::TextureId>) {
+    if let Some(texture) = texture {
+        ui.painter().image(texture, rect, Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), Color32::WHITE);
+    }
+}
+
+/// Takes the pointer over a picture, and gives its size in pixels.
+pub(super) fn picture_area(ui: &mut Ui, rect: Rect, name: &str) -> (Response, DVec2) {
     let rect = rect.round_to_pixels(ui.pixels_per_point());
     // Half of a side panel's grip lies over the picture, which must not take its drags.
     let (clip, grip) = (ui.clip_rect(), ui.style().interaction.resize_grab_radius_side);
@@ -108,37 +111,8 @@ fn picture(ui: &mut Ui, rect: Rect, name: &str, texture: Option<egui::TextureId>
     let response = ui.allocate_rect(rect, Sense::click_and_drag());
     ui.set_clip_rect(clip);
     response.widget_info(|| WidgetInfo::labeled(egui::Role::Image, true, name));
-    if let Some(texture) = texture {
-        ui.painter().image(texture, rect, Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), Color32::WHITE);
-    }
     let pixels = (rect.size() * ui.pixels_per_point()).round().max(egui::Vec2::splat(1.0));
     (response, dvec2(pixels.x.into(), pixels.y.into()))
-}
-
-fn outside(ui: &mut Ui, rect: Rect, editor: &mut Editor, interface: &Interface) -> Option<OutsideView> {
-    let (response, size) = picture(ui, rect, "Outside view", interface.pictures.map(|ids| ids[1]));
-    let lab = &mut editor.lab;
-    let observer = if lab.topic == Topic::Camera { &mut lab.camera_observer } else { &mut lab.projection_observer };
-    let mut camera = Camera { theta: observer.theta, phi: observer.phi, ..Camera::default() };
-    steer(ui, &response, &mut camera);
-    *observer = Observer {
-        theta: camera.theta,
-        phi: camera.phi,
-        zoom: (observer.zoom * zoom_factor(ui, &response)).clamp(OBSERVER_ZOOMS.0, OBSERVER_ZOOMS.1),
-    };
-
-    let (outside, painter) = (editor.lab.outside_view(&editor.view(), size)?, ui.painter_at(rect));
-    lab::paint_outside(&painter, response.rect, editor, &outside);
-    painter.hline(rect.x_range(), rect.top() + 0.5, ui.visuals().widgets.noninteractive.bg_stroke);
-    let (font, color) = (FontId::proportional(12.0), ui.visuals().weak_text_color());
-    painter.text(
-        rect.left_top() + vec2(8.0, 6.0),
-        Align2::LEFT_TOP,
-        "From outside. Above is what the camera sees.",
-        font,
-        color,
-    );
-    Some(outside)
 }
 
 /// What to try with an example.
@@ -158,7 +132,7 @@ fn hint(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
 }
 
 /// Orbits and pans.
-fn steer(ui: &Ui, response: &Response, camera: &mut Camera) {
+pub(super) fn steer(ui: &Ui, response: &Response, camera: &mut Camera) {
     let drag = dvec2(response.drag_delta().x.into(), response.drag_delta().y.into());
     if drag == DVec2::ZERO {
         return;
@@ -170,22 +144,9 @@ fn steer(ui: &Ui, response: &Response, camera: &mut Camera) {
     }
 }
 
-fn zoom_factor(ui: &Ui, response: &Response) -> f64 {
+pub(super) fn zoom_factor(ui: &Ui, response: &Response) -> f64 {
     let factor = ui.input(|input| input.zoom_delta() * (ZOOM_A_POINT * input.smooth_scroll_delta().y).exp());
     if response.hovered() { factor.into() } else { 1.0 }
-}
-
-/// The world's axes.
-fn triad(painter: &Painter, centre: Pos2, view: glam::DMat4) {
-    let mut axes: [(Axis, DVec3); 3] = Axis::ALL.map(|axis| (axis, view.transform_vector3(axis.vector())));
-    axes.sort_by(|a, b| b.1.z.total_cmp(&a.1.z));
-    for (axis, direction) in axes {
-        let tip = centre + TRIAD_LENGTH * vec2(direction.x as f32, -direction.y as f32);
-        let color = theme::rgb(AXIS_COLORS[axis.index()]);
-        painter.line_segment([centre, tip], Stroke::new(1.5, color));
-        painter.circle_filled(tip, 7.5, color);
-        painter.text(tip, Align2::CENTER_CENTER, axis.name().to_uppercase(), FontId::monospace(10.0), Color32::BLACK);
-    }
 }
 
 fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Request>) {
@@ -195,7 +156,10 @@ fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Req
         figures::bar(ui, editor, requests);
         ui.vertical(|ui| floating_frame(ui).show(ui, |ui| layer_buttons(ui, editor)));
     });
-    tool_bar(&mut ui, viewport, editor);
+    // A lesson has no use for pins and chains, and needs the room.
+    if !editor.lab.is_open || editor.lesson().is_none() {
+        tool_bar(&mut ui, viewport, editor);
+    }
 }
 
 fn layer_buttons(ui: &mut Ui, editor: &mut Editor) {

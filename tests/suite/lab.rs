@@ -2,10 +2,11 @@
 
 use fastrand::Rng;
 use serde_json::Value;
-use skelview::editor::{Dialect, Editor, Notation, Topic};
+use skelview::editor::Editor;
 use skelview::eval::Instruction;
 use skelview::formats::{EXAMPLES, example};
 use skelview::glam::{DMat4, DVec2, DVec3, dvec2, dvec3};
+use skelview::lab::{Dialect, Notation, Topic};
 use skelview::math::{Camera, Convention, Factor, Lens, Transform, View, from_rows};
 use skelview::scene::{LineOwner, Reading, StackMachine};
 
@@ -51,7 +52,7 @@ fn the_factors_multiply_to_the_matrices_that_the_gpu_is_given() {
 #[test]
 fn both_readings_and_the_stack_program_end_at_the_flattened_matrix() {
     for mut editor in editors() {
-        let program = editor.posed().program(&editor.viewport.camera);
+        let program = editor.lab.program(editor.posed(), &editor.viewport.camera);
         let draws = (0..program.len()).filter(|&line| {
             program[line].instruction == Instruction::Draw && matches!(program[line].owner, LineOwner::Node(_))
         });

@@ -22,7 +22,7 @@ fn the_lab_is_one_click_from_the_viewer() {
     let mut panels = Panels::example("humanoid");
     assert!(!panels.has("Matrix world"));
     panels.click("Lab");
-    assert!(panels.has("Matrix world") && panels.has("Matrix placement"));
+    assert!(panels.has("Matrix world") && panels.value("Formula for world").starts_with("Rx(90°)·T(0, 1.06, 0)·"));
     panels.click("Viewer");
     assert!(!panels.has("Matrix world"));
 }
@@ -54,7 +54,7 @@ fn the_readings_step_the_ghost() {
     panels.click("Left to right");
     assert_eq!(panels.value("Matrix the ghost"), "1 0 0 1; 0 1 0 1; 0 0 1 0; 0 0 0 1");
     step_forward(&mut panels);
-    assert_eq!(panels.value("Matrix the ghost"), panels.value("Matrix world: where both end"));
+    assert_eq!(panels.value("Matrix the ghost"), panels.value("Matrix where both end"));
 }
 
 #[test]
@@ -63,15 +63,15 @@ fn the_stack_draws_the_figure_only_so_far() {
     let solids = |panels: &mut Panels| panels.editor().render_scene().objects[0].solids();
     assert_eq!(solids(&mut panels), 3 + 10, "it opens where the selected wheel is drawn");
     panels.click("Restart");
-    assert_eq!(panels.value("Matrix MODELVIEW (current)"), "1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
+    assert_eq!(panels.value("Matrix MODELVIEW"), "1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
     assert_eq!(panels.value("Matrix their product"), panels.value("Matrix PROJECTION"));
     panels.click("Step forward");
-    assert_eq!(panels.value("Matrix MODELVIEW (current)"), "-1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
+    assert_eq!(panels.value("Matrix MODELVIEW"), "-1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0 1");
     for expected in [1, 2, 3, 4] {
         panels.click("To next draw");
         assert_eq!(solids(&mut panels), expected);
     }
-    assert!(panels.has("The stack: 4 saved"));
+    assert!(panels.has("The stack: 3 saved"));
 }
 
 #[test]

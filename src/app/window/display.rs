@@ -12,6 +12,7 @@ use winit::window::{Icon, Window};
 use super::backdrop::Backdrop;
 use super::view_texture::ViewTexture;
 use crate::editor::Editor;
+use crate::lab::inset_size;
 use crate::render::{Gpu, Overlay, OverlayPainter, Renderer};
 use crate::ui::{Interface, Preferences, install_theme};
 use crate::{Error, Result};
@@ -182,8 +183,8 @@ impl Display {
     fn draw_pictures(&mut self, editor: &Editor, interface: &Interface) -> Result<Option<Instant>> {
         let [main, second] = &mut self.pictures;
         let (renderer, painter) = (&mut self.renderer, &mut self.painter);
-        let mut refine_times =
-            Vec::from_iter(main.update(editor.render_scene(), editor.viewport.size, renderer, painter)?);
+        let size = if interface.outside.is_some() { inset_size(editor.viewport.size) } else { editor.viewport.size };
+        let mut refine_times = Vec::from_iter(main.update(editor.render_scene(), size, renderer, painter)?);
         if let Some(outside) = &interface.outside {
             let scene = outside.render_scene(editor.render_scene());
             refine_times.extend(second.update(scene, outside.observer.size, renderer, painter)?);

@@ -1,184 +1,126 @@
-//! The transform lab's state, and what it adds to the picture.
+//! Opening and closing the lab, which also moves the camera and the selection.
 
-mod commands;
-mod notation;
-mod outside;
+mod lessons;
 
-use glam::{DAffine3, DMat4, DVec3, DVec4};
+use crate::editor::Editor;
+use crate::eval::Instruction;
+use crate::lab::{LabScene, Topic};
+use crate::math::Camera;
+use crate::scene::{LineOwner, PosedRig, ProgramLine, Reading};
 
-pub use notation::{Dialect, Notation};
-pub use outside::{Observer, OutsideView};
+/// A bone that is longer than this share of the figure's size is large enough to watch.
+const WATCHABLE_BONE: f64 = 0.08;
+/// In degrees of theta. The camera is first seen from its side, where its frustum is at its longest.
+const OBSERVER_FROM_CAMERA: f64 = 70.0;
+/// The ghost's way is framed by about this many of its places.
+const PLACES_FRAMED: usize = 50;
 
-use crate::math::{Camera, Lens, Transform, largest_scale};
-use crate::rig::AngleUnit;
-use crate::scene::{DrawList, PosedRig, Reading, StackMachine};
-
-/// A frame's arrows, as shares of the figure's size: their length in the lab and in the viewer, and their radius.
-const FRAME_LENGTH_IN_LAB: f64 = 0.14;
-const FRAME_LENGTH_IN_VIEWER: f64 = 0.09;
-const FRAME_RADIUS: f64 = 0.0028;
-/// The frame that a pose is given relative to is drawn at these shares of that length and radius.
-const OTHER_FRAME_LENGTH: f64 = 0.7;
-const OTHER_FRAME_RADIUS: f64 = 0.6;
-/// A node's scale shows in its arrows, but only within these factors.
-const LEAST_SHOWN_SCALE: f64 = 0.4;
-const GREATEST_SHOWN_SCALE: f64 = 2.5;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Topic {
-    Product,
-    Readings,
-    Stack,
-    Probe,
-    Camera,
-    Projection,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Lab {
-    pub is_open: bool,
-    pub topic: Topic,
-    pub notation: Notation,
-    pub relative_to: Option<usize>,
-    pub reading: Reading,
-    /// How many factors of the product have acted.
-    pub reading_progress: f64,
-    /// How many lines of the stack program have run.
-    pub lines_run: usize,
-    /// In the node's frame, with w = 1 for a point and 0 for a vector.
-    pub probe: DVec4,
-    /// How many of the view matrix's factors have moved the world.
-    pub view_progress: f64,
-    pub flips_x: bool,
-    /// Which of the perspective matrices is in use, unless the camera is orthographic.
-    pub perspective: Lens,
-    /// From the frustum at 0, through the box at 1, to the canonical volume at 2.
-    pub morph: f64,
-    pub camera_observer: Observer,
-    pub projection_observer: Observer,
-    /// The camera's near and far planes when the lab opened.
-    planes_before: [Option<f64>; 2],
-    /// The camera, and how far the figure had travelled, before the readings framed the ghost's path.
-    before_readings: Option<(Camera, DVec3)>,
-}
-
-impl Default for Lab {
-    fn default() -> Self {
-        Self {
-            is_open: false,
-            topic: Topic::Product,
-            notation: Notation::default(),
-            relative_to: None,
-            reading: Reading::RightToLeft,
-            reading_progress: 0.0,
-            lines_run: 0,
-            probe: DVec4::W,
-            view_progress: 0.0,
-            flips_x: true,
-            perspective: Lens::Full,
-            morph: 0.0,
-            camera_observer: Observer { theta: 15.0, phi: 62.0, zoom: 1.0 },
-            projection_observer: Observer { theta: -112.0, phi: 76.0, zoom: 1.0 },
-            planes_before: [None; 2],
-            before_readings: None,
+impl Editor {
+    /// Opens the lab on a topic, with a node to talk about. Among several figures, it comes close to the selected one.
+    pub fn open_lab(&mut self, topic: Topic) {
+        if !self.can_pose() {
+            let Some(&first) = self.scene().drawn().first() else { return };
+            self.select_figure(Some(first));
         }
-    }
-}
-
-impl Lab {
-    pub fn showing(&self) -> Option<Topic> {
-        if self.is_open { Some(self.topic) } else { None }
-    }
-
-    /// For a figure that has nothing to do with the last one.
-    pub(super) fn forget_figure(&mut self) {
-        self.relative_to = None;
-        self.planes_before = [None; 2];
-        self.before_readings = None;
-    }
-
-    /// The unit in which the lab, if it is open, shows every angle.
-    pub fn angle_unit(&self) -> Option<AngleUnit> {
-        match (self.is_open, self.notation.radians) {
-            (false, _) => None,
-            (true, true) => Some(AngleUnit::Radians),
-            (true, false) => Some(AngleUnit::Degrees),
-        }
-    }
-
-    /// The ghost's world matrix. The placement always applies, so the readings happen in the file's own axes.
-    pub fn ghost_matrix(&self, posed: &PosedRig, node: usize) -> DAffine3 {
-        posed.world_from_file() * self.reading.product(&transforms_to(posed, node), self.reading_progress)
-    }
-
-    pub fn stack_machine(&self, posed: &PosedRig, camera: &Camera) -> StackMachine {
-        let program = posed.program(camera);
-        StackMachine::after(&program[..self.lines_run.min(program.len())])
-    }
-
-    pub fn lens(&self, camera: &Camera) -> Lens {
-        let is_chosen = self.showing() == Some(Topic::Projection) && !camera.orthographic;
-        if is_chosen { self.perspective } else { Lens::of(camera) }
-    }
-
-    /// The view matrix's factors, left to right. The lab can leave out the first, which is the flip.
-    pub fn view_transforms(&self, camera: &Camera) -> Vec<Transform> {
-        let mut transforms = camera.view_transforms().to_vec();
-        if self.showing() == Some(Topic::Camera) && !self.flips_x {
-            transforms.remove(0);
-        }
-        transforms
-    }
-
-    pub fn view_from_world(&self, camera: &Camera) -> DMat4 {
-        self.view_transforms(camera).iter().map(Transform::matrix).product()
-    }
-
-    /// The length of a frame's arrows, in metres for each unit of its columns.
-    fn frame_length(&self, posed: &PosedRig) -> f64 {
-        let share = if self.is_open { FRAME_LENGTH_IN_LAB } else { FRAME_LENGTH_IN_VIEWER };
-        share * posed.size() / posed.unit()
-    }
-
-    /// A node's axes, and nothing else.
-    pub(super) fn frame_guide(&self, posed: &PosedRig, node: usize) -> DrawList {
-        let mut list = DrawList::default();
-        let frame = within_shown_scale(posed, posed.worlds()[node]);
-        list.add_frame(frame, self.frame_length(posed), FRAME_RADIUS * posed.size());
-        list
-    }
-
-    /// The frames and the ghost that the open topic adds to the figure.
-    pub(super) fn guides(&self, posed: &PosedRig, node: usize, camera: &Camera) -> DrawList {
-        let (length, radius) = (self.frame_length(posed), FRAME_RADIUS * posed.size());
-        let mut list = DrawList::default();
-        match self.topic {
-            Topic::Camera | Topic::Projection => {}
-            Topic::Readings => {
-                let ghost = self.ghost_matrix(posed, node);
-                list.add_ghost(posed, node, ghost);
-                list.add_frame(within_shown_scale(posed, ghost), length, radius);
+        if !self.lab.is_open {
+            if self.document().shows_several() {
+                // A grid's narrow lens would make a frustum too long to look at.
+                self.viewport.camera.fov = self.viewport.camera.fov.max(Camera::default().fov);
+                self.viewport.frame_points(&self.outline_with_room());
             }
-            Topic::Stack => {
-                list.add_frame(within_shown_scale(posed, self.stack_machine(posed, camera).pen), length, radius)
+            self.viewport.note_size_before_lab();
+            self.lab.planes_before = [self.viewport.camera.near, self.viewport.camera.far];
+        }
+        if topic == Topic::Camera && self.lab.showing() != Some(Topic::Camera) {
+            self.lab.camera_observer.theta = self.viewport.camera.theta + OBSERVER_FROM_CAMERA;
+        }
+        self.lab.is_open = true;
+        self.lab.topic = topic;
+        let node = self.lab_node();
+        self.selection.node = Some(node);
+
+        if topic != Topic::Readings {
+            self.leave_readings();
+        }
+        if topic == Topic::Stack {
+            self.lab.lines_run = lines_until_drawn(&self.lab.program(self.posed(), &self.viewport.camera), node);
+        }
+    }
+
+    /// The viewer has no controls for near and far, so those of the lab end with it.
+    pub fn close_lab(&mut self) {
+        if self.lab.is_open {
+            self.lab.is_open = false;
+            [self.viewport.camera.near, self.viewport.camera.far] = self.lab.planes_before;
+            self.leave_readings();
+        }
+    }
+
+    /// On coming to the readings. It waits until the camera has been placed, since that is the camera to give back.
+    pub(super) fn frame_readings_once(&mut self) {
+        if self.lab.showing() == Some(Topic::Readings) && self.lab.before_readings.is_none() {
+            self.lab.before_readings = Some((self.viewport.camera, self.scene().travel(self.playback.time)));
+            self.frame_readings();
+        }
+    }
+
+    fn leave_readings(&mut self) {
+        let Some((before, travelled)) = self.lab.before_readings.take() else { return };
+        self.viewport.camera.target = before.target;
+        self.viewport.camera.distance = before.distance;
+        if self.viewport.follow {
+            self.viewport.camera.target += self.derived.scene.travel(self.playback.time) - travelled;
+        }
+    }
+
+    /// Frames the figure together with the ghost's way in both readings.
+    pub fn frame_readings(&mut self) {
+        let (posed, node) = (self.posed(), self.lab_node());
+        let transforms = self.lab.transforms(posed, node);
+        let mut points = posed.outline();
+        for reading in [Reading::RightToLeft, Reading::LeftToRight] {
+            for done in (0..=transforms.len()).step_by(1 + transforms.len() / PLACES_FRAMED) {
+                let world = posed.world_from_file() * reading.product(&transforms, done as f64);
+                points.extend(posed.corners_of(node, world));
             }
-            Topic::Product | Topic::Probe => list = self.frame_guide(posed, node),
         }
-        if let (Topic::Product, Some(other)) = (self.topic, self.relative_to) {
-            let frame = within_shown_scale(posed, posed.worlds()[other]);
-            list.add_frame(frame, OTHER_FRAME_LENGTH * length, OTHER_FRAME_RADIUS * radius);
-        }
-        list
+        self.viewport.frame_points(&points);
+    }
+
+    /// The selection or, with none, a node that makes a good example.
+    pub fn lab_node(&self) -> usize {
+        self.selection.node.unwrap_or_else(|| richest_node(self.posed()))
+    }
+
+    pub fn lab_scene(&self) -> LabScene<'_> {
+        LabScene { lab: &self.lab, scene: self.scene(), figure: self.derived.active, node: self.lab_node() }
     }
 }
 
-/// From the root down to the node.
-fn transforms_to(posed: &PosedRig, node: usize) -> Vec<Transform> {
-    posed.model_factors(node).iter().map(|factor| factor.transform).collect()
+/// The number of lines up to the last that draws a part of the node.
+fn lines_until_drawn(program: &[ProgramLine], node: usize) -> usize {
+    let draws_node = |line: &ProgramLine| {
+        let is_own = matches!(line.owner, LineOwner::Node(owner) | LineOwner::Shape(owner, _) if owner == node);
+        is_own && line.instruction == Instruction::Draw
+    };
+    program.iter().rposition(draws_node).map_or(0, |last| last + 1)
 }
 
-fn within_shown_scale(posed: &PosedRig, mut frame: DAffine3) -> DAffine3 {
-    let scale = largest_scale(frame.matrix3) / posed.unit();
-    frame.matrix3 *= scale.clamp(LEAST_SHOWN_SCALE, GREATEST_SHOWN_SCALE) / scale.max(f64::MIN_POSITIVE);
-    frame
+/// The node with the most steps above it, among those that are large enough to watch.
+fn richest_node(posed: &PosedRig) -> usize {
+    let (rig, worlds) = (posed.rig(), posed.worlds());
+    let mut steps_above: Vec<usize> = Vec::new();
+    for node in rig.nodes() {
+        // A bare tip, such as an End Site, would have nothing to show.
+        let is_tip = node.shapes.is_empty() && node.joints().next().is_none();
+        let own = if is_tip { 0 } else { node.steps.len() };
+        steps_above.push(own + node.parent.map_or(0, |parent| steps_above[parent]));
+    }
+    let is_large = |node: usize| {
+        let bone_length = |child: usize| worlds[child].translation.distance(worlds[node].translation);
+        let has_body = rig.nodes()[node].shapes.iter().any(|shape| !shape.is_skinned());
+        has_body || rig.children(node).any(|child| bone_length(child) > WATCHABLE_BONE * posed.size())
+    };
+    // Backward, so that the first of equals wins.
+    (0..worlds.len()).rev().max_by_key(|&node| (is_large(node), steps_above[node])).unwrap_or(0)
 }

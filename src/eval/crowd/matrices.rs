@@ -49,7 +49,7 @@ pub struct WorldMatrices {
 }
 
 impl WorldMatrices {
-    fn rows(&self) -> &[[f32; 4]] {
+    pub(crate) fn rows(&self) -> &[[f32; 4]] {
         bytemuck::cast_slice(&self.lines)
     }
 

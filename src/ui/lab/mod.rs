@@ -1,7 +1,9 @@
 //! The transform lab's panel.
 
 mod camera;
-mod marks;
+mod formula;
+mod gpu;
+mod grid;
 mod matrix;
 mod probe;
 mod product;
@@ -10,68 +12,95 @@ mod readings;
 mod stack;
 mod triangles;
 
-use egui::{Align, DragValue, Layout, RichText, ScrollArea, Ui};
+use egui::{Align, DragValue, Layout, Panel, RichText, ScrollArea, Ui};
 
-pub use marks::{paint_marks, paint_outside};
-
-use super::widgets::Icon;
-use crate::editor::{Editor, Topic};
+use super::slider::Rail;
+use super::theme::section_frame;
+use super::widgets::{Icon, segments, tab, toggle};
+use crate::editor::Editor;
+use crate::lab::{Lab, Topic};
+use crate::math::Convention;
 
 /// How long a step takes, so that the eye can follow it.
 const GLIDE_SECONDS: f64 = 0.6;
+/// In points.
 const ROOM_FOR_STEP_NUMBER: f32 = 84.0;
-const TOPICS: [(Topic, &str); 6] = [
-    (Topic::Product, "Product"),
-    (Topic::Readings, "Readings"),
-    (Topic::Stack, "Stack"),
-    (Topic::Probe, "Probe"),
-    (Topic::Camera, "Camera"),
-    (Topic::Projection, "Projection"),
-];
+const TAB_PADDING: f32 = 4.0;
+/// In a narrower panel, the tabs about the camera and the GPU take a row of their own.
+const ROOM_FOR_ALL_TABS: f32 = 420.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let mut chosen = None;
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing.x = 1.0;
-        for (topic, name) in TOPICS {
-            if ui.selectable_label(editor.lab.topic == topic, name).accessible_name(format!("{name} tab")).clicked() {
-                chosen = Some(topic);
-            }
-        }
-    });
+    let chosen = ui.scope(|ui| tabs(ui, editor.lab.topic)).inner;
     ui.separator();
-    egui::Panel::bottom("notation")
-        .resizable(false)
-        .frame(super::theme::section_frame())
-        .show(ui, |ui| notation(ui, editor));
+    Panel::bottom("notation").resizable(false).frame(section_frame()).show(ui, |ui| notation(ui, &mut editor.lab));
 
-    let scrolled = |ui: &mut Ui, editor: &mut Editor, contents: fn(&mut Ui, &mut Editor)| {
-        ScrollArea::vertical().id_salt(editor.lab.topic).auto_shrink(false).show(ui, |ui| contents(ui, editor));
+    let contents = match editor.lab.topic {
+        Topic::Product => product::show,
+        Topic::Readings => readings::show,
+        Topic::Grid => grid::show,
+        Topic::Stack => stack::show,
+        Topic::Probe => probe::show,
+        Topic::Camera => camera::show,
+        Topic::Projection => projection::show,
+        Topic::Gpu => gpu::show,
     };
-    match editor.lab.topic {
-        Topic::Product => product::show(ui, editor),
-        Topic::Readings => readings::show(ui, editor),
-        Topic::Stack => stack::show(ui, editor),
-        Topic::Probe => scrolled(ui, editor, probe::show),
-        Topic::Camera => scrolled(ui, editor, camera::show),
-        Topic::Projection => scrolled(ui, editor, projection::show),
-    }
+    ScrollArea::vertical().id_salt(editor.lab.topic).auto_shrink(false).show(ui, |ui| contents(ui, editor));
     // Last, so that a box that was being typed in is still there to be committed.
     if let Some(topic) = chosen {
         editor.open_lab(topic);
     }
 }
 
-fn notation(ui: &mut Ui, editor: &mut Editor) {
-    let notation = &mut editor.lab.notation;
+/// Gives the one that was clicked.
+fn tabs(ui: &mut Ui, showing: Topic) -> Option<Topic> {
+    let in_a_row = if ui.available_width() < ROOM_FOR_ALL_TABS { Topic::Camera as usize } else { Topic::ALL.len() };
+    ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
+    ui.spacing_mut().button_padding.x = TAB_PADDING;
+    let mut chosen = None;
+    for row in Topic::ALL.chunks(in_a_row) {
+        ui.horizontal_wrapped(|ui| {
+            for &topic in row {
+                if tab(ui, topic == showing, topic.name()).accessible_name(format!("{} tab", topic.name())).clicked() {
+                    chosen = Some(topic);
+                }
+            }
+        });
+    }
+    chosen
+}
+
+fn notation(ui: &mut Ui, lab: &mut Lab) {
     ui.horizontal(|ui| {
-        ui.selectable_value(&mut notation.row_vectors, false, "Column vectors");
-        ui.selectable_value(&mut notation.row_vectors, true, "Row vectors");
+        segments(ui, &mut lab.notation.row_vectors, &[(false, "Column vectors"), (true, "Row vectors")]);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.selectable_value(&mut notation.radians, true, "Radians");
-            ui.selectable_value(&mut notation.radians, false, "Degrees");
+            segments(ui, &mut lab.notation.radians, &[(false, "Degrees"), (true, "Radians")]);
         });
     });
+    ui.horizontal(|ui| {
+        if !lab.topic.is_about_model() {
+            segments(ui, &mut lab.convention, &[(Convention::Skelview, "skelview"), (Convention::OpenGl, "OpenGL")]);
+            let meaning = match lab.convention {
+                Convention::Skelview => "z is ahead; depth is 1 to 0",
+                Convention::OpenGl => "−z is ahead; depth is −1 to 1",
+            };
+            ui.add(egui::Label::new(RichText::new(meaning).weak()).truncate());
+        } else if toggle(ui, lab.numbers_axes, "Numbered axes").clicked() {
+            lab.numbers_axes = !lab.numbers_axes;
+        }
+    });
+}
+
+/// Unfolds the factors that change nothing, if there are any.
+fn identities_toggle(ui: &mut Ui, lab: &mut Lab, identities: usize) {
+    if identities == 0 {
+        return;
+    }
+    let name = if identities == 1 { "1 identity".into() } else { format!("{identities} identities") };
+    let shown =
+        toggle(ui, lab.shows_identities, name).on_hover_text("Show the factors that change nothing, such as Rz(0°)");
+    if shown.clicked() {
+        lab.shows_identities = !lab.shows_identities;
+    }
 }
 
 fn note(ui: &mut Ui, text: impl Into<String>) {
@@ -100,8 +129,7 @@ fn stepper(ui: &mut Ui, name: &str, progress: &mut f64, steps: usize) {
         if Icon::StepForward.button(ui, "Step forward", "One step forward").clicked() {
             glide = Some(Glide { from: *progress, to: (destination.floor() + 1.0).min(end), start_time: now });
         }
-        let slider =
-            crate::ui::slider::Rail::new(name, progress, 0.0..=end).rest(0.0).room_after(ROOM_FOR_STEP_NUMBER).show(ui);
+        let slider = Rail::new(name, progress, 0.0..=end).rest(0.0).room_after(ROOM_FOR_STEP_NUMBER).show(ui);
         let number =
             DragValue::new(progress).range(0.0..=end).speed(0.01).max_decimals(2).suffix(format!(" of {steps}"));
         let number = ui.add(number).accessible_name(format!("Value of {name}"));

@@ -7,7 +7,7 @@ use super::note;
 use crate::editor::Editor;
 use crate::math::Axis;
 use crate::ui::theme::{WARNING, legible};
-use crate::ui::widgets::{cell, heading};
+use crate::ui::widgets::{cell, heading, segments};
 use crate::words::number;
 
 /// A new vector is at least this share of the figure's size, and a round number where one fits under the second.
@@ -20,9 +20,9 @@ const LARGEST_ENTRY: f64 = 1e12;
 /// `size` is the figure's, in the file's units.
 fn controls(ui: &mut Ui, probe: &mut DVec4, size: f64) {
     ui.horizontal(|ui| {
-        ui.selectable_value(&mut probe.w, 1.0, "Point, w = 1");
+        let has_changed = segments(ui, &mut probe.w, &[(1.0, "Point, w = 1"), (0.0, "Vector, w = 0")]);
         // A vector of no length would show nothing.
-        if ui.selectable_value(&mut probe.w, 0.0, "Vector, w = 0").clicked() && *probe == DVec4::ZERO {
+        if has_changed && *probe == DVec4::ZERO {
             let round_length = 10_f64.powf((LONGEST_ROUND_VECTOR * size).log10().floor());
             probe.x = round_length.max(SHORTEST_VECTOR * size);
         }
@@ -32,7 +32,7 @@ fn controls(ui: &mut Ui, probe: &mut DVec4, size: f64) {
             let entry =
                 DragValue::new(&mut probe[axis.index()]).speed(DRAG_SPEED * size).range(-LARGEST_ENTRY..=LARGEST_ENTRY);
             ui.label(axis.name());
-            ui.add_sized([76.0, 20.0], entry.max_decimals(3)).accessible_name(format!("Probe {}", axis.name()));
+            ui.add_sized([72.0, 20.0], entry.max_decimals(3)).accessible_name(format!("Probe {}", axis.name()));
         }
     });
 }
@@ -54,18 +54,21 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     ui.separator();
 
     let view = editor.view();
-    let trace = editor.posed().trace(node, editor.lab.probe, &view, Default::default());
+    let trace = editor.posed().trace(node, editor.lab.probe, &view, editor.lab.convention);
+    let kind = if is_point { "point" } else { "vector" };
     let times =
-        |matrix: &str, space: &str| notation.product(&[&format!("{matrix} matrix"), &format!("{space} coordinates")]);
+        |matrix: &str, space: &str| notation.product(&[&format!("{matrix} matrix"), &format!("{space} {kind}")]);
     space(ui, "object", "in the node's own frame", &trace.object.to_array());
     space(ui, "world", &times("model", "object"), &trace.world.to_array());
     space(ui, "view", &times("view", "world"), &trace.camera.to_array());
     space(ui, "clip", &times("projection", "view"), &trace.clip.to_array());
     let Some((ndc, pixel)) = trace.ndc.zip(trace.pixel) else {
-        note(ui, "w is 0 in clip space, so there is nothing to divide by, and no pixel.");
+        let consequence = if is_point { "there is no pixel" } else { "lines along it stay parallel in the picture" };
+        note(ui, format!("w is 0 in clip space, so there is nothing to divide by: {consequence}."));
         return;
     };
-    space(ui, "canonical", "clip / w: depth is 1 at near, 0 at far", &ndc.to_array());
+    let [near, far] = editor.lab.convention.depths();
+    space(ui, "canonical", &format!("clip / w: depth is {near} at near, {far} at far"), &ndc.to_array());
     space(ui, "pixel", &format!("from the top left of {} × {}", view.size.x, view.size.y), &pixel.to_array());
     if !is_point {
         note(ui, "A direction's pixel is its vanishing point, where all lines along it meet.");
@@ -82,7 +85,7 @@ fn space(ui: &mut Ui, name: &str, how: &str, values: &[f64]) {
     });
     let texts: Vec<String> = values.iter().map(|&value| number(value, 4)).collect();
     let row = ui.horizontal(|ui| {
-        ui.add_space(40.0);
+        ui.add_space(16.0);
         let width = ui.available_width() / 4.0 - 8.0;
         for text in &texts {
             cell(ui, width, |ui| ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.monospace(text)));
@@ -92,5 +95,5 @@ fn space(ui: &mut Ui, name: &str, how: &str, values: &[f64]) {
         current_text_value: Some(texts.join(" ")),
         ..WidgetInfo::labeled(egui::Role::Table, true, format!("Probe in {name}"))
     });
-    ui.add_space(10.0);
+    ui.add_space(3.0);
 }

@@ -2,31 +2,35 @@
 
 use egui::{Button, RichText, ScrollArea, Ui};
 
-use super::{matrix, note};
+use super::matrix;
 use crate::annotate::short_name;
-use crate::editor::{Editor, Notation};
+use crate::editor::Editor;
 use crate::eval::Instruction;
-use crate::math::Transform;
+use crate::lab::Notation;
+use crate::math::{Lens, Transform};
 use crate::rig::Rig;
 use crate::scene::{LineOwner, ModelFactor, ProgramLine, StackMachine};
+use crate::ui::slider::Rail;
 use crate::ui::theme::{ACCENT, legible};
 use crate::ui::widgets::{Icon, has_changed};
 
 const LINE_HEIGHT: f32 = 18.0;
+const SAVED_MATRIX_WIDTH: f32 = 204.0;
 const MOST_SAVED_LISTED: usize = 100;
 const DEEPEST_INDENT: usize = 16;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
-    let (program, notation) = (editor.posed().program(&editor.viewport.camera), editor.lab.notation);
+    let (camera, notation) = (editor.viewport.camera, editor.lab.notation);
+    let program = editor.lab.program(editor.posed(), &camera);
     let mut lines_run = editor.lab.lines_run.min(program.len());
     ui.horizontal(|ui| controls(ui, &program, editor.rig(), &mut lines_run));
 
     let machine = StackMachine::after(&program[..lines_run]);
-    let (modelview, projection) = (machine.current(), editor.view().clip_from_view());
-    matrix::row(ui, &[("MODELVIEW (current)", modelview), ("PROJECTION", projection)], notation);
-    ui.horizontal_top(|ui| {
-        matrix::titled(ui, "their product", projection * modelview, notation);
-        ui.vertical(|ui| saved_matrices(ui, editor.rig(), &machine, notation));
+    let (modelview, projection) =
+        (machine.current(), editor.lab.convention.clip_from_view(Lens::of(&camera), &editor.view()));
+    matrix::times(ui, [("PROJECTION", projection), ("MODELVIEW", modelview)], notation);
+    matrix::beside(ui, "= their product", projection * modelview, notation, |ui| {
+        saved_matrices(ui, editor.rig(), &machine, notation);
     });
     ui.separator();
     listing(ui, &program, editor.rig(), notation, &mut lines_run);
@@ -48,7 +52,7 @@ fn controls(ui: &mut Ui, program: &[ProgramLine], rig: &Rig, lines_run: &mut usi
         *lines_run = lines_before_draw.map_or(program.len(), |lines| *lines_run + lines + 1);
     }
     let mut lines = *lines_run as f64;
-    crate::ui::slider::Rail::new("Lines run", &mut lines, 0.0..=program.len() as f64).rest(0.0).step(1.0).show(ui);
+    Rail::new("Lines run", &mut lines, 0.0..=program.len() as f64).rest(0.0).step(1.0).show(ui);
     *lines_run = lines.round() as usize;
 }
 
@@ -85,7 +89,7 @@ fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &StackMachine, notation: Nota
     let area = ScrollArea::vertical().id_salt("saved").max_height(matrix::HEIGHT).min_scrolled_height(matrix::HEIGHT);
     area.auto_shrink(false).show(ui, |ui| {
         if machine.pushed_by.is_empty() {
-            note(ui, "push() saves the current matrix here, and pop() brings it back.");
+            ui.label(RichText::new("push() saves MODELVIEW here, and pop() brings it back.").small().weak());
         }
         let top_first = machine.pushed_by.iter().zip(machine.modelview.saved()).rev();
         for (&owner, &saved) in top_first.take(MOST_SAVED_LISTED) {
@@ -97,7 +101,7 @@ fn saved_matrices(ui: &mut Ui, rig: &Rig, machine: &StackMachine, notation: Nota
                 LineOwner::Camera | LineOwner::Place | LineOwner::Placement => String::new(),
             };
             let label = egui::Label::new(RichText::new(text).small()).truncate().show_tooltip_when_elided(false);
-            ui.add(label).on_hover_ui(|ui| matrix::grid(ui, "saved", saved, notation));
+            ui.add(label).on_hover_ui(|ui| matrix::grid(ui, "saved", saved, notation, SAVED_MATRIX_WIDTH));
         }
     });
 }
@@ -145,7 +149,7 @@ fn source(line: &ProgramLine, rig: &Rig, notation: Notation) -> String {
 }
 
 fn call(transform: &Transform, notation: Notation) -> String {
-    let label = transform.label(notation.radians);
+    let label = notation.label(transform);
     let (head, arguments) = label.trim_end_matches(')').split_once('(').unwrap_or((&label, ""));
     match transform {
         Transform::Translate(_) => format!("translate({arguments})"),

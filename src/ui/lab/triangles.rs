@@ -3,9 +3,9 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 use glam::DVec3;
 
-use super::marks::{FRUSTUM_COLOR, PROBE_COLOR};
 use super::matrix;
-use crate::math::{Lens, View};
+use crate::lab::{FRUSTUM_COLOR, PROBE_COLOR};
+use crate::math::{Convention, Lens, View};
 use crate::ui::theme::{ACCENT, legible};
 
 /// In points.
@@ -61,15 +61,16 @@ impl Diagram {
     }
 }
 
-/// `point` is the probe, in view space.
-pub fn show(ui: &mut Ui, lens: Lens, view: &View, point: DVec3) {
+/// `point` is the probe, in view space with z ahead.
+pub fn show(ui: &mut Ui, lens: Lens, view: &View, convention: Convention, point: DVec3) {
+    let ahead = if convention == Convention::OpenGl { "(−z)" } else { "z" };
     let DVec3 { y, z, .. } = point;
     let has_perspective = lens != Lens::Orthographic;
     let (plane_name, plane) = if lens == Lens::Simple { ("d", view.camera.distance) } else { ("n", view.near) };
     let image = if has_perspective { plane * y / z } else { y };
     let formula = if has_perspective {
         format!(
-            "y′ = {plane_name}·y/z = {} · {} / {} = {}",
+            "y′ = {plane_name}·y/{ahead} = {} · {} / {} = {}",
             matrix::entry(plane),
             term(y),
             term(z),
@@ -109,7 +110,7 @@ pub fn show(ui: &mut Ui, lens: Lens, view: &View, point: DVec3) {
         }
         let ray_start = diagram.at(0.0, if has_perspective { 0.0 } else { y });
         painter.line_segment([ray_start, diagram.at(z, y)], Stroke::new(1.0, visuals.text_color()));
-        diagram.name_depth(z, "z", probe_color);
+        diagram.name_depth(z, ahead.trim_matches(['(', ')']), probe_color);
     }
     painter.text(rect.left_top() + vec2(8.0, 5.0), Align2::LEFT_TOP, formula, font(), visuals.strong_text_color());
 }

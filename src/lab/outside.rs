@@ -1,14 +1,18 @@
-//! The second view, which looks at the camera from outside.
+//! The view that looks at the camera from outside.
 
-use glam::{DMat4, DVec2, DVec3, dvec3};
+use glam::{DMat4, DVec2, DVec3, dvec2, dvec3};
 
 use super::{Lab, Topic};
 use crate::math::{Bounds, Camera, View, from_rows};
 use crate::scene::{Framing, Reading, RenderScene};
 
+/// The camera's own picture is this share of the viewport's width and height.
+const INSET_SHARE: f64 = 0.3;
+/// What is seen from outside keeps below this share of the height, which leaves the inset most of its corner.
+const ROOM_AT_TOP: f64 = 0.16;
 const OBSERVER_FOV: f64 = 30.0;
 /// The room around the origin and the camera for their arrows, as a share of the radius of all that is shown.
-const ROOM_FOR_AXES: f64 = 0.3;
+const ROOM_FOR_AXES: f64 = 0.2;
 /// View space on its side, with z ahead along X and y up along Z.
 const LAID_ON_ITS_SIDE: [[f64; 4]; 4] =
     [[0.0, 0.0, 1.0, 0.0], [-1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
@@ -25,14 +29,21 @@ pub struct Observer {
 #[derive(Debug, Clone, Copy)]
 pub struct OutsideView {
     pub observer: View,
+    /// The camera that is looked at.
+    pub view: View,
     pub display_from_world: DMat4,
-    /// For the camera's own parts, which are given in its view space.
+    /// For the camera's own parts, which are given in its view space, in skelview's convention.
     pub display_from_view: DMat4,
     /// For the axes that stay put while the world moves.
     pub display_from_axes: DMat4,
     /// The corners of what the camera sees, in view space: the near four in order round, then the far four.
     pub frustum: [DVec3; 8],
     has_ground: bool,
+}
+
+/// In pixels, for a viewport of `size`.
+pub fn inset_size(size: DVec2) -> DVec2 {
+    (INSET_SHARE * size).round().max(DVec2::ONE)
 }
 
 impl Lab {
@@ -45,8 +56,10 @@ impl Lab {
                 (self.camera_observer, DMat4::from(moved) * view_from_world.inverse(), DMat4::IDENTITY)
             }
             Topic::Projection => {
-                let laid = from_rows(LAID_ON_ITS_SIDE);
-                (self.projection_observer, laid * self.lens(&view.camera).morph(view, self.morph), laid)
+                let flip = self.convention.view_from_native();
+                let laid = from_rows(LAID_ON_ITS_SIDE) * flip;
+                let morph = self.convention.morph(self.lens(&view.camera), &self.for_lens(view), self.morph);
+                (self.projection_observer, laid * morph * flip, laid)
             }
             _ => return None,
         };
@@ -66,6 +79,7 @@ impl Lab {
 
         Some(OutsideView {
             observer: observer.view_of(&points, size, self.topic == Topic::Projection),
+            view: *view,
             display_from_world: display_from_view * view_from_world,
             display_from_view,
             display_from_axes,
@@ -81,8 +95,9 @@ impl Observer {
         let Self { theta, phi, zoom } = *self;
         let start =
             Camera { target: bounds.centre(), theta, phi, fov: OBSERVER_FOV, orthographic, ..Camera::default() };
-        let mut camera = Framing::default().fit(start, points, size);
-        camera.distance /= zoom;
+        let mut camera = Framing::default().fit(start, points, size * dvec2(1.0, 1.0 - ROOM_AT_TOP));
+        camera.distance /= zoom * (1.0 - ROOM_AT_TOP);
+        camera.pan(dvec2(0.0, ROOM_AT_TOP / 2.0));
         camera.view(size, bounds.padded(2.0 * bounds.radius()))
     }
 }

@@ -1,8 +1,8 @@
 //! How matrices are written, on screen and in other languages.
 
-use glam::DMat4;
+use glam::{DMat4, DVec3};
 
-use crate::math::{Factor, rows};
+use crate::math::{Axis, Factor, Transform, rows};
 use crate::words::number;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -41,6 +41,31 @@ impl Notation {
 
     pub fn product(self, names: &[&str]) -> String {
         self.in_order(names.iter().copied()).join(" · ")
+    }
+
+    /// Such as `Rz(45°)`. A turn about −y reads better as a negative one about y.
+    pub fn label(self, transform: &Transform) -> String {
+        match *transform {
+            Transform::Rotate { axis, degrees } if Axis::of(-axis).is_some() => {
+                Transform::Rotate { axis: -axis, degrees: -degrees }.label(self.radians)
+            }
+            _ => transform.label(self.radians),
+        }
+    }
+
+    /// The labels of a product's factors. If they all keep to the xy plane, z is left out, as in `T(1, 1)`.
+    pub fn terms(self, transforms: &[Transform]) -> Vec<String> {
+        let keeps_to_plane = |transform: &Transform| {
+            let matrix = transform.matrix();
+            matrix.col(2) == DVec3::Z.extend(0.0) && matrix.row(2) == DVec3::Z.extend(0.0)
+        };
+        let is_flat = transforms.iter().all(keeps_to_plane);
+        let term = |transform: &Transform| match transform {
+            Transform::Translate(by) if is_flat => format!("T({}, {})", number(by.x, 3), number(by.y, 3)),
+            Transform::Scale(by) if is_flat => format!("S({}, {})", number(by.x, 3), number(by.y, 3)),
+            _ => self.label(transform),
+        };
+        transforms.iter().map(term).collect()
     }
 
     pub fn angle(self, degrees: f64) -> String {
