@@ -153,12 +153,9 @@ impl OpenFile {
 
     /// Changes a node of a rig file, and returns the node to select. If the rig would not be valid, nothing changes.
     pub(super) fn edit_rig(&mut self, node: usize, edit: &RigEdit) -> Result<Option<usize>> {
-        let (asset, selected_name) = formats::edit_rig(self.asset(), node, edit)?;
-        let may_rename = matches!(edit, RigEdit::Rename(_) | RigEdit::Set(..));
-        let only_renames = may_rename && asset.rig.joints().len() == self.figure.rig().joints().len();
-        let matching = if only_renames { Matching::ByIndex } else { Matching::ByName };
-        self.set_revision(self.revision().on_new_rig(asset, matching));
-        Ok(selected_name.and_then(|name| self.figure.rig().find_node(&name)))
+        let edited = formats::edit_rig(self.asset(), node, edit)?;
+        self.set_revision(self.revision().on_new_rig(edited.asset, Matching::Renamed(&edited.renamed_joints)));
+        Ok(edited.selected.and_then(|name| self.figure.rig().find_node(&name)))
     }
 
     pub fn reset_joint(&mut self, joint: usize) {

@@ -1,5 +1,6 @@
 //! One state of a file and of the user's work on it: what undo restores.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::formats::clips_text;
@@ -19,10 +20,10 @@ pub(super) struct Revision {
 
 /// How the joints of one version of a rig are found in the next.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Matching {
+pub(super) enum Matching<'a> {
     ByName,
-    /// For a change that only renames.
-    ByIndex,
+    /// By name too, but some have a new one.
+    Renamed(&'a BTreeMap<String, String>),
 }
 
 pub(super) fn own_clips_text(asset: &Asset) -> Arc<str> {
@@ -45,10 +46,11 @@ impl Revision {
     }
 
     fn new_index(&self, joint: usize, new: &Rig, matching: Matching) -> Option<usize> {
-        let found = match matching {
-            Matching::ByIndex => joint,
-            Matching::ByName => new.find_joint(&self.asset.rig.joints()[joint].name)?,
-        };
+        let old_name = &self.asset.rig.joints()[joint].name;
+        let found = new.find_joint(match matching {
+            Matching::ByName => old_name,
+            Matching::Renamed(new_names) => new_names.get(old_name).unwrap_or(old_name),
+        })?;
         if new.joints()[found].follows.is_none() { Some(found) } else { None }
     }
 

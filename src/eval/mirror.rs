@@ -86,6 +86,13 @@ impl<'a> Mirror<'a> {
         pairs.sort_by_key(|&[left, _]| rig.depth(left));
         let mut lines: Vec<DVec3> = pairs.iter().map(|&[left, right]| rest.bone(right, left)).collect();
         lines.retain(|line| line.length() > SHORTEST_BONE);
+        if lines.is_empty() {
+            // Twins that start from one point still have their shapes apart.
+            let centre =
+                |node: usize| Some((rest.worlds[node] * rig.nodes()[node].shapes.first()?.node_from_shape).translation);
+            lines.extend(pairs.iter().filter_map(|&[left, right]| Some(centre(left)? - centre(right)?)));
+            lines.retain(|line| line.length() > SHORTEST_BONE);
+        }
         let sum: DVec3 = lines.iter().sum();
         let square_lines = lines.iter().filter(|line| line.normalize().dot(sum.normalize()) > SQUARE_COSINE).count();
         let is_symmetric = square_lines as f64 / lines.len() as f64 > SYMMETRIC_SHARE;

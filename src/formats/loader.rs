@@ -59,9 +59,7 @@ impl Loader {
     }
 
     /// Changes the declaration of `node` in a rig file's text, and reads the text again. No file is written.
-    ///
-    /// Returns the edited asset, and the name of the node to select in it, if any is left.
-    pub fn edit_rig(&self, asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Option<String>)> {
+    pub fn edit_rig(&self, asset: &Asset, node: usize, edit: &RigEdit) -> Result<edit::EditedRig> {
         edit::apply(asset, node, edit, &self.source)
     }
 

@@ -56,8 +56,10 @@ pub(crate) use self::paths::{extension, file_name};
 pub use self::progress::Progress;
 pub use self::readers::extensions;
 pub(crate) use self::readers::{is_native_motion, is_robot_file};
-pub use self::rig_file::edit::{Key, NEW_STEPS, RigEdit};
-pub(crate) use self::rig_file::edit::{NEW_SHAPES, declaration, optional_keys};
+pub use self::rig_file::edit::declared::Offset;
+pub use self::rig_file::edit::{EditedRig, Key, LimbJoint, LimbShape, NEW_STEPS, RigEdit};
+pub(crate) use self::rig_file::edit::{MOST_REPEATS, NEW_SHAPES, UNTITLED, declaration, declared, optional_keys};
+pub use self::rig_file::empty_rig;
 pub(crate) use self::source::real_path;
 pub use self::source::{Disk, FolderEntry, MemoryFiles, PathKind, Source};
 pub use self::toml_files::clip_file::{clips_text, read_clips_text};
@@ -100,7 +102,7 @@ pub fn read_pose(path: &Path, rig: &Rig) -> Result<(Edits, TextFile)> {
 }
 
 /// Changes a node of a rig file. See [`Loader::edit_rig`].
-pub fn edit_rig(asset: &Asset, node: usize, edit: &RigEdit) -> Result<(Asset, Option<String>)> {
+pub fn edit_rig(asset: &Asset, node: usize, edit: &RigEdit) -> Result<EditedRig> {
     Loader::default().edit_rig(asset, node, edit)
 }
 

@@ -31,6 +31,7 @@ use glam::{DAffine3, DVec3};
 
 pub use asset::{Asset, MeshUp, OpenOptions, RigSource};
 pub(crate) use asset::{MeshFile, NodeOrigin};
+pub(crate) use body::opposite_name;
 pub use body::{Body, BodyPart, Limb, LimbKind, Side};
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};

@@ -50,7 +50,7 @@ fn path(keys: &str) -> Vec<Key> {
 fn edited(text: &str, node: &str, edit: RigEdit) -> Result<String, String> {
     let asset = rig(text);
     let outcome = edit_rig(&asset, asset.rig.node_named(node).unwrap(), &edit);
-    outcome.map(|(asset, _)| asset.source.unwrap().text.clone()).map_err(|error| error.message)
+    outcome.map(|edited| edited.asset.source.unwrap().text.clone()).map_err(|error| error.message)
 }
 
 /// The edit must change these parts of the text, and not one byte besides.

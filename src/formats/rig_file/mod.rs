@@ -28,6 +28,14 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     read_text(path, &text, context)
 }
 
+/// A rig file with one bare node, which is on no disk.
+pub fn empty_rig() -> Result<Asset> {
+    Ok(Asset {
+        path: edit::UNTITLED.into(),
+        ..read_text(edit::UNTITLED.as_ref(), edit::EMPTY_RIG, &mut Context::default())?
+    })
+}
+
 fn read_text(path: &Path, text: &str, context: &mut Context) -> Result<Asset> {
     let source = TomlText::new(text);
     let document = source.parse()?;

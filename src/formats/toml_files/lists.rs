@@ -3,6 +3,9 @@
 use toml_edit::visit_mut::{self, VisitMut};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value};
 
+/// In characters. A list that is longer gets a line for each item.
+const LONGEST_LIST: usize = 110;
+
 /// Replaces a value, and keeps the blanks and the comment around it.
 pub fn replace(item: &mut Item, mut value: Value) {
     if let Some(old) = item.as_value() {
@@ -89,6 +92,67 @@ pub fn push(list: &mut Item, table: InlineTable) {
             rows.push(Row { above: indent.unwrap_or(" ".into()), value: table.into(), after: String::new() });
         }),
         _ => *list = toml_edit::value(Array::from_iter([table])),
+    }
+}
+
+/// Puts in a table of either kind, as the kind that the list has.
+pub fn insert(list: &mut Item, index: usize, mut table: Item) {
+    set_position(&mut table, None);
+    match (&mut *list, table) {
+        (Item::ArrayOfTables(tables), Item::Table(table)) => tables.push(table),
+        (_, Item::Table(table)) => push(list, table.into_inline_table()),
+        (_, Item::Value(Value::InlineTable(table))) => push(list, table),
+        _ => return,
+    }
+    let last = tables(list).len() - 1;
+    if index < last {
+        reorder(list, last, index);
+    }
+}
+
+/// Gives each item of a long one-line list a line of its own.
+pub fn wrap_if_long(list: &mut Item) {
+    let Some(array) = list.as_array_mut() else { return };
+    let written = Value::from(array.clone()).decorated("", "").to_string();
+    if array.len() < 2 || written.contains('\n') || written.len() <= LONGEST_LIST {
+        return;
+    }
+    for value in array.iter_mut() {
+        *value.decor_mut() = toml_edit::Decor::new("\n  ", "");
+    }
+    array.set_trailing_comma(true);
+    array.set_trailing("\n");
+}
+
+/// Puts a short list on one line, unless it has comments.
+pub fn unwrap_if_short(list: &mut Item) {
+    let Some(array) = list.as_array_mut() else { return };
+    let mut joined = array.clone();
+    joined.fmt();
+    if !gaps(array).concat().contains('#') && joined.to_string().len() <= LONGEST_LIST {
+        *array = joined;
+    }
+}
+
+/// In a table with a header. The key's comments go with it.
+pub fn move_key_last(table: &mut Item, key: &str) {
+    if let Some(table) = table.as_table_mut() {
+        table.sort_values_by(|a, _, b, _| (a.get() == key).cmp(&(b.get() == key)));
+    }
+}
+
+/// Tables with headers are written in order of position. One with none follows the table before it.
+pub fn set_position(item: &mut Item, position: Option<isize>) {
+    SetPosition(position).visit_item_mut(item);
+}
+
+/// That of the last header in `item`.
+pub fn last_position(item: &Item) -> Option<isize> {
+    let of_table = |table: &Table| table.iter().map(|(_, inner)| last_position(inner)).fold(table.position(), Ord::max);
+    match item {
+        Item::Table(table) => of_table(table),
+        Item::ArrayOfTables(tables) => tables.iter().filter_map(of_table).max(),
+        _ => None,
     }
 }
 

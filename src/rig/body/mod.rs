@@ -9,6 +9,8 @@ mod names;
 mod symmetry;
 mod trunk;
 
+pub(crate) use self::names::opposite_name;
+
 use glam::{DAffine3, DVec3};
 
 use self::bones::Bones;

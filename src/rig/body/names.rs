@@ -156,6 +156,22 @@ pub fn right_names(left_name: &str) -> impl Iterator<Item = String> {
     std::iter::once(left_name.replace("left", "right")).chain(by_letter)
 }
 
+/// The name of the twin of a node or a joint whose name has a side, such as `right_leg` for `left_leg`.
+pub fn opposite_name(name: &str) -> Option<String> {
+    const PAIRS: [(&str, &str); 5] = [("left", "right"), ("Left", "Right"), ("LEFT", "RIGHT"), ("l", "r"), ("L", "R")];
+    let side = side_in(name)?;
+    for (left, right) in PAIRS {
+        let (own, other) = if side == Side::Left { (left, right) } else { (right, left) };
+        for (at, _) in name.match_indices(own) {
+            let swapped = format!("{}{other}{}", &name[..at], &name[at + own.len()..]);
+            if side_in(&swapped).is_some_and(|new| new != side) {
+                return Some(swapped);
+            }
+        }
+    }
+    None
+}
+
 fn last_segment<'a>(name: &'a str, separators: &[char]) -> &'a str {
     name.rsplit(separators).next().unwrap_or(name)
 }

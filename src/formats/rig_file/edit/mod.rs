@@ -1,14 +1,23 @@
 //! Changes to the text of a rig file. Its comments and layout stay as they are.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
+mod copying;
+pub mod declared;
+mod limb;
+mod making_parts;
+mod placing;
 mod references;
 mod templates;
 
 use toml_edit::{DocumentMut, InlineTable, Item, Value};
 
-pub use templates::{NEW_SHAPES, NEW_STEPS, optional_keys};
+pub use copying::MOST_REPEATS;
+pub use limb::{LimbJoint, LimbShape};
+pub use templates::{EMPTY_RIG, NEW_SHAPES, NEW_STEPS, UNTITLED, optional_keys};
 
+use self::declared::Offset;
 use self::references::{Renames, drop_lost_joints_from_clips};
 use super::parts::Library;
 use crate::error::bail;
@@ -18,6 +27,7 @@ use crate::formats::source::listings::CachedSource;
 use crate::formats::toml_files::fields::TomlText;
 use crate::formats::toml_files::lists::{self, replace};
 use crate::limits::MAX_EDITED_BYTES;
+use crate::math::Axis;
 use crate::rig::{Asset, NodeOrigin, Rig, RigSource};
 use crate::{Error, Result};
 
@@ -48,14 +58,58 @@ pub enum RigEdit {
         /// Its index afterward.
         to: usize,
     },
-    /// Renames the node, and whatever refers to it.
+    /// Renames the node, a joint of it that has the same name, and whatever refers to those.
     Rename(String),
-    /// Hangs the node from another node of the rig, or from none.
+    /// Hangs the node from another node of the rig, or from none. Its steps stay as they are.
     Reparent(Option<usize>),
+    /// The same, but its steps change so that at rest it stays where it is.
+    MoveUnder(Option<usize>),
+    /// Moves and turns the node on its parent, or one of its shapes on it.
+    SetOffset {
+        /// With none, it is the node's.
+        shape: Option<usize>,
+        /// Steps are added for what the list lacks.
+        offset: Offset,
+    },
+    /// Sizes a shape. An end of it that is at the node stays there, and what is fixed to it goes along.
+    Resize {
+        /// Its index among the node's shapes.
+        shape: usize,
+        /// All of them, in the order of the file.
+        sizes: Vec<f64>,
+    },
+    /// Adds a node with a joint and a shape at the node's end.
+    AddLimb(LimbJoint, LimbShape),
+    /// Adds a copy of the node and its descendants beside it.
+    Duplicate,
+    /// Adds copies round an axis of the parent.
+    Repeat {
+        /// Counting the original.
+        count: usize,
+        /// It passes through the parent's origin.
+        axis: Axis,
+        /// From each to the next.
+        degrees: f64,
+    },
+    /// Adds a copy in the parent's plane with this normal, and names the two left and right.
+    Mirror(Axis),
+    /// Moves the node's joints, shapes and descendants into a new part, which the node then uses.
+    MakePart,
     /// Adds an empty node under it, with a name that is free.
     AddChild,
     /// Removes the node and its descendants, and their joints from the file's clips.
     Delete,
+}
+
+/// What an edit gives.
+#[derive(Debug, Clone)]
+pub struct EditedRig {
+    /// Read from the new text.
+    pub asset: Asset,
+    /// The name in it of the node to select, if any is left.
+    pub selected: Option<String>,
+    /// The new name of each joint that has one, by its old name.
+    pub renamed_joints: BTreeMap<String, String>,
 }
 
 /// Fails unless `node` is a node of a rig that can be edited.
@@ -75,22 +129,33 @@ fn parse(text: &str) -> Result<DocumentMut> {
 /// The table that declares `node`.
 pub fn declaration(asset: &Asset, node: usize) -> Result<toml::Table> {
     let source = source_of(asset, node)?;
-    let origin = &source.origins[node];
-    let root = TomlText::new(&source.text).as_str().parse::<toml::Table>();
-    let root = root.map_err(|error| Error::new(error.message()))?;
+    Ok(declared_in(&parse_values(&source.text)?, &source.origins[node]))
+}
+
+fn parse_values(text: &str) -> Result<toml::Table> {
+    TomlText::new(text).as_str().parse().map_err(|error: toml::de::Error| Error::new(error.message()))
+}
+
+fn declared_in(root: &toml::Table, origin: &NodeOrigin) -> toml::Table {
     let list = match &origin.part {
         Some(part) => &root["parts"][&**part],
         None => &root["node"],
     };
-    Ok(list[origin.index].as_table().cloned().unwrap_or_default())
+    list[origin.index].as_table().cloned().unwrap_or_default()
 }
 
-/// The edited rig, and the name in it of the node to select.
-pub fn apply(asset: &Asset, node: usize, edit: &RigEdit, files: &CachedSource) -> Result<(Asset, Option<String>)> {
+pub fn apply(asset: &Asset, node: usize, edit: &RigEdit, files: &CachedSource) -> Result<EditedRig> {
     let source = source_of(asset, node)?;
-    let mut editing = Editing { document: parse(&source.text)?, asset, origins: &source.origins, node };
+    let mut editing = Editing {
+        document: parse(&source.text)?,
+        original: parse_values(&source.text)?,
+        asset,
+        origins: &source.origins,
+        node,
+        renamed_joints: BTreeMap::new(),
+    };
     let selected = editing.apply(edit)?;
-    let mut document = editing.document;
+    let Editing { mut document, renamed_joints, .. } = editing;
 
     let mut context = Context::new(&asset.path, &asset.options, files);
     context.meshes = source.meshes.clone();
@@ -107,7 +172,7 @@ pub fn apply(asset: &Asset, node: usize, edit: &RigEdit, files: &CachedSource) -
     added.read.remove(0);
     let mut inputs = asset.inputs.clone();
     inputs.extend(added);
-    Ok((Asset { path: asset.path.clone(), notes, inputs, ..edited }, selected))
+    Ok(EditedRig { asset: Asset { path: asset.path.clone(), notes, inputs, ..edited }, selected, renamed_joints })
 }
 
 fn rig_alone(text: &str, folder: &Path, context: &mut Context) -> Result<Rig> {
@@ -119,9 +184,12 @@ fn rig_alone(text: &str, folder: &Path, context: &mut Context) -> Result<Rig> {
 
 struct Editing<'a> {
     document: DocumentMut,
+    /// The file's values before the edit.
+    original: toml::Table,
     asset: &'a Asset,
     origins: &'a [NodeOrigin],
     node: usize,
+    renamed_joints: BTreeMap<String, String>,
 }
 
 fn node_list<'d>(document: &'d mut DocumentMut, origin: &NodeOrigin) -> &'d mut Item {
@@ -137,6 +205,9 @@ fn parse_value(text: &str) -> Result<Value> {
 
 impl Editing<'_> {
     fn apply(&mut self, edit: &RigEdit) -> Result<Option<String>> {
+        if matches!(edit, RigEdit::Duplicate | RigEdit::Repeat { .. } | RigEdit::Mirror(_)) {
+            self.node = self.whole_copy();
+        }
         let (node, rig) = (self.node, &*self.asset.rig);
         match edit {
             RigEdit::Set(path, value) => self.set(path, parse_value(value)?)?,
@@ -150,14 +221,20 @@ impl Editing<'_> {
             RigEdit::Append(path, value) => {
                 let table = self.with_fresh_joint_name(parse_value(value)?);
                 lists::push(self.at(path)?, table);
+                if path[..] == [Key::Name("shapes".into())] {
+                    lists::wrap_if_long(self.at(path)?);
+                }
             }
             RigEdit::Move { list, from, to } => lists::reorder(self.at(list)?, *from, *to),
-            RigEdit::Rename(name) => {
-                let new_name = format!("{}{name}", self.prefix(node));
-                Renames::of_node(self, name).apply(self);
-                replace(self.at(&[Key::Name("name".into())])?, name.into());
-                return Ok(Some(new_name));
-            }
+            RigEdit::Rename(name) => return Ok(Some(self.rename(name))),
+            RigEdit::MoveUnder(parent) => self.move_under(*parent)?,
+            RigEdit::SetOffset { shape, offset } => self.set_offset(*shape, *offset)?,
+            RigEdit::Resize { shape, sizes } => self.resize(*shape, sizes)?,
+            RigEdit::AddLimb(joint, shape) => return self.add_limb(*joint, *shape).map(Some),
+            RigEdit::Duplicate => return self.duplicate().map(Some),
+            RigEdit::Repeat { count, axis, degrees } => return self.repeat(*count, *axis, *degrees).map(Some),
+            RigEdit::Mirror(axis) => return self.mirror(*axis).map(Some),
+            RigEdit::MakePart => self.make_part()?,
             RigEdit::Reparent(parent) => self.reparent(*parent)?,
             RigEdit::AddChild => return Ok(Some(self.add_child())),
             RigEdit::Delete => {
@@ -182,10 +259,51 @@ impl Editing<'_> {
     }
 
     /// What comes before the node's own name in its full one.
-    fn prefix(&mut self, node: usize) -> String {
-        let own = self.table(node)["name"].as_str().map_or(0, str::len);
+    fn prefix(&self, node: usize) -> String {
+        let own = self.declared(node)["name"].as_str().map_or(0, str::len);
         let full = &self.asset.rig.nodes()[node].name;
         full[..full.len() - own].to_owned()
+    }
+
+    /// A node's table as it was before the edit.
+    fn declared(&self, node: usize) -> toml::Table {
+        declared_in(&self.original, &self.origins[node])
+    }
+
+    /// Whether `other` is, as the node is, one of the file's own nodes, or in the same copy of a part.
+    fn is_in_same_list(&self, other: usize) -> bool {
+        self.origins[other].part == self.origins[self.node].part && self.prefix(other) == self.prefix(self.node)
+    }
+
+    /// The node, and then those of its descendants that are declared beside it.
+    fn members(&self) -> Vec<usize> {
+        self.asset.rig.subtree(self.node).filter(|&member| self.is_in_same_list(member)).collect()
+    }
+
+    /// Where in the node's list a new table keeps the file in the order of the tree.
+    fn index_after_subtree(&self) -> usize {
+        self.members().into_iter().map(|member| self.origins[member].index + 1).max().unwrap_or(0)
+    }
+
+    /// The node that uses the part that the node is in.
+    fn host(&self) -> Option<usize> {
+        self.asset.rig.find_node(self.prefix(self.node).strip_suffix('/')?)
+    }
+
+    /// The node or, if it is all there is to a copy of a part, the node that uses the part. The two look the same.
+    fn whole_copy(&self) -> usize {
+        let rig = &*self.asset.rig;
+        let is_bare = |host: usize| rig.nodes()[host].shapes.is_empty() && rig.children(host).eq([self.node]);
+        self.host().filter(|&host| is_bare(host)).unwrap_or(self.node)
+    }
+
+    /// Returns the new full name.
+    fn rename(&mut self, name: &str) -> String {
+        let own = self.names_of(&[self.node]);
+        let is_free = !self.names_in_list().joints.contains(name);
+        let of_joint = |joint: &str| if is_free && joint == own.nodes[0] { name } else { joint }.to_owned();
+        self.rename_members(&[self.node], &Renames::of(&own, |_| name.to_owned(), of_joint));
+        self.prefix(self.node) + name
     }
 
     /// This node in each copy of its part.
@@ -197,7 +315,7 @@ impl Editing<'_> {
         let names_joint = matches!(path.last(), Some(Key::Name(key)) if templates::JOINT_KINDS.contains(&key.as_str()));
         let old_text = self.at(path)?.as_str().map(String::from);
         if names_joint && let (Some(old), Some(new)) = (old_text, value.as_str()) {
-            Renames::of_joint(self, &old, new).apply(self);
+            self.in_every_copy(&Renames { nodes: Vec::new(), joints: vec![(old, new.to_owned())] }).apply(self);
         }
         match path.split_last() {
             Some((Key::Name(name), table)) => lists::set_key(self.at(table)?, name, value),

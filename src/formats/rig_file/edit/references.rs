@@ -5,43 +5,121 @@ use std::collections::HashSet;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::Editing;
+use super::declared::items;
 use super::templates::JOINT_KINDS;
 use crate::formats::toml_files::lists::{replace, tables};
 use crate::rig::Rig;
 
-/// Old and new full names, one pair for each copy of the renamed thing.
-pub(super) struct Renames {
-    pairs: Vec<(String, String)>,
-    of_joint: bool,
+/// The names of some nodes and of their joints, or something for each of those.
+#[derive(Default)]
+pub(super) struct Names<T> {
+    pub nodes: T,
+    pub joints: T,
+}
+
+/// Old and new names.
+pub(super) type Renames = Names<Vec<(String, String)>>;
+
+impl Editing<'_> {
+    /// As the tables of these nodes have them, with no prefix.
+    pub(super) fn names_of(&self, nodes: &[usize]) -> Names<Vec<String>> {
+        let mut names = Names::<Vec<String>>::default();
+        for &node in nodes {
+            let table = self.declared(node);
+            names.nodes.extend(table.get("name").and_then(toml::Value::as_str).map(String::from));
+            for step in items(&table, "steps") {
+                names.joints.extend(JOINT_KINDS.iter().find_map(|kind| step.get(kind)?.as_str()).map(String::from));
+            }
+        }
+        names
+    }
+
+    /// Those of the list that the node is declared in.
+    pub(super) fn names_in_list(&self) -> Names<HashSet<String>> {
+        let nodes: Vec<usize> = (0..self.origins.len()).filter(|&node| self.is_in_same_list(node)).collect();
+        let Names { nodes, joints } = self.names_of(&nodes);
+        Names { nodes: nodes.into_iter().collect(), joints: joints.into_iter().collect() }
+    }
+
+    /// From names in the node's list to full names, with a pair for each copy of that list.
+    pub(super) fn in_every_copy(&self, renames: &Renames) -> Renames {
+        let mut full = Renames::default();
+        for copy in self.copies() {
+            let prefix = self.prefix(copy);
+            let prefixed = |(old, new): &(String, String)| (format!("{prefix}{old}"), format!("{prefix}{new}"));
+            full.nodes.extend(renames.nodes.iter().map(prefixed));
+            full.joints.extend(renames.joints.iter().map(prefixed));
+        }
+        full
+    }
+
+    /// Gives new names to some nodes of the node's list or to their joints, and to whatever refers to those.
+    pub(super) fn rename_members(&mut self, members: &[usize], renames: &Renames) {
+        self.in_every_copy(renames).apply(self);
+        for &member in members {
+            renames.rename_declarations(self.table(member));
+        }
+    }
 }
 
 impl Renames {
-    pub fn of_node(editing: &mut Editing, new: &str) -> Self {
-        let copies = editing.copies().into_iter();
-        let pairs = copies.map(|copy| (editing.asset.rig.nodes()[copy].name.clone(), editing.prefix(copy) + new));
-        Self { pairs: pairs.collect(), of_joint: false }
+    pub fn of(
+        names: &Names<Vec<String>>,
+        mut of_node: impl FnMut(&str) -> String,
+        mut of_joint: impl FnMut(&str) -> String,
+    ) -> Self {
+        Self {
+            nodes: names.nodes.iter().map(|name| (name.clone(), of_node(name))).collect(),
+            joints: names.joints.iter().map(|name| (name.clone(), of_joint(name))).collect(),
+        }
     }
 
-    pub fn of_joint(editing: &mut Editing, old: &str, new: &str) -> Self {
-        let prefixes = editing.copies().into_iter().map(|copy| editing.prefix(copy));
-        Self { pairs: prefixes.map(|prefix| (prefix.clone() + old, prefix + new)).collect(), of_joint: true }
-    }
-
-    /// What the full name of a node or a joint becomes.
+    /// What the name of a node or a joint becomes.
     fn renamed(&self, name: &str, is_joint: bool) -> String {
-        for (old, new) in &self.pairs {
-            let Some(rest) = name.strip_prefix(old.as_str()) else { continue };
-            let applies = if self.of_joint {
-                is_joint && ["", ".x", ".y", ".z"].contains(&rest)
-            } else {
-                // All that is in a node's part has the node's name in front.
-                rest.starts_with('/') || (rest.is_empty() && !is_joint)
-            };
-            if applies {
+        for (old, new) in &self.joints {
+            if let Some(axis) = name.strip_prefix(old.as_str())
+                && is_joint
+                && ["", ".x", ".y", ".z"].contains(&axis)
+            {
+                return format!("{new}{axis}");
+            }
+        }
+        for (old, new) in &self.nodes {
+            // All that is in a node's part has the node's name in front.
+            if let Some(rest) = name.strip_prefix(old.as_str())
+                && (rest.starts_with('/') || (rest.is_empty() && !is_joint))
+            {
                 return format!("{new}{rest}");
             }
         }
         name.to_owned()
+    }
+
+    fn rename(&self, name: Option<&mut Item>, is_joint: bool) {
+        let Some(name) = name else { return };
+        if let Some(new) = name.as_str().map(|old| self.renamed(old, is_joint))
+            && name.as_str() != Some(&new)
+        {
+            replace(name, new.into());
+        }
+    }
+
+    /// The names that a node's table gives to the node and to its joints.
+    pub fn rename_declarations(&self, table: &mut Item) {
+        self.rename(existing(table, "name"), false);
+        for step in existing(table, "steps").into_iter().flat_map(tables) {
+            for kind in JOINT_KINDS {
+                self.rename(step.get_mut(kind), true);
+            }
+        }
+    }
+
+    /// The parent and the leaders that a node's table names.
+    pub fn rename_references(&self, table: &mut Item) {
+        self.rename(existing(table, "parent"), false);
+        for step in existing(table, "steps").into_iter().flat_map(tables) {
+            self.rename(step.get_mut("follows").and_then(|follows| existing(follows, "joint")), true);
+        }
     }
 
     /// Makes a reference to `target` follow the renaming. A reference is the end of its target's full name, and keeps
@@ -56,11 +134,17 @@ impl Renames {
         }
     }
 
-    /// Call it before the name itself changes.
+    /// Call it with full names, before the declarations change.
     pub fn apply(&self, editing: &mut Editing) {
         self.update_parents_and_leaders(editing);
         for joints in clip_joint_tables(&mut editing.document) {
             self.rename_keys(joints);
+        }
+        for joint in editing.asset.rig.joints() {
+            let new = self.renamed(&joint.name, true);
+            if new != joint.name {
+                editing.renamed_joints.insert(joint.name.clone(), new);
+            }
         }
     }
 

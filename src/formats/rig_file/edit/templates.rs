@@ -2,6 +2,11 @@
 
 use crate::formats::rig_file::steps::options_of;
 
+/// What a new rig is called until it is saved.
+pub const UNTITLED: &str = "untitled";
+/// A rig needs one node.
+pub const EMPTY_RIG: &str = "version = 1\n\n[[node]]\nname = \"root\"\n";
+
 pub(super) const JOINT_KINDS: [&str; 3] = ["hinge", "slide", "ball"];
 
 /// Each kind of step, with the TOML of one that changes nothing, for [`RigEdit::Append`](super::RigEdit::Append).
