@@ -23,7 +23,7 @@ mod transitions;
 mod viewport;
 mod workspace;
 
-pub use build::BuildTool;
+pub use build::{BuildTool, Handle, HandleMode, Target};
 pub use command_line::command_line;
 pub use control::Control;
 pub use open_document::OpenDocument;
@@ -190,6 +190,7 @@ impl Editor {
         self.derive();
         self.viewport.update_camera(self.workspace.open.document(), &self.derived, self.playback.time);
         self.frame_readings_once();
+        self.update_handles();
         self.update_guides();
     }
 }

@@ -67,7 +67,7 @@ impl Editor {
 
     /// The lab marks its node with a frame alone, which leaves the shapes their own colours.
     fn highlighted_node(&self) -> Option<usize> {
-        if self.lab.is_open { None } else { self.selection.node }
+        if self.lab.is_open || self.shows_handles() { None } else { self.selection.node }
     }
 
     pub(crate) fn highlight(&self) -> Highlight {
@@ -82,7 +82,9 @@ impl Editor {
     pub(super) fn update_guides(&mut self) {
         let mut guides = DrawList::default();
         // Outside the lab, a gizmo shows the axes of a node that has one.
-        if self.lab.is_open || (self.selection.node.is_some() && self.gizmo().is_empty()) {
+        if self.lab.is_open
+            || (self.selection.node.is_some() && self.gizmo().is_empty() && self.build.handles().is_empty())
+        {
             let (lab, camera) = (self.lab_scene(), &self.viewport.camera);
             guides = lab.guides(camera);
             if let Some(partial) = lab.partial_figure(camera) {

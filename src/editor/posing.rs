@@ -87,9 +87,9 @@ impl Editor {
         Ok(())
     }
 
-    /// False while the lab looks at the camera from outside.
+    /// False while the lab looks at the camera from outside, and while the handles of Build have the pointer.
     pub fn poses_by_hand(&self) -> bool {
-        !self.lab.has_outside_view() && self.can_pose()
+        !self.lab.has_outside_view() && self.can_pose() && !self.shows_handles()
     }
 
     /// The controls of the selected node: one for each freedom that it has.

@@ -230,6 +230,7 @@ impl Editor {
             camera.target += figure_at - if was_seen { last_figure_at } else { camera.target };
         }
         if transition.is_new_document {
+            self.start_build();
             self.start_lesson();
         }
     }

@@ -88,7 +88,7 @@ fn paint_chain(pen: &Pen, editor: &Editor, target: DVec3) {
     }
 }
 
-fn paint_control(pen: &Pen, control: &Control, is_lit: bool) {
+pub(super) fn paint_control(pen: &Pen, control: &Control, is_lit: bool) {
     let own = theme::rgb(AXIS_COLORS[control.axis().index()]);
     let (color, width) = if is_lit { (own.lerp_to_gamma(Color32::WHITE, 0.45), 4.0) } else { (own, 3.0) };
     let (outline, turn) = (control.outline(), control.full_turn());

@@ -5,6 +5,7 @@ use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 use super::{Dialog, ExportChoice, Interface, Notice, Purpose, Request};
 use crate::editor::{Editor, Workspace};
 
+pub const NEW: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::N);
 pub const OPEN: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::O);
 pub const SAVE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::S);
 pub const QUIT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Q);
@@ -25,7 +26,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
         return;
     }
     file_keys(ui, editor, interface);
-    if interface.keyboard_was_taken {
+    if interface.keyboard_was_taken || editor.build.dragged().is_some() {
         return;
     }
     if editor.pose_tool.grip().is_some() && ui.input(|input| input.pointer.primary_down()) {
@@ -36,6 +37,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
     }
     super::figures::keys(ui, editor, &mut interface.requests);
     history_keys(ui, editor, interface);
+    super::build::keys(ui, editor, interface);
     view_keys(ui, editor, interface);
     transport_keys(ui, editor);
     if editor.can_pose() {
@@ -77,7 +79,9 @@ fn file_keys(ui: &Ui, editor: &Editor, interface: &mut Interface) {
         interface.requests.push(request);
     }
     let is_pressed = |shortcut| ui.input_mut(|input| input.consume_shortcut(&shortcut));
-    for (shortcut, request) in [(OPEN, Request::Choose(Purpose::Open)), (SAVE, Request::Save), (QUIT, Request::Quit)] {
+    for (shortcut, request) in
+        [(NEW, Request::New), (OPEN, Request::Choose(Purpose::Open)), (SAVE, Request::Save), (QUIT, Request::Quit)]
+    {
         if !is_pressed(shortcut) {
             continue;
         }

@@ -3,7 +3,7 @@
 use egui::{Align, KeyboardShortcut, Label, Layout, MenuBar, ProgressBar, RichText, Ui};
 
 use super::export_dialog::copy_command;
-use super::keys::{EXPORT, OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
+use super::keys::{EXPORT, NEW, OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
 use super::widgets::{menu_item, segment, segment_track};
 use super::{Dialog, ExportChoice, Interface, Purpose, Request, pose_tools};
 use crate::editor::{Editor, Workspace};
@@ -66,6 +66,9 @@ fn status(ui: &mut Ui, editor: &Editor, interface: &Interface) {
 }
 
 fn file_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
+    if menu_item(ui, "New", Some(NEW), true) {
+        interface.requests.push(Request::New);
+    }
     ui.add_enabled_ui(!interface.preferences.recent.is_empty(), |ui| {
         ui.menu_button("Recent", |ui| recent_menu(ui, interface))
     });

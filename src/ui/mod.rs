@@ -102,6 +102,7 @@ impl Interface {
         timeline.show_collapsible(ui, &mut self.preferences.panels_shown[2], |ui| self.timeline.show(ui, editor));
         self.show_side_panels(ui, editor);
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));
+        build::end_frame(ui, editor, self);
         notices::show(ui, self);
         dialogs::show(ui, editor, self);
         theme::ring_focus(ui);

@@ -70,6 +70,8 @@ pub enum Request {
     /// The selected one. It asks first if work would be lost.
     RemoveFigure,
     OpenExample(&'static str),
+    /// An empty rig.
+    New,
     /// Saves to the file of the last save, or asks for one.
     Save,
     /// Asks first if work would be lost.

@@ -61,7 +61,7 @@ impl Interface {
             self.side(ui, LAB_RIGHT, is_narrow, |this, ui| this.lab_controls(ui, editor));
         } else if editor.is_building() {
             self.side(ui, BUILD_LEFT, is_narrow, |this, ui| build::show(ui, editor, this));
-            self.side(ui, BUILD_RIGHT, is_narrow, |this, ui| this.lab_controls(ui, editor));
+            self.side(ui, BUILD_RIGHT, is_narrow, |this, ui| this.tree_and_joints(ui, editor));
         } else if editor.document().shows_several() {
             self.side(ui, FILES_LEFT, is_narrow, |this, ui| this.files_or_nodes(ui, editor));
             self.side(ui, FILES_RIGHT, is_narrow, |this, ui| this.joints_and_camera(ui, editor));
@@ -80,6 +80,13 @@ impl Interface {
             .min_size(90.0)
             .frame(egui::Frame::NONE);
         tree.show(ui, |ui| self.tree.show(ui, editor, true));
+        ui.add_space(4.0);
+        self.joints.show(ui, editor);
+    }
+
+    fn tree_and_joints(&mut self, ui: &mut Ui, editor: &mut Editor) {
+        let tree = Panel::top("build tree").resizable(true).default_size(ui.available_height() / 2.0).min_size(90.0);
+        tree.frame(egui::Frame::NONE).show(ui, |ui| self.tree.show(ui, editor, true));
         ui.add_space(4.0);
         self.joints.show(ui, editor);
     }

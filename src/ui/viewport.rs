@@ -7,7 +7,7 @@ use egui::{
 use glam::{DVec2, dvec2};
 
 use super::theme::{self, floating_frame};
-use super::{Interface, Request, figures, gizmo, outside_view, pose_tools, triad};
+use super::{Interface, Request, build, figures, gizmo, outside_view, pose_tools, triad};
 use crate::annotate::Annotations;
 use crate::editor::Editor;
 use crate::math::Camera;
@@ -64,7 +64,8 @@ fn camera_view(ui: &mut Ui, rect: Rect, editor: &mut Editor, interface: &mut Int
 fn take_pointer(ui: &Ui, response: &Response, editor: &mut Editor, interface: &mut Interface) {
     let shown_in_panels = |editor: &Editor| (editor.viewport.camera, editor.selection.node, editor.posed().version());
     let before = shown_in_panels(editor);
-    if !interface.pointer.act(ui, response, editor, &mut interface.requests) {
+    let is_on_handle = build::take_pointer(ui, response, editor, &mut interface.build);
+    if !is_on_handle && !interface.pointer.act(ui, response, editor, &mut interface.requests) {
         steer(ui, response, &mut editor.viewport.camera);
     }
     editor.viewport.zoom(zoom_factor(ui, response));
@@ -92,6 +93,7 @@ pub(super) fn annotate(painter: &Painter, rect: Rect, editor: &Editor) {
             editor.lab_scene().paint(&annotations.pen(painter, rect), &annotations.view);
         }
         gizmo::paint(painter, rect, editor);
+        build::paint_handles(painter, rect, editor);
     }
 }
 
@@ -189,6 +191,7 @@ fn tool_bar(ui: &mut Ui, viewport: Rect, editor: &mut Editor) {
     );
     let mut bar = ui.new_child(UiBuilder::new().max_rect(foot));
     pose_tools::bar(&mut bar, editor);
+    build::bar(&mut bar, editor);
     let drawn = bar.min_rect().height();
     if (drawn - height).abs() > 0.5 {
         ui.data_mut(|data| data.insert_temp(id, drawn));

@@ -2,6 +2,8 @@
 
 mod acclaim;
 mod body;
+mod building;
+mod building_panels;
 mod bvh;
 mod callers;
 mod camera;

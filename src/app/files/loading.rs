@@ -133,11 +133,12 @@ impl Files {
         self.start_load(first, move |_| read_motions(paths, open, &progress));
     }
 
-    pub(super) fn open_example(&mut self, name: &str, editor: &mut Editor, interface: &mut Interface) {
+    pub(super) fn open_built_in(&mut self, asset: Result<Asset>, editor: &mut Editor, interface: &mut Interface) {
         self.loads += 1;
         self.dropped = None;
-        let outcome = formats::example(name).map(|asset| Loaded::Figure(OpenFile::of_asset(asset)));
-        self.take_loaded(outcome, name.into(), editor, interface);
+        let path = asset.as_ref().map(|asset| asset.path.clone()).unwrap_or_default();
+        let outcome = asset.map(|asset| Loaded::Figure(OpenFile::of_asset(asset)));
+        self.take_loaded(outcome, path, editor, interface);
     }
 
     /// Shows the progress of the command line's own load, which then takes the editor's place. If `wait` fails for

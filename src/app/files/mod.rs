@@ -141,7 +141,8 @@ impl Files {
             }
             Request::Reopen(path, options) => self.load_with(path, options, editor, interface),
             Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
-            Request::OpenExample(name) => self.open_example(name, editor, interface),
+            Request::OpenExample(name) => self.open_built_in(crate::formats::example(name), editor, interface),
+            Request::New => self.open_built_in(crate::formats::empty_rig(), editor, interface),
             Request::ShowAlone(index) => self.show_alone(index, editor, interface),
             Request::RemoveFigure if editor.file().is_unsaved() => {
                 interface.dialog = Some(Dialog::unsaved(editor.file(), Request::RemoveFigure));

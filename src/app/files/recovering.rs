@@ -176,7 +176,9 @@ impl Files {
 fn reopen(work: UnsavedWork) -> Result<(Asset, Asset, UnsavedWork)> {
     let options =
         OpenOptions { arguments: work.arguments.clone(), packages: work.packages.clone(), mesh_up: work.mesh_up };
-    let on_disk = if work.is_example {
+    let on_disk = if work.is_example && work.path.as_os_str() == formats::UNTITLED {
+        formats::empty_rig()
+    } else if work.is_example {
         formats::example(&work.path.to_string_lossy())
     } else {
         read_rig(&work.path, &options, &Progress::default())

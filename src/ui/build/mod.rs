@@ -1,9 +1,15 @@
 //! The workspace in which a rig file is built.
 
+mod actions;
+mod cards;
 mod fields;
 mod form;
+mod handles;
 
 use egui::{RichText, Ui};
+
+pub use actions::{keys, node_menu};
+pub use handles::{bar, paint_handles, take_pointer};
 
 use super::{Interface, Notice};
 use crate::editor::Editor;
@@ -12,20 +18,38 @@ const REFUSAL: &str = "That change was not made";
 
 #[derive(Default)]
 pub struct BuildPanel {
-    form: form::EditPanel,
+    actions: actions::Actions,
+    form: form::Form,
+    /// From a press on a handle until the button comes up, even if the drag was cancelled.
+    is_on_handle: bool,
     /// An edit that succeeds takes this notice away, and no other.
     last_refusal: Option<Notice>,
 }
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
-    match interface.build.form.show(ui, editor, &mut interface.requests, interface.keyboard_was_taken) {
-        Some(Err(error)) => {
-            let refusal = Notice::Failed(format!("{REFUSAL}: {error}"));
-            interface.build.last_refusal = Some(refusal.clone());
-            interface.notice = Some(refusal);
+    let action = interface.build.actions.show(ui, editor, &mut interface.requests);
+    ui.separator();
+    interface.build.form.show(ui, editor, interface.keyboard_was_taken);
+    // Last, so that what was being typed in a box is committed first.
+    if let Some(edit) = action {
+        editor.build(editor.selection.node.unwrap_or(0), &edit);
+    }
+}
+
+/// Tells the user why an edit was refused, wherever it was asked for, and keeps what was built in view.
+pub fn end_frame(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
+    if let Some(outcome) = editor.build.outcome.take() {
+        if let Err(error) = outcome {
+            interface.build.last_refusal = Some(Notice::Failed(format!("{REFUSAL}: {error}")));
+            interface.notice = interface.build.last_refusal.clone();
+        } else if interface.notice == interface.build.last_refusal {
+            interface.notice = None;
         }
-        Some(Ok(())) if interface.notice == interface.build.last_refusal => interface.notice = None,
-        _ => {}
+        ui.ctx().request_repaint();
+    }
+    // The camera must not move under a drag.
+    if !ui.input(|input| input.pointer.any_down()) {
+        editor.keep_built_in_view();
     }
 }
 
