@@ -6,6 +6,7 @@ use super::load_options::{LoadOptions, Start};
 use super::signals::with_progress;
 use super::{unused_options, values};
 use crate::Result;
+use crate::error::bail;
 use crate::formats::{self, Export, Progress};
 use crate::math::Axis;
 use crate::output::{ExportOptions, Frames, Output, Request, Writer};
@@ -17,6 +18,7 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     load.placement.up = values::PerFile(vec![values::option("up", &args.up, "x, y or z", Axis::from_name)?]);
     load.placement.unit = values::PerFile(vec![values::positive("unit", &args.unit)?]);
     load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
+    refuse_outside_rig(args)?;
     let figure = load.load_input(&args.input, &Progress::default())?.figure;
 
     formats::refuse_overwrite(&args.output, args.pose.pose_file.as_deref())?;
@@ -31,6 +33,19 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     let request = Request { document: Document::of(figure), frames: load.frames, output: Output::Export(options) };
     for note in with_progress(|progress| Writer::default().write(&request, &args.output, &progress))? {
         warn(&format!("{}: {note}", args.output.display()));
+    }
+    Ok(())
+}
+
+/// A downloaded pose file can name any model on this machine as its rig.
+fn refuse_outside_rig(args: &ExportArgs) -> Result<()> {
+    let (Some(link), [rig]) = (&args.input.linked_from, &args.input.paths()[..]) else { return Ok(()) };
+    let (link_file, rig_file) = (formats::real_path(link), formats::real_path(rig));
+    let inside = link_file.parent().and_then(|folder| rig_file.strip_prefix(folder).ok());
+    let is_hidden = |part: &std::ffi::OsStr| part.as_encoded_bytes().starts_with(b".");
+    if !args.allow_outside && inside.is_none_or(|inside| inside.iter().any(is_hidden)) {
+        let (link, rig) = (link.display(), rig.display());
+        bail!("{link} takes its rig from {rig}, outside its own folder; name that rig too, or add --allow-outside");
     }
     Ok(())
 }

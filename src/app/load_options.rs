@@ -69,6 +69,9 @@ impl LoadedFigure {
 
 impl LoadOptions {
     pub fn from_command_line(input: &Input, pose: &PoseOptions, start: Start) -> Result<Self> {
+        if let Some(error) = &input.lost_rig {
+            return Err(error.clone());
+        }
         Ok(Self {
             open: input.options()?,
             motions: pose.motion.clone(),
@@ -121,7 +124,8 @@ impl LoadOptions {
         Figure::unread(path, self.open.clone(), status)
     }
 
-    fn apply(&self, mut asset: Asset, index: usize, loader: &Loader, progress: &Progress) -> Result<LoadedFigure> {
+    /// For an asset that has been read.
+    pub fn apply(&self, mut asset: Asset, index: usize, loader: &Loader, progress: &Progress) -> Result<LoadedFigure> {
         let (path, inputs) = (asset.path.clone(), asset.inputs.clone());
         // What a file names must not be written over, even if the options do not suit it.
         let failure = |mut error: Error| {

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::revision::{Matching, Revision, own_clips_text};
 use crate::Result;
-use crate::formats::{self, RigEdit};
+use crate::formats::{self, RigEdit, RigLink};
 use crate::rig::{Asset, Clip, Edits, Placement, Rig, RigSource, TextFile, Track};
 use crate::scene::Figure;
 
@@ -31,6 +31,8 @@ pub struct OpenFile {
     pub(super) saved: Saved,
     /// The time in its clip when the tools last acted on it.
     pub(super) last_time: f64,
+    /// The name of the clip whose keys the user last changed.
+    pub(super) last_keyed_clip: String,
     /// The user has answered "Don't save". That holds only for the closing or the removing that asked.
     pub(super) is_abandoned: bool,
 }
@@ -85,6 +87,7 @@ impl OpenFile {
             committed,
             saved,
             last_time: 0.0,
+            last_keyed_clip: String::new(),
             is_abandoned: false,
         };
         file.mark_pose_saved(pose_file);
@@ -126,9 +129,13 @@ impl OpenFile {
         let (old, new) = (self.figure.asset().clone(), revision.asset);
         if !Arc::ptr_eq(&old, &new) {
             let same_clip = |clip: &Arc<Clip>| new.clips.iter().position(|other| other.name == clip.name);
-            // Redo may bring back a clip of keys, which is then the one to see.
-            let has_new_clip = new.added_clips().count() > old.added_clips().count();
-            let clip = if has_new_clip { Some(0) } else { self.figure.clip().and_then(same_clip) };
+            // Undo or redo may bring back a clip of keys, or its name, and that is then the one to see.
+            let is_unknown = |clip: &Arc<Clip>| old.clips.iter().all(|known| known.name != clip.name);
+            let brought_back = new.clips.iter().position(is_unknown);
+            let clip = match brought_back {
+                Some(index) if Arc::ptr_eq(&old.rig, &new.rig) => Some(index),
+                _ => self.figure.clip().and_then(same_clip),
+            };
             self.figure.set_asset(new.clone(), clip);
             if old.placement != new.placement {
                 // A file's own unit has been checked by its reader.
@@ -220,6 +227,14 @@ impl OpenFile {
         &self.clips_text
     }
 
+    /// What Save keys writes: the clips that have no place in the rig's file or, with none, a copy of those in it.
+    pub fn clips_for_a_clip_file(&self) -> String {
+        if self.clips_text.is_empty() && self.is_own_rig() {
+            return formats::clips_text(self.figure.rig(), &self.asset().clips);
+        }
+        self.clips_text.to_string()
+    }
+
     pub(super) fn own_keyed_clips(&self) -> impl Iterator<Item = &Arc<Clip>> {
         self.asset().added_clips().filter(|clip| clip.keyframes.is_some())
     }
@@ -245,6 +260,15 @@ impl OpenFile {
     /// The file that the rig was read from or last saved to. An example has none.
     pub fn rig_path(&self) -> Option<&PathBuf> {
         self.saved.rig_path.as_ref()
+    }
+
+    /// What a pose or clip file should remember. Nothing for a rig that has no file yet.
+    pub fn rig_link(&self) -> Option<RigLink> {
+        if let Some(path) = self.rig_path() {
+            return Some(RigLink::File { path: path.clone(), arguments: self.asset().options.arguments.clone() });
+        }
+        let example = formats::EXAMPLES.iter().find(|example| self.asset().path.as_os_str() == example.name)?;
+        if self.has_unsaved_rig() { None } else { Some(RigLink::Example(example.name.to_owned())) }
     }
 
     /// The rig file's text as it was last read or written.

@@ -22,7 +22,10 @@ impl Timeline {
         let (fps, seconds) = open.document().length()?;
         let mut end = seconds;
         let figure = &open.file().figure;
-        if figure.plays_own_keys() {
+        // Among several, merely selecting a rig file must not change the timeline.
+        let is_being_keyed =
+            !open.document().shows_several() || figure.plays_own_keys() || open.file().has_unsaved_rig();
+        if open.file().can_change_clip() && is_being_keyed {
             end = end.max(KEYING_ROOM_SECONDS * (figure.animation().seconds() / KEYING_ROOM_SECONDS + 1.0).round());
         }
         Some(Self { fps, seconds, last_frame: frame_at(end, fps) })
@@ -52,16 +55,20 @@ pub struct Playback {
     pub playing: bool,
     pub speed: f64,
     pub looping: bool,
+    /// The first and the last frame of the part that plays, and that films and exports take. With none, it is all.
+    pub range: Option<[usize; 2]>,
 }
 
 impl Default for Playback {
     fn default() -> Self {
-        Self { time: 0.0, playing: false, speed: 1.0, looping: true }
+        Self { time: 0.0, playing: false, speed: 1.0, looping: true, range: None }
     }
 }
 
 impl Playback {
+    /// From the start of a clip, all of it.
     pub fn start(&mut self) {
+        self.range = None;
         self.time = 0.0;
         self.playing = true;
     }
@@ -78,23 +85,49 @@ impl Playback {
         }
         let end = timeline.map_or(0.0, |timeline| timeline.seconds.max(timeline.time_of(timeline.last_frame)));
         self.time = self.time.min(end);
+        let last_frame = timeline.map_or(0, |timeline| timeline.last_frame);
+        self.range.take_if(|[_, last]| *last > last_frame);
         self.playing &= timeline.is_some_and(|timeline| timeline.seconds > 0.0);
+    }
+
+    /// The frames that play, both included: the range, as far as the motion goes.
+    pub fn frames(&self, timeline: Timeline) -> [usize; 2] {
+        let last = timeline.last_frame_of_motion();
+        self.range.map_or([0, last], |range| range.map(|frame| frame.min(last)))
+    }
+
+    /// The same in seconds. A range is timed as it is shown, even where it goes on past the last key.
+    fn times(&self, timeline: Timeline) -> [f64; 2] {
+        self.range.map_or([0.0, timeline.seconds], |range| range.map(|frame| timeline.time_of(frame)))
+    }
+
+    /// Moves one end of the range. If it passes the other, that one goes back to the timeline's own end.
+    pub fn set_range_end(&mut self, is_first: bool, frame: usize, timeline: Timeline) {
+        let whole = [0, timeline.last_frame_of_motion()];
+        let [first, last] = self.range.unwrap_or(whole);
+        let range = match is_first {
+            true if frame < last => [frame, last],
+            true => [frame, if frame < whole[1] { whole[1] } else { timeline.last_frame }],
+            false if frame > first => [first, frame],
+            false => [0, frame],
+        };
+        self.range = if range[0] < range[1] && range != whole { Some(range) } else { None };
     }
 
     /// Lets `seconds` of real time pass.
     pub fn advance(&mut self, seconds: f64, timeline: Option<Timeline>) {
-        let Some(Timeline { seconds: length, .. }) = timeline else { return };
-        if !self.playing || length == 0.0 {
+        let Some([start, end]) = timeline.map(|timeline| self.times(timeline)) else { return };
+        if !self.playing || end <= start {
             return;
         }
-        self.time += seconds * self.speed;
-        if self.time < length {
+        self.time = self.time.max(start) + seconds * self.speed;
+        if self.time < end {
             return;
         }
         if self.looping {
-            self.time %= length;
+            self.time = start + (self.time - start) % (end - start);
         } else {
-            self.pause_at(length);
+            self.pause_at(end);
         }
     }
 }
@@ -124,8 +157,9 @@ impl Editor {
             return;
         };
         self.playback.playing = !self.playback.playing && timeline.seconds > 0.0;
-        if self.playback.playing && self.playback.time >= timeline.seconds {
-            self.playback.start();
+        let [start, end] = self.playback.times(timeline);
+        if self.playback.playing && !(start..end).contains(&self.playback.time) {
+            self.playback.time = start;
         }
     }
 

@@ -72,6 +72,14 @@ impl Editor {
         self.playback.pause_at(key_time);
     }
 
+    /// Starts another clip from the pose that is showing.
+    pub fn start_clip(&mut self) {
+        self.pose();
+        let pose = self.posed().pose().to_vec();
+        self.edit(|file| file.start_clip(&pose));
+        self.playback.pause_at(0.0);
+    }
+
     /// The key that is showing, if there is one.
     pub fn delete_key(&mut self) {
         self.pose();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::revision::{Matching, Revision};
 use super::{OpenDocument, OpenFile};
+use crate::formats::merge_clips;
 use crate::rig::{Asset, Clip, Motion};
 
 fn has_keys(clips: &[Clip]) -> bool {
@@ -30,6 +31,11 @@ impl OpenFile {
         self.set_clips(asset, clip);
     }
 
+    /// Whether a newer version of the rig's file would replace unsaved changes to it. Keys can often be carried over.
+    pub fn would_lose_rig_to(&self, newer: &Asset) -> bool {
+        self.has_unsaved_rig() && self.saved_text().and_then(|base| merge_clips(base, self.asset(), newer)).is_none()
+    }
+
     /// True if this is a clip file as the window itself last wrote it.
     pub fn has_saved(&self, motion: &Motion) -> bool {
         self.saved.clips_file.as_ref().is_some_and(|file| Some(&file.text) == motion.file.text.as_ref())
@@ -51,13 +57,17 @@ impl OpenDocument {
     pub fn reload_rig(&mut self, index: usize, asset: Asset) {
         self.commit(index);
         let file = self.file_at(index);
-        let drops_work = file.has_unsaved_rig()
+        let base = file.saved_text().map(String::from);
+        let drops_work = file.would_lose_rig_to(&asset)
             || !file.keyed_joints_missing_from(&asset.rig).is_empty()
             || !file.unsaved_joints_missing_from(&asset.rig).is_empty();
         file.note_source_on_disk(&asset);
         let disk_version = file.saved.disk_version;
-        let reloaded =
-            |state: &Revision| Revision { disk_version, ..state.on_new_rig(asset.clone(), Matching::ByName) };
+        let reloaded = |state: &Revision| {
+            let is_changed = |base: &&str| state.asset.source.as_ref().is_some_and(|source| source.text != *base);
+            let merged = base.as_deref().filter(is_changed).and_then(|base| merge_clips(base, &state.asset, &asset));
+            Revision { disk_version, ..state.on_new_rig(merged.unwrap_or_else(|| asset.clone()), Matching::ByName) }
+        };
         self.revise(index, reloaded, drops_work);
     }
 

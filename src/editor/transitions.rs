@@ -160,6 +160,7 @@ impl Editor {
     /// A figure with unsaved work waits at the moment that the work was on. Anything else plays from the start.
     fn start_view(&mut self) {
         let file = self.workspace.open.file();
+        self.playback.range = None;
         if self.document().shows_several() {
             self.viewport.layers = Layers::usual_for_several();
             self.playback.start();

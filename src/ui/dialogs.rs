@@ -18,6 +18,8 @@ const HELP: &[(&str, &str)] = &[
     ("Space", "Play or pause"),
     (", and .", "Previous and next frame"),
     ("Home, End", "First and last frame"),
+    ("I, O, or Shift+drag the ruler", "Set the loop range"),
+    ("J, then the arrows", "Go to the sliders, and move them; Shift is finer"),
     ("P, T, R", "Pin the selection, move it as a tip, reset it"),
     ("[ and ]", "Shorter and longer chain"),
     ("M", "Mirror the pose"),
@@ -33,6 +35,7 @@ const HELP: &[(&str, &str)] = &[
     ("Arrow keys in the tree", "Select, fold and unfold"),
     ("Ctrl+N, Ctrl+O, Ctrl+S, Ctrl+E", "New, open, save and export"),
     ("Ctrl+Z, Ctrl+Shift+Z", "Undo and redo"),
+    ("Ctrl and +, −, 0", "Size of the interface"),
     ("Ctrl+Q", "Quit"),
     ("?", "This list"),
 ];
@@ -40,6 +43,7 @@ const HELP: &[(&str, &str)] = &[
 /// In points.
 const QUESTION_WIDTH: f32 = 420.0;
 const PATH_WIDTH: f32 = 460.0;
+const KEYS_SHARE_OF_HEIGHT: f32 = 0.75;
 const DETAILS_SHARE_OF_HEIGHT: f32 = 0.5;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -104,12 +108,15 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
 
 fn key_list(ui: &mut Ui) -> Option<Request> {
     ui.label(heading("Mouse and keys"));
-    Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
-        for (keys, action) in HELP {
-            ui.label(*keys);
-            ui.weak(*action);
-            ui.end_row();
-        }
+    let height = KEYS_SHARE_OF_HEIGHT * ui.ctx().content_rect().height();
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+        Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
+            for (keys, action) in HELP {
+                ui.label(*keys);
+                ui.weak(*action);
+                ui.end_row();
+            }
+        });
     });
     buttons(ui, &[], "Close")
 }

@@ -38,16 +38,21 @@ pub struct ExportChoice {
 }
 
 impl ExportChoice {
-    /// The whole of what is showing or, for an export, of the selected figure.
+    /// What is showing or, for an export, the selected figure, over the timeline's loop range.
     pub fn new(editor: &Editor, extension: &'static str) -> Self {
         let is_view = VIEW_FORMATS.iter().any(|&(own, _)| own == extension);
         let timeline =
             if is_view { editor.timeline() } else { editor.figure().clip().map(|clip| Timeline::of_clip(clip)) };
         let last_frame = timeline.map(|timeline| timeline.last_frame_of_motion());
         let is_of_several = editor.document().shows_several();
+        // Among several, the range counts the frames of the longest clip, and not those of the one that is exported.
+        let frames = match timeline {
+            Some(timeline) if is_view || !is_of_several => editor.playback.frames(timeline),
+            _ => [0, last_frame.unwrap_or(0)],
+        };
         Self {
             extension,
-            frames: [0, last_frame.unwrap_or(0)],
+            frames,
             last_frame,
             allows_outside: false,
             size: editor.viewport.size.to_array().map(|side| (side as u32).next_multiple_of(2)),

@@ -2,7 +2,7 @@
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::{Dialog, ExportChoice, Interface, Notice, Purpose, Request};
+use super::{Dialog, ExportChoice, Interface, Notice, Preferences, Purpose, Request};
 use crate::editor::{Editor, Workspace};
 
 pub const NEW: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::N);
@@ -13,6 +13,10 @@ pub const UNDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key
 pub const REDO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z);
 
 pub const EXPORT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::E);
+const LARGER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Plus);
+const LARGER_WITHOUT_SHIFT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Equals);
+const SMALLER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Minus);
+const USUAL_SIZE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Num0);
 pub const MIRROR: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::M);
 pub const RESET: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::R);
 
@@ -62,7 +66,7 @@ fn pressed(ui: &Ui, key: Key) -> bool {
 
 fn take_dropped_files(ui: &Ui, interface: &mut Interface) {
     let modifiers = ui.input(|input| input.modifiers);
-    interface.is_shift_held = modifiers.shift;
+
     let paths: Vec<_> = ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
     if !paths.is_empty() {
         interface.requests.push(if modifiers.command { Request::Add(paths) } else { Request::Drop(paths) });
@@ -92,6 +96,14 @@ fn file_keys(ui: &Ui, editor: &Editor, interface: &mut Interface) {
         } else {
             interface.requests.push(request);
         }
+    }
+    for (shortcut, steps) in [(LARGER, 1), (LARGER_WITHOUT_SHIFT, 1), (SMALLER, -1)] {
+        if is_pressed(shortcut) {
+            interface.preferences.step_scale(steps);
+        }
+    }
+    if is_pressed(USUAL_SIZE) {
+        interface.preferences.scale = Preferences::default().scale;
     }
     if is_pressed(EXPORT) && editor.can_pose() {
         interface.dialog = Some(Dialog::Export(ExportChoice::new(editor, "glb")));
@@ -142,11 +154,18 @@ fn transport_keys(ui: &Ui, editor: &mut Editor) {
             editor.step(frames);
         }
     }
-    if pressed(ui, Key::Home) {
-        editor.go_to_frame(0);
+    let ends = editor.timeline().map_or([0, usize::MAX], |timeline| editor.playback.frames(timeline));
+    for (key, frame) in [Key::Home, Key::End].into_iter().zip(ends) {
+        if pressed(ui, key) {
+            editor.go_to_frame(frame);
+        }
     }
-    if pressed(ui, Key::End) {
-        editor.go_to_frame(editor.timeline().map_or(usize::MAX, |timeline| timeline.last_frame_of_motion()));
+    for (key, is_first) in [(Key::I, true), (Key::O, false)] {
+        if pressed(ui, key)
+            && let Some(timeline) = editor.timeline()
+        {
+            editor.playback.set_range_end(is_first, editor.frame(), timeline);
+        }
     }
 }
 

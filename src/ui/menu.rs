@@ -73,7 +73,7 @@ fn file_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         ui.menu_button("Recent", |ui| recent_menu(ui, interface))
     });
     let has_figure = editor.can_pose();
-    let has_keys = has_figure && !editor.file().clips_text().is_empty();
+    let has_keys = has_figure && !editor.file().clips_for_a_clip_file().is_empty();
     let is_rig_file = has_figure && editor.asset().source.is_some();
     for (name, shortcut, request, is_possible) in [
         ("Open…", Some(OPEN), Request::Choose(Purpose::Open), true),
@@ -152,6 +152,13 @@ fn view_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         ui.checkbox(shown, name);
     }
     ui.separator();
+    ui.menu_button("Interface size", |ui| {
+        for scale in super::Preferences::SCALES {
+            ui.radio_value(&mut preferences.scale, scale, format!("{scale}%"));
+        }
+    })
+    .response
+    .accessible_name("Interface size");
     ui.radio_value(&mut preferences.is_light, false, "Dark");
     ui.radio_value(&mut preferences.is_light, true, "Light");
 }

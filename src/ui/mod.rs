@@ -4,6 +4,7 @@ mod argument_form;
 mod build;
 mod camera_panel;
 mod choices;
+mod clips;
 mod curves;
 mod dialogs;
 mod export_choice;
@@ -60,7 +61,7 @@ pub struct Interface {
     pub loading: Option<(String, Progress)>,
     /// The same for one that is being written.
     pub exporting: Option<(String, Progress)>,
-    pub is_shift_held: bool,
+
     pub preferences: Preferences,
     pub shows_times: bool,
     pub times: FrameTimes,
@@ -76,6 +77,8 @@ pub struct Interface {
     /// What the dialog for pictures and films was last set to.
     last_view: Option<ExportChoice>,
     lab_was_open: bool,
+    /// As it was last given to egui.
+    zoom: Option<f32>,
     /// Among several figures, whether the left panel has the selected one's nodes in place of the files.
     shows_nodes_tab: bool,
     /// The id of a file whose hint the user has put away.
@@ -94,16 +97,22 @@ impl Interface {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         theme::choose(ui, self.preferences.is_light, &mut editor.viewport.background);
         keys::handle(ui, editor, self);
+        let zoom = self.preferences.zoom_factor();
+        if self.zoom.replace(zoom) != Some(zoom) {
+            ui.ctx().set_zoom_factor(zoom);
+        }
         // The clock or a key may have changed the time, and the panels show the pose.
         editor.pose();
         editor.selection.pointed_joint = None;
         Panel::top("menu").frame(theme::bar_frame(ui)).show(ui, |ui| menu::show(ui, editor, self));
         let timeline = Panel::bottom("timeline").resizable(false).frame(theme::panel_frame(ui));
-        timeline.show_collapsible(ui, &mut self.preferences.panels_shown[2], |ui| self.timeline.show(ui, editor));
+        timeline.show_collapsible(ui, &mut self.preferences.panels_shown[2], |ui| {
+            self.timeline.show(ui, editor, &mut self.notice)
+        });
         self.show_side_panels(ui, editor);
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));
         build::end_frame(ui, editor, self);
-        notices::show(ui, self);
+        notices::show(ui, editor, self);
         dialogs::show(ui, editor, self);
         theme::ring_focus(ui);
 

@@ -16,6 +16,9 @@ pub struct Preferences {
     pub size: [u32; 2],
     pub is_maximized: bool,
     pub is_light: bool,
+    /// The size of the interface, in percent of the system's.
+    pub scale: u32,
+    pub has_seen_hint: bool,
     /// Left, right and the timeline.
     pub panels_shown: [bool; 3],
     pub panel_widths: BTreeMap<String, u32>,
@@ -31,6 +34,8 @@ impl Default for Preferences {
             size: [1280, 720],
             is_maximized: false,
             is_light: false,
+            scale: 100,
+            has_seen_hint: false,
             panels_shown: [true; 3],
             panel_widths: BTreeMap::new(),
             recent: Vec::new(),
@@ -40,6 +45,19 @@ impl Default for Preferences {
 }
 
 impl Preferences {
+    /// Those that the View menu offers.
+    pub const SCALES: [u32; 8] = [75, 90, 100, 110, 125, 150, 175, 200];
+
+    /// Goes to the next scale up or down.
+    pub fn step_scale(&mut self, steps: isize) {
+        let present = Self::SCALES.partition_point(|&scale| scale < self.scale);
+        self.scale = Self::SCALES[present.saturating_add_signed(steps).min(Self::SCALES.len() - 1)];
+    }
+
+    /// Whatever the stored file says, the window stays usable.
+    pub fn zoom_factor(&self) -> f32 {
+        self.scale.clamp(Self::SCALES[0], Self::SCALES[Self::SCALES.len() - 1]) as f32 / 100.0
+    }
     pub fn add_recent(&mut self, path: &Path, options: &OpenOptions) {
         // JSON can hold only names that are text.
         let storable = |path: &Path| std::path::absolute(path).ok().filter(|path| path.to_str().is_some());

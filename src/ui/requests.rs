@@ -63,6 +63,10 @@ pub enum Request {
         paths: Vec<PathBuf>,
         were_motion: bool,
     },
+    /// Takes back the playing of this file as motion, and opens it by itself.
+    OpenInstead(PathBuf),
+    /// Takes back the opening of these files, and plays them on the figure that was there.
+    PlayInstead(Vec<PathBuf>),
     /// Files and folders, as clips for the selected figure.
     PlayMotions(Vec<PathBuf>),
     /// One of several figures.

@@ -12,6 +12,8 @@ pub const ROW_HEIGHT: f32 = 20.0;
 
 pub fn install_theme(context: &Context) {
     install_fonts(context);
+    // The keys change the stored scale, which then sets the zoom.
+    context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
         style.text_styles.insert(TextStyle::Body, FontId::proportional(13.5));
         style.text_styles.insert(TextStyle::Button, FontId::proportional(13.5));
@@ -30,7 +32,7 @@ pub fn install_theme(context: &Context) {
         visuals.window_fill = shade([33, 35, 41], [252, 252, 253]);
         visuals.extreme_bg_color = shade([20, 21, 25], [255; 3]);
         visuals.text_edit_bg_color = Some(shade([20, 21, 25], [235, 238, 242]));
-        visuals.selection.bg_fill = shade([33, 92, 92], [176, 230, 224]);
+        visuals.selection.bg_fill = shade([30, 86, 86], [176, 230, 224]);
         visuals.selection.stroke = Stroke::new(1.0, shade([205, 250, 245], [8, 62, 60]));
         visuals.weak_text_color = Some(shade([160, 166, 178], [84, 90, 102]));
         visuals.warn_fg_color = legible_on(is_dark, WARNING);

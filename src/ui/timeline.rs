@@ -1,19 +1,22 @@
 //! The transport controls.
 
-use egui::{Align, Button, ComboBox, DragValue, Layout, Ui, vec2};
+use egui::{Align, Button, ComboBox, DragValue, Layout, Ui};
 
-use super::curves;
 use super::figures::DistancePlot;
 use super::ruler::Ruler;
-use super::widgets::Icon;
+use super::widgets::{Icon, toggle};
+use super::{Notice, clips, curves};
 use crate::editor::Editor;
 use crate::rig::Ease;
 use crate::words::number;
 
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 1.5, 2.0, 4.0];
 /// In points.
-const ROW_HEIGHT: f32 = 22.0;
 const CLIP_CHOOSER_WIDTH: f32 = 170.0;
+const NARROW_CHOOSER_WIDTH: f32 = 100.0;
+const NARROW_ROW: f32 = 760.0;
+/// With less than this to spare, the options are in a menu.
+const ROOM_FOR_OPTIONS: f32 = 225.0;
 /// Each of these is left out of a row that has less than this width to spare.
 const ROOM_FOR_KEY_TOOLS: f32 = 620.0;
 const ROOM_FOR_LAST_FRAME: f32 = 310.0;
@@ -27,21 +30,32 @@ pub struct TimelinePanel {
 }
 
 impl TimelinePanel {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, notice: &mut Option<Notice>) {
         if editor.timeline().is_none() && editor.asset().clips.is_empty() {
             ui.horizontal(|ui| no_motion(ui, editor));
             return;
         }
+        let chooser_width = if ui.available_width() < NARROW_ROW { NARROW_CHOOSER_WIDTH } else { CLIP_CHOOSER_WIDTH };
         ui.horizontal(|ui| {
             transport(ui, editor);
             if editor.can_pose() {
-                clip_chooser(ui, editor);
-                let curves = ui.toggle_value(&mut self.shows_curves, "Curves");
-                curves.on_hover_text("Plot the selected node's joints against time");
+                clips::chooser(ui, editor, chooser_width, notice);
+                let curves = toggle(ui, self.shows_curves, "Curves");
+                if curves.on_hover_text("Plot the selected node's joints against time").clicked() {
+                    self.shows_curves = !self.shows_curves;
+                }
                 key_buttons(ui, editor);
             }
             position(ui, editor);
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| options(ui, editor));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if ui.available_width() < ROOM_FOR_OPTIONS {
+                    // A list inside a menu would close it.
+                    ui.menu_button("…", |ui| options_menu(ui, editor)).response.accessible_name("Playback options");
+                } else {
+                    follow_and_loop(ui, editor);
+                    speed_chooser(ui, editor);
+                }
+            });
         });
         let Some(scale) = self.ruler.show(ui, editor) else { return };
         if self.shows_curves && editor.can_pose() {
@@ -75,7 +89,7 @@ fn key_buttons(ui: &mut Ui, editor: &mut Editor) {
     if ui.add_enabled(is_on_key, Button::new("Delete key")).clicked() {
         editor.delete_key();
     }
-    if ui.selectable_label(ease == Ease::Smooth, "Smooth").on_hover_text("Ease between the keys").clicked() {
+    if toggle(ui, ease == Ease::Smooth, "Smooth").on_hover_text("Ease between the keys").clicked() {
         editor.playback.playing = false;
         editor.edit(|file| file.set_ease(if ease == Ease::Smooth { Ease::Linear } else { Ease::Smooth }));
     }
@@ -94,27 +108,6 @@ fn transport(ui: &mut Ui, editor: &mut Editor) {
     }
 }
 
-fn clip_chooser(ui: &mut Ui, editor: &mut Editor) {
-    const REST: &str = "Rest pose";
-    let mut chosen = editor.figure().clip_index();
-    let name = editor.figure().clip().map_or(REST, |clip| &clip.name);
-    let chooser = ui.allocate_ui(vec2(CLIP_CHOOSER_WIDTH, ROW_HEIGHT), |ui| {
-        ComboBox::from_id_salt("clip").selected_text(name).width(CLIP_CHOOSER_WIDTH).truncate().show_ui(ui, |ui| {
-            ui.selectable_value(&mut chosen, None, REST);
-            for (index, clip) in editor.asset().clips.iter().enumerate() {
-                let entry = ui.selectable_value(&mut chosen, Some(index), &clip.name);
-                if let Some(path) = clip.origin.motion_file() {
-                    entry.on_hover_text(format!("From {}", path.display()));
-                }
-            }
-        })
-    });
-    chooser.inner.response.accessible_name("Clip");
-    if chosen != editor.figure().clip_index() {
-        editor.choose_clip(chosen);
-    }
-}
-
 fn position(ui: &mut Ui, editor: &mut Editor) {
     let Some(timeline) = editor.timeline() else { return };
     let mut frame = editor.frame();
@@ -123,6 +116,13 @@ fn position(ui: &mut Ui, editor: &mut Editor) {
     let number_box = DragValue::new(&mut frame).range(0..=timeline.last_frame).speed(0.25).update_while_editing(false);
     if ui.add_sized([52.0, 20.0], number_box).accessible_name("Frame number").changed() {
         editor.go_to_frame(frame);
+    }
+    if let Some([first, last]) = editor.playback.range {
+        let range = ui.button(format!("{first} to {last}  ×")).accessible_name("Clear the loop range");
+        if range.on_hover_text("The loop range, which films and exports take. Click to clear it").clicked() {
+            editor.playback.range = None;
+        }
+        return;
     }
     // A clip that is being keyed has no end yet.
     if timeline.last_frame > timeline.last_frame_of_motion() {
@@ -138,7 +138,15 @@ fn position(ui: &mut Ui, editor: &mut Editor) {
     }
 }
 
-fn options(ui: &mut Ui, editor: &mut Editor) {
+fn options_menu(ui: &mut Ui, editor: &mut Editor) {
+    follow_and_loop(ui, editor);
+    ui.separator();
+    for speed in SPEEDS {
+        ui.radio_value(&mut editor.playback.speed, speed, format!("{speed}×"));
+    }
+}
+
+fn follow_and_loop(ui: &mut Ui, editor: &mut Editor) {
     if editor.scene().keeps_travel() {
         let mut follow = editor.viewport.follow;
         if ui.checkbox(&mut follow, "Follow root").on_hover_text("The camera goes along with the figure").changed() {
@@ -146,6 +154,9 @@ fn options(ui: &mut Ui, editor: &mut Editor) {
         }
     }
     ui.checkbox(&mut editor.playback.looping, "Loop");
+}
+
+fn speed_chooser(ui: &mut Ui, editor: &mut Editor) {
     let speed = &mut editor.playback.speed;
     let chooser = ComboBox::from_id_salt("speed").selected_text(format!("{speed}×")).width(60.0).show_ui(ui, |ui| {
         for choice in SPEEDS {

@@ -53,17 +53,18 @@ fn keys_are_set_played_moved_deleted_and_undone() {
 }
 
 #[test]
-fn keys_are_asked_about_and_saved_as_a_clip_file_that_plays_the_same() {
+fn keys_are_asked_about_and_can_be_saved_as_a_clip_file_that_plays_the_same() {
     let (mut panels, folder) = (with_two_keys(), Folder::with(&[("arm.toml", PLANAR)]));
     panels.interface().requests.push(Request::Quit);
     assert!(!panels.serve());
-    assert!(matches!(panels.interface().dialog.take(), Some(Dialog::Question { text, .. }) if text.contains("keys")));
+    assert!(
+        matches!(panels.interface().dialog.take(), Some(Dialog::Question { text, .. }) if text.contains("Save your"))
+    );
 
     panels.interface().requests.push(Request::Chosen(Purpose::SaveClips, folder.path("arm.toml")));
     panels.interface().requests.push(Request::Typed(Purpose::SaveClips, folder.path("bend")));
     panels.serve();
     assert_eq!(folder.text("arm.toml"), PLANAR);
-    assert!(!panels.editor().file().is_unsaved());
     // Smooth between two keys is 3t² − 2t³.
     assert_close(
         folder.json("pose arm.toml --motion bend.toml --time 0.25")["joints"]["elbow"].as_f64().unwrap(),

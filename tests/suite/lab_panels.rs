@@ -280,7 +280,7 @@ fn a_version_without_a_joint_keeps_its_pose_for_later_and_asks_about_its_keys() 
     panels.serve_until(|panels| panels.has("Reload"));
     folder.write("arm.toml", ARM);
     panels.serve_until(|panels| !panels.has("Reload"));
-    assert_mentions(panels.editor().file().clips_text(), &["bend = 30"]);
+    assert_mentions(&panels.editor().asset().source.as_ref().unwrap().text, &["bend = 30"]);
 }
 
 #[test]

@@ -50,7 +50,8 @@ fn a_clip_that_has_ended_starts_again_in_a_grid_and_holds_elsewhere() {
     let time_at = |layout, time| Scene::new(&two_posts(layout), time, Layers::default()).figure(0).unwrap().time();
     // The last frame lasts a thirtieth of a second.
     assert_close(time_at(Layout::Grid, 1.5), 0.5 - 1.0 / 30.0);
-    assert_close(time_at(Layout::Together, 1.5), 1.0);
+    let pose_at = |time| Scene::new(&two_posts(Layout::Together), time, Layers::default()).figure(0).unwrap().pose()[0];
+    assert_eq!([pose_at(1.0), pose_at(1.5)], [3.0, 3.0]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! All integration tests, in one binary because linking wgpu is slow.
 
+mod accessibility;
 mod acclaim;
 mod body;
 mod building;
@@ -37,6 +38,7 @@ mod motion;
 mod motion_sets;
 mod outside_data;
 mod overwriting;
+mod own_files;
 mod panels;
 mod pictures;
 mod reach;
@@ -55,6 +57,7 @@ mod sliders;
 mod sources;
 mod stated_facts;
 mod support;
+mod timeline;
 mod urdf;
 mod warnings;
 mod window;

@@ -45,7 +45,7 @@ fn work_is_offered_back_after_a_crash_until_it_is_saved_or_let_go() {
         panels.click("Restore");
         panels.serve_until(|panels| panels.has("Node claw"));
         assert_eq!([panels.joint("elbow"), panels.joint("shoulder")], [70.0, 25.0]);
-        assert!(panels.editor().file().has_unsaved_rig() && panels.editor().file().has_unsaved_clips());
+        assert!(panels.editor().file().has_unsaved_rig() && panels.editor().file().keyframes().is_some());
         if is_last {
             panels.interface().requests.push(Request::AbandonThen(Request::Quit.into()));
             assert!(panels.serve());

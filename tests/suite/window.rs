@@ -19,7 +19,7 @@ fn a_slider_drag_poses_the_arm_and_a_viewport_drag_orbits() {
         (layout.rect("Viewport"), layout.rect("larm/shoulder.z"), layout.rect("Camera theta θ"));
     let beside_shoulder = Rect::from_min_size(viewport.center() + vec2(100.0, -230.0), vec2(160.0, 130.0));
     let floor_and_triad = Rect::from_min_size(viewport.left_bottom() - vec2(0.0, 150.0), vec2(200.0, 150.0));
-    let window = Window::open(Folder::new(), "");
+    let window = Window::open(Folder::new(), "--example humanoid");
     window.act(&format!("mousemove {} {} click 1", fold.x.round(), fold.y.round()));
     let look = || [beside_shoulder, floor_and_triad, theta].map(|rect| window.screenshot(rect));
     let before = look();
@@ -44,7 +44,7 @@ fn a_slider_drag_poses_the_arm_and_a_viewport_drag_orbits() {
     window.answer_with_path("raised.toml");
     let saved = window.folder.json("pose --example humanoid --pose raised.toml");
     assert!((70.0..110.0).contains(&saved["joints"]["larm/shoulder.z"].as_f64().unwrap()), "{}", saved["joints"]);
-    assert_eq!(window.folder.text("raised.toml").matches('=').count(), 2, "a version and one joint");
+    assert_eq!(window.folder.text("raised.toml").matches('=').count(), 3, "a version, its rig and one joint");
 }
 
 #[test]

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use clap::{ArgGroup, Args};
 
 use super::PoseOptions;
+use crate::Error;
 use crate::Result;
 use crate::app::companions::{SortedFiles, one_pose_file};
 use crate::app::values;
 use crate::error::bail;
+use crate::formats::{self, Contents, Loader, RigLink};
 use crate::rig::{MeshUp, OpenOptions};
 
 #[derive(Debug, Clone, Args)]
@@ -26,6 +28,12 @@ pub struct Input {
     /// Whether a robot's Y-up meshes are turned (y) or are in their links' axes (z) [default: whichever fits]
     #[arg(long, value_name = "y|z")]
     mesh_up: Option<String>,
+    /// The pose or clip file that was given by itself, and has brought its rig.
+    #[arg(skip)]
+    pub linked_from: Option<PathBuf>,
+    /// Why it could not.
+    #[arg(skip)]
+    pub lost_rig: Option<Error>,
 }
 
 impl Input {
@@ -37,8 +45,8 @@ impl Input {
     /// A file that holds only a pose or only motion, given with one rig, is for that rig.
     pub(super) fn hand_over_companions(&mut self, pose: &mut PoseOptions) -> std::result::Result<(), String> {
         let paths = self.paths();
-        if paths.len() < 2 {
-            return Ok(());
+        if let [path] = &paths[..] {
+            return self.take_remembered_rig(path, pose);
         }
         let sorted = SortedFiles::of(&paths);
         if sorted.rig_with_companions().is_none() {
@@ -47,6 +55,32 @@ impl Input {
         self.files.retain(|file| !sorted.poses.contains(file) && !sorted.motions.contains(file));
         pose.pose_file = one_pose_file(pose.pose_file.iter().chain(&sorted.poses))?;
         pose.motion.extend(sorted.motions);
+        Ok(())
+    }
+
+    /// A pose or clip file that is given by itself opens on the rig that it names.
+    fn take_remembered_rig(&mut self, path: &PathBuf, pose: &mut PoseOptions) -> std::result::Result<(), String> {
+        let link = Loader::default().rig_link(path).unwrap_or_else(|error| {
+            self.lost_rig = Some(error);
+            None
+        });
+        let Some(link) = link else { return Ok(()) };
+        self.files.retain(|file| file != path);
+        match link {
+            RigLink::Example(name) => self.example = Some(name),
+            RigLink::File { path: rig, arguments } => {
+                // Arguments on the command line come later, and so override these.
+                let words = arguments.iter().map(|(name, value)| PathBuf::from(format!("{name}:={value}")));
+                self.files.splice(..0, [rig].into_iter().chain(words));
+            }
+        }
+        if formats::contents(path) == Contents::Pose {
+            pose.pose_file = one_pose_file([path].into_iter().chain(&pose.pose_file))?;
+            pose.rest |= !pose.names_a_clip() && pose.frame.is_none() && pose.time.is_none();
+        } else {
+            pose.motion.insert(0, path.clone());
+        }
+        self.linked_from = Some(path.clone());
         Ok(())
     }
 

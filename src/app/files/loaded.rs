@@ -87,7 +87,8 @@ impl Files {
     fn apply_loaded(&mut self, loaded: Loaded, path: PathBuf, editor: &mut Editor, interface: &mut Interface) {
         match loaded {
             Loaded::Figure(file) => {
-                if let Some(path) = file.rig_path() {
+                let has_brought_its_rig = formats::Loader::default().rig_link(&path).is_ok_and(|link| link.is_some());
+                if let Some(path) = if has_brought_its_rig { Some(&path) } else { file.rig_path() } {
                     interface.preferences.add_recent(path, &file.figure.asset().options);
                 }
                 self.waiting = Some(file);
@@ -147,7 +148,8 @@ impl Files {
         };
         let text = format!("Playing {what} on {}.", editor.file().title());
         interface.notice = Some(if could_be_figure {
-            Notice::Offer(text, "Add it as a figure instead", Request::AddInstead { paths, were_motion: true })
+            let open = ("Open it by itself", Request::OpenInstead(paths[0].clone()));
+            Notice::Offer(text, vec![open, ("Add it as a figure", Request::AddInstead { paths, were_motion: true })])
         } else {
             Notice::Done(text)
         });
@@ -201,6 +203,8 @@ impl Files {
         // What the window starts with is nothing that a user would want a file beside.
         let is_own_scene = old.document().figures().iter().any(|file| file.rig_path().is_some());
         let (old_title, new_title) = (old.title(), document.title());
+        let has_motion = document.document().figures().iter().any(|file| file.figure.clip().is_some());
+        let may_play_instead = editor.can_pose() && (has_motion || document.is_loading());
         let may_add_instead = is_own_scene && !old.is_loading();
 
         editor.edit_workspace(|workspace| workspace.replace(document));
@@ -209,8 +213,12 @@ impl Files {
             && may_add_instead
         {
             let text = format!("Opened {new_title} in place of {old_title}. {text}").trim_end().to_owned();
-            let add = Request::AddInstead { paths, were_motion: false };
-            interface.notice = Some(Notice::Offer(text, "Add to the scene instead", add));
+            let add = Request::AddInstead { paths: paths.clone(), were_motion: false };
+            let mut choices = vec![("Add to the scene instead", add)];
+            if may_play_instead {
+                choices.push(("Play as motion instead", Request::PlayInstead(paths)));
+            }
+            interface.notice = Some(Notice::Offer(text, choices));
             return;
         }
         editor.edit_workspace(|workspace| workspace.forget_replaced());

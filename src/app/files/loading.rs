@@ -8,8 +8,9 @@ use super::{Files, Message};
 use crate::app::companions::{SortedFiles, one_pose_file};
 use crate::app::load_options::{DECODING_PROGRESS, LoadOptions, Start};
 use crate::editor::{Editor, OpenFile};
-use crate::formats::{self, Contents, Loader, Progress};
+use crate::formats::{self, Contents, Loader, Progress, RigLink};
 use crate::rig::{Asset, OpenOptions};
+use crate::scene::Figure;
 use crate::ui::Interface;
 use crate::{Error, Result};
 
@@ -45,8 +46,64 @@ pub(super) fn figure_with_companions(
     Ok(OpenFile::new(loaded.figure, loaded.pose_file))
 }
 
-/// A rig, or else a pose or motion for the asset that is open. If it `may_borrow`, bare motion that fits is motion.
+/// A rig, or a pose or clip file on the rig that it remembers.
+fn read_alone(path: &Path, mut options: OpenOptions, progress: &Progress) -> Result<Loaded> {
+    let loader = Loader::default();
+    let rig = match loader.rig_link(path)? {
+        Some(RigLink::Example(name)) => formats::example(&name)?,
+        Some(RigLink::File { path: rig, arguments }) => {
+            options.arguments = arguments;
+            read_rig(&rig, &options, progress)?
+        }
+        None => {
+            return match read_rig(path, &options, progress) {
+                Ok(asset) => Ok(Loaded::Figure(playing(asset))),
+                Err(error) => Loaded::of_failure(error, path, options),
+            };
+        }
+    };
+    let mut load = LoadOptions { is_for_drawing: true, ..LoadOptions::default() };
+    if loader.contents(path) == Contents::Pose {
+        load.pose_file = Some(path.to_owned());
+        load.start = Start::AtRest;
+    } else {
+        load.motions = vec![path.to_owned()];
+        load.start = Start::InClip;
+    }
+    let loaded = load.apply(rig, 0, &loader, progress)?;
+    Ok(Loaded::Figure(OpenFile::new(loaded.figure, loaded.pose_file)))
+}
+
+/// A pose or clip file goes to the asset that is open, unless it remembers another rig and does not belong on this one.
 fn read_file(
+    path: &Path,
+    options: OpenOptions,
+    open: Arc<Asset>,
+    may_borrow: bool,
+    progress: &Progress,
+) -> Result<Loaded> {
+    let link = Loader::default().rig_link(path);
+    let is_elsewhere = match &link {
+        Ok(Some(RigLink::Example(name))) => open.path.as_os_str() != name.as_str(),
+        Ok(Some(RigLink::File { path: rig, .. })) => formats::real_path(rig) != formats::real_path(&open.path),
+        Ok(None) | Err(_) => false,
+    };
+    let for_open = read_for_open(path, options.clone(), open.clone(), may_borrow, progress);
+    // An example is only what the window starts with, and may have joints of the same names by chance.
+    let is_example = open.source.as_ref().is_some_and(|source| is_example_text(&source.text));
+    if is_elsewhere && (is_example || for_open.is_err()) {
+        return read_alone(path, options, progress);
+    }
+    // A rig that has gone explains more than the joints that this one lacks.
+    for_open.map_err(|error| link.err().unwrap_or(error))
+}
+
+fn is_example_text(text: &str) -> bool {
+    formats::EXAMPLES.iter().any(|example| example.text == text)
+}
+
+/// A rig, or else a pose or motion for the asset that is open. If it `may_borrow`, bare motion that fits is motion.
+fn read_for_open(
     path: &Path,
     options: OpenOptions,
     open: Arc<Asset>,
@@ -65,7 +122,7 @@ fn read_file(
                 let with_motion = Asset::clone(&open).with_motion(formats::motion_from(&asset, &open)?);
                 Ok(Loaded::Motions { paths: vec![path.to_owned()], read_for: open, with_motion, could_be_figure: true })
             }
-            Ok(asset) => Ok(Loaded::Figure(measured(OpenFile::of_asset(asset)))),
+            Ok(asset) => Ok(Loaded::Figure(playing(asset))),
             // A motion file with no skeleton of its own may still be for this one.
             Err(error) if formats::is_native_motion(path, &open) => as_motion().or(Err(error)),
             Err(error) => Loaded::of_failure(error, path, options),
@@ -73,10 +130,12 @@ fn read_file(
     }
 }
 
-/// Measuring a long clip takes time that the window should not wait for.
-fn measured(file: OpenFile) -> OpenFile {
-    file.figure.animation().stats();
-    file
+/// In its first clip that has motion.
+fn playing(asset: Asset) -> OpenFile {
+    let figure = Figure::new(asset);
+    // Measuring a long clip takes time that the window should not wait for.
+    figure.animation().stats();
+    OpenFile::new(figure, None)
 }
 
 fn read_motions(paths: Vec<PathBuf>, open: Arc<Asset>, progress: &Progress) -> Result<Loaded> {
@@ -121,9 +180,14 @@ impl Files {
     ) {
         let open = editor.figure().asset().clone();
         let progress = interface.show_loading(&path);
-        // Shift with a drop opens the file by itself, whatever it would fit.
-        let may_borrow = !interface.is_shift_held && !editor.document().shows_several();
+        let may_borrow = !editor.document().shows_several();
         self.start_load(path, move |path| read_file(path, options, open, may_borrow, &progress));
+    }
+
+    /// Opens a file in place of what is there, whatever it would fit.
+    pub(super) fn load_alone(&mut self, path: PathBuf, options: OpenOptions, interface: &mut Interface) {
+        let progress = interface.show_loading(&path);
+        self.start_load(path, move |path| read_alone(path, options, &progress));
     }
 
     pub(super) fn load_motions(&mut self, paths: Vec<PathBuf>, editor: &Editor, interface: &mut Interface) {

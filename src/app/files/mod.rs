@@ -24,7 +24,7 @@ use self::watching::Watcher;
 use crate::Result;
 use crate::editor::{Editor, OpenFile, Workspace};
 use crate::output::Writer;
-use crate::rig::OpenOptions;
+
 use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
 
 /// A message from another thread, to be passed to [`Files::finish`].
@@ -135,11 +135,17 @@ impl Files {
             }
             Request::Add(paths) => self.add(paths, editor, interface),
             Request::AddInstead { paths, were_motion } => self.add_instead(paths, were_motion, editor, interface),
-            Request::PlayMotions(paths) => self.load_motions(paths, editor, interface),
-            Request::Reopen(path, options) if path.is_dir() || options == OpenOptions::default() => {
-                self.open_all(vec![path], editor, interface);
+            Request::OpenInstead(path) => {
+                editor.edit(|file| file.remove_motion(&path));
+                self.load_alone(path, loading::load_options(editor).open, interface);
             }
-            Request::Reopen(path, options) => self.load_with(path, options, editor, interface),
+            Request::PlayInstead(paths) => {
+                editor.edit_workspace(Workspace::take_back_replacing);
+                self.load_motions(paths, editor, interface);
+            }
+            Request::PlayMotions(paths) => self.load_motions(paths, editor, interface),
+            Request::Reopen(path, _) if path.is_dir() => self.open_all(vec![path], editor, interface),
+            Request::Reopen(path, options) => self.load_alone(path, options, interface),
             Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
             Request::OpenExample(name) => self.open_built_in(crate::formats::example(name), editor, interface),
             Request::New => self.open_built_in(crate::formats::empty_rig(), editor, interface),

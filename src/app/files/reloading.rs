@@ -57,8 +57,9 @@ fn watched_figures(editor: &Editor) -> Vec<&OpenFile> {
 }
 
 /// The work that this version of the rig has no place for, in words.
-fn lost_by_reloading(file: &OpenFile, rig: &Rig) -> Option<String> {
-    if file.has_unsaved_rig() {
+fn lost_by_reloading(file: &OpenFile, newer: &Asset) -> Option<String> {
+    let rig = &*newer.rig;
+    if file.would_lose_rig_to(newer) {
         return Some("your unsaved changes to it".into());
     }
     let losses =
@@ -141,7 +142,7 @@ impl Files {
             }
             return;
         }
-        let Some(loss) = lost_by_reloading(file, &asset.rig) else {
+        let Some(loss) = lost_by_reloading(file, &asset) else {
             // A question about the version before is out of date.
             interface.dialog.take_if(|dialog| dialog.offers(&Request::ReloadWaiting));
             self.reload_rig(index, asset, editor);

@@ -62,8 +62,12 @@ pub fn run(args: &WindowArgs) -> Result<()> {
         interface.preferences.size = size;
         interface.preferences.is_maximized = false;
     }
-    if let [path] = &args.input.paths()[..] {
-        interface.preferences.add_recent(path, &args.input.options()?);
+    match (&args.input.linked_from, &args.input.paths()[..]) {
+        (Some(path), _) | (None, [path]) => interface.preferences.add_recent(path, &args.input.options()?),
+        (None, []) if args.input.example.is_none() && !interface.preferences.has_seen_hint => {
+            interface.notice = Some(Notice::Welcome);
+        }
+        _ => {}
     }
     if let Some(home) = dirs::state_dir().or_else(dirs::data_local_dir) {
         files.recover_in(home.join("skelview").join("unsaved"), &mut interface);

@@ -50,8 +50,11 @@ impl Startup {
         let files = formats::find_files(&args.input.paths())?;
         let layout = LayoutSettings::read(&args.layout, files.len().max(1))?;
         unused_options::for_layout(&args.layout, &args.view, layout.layout, files.len());
-        // A crowd is there to show the clip.
-        let plays_clip = files.len() > 1 || args.pose.names_a_clip() || view.crowd > Some(1);
+
+        let is_posed = args.pose.pose_file.is_some() || !args.pose.set.is_empty() || !args.pose.reach.is_empty();
+        // A user's rig file opens animated, as any other file does. An example starts at rest.
+        let is_plain_file = files.len() == 1 && !is_posed;
+        let plays_clip = is_plain_file || files.len() > 1 || args.pose.names_a_clip() || view.crowd > Some(1);
         let start = if plays_clip { Start::InClip } else { Start::AsItOpens };
         let mut load = LoadOptions::from_command_line(&args.input, &args.pose, start)?;
         load.placement = view.placement.clone();

@@ -9,6 +9,7 @@ use toml_edit::Value;
 use super::TOP_KEYS;
 use super::fields::{Field, TomlText, is_moderate};
 use super::pose_file::{joint_lines, joint_values};
+use super::rig_link::LINK_KEYS;
 use super::sniff::parsed_contents;
 use crate::Result;
 use crate::error::bail;
@@ -39,7 +40,7 @@ fn read(text: &str, rig: &Rig, context: &mut Context) -> Result<Vec<Clip>> {
     let source = TomlText::new(text);
     let document = source.parse()?;
     // A rig file may lend its clips to another rig with the same joints.
-    let root = source.root(&document)?.only(&TOP_KEYS)?;
+    let root = source.root(&document)?.only(&[&TOP_KEYS[..], &LINK_KEYS].concat())?;
     let clips = read_clips(root, rig, context)?;
     if clips.is_empty() {
         bail!("the file has no [[clip]]");

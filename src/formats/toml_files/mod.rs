@@ -5,6 +5,7 @@ pub mod fields;
 pub mod lists;
 pub mod pose_file;
 pub mod revision;
+pub mod rig_link;
 pub mod sniff;
 pub mod stored_names;
 

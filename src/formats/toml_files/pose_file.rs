@@ -1,6 +1,7 @@
 //! Pose files: joint values by name.
 
 use super::fields::{Field, TomlText};
+use super::rig_link::LINK_KEYS;
 use super::stored_names::ungarbled;
 use crate::Result;
 use crate::rig::{Edits, Rig};
@@ -9,7 +10,7 @@ use crate::rig::{Edits, Rig};
 pub fn read_pose_text(text: &str, rig: &Rig) -> Result<Edits> {
     let source = TomlText::new(text);
     let document = source.parse()?;
-    joint_values(source.root(&document)?.only(&["version", "joints"])?.need("joints")?, rig)
+    joint_values(source.root(&document)?.only(&[&["version", "joints"][..], &LINK_KEYS].concat())?.need("joints")?, rig)
 }
 
 /// The text of a pose file that [`read_pose_text`] reads back exactly.

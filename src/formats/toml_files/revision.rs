@@ -32,6 +32,19 @@ pub fn revised_clips_text(old: &str, rig: &Rig, new: &str) -> String {
     with_lost_comments(old, revised.unwrap_or_else(|| new.to_owned()))
 }
 
+/// The text of the rig file `old`, changed to hold just `clips`. Nothing if it is too large to edit, or would not read
+/// back as those clips.
+pub fn revised_rig_text(old: &str, rig: &Rig, clips: &[Clip]) -> Option<String> {
+    let revised = revise(old, |document| {
+        document.entry("clip").or_insert(ArrayOfTables::new().into());
+        set_clips(document.as_item_mut(), rig, clips)
+    })?;
+    let read = read_clips_text(&revised, rig).unwrap_or_default();
+    let is_same = |(read, meant): (&Clip, &Clip)| read.name == meant.name && read.keyframes == meant.keyframes;
+    let has_them = read.len() == clips.len() && read.iter().zip(clips).all(is_same);
+    if has_them { Some(with_lost_comments(old, revised)) } else { None }
+}
+
 /// Nothing if `old` is broken, or is not laid out as `change` expects.
 fn revise(old: &str, change: impl FnOnce(&mut DocumentMut) -> Option<()>) -> Option<String> {
     if old.len() > MAX_EDITED_BYTES {
@@ -126,6 +139,16 @@ fn set_clips(root: &mut Item, rig: &Rig, clips: &[Clip]) -> Option<()> {
     let list = root.as_table_like_mut()?.get_mut("clip")?;
     let name_of = |table: &&mut dyn TableLike| table.get("name").and_then(Item::as_str).map(String::from);
     let mut names: Vec<Option<String>> = lists::tables(list).iter().map(name_of).collect();
+    // Where as many names have gone as have come, those clips have been renamed.
+    let is_kept = |name: &Option<String>| clips.iter().any(|clip| Some(&clip.name) == name.as_ref());
+    let gone: Vec<usize> = (0..names.len()).filter(|&index| !is_kept(&names[index])).collect();
+    let come: Vec<&Clip> = clips.iter().filter(|clip| !names.contains(&Some(clip.name.clone()))).collect();
+    if gone.len() == come.len() {
+        for (index, clip) in gone.into_iter().zip(come) {
+            lists::set_key(list.get_mut(index)?, "name", clip.name.as_str().into());
+            names[index] = Some(clip.name.clone());
+        }
+    }
     for index in (0..names.len()).rev() {
         if clips.iter().all(|clip| Some(&clip.name) != names[index].as_ref()) {
             lists::remove(list, index);

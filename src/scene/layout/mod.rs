@@ -44,6 +44,7 @@ impl<'a> Arrangement<'a> {
             // Keys can be added past the end.
             _ if figure.plays_own_keys() => time,
             (Some(grid), Some(clip)) => grid.clip_time(clip, time),
+            (None, Some(clip)) if clip.keyframes.is_some() => time,
             _ => time.min(figure.animation().seconds()),
         }
     }

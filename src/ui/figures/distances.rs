@@ -23,7 +23,7 @@ const HINT: &str = "Choose another clip with the same joint names to see how far
 struct Compared {
     figures: Vec<(usize, Arc<Animation>, Edits)>,
     layout: Layout,
-    last_frame: usize,
+    frames: [f64; 2],
 }
 
 impl Compared {
@@ -34,12 +34,12 @@ impl Compared {
             (index, figure.animation().clone(), figure.edits().clone())
         };
         let figures = editor.scene().drawn().iter().take(MOST_FIGURES).map(describe).collect();
-        Self { figures, layout: document.layout(), last_frame: scale.last_frame }
+        Self { figures, layout: document.layout(), frames: scale.frames }
     }
 
     fn is_same(&self, other: &Self) -> bool {
         let mut pairs = self.figures.iter().zip(&other.figures);
-        (self.layout, self.last_frame, self.figures.len()) == (other.layout, other.last_frame, other.figures.len())
+        (self.layout, self.frames, self.figures.len()) == (other.layout, other.frames, other.figures.len())
             && pairs.all(|(a, b)| a.0 == b.0 && Arc::ptr_eq(&a.1, &b.1) && a.2 == b.2)
     }
 }
