@@ -7,7 +7,7 @@ use super::LabScene;
 /// Cells from the middle of the grid to its edge.
 const CELLS_EACH_WAY: i32 = 4;
 /// A cell is a round length of at most this share of the figure's size.
-const LARGEST_CELL: f64 = 0.125;
+const LARGEST_CELL: f64 = 0.1;
 /// Each point of a line is mapped by itself, so a line that comes out straight really is.
 const SEGMENTS_IN_A_LINE: i32 = 48;
 

@@ -23,6 +23,8 @@ use crate::math::{Camera, Convention, Lens, Transform, View};
 use crate::rig::AngleUnit;
 use crate::scene::{ModelFactor, PosedRig, ProgramLine, Reading, StackMachine};
 
+/// The share of the way from near to far at which the image plane starts, which is just in front of the figure.
+const USUAL_IMAGE_PLANE: f64 = 0.125;
 /// The image plane stays this share of the frustum's depth inside it, since what lands on a clipping plane flickers.
 const IMAGE_PLANE_MARGIN: f64 = 0.01;
 
@@ -90,7 +92,7 @@ pub struct Lab {
     pub flips_x: bool,
     /// Which of the perspective matrices is in use, unless the camera is orthographic.
     pub perspective: Lens,
-    /// The d of w = z/d, in metres. With none, it is the camera's distance from its target.
+    /// The d of w = z/d, in metres. With none, the plane follows the frustum.
     pub image_distance: Option<f64>,
     /// From the frustum at 0, through the box at 1, to the canonical volume at 2.
     pub morph: f64,
@@ -211,7 +213,8 @@ impl Lab {
         let mut view = *view;
         if self.lens(&view.camera) == Lens::Simple {
             let (least, most) = Self::image_distances(&view).into_inner();
-            view.camera.distance = self.image_distance.unwrap_or(view.camera.distance).max(least).min(most);
+            let usual = view.near + USUAL_IMAGE_PLANE * (view.far - view.near);
+            view.camera.distance = self.image_distance.unwrap_or(usual).max(least).min(most);
         }
         view
     }

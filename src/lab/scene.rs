@@ -10,6 +10,10 @@ use crate::scene::{DrawList, PosedRig, RenderScene, Scene};
 const FRAME_LENGTH_IN_LAB: f64 = 0.14;
 const FRAME_LENGTH_IN_VIEWER: f64 = 0.09;
 const FRAME_RADIUS: f64 = 0.0028;
+/// Arrows one unit long are drawn if that is within these shares of the figure's size.
+const UNIT_ARROWS: std::ops::Range<f64> = 0.1..1.0;
+/// An arrow's radius over its length.
+const LEAST_THICKNESS: f64 = 0.014;
 /// The frame that a pose is given relative to is drawn at these shares of that length and radius.
 const OTHER_FRAME_LENGTH: f64 = 0.7;
 const OTHER_FRAME_RADIUS: f64 = 0.6;
@@ -136,8 +140,13 @@ impl<'a> LabScene<'a> {
             (FRAME_LENGTH_IN_VIEWER, posed.size())
         };
         // In metres for each unit of a frame's columns.
-        let length = share * size / posed.unit();
-        let radius = FRAME_RADIUS * size;
+        let mut length = share * size / posed.unit();
+        // Beside numbered axes the arrows are the columns themselves, to be read off, unless a unit is out of scale.
+        let has_numbers = lab.is_open && lab.numbers_axes && lab.topic.is_about_model();
+        if has_numbers && UNIT_ARROWS.contains(&(posed.unit() / size)) {
+            length = 1.0;
+        }
+        let radius = (FRAME_RADIUS * size).max(LEAST_THICKNESS * length * posed.unit());
 
         let mut list = DrawList::default();
         let frame = match lab.showing() {

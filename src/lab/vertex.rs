@@ -158,7 +158,8 @@ impl Run<'_> {
             ("draw.lanes", Index(self.rows.lanes)),
             ("first", Index(self.rows.indices(node)[0])),
         ];
-        self.lines.push(quote("world_from_node", "let first =", "Find the node's first row.", values)?);
+        let meaning = "Find the node's first row. Unless it is in a crowd, that is 3 × node.";
+        self.lines.push(quote("world_from_node", "let first =", meaning, values)?);
         let matrix = from_rows(self.rows.rows(node));
         let meaning = "Read three rows: the node's world matrix.";
         self.lines.push(quote("world_from_node", "return transpose", meaning, vec![("node", Matrix(matrix))])?);

@@ -128,9 +128,19 @@ fn hint(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
             if ui.add(egui::Button::new("×").frame_when_inactive(false)).accessible_name("Hide the hint").clicked() {
                 interface.hint_dismissed = Some(editor.file().id());
             }
-            ui.vertical(|ui| ui.label(example.hint()));
+            ui.vertical(|ui| ui.label(unbroken_in_brackets(&example.hint())));
         });
     });
+}
+
+/// Keeps a term such as T(1, 1) on one line.
+fn unbroken_in_brackets(text: &str) -> String {
+    let (mut unbroken, mut is_inside) = (String::new(), false);
+    for letter in text.chars() {
+        is_inside = letter == '(' || (is_inside && letter != ')');
+        unbroken.push(if is_inside && letter == ' ' { '\u{a0}' } else { letter });
+    }
+    unbroken
 }
 
 /// Orbits and pans.

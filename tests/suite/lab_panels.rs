@@ -113,6 +113,7 @@ fn the_projection_tab_shows_live_numbers_for_each_lens() {
     panels.click("Use P / n");
     assert_eq!(panels.value("Matrix P / n"), "1 0 0 0; 0 1 0 0; 0 0 5 -8; 0 0 0.5 0");
     panels.click("Use w = z/d");
+    panels.type_into("Value of d", "5");
     assert_eq!(panels.value("Matrix w = z/d"), "1 0 0 0; 0 1 0 0; 0 0 1 0; 0 0 0.2 0");
     panels.click("Use Orthographic");
     assert!(panels.editor().viewport.camera.orthographic && panels.has("Depth against z"));

@@ -1,6 +1,9 @@
 //! The end of the path: the tree as rows of a buffer, and one vertex on its way through the shader.
 
-use egui::{Align2, Button, ComboBox, DragValue, FontId, Frame, Label, RichText, ScrollArea, Ui, WidgetInfo, vec2};
+use egui::{
+    Align2, Button, CollapsingHeader, ComboBox, DragValue, FontId, Frame, Label, RichText, ScrollArea, Ui, WidgetInfo,
+    vec2,
+};
 use glam::Mat4;
 
 use super::{matrix, note};
@@ -27,14 +30,20 @@ const DEEPEST_INDENT: usize = 8;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, buffer) = (editor.lab_node(), InstanceRows::of(editor.posed()));
-    ui.label(heading("1  The tree, flattened"));
-    note(ui, "Parents come first, so one loop makes every world matrix. Each takes three rows of a buffer.");
-    ui.scope(|ui| node_table(ui, editor, &buffer));
+    section(ui, "The tree, flattened", |ui| {
+        note(ui, "Parents come first, so one loop makes every world matrix. Each is three rows of a buffer.");
+        node_table(ui, editor, &buffer);
+    });
+    section(ui, "The selected node's rows", |ui| node_rows(ui, &buffer, node));
+    section(ui, "One vertex, through the shader", |ui| vertex(ui, editor));
+}
 
-    ui.add(Label::new(heading(&format!("2  The rows of {}", editor.rig().nodes()[node].name))).truncate());
-    node_rows(ui, &buffer, node);
+/// It folds away, to leave a short window for the others.
+fn section(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    CollapsingHeader::new(heading(title)).default_open(true).show_unindented(ui, contents);
+}
 
-    ui.label(heading("3  One vertex, through the shader"));
+fn vertex(ui: &mut Ui, editor: &mut Editor) {
     let view = editor.view();
     let Some(trace) = editor.lab_scene().trace_vertex(&view) else {
         note(ui, "Nothing is drawn on this node. Select another, or turn on the bones.");
@@ -50,7 +59,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     rasterizer(ui, &trace, &view);
 }
 
-/// A click on a row selects its node.
+/// Pointing at a line shows that node's rows, and a click selects it.
 fn node_table(ui: &mut Ui, editor: &mut Editor, buffer: &InstanceRows) {
     let (rig, selected) = (editor.asset().rig.clone(), editor.lab_node());
     let columns = |index: &str, name: &str, parent: &str, rows: &str| {
@@ -74,6 +83,7 @@ fn node_table(ui: &mut Ui, editor: &mut Editor, buffer: &InstanceRows) {
             let text = columns(&index.to_string(), &name, &parent, &format!("{:>9}", buffer.indices(index)[0]));
             let button = Button::selectable(index == selected, RichText::new(text).monospace()).truncate();
             let row = ui.add(button.stroke(egui::Stroke::NONE).min_size(vec2(0.0, LINE_HEIGHT)));
+            let row = row.on_hover_ui(|ui| node_rows_beside_indices(ui, buffer, index));
             if row.accessible_name(format!("Rows of {}", node.name)).clicked() {
                 editor.selection.node = Some(index);
             }
@@ -81,7 +91,7 @@ fn node_table(ui: &mut Ui, editor: &mut Editor, buffer: &InstanceRows) {
     });
 }
 
-fn node_rows(ui: &mut Ui, buffer: &InstanceRows, node: usize) {
+fn node_rows_beside_indices(ui: &mut Ui, buffer: &InstanceRows, node: usize) {
     ui.horizontal_top(|ui| {
         let height = 0.75 * matrix::HEIGHT;
         let (rect, _) = ui.allocate_exact_size(vec2(VALUE_NAME_WIDTH, height), egui::Sense::hover());
@@ -92,13 +102,17 @@ fn node_rows(ui: &mut Ui, buffer: &InstanceRows, node: usize) {
         }
         matrix::three_rows(ui, "in the buffer", buffer.rows(node).map(|row| row.map(f64::from)), value_width(ui));
     });
+}
+
+fn node_rows(ui: &mut Ui, buffer: &InstanceRows, node: usize) {
+    node_rows_beside_indices(ui, buffer, node);
     if buffer.lanes > 1 {
         note(
             ui,
             format!("A crowd is stored {} copies at a time, so one copy's rows lie that far apart.", buffer.lanes),
         );
     } else {
-        note(ui, "The fourth is always 0 0 0 1, so it is not sent.");
+        note(ui, "The fourth row is always (0, 0, 0, 1), so it is not sent.");
     }
 }
 

@@ -13,6 +13,8 @@ use crate::ui::widgets::segments;
 
 const MAPS: [(GridMap, &str); 2] = [(GridMap::Affine, "Affine"), (GridMap::Twist, "Twist")];
 const GREATEST_TWIST_DEGREES: f64 = 120.0;
+/// A grid counts as level if its normal has more z than this.
+const LEVEL_NORMAL_Z: f64 = 0.9;
 /// In points.
 const ROOM_FOR_ANGLE: f32 = 48.0;
 const DIAGRAM_MARGIN: f32 = 16.0;
@@ -71,7 +73,7 @@ impl<'a> Diagram<'a> {
     fn new(grid: &'a Grid, world: DAffine3) -> Self {
         // A level grid is seen from above with x to the right, as on a map, so that a turn or a mirror shows.
         let normal = DVec3::cross(world.x_axis, world.y_axis).try_normalize().unwrap_or(DVec3::Z);
-        let toward_viewer = if normal.z < 0.0 { -normal } else { normal };
+        let toward_viewer = if normal.z < -LEVEL_NORMAL_Z { -normal } else { normal };
         let right = DVec3::X.reject_from(toward_viewer).try_normalize().unwrap_or(DVec3::Y);
         let axes = DMat3::from_cols(right, toward_viewer.cross(right), toward_viewer);
         let face_on = DAffine3::from_mat3_translation(axes, world.translation).inverse();

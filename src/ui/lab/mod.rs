@@ -23,11 +23,12 @@ use crate::math::Convention;
 
 /// How long a step takes, so that the eye can follow it.
 const GLIDE_SECONDS: f64 = 0.6;
+const IDLE_SCROLL_BAR_OPACITY: f32 = 0.6;
 /// In points.
 const ROOM_FOR_STEP_NUMBER: f32 = 84.0;
 const TAB_PADDING: f32 = 4.0;
 /// In a narrower panel, the tabs about the camera and the GPU take a row of their own.
-const ROOM_FOR_ALL_TABS: f32 = 420.0;
+const ROOM_FOR_ALL_TABS: f32 = 400.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let chosen = ui.scope(|ui| tabs(ui, editor.lab.topic)).inner;
@@ -44,6 +45,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         Topic::Projection => projection::show,
         Topic::Gpu => gpu::show,
     };
+    // A tab often goes on below a short window, so its scroll bar shows before it is pointed at.
+    ui.spacing_mut().scroll.dormant_handle_opacity = IDLE_SCROLL_BAR_OPACITY;
     ScrollArea::vertical().id_salt(editor.lab.topic).auto_shrink(false).show(ui, |ui| contents(ui, editor));
     // Last, so that a box that was being typed in is still there to be committed.
     if let Some(topic) = chosen {

@@ -1,7 +1,7 @@
 //! From the frustum to the canonical volume.
 
 use egui::{Color32, DragValue, RichText, Ui};
-use egui_plot::{Legend, Line, Plot, Points};
+use egui_plot::{Corner, Legend, Line, Plot, Points};
 use glam::{DMat4, dvec3};
 
 use super::{matrix, note, stepper, triangles};
@@ -147,9 +147,12 @@ fn depth_plot(ui: &mut Ui, lab: &Lab, view: &View, ahead: f64) {
         let clip_from_view = convention.clip_from_native() * lens.clip_from_view(&lab.for_lens(view));
         clip_from_view.project_point3(dvec3(0.0, 0.0, ahead)).z
     };
-    let across = if convention == Convention::OpenGl { "−z" } else { "z" };
+    let (across, free_corner) = match convention {
+        Convention::Skelview => ("z", Corner::RightTop),
+        Convention::OpenGl => ("−z", Corner::RightBottom),
+    };
     let plot = Plot::new("depth").height(ui.available_height().clamp(150.0, 260.0));
-    let plot = plot.x_axis_label(across).y_axis_label("depth").legend(Legend::default());
+    let plot = plot.x_axis_label(across).y_axis_label("depth").legend(Legend::default().position(free_corner));
     let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
     let colors = [Color32::from_gray(170), WARNING, ACCENT].map(|color| legible(ui.ctx(), color));
     let [near_depth, far_depth] = convention.depths();
