@@ -163,9 +163,17 @@ impl Lab {
         }
     }
 
+    /// True for a factor that would be written as doing nothing. Files in 32-bit floats are full of turns of 0.0001°.
+    pub fn is_idle(transform: &Transform) -> bool {
+        /// Labels have two decimals.
+        const LEAST_DEGREES: f64 = 0.005;
+        transform.is_identity()
+            || matches!(transform, Transform::Rotate { degrees, .. } if degrees.abs() < LEAST_DEGREES)
+    }
+
     /// False for a factor that is folded away.
     pub fn shows(&self, transform: &Transform) -> bool {
-        self.shows_identities || !transform.is_identity()
+        self.shows_identities || !Self::is_idle(transform)
     }
 
     /// Those from the root down to the node that are not folded away.

@@ -2,7 +2,7 @@
 
 use egui::{CollapsingHeader, ComboBox, DragValue, ScrollArea, Ui};
 
-use super::widgets::{cell, heading};
+use super::widgets::{cell, heading, segment, segment_track};
 use super::{ArgumentForm, Dialog, Interface, Notice, Request, report};
 use crate::editor::Editor;
 use crate::limits::MAX_CROWD_NODES;
@@ -65,10 +65,14 @@ fn choice<T: PartialEq>(ui: &mut Ui, value: &mut T, own: T, name: &str) {
 }
 
 fn up_axis(ui: &mut Ui, placement: &mut Placement) {
-    for axis in Axis::ALL {
-        let name = axis.name().to_uppercase();
-        ui.selectable_value(&mut placement.up, axis, &name).accessible_name(format!("{name} up"));
-    }
+    segment_track(ui, |ui| {
+        for axis in Axis::ALL {
+            let name = axis.name().to_uppercase();
+            if segment(ui, placement.up == axis, &name).accessible_name(format!("{name} up")).clicked() {
+                placement.up = axis;
+            }
+        }
+    });
 }
 
 fn unit(ui: &mut Ui, placement: &mut Placement) {

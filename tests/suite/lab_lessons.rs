@@ -30,7 +30,7 @@ fn the_product_is_one_line_and_the_parents_matrix_times_the_nodes_own() {
 #[test]
 fn identities_fold_away_until_they_are_asked_for() {
     let mut panels = Panels::example("order");
-    panels.type_into("Value of angle", "0");
+    panels.type_into("Value of angle", "0.0001");
     assert!(panels.value("Formula for world") == "T(1, 1)" && !panels.has("Matrix Rz(0°)"));
     panels.click("1 identity");
     assert!(panels.value("Formula for world") == "T(1, 1)·Rz(0°)" && panels.has("Matrix Rz(0°)"));
@@ -172,5 +172,23 @@ fn no_tab_widens_the_panel_in_a_small_window() {
     for topic in Topic::ALL {
         panels.click(&format!("{} tab", topic.name()));
         assert_eq!(panels.interface().viewport_rect, Some(viewport), "{topic:?}");
+    }
+}
+
+#[test]
+fn every_tab_copes_with_a_frame_that_is_flat_huge_or_bare() {
+    for node in ["", "steps = [{ scale = [0, 0, 0] }]\nshapes = [{ sphere = 1 }]", "steps = [{ scale = [1e15, 1, 0] }]"]
+    {
+        let mut panels = Panels::new(crate::support::rig(&format!("[[node]]\nname = 'odd'\n{node}")));
+        panels.click("Lab");
+        for orthographic in [false, true] {
+            let editor = panels.editor();
+            (editor.viewport.camera.orthographic, editor.lab.numbers_axes) = (orthographic, true);
+            editor.lab.probe = DVec3::Z.extend(0.0);
+            for topic in Topic::ALL {
+                panels.click(&format!("{} tab", topic.name()));
+                assert!(panels.editor().clip_from_world().is_finite(), "{topic:?} of {node}");
+            }
+        }
     }
 }

@@ -24,9 +24,10 @@ const ROOM_FOR_NUMBER: f32 = 48.0;
 const CODE_FONT_SIZE: f32 = 11.5;
 /// The table of nodes takes this share of the window's height.
 const TABLE_SHARE: f32 = 0.145;
-/// In letters.
-const NAME_COLUMN: usize = 18;
-const DEEPEST_INDENT: usize = 8;
+/// In letters: the columns of numbers with a margin, and the most that names get.
+const NUMBER_COLUMNS: usize = 25;
+const WIDEST_NAME: usize = 32;
+const DEEPEST_INDENT: usize = 6;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, buffer) = (editor.lab_node(), InstanceRows::of(editor.posed()));
@@ -62,8 +63,10 @@ fn vertex(ui: &mut Ui, editor: &mut Editor) {
 /// Pointing at a line shows that node's rows, and a click selects it.
 fn node_table(ui: &mut Ui, editor: &mut Editor, buffer: &InstanceRows) {
     let (rig, selected) = (editor.asset().rig.clone(), editor.lab_node());
+    let letters = (ui.available_width() / (matrix::LETTER_WIDTH * matrix::FONT_SIZE)) as usize;
+    let width = letters.saturating_sub(NUMBER_COLUMNS).min(WIDEST_NAME);
     let columns = |index: &str, name: &str, parent: &str, rows: &str| {
-        format!("{index:>4} {name:NAME_COLUMN$.NAME_COLUMN$}{parent:>7}  {rows}")
+        format!("{index:>4} {name:width$.width$}{parent:>7}  {rows}")
     };
     let spacing = ui.spacing_mut();
     (spacing.item_spacing.y, spacing.interact_size.y, spacing.button_padding) = (0.0, LINE_HEIGHT, vec2(0.0, 0.0));

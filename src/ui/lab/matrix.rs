@@ -15,9 +15,9 @@ pub const HEIGHT: f32 = 62.0;
 const WIDEST: f32 = 240.0;
 const TITLE_HEIGHT: f32 = 22.0;
 const ROOM_FOR_COPY: f32 = 44.0;
-const FONT_SIZE: f32 = 12.0;
+pub const FONT_SIZE: f32 = 12.0;
 /// Of the monospace font, as a share of its size.
-const LETTER_WIDTH: f32 = 0.602;
+pub const LETTER_WIDTH: f32 = 0.602;
 /// In letters.
 const COLUMN_GAP: f32 = 0.7;
 

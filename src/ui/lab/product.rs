@@ -5,7 +5,7 @@ use glam::{DAffine3, DMat4};
 
 use super::{formula, identities_toggle, matrix, note};
 use crate::editor::Editor;
-use crate::lab::Notation;
+use crate::lab::{Lab, Notation};
 use crate::math::{Axis, Factor, Transform};
 use crate::rig::Placement;
 use crate::scene::PosedRig;
@@ -65,7 +65,7 @@ fn placement_factors(placement: Placement) -> Vec<(Transform, String)> {
 pub fn show(ui: &mut Ui, editor: &mut Editor) {
     let (node, notation, posed) = (editor.lab_node(), editor.lab.notation, editor.posed());
     let mut rows = rows(posed, node);
-    let identities = rows.iter().filter(|row| row.transform.is_identity()).count();
+    let identities = rows.iter().filter(|row| Lab::is_idle(&row.transform)).count();
     rows.retain(|row| editor.lab.shows(&row.transform));
     let rows = notation.in_order(rows);
 

@@ -5,6 +5,7 @@ use glam::DAffine3;
 
 use super::{current_step, formula, identities_toggle, matrix, note, stepper};
 use crate::editor::Editor;
+use crate::lab::Lab;
 use crate::scene::{ModelFactor, Reading};
 use crate::ui::theme::ROW_HEIGHT;
 use crate::ui::widgets::has_changed;
@@ -50,7 +51,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
         note(ui, "This tab works in the file's own axes and units.");
     }
     ui.separator();
-    let identities = posed.model_factors(node).iter().filter(|factor| factor.transform.is_identity()).count();
+    let identities = posed.model_factors(node).iter().filter(|factor| Lab::is_idle(&factor.transform)).count();
     ui.horizontal(|ui| {
         ui.label(if factors.is_empty() { "Nothing moves this node." } else { "The order of acting" });
         identities_toggle(ui, &mut editor.lab, identities);
