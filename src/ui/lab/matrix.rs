@@ -19,7 +19,7 @@ pub const FONT_SIZE: f32 = 12.0;
 /// Of the monospace font, as a share of its size.
 pub const LETTER_WIDTH: f32 = 0.602;
 /// In letters.
-const COLUMN_GAP: f32 = 0.7;
+const COLUMN_GAP: f32 = 1.0;
 
 /// A number in at most seven characters, where that can be done.
 pub fn entry(value: f64) -> String {
@@ -74,7 +74,8 @@ fn table(
         current_text_value: Some(texts.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join("; ")),
         ..WidgetInfo::labeled(egui::Role::Table, true, format!("Matrix {name}"))
     });
-    let inner = rect.shrink2(vec2(5.0, 2.0)).translate(vec2(-1.0, 0.0));
+    // The first column has a gap on its left already.
+    let inner = rect.shrink2(vec2(2.5, 2.0)).translate(vec2(-2.5, 0.0));
     let (right_edges, font_size) = fit_columns(&texts, inner.width());
     for (row, entries) in texts.iter().enumerate() {
         let y = inner.top() + inner.height() * (row as f32 + 0.5) / rows.len() as f32;

@@ -26,6 +26,7 @@ const GLIDE_SECONDS: f64 = 0.6;
 const IDLE_SCROLL_BAR_OPACITY: f32 = 0.6;
 /// In points.
 const ROOM_FOR_STEP_NUMBER: f32 = 84.0;
+const ROOM_FOR_SCROLL_BAR: f32 = 6.0;
 const TAB_PADDING: f32 = 4.0;
 /// In a narrower panel, the tabs about the camera and the GPU take a row of their own.
 const ROOM_FOR_ALL_TABS: f32 = 400.0;
@@ -47,6 +48,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor) {
     };
     // A tab often goes on below a short window, so its scroll bar shows before it is pointed at.
     ui.spacing_mut().scroll.dormant_handle_opacity = IDLE_SCROLL_BAR_OPACITY;
+    ui.spacing_mut().scroll.floating_allocated_width = ROOM_FOR_SCROLL_BAR;
     ScrollArea::vertical().id_salt(editor.lab.topic).auto_shrink(false).show(ui, |ui| contents(ui, editor));
     // Last, so that a box that was being typed in is still there to be committed.
     if let Some(topic) = chosen {
