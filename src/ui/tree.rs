@@ -25,6 +25,12 @@ const CHAIN_INDENT: f32 = 0.4;
 /// How fast the rows scroll while a node is dragged past the first or the last, in points a second.
 const DRAG_SCROLL_SPEED: f32 = 300.0;
 
+const TREE_ID: &str = "tree";
+
+pub fn has_keyboard(ui: &Ui) -> bool {
+    ui.memory(|memory| memory.has_focus(Id::unique(TREE_ID)))
+}
+
 #[derive(Default)]
 pub struct TreePanel {
     /// The id of the file that the rows are for.
@@ -73,7 +79,7 @@ impl TreePanel {
             self.list_rows(&rig);
         }
         ui.spacing_mut().item_spacing = egui::Vec2::ZERO;
-        let tree = ui.interact(ui.available_rect_before_wrap(), Id::unique("tree"), Sense::focusable_noninteractive());
+        let tree = ui.interact(ui.available_rect_before_wrap(), Id::unique(TREE_ID), Sense::focusable_noninteractive());
         tree.widget_info(|| egui::WidgetInfo::labeled(Role::Tree, true, "Tree of nodes"));
         if std::mem::take(&mut self.wants_keyboard) {
             tree.request_focus();
@@ -187,7 +193,11 @@ impl TreePanel {
         let is_selected = editor.selection.node == Some(node);
         let sense = if editor.is_building() { Sense::CLICK | Sense::DRAG } else { Sense::CLICK };
         let button = Button::selectable(is_selected, if is_search { name } else { short_name(name) }).truncate();
-        let response = ui.add(button.sense(sense)).accessible_name(format!("Node {name}")).on_hover_text(name);
+        let mut response = ui.add(button.sense(sense)).accessible_name(format!("Node {name}"));
+        // A tooltip covers the next rows, so it is only for a name that is not all there.
+        if short_name(name) != name || ui.available_width() < INDENT {
+            response = response.on_hover_text(name);
+        }
         describe(&response, tree, rig.depth(node), is_open, is_selected);
         if is_selected && tree.has_focus() {
             ring(ui, response.rect);
@@ -277,9 +287,10 @@ fn follow_drag(ui: &Ui, tree: &Response, rig: &Rig) {
     };
     let Some(node) = rig.nodes().get(dragged.0) else { return };
     ui.ctx().set_cursor_icon(CursorIcon::Grabbing);
-    egui::Tooltip::always_open(ui.ctx().clone(), ui.layer_id(), tree.id.with("drag"), egui::PopupAnchor::Pointer)
-        .gap(ROW_HEIGHT)
-        .show(|ui| ui.label(format!("Drop {} on its new parent", short_name(&node.name))));
+    // At the far end of the row, where it covers no name.
+    let (text, font) = (format!("drop {}", short_name(&node.name)), egui::TextStyle::Body.resolve(ui.style()));
+    let end_of_row = egui::pos2(tree.rect.right() - INDENT, place.y);
+    ui.painter().text(end_of_row, egui::Align2::RIGHT_CENTER, text, font, legible(ui.ctx(), ACCENT));
     let inner = tree.rect.y_range().shrink(ROW_HEIGHT / 2.0);
     if !inner.contains(place.y) {
         let points = DRAG_SCROLL_SPEED * ui.input(|input| input.stable_dt) * (inner.center() - place.y).signum();

@@ -119,6 +119,17 @@ fn a_limb_continues_a_shape_that_lies_along_x() {
 }
 
 #[test]
+fn a_shape_becomes_another_kind_with_its_child_still_at_its_end() {
+    let boxy = edited(&rig(BUG), "leg", RigEdit::Reshape(0, LimbShape::Box));
+    assert_eq!(text(&boxy), BUG.replace("capsule = [0.1, 1]", "box = [0.2, 1, 0.2]"));
+    let ring = edited(&boxy, "leg", RigEdit::Reshape(0, LimbShape::Torus));
+    assert_mentions(
+        text(&ring),
+        &["{ torus = [0.4, 0.1], steps = [{ translate = [0, 0.1, 0] }] }", "[0, 0.2, 0] }, { hinge"],
+    );
+}
+
+#[test]
 fn an_offset_adds_and_removes_its_own_steps() {
     let set = |asset: &Asset, position, angles| {
         edited(asset, "shin", RigEdit::SetOffset { shape: None, offset: Offset { position, angles } })
@@ -230,6 +241,11 @@ fn copies_that_would_be_hidden_and_bad_numbers_are_refused() {
     ] {
         assert_mentions(&refusal(&post, "limb", edit), &[cause]);
     }
+    let fan = edited(&post, "limb", RigEdit::Repeat { count: 360, axis: Axis::Z, degrees: 1.0 });
+    assert_mentions(
+        &refusal(&fan, "root", RigEdit::Repeat { count: 360, axis: Axis::Y, degrees: 1.0 }),
+        &["part first"],
+    );
 }
 
 /// Rigs with steps under headers, with everything inline, and with names that need quoting.

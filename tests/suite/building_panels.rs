@@ -159,7 +159,10 @@ fn the_tree_reparents_by_dragging_and_has_a_menu() {
     panels.click("Rename");
     panels.0.event(egui::Event::Text("post".into()));
     panels.key(Key::Enter);
-    assert!(panels.has("Node post") && panels.has("Value of post"));
+    assert!(panels.has("Node post") && panels.has("Value of post") && !panels.has("Node limb"));
+    panels.click("Node limb2");
+    panels.key(Key::Delete);
+    assert!(panels.has("Node post") && !panels.has("Node limb2"));
 }
 
 #[test]

@@ -175,7 +175,10 @@ impl Editor {
             // The target's index may now be another's.
             self.build.target = Target::Node;
         }
-        let may_have_grown = matches!(edit, RigEdit::Resize { .. } | RigEdit::SetOffset { .. } | RigEdit::Append(..));
+        let may_have_grown = matches!(
+            edit,
+            RigEdit::Resize { .. } | RigEdit::Reshape(..) | RigEdit::SetOffset { .. } | RigEdit::Append(..)
+        );
         self.build.has_grown |= self.rig().nodes().len() > nodes_before || may_have_grown;
         self.build.outcome = Some(outcome);
     }

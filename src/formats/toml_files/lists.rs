@@ -1,7 +1,7 @@
 //! Lists and tables, written inline or under headers, with each comment staying beside what it describes.
 
 use toml_edit::visit_mut::{self, VisitMut};
-use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, Table, TableLike, Value};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, RawString, Table, TableLike, Value};
 
 /// In characters. A list that is longer gets a line for each item.
 const LONGEST_LIST: usize = 110;
@@ -99,7 +99,7 @@ pub fn push(list: &mut Item, table: InlineTable) {
 pub fn insert(list: &mut Item, index: usize, mut table: Item) {
     set_position(&mut table, None);
     match (&mut *list, table) {
-        (Item::ArrayOfTables(tables), Item::Table(table)) => tables.push(table),
+        (Item::ArrayOfTables(tables), Item::Table(table)) => return tables.insert(index.min(tables.len()), table),
         (_, Item::Table(table)) => push(list, table.into_inline_table()),
         (_, Item::Value(Value::InlineTable(table))) => push(list, table),
         _ => return,
@@ -131,6 +131,29 @@ pub fn unwrap_if_short(list: &mut Item) {
     joined.fmt();
     if !gaps(array).concat().contains('#') && joined.to_string().len() <= LONGEST_LIST {
         *array = joined;
+    }
+}
+
+/// Gives a key another name and value, in its place and with its comments.
+pub fn replace_key(table: &mut Item, old: &str, new: &str, value: Value) {
+    let Some(table) = table.as_table_like_mut() else { return };
+    if let Some(item) = table.get_mut(old) {
+        replace(item, value);
+    }
+    rename_keys(table, |name| if name == old { new } else { name }.to_owned());
+}
+
+pub fn rename_keys(table: &mut dyn TableLike, renamed: impl Fn(&str) -> String) {
+    if table.iter().all(|(name, _)| renamed(name) == name) {
+        return;
+    }
+    // A key cannot change in place, so all are taken out and put back in their order.
+    let keys: Vec<Key> = table.iter().filter_map(|(name, _)| table.key(name).cloned()).collect();
+    let entries: Vec<_> = keys.into_iter().filter_map(|key| Some((table.remove(key.get())?, key))).collect();
+    for (value, key) in entries {
+        let name = renamed(key.get());
+        let key = if name == key.get() { key } else { Key::new(name).with_leaf_decor(key.leaf_decor().clone()) };
+        table.entry_format(&key).or_insert(value);
     }
 }
 

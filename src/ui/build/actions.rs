@@ -9,7 +9,7 @@ use crate::editor::Editor;
 use crate::formats::{LimbJoint, LimbShape, MOST_REPEATS, RigEdit};
 use crate::math::Axis;
 use crate::ui::widgets::{heading, menu_item, segments};
-use crate::ui::{Interface, Request};
+use crate::ui::{Interface, Request, tree};
 
 const ADD_LIMB: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::A);
 const DUPLICATE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::D);
@@ -213,6 +213,13 @@ pub fn keys(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
         {
             editor.build(node, &edit);
         }
+    }
+    // Anywhere else, Delete is for a key of the clip.
+    if let Some(node) = editor.selection.node
+        && tree::has_keyboard(ui)
+        && is_pressed(KeyboardShortcut::new(Modifiers::NONE, Key::Delete))
+    {
+        editor.build(node, &RigEdit::Delete);
     }
     if editor.selection.node.is_some() && is_pressed(RENAME) {
         interface.preferences.panels_shown[0] = true;

@@ -6,7 +6,7 @@ use toml::Table;
 use super::fields::{Fields, child, kind_of};
 use crate::editor::{BuildTool, Target};
 use crate::formats::declared::{Solid, items};
-use crate::formats::{Key, NEW_SHAPES, NEW_STEPS, RigEdit};
+use crate::formats::{Key, LimbShape, NEW_SHAPES, NEW_STEPS, RigEdit, optional_keys};
 use crate::ui::theme::{ACCENT, ROW_HEIGHT};
 use crate::ui::widgets::{heading, toggle};
 use crate::words::number;
@@ -87,6 +87,16 @@ fn step_cards(ui: &mut Ui, noun: &str, list: &[Key], owner: &Table, fields: &mut
     }
 }
 
+fn kind_chooser(ui: &mut Ui, name: &str, shape: usize, current: &str, fields: &mut Fields) {
+    let chooser = ui.menu_button("▾", |ui| {
+        for (kind, text) in LimbShape::ALL {
+            let is_chosen = ui.selectable_label(text == current, text).clicked();
+            fields.offer(is_chosen && text != current, RigEdit::Reshape(shape, kind));
+        }
+    });
+    chooser.response.accessible_name(format!("Kind of {name}")).on_hover_text("Make it another kind of shape");
+}
+
 /// Its sizes are `shares` of the figure's, to two or three digits.
 fn new_shape_text(kind: &str, shares: &[f64], figure_size: f64) -> String {
     let decimals = (2.0 - figure_size.log10().floor()).clamp(0.0, 12.0) as usize;
@@ -150,12 +160,17 @@ impl Card<'_> {
             } else {
                 ui.label(heading(kind));
             }
+            if let Some(Target::Shape(shape)) = self.target
+                && kind != "mesh"
+            {
+                kind_chooser(ui, name, shape, kind, fields);
+            }
             fields.summary(ui, name, &self.path(), self.table);
         });
         ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
             let delete = ui.add(Button::new("×").frame_when_inactive(false)).accessible_name(format!("Delete {name}"));
             fields.offer(delete.on_hover_text("Delete").clicked(), RigEdit::Remove(self.path()));
-            fields.options(ui, name, &self.path(), self.table, crate::formats::optional_keys(kind, false));
+            fields.options(ui, name, &self.path(), self.table, optional_keys(kind, false));
         });
     }
 

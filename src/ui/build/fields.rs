@@ -217,7 +217,7 @@ impl Fields {
                 new_text = color.map(|[r, g, b]| format!("\"#{r:02x}{g:02x}{b:02x}\""));
             }
             Value::String(text) => {
-                let width = (LETTER_WIDTH * text.chars().count() as f32).clamp(TEXT_WIDTHS.0, TEXT_WIDTHS.1);
+                let width = (LETTER_WIDTH * (text.chars().count() + 1) as f32).clamp(TEXT_WIDTHS.0, TEXT_WIDTHS.1);
                 new_text = text_field(ui, name, text, width).map(|text| quoted(&text));
             }
             _ => {

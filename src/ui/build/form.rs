@@ -31,7 +31,7 @@ impl Form {
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, was_typing: bool) {
         let Some(source) = editor.asset().source.clone() else { return };
         // A click on another node ends the typing in a box, which must be shown once more to be committed.
-        let is_lingering = was_typing && self.source.ptr_eq(&Arc::downgrade(&source)) && !ui.ctx().any_popup_open();
+        let is_lingering = was_typing && self.source.ptr_eq(&Arc::downgrade(&source));
         if !is_lingering {
             self.node = editor.selection.node;
         }

@@ -20,6 +20,8 @@ const REFUSAL: &str = "That change was not made";
 pub struct BuildPanel {
     actions: actions::Actions,
     form: form::Form,
+    /// At the end of the last frame.
+    was_typing: bool,
     /// From a press on a handle until the button comes up, even if the drag was cancelled.
     is_on_handle: bool,
     /// An edit that succeeds takes this notice away, and no other.
@@ -29,7 +31,7 @@ pub struct BuildPanel {
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     let action = interface.build.actions.show(ui, editor, &mut interface.requests);
     ui.separator();
-    interface.build.form.show(ui, editor, interface.keyboard_was_taken);
+    interface.build.form.show(ui, editor, interface.build.was_typing);
     // Last, so that what was being typed in a box is committed first.
     if let Some(edit) = action {
         editor.build(editor.selection.node.unwrap_or(0), &edit);
@@ -38,6 +40,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
 
 /// Tells the user why an edit was refused, wherever it was asked for, and keeps what was built in view.
 pub fn end_frame(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
+    interface.build.was_typing = ui.ctx().text_edit_focused();
     if let Some(outcome) = editor.build.outcome.take() {
         if let Err(error) = outcome {
             interface.build.last_refusal = Some(Notice::Failed(format!("{REFUSAL}: {error}")));

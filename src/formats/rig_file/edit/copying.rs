@@ -18,6 +18,8 @@ use crate::rig::opposite_name;
 
 /// The most that [`RigEdit::Repeat`](super::RigEdit::Repeat) makes, counting the original.
 pub const MOST_REPEATS: usize = 360;
+/// Repeating a repeat would otherwise keep the window waiting.
+const MOST_REPEATED_NODES: usize = 2000;
 /// From a node to its duplicate, in widths of the original, and at least as a share of a usual limb's length.
 const SPACING: f64 = 1.5;
 const LEAST_SPACING: f64 = 0.1;
@@ -53,6 +55,9 @@ impl Editing<'_> {
     pub(super) fn repeat(&mut self, count: usize, axis: Axis, degrees: f64) -> Result<String> {
         if !(2..=MOST_REPEATS).contains(&count) || !degrees.is_finite() {
             bail!("a node can be repeated from 2 to {MOST_REPEATS} times, by a finite angle");
+        }
+        if count * self.members().len() > MOST_REPEATED_NODES {
+            bail!(kind: PastLimit, "that would write over {MOST_REPEATED_NODES} nodes. Make it a part first, and repeat that");
         }
         if self.would_be_hidden(Transform::rotate(axis, degrees)) {
             bail!("the copies would be hidden in the original. Move or turn it off the {} axis first", axis.name());

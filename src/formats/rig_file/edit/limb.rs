@@ -22,6 +22,8 @@ const LENGTH_ON_BODY: f64 = 1.2;
 const RADIUS_OF_LENGTH: f64 = 0.07;
 /// The radius of a sphere, a cone or a torus, as a share of the length that a rod would have.
 const BULK_OF_LENGTH: f64 = 0.35;
+/// The radius of the tube, as a share of the outer one.
+const TUBE_OF_TORUS: f64 = 0.2;
 /// A limb is turned by this many degrees, as often as it takes to clear those that are there already.
 const FAN_DEGREES: f64 = 30.0;
 const FAN_PLACES: usize = 12;
@@ -83,7 +85,21 @@ impl LimbShape {
             Self::Sphere => vec![bulk],
             Self::Torus => vec![bulk, radius],
         };
-        let sizes = sizes.into_iter().map(two_digits).collect();
+        self.with_sizes(sizes.into_iter().map(two_digits).collect())
+    }
+
+    /// With about this half size.
+    pub(super) fn filling(self, half_size: DVec3) -> Solid {
+        let (radius, length, largest) = (half_size.x.max(half_size.z), 2.0 * half_size.y, half_size.max_element());
+        self.with_sizes(match self {
+            Self::Capsule | Self::Cylinder | Self::Cone => vec![radius, length],
+            Self::Box => (2.0 * half_size).to_array().to_vec(),
+            Self::Sphere => vec![largest],
+            Self::Torus => vec![(1.0 - TUBE_OF_TORUS) * largest, TUBE_OF_TORUS * largest],
+        })
+    }
+
+    fn with_sizes(self, sizes: Vec<f64>) -> Solid {
         Solid { kind: Self::ALL[self as usize].1, sizes, node_from_shape: DAffine3::IDENTITY }
     }
 }

@@ -78,6 +78,8 @@ pub enum RigEdit {
         /// All of them, in the order of the file.
         sizes: Vec<f64>,
     },
+    /// Makes a shape another kind, of about the same size. What is fixed to it goes along, as for `Resize`.
+    Reshape(usize, LimbShape),
     /// Adds a node with a joint and a shape at the node's end.
     AddLimb(LimbJoint, LimbShape),
     /// Adds a copy of the node and its descendants beside it.
@@ -230,6 +232,7 @@ impl Editing<'_> {
             RigEdit::MoveUnder(parent) => self.move_under(*parent)?,
             RigEdit::SetOffset { shape, offset } => self.set_offset(*shape, *offset)?,
             RigEdit::Resize { shape, sizes } => self.resize(*shape, sizes)?,
+            RigEdit::Reshape(shape, kind) => self.reshape(*shape, *kind)?,
             RigEdit::AddLimb(joint, shape) => return self.add_limb(*joint, *shape).map(Some),
             RigEdit::Duplicate => return self.duplicate().map(Some),
             RigEdit::Repeat { count, axis, degrees } => return self.repeat(*count, *axis, *degrees).map(Some),

@@ -4,14 +4,14 @@ use glam::{DAffine3, DMat3, DVec3};
 use toml_edit::{InlineTable, Item};
 
 use super::declared::{Offset, OffsetSteps, Solid, expand_step, fixed_product, items, numbers_in};
-use super::{Editing, parse_value};
+use super::{Editing, LimbShape, parse_value};
 use crate::Result;
 use crate::error::bail;
 use crate::eval::{evaluate, pose_at};
 use crate::formats::toml_files::lists::{self, replace};
 use crate::math::{Axis, Transform, rows};
 use crate::rig::{Edits, Rig};
-use crate::words::number;
+use crate::words::{count, number};
 
 /// The decimal places that are written.
 const LENGTH_DECIMALS: usize = 6;
@@ -172,18 +172,36 @@ impl Editing<'_> {
         write_offset(table, &declared, offset)
     }
 
-    pub(super) fn resize(&mut self, shape: usize, sizes: &[f64]) -> Result<()> {
-        let node = self.node;
-        let declared = self.declared(node);
-        let shapes = items(&declared, "shapes");
-        let Some(old) = shapes.get(shape).and_then(Solid::of) else { bail!("that shape has no sizes to change") };
-        if sizes.len() != old.sizes.len() || !sizes.iter().all(|size| size.is_finite()) {
-            bail!("a `{}` takes {}", old.kind, crate::words::count(old.sizes.len(), "finite size"));
-        }
-        set_lengths(&mut self.table(node)["shapes"][shape][old.kind], &old.sizes, sizes)?;
+    fn solid(&self, shape: usize) -> Result<Solid> {
+        let Some(solid) = items(&self.declared(self.node), "shapes").get(shape).and_then(Solid::of) else {
+            bail!("that shape has no sizes to change")
+        };
+        Ok(solid)
+    }
 
+    pub(super) fn resize(&mut self, shape: usize, sizes: &[f64]) -> Result<()> {
+        let old = self.solid(shape)?;
+        if sizes.len() != old.sizes.len() || !sizes.iter().all(|size| size.is_finite()) {
+            bail!("a `{}` takes {}", old.kind, count(old.sizes.len(), "finite size"));
+        }
+        set_lengths(&mut self.table(self.node)["shapes"][shape][old.kind], &old.sizes, sizes)?;
+        self.follow_size(shape, &old, Solid { sizes: sizes.to_vec(), ..old.clone() }.half_size())
+    }
+
+    pub(super) fn reshape(&mut self, shape: usize, kind: LimbShape) -> Result<()> {
+        let old = self.solid(shape)?;
+        let new = kind.filling(old.half_size());
+        let sizes = parse_value(&lengths_text(&new.sizes))?;
+        lists::replace_key(&mut self.table(self.node)["shapes"][shape], old.kind, new.kind, sizes);
+        self.follow_size(shape, &old, new.half_size())
+    }
+
+    /// Keeps at the node an end of the shape that was there, and moves what is fixed to the shape with its surface.
+    fn follow_size(&mut self, shape: usize, old: &Solid, new_half_size: DVec3) -> Result<()> {
+        let (node, declared) = (self.node, self.declared(self.node));
+        let shapes = items(&declared, "shapes");
         let half = old.half_size();
-        let change = Solid { sizes: sizes.to_vec(), ..old.clone() }.half_size() - half;
+        let change = new_half_size - half;
         let centre_shift = old.growth() * change;
         let mut shifts = vec![(Owner { node, shape: Some(shape) }, centre_shift)];
         for (owner, position) in self.attachments(shapes, half.max_element()) {

@@ -7,7 +7,7 @@ use toml_edit::{DocumentMut, Item, TableLike};
 use super::Editing;
 use super::declared::items;
 use super::templates::JOINT_KINDS;
-use crate::formats::toml_files::lists::{replace, tables};
+use crate::formats::toml_files::lists::{rename_keys, replace, tables};
 use crate::rig::Rig;
 
 /// The names of some nodes and of their joints, or something for each of those.
@@ -138,7 +138,7 @@ impl Renames {
     pub fn apply(&self, editing: &mut Editing) {
         self.update_parents_and_leaders(editing);
         for joints in clip_joint_tables(&mut editing.document) {
-            self.rename_keys(joints);
+            rename_keys(joints, |name| self.renamed(name, true));
         }
         for joint in editing.asset.rig.joints() {
             let new = self.renamed(&joint.name, true);
@@ -169,24 +169,6 @@ impl Renames {
                     self.update(reference, &rig.joints()[follows.leader].name, true);
                 }
             }
-        }
-    }
-
-    fn rename_keys(&self, joints: &mut dyn TableLike) {
-        if joints.iter().all(|(name, _)| self.renamed(name, true) == name) {
-            return;
-        }
-        // A key cannot change in place, so all are taken out and put back in their order.
-        let keys: Vec<toml_edit::Key> = joints.iter().filter_map(|(name, _)| joints.key(name).cloned()).collect();
-        let entries: Vec<_> = keys.into_iter().filter_map(|key| Some((joints.remove(key.get())?, key))).collect();
-        for (value, key) in entries {
-            let name = self.renamed(key.get(), true);
-            let key = if name == key.get() {
-                key
-            } else {
-                toml_edit::Key::new(name).with_leaf_decor(key.leaf_decor().clone())
-            };
-            joints.entry_format(&key).or_insert(value);
         }
     }
 }
