@@ -2,7 +2,7 @@
 
 use egui::{Key, Modifiers, PointerButton, Pos2, vec2};
 use skelview::glam::{DVec3, dvec3};
-use skelview::ui::Notice;
+use skelview::ui::{Notice, Purpose, Request};
 
 use crate::support::command::Folder;
 use crate::support::panels::Panels;
@@ -49,6 +49,42 @@ fn drag_handle(panels: &mut Panels, name: &str, to: impl FnOnce(DVec3) -> DVec3)
     let (from, point) = grip(panels, name);
     let to = on_screen(panels, to(point));
     panels.drag(from, to - from, PointerButton::Primary);
+}
+
+#[test]
+fn a_new_rig_is_built_keyed_saved_and_reopened() {
+    let (mut panels, folder) = (new_rig(), Folder::new());
+    for (name, length) in [("base", "0.1"), ("arm", "0.5"), ("shade", "0.2")] {
+        panels.click("Add limb");
+        panels.type_into("Node name", name);
+        panels.type_into("shape 1 length", length);
+    }
+    panels.key(Key::K);
+    for _ in 0..15 {
+        panels.key(Key::Period);
+    }
+    panels.type_into("Value of arm", "90");
+    panels.key(Key::K);
+    panels.request(Request::Quit);
+    assert!(panels.has("Save your changes to untitled?") && panels.editor().file().rig_path().is_none());
+    panels.click("Cancel");
+
+    // As the file dialog answers. From then on, Save needs none.
+    panels.request(Request::Chosen(Purpose::SaveRig, folder.path("lamp.toml")));
+    panels.click("Node shade");
+    panels.type_into("Node name", "bulb");
+    panels.press(Modifiers::COMMAND, Key::S);
+    panels.serve();
+    assert!(!panels.editor().file().is_unsaved());
+
+    let lamp = open(&folder, "lamp.toml");
+    assert_near(place(&lamp, "bulb", Some(0.0), &[]), [0.0, 0.6, 0.0]);
+    assert_near(place(&lamp, "bulb", Some(0.5), &[]), [-0.5, 0.1, 0.0]);
+    let mut again = Panels::example("humanoid");
+    again.request(Request::OpenAll(vec![folder.path("lamp.toml")]));
+    again.serve_until(|panels| panels.has("Node bulb"));
+    again.key(Key::End);
+    assert_close(again.joint("arm"), 90.0);
 }
 
 #[test]

@@ -120,13 +120,17 @@ fn paint(pen: &Pen, handle: &Handle, value: f64, is_lit: bool) {
     let control = Control { value, ..handle.control };
     let mark = if control.handle.is_turn { control.point_at(value) } else { control.outline()[1] };
     let Some(place) = pen.place(mark) else { return };
+    let own = rgb(AXIS_COLORS[control.axis().index()]);
     if handle.is_knob {
-        let own = rgb(AXIS_COLORS[control.axis().index()]);
         let color = if is_lit { own.lerp_to_gamma(Color32::WHITE, 0.45) } else { own };
         pen.bold_path(&[control.point_at(value), mark], color, 2.0);
         let knob = Rect::from_center_size(place, egui::Vec2::splat(KNOB_SIZE));
         pen.painter.rect(knob, 1, color, Stroke::new(1.0, Color32::BLACK), StrokeKind::Outside);
     } else {
+        if !control.handle.is_turn {
+            // An arrow often lies along a limb of its own colour.
+            pen.bold_path(&control.outline(), own, 2.0);
+        }
         paint_control(pen, &control, is_lit);
     }
     if is_lit {
