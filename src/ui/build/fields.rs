@@ -34,6 +34,7 @@ const SHOWN_DECIMALS: usize = 4;
 const LABEL_WIDTH: f32 = 58.0;
 const LETTER_WIDTH: f32 = 8.0;
 const TEXT_WIDTHS: (f32, f32) = (56.0, 120.0);
+const KEY_AND_VALUE_WIDTH: f32 = 105.0;
 const LEAST_NUMBER_WIDTH: f32 = 44.0;
 
 /// What a number measures.
@@ -205,6 +206,10 @@ impl Fields {
             }
             Value::Table(table) => {
                 for (inner, value) in table {
+                    // A key stays on one line with its value.
+                    if ui.available_size_before_wrap().x < KEY_AND_VALUE_WIDTH {
+                        ui.end_row();
+                    }
                     ui.weak(inner);
                     self.value(ui, &format!("{name} {inner}"), &child(path, inner), None, value, Quantity::Plain);
                 }
