@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use egui_winit::accesskit_winit;
 use wgpu::CurrentSurfaceTexture;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
+use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::{Icon, Window};
 
 use super::backdrop::Backdrop;
@@ -31,6 +32,7 @@ pub struct Display {
     /// The size that the surface is configured for, unless it must be configured again.
     configured: Option<[u32; 2]>,
     is_hidden: bool,
+    is_read_aloud: bool,
     title: String,
     gpu: Gpu,
     egui: egui_winit::State,
@@ -41,7 +43,12 @@ pub struct Display {
 }
 
 impl Display {
-    pub fn new(event_loop: &ActiveEventLoop, preferences: &Preferences) -> Result<Self> {
+    /// A screen reader's events go to `proxy`.
+    pub fn new<T: From<accesskit_winit::Event> + Send>(
+        event_loop: &ActiveEventLoop,
+        preferences: &Preferences,
+        proxy: EventLoopProxy<T>,
+    ) -> Result<Self> {
         let [width, height] = preferences.size;
         let icon = image::load_from_memory(include_bytes!("../../../assets/desktop/skelview.png"))
             .ok()
@@ -51,6 +58,8 @@ impl Display {
             .with_inner_size(LogicalSize::new(width, height))
             .with_maximized(preferences.is_maximized)
             .with_window_icon(icon)
+            // AccessKit must join a window before it is first shown.
+            .with_visible(false)
             .with_min_inner_size(LogicalSize::new(320, 240));
         // A desktop finds the window's entry by this name, on X11 too.
         #[cfg(target_os = "linux")]
@@ -59,14 +68,40 @@ impl Display {
         let window = event_loop
             .create_window(attributes)
             .map_err(|error| Error::new(format!("the window would not open: {error}")))?;
-        Self::in_window(event_loop, Arc::new(window))
+        let screen_reader = accesskit_winit::Adapter::with_event_loop_proxy(event_loop, &window, proxy);
+        window.set_visible(true);
+        let mut display = Self::in_window(event_loop, Arc::new(window))?;
+        display.egui.accesskit = Some(screen_reader);
+        Ok(display)
     }
 
     /// The same window, on a new device.
-    pub fn restarted(self, event_loop: &ActiveEventLoop) -> Result<Self> {
-        let window = self.window.clone();
+    pub fn restarted(mut self, event_loop: &ActiveEventLoop) -> Result<Self> {
+        let (window, screen_reader) = (self.window.clone(), self.egui.accesskit.take());
+        let was_read = self.is_read_aloud;
         drop(self);
-        Self::in_window(event_loop, window)
+        let mut display = Self::in_window(event_loop, window)?;
+        display.egui.accesskit = screen_reader;
+        if was_read {
+            display.take_screen_reader_event(accesskit_winit::WindowEvent::InitialTreeRequested);
+        }
+        Ok(display)
+    }
+
+    /// The tree of controls is built only while something is reading it.
+    pub fn take_screen_reader_event(&mut self, event: accesskit_winit::WindowEvent) {
+        match event {
+            accesskit_winit::WindowEvent::InitialTreeRequested => {
+                self.is_read_aloud = true;
+                self.egui.egui_ctx().enable_accesskit();
+            }
+            accesskit_winit::WindowEvent::ActionRequested(request) => self.egui.on_accesskit_action_request(request),
+            accesskit_winit::WindowEvent::AccessibilityDeactivated => {
+                self.is_read_aloud = false;
+                self.egui.egui_ctx().disable_accesskit();
+            }
+        }
+        self.window.request_redraw();
     }
 
     fn in_window(event_loop: &ActiveEventLoop, window: Arc<Window>) -> Result<Self> {
@@ -93,6 +128,7 @@ impl Display {
             format,
             configured: None,
             is_hidden: false,
+            is_read_aloud: false,
             title: String::new(),
             gpu,
             egui,

@@ -8,9 +8,10 @@ mod view_texture;
 
 use std::time::{Duration, Instant};
 
+use egui_winit::accesskit_winit;
 use winit::application::ApplicationHandler;
 use winit::event::{StartCause, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
 use self::display::Display;
@@ -32,7 +33,20 @@ const NO_LIBRARIES: &str = "the window system would not start. On Debian or Ubun
     `sudo apt-get install libxkbcommon-x11-0 libxcursor1 libxi6 libxrandr2 libx11-xcb1`. \
     With no display, use `skelview render FILE -o picture.png`";
 
+/// What other threads send to the window.
+enum Wake {
+    Files(Finished),
+    ScreenReader(accesskit_winit::Event),
+}
+
+impl From<accesskit_winit::Event> for Wake {
+    fn from(event: accesskit_winit::Event) -> Self {
+        Self::ScreenReader(event)
+    }
+}
+
 struct App {
+    proxy: EventLoopProxy<Wake>,
     editor: Editor,
     interface: Interface,
     files: Files,
@@ -53,7 +67,7 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let event_loop = event_loop().map_err(|error| startup.failure().unwrap_or(error))?;
     let proxy = event_loop.create_proxy();
     // Sending fails only once the window has closed.
-    let mut files = Files::new(move |finished| _ = proxy.send_event(finished));
+    let mut files = Files::new(move |finished| _ = proxy.send_event(Wake::Files(finished)));
 
     let preferences_file = PreferencesFile::read();
     let mut interface = Interface::default();
@@ -75,6 +89,7 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     let editor = startup.go_on(&mut files, &mut interface);
 
     let mut app = App {
+        proxy: event_loop.create_proxy(),
         editor,
         interface,
         files,
@@ -94,7 +109,7 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     }
 }
 
-fn event_loop() -> Result<EventLoop<Finished>> {
+fn event_loop() -> Result<EventLoop<Wake>> {
     // winit panics where it cannot load the keyboard library.
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
@@ -178,10 +193,10 @@ impl App {
     }
 }
 
-impl ApplicationHandler<Finished> for App {
+impl ApplicationHandler<Wake> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.display.is_none() {
-            match Display::new(event_loop, &self.interface.preferences) {
+            match Display::new(event_loop, &self.interface.preferences, self.proxy.clone()) {
                 Ok(display) => self.display = Some(display),
                 Err(error) => self.stop_on_failure(event_loop, Err(error)),
             }
@@ -196,7 +211,16 @@ impl ApplicationHandler<Finished> for App {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, finished: Finished) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, wake: Wake) {
+        let finished = match wake {
+            Wake::Files(finished) => finished,
+            Wake::ScreenReader(event) => {
+                if let Some(display) = &mut self.display {
+                    display.take_screen_reader_event(event.window_event);
+                }
+                return;
+            }
+        };
         let before = self.editor.playback;
         self.files.finish(finished, &mut self.editor, &mut self.interface);
         if self.editor.playback != before {
