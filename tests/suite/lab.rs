@@ -184,9 +184,23 @@ fn the_examples_show_what_they_say() {
     editor.set_joint(editor.rig().find_joint("slew").unwrap(), 30.0);
     let hook = editor.posed().worlds()[editor.rig().find_node("hook").unwrap()];
     assert_same_matrix(DMat4::from_mat3(hook.matrix3), DMat4::from_rotation_z(30_f64.to_radians()), 1e-12);
-    for entry in &EXAMPLES[1..] {
+    // The face keeps Y up, since users' pose files name its joints by their axes.
+    for entry in EXAMPLES[1..].iter().filter(|entry| entry.name != "face") {
         assert_eq!(Editor::new(example(entry.name).unwrap()).posed().world_from_file(), Default::default());
     }
+}
+
+#[test]
+fn a_pose_that_was_saved_on_an_example_of_the_first_release_turns_it_the_same_way() {
+    let turned = |name: &str, node: &str, values: &[(&str, f64)], direction: DVec3| {
+        let asset = example(name).unwrap();
+        let world_from_file = asset.placement.world_from_file();
+        let in_file = world_from_file.inverse().transform_vector3(direction);
+        world_from_file.transform_vector3(world(&asset, node, None, values).transform_vector3(in_file))
+    };
+    // In the world, a quarter turn of `spin` lifts the front of the wheel, and one of `neck.y` is about the upright.
+    assert_near(turned("wheel", "wheel", &[("steer", 0.0), ("spin", 90.0)], DVec3::X), [0.0, 0.0, 1.0]);
+    assert_near(turned("face", "head", &[("neck.y", 90.0)], DVec3::X), [0.0, 1.0, 0.0]);
 }
 
 fn matrix(value: &Value) -> DMat4 {

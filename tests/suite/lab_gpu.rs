@@ -123,5 +123,5 @@ fn the_tab_lists_the_rows_of_the_node_that_is_clicked() {
 
     panels.open(example("face").unwrap());
     panels.settle();
-    assert_eq!(panels.value("Matrix local"), "1 0 0 0; 0 1 0 0; 0 0 1.3 0");
+    assert_eq!(panels.value("Matrix local"), "1 0 0 0; 0 1.3 0 0; 0 0 1 0");
 }
