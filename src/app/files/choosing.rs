@@ -50,6 +50,7 @@ impl Files {
         mut purpose: Purpose,
         mut path: PathBuf,
         mut was_asked: bool,
+        editor: &Editor,
         interface: &mut Interface,
     ) {
         if let Purpose::Export(choice) = &mut purpose {
@@ -62,7 +63,10 @@ impl Files {
             // The dialog asked about another name.
             was_asked = false;
         }
-        if was_asked || purpose.extension().is_none() || !path.exists() {
+        // There is no point in asking about a file that the export will refuse to replace.
+        let is_refused = matches!(purpose, Purpose::Export(_))
+            && formats::refuse_overwrite(&path, editor.workspace().input_files()).is_err();
+        if was_asked || is_refused || purpose.extension().is_none() || !path.exists() {
             interface.requests.push(Request::Chosen(purpose, path));
             return;
         }
@@ -76,6 +80,7 @@ impl Files {
         purpose: Purpose,
         paths: Vec<PathBuf>,
         took: Duration,
+        editor: &Editor,
         interface: &mut Interface,
     ) {
         self.is_choosing = false;
@@ -83,7 +88,7 @@ impl Files {
             (Some(_), Purpose::Open) => interface.requests.push(Request::OpenAll(paths)),
             (Some(_), Purpose::Add) => interface.requests.push(Request::Add(paths)),
             (Some(_), Purpose::OpenMotion) => interface.requests.push(Request::PlayMotions(paths)),
-            (Some(path), _) => Self::confirm_path(purpose, path, true, interface),
+            (Some(path), _) => Self::confirm_path(purpose, path, true, editor, interface),
             (None, _) if took < QUICKEST_ANSWER => interface.dialog = Some(Dialog::Path(purpose, String::new())),
             (None, _) => self.after_saving = None,
         }

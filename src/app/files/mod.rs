@@ -125,7 +125,7 @@ impl Files {
                 self.after_saving = None;
                 self.choose(purpose, editor);
             }
-            Request::Typed(purpose, path) => Self::confirm_path(purpose, path, false, interface),
+            Request::Typed(purpose, path) => Self::confirm_path(purpose, path, false, editor, interface),
             Request::Chosen(purpose, path) => self.use_path(purpose, path, editor, interface),
 
             Request::OpenAll(paths) => self.open_all(paths, editor, interface),
@@ -200,7 +200,7 @@ impl Files {
 
     pub fn finish(&mut self, Finished(message): Finished, editor: &mut Editor, interface: &mut Interface) {
         match message {
-            Message::Chosen { purpose, paths, took } => self.take_choice(purpose, paths, took, interface),
+            Message::Chosen { purpose, paths, took } => self.take_choice(purpose, paths, took, editor, interface),
             Message::Loaded { number, path, outcome } if number == self.loads => {
                 self.take_loaded(outcome.map(|loaded| *loaded), path, editor, interface);
             }
