@@ -13,6 +13,7 @@ mod figures;
 mod file_panel;
 mod frame_times;
 mod gizmo;
+mod joint_row;
 mod joints;
 mod keys;
 mod lab;
