@@ -67,8 +67,24 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     if args.pose.names_a_clip() && figures.iter().any(|figure| figure.is_ready() && figure.clip().is_none()) {
         warn("a rig file is drawn at rest; add --frame or --time to see the clip");
     }
+    if let ([figure], true) = (&figures[..], wants_motion && !args.pose.names_a_clip() && !files.is_empty()) {
+        warn_of_other_clips(figure);
+    }
     let document = Document::new(figures, layout.layout)?;
     Ok(Request { document, frames: load.frames, output: Output::Render(options) })
+}
+
+/// The clip that the user last keyed is at the end of their rig file, and may not be the one that plays.
+fn warn_of_other_clips(figure: &Figure) {
+    let asset = figure.asset();
+    if let Some(clip) = figure.clip()
+        && asset.source.is_some()
+        && asset.clips.len() > 1
+    {
+        let others = asset.clips.iter().filter(|other| other.name != clip.name);
+        let others: Vec<&str> = others.map(|other| other.name.as_str()).collect();
+        warn(&format!("this shows the clip `{}`; for {}, add --clip", clip.name, crate::words::list(&others)));
+    }
 }
 
 fn render_options(args: &RenderArgs, view: &ViewSettings) -> Result<RenderOptions> {

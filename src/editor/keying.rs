@@ -193,17 +193,29 @@ impl OpenFile {
         }
     }
 
-    /// Puts the keys that have no file yet into the rig's text, which is about to be saved.
+    /// Puts the keys that have no file yet into the rig's text, which is about to be saved. A rig that has had no file
+    /// takes all its keys, since their clip file is for the example that it was.
     pub fn move_keys_into_rig(&mut self) {
-        let is_loose = |clip: &Clip| clip.origin == ClipOrigin::User && clip.keyframes.is_some();
-        if self.clips_file().is_some() || !self.asset().clips.iter().any(|clip| is_loose(clip)) {
+        let (is_new_rig, has_clips_file) = (self.rig_path().is_none(), self.clips_file().is_some());
+        let is_loose = |clip: &Clip| {
+            clip.keyframes.is_some()
+                && clip.is_added()
+                && (is_new_rig || (clip.origin == ClipOrigin::User && !has_clips_file))
+        };
+        if !self.asset().clips.iter().any(|clip| is_loose(clip)) {
             return;
         }
         let (mut asset, mut clips) = (self.asset().clone(), clips_in_text(self.asset()));
         clips.extend(asset.clips.extract_if(.., |clip| is_loose(clip)).map(Arc::unwrap_or_clone));
+        if is_new_rig {
+            asset.motion_files.retain(|file| file.text.is_none());
+        }
         if let Some(asset) = formats::with_own_clips(&asset, clips) {
             let playing = self.figure.clip().and_then(|clip| asset.clip_named(&clip.name).ok());
             self.set_clips(asset, playing);
+            if is_new_rig {
+                self.mark_clips_saved(None);
+            }
         }
     }
 }

@@ -127,6 +127,46 @@ fn an_example_that_is_saved_as_a_rig_takes_its_keys_along() {
 }
 
 #[test]
+fn keys_that_were_saved_for_an_example_move_into_the_rig_that_is_built_from_it() {
+    let (folder, mut panels) = (Folder::new(), Panels::example("humanoid"));
+    panels.key(Key::K);
+    panels.request(Request::Chosen(Purpose::SaveClips, folder.path("keys.toml")));
+    let first_keys = folder.text("keys.toml");
+    panels.key(Key::B);
+    panels.click("Add limb");
+    let limb = panels.editor().rig().find_joint("limb").unwrap();
+    panels.editor().go_to_frame(15);
+    panels.editor().set_joint(limb, 30.0);
+    panels.key(Key::K);
+    panels.request(Request::Chosen(Purpose::SaveRig, folder.path("mine.toml")));
+    assert!(!panels.editor().file().is_unsaved());
+    panels.request(Request::Save);
+    assert_eq!(folder.text("keys.toml"), first_keys);
+    assert_eq!(folder.json("pose mine.toml --clip keys --frame 15")["joints"]["limb"], 30.0);
+    assert_mentions(
+        &folder.succeeds("render mine.toml --size 16x16 --fps 1 -o out.gif").err,
+        &["`walk`", "`keys`", "--clip"],
+    );
+}
+
+#[test]
+fn changing_keys_leaves_the_camera_and_a_new_clip_clears_the_loop() {
+    let folder = Folder::with(&[("arm.toml", PLANAR)]);
+    let mut panels = opened(&folder, "arm.toml");
+    panels.key(Key::K);
+    key_elbow(&mut panels, 30, "170");
+    panels.type_into("Value of shoulder", "170");
+    panels.key(Key::K);
+    panels.editor().viewport.zoom(0.3);
+    let camera = panels.editor().viewport.camera;
+    panels.editor().playback.range = Some([5, 20]);
+    panels.key(Key::Delete);
+    assert_eq!(panels.editor().viewport.camera, camera);
+    panels.editor().start_clip();
+    assert_eq!(panels.editor().playback.range, None);
+}
+
+#[test]
 fn a_saved_pose_or_clip_opens_by_itself_and_from_recent() {
     let folder = Folder::with(&[("work/rigs/leg.bvh", &leg_bvh(&LEG_ROWS)), ("work/poses/notes.txt", "")]);
     let mut panels = opened(&folder, "work/rigs/leg.bvh");
