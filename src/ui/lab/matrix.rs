@@ -29,6 +29,8 @@ pub fn entry(value: f64) -> String {
         ..1e-4 => format!("{value:.1e}"),
         // The axes of a file in centimetres or millimetres are this short in the world.
         ..0.01 if number(size, 5).len() > 5 => number(value, 5).replacen("0.", ".", 1),
+        // A unit that four decimals give exactly, such as the inch.
+        ..0.1 if number(size, 4) == number(size, 9) => number(value, 4),
         1e5.. => format!("{value:.0e}"),
         _ => number(value, (3.0 - size.log10().floor().max(0.0)).max(0.0) as usize),
     }
