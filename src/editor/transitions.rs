@@ -183,6 +183,10 @@ impl Editor {
     /// The same file has another version, clip, placement or crowd.
     fn change_figure(&mut self, before: &Subject, now: &Subject, transition: &mut Transition) {
         transition.is_new_asset = !Arc::ptr_eq(&before.asset, &now.asset);
+        let clip_name = |subject: &Subject| subject.animation.clip().map(|clip| clip.name.clone());
+        if clip_name(before) != clip_name(now) && !now.shows_several {
+            self.playback.range = None;
+        }
         let is_placed_anew =
             before.animation.placement().world_from_file() != now.animation.placement().world_from_file();
         if now.shows_several {
@@ -194,10 +198,12 @@ impl Editor {
         if before.asset.rig.has_shapes() != now.asset.rig.has_shapes() {
             self.viewport.layers = Layers::usual(&now.asset.rig);
         }
-        let is_same_rig = Arc::ptr_eq(&before.asset.rig, &now.asset.rig);
+        // A change to the keys leaves the camera where the user has put it.
+        let is_keying = transition.is_new_asset && before.asset.motion_files.len() == now.asset.motion_files.len();
+        let may_reframe = Arc::ptr_eq(&before.asset.rig, &now.asset.rig) && !is_keying;
         if is_placed_anew {
             self.viewport.frame_from_same_side();
-        } else if is_same_rig && (!Arc::ptr_eq(&before.animation, &now.animation) || before.crowd != now.crowd) {
+        } else if may_reframe && (!Arc::ptr_eq(&before.animation, &now.animation) || before.crowd != now.crowd) {
             transition.bounds_before = Some(self.derived.posed().bounds());
         }
         if !Arc::ptr_eq(&before.animation, &now.animation) {

@@ -68,7 +68,7 @@ pub use self::toml_files::pose_file::{pose_text, read_pose_text, try_pose_text};
 pub use self::toml_files::revision::{revised_clips_text, revised_pose_text};
 pub use self::toml_files::rig_link::RigLink;
 pub(crate) use self::toml_files::stored_names::without_unknown_joints;
-pub(crate) use self::writing::{abandon_writes, replace_atomically, write_atomically};
+pub(crate) use self::writing::{abandon_writes, check_toml_target, replace_atomically, write_atomically};
 pub use self::writing::{refuse_overwrite, write_toml};
 use crate::Result;
 use crate::rig::{Asset, Edits, Motion, OpenOptions, Rig, TextFile};

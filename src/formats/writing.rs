@@ -31,6 +31,12 @@ pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a 
 
 /// Writes a rig, pose or clip file. It replaces a file only if that holds the same kind of thing.
 pub fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
+    check_toml_target(path, kind)?;
+    write_atomically(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// Fails if [`write_toml`] would refuse this path.
+pub fn check_toml_target(path: &Path, kind: Contents) -> Result<()> {
     let noun = match kind {
         Contents::Rig => "a rig",
         Contents::Pose => "a pose",
@@ -46,7 +52,7 @@ pub fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
             return Err(Error::new(message).in_file(path));
         }
     }
-    write_atomically(path, |out| Ok(out.write_all(text.as_bytes())?))
+    Ok(())
 }
 
 /// Writes a temporary file beside `path`, and moves it into place once it is complete.

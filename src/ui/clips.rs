@@ -70,7 +70,7 @@ fn own_clip_tools(ui: &mut Ui, editor: &mut Editor, notice: &mut Option<Notice>)
         });
         if ui.add(Button::new("Delete this clip").frame_when_inactive(false)).clicked() {
             editor.edit(|file| file.delete_clip());
-            *notice = Some(Notice::Done(format!("Deleted {}. Ctrl+Z brings it back.", clip.name)));
+            *notice = Some(Notice::Done(format!("Deleted the clip \"{}\". Ctrl+Z brings it back.", clip.name)));
             ui.close();
         }
     }

@@ -159,7 +159,7 @@ fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Reques
         Purpose::Add => "Add a file or a folder to the scene".into(),
         Purpose::OpenMotion => "Open a file of motion".into(),
         Purpose::OpenMotionFolder => "Open a folder of motion".into(),
-        Purpose::SavePose => "Save the pose, as .toml".into(),
+        Purpose::SavePose => "Save the pose by itself, as .toml. To put it in a clip, press K instead".into(),
         Purpose::SaveClips => "Save the keys, as .toml".into(),
         Purpose::SaveRig => "Save the rig, as .toml".into(),
         Purpose::Export(choice) => format!("Export as .{}", choice.extension),

@@ -28,6 +28,8 @@ pub struct ExportChoice {
 
     // The rest are for a picture or a film.
     pub size: [u32; 2],
+    /// Whether the user has typed that, so that the next picture should have it too.
+    pub has_own_size: bool,
     /// With none, it is the viewport's.
     pub background: Option<Background>,
     pub is_turntable: bool,
@@ -56,6 +58,7 @@ impl ExportChoice {
             last_frame,
             allows_outside: false,
             size: editor.viewport.size.to_array().map(|side| (side as u32).next_multiple_of(2)),
+            has_own_size: false,
             background: None,
             is_turntable: false,
             is_of_several,
@@ -68,6 +71,10 @@ impl ExportChoice {
     pub fn like(editor: &Editor, last: Option<Self>) -> Self {
         let Some(last) = last else { return Self::new(editor, "png") };
         let mut own = Self::new(editor, last.extension);
+        if last.has_own_size {
+            own.size = last.size;
+            own.has_own_size = true;
+        }
         own.background = last.background;
         own.is_turntable = last.is_turntable;
         if own.is_of_several == last.is_of_several && own.can_be_for_print() && last.can_be_for_print() {

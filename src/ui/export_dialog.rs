@@ -38,7 +38,8 @@ pub fn show(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor) {
             ui.weak(WITH_LAB);
         }
     }
-    if choice.has_frames() {
+    let plays_lab_steps = editor.lab.is_open && choice.is_view() && choice.last_frame.is_none();
+    if choice.has_frames() && !plays_lab_steps {
         ui.horizontal(|ui| frames_row(ui, choice));
     }
 }
@@ -59,10 +60,12 @@ fn poses_row(ui: &mut Ui, choice: &mut ExportChoice) {
 
 fn size_row(ui: &mut Ui, choice: &mut ExportChoice) {
     ui.label("Size");
+    let before = choice.size;
     for (side, name) in choice.size.iter_mut().zip(["Width", "Height"]) {
         ui.add(DragValue::new(side).range(SHORTEST_SIDE..=MAX_IMAGE_SIDE).update_while_editing(false))
             .accessible_name(name);
     }
+    choice.has_own_size |= choice.size != before;
     if !choice.is_picture() {
         ui.checkbox(&mut choice.is_turntable, "Turntable");
     }

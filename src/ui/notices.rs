@@ -92,7 +92,7 @@ fn contents(ui: &mut Ui, notice: &Notice, requests: &mut Vec<Request>) -> bool {
         }
         Notice::Failed(text) => {
             let (cause, excerpt) = text.split_once('\n').unwrap_or((text, ""));
-            ui.label(RichText::new(cause).color(legible(ui.ctx(), ERROR)));
+            ui.label(RichText::new(cause.replace('`', "\"")).color(legible(ui.ctx(), ERROR)));
             let excerpt = excerpt.lines().take(MOST_EXCERPT_LINES).collect::<Vec<_>>().join("\n");
             if !excerpt.is_empty() {
                 ui.add(Label::new(RichText::new(excerpt).monospace().size(10.5)).extend());

@@ -73,6 +73,7 @@ enum Drag {
 #[derive(Default)]
 pub struct Ruler {
     drag: Option<Drag>,
+    has_been_used: bool,
     /// The frames at the ends, if it is zoomed in.
     zoomed: Option<[f64; 2]>,
     /// The file and the clip that it is zoomed in on.
@@ -115,7 +116,11 @@ impl Ruler {
                 Rect::from_x_y_ranges(left..=right.max(left + RANGE_GRIP), rect.top()..=rect.top() + OVERVIEW_HEIGHT);
             painter.rect_filled(in_view, 1, ui.visuals().weak_text_color());
         }
-        response.on_hover_text_at_pointer(HINT);
+        // Once the ruler has been used, the hint would only cover the buttons.
+        self.has_been_used |= self.drag.is_some() || self.zoomed.is_some();
+        if !self.has_been_used {
+            response.on_hover_text_at_pointer(HINT);
+        }
         Some(scale)
     }
 

@@ -13,6 +13,7 @@ const SHORTEST: f32 = 24.0;
 const TRACK_HEIGHT: f32 = 4.0;
 const TICK_HEIGHT: f32 = 10.0;
 const HANDLE_RADIUS: f32 = 5.5;
+const FOCUS_RADIUS: f32 = 7.0;
 /// A drag that comes this near to the rest value takes it exactly.
 const REST_SNAP: f64 = 1.5;
 /// With Shift, a drag or a key moves this share as far.
@@ -209,6 +210,9 @@ impl<'a> Rail<'a> {
             painter.rect_filled(track(x_of(rest), x), 0, accent);
             let tick = Rangef::point(y).expand(TICK_HEIGHT / 2.0);
             painter.vline(x_of(rest), tick, Stroke::new(1.5, visuals.weak_text_color()));
+        }
+        if response.has_focus() {
+            painter.circle_stroke(pos2(x, y), FOCUS_RADIUS, Stroke::new(1.5, visuals.strong_text_color()));
         }
         let is_lit = response.hovered() || response.dragged() || response.has_focus();
         let fill = if is_lit { accent } else { visuals.weak_text_color() };

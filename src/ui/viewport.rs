@@ -1,5 +1,7 @@
 //! The picture, the mouse on it, and what floats over it.
 
+use egui::PopupCloseBehavior;
+use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::emath::GuiRounding;
 use egui::{
     Align2, Color32, FontId, Painter, PointerButton, Pos2, Rect, Response, Sense, Ui, UiBuilder, WidgetInfo, vec2,
@@ -19,6 +21,8 @@ const ZOOM_A_POINT: f32 = 0.003;
 /// In points.
 const TRIAD_FROM_CORNER: f32 = 42.0;
 const BAR_MARGIN: f32 = 8.0;
+/// In a narrower viewport, the layers are in a menu.
+const ROOM_FOR_LAYERS: f32 = 280.0;
 const BAR_HEIGHT: f32 = 34.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
@@ -166,7 +170,13 @@ fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Req
     ui.set_clip_rect(viewport);
     ui.horizontal_top(|ui| {
         figures::bar(ui, editor, requests);
-        ui.vertical(|ui| floating_frame(ui).show(ui, |ui| layer_buttons(ui, editor)));
+        if ui.available_width() < ROOM_FOR_LAYERS {
+            let menu = MenuButton::new("Layers")
+                .config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));
+            menu.ui(ui, |ui| layer_buttons(ui, editor));
+        } else {
+            ui.vertical(|ui| floating_frame(ui).show(ui, |ui| layer_buttons(ui, editor)));
+        }
     });
     // A lesson has no use for pins and chains, and needs the room.
     if !editor.lab.is_open || editor.lesson().is_none() {
@@ -177,6 +187,7 @@ fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Req
 fn layer_buttons(ui: &mut Ui, editor: &mut Editor) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         for layer in Layer::ALL {
             let is_on = editor.viewport.layers.has(layer);
             if editor.offers_layer(layer) && super::widgets::toggle(ui, is_on, layer.name()).clicked() {

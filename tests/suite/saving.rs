@@ -258,7 +258,7 @@ fn recovery_restores_what_it_can_and_keeps_the_rest() {
     let mut panels = Panels::example("humanoid");
     panels.recover_in(folder.path("state"));
     panels.click("Restore");
-    panels.serve_until(|panels| panels.shows("no longer has `elbow`"));
+    panels.serve_until(|panels| panels.shows("no longer has \"elbow\""));
     assert!(panels.shows("gone.toml") && panels.joint("shoulder") == 30.0);
     assert!(folder.path("state/old/work.json").exists());
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::{Files, Message};
 use crate::editor::Editor;
-use crate::formats;
+use crate::formats::{self, Contents};
 use crate::ui::{Dialog, Interface, Purpose, Request};
 
 /// A dialog that cannot open answers just as one that was cancelled, but sooner than a person could.
@@ -63,9 +63,14 @@ impl Files {
             // The dialog asked about another name.
             was_asked = false;
         }
-        // There is no point in asking about a file that the export will refuse to replace.
-        let is_refused = matches!(purpose, Purpose::Export(_))
-            && formats::refuse_overwrite(&path, editor.workspace().input_files()).is_err();
+        // There is no point in asking about a file that saving will refuse to replace.
+        let is_refused = match purpose {
+            Purpose::Export(_) => formats::refuse_overwrite(&path, editor.workspace().input_files()).is_err(),
+            Purpose::SavePose => formats::check_toml_target(&path, Contents::Pose).is_err(),
+            Purpose::SaveClips => formats::check_toml_target(&path, Contents::Motion).is_err(),
+            Purpose::SaveRig => formats::check_toml_target(&path, Contents::Rig).is_err(),
+            _ => false,
+        };
         if was_asked || is_refused || purpose.extension().is_none() || !path.exists() {
             interface.requests.push(Request::Chosen(purpose, path));
             return;

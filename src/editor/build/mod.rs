@@ -52,6 +52,8 @@ pub struct BuildTool {
     pub target: Target,
     /// Of the last edit, until the panels have told the user.
     pub outcome: Option<Result<()>>,
+    /// The name of a node that has just been deleted, until the panels have told the user.
+    pub deleted: Option<String>,
     /// The box for the node's name is to take the keyboard.
     pub wants_name: bool,
     /// By its place among the handles.
@@ -170,7 +172,11 @@ impl Editor {
     /// Makes an edit that the user has asked for, and keeps its outcome for the panels to show.
     pub fn build(&mut self, node: usize, edit: &RigEdit) {
         let nodes_before = self.rig().nodes().len();
+        let name = self.rig().nodes().get(node).map(|node| node.name.clone());
         let outcome = self.edit_rig(node, edit);
+        if *edit == RigEdit::Delete && outcome.is_ok() {
+            self.build.deleted = name;
+        }
         if matches!(edit, RigEdit::Remove(_) | RigEdit::Move { .. }) {
             // The target's index may now be another's.
             self.build.target = Target::Node;

@@ -214,8 +214,9 @@ pub fn keys(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
             editor.build(node, &edit);
         }
     }
-    // Anywhere else, Delete is for a key of the clip.
+    // Anywhere else, and on a key's frame, Delete is for that key.
     if let Some(node) = editor.selection.node
+        && editor.file().key_at(editor.posed().time()).is_none()
         && tree::has_keyboard(ui)
         && is_pressed(KeyboardShortcut::new(Modifiers::NONE, Key::Delete))
     {

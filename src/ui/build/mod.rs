@@ -15,6 +15,7 @@ use super::{Interface, Notice};
 use crate::editor::Editor;
 
 const REFUSAL: &str = "That change was not made";
+const NOT_A_POSE: &str = "This changes the rig, on every frame. To animate it, use Pose (Q) or the sliders.";
 
 #[derive(Default)]
 pub struct BuildPanel {
@@ -49,6 +50,13 @@ pub fn end_frame(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
             interface.notice = None;
         }
         ui.ctx().request_repaint();
+    }
+    if let Some(name) = editor.build.deleted.take() {
+        let text = format!("Deleted \"{name}\", with all that hung from it and their keys. Ctrl+Z brings them back.");
+        interface.notice = Some(Notice::Done(text));
+    }
+    if editor.build.dragged().is_some() && editor.file().keyframes().is_some() && interface.notice.is_none() {
+        interface.notice = Some(Notice::Done(NOT_A_POSE.into()));
     }
     // The camera must not move under a drag.
     if !ui.input(|input| input.pointer.any_down()) {
