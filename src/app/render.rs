@@ -67,8 +67,8 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     if args.pose.names_a_clip() && figures.iter().any(|figure| figure.is_ready() && figure.clip().is_none()) {
         warn("a rig file is drawn at rest; add --frame or --time to see the clip");
     }
-    if let ([figure], true) = (&figures[..], wants_motion && !args.pose.names_a_clip() && !files.is_empty()) {
-        warn_of_other_clips(figure);
+    if files.len() == 1 && wants_motion && !args.pose.names_a_clip() {
+        warn_of_other_clips(&figures[0]);
     }
     let document = Document::new(figures, layout.layout)?;
     Ok(Request { document, frames: load.frames, output: Output::Render(options) })

@@ -101,17 +101,25 @@ impl Playback {
         self.range.map_or([0.0, timeline.seconds], |range| range.map(|frame| timeline.time_of(frame)))
     }
 
-    /// Moves one end of the range. If it passes the other, that one goes back to the timeline's own end.
-    pub fn set_range_end(&mut self, is_first: bool, frame: usize, timeline: Timeline) {
-        let whole = [0, timeline.last_frame_of_motion()];
-        let [first, last] = self.range.unwrap_or(whole);
-        let range = match is_first {
-            true if frame < last => [frame, last],
-            true => [frame, if frame < whole[1] { whole[1] } else { timeline.last_frame }],
-            false if frame > first => [first, frame],
-            false => [0, frame],
-        };
-        self.range = if range[0] < range[1] && range != whole { Some(range) } else { None };
+    /// Starts the range on `frame`. An end that is no later goes back to that of the motion, or of the timeline.
+    pub fn loop_from(&mut self, frame: usize, timeline: Timeline) {
+        let end_of_motion = timeline.last_frame_of_motion();
+        let mut last = self.range.map_or(end_of_motion, |[_, last]| last);
+        if last <= frame {
+            last = if frame < end_of_motion { end_of_motion } else { timeline.last_frame };
+        }
+        self.set_range(frame, last, timeline);
+    }
+
+    /// Ends the range on `frame`. A start that is no earlier goes back to 0.
+    pub fn loop_to(&mut self, frame: usize, timeline: Timeline) {
+        let first = self.range.map_or(0, |[first, _]| first);
+        self.set_range(if first < frame { first } else { 0 }, frame, timeline);
+    }
+
+    fn set_range(&mut self, first: usize, last: usize, timeline: Timeline) {
+        let is_whole = first == 0 && last == timeline.last_frame_of_motion();
+        self.range = if first < last && !is_whole { Some([first, last]) } else { None };
     }
 
     /// Lets `seconds` of real time pass.

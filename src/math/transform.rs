@@ -117,8 +117,9 @@ fn linear_map(image: impl Fn(DVec3) -> DVec3) -> DAffine3 {
 
 /// "1, 0.5, 0"
 fn vector_text(vector: DVec3) -> String {
-    // A unit such as the inch, 0.0254, needs more decimals.
-    let decimals = |entry: f64| if entry.abs() < 0.1 { 5 } else { 3 };
+    /// An entry below this gets more decimals, so that a unit such as the inch, 0.0254, shows in full.
+    const SMALL: f64 = 0.1;
+    let decimals = |entry: f64| if entry.abs() < SMALL { 5 } else { 3 };
     vector.to_array().map(|entry| number(entry, decimals(entry))).join(", ")
 }
 

@@ -128,23 +128,26 @@ fn own_parts(names: &[String], words: &[Vec<Range<usize>>]) -> Vec<Option<Range<
     if fewest == 0 || names.iter().all(|name| *name == names[0]) {
         return vec![None; names.len()];
     }
+    // The text before a name's word `count` from the start, and after its word `count` from the end.
     let start = |index: usize, count: usize| &names[index][..words[index][count].start];
     let end = |index: usize, count: usize| &names[index][words[index][words[index].len() - 1 - count].end..];
+    let all_start_alike = |count: usize| (0..names.len()).all(|index| start(index, count) == start(0, count));
+    let all_end_alike = |count: usize| (0..names.len()).all(|index| end(index, count) == end(0, count));
+
     let (mut leading, mut trailing) = (0, 0);
-    while leading + 1 < fewest && (0..names.len()).all(|index| start(index, leading + 1) == start(0, leading + 1)) {
+    while leading + 1 < fewest && all_start_alike(leading + 1) {
         leading += 1;
     }
-    while leading + trailing + 1 < fewest
-        && (0..names.len()).all(|index| end(index, trailing + 1) == end(0, trailing + 1))
-    {
+    while leading + trailing + 1 < fewest && all_end_alike(trailing + 1) {
         trailing += 1;
     }
-    let own_part = |index: usize| {
+    let mut parts = Vec::new();
+    for (index, name) in names.iter().enumerate() {
         let first = if leading == 0 { 0 } else { start(index, leading).len() };
         let cut = if trailing == 0 { 0 } else { end(index, trailing).len() };
-        Some(first..names[index].len() - cut)
-    };
-    (0..names.len()).map(own_part).collect()
+        parts.push(Some(first..name.len() - cut));
+    }
+    parts
 }
 
 fn is_extension(name: &str, word: &Range<usize>) -> bool {

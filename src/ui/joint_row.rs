@@ -16,6 +16,7 @@ pub const JOINT_HEIGHT: f32 = 34.0;
 const NAME_HEIGHT: f32 = 17.0;
 const RAIL_HEIGHT: f32 = 12.0;
 const INDENT: f32 = 5.0;
+const SELECTED_OPACITY: f32 = 0.3;
 /// A drag of this many points on a number goes through the slider's whole range.
 const DRAG_ACROSS_RANGE: f64 = 600.0;
 /// A range that is longer than this is shown with one decimal, as degrees are.
@@ -26,7 +27,7 @@ pub fn joint_row(ui: &mut Ui, editor: &mut Editor, joint: usize, node: usize) ->
     let (rig, row) = (editor.asset().rig.clone(), ui.max_rect());
     let own = &rig.joints()[joint];
     if editor.selection.node == Some(node) {
-        ui.painter().rect_filled(row, 0, ui.visuals().selection.bg_fill.gamma_multiply(0.3));
+        ui.painter().rect_filled(row, 0, ui.visuals().selection.bg_fill.gamma_multiply(SELECTED_OPACITY));
     }
     let mut value = editor.joint_value(joint);
     let [low, high] = editor.slider_range(joint);

@@ -17,6 +17,8 @@ const LARGER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::
 const LARGER_WITHOUT_SHIFT: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Equals);
 const SMALLER: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Minus);
 const USUAL_SIZE: KeyboardShortcut = KeyboardShortcut::new(Modifiers::COMMAND, Key::Num0);
+pub const LOOP_FROM: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::I);
+pub const LOOP_TO: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::O);
 pub const MIRROR: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::M);
 pub const RESET: KeyboardShortcut = KeyboardShortcut::new(Modifiers::NONE, Key::R);
 
@@ -160,12 +162,12 @@ fn transport_keys(ui: &Ui, editor: &mut Editor) {
             editor.go_to_frame(frame);
         }
     }
-    for (key, is_first) in [(Key::I, true), (Key::O, false)] {
-        if pressed(ui, key)
-            && let Some(timeline) = editor.timeline()
-        {
-            editor.playback.set_range_end(is_first, editor.frame(), timeline);
-        }
+    let Some(timeline) = editor.timeline() else { return };
+    if pressed(ui, LOOP_FROM.logical_key) {
+        editor.playback.loop_from(editor.frame(), timeline);
+    }
+    if pressed(ui, LOOP_TO.logical_key) {
+        editor.playback.loop_to(editor.frame(), timeline);
     }
 }
 

@@ -1,10 +1,11 @@
 //! The timeline's ruler, with the playhead and the keys.
 
 use egui::{
-    Align2, Color32, FontId, Key, KeyboardShortcut, Modifiers, Painter, PointerButton, Pos2, Rect, Response, Sense,
-    Shape, Stroke, Ui, WidgetInfo, pos2, vec2,
+    Align2, Color32, FontId, Painter, PointerButton, Pos2, Rect, Response, Sense, Shape, Stroke, Ui, WidgetInfo, pos2,
+    vec2,
 };
 
+use super::keys::{LOOP_FROM, LOOP_TO};
 use super::theme::{ACCENT, WARNING, legible};
 use super::widgets::menu_item;
 use crate::editor::{Editor, Timeline};
@@ -23,6 +24,8 @@ const OVERVIEW_HEIGHT: f32 = 3.0;
 /// The wheel zooms by e to this power for each point.
 const ZOOM_A_POINT: f32 = 0.004;
 const FEWEST_FRAMES_IN_VIEW: f64 = 8.0;
+const PASSED_OPACITY: f32 = 0.10;
+const RANGE_OPACITY: f32 = 0.18;
 const MOST_KEYS_DRAWN: usize = 2000;
 const HINT: &str = "Drag to scrub, and scroll to zoom. Shift+drag, or I and O, set a range to loop.";
 const HINT_AT_REST: &str = "The figure is at rest. Choose a clip to play, or set a key to start your own.";
@@ -126,9 +129,10 @@ impl Ruler {
 
     fn zoom_and_pan(&mut self, ui: &Ui, response: &Response, editor: &Editor, timeline: Timeline, span: egui::Rangef) {
         let shown = (editor.file().id(), editor.figure().clip_index());
-        if std::mem::replace(&mut self.zoomed_on, shown) != shown && !editor.document().shows_several() {
+        if self.zoomed_on != shown && !editor.document().shows_several() {
             self.zoomed = None;
         }
+        self.zoomed_on = shown;
         let all = timeline.last_frame as f64;
         let [mut first, last] = self.zoomed.unwrap_or([0.0, all]);
         let mut count = last - first;
@@ -158,7 +162,8 @@ impl Ruler {
 
     fn take_pointer(&mut self, ui: &Ui, response: &Response, editor: &mut Editor, scale: TimeScale) {
         let is_primary = ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released());
-        let (Some(pointer), true) = (response.interact_pointer_pos(), is_primary) else {
+        let pointer = if is_primary { response.interact_pointer_pos() } else { None };
+        let Some(pointer) = pointer else {
             self.drag = None;
             return;
         };
@@ -179,10 +184,11 @@ impl Ruler {
     }
 
     fn menu(&mut self, ui: &mut Ui, editor: &mut Editor, timeline: Timeline) {
-        for (name, key, is_first) in [("Loop from this frame", Key::I, true), ("Loop to this frame", Key::O, false)] {
-            if menu_item(ui, name, Some(KeyboardShortcut::new(Modifiers::NONE, key)), true) {
-                editor.playback.set_range_end(is_first, editor.frame(), timeline);
-            }
+        if menu_item(ui, "Loop from this frame", Some(LOOP_FROM), true) {
+            editor.playback.loop_from(editor.frame(), timeline);
+        }
+        if menu_item(ui, "Loop to this frame", Some(LOOP_TO), true) {
+            editor.playback.loop_to(editor.frame(), timeline);
         }
         if menu_item(ui, "Loop the whole clip", None, editor.playback.range.is_some()) {
             editor.playback.range = None;
@@ -223,14 +229,14 @@ fn begin_drag(ui: &Ui, ruler: Rect, pointer: Pos2, editor: &mut Editor, scale: T
 fn paint_range(ui: &Ui, painter: &Painter, rect: Rect, scale: TimeScale, editor: &Editor) {
     let Some(range) = editor.playback.range else {
         let passed = Rect::from_x_y_ranges(rect.left()..=scale.x(editor.playback.time), rect.y_range());
-        painter.rect_filled(passed.intersect(rect), 4, ACCENT.gamma_multiply(0.10));
+        painter.rect_filled(passed.intersect(rect), 4, ACCENT.gamma_multiply(PASSED_OPACITY));
         return;
     };
     let [left, right] = range.map(|frame| scale.x_of_frame(frame));
     painter.rect_filled(
         Rect::from_x_y_ranges(left..=right, rect.y_range()).intersect(rect),
         0,
-        ACCENT.gamma_multiply(0.18),
+        ACCENT.gamma_multiply(RANGE_OPACITY),
     );
     let stroke = Stroke::new(2.0, ui.visuals().text_color());
     let (top, bottom) = (rect.top() + 1.0, rect.bottom() - 1.0);

@@ -21,9 +21,9 @@ pub use self::loading::FirstLoad;
 use self::recovering::Recovery;
 use self::reloading::Reloads;
 use self::watching::Watcher;
-use crate::Result;
 use crate::editor::{Editor, OpenFile, Workspace};
 use crate::output::Writer;
+use crate::{Result, formats};
 
 use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
 
@@ -147,8 +147,8 @@ impl Files {
             Request::Reopen(path, _) if path.is_dir() => self.open_all(vec![path], editor, interface),
             Request::Reopen(path, options) => self.load_alone(path, options, interface),
             Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
-            Request::OpenExample(name) => self.open_built_in(crate::formats::example(name), editor, interface),
-            Request::New => self.open_built_in(crate::formats::empty_rig(), editor, interface),
+            Request::OpenExample(name) => self.open_built_in(formats::example(name), editor, interface),
+            Request::New => self.open_built_in(formats::empty_rig(), editor, interface),
             Request::ShowAlone(index) => self.show_alone(index, editor, interface),
             Request::RemoveFigure if editor.file().is_unsaved() => {
                 interface.dialog = Some(Dialog::unsaved(editor.file(), Request::RemoveFigure));

@@ -197,7 +197,8 @@ impl Editor {
         let Some(node) = self.selection.node else { return };
         let whole = Bounds::of(self.posed().outline());
         // The siblings too, since they may be new copies.
-        let family = self.rig().nodes()[node].parent.filter(|_| self.viewport.camera.distance > whole.radius());
+        let is_close_up = self.viewport.camera.distance <= whole.radius();
+        let family = if is_close_up { None } else { self.rig().nodes()[node].parent };
         let is_seen =
             self.posed().outline_of(family.unwrap_or(node)).into_iter().all(|point| self.viewport.sees(point));
         if !is_seen {
