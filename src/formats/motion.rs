@@ -85,7 +85,9 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
         bail!("none of the nodes that it moves is in {}; it moves {}", target.title(), words::list(&unmatched));
     }
     let is_poor = matched.len() < FEWEST_USEFUL_MATCHES || retarget.drops_every_limb();
-    if is_poor && unmatched.len() > UNMATCHED_RATIO_TO_REFUSE * matched.len() {
+    // A capture of the legs alone has few other nodes. An animal has many.
+    let is_other_creature = retarget.drops_upper_body() && unmatched.len() > matched.len();
+    if is_other_creature || (is_poor && unmatched.len() > UNMATCHED_RATIO_TO_REFUSE * matched.len()) {
         let few = words::list(&matched);
         let others = words::list(&unmatched);
         bail!("of the nodes that it moves, only {few} can be found in {}; the others are {others}", target.title());

@@ -144,3 +144,27 @@ fn a_revised_file_keeps_its_place_and_its_name() {
     assert_eq!(clip_names(&asset), ["walk", "run", "mixamo.com"]);
     assert_near(final_thigh(&asset, "run"), swung(60.0));
 }
+
+/// Two legs, and a tail of this many bones.
+fn legs_with_tail(tail_bones: usize) -> String {
+    const CHANNELS: &str = "CHANNELS 3 Zrotation Xrotation Yrotation";
+    let chain = |names: Vec<String>, offset: &str| {
+        let open: String =
+            names.iter().map(|name| format!("JOINT {name}\n{{\nOFFSET {offset}\n{CHANNELS}\n")).collect();
+        open + &"}\n".repeat(names.len())
+    };
+    let leg = |side: &str| ["UpLeg", "Leg", "Foot"].map(|bone| format!("{side}{bone}")).to_vec();
+    let tail = chain((0..tail_bones).map(|bone| format!("Tail{bone}")).collect(), "0 0 -1");
+    let limbs = chain(leg("Left"), "3 -30 0") + &chain(leg("Right"), "-3 -30 0") + &tail;
+    let row = |value: &str| vec![value; 3 * (7 + tail_bones)].join(" ");
+    let motion = format!("MOTION\nFrames: 2\nFrame Time: 1\n{}\n{}\n", row("0"), row("5"));
+    format!("HIERARCHY\nROOT Hips\n{{\nOFFSET 0 90 0\n{CHANNELS}\n{limbs}}}\n{motion}")
+}
+
+#[test]
+fn an_animal_that_shares_only_its_legs_is_no_motion_for_a_person() {
+    let folder = Folder::with(&[("takes/bird.bvh", &legs_with_tail(10)), ("takes/legs.bvh", &legs_with_tail(0))]);
+    folder.fails("info --example humanoid --motion takes/bird.bvh", 1, &["can be found in humanoid", "Tail0"]);
+    let info = folder.json("info --example humanoid --motion takes --json");
+    assert_eq!([&info["clips"][0]["name"], &info["clips"][1]["name"]], ["legs", "walk"]);
+}

@@ -20,7 +20,7 @@ use self::corrections::MatchedBones;
 use self::resting_rig::RestingRig;
 use super::checks::check_clip;
 use crate::Result;
-use crate::rig::Asset;
+use crate::rig::{Asset, BodyPart};
 
 /// How the nodes of one rig stand for those of another, worked out once for any number of clips.
 pub struct Retarget<'a> {
@@ -92,6 +92,15 @@ impl<'a> Retarget<'a> {
             }
         }
         is_used
+    }
+
+    /// True if the target has a chest and arms, and neither follows anything, as under a bird's motion.
+    pub(crate) fn drops_upper_body(&self) -> bool {
+        let body = self.target.body;
+        let (Some(chest), Some([left, right])) = (body.chest(), body.bone_pair(BodyPart::UpperArm)) else {
+            return false;
+        };
+        [chest, left, right].into_iter().all(|node| self.matches[node].is_none())
     }
 
     /// True if the source is a person, and nothing follows an arm or a leg of it.
