@@ -81,7 +81,7 @@ fn solids_of(list: &DrawList, node: usize) -> Vec<(&Model, &DrawItem)> {
         for item in &batch.items {
             let skin = skin_of(list, item);
             let is_moved = match &batch.model {
-                Model::Mesh(mesh, _) if !skin.is_empty() => {
+                Model::Mesh(mesh, ..) if !skin.is_empty() => {
                     mesh.vertices().iter().any(|vertex| is_moved_by(vertex, skin, node))
                 }
                 _ => item.node as usize == node && item.mode != DrawItem::BONE,
@@ -121,7 +121,7 @@ impl LabScene<'_> {
                 let world = run.place(item, matrix, vertex.position.into(), vertex.normal.into())?;
                 (vertices.len(), world, ("vertex", "let clip ="))
             }
-            Model::Mesh(mesh, morph_joints) => {
+            Model::Mesh(mesh, morph_joints, _) => {
                 let (skin, weights) = (skin_of(list, item), &self.posed().pose()[morph_joints.clone()]);
                 let all = if weights.is_empty() { Cow::from(mesh.vertices()) } else { mesh.morphed(weights).into() };
                 let moved: Vec<_> = all.iter().filter(|vertex| is_moved_by(vertex, skin, self.node)).collect();

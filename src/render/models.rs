@@ -43,14 +43,14 @@ struct UploadedMesh {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct MeshKey {
-    model: (usize, usize),
+    model: [usize; 3],
     /// For a mesh with morph targets, the posed rig whose own copy this is.
     morphed_for: Option<u64>,
 }
 
 impl MeshKey {
     fn new(model: &Model, posed: &PosedRig) -> Self {
-        let has_morphs = matches!(model, Model::Mesh(_, morph_joints) if !morph_joints.is_empty());
+        let has_morphs = matches!(model, Model::Mesh(_, morph_joints, _) if !morph_joints.is_empty());
         Self { model: model.key(), morphed_for: if has_morphs { Some(posed.id()) } else { None } }
     }
 }
@@ -90,11 +90,11 @@ impl Models {
 
     /// Uploads a mesh if it is new, and morphs it if its weights have changed.
     pub fn prepare(&mut self, model: &Model, posed: &PosedRig, now: u64) -> Result<()> {
-        let Model::Mesh(mesh, morph_joints) = model else { return Ok(()) };
+        let Model::Mesh(mesh, morph_joints, texture) = model else { return Ok(()) };
         let key = MeshKey::new(model, posed);
         let mut uploaded = match self.meshes.remove(&key) {
             Some(known) => known,
-            None => self.upload(mesh)?,
+            None => self.upload(mesh, texture.as_ref())?,
         };
         uploaded.last_used = now;
         let weights = &posed.pose()[morph_joints.clone()];
@@ -106,7 +106,7 @@ impl Models {
         Ok(())
     }
 
-    fn upload(&mut self, mesh: &Arc<Mesh>) -> Result<UploadedMesh> {
+    fn upload(&mut self, mesh: &Arc<Mesh>, texture: Option<&Arc<Texture>>) -> Result<UploadedMesh> {
         let bytes = size_of_val(mesh.vertices()).max(size_of_val(mesh.indices()));
         let limit = self.gpu.device.limits().max_buffer_size;
         if bytes as u64 > limit {
@@ -116,7 +116,7 @@ impl Models {
                 limit >> 20
             );
         }
-        let texture = mesh.texture.as_ref().and_then(|texture| self.texture(texture));
+        let texture = texture.and_then(|texture| self.texture(texture));
         Ok(UploadedMesh {
             source: Arc::downgrade(mesh),
             buffers: Buffers::new(&self.gpu, bytemuck::cast_slice(mesh.vertices()), mesh.indices()),
@@ -162,14 +162,14 @@ impl Models {
                 });
                 (&buffers.vertices, &buffers.indices)
             }
-            Model::Mesh(mesh, _) => {
+            Model::Mesh(mesh, _, texture) => {
                 let Some(uploaded) = self.meshes.get_mut(&MeshKey::new(model, posed)) else { return 0 };
                 pass.set_bind_group(3, &uploaded.texture, &[]);
                 let mut indices = &uploaded.buffers.indices;
                 if fineness.error.is_normal() {
                     let power = fineness.error.log2().floor() as i32;
                     indices = uploaded.coarse.entry(power).or_insert_with(|| {
-                        let coarse = simplified(mesh, 2_f32.powi(power));
+                        let coarse = simplified(mesh, texture.is_some(), 2_f32.powi(power));
                         filled_buffer(&self.gpu, bytemuck::cast_slice(&coarse), BufferUsages::INDEX)
                     });
                 }

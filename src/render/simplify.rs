@@ -16,7 +16,7 @@ const BONE_WEIGHT: f32 = 0.05;
 const SHARING_WEIGHT: f32 = 0.5;
 
 /// The surface moves by no more than about `error`, in the mesh's own unit.
-pub(super) fn simplified(mesh: &Mesh, error: f32) -> Vec<u32> {
+pub(super) fn simplified(mesh: &Mesh, has_texture: bool, error: f32) -> Vec<u32> {
     let Ok(vertices) = VertexDataAdapter::new(bytemuck::cast_slice(mesh.vertices()), size_of::<MeshVertex>(), 0) else {
         return mesh.indices().to_vec();
     };
@@ -24,7 +24,7 @@ pub(super) fn simplified(mesh: &Mesh, error: f32) -> Vec<u32> {
     if !share.is_normal() || mesh.indices().is_empty() || !mesh.morphs().is_empty() {
         return mesh.indices().to_vec();
     }
-    if mesh.indices().len() > MOST_INDICES && mesh.texture.is_none() {
+    if mesh.indices().len() > MOST_INDICES && !has_texture {
         return meshopt::simplify_sloppy(mesh.indices(), &vertices, 0, share.min(LARGEST_ERROR), None);
     }
     // A joint that is straight as it was bound will bend, most where its vertices are shared evenly between bones.
@@ -35,7 +35,7 @@ pub(super) fn simplified(mesh: &Mesh, error: f32) -> Vec<u32> {
         [x, y, z, vertex.uv[0], vertex.uv[1], bone as f32, sharing as f32]
     };
     let attributes: Vec<[f32; 7]> = mesh.vertices().iter().map(attributes).collect();
-    let uv = if mesh.texture.is_some() { UV_WEIGHT } else { 0.0 };
+    let uv = if has_texture { UV_WEIGHT } else { 0.0 };
     meshopt::simplify_with_attributes_and_locks(
         mesh.indices(),
         &vertices,

@@ -125,7 +125,8 @@ impl Asset {
 
     /// Decodes every texture now, and reports those that turn out to be damaged.
     pub fn decode_textures(&mut self) {
-        let textures: Vec<_> = self.rig.shapes().filter_map(|shape| shape.mesh()?.mesh.texture.as_ref()).collect();
+        let textures: Vec<_> =
+            self.rig.shapes().flat_map(|shape| shape.material.maps()).map(|map| &map.texture).collect();
         let fault = |texture: &&Arc<Texture>| match texture.levels() {
             Ok(_) => None,
             Err(error) => Some(format!("Texture `{}` is left out: {error}.", texture.name)),

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::Texture;
 use crate::Result;
 use crate::error::bail;
 
@@ -28,7 +27,7 @@ pub struct MeshVertex {
     pub normal: [f32; 3],
     /// With v down from the top of the texture.
     pub uv: [f32; 2],
-    /// sRGB.
+    /// sRGB, and linear alpha.
     pub color: [u8; 4],
     /// Indices into the skin, heaviest first.
     pub bones: [u16; MAX_INFLUENCES],
@@ -73,7 +72,7 @@ pub struct Displacement {
     pub normal: Vec3,
 }
 
-/// Triangles whose indices are known to be in range, with their morph targets and their surface.
+/// Triangles whose indices are known to be in range, with their morph targets.
 #[derive(Debug, Clone)]
 pub struct Mesh {
     vertices: Vec<MeshVertex>,
@@ -82,20 +81,11 @@ pub struct Mesh {
     /// The vertices that stick out farthest, for each bone. They stand for the whole in bounds.
     outliers: Vec<u32>,
     morph_reach: f32,
-    /// The base colour's image, which multiplies the shape's colour and the vertices'.
-    pub texture: Option<Arc<Texture>>,
-    /// Whether the backs of triangles are left out.
-    pub is_one_sided: bool,
-    /// Where the texture's alpha is below this, the surface has a hole.
-    pub alpha_cutoff: f32,
 }
 
 impl Mesh {
-    /// The cutoff for a texture that fades to clear, which is drawn as a cut-out.
-    pub(crate) const CUTOFF_FOR_BLENDING: f32 = 0.35;
-
-    /// A two-sided mesh with no texture. `indices` has three for each triangle, and any left over are dropped. It fails
-    /// if an index or a morph target names a vertex that does not exist, or if a position is not finite.
+    /// `indices` has three for each triangle, and any left over are dropped. It fails if an index or a morph target
+    /// names a vertex that does not exist, or if a position is not finite.
     pub fn new(vertices: Vec<MeshVertex>, mut indices: Vec<u32>, morphs: Vec<Vec<Displacement>>) -> Result<Self> {
         indices.truncate(indices.len() / 3 * 3);
         let moved = morphs.iter().flatten().map(|displacement| displacement.vertex);
@@ -109,16 +99,7 @@ impl Mesh {
         let farthest =
             |target: &Vec<Displacement>| target.iter().map(|change| change.position.length()).fold(0.0, f32::max);
         let morph_reach = morphs.iter().map(farthest).sum();
-        Ok(Self {
-            vertices,
-            indices,
-            morphs,
-            outliers,
-            morph_reach,
-            texture: None,
-            is_one_sided: false,
-            alpha_cutoff: 0.0,
-        })
+        Ok(Self { vertices, indices, morphs, outliers, morph_reach })
     }
 
     /// With no morph target applied. Some may be in no triangle.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 
-use super::{Mesh, MeshInstance, MeshVertex, Primitive, Vertex};
+use super::{Material, Mesh, MeshInstance, MeshVertex, Primitive, Vertex};
 use crate::math::{Bounds, Transform};
 
 /// Around a round primitive that is made into a mesh.
@@ -134,28 +134,26 @@ pub struct Shape {
     pub node_from_shape: DAffine3,
     /// The factors of that matrix, where the file gives it as steps.
     pub steps: Vec<Transform>,
-    /// In sRGB. With none, the file does not say.
-    pub color: Option<[u8; 3]>,
-    /// From 0 for clear to 1 for solid.
-    pub opacity: f32,
+    /// How its surface looks.
+    pub material: Arc<Material>,
     /// Whether it is for looks, for contact, or stands for a missing mesh.
     pub role: Role,
 }
 
 impl Shape {
-    /// A light grey, in sRGB, for a shape that has no colour.
-    pub const USUAL_COLOR: [u8; 3] = [188, 192, 200];
-    /// A shape's colour multiplies its texture and its vertices' colours, so this one shows them as they are.
-    pub(crate) const WHITE: [u8; 3] = [255; 3];
-
     /// A solid visual shape with no colour of its own.
     pub fn new(geometry: Geometry, node_from_shape: DAffine3) -> Self {
-        Self { geometry, node_from_shape, steps: Vec::new(), color: None, opacity: 1.0, role: Role::Visual }
+        Self { geometry, node_from_shape, steps: Vec::new(), material: Arc::default(), role: Role::Visual }
     }
 
     /// A visual mesh that moves with its node.
     pub fn of_mesh(mesh: Arc<Mesh>, node_from_shape: DAffine3) -> Self {
         Self::new(Geometry::Mesh(MeshInstance::rigid(mesh)), node_from_shape)
+    }
+
+    /// The same shape, with this material.
+    pub fn with_material(self, material: impl Into<Arc<Material>>) -> Self {
+        Self { material: material.into(), ..self }
     }
 
     /// Nothing for a primitive.

@@ -9,14 +9,17 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::PosedRig;
 use crate::eval::WorldMatrices;
 use crate::math::largest_scale;
-use crate::rig::{Bone, Mesh, Primitive, Shape};
+use crate::rig::{AlphaMode, Bone, Material, Mesh, Primitive, Shape, Texture};
+
+/// The cutoff for a texture that fades to clear, which is drawn as a cut-out.
+const CUTOFF_FOR_BLENDING: f32 = 0.35;
 
 /// What one draw call draws.
 #[derive(Debug, Clone)]
 pub enum Model {
     Primitive(Primitive),
-    /// With the joints that weigh its morph targets.
-    Mesh(Arc<Mesh>, Range<usize>),
+    /// With the joints that weigh its morph targets, and its texture.
+    Mesh(Arc<Mesh>, Range<usize>, Option<Arc<Texture>>),
 }
 
 impl From<Primitive> for Model {
@@ -26,11 +29,15 @@ impl From<Primitive> for Model {
 }
 
 impl Model {
-    /// The same for models that share their vertices.
-    pub fn key(&self) -> (usize, usize) {
+    /// The same for models that share their vertices and their texture.
+    pub fn key(&self) -> [usize; 3] {
         match self {
-            Self::Primitive(primitive) => (0, *primitive as usize),
-            Self::Mesh(mesh, morph_joints) => (Arc::as_ptr(mesh) as usize, morph_joints.start),
+            Self::Primitive(primitive) => [0, *primitive as usize, 0],
+            Self::Mesh(mesh, morph_joints, texture) => [
+                Arc::as_ptr(mesh) as usize,
+                morph_joints.start,
+                texture.as_ref().map_or(0, |texture| Arc::as_ptr(texture) as usize),
+            ],
         }
     }
 }
@@ -122,17 +129,24 @@ impl DrawItem {
     /// A shape of `node`, with `before` in front of its own matrix.
     pub fn of_shape(node: usize, shape: &Shape, before: DAffine3) -> (Model, Self) {
         let matrix = before * shape.node_from_shape;
-        let color = shape.color.unwrap_or(Shape::USUAL_COLOR);
+        let material = &shape.material;
+        let color = material.color.unwrap_or(Material::USUAL_COLOR);
+        let (opacity, alpha_cutoff) = match material.alpha_mode {
+            AlphaMode::Opaque => (1.0, 0.0),
+            AlphaMode::Mask { cutoff } => (1.0, cutoff.clamp(0.0, 1.0)),
+            AlphaMode::Blend => (material.opacity, CUTOFF_FOR_BLENDING),
+        };
         if let Some(instance) = shape.mesh() {
             let item = Self {
-                alpha_cutoff: instance.mesh.alpha_cutoff.clamp(0.0, 1.0),
-                is_one_sided: instance.mesh.is_one_sided.into(),
-                ..Self::on_node(node, matrix, color).with_alpha(shape.opacity)
+                alpha_cutoff,
+                is_one_sided: material.is_one_sided.into(),
+                ..Self::on_node(node, matrix, color).with_alpha(opacity)
             };
-            return (Model::Mesh(instance.mesh.clone(), instance.morph_joints.clone()), item);
+            let texture = material.color_map.as_ref().map(|map| map.texture.clone());
+            return (Model::Mesh(instance.mesh.clone(), instance.morph_joints.clone(), texture), item);
         }
         let (primitive, scale, size) = shape.geometry.primitive().unwrap_or((Primitive::Box, DVec3::ZERO, [0.0; 2]));
-        let item = Self::on_node(node, matrix * DAffine3::from_scale(scale), color).with_alpha(shape.opacity);
+        let item = Self::on_node(node, matrix * DAffine3::from_scale(scale), color).with_alpha(opacity);
         (primitive.into(), Self { size, ..item })
     }
 

@@ -6,7 +6,7 @@ use glam::DAffine3;
 
 use super::draw_item::SkinBone;
 use super::{DrawItem, Layer, Layers, Model, PosedRig, new_version, skeleton};
-use crate::rig::{Role, Shape};
+use crate::rig::{AlphaMode, Role, Shape};
 
 const COLLISION_COLOR: [u8; 3] = [255, 140, 60];
 const COLLISION_ALPHA: f32 = 0.3;
@@ -41,7 +41,7 @@ pub struct Batch {
 pub struct DrawList {
     /// In the order of their first items, so that a picture never depends on addresses.
     batches: Vec<Batch>,
-    batch_indices: HashMap<(Style, (usize, usize)), usize>,
+    batch_indices: HashMap<(Style, [usize; 3]), usize>,
     bones: Vec<SkinBone>,
     version: u64,
     /// If false, the list is drawn for the first copy of a crowd alone, and is never culled.
@@ -109,8 +109,9 @@ impl DrawList {
             item.first_bone = self.bones.len() as u32;
             self.bones.extend(instance.skin.iter().map(SkinBone::new));
         }
+        let is_glass = shape.material.alpha_mode == AlphaMode::Blend && shape.material.opacity <= MOST_OPAQUE_GLASS;
         let (style, item) = match shape.role {
-            Role::Visual if shape.opacity > MOST_OPAQUE_GLASS => (Style::Solid, item.with_alpha(1.0)),
+            Role::Visual if !is_glass => (Style::Solid, item.with_alpha(1.0)),
             Role::Visual => (Style::Glass, item),
             Role::Collision => (Style::Ghost, item.with_color(COLLISION_COLOR).with_alpha(COLLISION_ALPHA)),
             Role::Placeholder => (Style::Glass, item.with_color(PLACEHOLDER_COLOR).with_alpha(PLACEHOLDER_ALPHA)),
@@ -130,7 +131,7 @@ impl DrawList {
 
     /// Takes the place of `self` only if it differs, so that an unchanged list keeps its version.
     pub(crate) fn replace_with(&mut self, other: Self) {
-        fn contents(batch: &Batch) -> (Style, (usize, usize), &[u8]) {
+        fn contents(batch: &Batch) -> (Style, [usize; 3], &[u8]) {
             (batch.style, batch.model.key(), bytemuck::cast_slice(&batch.items))
         }
         if !self.batches.iter().map(contents).eq(other.batches.iter().map(contents)) {

@@ -96,7 +96,7 @@ fn a_glb_keeps_shapes_skins_and_shear() {
     let (copy, report) = round_trip(&sheared, "out.glb");
     // The box spans ±2, ±1 and −4 to −2. Halved and with Y up, (x, y, z) is (x, z, −y).
     assert_shape_bounds(&copy, None, [-1.0, -2.0, -0.5], [1.0, -1.0, 0.5]);
-    assert_eq!(copy.rig.shapes().next().unwrap().color, Some([0x33, 0x66, 0x99]));
+    assert_eq!(copy.rig.shapes().next().unwrap().material.color, Some([0x33, 0x66, 0x99]));
     assert_mentions(&report, &["shear", "`n`"]);
 
     let strip = read("a.glb", Gltf::skinned_strip().glb());

@@ -71,7 +71,7 @@ fn a_gltf_finds_its_buffer_and_its_texture() {
     let files = [("body.gltf", gltf.json.to_string().into()), ("body.bin", gltf.binary), ("maps/skin tone.png", png())];
     let asset = open_both_ways(&files, "body.gltf");
     assert_shape_bounds(&asset, None, [0.0; 3], [1.0, 1.0, 0.0]);
-    assert!(asset.rig.shapes().all(|shape| shape.mesh().unwrap().mesh.texture.is_some()));
+    assert!(asset.rig.shapes().all(|shape| shape.material.color_map.is_some()));
 }
 
 #[test]

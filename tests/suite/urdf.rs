@@ -95,7 +95,7 @@ pub const DAE: &str = r##"<COLLADA><asset><unit meter="0.5"/><up_axis>Y_UP</up_a
 fn primitives_lie_along_z_and_collision_is_a_layer_that_starts_off() {
     let asset = with_visual(&Folder::new(), r#"<cylinder radius="1" length="6"/>"#);
     assert_shape_bounds(&asset, None, [-1.0, -1.0, -3.0], [1.0, 1.0, 3.0]);
-    assert_eq!(asset.rig.nodes()[0].shapes[0].color, Some([0, 255, 0]));
+    assert_eq!(asset.rig.nodes()[0].shapes[0].material.color, Some([0, 255, 0]));
     let mut panels = Panels::new(asset);
     assert_eq!(panels.editor().render_scene().objects[0].solids(), 1);
     panels.click("collision");
@@ -127,7 +127,7 @@ fn each_mesh_format_is_found_through_its_package() {
     ] {
         let asset = with_visual(&folder, &format!(r#"<mesh filename="{uri}" scale="2 2 2"/>"#));
         assert_shape_bounds(&asset, None, min.map(|end| 2.0 * end), max.map(|end| 2.0 * end));
-        assert_eq!(asset.rig.nodes()[0].shapes[0].color, Some(color), "{uri}");
+        assert_eq!(asset.rig.nodes()[0].shapes[0].material.color, Some(color), "{uri}");
     }
     folder.write(
         "rig.toml",
@@ -161,7 +161,7 @@ fn faces_that_a_mesh_has_twice_back_to_back_are_each_seen_from_one_side() {
     for (faces, is_one_sided) in [("f 1 2 3\nf 2 1 3", true), ("f 1 2 3", false)] {
         let folder = Folder::with(&[("ws/robot/urdf/m.obj", &format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{faces}\n"))]);
         let asset = with_visual(&folder, r#"<mesh filename="m.obj"/>"#);
-        assert_eq!(asset.rig.nodes()[0].meshes().next().unwrap().mesh.is_one_sided, is_one_sided);
+        assert_eq!(asset.rig.nodes()[0].shapes[0].material.is_one_sided, is_one_sided);
     }
 }
 
@@ -256,7 +256,10 @@ fn a_material_that_is_only_named_is_the_first_of_that_name() {
     let links =
         [link("a", r#"<color rgba="1 0 0 1"/>"#), link("b", r#"<color rgba="0 0 1 1"/>"#), link("c", "")].concat();
     for (top, color) in [("", [255, 0, 0]), (r#"<material name="m"><color rgba="0 1 0 1"/></material>"#, [0, 255, 0])] {
-        assert_eq!(read("r.urdf", format!("<robot>{links}{top}</robot>")).rig.nodes()[2].shapes[0].color, Some(color));
+        assert_eq!(
+            read("r.urdf", format!("<robot>{links}{top}</robot>")).rig.nodes()[2].shapes[0].material.color,
+            Some(color)
+        );
     }
 }
 

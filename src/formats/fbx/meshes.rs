@@ -1,6 +1,7 @@
 //! ufbx's meshes, which also serve for OBJ files.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,15 +11,15 @@ use glam::{DAffine3, Vec3};
 use super::{affine, rig_index, vector};
 use crate::formats::context::Context;
 use crate::formats::notes::TOO_MANY_WEIGHTS;
-use crate::rig::{Bone, Displacement, Geometry, Mesh, MeshVertex, NoteKind, Shape, Texture};
+use crate::rig::{AlphaMode, Bone, Displacement, Geometry, Map, Material, Mesh, MeshVertex, NoteKind, Shape, Texture};
 use crate::{Error, Result};
 
 pub struct MeshReader<'a> {
     folder: &'a Path,
     /// From a colour in the file to sRGB.
     encode: fn([f64; 3]) -> [u8; 3],
-    /// By the ids of the mesh and its material, and the index of the part.
-    meshes: HashMap<(u32, Option<u32>, usize), Arc<Mesh>>,
+    /// By the id of the mesh, and the index of the part.
+    meshes: HashMap<(u32, usize), Arc<Mesh>>,
     textures: HashMap<u32, Option<Arc<Texture>>>,
 }
 
@@ -45,36 +46,36 @@ impl<'a> MeshReader<'a> {
         let mut shapes = Vec::new();
         for (index, part) in mesh.material_parts.iter().enumerate().filter(|(_, part)| part.num_triangles > 0) {
             let material = node.materials.get(index).map(|material| &**material);
-            let key = (mesh.element.element_id, material.map(|material| material.element.element_id), index);
-            if !self.meshes.contains_key(&key) {
-                let mut built = read_part(mesh, part, context)
+            let key = (mesh.element.element_id, index);
+            if let Entry::Vacant(entry) = self.meshes.entry(key) {
+                let built = read_part(mesh, part, context)
                     .map_err(|error| Error::new(format!("mesh `{}`: {error}", node.element.name)))?;
-                if let Some(material) = material {
-                    self.apply_material(material, &mut built, context);
-                }
-                self.meshes.insert(key, Arc::new(built));
+                entry.insert(Arc::new(built));
             }
             let built = self.meshes[&key].clone();
-            // A texture takes the place of the colour.
-            let color = if built.texture.is_some() { Some(Shape::WHITE) } else { self.plain_color(material) };
-            shapes.push(Shape { color, ..Shape::of_mesh(built, affine(&node.geometry_to_node)) });
+            let material = material.map(|material| self.material(material, context)).unwrap_or_default();
+            shapes.push(Shape::of_mesh(built, affine(&node.geometry_to_node)).with_material(material));
         }
         Ok(shapes)
     }
 
-    fn apply_material(&mut self, material: &ufbx::Material, mesh: &mut Mesh, context: &mut Context) {
-        if let Some(texture) = &material.pbr.base_color.texture
+    fn material(&mut self, source: &ufbx::Material, context: &mut Context) -> Material {
+        let mut material = Material::default();
+        if let Some(texture) = &source.pbr.base_color.texture
             && let Some(file) = texture.file_textures.first()
         {
-            mesh.texture = self.texture(file, context);
+            material.color_map = self.texture(file, context).map(Map::new);
         }
-        if material.fbx.transparency_color.texture.is_some() {
-            mesh.alpha_cutoff = Mesh::CUTOFF_FOR_BLENDING;
+        // A texture takes the place of the colour.
+        material.color = if material.color_map.is_some() { Some(Material::WHITE) } else { self.plain_color(source) };
+        if source.fbx.transparency_color.texture.is_some() {
+            material.alpha_mode = AlphaMode::Blend;
         }
+        material
     }
 
-    fn plain_color(&self, material: Option<&ufbx::Material>) -> Option<[u8; 3]> {
-        let map = &material?.pbr.base_color;
+    fn plain_color(&self, material: &ufbx::Material) -> Option<[u8; 3]> {
+        let map = &material.pbr.base_color;
         if map.has_value { Some((self.encode)([map.value_vec4.x, map.value_vec4.y, map.value_vec4.z])) } else { None }
     }
 

@@ -13,15 +13,11 @@ use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::notes::ONLY_BASE_COLORS;
 use crate::formats::paths::unescape_uri;
-use crate::rig::{Mesh, NoteKind, Texture, Wrap, srgb_from_linear};
+use crate::rig::{AlphaMode, Map, Material, NoteKind, Texture, Wrap, srgb_from_linear};
 
 #[derive(Clone, Default)]
-pub struct Material {
-    pub color: Option<[u8; 3]>,
-    pub opacity: Option<f32>,
-    pub alpha_cutoff: f32,
-    pub is_one_sided: bool,
-    pub texture: Option<Arc<Texture>>,
+pub struct Surface {
+    pub material: Material,
     pub uv_set: usize,
     pub uv_transform: DAffine2,
 }
@@ -33,7 +29,7 @@ pub struct Materials<'a> {
 }
 
 impl Materials<'_> {
-    pub fn read(&mut self, data: &Data, reference: &Json, context: &mut Context) -> Result<Material> {
+    pub fn read(&mut self, data: &Data, reference: &Json, context: &mut Context) -> Result<Surface> {
         let json = data.root.follow("materials", reference)?;
         let (surface, stem) = match json.get("extensions/KHR_materials_pbrSpecularGlossiness") {
             Some(older_model) => (older_model, "diffuse"),
@@ -42,15 +38,15 @@ impl Materials<'_> {
         let [r, g, b, alpha] = surface.numbers_or(&format!("{stem}Factor"), [1.0; 4])?;
         let mut material = Material {
             color: Some([r, g, b].map(srgb_from_linear)),
+            opacity: alpha as f32,
             is_one_sided: !json.flag("doubleSided"),
             ..Material::default()
         };
         match json.text("alphaMode") {
-            Some("MASK") => material.alpha_cutoff = json.number_or("alphaCutoff", 0.5)? as f32,
-            Some("BLEND") => {
-                material.alpha_cutoff = Mesh::CUTOFF_FOR_BLENDING;
-                material.opacity = Some(alpha as f32);
+            Some("MASK") => {
+                material.alpha_mode = AlphaMode::Mask { cutoff: json.number_or("alphaCutoff", 0.5)? as f32 }
             }
+            Some("BLEND") => material.alpha_mode = AlphaMode::Blend,
             _ => {}
         }
         let other_maps =
@@ -60,21 +56,25 @@ impl Materials<'_> {
         {
             context.note(NoteKind::Detail, ONLY_BASE_COLORS);
         }
-        let Some(usage) = surface.get(&format!("{stem}Texture")) else { return Ok(material) };
-        material.texture = self.texture(data, &data.root.follow("textures", &usage.need("index")?)?, context)?;
+        let Some(usage) = surface.get(&format!("{stem}Texture")) else {
+            return Ok(Surface { material, ..Surface::default() });
+        };
+        material.color_map =
+            self.texture(data, &data.root.follow("textures", &usage.need("index")?)?, context)?.map(Map::new);
         if json.text("alphaMode") == Some("BLEND") {
             context.note(NoteKind::Detail, "Textures that fade to clear are drawn as cut-outs.");
         }
-        material.uv_set = usage.index_or("texCoord", 0)?;
+        let mut surface = Surface { material, ..Surface::default() };
+        surface.uv_set = usage.index_or("texCoord", 0)?;
         if let Some(transform) = usage.get("extensions/KHR_texture_transform") {
             let [scale, offset] =
                 [transform.numbers_or("scale", [1.0; 2])?, transform.numbers_or("offset", [0.0; 2])?].map(DVec2::from);
             // The angle is anticlockwise on a texture whose v runs down.
-            material.uv_transform =
+            surface.uv_transform =
                 DAffine2::from_scale_angle_translation(scale, -transform.number_or("rotation", 0.0)?, offset);
-            material.uv_set = transform.index_or("texCoord", material.uv_set)?;
+            surface.uv_set = transform.index_or("texCoord", surface.uv_set)?;
         }
-        Ok(material)
+        Ok(surface)
     }
 
     fn texture(&mut self, data: &Data, json: &Json, context: &mut Context) -> Result<Option<Arc<Texture>>> {

@@ -8,11 +8,11 @@ use super::codes::{TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES};
 use super::data::{Data, Rows};
 use super::draco::Draco;
 use super::json::Json;
-use super::materials::{Material, Materials};
+use super::materials::{Materials, Surface};
 use crate::Result;
 use crate::formats::context::Context;
 use crate::formats::notes::TOO_MANY_WEIGHTS;
-use crate::rig::{Displacement, Mesh, MeshVertex, NoteKind, Shape, srgb_from_linear};
+use crate::rig::{Displacement, Material, Mesh, MeshVertex, NoteKind, Shape, srgb_from_linear};
 
 /// One rigid shape for each primitive that has triangles.
 pub fn read_mesh(data: &Data, json: &Json, materials: &mut Materials, context: &mut Context) -> Result<Vec<Shape>> {
@@ -26,7 +26,7 @@ pub fn read_mesh(data: &Data, json: &Json, materials: &mut Materials, context: &
         }
         let material = match primitive.get("material") {
             Some(reference) => materials.read(data, &reference, context)?,
-            None => Material::default(),
+            None => Surface::default(),
         };
         let draco = match primitive.get("extensions/KHR_draco_mesh_compression") {
             Some(packed) => Some(Draco::decode(data, packed)?),
@@ -48,22 +48,16 @@ fn to_vec3(values: [f64; 3]) -> Vec3 {
 }
 
 impl PrimitiveReader<'_> {
-    fn shape(&self, mode: usize, material: Material, context: &mut Context) -> Result<Shape> {
-        let mut vertices = self.vertices(&material)?;
+    fn shape(&self, mode: usize, surface: Surface, context: &mut Context) -> Result<Shape> {
+        let mut vertices = self.vertices(&surface)?;
         self.add_weights(&mut vertices, context)?;
         let indices = self.triangles(mode, vertices.len())?;
-        let mut mesh = Mesh::new(vertices, indices, self.morphs()?).map_err(|error| self.json.error(error))?;
-        mesh.texture = material.texture;
-        mesh.is_one_sided = material.is_one_sided;
-        mesh.alpha_cutoff = material.alpha_cutoff;
-
-        let mut shape = Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY);
-        shape.color = material.color;
-        shape.opacity = material.opacity.unwrap_or(1.0);
-        if shape.color.is_none() && self.json.get("attributes/COLOR_0").is_some() {
-            shape.color = Some(Shape::WHITE);
+        let mesh = Mesh::new(vertices, indices, self.morphs()?).map_err(|error| self.json.error(error))?;
+        let mut material = surface.material;
+        if material.color.is_none() && self.json.get("attributes/COLOR_0").is_some() {
+            material.color = Some(Material::WHITE);
         }
-        Ok(shape)
+        Ok(Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY).with_material(material))
     }
 
     /// No rows if it is absent.
@@ -77,14 +71,14 @@ impl PrimitiveReader<'_> {
         self.data.accessor(&reference)
     }
 
-    fn vertices(&self, material: &Material) -> Result<Vec<MeshVertex>> {
+    fn vertices(&self, surface: &Surface) -> Result<Vec<MeshVertex>> {
         let mut vertices: Vec<MeshVertex> =
             self.attribute("POSITION")?.iter().map(|position| MeshVertex::at(to_vec3(position).into())).collect();
         for (vertex, normal) in vertices.iter_mut().zip(self.attribute("NORMAL")?.iter()) {
             vertex.normal = to_vec3(normal).into();
         }
-        for (vertex, uv) in vertices.iter_mut().zip(self.attribute(&format!("TEXCOORD_{}", material.uv_set))?.iter()) {
-            vertex.uv = material.uv_transform.transform_point2(uv.into()).as_vec2().into();
+        for (vertex, uv) in vertices.iter_mut().zip(self.attribute(&format!("TEXCOORD_{}", surface.uv_set))?.iter()) {
+            vertex.uv = surface.uv_transform.transform_point2(uv.into()).as_vec2().into();
         }
         for (vertex, color) in vertices.iter_mut().zip(self.attribute("COLOR_0")?.iter::<3>()) {
             vertex.color[..3].copy_from_slice(&color.map(srgb_from_linear));

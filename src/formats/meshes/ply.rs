@@ -11,7 +11,7 @@ use crate::formats::context::Context;
 use crate::formats::paths::folder_of;
 use crate::formats::text;
 use crate::formats::text::scanner::Scanner;
-use crate::rig::{Mesh, MeshVertex, NoteKind, Shape};
+use crate::rig::{Map, Material, Mesh, MeshVertex, NoteKind, Shape};
 use crate::{Error, Result, words};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,10 +83,14 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Shape> {
         }
     }
     let indices = triangles(&mut vertices, faces)?;
-    let mut mesh = Mesh::new(vertices, indices, Vec::new())?;
-    mesh.texture = header.texture.and_then(|name| context.texture_file(folder_of(path), &name));
-    let color = if has_colors || mesh.texture.is_some() { Some(Shape::WHITE) } else { None };
-    Ok(Shape { color, ..Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY) })
+    let mesh = Mesh::new(vertices, indices, Vec::new())?;
+    let color_map = header.texture.and_then(|name| context.texture_file(folder_of(path), &name)).map(Map::new);
+    let color = if has_colors || color_map.is_some() { Some(Material::WHITE) } else { None };
+    Ok(Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY).with_material(Material {
+        color,
+        color_map,
+        ..Material::default()
+    }))
 }
 
 impl Header {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::rig::{Geometry, Mesh, Shape};
+use crate::rig::{Mesh, Shape};
 
 /// About this many triangles are tested for a twin.
 const PROBES: usize = 64;
@@ -36,16 +36,8 @@ pub fn one_sided_if_twinned(mut shapes: Vec<Shape>) -> Vec<Shape> {
     if !is_twinned(&Vec::from_iter(meshes.values().map(|mesh| mesh.as_ref()))) {
         return shapes;
     }
-    let one_sided = |(key, mesh): (_, &Arc<Mesh>)| {
-        let mut mesh = Mesh::clone(mesh);
-        mesh.is_one_sided = true;
-        (key, Arc::new(mesh))
-    };
-    let copies: HashMap<*const Mesh, Arc<Mesh>> = meshes.into_iter().map(one_sided).collect();
     for shape in &mut shapes {
-        if let Geometry::Mesh(instance) = &mut shape.geometry {
-            instance.mesh = copies[&Arc::as_ptr(&instance.mesh)].clone();
-        }
+        Arc::make_mut(&mut shape.material).is_one_sided = true;
     }
     shapes
 }

@@ -1,6 +1,7 @@
 //! The shapes of a node.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use glam::DAffine3;
 
@@ -25,7 +26,7 @@ pub fn read_shape(table: Field, folder: &Path, context: &mut Context) -> Result<
         return Err(joint.place.key_error("a shape's steps cannot have a joint; give the shape a node of its own"));
     }
     let node_from_shape = steps.iter().filter_map(Step::fixed).fold(DAffine3::IDENTITY, |m, step| m * step.affine());
-    let shapes = match kind.key {
+    let mut shapes = match kind.key {
         "mesh" => {
             mesh_shapes(Some(&folder.join(kind.text()?.replace('\\', "/"))), kind.text()?, node_from_shape, context)
         }
@@ -34,7 +35,12 @@ pub fn read_shape(table: Field, folder: &Path, context: &mut Context) -> Result<
             ..Shape::new(primitive(kind)?, node_from_shape)
         }],
     };
-    Ok(shapes.into_iter().map(|shape| Shape { color: color.or(shape.color), ..shape }).collect())
+    if color.is_some() {
+        for shape in &mut shapes {
+            Arc::make_mut(&mut shape.material).color = color;
+        }
+    }
+    Ok(shapes)
 }
 
 fn primitive(kind: Field) -> Result<Geometry> {

@@ -14,7 +14,7 @@ use crate::formats::meshes::{display_color, mesh_shapes};
 use crate::formats::ros::packages::{MISSING_PACKAGES, Packages, package_of};
 use crate::formats::text::xml::Element;
 use crate::math::{Axis, Transform};
-use crate::rig::{Geometry, MeshVertex, NoteKind, Role, Shape};
+use crate::rig::{Geometry, Map, Material, MeshVertex, NoteKind, Role, Shape};
 
 /// Some files give colours from 0 to 255. A channel above this shows that.
 const BRIGHTEST_UNIT_COLOR: f64 = 2.0;
@@ -135,11 +135,12 @@ impl<'a> Visuals<'a> {
             None => None,
         };
         let image = material.child("texture").and_then(|texture| texture.get("filename")).unwrap_or_default();
-        for shape in shapes.iter_mut().filter(|shape| shape.color.is_none() && shape.role == Role::Visual) {
+        for shape in shapes.iter_mut().filter(|shape| shape.material.color.is_none() && shape.role == Role::Visual) {
             if let Some([r, g, b, alpha]) = rgba {
                 let full = if r.max(g).max(b) > BRIGHTEST_UNIT_COLOR { 255.0 } else { 1.0 };
-                shape.color = Some(display_color([r, g, b].map(|channel| channel / full)));
-                shape.opacity = alpha.clamp(0.0, 1.0) as f32;
+                let own = Arc::make_mut(&mut shape.material);
+                own.color = Some(display_color([r, g, b].map(|channel| channel / full)));
+                own.set_opacity(alpha as f32);
             }
             if !image.trim().is_empty() {
                 self.add_texture(shape, image, context);
@@ -150,18 +151,16 @@ impl<'a> Visuals<'a> {
 
     fn add_texture(&mut self, shape: &mut Shape, image: &str, context: &mut Context) {
         let has_uvs = |vertices: &[MeshVertex]| vertices.iter().any(|vertex| vertex.uv != vertices[0].uv);
-        let instance = match &mut shape.geometry {
-            Geometry::Mesh(instance) if has_uvs(instance.mesh.vertices()) => instance,
-            _ => {
-                let text = "Textures on primitives, and on meshes with no texture coordinates, are left out.";
-                context.note(NoteKind::Appearance, text);
-                return;
-            }
-        };
+        if !shape.mesh().is_some_and(|instance| has_uvs(instance.mesh.vertices())) {
+            let text = "Textures on primitives, and on meshes with no texture coordinates, are left out.";
+            context.note(NoteKind::Appearance, text);
+            return;
+        }
         let path = self.find(image, context).map_or(image.into(), |path| path.to_string_lossy().into_owned());
         if let Some(texture) = context.texture_file("".as_ref(), &path) {
-            Arc::make_mut(&mut instance.mesh).texture = Some(texture);
-            shape.color = Some(Shape::WHITE);
+            let material = Arc::make_mut(&mut shape.material);
+            material.color_map = Some(Map::new(texture));
+            material.color = Some(Material::WHITE);
         }
     }
 }

@@ -9,30 +9,30 @@ use serde_json::json;
 use super::Writer;
 use crate::Result;
 use crate::formats::gltf::codes;
-use crate::rig::{Mesh, NoteKind, Shape, Texture, Wrap, linear_from_srgb};
+use crate::rig::{AlphaMode, Material, NoteKind, Texture, Wrap, linear_from_srgb};
 
 /// Matte, as skelview draws it.
 const ROUGHNESS: f64 = 0.7;
 
 impl Writer<'_> {
-    pub fn material(&mut self, shape: &Shape, mesh: &Mesh) -> Result<usize> {
+    pub fn material(&mut self, source: &Material) -> Result<usize> {
         if self.export.asset.format.has_rich_materials {
             self.report.note(NoteKind::Detail, "Materials keep their base colour and its texture, and nothing else.");
         }
-        let [r, g, b] = shape.color.unwrap_or(Shape::USUAL_COLOR).map(linear_from_srgb);
-        let color = json!([r, g, b, shape.opacity.clamp(0.0, 1.0)]);
+        let [r, g, b] = source.color.unwrap_or(Material::USUAL_COLOR).map(linear_from_srgb);
+        let color = json!([r, g, b, source.opacity.clamp(0.0, 1.0)]);
         let mut surface = json!({ "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": ROUGHNESS });
-        if let Some(texture) = &mesh.texture
-            && let Some(index) = self.texture(texture)?
+        if let Some(map) = &source.color_map
+            && let Some(index) = self.texture(&map.texture)?
         {
             surface["baseColorTexture"] = json!({ "index": index });
         }
-        let mut material = json!({ "pbrMetallicRoughness": surface, "doubleSided": !mesh.is_one_sided });
-        if shape.opacity < 1.0 {
+        let mut material = json!({ "pbrMetallicRoughness": surface, "doubleSided": !source.is_one_sided });
+        if source.alpha_mode == AlphaMode::Blend {
             material["alphaMode"] = "BLEND".into();
-        } else if mesh.alpha_cutoff > 0.0 {
+        } else if let AlphaMode::Mask { cutoff } = source.alpha_mode {
             material["alphaMode"] = "MASK".into();
-            material["alphaCutoff"] = mesh.alpha_cutoff.into();
+            material["alphaCutoff"] = cutoff.into();
         }
         Ok(*self.materials.entry(material.to_string()).or_insert_with(|| self.document.push("materials", material)))
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Writer;
 use super::document::{Document, INDICES, VERTICES};
 use crate::Result;
-use crate::rig::{Bone, Mesh, MeshVertex, NoteKind, Report, Role, Shape, linear_from_srgb};
+use crate::rig::{Bone, Material, Mesh, MeshVertex, NoteKind, Report, Role, Shape, linear_from_srgb};
 
 /// Normals are written if more than this share of the vertices have one. A few without should not cost the others theirs.
 const SHARE_WITH_NORMALS: f64 = 0.9;
@@ -90,7 +90,7 @@ impl Writer<'_> {
         let matrix = DAffine3::from_scale(DVec3::splat(self.export.placement.unit)) * own;
         let linear = matrix.matrix3;
         let document = &mut self.document;
-        let mut attributes = surface_attributes(&mesh, matrix, document)?;
+        let mut attributes = surface_attributes(&mesh, &shape.material, matrix, document)?;
         if !sharing.skin.is_empty() {
             add_skin_attributes(mesh.vertices(), sharing.skin.len() - 1, &mut attributes, document)?;
         }
@@ -103,7 +103,7 @@ impl Writer<'_> {
             primitive["targets"] =
                 (0..sharing.morphs.len()).map(|target| self.target(&mesh, target, linear)).collect::<Result<_>>()?;
         }
-        primitive["material"] = self.material(shape, &mesh)?.into();
+        primitive["material"] = self.material(&shape.material)?.into();
         Ok(primitive)
     }
 
@@ -139,7 +139,7 @@ fn group_shapes<'a>(shapes: &'a [Shape], node: usize, report: &mut Report) -> Ve
 }
 
 /// Positions and, where the mesh has them, normals, texture coordinates and colours.
-fn surface_attributes(mesh: &Mesh, matrix: DAffine3, document: &mut Document) -> Result<Value> {
+fn surface_attributes(mesh: &Mesh, material: &Material, matrix: DAffine3, document: &mut Document) -> Result<Value> {
     let vertices = mesh.vertices();
     let position = |vertex: &MeshVertex| matrix.transform_point3(Vec3::from(vertex.position).into()).as_vec3().into();
     let positions: Vec<[f32; 3]> = vertices.iter().map(position).collect();
@@ -147,7 +147,7 @@ fn surface_attributes(mesh: &Mesh, matrix: DAffine3, document: &mut Document) ->
     if let Some(normals) = transformed_normals(vertices, matrix.matrix3) {
         attributes["NORMAL"] = document.accessor(&normals, VERTICES)?.into();
     }
-    if mesh.texture.is_some() {
+    if material.maps().next().is_some() {
         let finite = |number: f32| if number.is_finite() { number } else { 0.0 };
         let uvs: Vec<[f32; 2]> = vertices.iter().map(|vertex| vertex.uv.map(finite)).collect();
         attributes["TEXCOORD_0"] = document.accessor(&uvs, VERTICES)?.into();

@@ -17,7 +17,7 @@ use crate::formats::paths::folder_of;
 use crate::formats::text::scanner::Scanner;
 use crate::formats::text::xml::Element;
 use crate::math::Transform;
-use crate::rig::{MeshFile, NoteKind, Shape};
+use crate::rig::{Map, Material, MeshFile, NoteKind, Shape};
 
 /// Of nodes and shapes once every instance is expanded. It also ends a node that contains itself.
 const MOST_NODES: usize = 200_000;
@@ -135,13 +135,15 @@ impl<'a> Reader<'a> {
     }
 
     fn read_shape(&mut self, mesh: &'a Element, faces: &'a Element, material: Option<&'a Element>) -> Result<Shape> {
-        let mut built = faces::read(&self.ids, mesh, faces)?;
+        let built = faces::read(&self.ids, mesh, faces)?;
         let diffuse = material.and_then(|material| materials::diffuse(&self.ids, material)).unwrap_or_default();
-        if let Some(image) = &diffuse.image {
-            built.texture = self.context.texture_file(self.folder, image);
-        }
-        let color = if built.texture.is_some() { Some(Shape::WHITE) } else { diffuse.color };
-        Ok(Shape { color, ..Shape::of_mesh(Arc::new(built), DAffine3::IDENTITY) })
+        let color_map = diffuse.image.and_then(|image| self.context.texture_file(self.folder, &image)).map(Map::new);
+        let color = if color_map.is_some() { Some(Material::WHITE) } else { diffuse.color };
+        Ok(Shape::of_mesh(Arc::new(built), DAffine3::IDENTITY).with_material(Material {
+            color,
+            color_map,
+            ..Material::default()
+        }))
     }
 }
 
