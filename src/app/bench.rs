@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::cli::BenchArgs;
 use super::console::{print, print_json};
+use super::governor::Governor;
 use super::load_options::{LoadOptions, Start};
 use super::timing::{TimedDraw, timed_draw};
 use super::values::{self, ViewSettings};
@@ -22,6 +23,7 @@ use crate::{Error, Result};
 const TIME_SPENT: Duration = Duration::from_secs(2);
 const LONGEST_DRAW: Duration = Duration::from_millis(1300);
 const MOST_FRAMES: usize = 300;
+const FRAMES_TO_SETTLE: usize = 8;
 const MOST_THREADS: usize = 1024;
 /// The clip moves on as it would in a window at this rate.
 const SIMULATED_FPS: f64 = 60.0;
@@ -37,6 +39,7 @@ struct Bench {
     background: Background,
     /// For the start of the clip. It goes along with the figure.
     camera: Camera,
+    quality: Quality,
     renderer: Renderer,
     target: Target,
 }
@@ -71,6 +74,7 @@ pub fn run(args: &BenchArgs) -> Result<()> {
     let loaded = load.load_input(&args.input, &Progress::default())?;
     let mut bench = Bench::new(Document::of(loaded.figure), loaded.time, &settings)?;
     bench.warm_up(loaded.time)?;
+    bench.choose_quality(loaded.time)?;
     let measurement = bench.measure(loaded.time)?;
     if args.json { print_json(&bench.as_json(&measurement)) } else { print(|out| bench.as_text(out, &measurement)) }
 }
@@ -85,7 +89,8 @@ impl Bench {
         camera.target -= scene.travel(time);
         let gpu = Gpu::headless()?;
         let (renderer, target) = (Renderer::new(&gpu), Target::new(&gpu, size)?);
-        Ok(Self { document, scene, layers, background: settings.background, camera, renderer, target })
+        let (background, quality) = (settings.background, Quality::Fast);
+        Ok(Self { document, scene, layers, background, camera, quality, renderer, target })
     }
 
     /// The time of placing the figures counts as posing.
@@ -94,8 +99,8 @@ impl Bench {
         self.scene.update(&self.document, time, self.layers);
         let camera = Camera { target: self.camera.target + self.scene.travel(time), ..self.camera };
         let view = self.scene.environment().view(&camera, self.target.size().map(f64::from).into());
-        let quality = if self.renderer.gpu().is_software() { Quality::Fast } else { Quality::Best };
-        let picture = RenderScene { quality, background: self.background, ..self.scene.render_scene(&view) };
+        let picture =
+            RenderScene { quality: self.quality, background: self.background, ..self.scene.render_scene(&view) };
         let placing = start.elapsed();
         let timed = timed_draw(&mut self.renderer, &picture, &self.target)?;
         Ok(TimedDraw { pose: placing + timed.pose, ..timed })
@@ -113,6 +118,19 @@ impl Bench {
             if before < SLOWEST_GROWTH * after {
                 break;
             }
+        }
+        Ok(())
+    }
+
+    /// Takes the quality that the window would settle on. The size stays as it was asked for.
+    fn choose_quality(&mut self, time: f64) -> Result<()> {
+        if self.renderer.stride > 1 || self.draw(time)?.draw > Governor::BEST.budget {
+            return Ok(());
+        }
+        let mut governor = Governor::new(false);
+        for _ in 0..FRAMES_TO_SETTLE {
+            self.quality = governor.level().quality;
+            governor.add_moving(Some(self.draw(time)?.draw));
         }
         Ok(())
     }
@@ -158,6 +176,10 @@ impl Bench {
         self.scene.posed(0).worlds().len()
     }
 
+    fn quality_name(&self) -> &'static str {
+        if self.quality == Quality::Best { "best" } else { "fast" }
+    }
+
     fn simd(&self) -> &'static str {
         if self.figures() > 1 { SimdLevel::best().name } else { "scalar" }
     }
@@ -165,6 +187,7 @@ impl Bench {
     fn as_json(&self, Measurement { medians, stats, .. }: &Measurement) -> Value {
         json!({
             "adapter": self.renderer.gpu().name(),
+            "quality": self.quality_name(),
             "simd": self.simd(),
             "threads": rayon::current_num_threads(),
             "figures": self.figures(),
@@ -183,8 +206,7 @@ impl Bench {
     fn as_text(&self, out: &mut dyn Write, Measurement { medians, frames, stats }: &Measurement) -> io::Result<()> {
         let (gpu, stride) = (self.renderer.gpu(), self.renderer.stride);
         let [width, height] = self.target.size();
-        let driver = if gpu.is_software() { ", a software driver" } else { "" };
-        writeln!(out, "{}, {width}x{height}{driver}", gpu.name())?;
+        writeln!(out, "{}, {width}x{height}, {} quality", gpu.description(), self.quality_name())?;
         let (figures, nodes) = (count(self.figures(), "figure"), count(self.nodes(), "node"));
         writeln!(out, "{figures} of {nodes}, {}, {}", self.simd(), count(rayon::current_num_threads(), "thread"))?;
         if stride > 1 {

@@ -8,6 +8,7 @@ mod console;
 mod explain;
 mod export;
 mod files;
+mod governor;
 mod info;
 mod load_options;
 mod pose;

@@ -3,11 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::adapters::{Adapters, describe};
+use super::target::{COLOR_FORMAT, DEPTH_FORMAT, samples};
+use crate::error::bail;
+use crate::scene::Quality;
 use crate::{Error, Result};
-
-const NO_DRIVER: &str = "no graphics driver was found. On Debian or Ubuntu, run \
-    `sudo apt-get install mesa-vulkan-drivers libvulkan1`, which also works with no GPU. \
-    Elsewhere, install or update your Vulkan, Metal or Direct3D 12 driver";
 
 /// No buffer is larger than this, whatever the driver allows.
 const LARGEST_STORAGE_BYTES: u64 = 1 << 30;
@@ -32,20 +32,20 @@ impl Gpu {
         Self::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
     }
 
-    /// The fastest device that can draw to `surface`. With none, the error says what to install.
+    /// A device on the best adapter that works, and that can draw to `surface`. Cards come before software, and
+    /// OpenGL after the other backends. With none, the error says why each adapter failed and what to install.
     pub fn new(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| Self::no_driver())?;
-        if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
-            return Err(Self::no_driver());
+        Adapters::of(instance)?.start(|adapter| Self::on_adapter(adapter, surface))
+    }
+
+    pub(crate) fn on_adapter(adapter: &wgpu::Adapter, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        if surface.is_some_and(|surface| !adapter.is_surface_supported(surface)) {
+            bail!("it cannot draw to this window");
         }
+        check_needs(adapter)?;
         let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
-            .map_err(|error| Error::new(format!("the graphics driver would not start: {error}")))?;
+            .map_err(|error| Error::new(format!("its driver would not start: {error}")))?;
 
         // wgpu's own handlers panic. These keep the first fault for `check`.
         let fault = Arc::new(Mutex::new(None));
@@ -61,11 +61,7 @@ impl Gpu {
         let limits = device.limits();
         let storage_limit =
             limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(LARGEST_STORAGE_BYTES);
-        Ok(Self { adapter, device, queue, storage_limit: storage_limit as usize, fault })
-    }
-
-    pub(crate) fn no_driver() -> Error {
-        Error::new(NO_DRIVER)
+        Ok(Self { adapter: adapter.clone(), device, queue, storage_limit: storage_limit as usize, fault })
     }
 
     pub(super) fn failure(cause: &dyn std::fmt::Display) -> Error {
@@ -75,6 +71,11 @@ impl Gpu {
     /// The adapter's name, as its driver gives it.
     pub fn name(&self) -> String {
         self.adapter.get_info().name
+    }
+
+    /// Its name with its backend, such as `Intel UHD 620 (Vulkan)`.
+    pub fn description(&self) -> String {
+        describe(&self.adapter.get_info())
     }
 
     /// True where the processor does the drawing.
@@ -110,5 +111,41 @@ impl Gpu {
                 resume_unwind(panic)
             }
         }
+    }
+}
+
+/// The renderer needs what OpenGL ES 3.0 and WebGL2 promise, and multisampling.
+fn check_needs(adapter: &wgpu::Adapter) -> Result<()> {
+    if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
+        bail!("its vertex shaders cannot read storage buffers");
+    }
+    check_limits(&adapter.limits())?;
+    let samples = samples(Quality::Best);
+    for format in [COLOR_FORMAT, DEPTH_FORMAT] {
+        if !adapter.get_texture_format_features(format).flags.sample_count_supported(samples) {
+            bail!("it has no {samples}x multisampling of {format:?}");
+        }
+    }
+    Ok(())
+}
+
+fn check_limits(limits: &wgpu::Limits) -> Result<()> {
+    let mut outcome = Ok(());
+    wgpu::Limits::downlevel_webgl2_defaults().check_limits_with_fail_fn(limits, true, |name, needed, own| {
+        outcome = Err(Error::new(format!("its {name} is {own}, and {needed} is needed")));
+    });
+    outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limits_of_webgl2_are_enough_and_a_lower_one_is_named() {
+        let enough = wgpu::Limits::downlevel_webgl2_defaults();
+        assert!(check_limits(&enough).is_ok());
+        let error = check_limits(&wgpu::Limits { max_texture_dimension_2d: 1024, ..enough }).unwrap_err();
+        assert_eq!(error.message, "its max_texture_dimension_2d is 1024, and 2048 is needed");
     }
 }

@@ -1,5 +1,6 @@
 //! Drawing with wgpu. The window, `skelview render` and the tests all use this one renderer.
 
+mod adapters;
 mod draws;
 mod gpu;
 mod instances;
@@ -14,6 +15,7 @@ mod snapshot;
 mod target;
 mod uniform;
 
+pub(crate) use adapters::Adapters;
 pub use gpu::Gpu;
 #[doc(hidden)]
 pub use overlay::{Overlay, OverlayPainter};

@@ -3,7 +3,7 @@
 use egui::{Grid, Id, Key, Modal, ScrollArea, TextEdit, Ui};
 
 use super::widgets::heading;
-use super::{ArgumentForm, ExportChoice, Interface, Notice, Purpose, Request, export_dialog};
+use super::{ArgumentForm, ExportChoice, GraphicsInUse, Interface, Notice, Purpose, Request, export_dialog};
 use crate::editor::{Editor, OpenFile};
 
 const HELP: &[(&str, &str)] = &[
@@ -87,7 +87,7 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
     let modal = Modal::new(Id::unique("dialog")).frame(frame).show(ui.ctx(), |ui| {
         ui.spacing_mut().item_spacing.y = 8.0;
         match dialog {
-            Dialog::Keys => key_list(ui),
+            Dialog::Keys => key_list(ui, &interface.graphics),
             Dialog::Export(choice) => {
                 let request = export(ui, choice, editor, &mut interface.notice);
                 if choice.is_view() {
@@ -106,7 +106,7 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
     }
 }
 
-fn key_list(ui: &mut Ui) -> Option<Request> {
+fn key_list(ui: &mut Ui, graphics: &GraphicsInUse) -> Option<Request> {
     ui.label(heading("Mouse and keys"));
     let height = KEYS_SHARE_OF_HEIGHT * ui.ctx().content_rect().height();
     ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
@@ -118,6 +118,7 @@ fn key_list(ui: &mut Ui) -> Option<Request> {
             }
         });
     });
+    graphics.show(ui);
     buttons(ui, &[], "Close")
 }
 

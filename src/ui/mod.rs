@@ -13,6 +13,7 @@ mod figures;
 mod file_panel;
 mod frame_times;
 mod gizmo;
+mod graphics;
 mod joint_row;
 mod joints;
 mod keys;
@@ -43,6 +44,7 @@ pub use argument_form::ArgumentForm;
 pub use dialogs::Dialog;
 pub use export_choice::ExportChoice;
 pub use frame_times::FrameTimes;
+pub use graphics::GraphicsInUse;
 pub use notices::Notice;
 pub use preferences::Preferences;
 pub use requests::{Purpose, Request};
@@ -66,6 +68,7 @@ pub struct Interface {
     pub preferences: Preferences,
     pub shows_times: bool,
     pub times: FrameTimes,
+    pub graphics: GraphicsInUse,
     /// Where the app draws the viewport and the lab's second view.
     pub pictures: Option<[egui::TextureId; 2]>,
     /// The second view, if it is showing.

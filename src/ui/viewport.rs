@@ -39,7 +39,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
 
     let painter = ui.painter_at(rect);
     if interface.shows_times {
-        interface.times.paint(&painter, rect);
+        interface.times.paint(&painter, rect, &interface.graphics.adapter);
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         let text = if ui.input(|input| input.modifiers.command) { "Drop to add to the scene" } else { "Drop to open" };

@@ -2,6 +2,7 @@
 
 mod accessibility;
 mod acclaim;
+mod adapters;
 mod body;
 mod building;
 mod building_panels;

@@ -16,7 +16,7 @@ pub struct Backdrop {
 }
 
 impl Backdrop {
-    /// Takes what it can do out of `shapes`. A picture is left to egui if it cannot be copied to `window`.
+    /// Takes what it can do out of `shapes`. The pictures are left to egui if they cannot be copied to `window`.
     pub fn take(
         shapes: &mut Vec<ClippedShape>,
         context: &egui::Context,
@@ -25,13 +25,15 @@ impl Backdrop {
     ) -> Self {
         let mut backdrop = Self { color: context.global_style().visuals.panel_fill, copies: Vec::new() };
         let can_copy = |picture: &ViewTexture| {
-            picture.texture().format() == window.format() && window.usage().contains(wgpu::TextureUsages::COPY_DST)
+            let is_shown = shapes.iter().any(|clipped| clipped.shape.texture_id() == picture.id);
+            !is_shown || (picture.texture().format() == window.format() && !picture.is_scaled())
         };
+        // It is all or none, since a picture that egui paints would cover one that was copied.
+        let copies_pictures = window.usage().contains(wgpu::TextureUsages::COPY_DST) && pictures.iter().all(can_copy);
         shapes.retain(|clipped| match &clipped.shape {
             Shape::Rect(rect) => rect.fill != backdrop.color || rect.corner_radius != egui::CornerRadius::ZERO,
-            Shape::Mesh(mesh) => {
-                let is_shown = |picture: &ViewTexture| picture.id == mesh.texture_id && can_copy(picture);
-                let Some(picture) = pictures.iter().position(is_shown) else { return true };
+            Shape::Mesh(mesh) if copies_pictures => {
+                let Some(picture) = pictures.iter().position(|own| own.id == mesh.texture_id) else { return true };
                 let corner = (mesh.calc_bounds().min * context.pixels_per_point()).round();
                 backdrop.copies.push((picture, [corner.x as u32, corner.y as u32]));
                 false

@@ -4,22 +4,21 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use egui_winit::accesskit_winit;
-use wgpu::CurrentSurfaceTexture;
 use winit::dpi::LogicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
 use winit::window::{Icon, Window};
 
 use super::backdrop::Backdrop;
+use super::pacing::FrameFloor;
+use super::swapchain::Swapchain;
 use super::view_texture::ViewTexture;
 use crate::editor::Editor;
 use crate::lab::inset_size;
-use crate::render::{Gpu, Overlay, OverlayPainter, Renderer};
-use crate::ui::{Interface, Preferences, install_theme};
+use crate::render::{Adapters, Gpu, Overlay, OverlayPainter, Renderer};
+use crate::ui::{GraphicsInUse, Interface, Preferences, install_theme};
 use crate::{Error, Result};
 
-/// Where nothing waits for the screen, this keeps playback from taking a whole core.
-const SHORTEST_FRAME: Duration = Duration::from_millis(6);
 const RETRY: Duration = Duration::from_millis(100);
 /// Not every system says when a hidden window comes back, so one that is playing looks this often.
 const RETRY_WHILE_HIDDEN: Duration = Duration::from_millis(300);
@@ -27,10 +26,9 @@ const RETRY_WHILE_HIDDEN: Duration = Duration::from_millis(300);
 pub struct Display {
     pub window: Arc<Window>,
     instance: wgpu::Instance,
-    surface: wgpu::Surface<'static>,
-    format: wgpu::TextureFormat,
-    /// The size that the surface is configured for, unless it must be configured again.
-    configured: Option<[u32; 2]>,
+    adapters: Adapters,
+    swapchain: Swapchain,
+    frame_floor: FrameFloor,
     is_hidden: bool,
     is_read_aloud: bool,
     title: String,
@@ -70,17 +68,39 @@ impl Display {
             .map_err(|error| Error::new(format!("the window would not open: {error}")))?;
         let screen_reader = accesskit_winit::Adapter::with_event_loop_proxy(event_loop, &window, proxy);
         window.set_visible(true);
-        let mut display = Self::in_window(event_loop, Arc::new(window))?;
+        let display_handle = Box::new(event_loop.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display_handle));
+        let adapters = Adapters::of(&instance)?;
+        let mut display = Self::in_window(Arc::new(window), instance, adapters)?;
         display.egui.accesskit = Some(screen_reader);
         Ok(display)
     }
 
+    pub fn graphics_in_use(&self) -> GraphicsInUse {
+        GraphicsInUse {
+            adapter: self.gpu.description(),
+            passed_over: self.adapters.failures(),
+            has_fallen_to_software: self.adapters.has_fallen_to_software(),
+        }
+    }
+
+    /// False until the adapter has put a frame on the screen.
+    pub fn has_presented(&self) -> bool {
+        self.swapchain.has_presented()
+    }
+
+    /// A restart will then be on the next adapter.
+    pub fn give_up_adapter(&mut self, cause: &Error) {
+        self.adapters.give_up(cause);
+    }
+
     /// The same window, on a new device.
-    pub fn restarted(mut self, event_loop: &ActiveEventLoop) -> Result<Self> {
+    pub fn restarted(mut self) -> Result<Self> {
         let (window, screen_reader) = (self.window.clone(), self.egui.accesskit.take());
-        let was_read = self.is_read_aloud;
+        let (instance, adapters, was_read) = (self.instance.clone(), self.adapters.clone(), self.is_read_aloud);
+        // A window can have only one swapchain.
         drop(self);
-        let mut display = Self::in_window(event_loop, window)?;
+        let mut display = Self::in_window(window, instance, adapters)?;
         display.egui.accesskit = screen_reader;
         if was_read {
             display.take_screen_reader_event(accesskit_winit::WindowEvent::InitialTreeRequested);
@@ -104,29 +124,24 @@ impl Display {
         self.window.request_redraw();
     }
 
-    fn in_window(event_loop: &ActiveEventLoop, window: Arc<Window>) -> Result<Self> {
-        let display_handle = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display_handle));
-        let surface = instance.create_surface(window.clone()).map_err(|_| Gpu::no_driver())?;
-        let gpu = Gpu::new(&instance, Some(&surface))?;
-        // egui blends sRGB numbers, so the surface should not encode them again.
-        let formats = surface.get_capabilities(&gpu.adapter).formats;
-        let format = egui_wgpu::preferred_framebuffer_format(&formats).map_err(|_| Gpu::no_driver())?;
+    fn in_window(window: Arc<Window>, instance: wgpu::Instance, mut adapters: Adapters) -> Result<Self> {
+        let swapchain = adapters.start(|adapter| Swapchain::new(&instance, adapter, window.clone()))?;
+        let gpu = swapchain.gpu().clone();
 
         let context = egui::Context::default();
         install_theme(&context);
         let largest_texture = gpu.device.limits().max_texture_dimension_2d as usize;
         let scale = Some(window.scale_factor() as f32);
         let egui = egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, Some(largest_texture));
-        let mut painter = OverlayPainter::new(&gpu, format);
+        let mut painter = OverlayPainter::new(&gpu, swapchain.format);
         let renderer = Renderer::new(&gpu);
         let pictures = [ViewTexture::new(&gpu, &mut painter)?, ViewTexture::new(&gpu, &mut painter)?];
         Ok(Self {
             window,
             instance,
-            surface,
-            format,
-            configured: None,
+            adapters,
+            swapchain,
+            frame_floor: FrameFloor::default(),
             is_hidden: false,
             is_read_aloud: false,
             title: String::new(),
@@ -158,7 +173,7 @@ impl Display {
         if self.is_hidden || size.contains(&0) || self.window.is_minimized() == Some(true) {
             return Ok(if editor.playback.playing { Some(start + RETRY_WHILE_HIDDEN) } else { None });
         }
-        if self.configured != Some(size) {
+        if !self.swapchain.is_configured_for(size) {
             interface.preferences.is_maximized = self.window.is_maximized();
             if !interface.preferences.is_maximized {
                 interface.preferences.size =
@@ -166,7 +181,7 @@ impl Display {
             }
         }
         self.gpu.check()?;
-        let Some(frame) = self.acquire(size)? else { return Ok(Some(start + RETRY)) };
+        let Some(frame) = self.swapchain.acquire(size)? else { return Ok(Some(start + RETRY)) };
 
         interface.pictures = Some(self.pictures.each_ref().map(|picture| picture.id));
         let acquired = Instant::now();
@@ -174,12 +189,13 @@ impl Display {
         let (context, posed) = (self.egui.egui_ctx().clone(), Instant::now());
         let mut output = context.run_ui(self.take_input(), |ui| interface.show(ui, editor));
         self.egui.handle_platform_output(&self.window, output.platform_output);
-        let backdrop = Backdrop::take(&mut output.shapes, &context, &self.pictures, &frame.texture);
-        let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
         let laid_out = Instant::now();
         self.pictures[0].timing = if interface.shows_times { Some(Default::default()) } else { None };
         let refine = self.draw_pictures(editor, interface);
         let drawn = Instant::now();
+        let backdrop = Backdrop::take(&mut output.shapes, &context, &self.pictures, &frame.texture);
+        let mut overlay = Overlay::new(&context, output.shapes, output.textures_delta);
+        let tessellated = Instant::now();
         let view = frame.texture.create_view(&Default::default());
         backdrop.draw(&self.gpu, &self.pictures, &view);
         self.painter.paint(&mut overlay, &view)?;
@@ -190,14 +206,17 @@ impl Display {
             && timed.stats.draw_calls > 0
         {
             self.gpu.wait()?;
-            let (pose, panels) = (timed.pose + (posed - acquired), laid_out - posed);
-            let waits = (acquired - start) + drawn.elapsed();
+            let (pose, panels) = (timed.pose + (posed - acquired), (laid_out - posed) + (tessellated - drawn));
+            let waits = (acquired - start) + tessellated.elapsed();
+            let level = self.pictures[0].level;
             interface.times.add([pose, timed.upload, timed.draw, panels, waits], timed.stats);
+            interface.times.drawn_at = Some((level.quality, level.scale));
         }
         self.set_title(editor);
 
         let delay = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
-        let repaint = delay.and_then(|delay| start.checked_add(delay.max(SHORTEST_FRAME)));
+        let floor = self.frame_floor.of(&self.window, start);
+        let repaint = delay.and_then(|delay| start.checked_add(delay.max(floor)));
         Ok(repaint.into_iter().chain(refine?).min())
     }
 
@@ -226,62 +245,6 @@ impl Display {
             refine_times.extend(second.update(scene, outside.observer.size, renderer, painter)?);
         }
         Ok(refine_times.into_iter().min())
-    }
-
-    /// Nothing if the surface is not ready. It is mended for the next try.
-    fn acquire(&mut self, size: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
-        for _ in 0..2 {
-            if self.configured != Some(size) {
-                self.configured = if self.configure(size)? { Some(size) } else { None };
-            }
-            // wgpu panics at a surface that was never configured.
-            if self.configured.is_none() {
-                return Ok(None);
-            }
-            let texture = self.forgiving(|| self.surface.get_current_texture()).0;
-            match texture {
-                CurrentSurfaceTexture::Success(frame) => return Ok(Some(frame)),
-                CurrentSurfaceTexture::Suboptimal(frame) => {
-                    self.configured = None;
-                    return Ok(Some(frame));
-                }
-                CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => return Ok(None),
-                CurrentSurfaceTexture::Outdated => self.configured = None,
-                CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
-                    self.gpu.wait()?;
-                    self.surface = self
-                        .instance
-                        .create_surface(self.window.clone())
-                        .map_err(|error| Error::new(error.to_string()))?;
-                    self.configured = None;
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// While a window is resized or moved to another screen, calls on its surface can fail and then recover.
-    /// Gives the call's result, and whether it went well.
-    fn forgiving<T>(&self, call: impl FnOnce() -> T) -> (T, bool) {
-        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        (call(), pollster::block_on(scope.pop()).is_none())
-    }
-
-    /// False if the surface is not ready for it.
-    fn configure(&self, size: [u32; 2]) -> Result<bool> {
-        let [width, height] = size.map(|side| side.min(self.gpu.device.limits().max_texture_dimension_2d));
-        let Some(usual) = self.surface.get_default_config(&self.gpu.adapter, width, height) else { return Ok(false) };
-        let usage =
-            usual.usage | (self.surface.get_capabilities(&self.gpu.adapter).usages & wgpu::TextureUsages::COPY_DST);
-        let config = wgpu::SurfaceConfiguration {
-            usage,
-            format: self.format,
-            present_mode: wgpu::PresentMode::AutoVsync,
-            ..usual
-        };
-        let went_well = self.forgiving(|| self.surface.configure(&self.gpu.device, &config)).1;
-        self.gpu.wait()?;
-        Ok(went_well)
     }
 
     fn set_title(&mut self, editor: &Editor) {

@@ -2,8 +2,10 @@
 
 mod backdrop;
 mod display;
+mod pacing;
 mod preferences_file;
 mod startup;
+mod swapchain;
 mod view_texture;
 
 use std::time::{Duration, Instant};
@@ -24,7 +26,8 @@ use crate::editor::Editor;
 use crate::ui::{Interface, Notice, Request};
 use crate::{Error, Result};
 
-/// A driver that has been reset works again on a new device. One that fails again within this time will not.
+/// A driver that has been reset works again on a new device. One that fails again within this time will not,
+/// and the next adapter takes over.
 const SHORTEST_RECOVERY: Duration = Duration::from_secs(10);
 
 const NO_DISPLAY: &str = "there is no display to open a window on. \
@@ -142,7 +145,7 @@ impl App {
         let wake = match display.draw(&mut self.editor, &mut self.interface) {
             Ok(wake) => wake,
             Err(error) => {
-                self.restart_drawing(event_loop, error)?;
+                self.restart_drawing(error)?;
                 Some(now)
             }
         };
@@ -154,20 +157,31 @@ impl App {
         Ok(())
     }
 
-    fn restart_drawing(&mut self, event_loop: &ActiveEventLoop, cause: Error) -> Result<()> {
-        if self.last_loss.is_some_and(|last| last.elapsed() < SHORTEST_RECOVERY) {
-            return Err(cause);
-        }
-        self.last_loss = Some(Instant::now());
+    fn restart_drawing(&mut self, cause: Error) -> Result<()> {
+        // Unsaved work is kept first, as there may be no adapter left.
         self.files.serve(&mut self.editor, &mut self.interface);
-        if let Some(display) = self.display.take() {
-            self.display = Some(display.restarted(event_loop)?);
+        let Some(mut display) = self.display.take() else { return Err(cause) };
+        let has_worked = display.has_presented();
+        if !has_worked || self.last_loss.is_some_and(|last| last.elapsed() < SHORTEST_RECOVERY) {
+            display.give_up_adapter(&cause);
+            self.last_loss = None;
+        } else {
+            self.last_loss = Some(Instant::now());
         }
-        // A large crowd is the likeliest cause.
-        self.editor.edit(|file| file.figure.set_crowd(1))?;
-        let text = format!("Drawing was restarted, and your work is as it was. Before that, {cause}");
-        self.interface.notice = Some(Notice::Failed(text));
+        self.adopt(display.restarted()?);
+        if has_worked {
+            // A large crowd is the likeliest cause.
+            self.editor.edit(|file| file.figure.set_crowd(1))?;
+            let adapter = &self.interface.graphics.adapter;
+            let text = format!("Drawing was restarted on {adapter}, and your work is as it was. Before that, {cause}");
+            self.interface.notice = Some(Notice::Failed(text));
+        }
         Ok(())
+    }
+
+    fn adopt(&mut self, display: Display) {
+        self.interface.set_graphics(display.graphics_in_use());
+        self.display = Some(display);
     }
 
     fn serve_requests(&mut self, event_loop: &ActiveEventLoop) {
@@ -197,7 +211,7 @@ impl ApplicationHandler<Wake> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.display.is_none() {
             match Display::new(event_loop, &self.interface.preferences, self.proxy.clone()) {
-                Ok(display) => self.display = Some(display),
+                Ok(display) => self.adopt(display),
                 Err(error) => self.stop_on_failure(event_loop, Err(error)),
             }
             self.request_redraw();

@@ -32,6 +32,12 @@ pub struct Window {
 
 impl Window {
     pub fn open(folder: Folder, arguments: &str) -> Self {
+        let command = folder.command(arguments);
+        Self::start(folder, command).once_drawn()
+    }
+
+    /// Does not wait for the window to appear.
+    pub fn start(folder: Folder, mut command: Command) -> Self {
         // Two software-rendered windows at once only slow each other.
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -40,13 +46,16 @@ impl Window {
         let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is needed"));
         let display = format!(":{}", BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap());
         // With no PATH, no file dialog can be found, so the window asks for paths itself.
-        let app = Process(folder.command(arguments).env("DISPLAY", &display).env("PATH", "").spawn().unwrap());
-        let mut window = Self { app, _server: server, display, id: String::new(), folder, _turn: turn };
-        window.id =
-            wait_for("the window", || window.xdotool("search --name .-.skelview").lines().next().map(String::from));
-        window.xdotool(&format!("windowfocus --sync {}", window.id));
-        window.wait_until_idle();
-        window
+        let app = Process(command.env("DISPLAY", &display).env("PATH", "").spawn().unwrap());
+        Self { app, _server: server, display, id: String::new(), folder, _turn: turn }
+    }
+
+    /// It has its title once it has drawn a frame.
+    pub fn once_drawn(mut self) -> Self {
+        self.id = wait_for("the window", || self.xdotool("search --name .-.skelview").lines().next().map(String::from));
+        self.xdotool(&format!("windowfocus --sync {}", self.id));
+        self.wait_until_idle();
+        self
     }
 
     pub fn close(self) -> Folder {
