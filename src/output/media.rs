@@ -69,3 +69,59 @@ pub(super) struct Film<'a> {
     pub fps: f64,
     pub frame: &'a mut dyn FnMut(usize) -> Result<RgbaImage>,
 }
+
+impl Film<'_> {
+    /// Has `encode` work on each frame in turn, on another thread while this one draws the next. What it makes goes to
+    /// `finish`, with the frame's index. The first error ends the film.
+    pub fn encode<T: Send>(
+        &mut self,
+        mut encode: impl FnMut(RgbaImage) -> T + Send,
+        mut finish: impl FnMut(usize, T) -> Result<()>,
+    ) -> Result<()> {
+        let mut drawn = Some((self.frame)(0)?);
+        for index in 0..self.frames {
+            let (picture, mut encoded) = (drawn.take(), None);
+            rayon::in_place_scope(|scope| -> Result<()> {
+                scope.spawn(|_| encoded = picture.map(&mut encode));
+                if index + 1 < self.frames {
+                    drawn = Some((self.frame)(index + 1)?);
+                }
+                Ok(())
+            })?;
+            if let Some(encoded) = encoded {
+                finish(index, encoded)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_frame_is_encoded_while_the_next_is_drawn() {
+        let (tell_drawn, drawn) = mpsc::channel();
+        let mut frame = |index: usize| {
+            tell_drawn.send(index).unwrap();
+            Ok(RgbaImage::from_pixel(1, 1, [index as u8; 4].into()))
+        };
+        // One after the other, the two would wait for ever.
+        let encode = move |picture: RgbaImage| {
+            let index = usize::from(picture[(0, 0)][0]);
+            while index < 3 && drawn.recv_timeout(Duration::from_secs(60)).unwrap() <= index {}
+            index
+        };
+        let mut finished = Vec::new();
+        let finish = |index, value| {
+            finished.push((index, value));
+            Ok(())
+        };
+        Film { size: [1, 1], frames: 4, fps: 1.0, frame: &mut frame }.encode(encode, finish).unwrap();
+        assert_eq!(finished, [(0, 0), (1, 1), (2, 2), (3, 3)]);
+    }
+}

@@ -63,6 +63,19 @@ fn a_gif_runs_at_real_speed_at_any_rate_and_size() {
 }
 
 #[test]
+fn a_gif_over_a_moving_floor_looks_like_the_pictures_of_its_frames() {
+    let folder = folder();
+    let view = "ball.toml --size 160x120 --theta -70 --phi 65 --distance 5 --target 0,0,0 --show shapes,ground";
+    folder.succeeds(&format!("render {view} --turntable --fps 5 --frame 10 -o out.gif"));
+    // Half way round, after ten frames in which errors could have piled up.
+    folder.succeeds(&format!("render {} --frame 10 -o out.png", view.replace("-70", "110")));
+    let (frame, picture) = (&gif(&folder, "out.gif").0[10], folder.image("out.png"));
+    let squares: f64 = frame.iter().zip(picture.iter()).map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum();
+    let decibels = 10.0 * (255.0 * 255.0 / (squares / (3.0 * 160.0 * 120.0))).log10();
+    assert!(decibels > 40.0, "the peak signal to noise ratio is {decibels} dB");
+}
+
+#[test]
 fn two_waypoints_make_a_film_of_their_own_length_and_a_row_of_different_poses() {
     let folder = folder();
     folder.write("way.csv", "time,x\n0,-2\n2,2");

@@ -1,23 +1,18 @@
-//! A GIF with one palette, so that nothing flickers, and with only the pixels that change in each frame.
+//! One palette for a whole film, so that nothing flickers.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use color_quant::NeuQuant;
-use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use image::{Rgba, RgbaImage};
 
-use super::media::Film;
+use crate::Result;
+use crate::output::media::Film;
 use crate::scene::Background;
-use crate::{Error, Result};
-
-pub const MOST_FPS: f64 = 50.0;
 
 const LEARNT_COLORS: usize = 254;
 /// The palette's last two entries.
-const BACKGROUND: u8 = 254;
-const CLEAR: u8 = 255;
+pub const BACKGROUND: u8 = 254;
+pub const CLEAR: u8 = 255;
 /// A pixel with more alpha than this is solid.
 const MOST_CLEAR_ALPHA: u8 = 127;
 /// The palette is learnt from this many frames, and from at most this many pixels of each.
@@ -26,7 +21,7 @@ const PIXELS_SAMPLED: usize = 1_000_000;
 /// The quantiser needs about this many samples to settle.
 const FEWEST_SAMPLES: usize = 100_000;
 
-struct Palette {
+pub struct Palette {
     quantiser: NeuQuant,
     background: Option<[u8; 3]>,
     /// For each 24-bit colour that has come up, one more than its index.
@@ -34,7 +29,7 @@ struct Palette {
 }
 
 impl Palette {
-    fn learn(film: &mut Film, background: Background) -> Result<Self> {
+    pub fn learn(film: &mut Film, background: Background) -> Result<Self> {
         let mut counts: BTreeMap<[u8; 4], u32> = BTreeMap::new();
         for index in (0..film.frames).step_by(film.frames.div_ceil(FRAMES_SAMPLED)) {
             let picture = (film.frame)(index)?;
@@ -61,7 +56,7 @@ impl Palette {
         })
     }
 
-    fn colors(&self) -> Vec<u8> {
+    pub fn colors(&self) -> Vec<u8> {
         [self.quantiser.color_map_rgb(), self.background.unwrap_or_default().repeat(2)].concat()
     }
 
@@ -77,49 +72,7 @@ impl Palette {
         *known - 1
     }
 
-    fn indices(&mut self, picture: &RgbaImage) -> Vec<u8> {
+    pub fn indices(&mut self, picture: &RgbaImage) -> Vec<u8> {
         picture.pixels().map(|&pixel| self.index_of(pixel)).collect()
     }
-}
-
-/// Clears the pixels that are on screen already, and brings `on_screen` up to date.
-fn keep_only_changes(pixels: &mut [u8], on_screen: &mut [u8]) {
-    for (pixel, shown) in pixels.iter_mut().zip(on_screen) {
-        if *pixel == *shown {
-            *pixel = CLEAR;
-        } else {
-            *shown = *pixel;
-        }
-    }
-}
-
-pub(super) fn write(mut film: Film, background: Background, out: &mut dyn Write) -> Result<()> {
-    let failure = |error: gif::EncodingError| Error::new(error.to_string());
-    let mut palette = Palette::learn(&mut film, background)?;
-    let [width, height] = film.size.map(|side| side as u16);
-    let mut encoder = Encoder::new(out, width, height, &palette.colors()).map_err(failure)?;
-    encoder.set_repeat(Repeat::Infinite).map_err(failure)?;
-
-    let dispose = if palette.background.is_some() { DisposalMethod::Keep } else { DisposalMethod::Background };
-    let mut on_screen = vec![CLEAR; usize::from(width) * usize::from(height)];
-    for index in 0..film.frames {
-        let mut pixels = palette.indices(&(film.frame)(index)?);
-        if dispose == DisposalMethod::Keep {
-            keep_only_changes(&mut pixels, &mut on_screen);
-        }
-        // Delays are in hundredths of a second. Rounding each end, not each length, keeps the whole at real speed.
-        let [start, end] = [index, index + 1].map(|index| (100.0 * index as f64 / film.fps).round());
-        let frame = Frame {
-            delay: (end - start) as u16,
-            dispose,
-            transparent: Some(CLEAR),
-            width,
-            height,
-            buffer: Cow::Owned(pixels),
-            ..Frame::default()
-        };
-        encoder.write_frame(&frame).map_err(failure)?;
-    }
-    encoder.into_inner().map_err(failure)?;
-    Ok(())
 }
