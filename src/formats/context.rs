@@ -13,7 +13,7 @@ use super::source::listings::CachedSource;
 use super::source::own_folders::OwnFolders;
 use super::text::{self, xml};
 use crate::error::bail;
-use crate::rig::{Inputs, MeshFile, Note, NoteKind, OpenOptions, OutsideData, Report, Texture};
+use crate::rig::{ImageFile, Inputs, MeshFile, Note, NoteKind, OpenOptions, OutsideData, Report, Texture};
 use crate::{Error, Result, words};
 
 /// Where a texture is sought if it is not where its name says.
@@ -26,7 +26,9 @@ pub struct Context {
     pub finder: Finder,
     pub own_folders: OwnFolders,
     pub meshes: BTreeMap<PathBuf, MeshFile>,
-    textures: HashMap<PathBuf, Option<Arc<Texture>>>,
+    images: HashMap<PathBuf, Option<Arc<ImageFile>>>,
+    /// By the addresses of their images.
+    textures: HashMap<Vec<usize>, Vec<Arc<Texture>>>,
     report: Report,
     /// The file that was opened.
     opened: PathBuf,
@@ -154,28 +156,47 @@ impl Context {
         None
     }
 
-    pub fn texture_file(&mut self, folder: &Path, name: &str) -> Option<Arc<Texture>> {
+    /// Reads the image that a file in `folder` names. One that is missing or damaged gives a note of the kind `loss`.
+    pub fn image_file(&mut self, folder: &Path, name: &str, loss: NoteKind) -> Option<Arc<ImageFile>> {
         let base = paths::file_name(&written_path(name));
         let Some(path) = self.find_texture(folder, name) else {
-            self.note_about(NoteKind::Appearance, "These textures were not found, so plain colours are shown", &base);
+            let outcome = if loss == NoteKind::Appearance { "plain colours are shown" } else { "surfaces lack detail" };
+            self.note_about(loss, format!("These textures were not found, so {outcome}"), &base);
             return None;
         };
-        if !self.textures.contains_key(&path) {
+        if !self.images.contains_key(&path) {
             let bytes = self.reading_shapes(|context| context.read(&path));
-            let texture = self.texture(&base, bytes).map(Arc::new);
-            self.textures.insert(path.clone(), texture);
+            let image = self.image(&base, bytes, loss);
+            self.images.insert(path.clone(), image);
         }
-        self.textures[&path].clone()
+        self.images[&path].clone()
     }
 
-    pub fn texture(&mut self, name: &str, bytes: Result<Vec<u8>>) -> Option<Texture> {
-        match bytes.and_then(|bytes| Texture::new(name.to_owned(), bytes)) {
-            Ok(texture) => Some(texture),
+    pub fn image(&mut self, name: &str, bytes: Result<Vec<u8>>, loss: NoteKind) -> Option<Arc<ImageFile>> {
+        match bytes.and_then(|bytes| ImageFile::new(name.to_owned(), bytes)) {
+            Ok(image) => Some(Arc::new(image)),
             Err(error) => {
-                self.note_about(NoteKind::Appearance, format!("These textures are left out ({})", error.message), name);
+                self.note_about(loss, format!("These textures are left out ({})", error.message), name);
                 None
             }
         }
+    }
+
+    /// An earlier texture that is the same, if there is one, so that each is decoded and uploaded once.
+    pub fn share_texture(&mut self, texture: Texture) -> Arc<Texture> {
+        let addresses = texture.pixels().images().map(|image| Arc::as_ptr(image).addr()).collect();
+        let known = self.textures.entry(addresses).or_default();
+        let is_same = |other: &&Arc<Texture>| {
+            other.pixels() == texture.pixels()
+                && other.wrap == texture.wrap
+                && other.is_pixelated == texture.is_pixelated
+        };
+        if let Some(same) = known.iter().find(is_same) {
+            return same.clone();
+        }
+        let texture = Arc::new(texture);
+        known.push(texture.clone());
+        texture
     }
 
     /// The load report, and the files that were read or named.

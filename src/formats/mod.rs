@@ -36,6 +36,7 @@ mod guess;
 mod notes;
 mod placeholders;
 mod ros;
+mod surfaces;
 mod text;
 
 // Writing.

@@ -129,10 +129,12 @@ impl Asset {
             self.rig.shapes().flat_map(|shape| shape.material.maps()).map(|map| &map.texture).collect();
         let fault = |texture: &&Arc<Texture>| match texture.levels() {
             Ok(_) => None,
-            Err(error) => Some(format!("Texture `{}` is left out: {error}.", texture.name)),
+            Err(error) => {
+                Some((texture.pixels().loss(), format!("Texture `{}` is left out: {error}.", texture.name())))
+            }
         };
-        let faults: BTreeSet<String> = textures.par_iter().filter_map(fault).collect();
-        self.notes.extend(faults.into_iter().map(|text| Note::new(NoteKind::Appearance, text)));
+        let faults: BTreeSet<(NoteKind, String)> = textures.par_iter().filter_map(fault).collect();
+        self.notes.extend(faults.into_iter().map(|(kind, text)| Note::new(kind, text)));
     }
 
     /// The load report of the rig and of its motion files, the most serious first.

@@ -7,14 +7,12 @@ pub struct Format {
     pub(crate) guesses_up: bool,
     /// Its clips are demonstrations, so a picture shows the rest pose unless one is chosen.
     pub(crate) starts_at_rest: bool,
-    /// Its materials can hold more than the base colour and texture that skelview keeps.
-    pub(crate) has_rich_materials: bool,
 }
 
 impl Format {
     /// A format that states its up axis and opens in its first clip. `name` is a short word in lower case.
     pub const fn new(name: &'static str) -> Self {
-        Self { name, guesses_up: false, starts_at_rest: false, has_rich_materials: false }
+        Self { name, guesses_up: false, starts_at_rest: false }
     }
 
     /// As `skelview info` prints it, such as `bvh`.

@@ -53,7 +53,8 @@ pub use report::{Note, NoteKind};
 pub use shape::{Geometry, Role, Shape};
 pub(crate) use shape::{linear_from_srgb, parse_color, srgb_from_linear};
 pub use step::{Drive, Step};
-pub use texture::{Texture, Wrap};
+pub(crate) use texture::metal_from_specular;
+pub use texture::{ImageFile, OpacityCode, Pixels, SpecularGloss, Texture, Wrap};
 
 use crate::{Error, Result, words};
 

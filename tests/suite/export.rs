@@ -13,7 +13,7 @@ use crate::support::random::{bvh_text, rig_text};
 use crate::support::*;
 
 /// The exported file read back, and the report.
-fn round_trip(asset: &Asset, name: &str) -> (Asset, String) {
+pub fn round_trip(asset: &Asset, name: &str) -> (Asset, String) {
     let take = Take::whole(asset.default_clip().map(|clip| asset.clips[clip].clone()));
     let (placement, folder) = (asset.placement, Folder::new());
     let export = Export {

@@ -33,6 +33,7 @@ mod lab_lessons;
 mod lab_panels;
 mod lab_slides;
 mod layouts;
+mod materials;
 mod mesh_files;
 mod mirror;
 mod motion;

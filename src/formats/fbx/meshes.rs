@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use glam::{DAffine3, Vec3};
@@ -11,100 +10,84 @@ use glam::{DAffine3, Vec3};
 use super::{affine, rig_index, vector};
 use crate::formats::context::Context;
 use crate::formats::notes::TOO_MANY_WEIGHTS;
-use crate::rig::{AlphaMode, Bone, Displacement, Geometry, Map, Material, Mesh, MeshVertex, NoteKind, Shape, Texture};
+use crate::formats::surfaces::VertexColors;
+use crate::rig::{Bone, Displacement, Geometry, Material, Mesh, MeshVertex, NoteKind, Shape};
 use crate::{Error, Result};
 
-pub struct MeshReader<'a> {
-    folder: &'a Path,
-    /// From a colour in the file to sRGB.
-    encode: fn([f64; 3]) -> [u8; 3],
-    /// By the id of the mesh, and the index of the part.
-    meshes: HashMap<(u32, usize), Arc<Mesh>>,
-    textures: HashMap<u32, Option<Arc<Texture>>>,
+/// A material, and the name of the texture coordinates that it uses.
+#[derive(Clone, Default)]
+pub struct Surface {
+    pub material: Arc<Material>,
+    pub uv_set: String,
+}
+
+#[derive(Default)]
+pub struct MeshReader {
+    /// By the ids of the mesh and its material, and the index of the part.
+    shapes: HashMap<(u32, Option<u32>, usize), Shape>,
+    /// By the id of the mesh.
+    colors: HashMap<u32, Option<VertexColors>>,
+}
+
+/// Which of a mesh's attributes its vertices get.
+struct Attributes<'a> {
+    uvs: &'a ufbx::VertexVec2,
+    colors: Option<VertexColors>,
 }
 
 pub fn blend_channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
     mesh.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter()).map(|channel| &**channel)
 }
 
-/// Records every image that the file names, whatever it is for.
-pub fn name_textures(scene: &ufbx::Scene, folder: &Path, context: &mut Context) {
-    let textures = scene.textures.iter().map(|texture| [&texture.relative_filename, &texture.absolute_filename]);
-    let videos = scene.videos.iter().map(|video| [&video.relative_filename, &video.absolute_filename]);
-    for name in textures.chain(videos).flatten().filter(|name| !name.is_empty()) {
-        context.find_texture(folder, name);
-    }
-}
-
-impl<'a> MeshReader<'a> {
-    pub fn new(folder: &'a Path, encode: fn([f64; 3]) -> [u8; 3]) -> Self {
-        Self { folder, encode, meshes: HashMap::new(), textures: HashMap::new() }
-    }
-
+impl MeshReader {
     /// One rigid shape for each material, with the node's geometric transform.
-    pub fn shapes(&mut self, node: &ufbx::Node, mesh: &ufbx::Mesh, context: &mut Context) -> Result<Vec<Shape>> {
+    pub fn shapes(
+        &mut self,
+        node: &ufbx::Node,
+        mesh: &ufbx::Mesh,
+        surface_of: &mut impl FnMut(&ufbx::Material, &mut Context) -> Surface,
+        context: &mut Context,
+    ) -> Result<Vec<Shape>> {
+        let colors = *self.colors.entry(mesh.element.element_id).or_insert_with(|| {
+            let corners = if mesh.vertex_color.exists { mesh.num_indices } else { 0 };
+            VertexColors::of((0..corners).map(|corner| corner_color(mesh, corner)))
+        });
         let mut shapes = Vec::new();
         for (index, part) in mesh.material_parts.iter().enumerate().filter(|(_, part)| part.num_triangles > 0) {
             let material = node.materials.get(index).map(|material| &**material);
-            let key = (mesh.element.element_id, index);
-            if let Entry::Vacant(entry) = self.meshes.entry(key) {
-                let built = read_part(mesh, part, context)
+            let key = (mesh.element.element_id, material.map(|material| material.element.element_id), index);
+            if let Entry::Vacant(entry) = self.shapes.entry(key) {
+                let mut surface = material.map(|material| surface_of(material, context)).unwrap_or_default();
+                let uv_set = mesh.uv_sets.iter().find(|set| *set.name == *surface.uv_set);
+                let attributes = Attributes {
+                    uvs: uv_set.map_or(&mesh.vertex_uv, |set| &set.vertex_uv),
+                    colors: colors.and_then(|colors| colors.show_in(Arc::make_mut(&mut surface.material), context)),
+                };
+                let built = read_part(mesh, part, &attributes, context)
                     .map_err(|error| Error::new(format!("mesh `{}`: {error}", node.element.name)))?;
-                entry.insert(Arc::new(built));
+                entry.insert(Shape::of_mesh(Arc::new(built), DAffine3::IDENTITY).with_material(surface.material));
             }
-            let built = self.meshes[&key].clone();
-            let material = material.map(|material| self.material(material, context)).unwrap_or_default();
-            shapes.push(Shape::of_mesh(built, affine(&node.geometry_to_node)).with_material(material));
+            shapes.push(Shape { node_from_shape: affine(&node.geometry_to_node), ..self.shapes[&key].clone() });
         }
         Ok(shapes)
     }
-
-    fn material(&mut self, source: &ufbx::Material, context: &mut Context) -> Material {
-        let mut material = Material::default();
-        if let Some(texture) = &source.pbr.base_color.texture
-            && let Some(file) = texture.file_textures.first()
-        {
-            material.color_map = self.texture(file, context).map(Map::new);
-        }
-        // A texture takes the place of the colour.
-        material.color = if material.color_map.is_some() { Some(Material::WHITE) } else { self.plain_color(source) };
-        if source.fbx.transparency_color.texture.is_some() {
-            material.alpha_mode = AlphaMode::Blend;
-        }
-        material
-    }
-
-    fn plain_color(&self, material: &ufbx::Material) -> Option<[u8; 3]> {
-        let map = &material.pbr.base_color;
-        if map.has_value { Some((self.encode)([map.value_vec4.x, map.value_vec4.y, map.value_vec4.z])) } else { None }
-    }
-
-    fn texture(&mut self, texture: &ufbx::Texture, context: &mut Context) -> Option<Arc<Texture>> {
-        let name =
-            if texture.relative_filename.is_empty() { &texture.absolute_filename } else { &texture.relative_filename };
-        let read = || match &texture.content[..] {
-            [] => context.texture_file(self.folder, name),
-            embedded => context.texture(name, Ok(embedded.to_vec())).map(Arc::new),
-        };
-        self.textures.entry(texture.element.element_id).or_insert_with(read).clone()
-    }
 }
 
-/// FBX has a normal and a uv for each corner of each face. Corners of one point that agree become one vertex.
-fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, context: &mut Context) -> Result<Mesh> {
+/// FBX has a normal, a uv and a colour for each corner of each face. Corners of one point that agree become one vertex.
+fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, attributes: &Attributes, context: &mut Context) -> Result<Mesh> {
     let mut vertices = Vec::new();
     let mut indices = Vec::new();
     let mut corners = vec![0; 3 * mesh.max_face_triangles];
-    let mut known: HashMap<(u32, [u32; 5]), u32> = HashMap::new();
+    let mut known: HashMap<(u32, [u32; 5], [u8; 4]), u32> = HashMap::new();
     let mut vertices_of_point: HashMap<u32, Vec<u32>> = HashMap::new();
     for face in part.face_indices.iter().map(|&face| mesh.faces[face as usize]).filter(|face| face.num_indices >= 3) {
         let triangles = ufbx::triangulate_face(&mut corners, mesh, face) as usize;
         for &corner in &corners[..3 * triangles] {
             let point = mesh.vertex_indices[corner as usize];
-            let mut vertex = corner_vertex(mesh, corner as usize);
+            let mut vertex = corner_vertex(mesh, attributes, corner as usize);
             let ([x, y, z], [u, v]) = (vertex.normal, vertex.uv);
             let next_index = vertices.len() as u32;
-            let index = *known.entry((point, [x, y, z, u, v].map(f32::to_bits))).or_insert(next_index);
+            let index = *known.entry((point, [x, y, z, u, v].map(f32::to_bits), vertex.color)).or_insert(next_index);
             indices.push(index);
             if index != next_index {
                 continue;
@@ -121,15 +104,24 @@ fn read_part(mesh: &ufbx::Mesh, part: &ufbx::MeshPart, context: &mut Context) ->
     Mesh::new(vertices, indices, blend_channels(mesh).map(|channel| morph(channel, &vertices_of_point)).collect())
 }
 
-fn corner_vertex(mesh: &ufbx::Mesh, corner: usize) -> MeshVertex {
+fn corner_vertex(mesh: &ufbx::Mesh, attributes: &Attributes, corner: usize) -> MeshVertex {
     let mut vertex = MeshVertex::at(vector(mesh.vertex_position[corner]).as_vec3().into());
     if mesh.vertex_normal.exists {
         vertex.normal = vector(mesh.vertex_normal[corner]).as_vec3().into();
     }
-    if mesh.vertex_uv.exists {
-        vertex.uv = [mesh.vertex_uv[corner].x as f32, 1.0 - mesh.vertex_uv[corner].y as f32];
+    if attributes.uvs.exists {
+        vertex.uv = [attributes.uvs[corner].x as f32, 1.0 - attributes.uvs[corner].y as f32];
+    }
+    if let Some(colors) = attributes.colors {
+        vertex.color = colors.bytes(corner_color(mesh, corner));
     }
     vertex
+}
+
+fn corner_color(mesh: &ufbx::Mesh, corner: usize) -> [f64; 4] {
+    let ufbx::Vec4 { x, y, z, w } = mesh.vertex_color[corner];
+    // Four zeros stand for a vertex with no colour.
+    if [x, y, z, w] == [0.0; 4] { [1.0; 4] } else { [x, y, z, w] }
 }
 
 fn morph(channel: &ufbx::BlendChannel, vertices_of_point: &HashMap<u32, Vec<u32>>) -> Vec<Displacement> {

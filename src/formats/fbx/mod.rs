@@ -1,11 +1,12 @@
 //! FBX, through ufbx.
 
 mod chain;
+mod materials;
 pub mod meshes;
 mod names;
 mod nodes;
 mod takes;
-pub mod unread;
+mod unread;
 
 use std::path::Path;
 
@@ -28,7 +29,7 @@ const MEMORY_ALWAYS_ALLOWED: usize = 256 << 20;
 /// How closely an error can say where the damage is.
 const BYTES_BETWEEN_REPORTS: u64 = 1024;
 
-const FORMAT: Format = Format { has_rich_materials: true, ..Format::new("fbx") };
+const FORMAT: Format = Format::new("fbx");
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let (scene, encoding) = if bytes.starts_with(b"Kaydara FBX Binary") {
@@ -41,7 +42,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         }
         load_with_names(text.as_bytes(), context)?
     };
-    meshes::name_textures(&scene, folder_of(path), context);
+    materials::name_textures(&scene, folder_of(path), context);
     limits::check_node_count(scene.nodes.count)?;
     unread::note_unread(&scene, context);
 
@@ -85,21 +86,16 @@ fn placement(settings: &ufbx::SceneSettings, context: &mut Context) -> Placement
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum LoadAs<'a> {
+pub enum LoadAs {
     Fbx,
     /// Also keeps the file's own tree of values, which takes more memory.
     FbxWithDocument,
-    /// With the text of its MTL files.
-    Obj(&'a str),
+    Obj,
 }
 
 /// Parses a file. ufbx opens no other file unless it is asked to.
 pub fn load(bytes: &[u8], load_as: LoadAs) -> Result<ufbx::SceneRoot> {
-    let (file_format, materials) = match load_as {
-        LoadAs::Obj("") => (ufbx::FileFormat::Obj, None),
-        LoadAs::Obj(materials) => (ufbx::FileFormat::Obj, Some(materials)),
-        _ => (ufbx::FileFormat::Fbx, None),
-    };
+    let file_format = if load_as == LoadAs::Obj { ufbx::FileFormat::Obj } else { ufbx::FileFormat::Fbx };
     let memory_limit = bytes.len().saturating_mul(MOST_MEMORY_A_BYTE).saturating_add(MEMORY_ALWAYS_ALLOWED);
     let mut reached = 0;
     let mut note_progress = |progress: &ufbx::Progress| {
@@ -109,7 +105,7 @@ pub fn load(bytes: &[u8], load_as: LoadAs) -> Result<ufbx::SceneRoot> {
     let allocator = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
     let options = ufbx::LoadOpts {
         file_format,
-        obj_mtl_data: materials.map_or(Default::default(), |text| text.as_bytes().into()),
+        use_blender_pbr_material: true,
         retain_dom: load_as == LoadAs::FbxWithDocument,
         temp_allocator: allocator(),
         result_allocator: allocator(),

@@ -5,11 +5,12 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::chain::Chain;
+use super::materials::Materials;
 use super::meshes::{MeshReader, attach, blend_channels};
 use super::names::Names;
 use super::{property, rig_index};
 use crate::formats::context::Context;
-use crate::rig::{Joint, JointKind, NoteKind, RigBuilder, srgb_from_linear};
+use crate::rig::{Joint, JointKind, NoteKind, RigBuilder};
 use crate::{Result, limits};
 
 pub const TRANSLATION: &str = "Lcl Translation";
@@ -39,7 +40,9 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, encoding: Names, context: &mut C
         animated.filter(|property| property.prop_name == SCALING).map(|property| property.element.element_id).collect();
 
     let mut hierarchy = Hierarchy::default();
-    let mut meshes = MeshReader::new(folder, |linear| linear.map(srgb_from_linear));
+    let mut meshes = MeshReader::default();
+    let mut materials = Materials::new(scene, folder, context);
+    let mut surface_of = |material: &ufbx::Material, context: &mut Context| materials.read(material, context);
     for (index, (node, name)) in nodes.iter().zip(names).enumerate() {
         hierarchy.add_node(node, &name, scaled.contains(&node.element.element_id))?;
         hierarchy.builder.nodes[index].is_helper = is_helper(node, &name, scene);
@@ -47,7 +50,8 @@ pub fn read(scene: &ufbx::Scene, folder: &Path, encoding: Names, context: &mut C
         context.progress.set_parsing_item("node", index, nodes.len());
         let morphs = hierarchy.add_morph_joints(mesh, &name, encoding);
         if is_visible(node) {
-            hierarchy.builder.nodes[index].shapes = attach(meshes.shapes(node, mesh, context)?, mesh, morphs);
+            let shapes = meshes.shapes(node, mesh, &mut surface_of, context)?;
+            hierarchy.builder.nodes[index].shapes = attach(shapes, mesh, morphs);
         } else {
             context.note_about(NoteKind::Detail, "These meshes are hidden in the file, and are left out", &name);
         }

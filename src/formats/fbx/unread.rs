@@ -3,7 +3,6 @@
 use ufbx::{SkinningMethod, WarningType};
 
 use crate::formats::context::Context;
-use crate::formats::notes::{NO_VERTEX_COLORS, ONLY_BASE_COLORS};
 use crate::rig::NoteKind;
 
 pub fn note_unread(scene: &ufbx::Scene, context: &mut Context) {
@@ -46,7 +45,6 @@ pub fn note_unread(scene: &ufbx::Scene, context: &mut Context) {
         }
     }
     note_unread_channels(scene, context);
-    note_unread_surfaces(scene, context);
 }
 
 fn note_unread_channels(scene: &ufbx::Scene, context: &mut Context) {
@@ -64,18 +62,5 @@ fn note_unread_channels(scene: &ufbx::Scene, context: &mut Context) {
         };
         let text = format!("The animation of `{}` is left out for these nodes", property.prop_name);
         context.note_about(kind, text, &property.element.name);
-    }
-}
-
-/// This serves OBJ files too.
-pub fn note_unread_surfaces(scene: &ufbx::Scene, context: &mut Context) {
-    if scene.meshes.iter().any(|mesh| mesh.vertex_color.exists) {
-        context.note(NoteKind::Detail, NO_VERTEX_COLORS);
-    }
-    let has_other_map = |material: &ufbx::Ref<ufbx::Material>| {
-        material.textures.count > usize::from(material.pbr.base_color.texture.is_some())
-    };
-    if scene.materials.iter().any(has_other_map) {
-        context.note(NoteKind::Detail, ONLY_BASE_COLORS);
     }
 }

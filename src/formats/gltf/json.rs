@@ -37,6 +37,11 @@ impl<'a> Json<'a> {
         items.map(|(index, value)| Self { value, path: format!("{}[{index}]", list.path) }).collect()
     }
 
+    /// An item of this list.
+    pub fn item(&self, index: usize) -> Option<Self> {
+        Some(Self { value: self.value.get(index)?, path: format!("{}[{index}]", self.path) })
+    }
+
     /// The names and values of the object `key`, or none.
     pub fn entries(&self, key: &str) -> Vec<(&'a str, Self)> {
         let Some(object) = self.get(key) else { return Vec::new() };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec2, DVec3, Vec3};
 
 use super::codes::{TRIANGLE_FAN, TRIANGLE_STRIP, TRIANGLES};
 use super::data::{Data, Rows};
@@ -51,11 +51,16 @@ impl PrimitiveReader<'_> {
     fn shape(&self, mode: usize, surface: Surface, context: &mut Context) -> Result<Shape> {
         let mut vertices = self.vertices(&surface)?;
         self.add_weights(&mut vertices, context)?;
-        let indices = self.triangles(mode, vertices.len())?;
+        let mut indices = self.triangles(mode, vertices.len())?;
+        if surface.is_inside_out {
+            for triangle in indices.chunks_exact_mut(3) {
+                triangle.swap(1, 2);
+            }
+        }
         let mesh = Mesh::new(vertices, indices, self.morphs()?).map_err(|error| self.json.error(error))?;
         let mut material = surface.material;
         if material.color.is_none() && self.json.get("attributes/COLOR_0").is_some() {
-            material.color = Some(Material::WHITE);
+            Arc::make_mut(&mut material).color = Some(Material::WHITE);
         }
         Ok(Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY).with_material(material))
     }
@@ -75,13 +80,18 @@ impl PrimitiveReader<'_> {
         let mut vertices: Vec<MeshVertex> =
             self.attribute("POSITION")?.iter().map(|position| MeshVertex::at(to_vec3(position).into())).collect();
         for (vertex, normal) in vertices.iter_mut().zip(self.attribute("NORMAL")?.iter()) {
-            vertex.normal = to_vec3(normal).into();
+            vertex.normal = if surface.is_inside_out { -to_vec3(normal) } else { to_vec3(normal) }.into();
         }
         for (vertex, uv) in vertices.iter_mut().zip(self.attribute(&format!("TEXCOORD_{}", surface.uv_set))?.iter()) {
-            vertex.uv = surface.uv_transform.transform_point2(uv.into()).as_vec2().into();
+            vertex.uv = DVec2::from(uv).as_vec2().into();
         }
-        for (vertex, color) in vertices.iter_mut().zip(self.attribute("COLOR_0")?.iter::<3>()) {
-            vertex.color[..3].copy_from_slice(&color.map(srgb_from_linear));
+        let colors = if surface.ignores_vertex_colors { Rows::default() } else { self.attribute("COLOR_0")? };
+        let has_alpha = colors.width == 4 && !surface.ignores_vertex_alpha;
+        for (vertex, [r, g, b, alpha]) in vertices.iter_mut().zip(colors.iter()) {
+            vertex.color[..3].copy_from_slice(&[r, g, b].map(srgb_from_linear));
+            if has_alpha {
+                vertex.color[3] = (255.0 * alpha).round() as u8;
+            }
         }
         Ok(vertices)
     }

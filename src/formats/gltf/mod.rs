@@ -9,7 +9,9 @@ mod materials;
 mod meshes;
 mod nodes;
 mod packed_views;
+mod textures;
 mod unread;
+mod vrm_materials;
 
 use std::path::Path;
 
@@ -25,7 +27,7 @@ use crate::math::Axis;
 use crate::rig::{AngleUnit, Asset, Format, Placement};
 use crate::{Error, Result};
 
-const FORMAT: Format = Format { has_rich_materials: true, ..Format::new("gltf") };
+const FORMAT: Format = Format::new("gltf");
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let folder = folder_of(path);
@@ -46,7 +48,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     unread::note_unread(&root, context);
 
     let data = Data::new(root, binary, bytes.len(), folder, context);
-    let hierarchy = nodes::read(&data, &mut Materials { folder, textures: Default::default() }, context)?;
+    let hierarchy = nodes::read(&data, &mut Materials::new(folder), context)?;
     let animations = data.root.list("animations");
     let mut names = Json::names_of(&animations, "clip");
     context.unique_names(&mut names);

@@ -7,12 +7,15 @@ use crate::formats::context::Context;
 use crate::rig::NoteKind;
 use crate::{Result, words};
 
-const READ_EXTENSIONS: [&str; 7] = [
+const READ_EXTENSIONS: [&str; 10] = [
     "KHR_draco_mesh_compression",
     "EXT_meshopt_compression",
     "KHR_meshopt_compression",
     "KHR_mesh_quantization",
     "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_emissive_strength",
+    "KHR_materials_transmission",
+    "KHR_materials_unlit",
     "KHR_texture_transform",
     "EXT_texture_webp",
 ];
@@ -24,7 +27,8 @@ pub fn note_unread(root: &Json, context: &mut Context) {
             context
                 .note(NoteKind::Numbers, "VRM's constraints are left out, so the nodes that have one do not follow.");
         } else if name.starts_with("VRM") {
-            context.note(NoteKind::Detail, "VRM's spring bones, expressions and toon shading are left out.");
+            context
+                .note(NoteKind::Detail, "VRM's spring bones, expressions, and toon shadows and outlines are left out.");
         } else if name == "EXT_mesh_gpu_instancing" {
             context.note(NoteKind::Appearance, "Instanced meshes are drawn only once.");
         } else if !READ_EXTENSIONS.contains(&name) {

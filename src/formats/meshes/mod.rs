@@ -1,6 +1,7 @@
 //! The mesh files that robots and rigs name.
 
 mod collada;
+mod mtl;
 mod obj;
 mod ply;
 mod polygon;
@@ -21,11 +22,6 @@ use crate::math::Axis;
 use crate::rig::{Asset, Edits, Geometry, MeshFile, MeshInstance, NoteKind, Rig, Shape};
 
 const STILL_MESHES: &str = "The skins and animations of mesh files are left out.";
-
-/// For formats whose colours are meant as they look on screen.
-pub fn display_color(color: [f64; 3]) -> [u8; 3] {
-    color.map(|channel| (255.0 * channel).round() as u8)
-}
 
 /// The rigid shapes in a mesh file, with `matrix` in front. A file that is missing or damaged gives a placeholder.
 pub fn mesh_shapes(path: Option<&Path>, name: &str, matrix: DAffine3, context: &mut Context) -> Vec<Shape> {

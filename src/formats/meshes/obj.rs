@@ -1,61 +1,82 @@
-//! OBJ with its MTL files, through ufbx.
+//! OBJ. ufbx reads its faces.
 
 use std::path::{Path, PathBuf};
 
-use super::display_color;
+use super::mtl::Library;
 use crate::Result;
 use crate::formats::context::Context;
-use crate::formats::fbx::meshes::{MeshReader, name_textures};
+use crate::formats::fbx::meshes::{MeshReader, Surface};
 use crate::formats::paths::{folder_of, written_path};
-use crate::formats::{fbx, paths};
+use crate::formats::text::scanner::Scanner;
+use crate::formats::{fbx, paths, text};
 use crate::rig::{NoteKind, Shape};
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shape>> {
     let folder = folder_of(path);
-    let text = context.decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
-    let materials = read_materials(&text, folder, context);
-    let scene = fbx::load(text.as_bytes(), fbx::LoadAs::Obj(&materials))?;
-    fbx::unread::note_unread_surfaces(&scene, context);
-    name_textures(&scene, folder, context);
-    let mut reader = MeshReader::new(folder, display_color);
+    let decoded = context.decode(bytes);
+    let text = text::with_plain_spaces(&decoded);
+    let mut library = Library::new(folder);
+    for file in material_files(&text, folder, context) {
+        match context.find(&file).and_then(|found| Some((context.read_text(&found).ok()?, found))) {
+            Some((own, found)) => library.add(&own, &found, context),
+            None => context.note_about(
+                NoteKind::Appearance,
+                "These material files were not found",
+                &paths::file_name(&file),
+            ),
+        }
+    }
+
+    let scene = fbx::load(with_numbered_materials(&text, &library).as_bytes(), fbx::LoadAs::Obj)?;
+    let mut surface_of = |material: &ufbx::Material, context: &mut Context| {
+        let material = material.element.name.parse().ok().and_then(|index| library.material(index, context));
+        Surface { material: material.unwrap_or_default(), uv_set: String::new() }
+    };
+    let mut reader = MeshReader::default();
     let mut shapes = Vec::new();
     for node in &scene.nodes {
         if let Some(mesh) = &node.mesh {
-            shapes.extend(reader.shapes(node, mesh, context)?);
+            shapes.extend(reader.shapes(node, mesh, &mut surface_of, context)?);
         }
     }
     Ok(shapes)
 }
 
-/// The text of every MTL file that the OBJ names.
-fn read_materials(text: &str, folder: &Path, context: &mut Context) -> String {
-    let mut libraries: Vec<PathBuf> = Vec::new();
-    for names in text.lines().filter_map(|line| line.trim().strip_prefix("mtllib")) {
+/// Every MTL file that the OBJ names, in order.
+fn material_files(text: &str, folder: &Path, context: &mut Context) -> Vec<PathBuf> {
+    let mut files: Vec<PathBuf> = Vec::new();
+    for mut line in Scanner::new(text).lines() {
+        if !line.eat("mtllib") {
+            continue;
+        }
         // A line may list several files, or name one that has spaces.
-        let is_list = names.split_whitespace().all(|name| paths::extension(name.as_ref()) == "mtl");
-        let names = if is_list { names.split_whitespace().collect() } else { vec![names] };
-        libraries.extend(names.into_iter().map(|name| folder.join(written_path(name))));
+        let mut names = vec![line.rest().trim()];
+        if context.find(&folder.join(written_path(names[0]))).is_none() {
+            let listed = names[0].split(" #").next().unwrap_or_default().trim();
+            let is_list = listed.split_whitespace().all(|name| paths::extension(name.as_ref()) == "mtl");
+            names = if is_list { listed.split_whitespace().collect() } else { vec![listed] };
+        }
+        for name in names {
+            let file = folder.join(written_path(name.trim_matches('"')));
+            if !files.contains(&file) {
+                files.push(file);
+            }
+        }
     }
-    libraries.sort();
-    libraries.dedup();
+    files
+}
 
-    let mut materials = String::new();
-    for library in libraries {
-        match context.find(&library).and_then(|found| context.read_text(&found).ok()) {
-            Some(own) => materials += &(own + "\n"),
-            None => context.note_about(
-                NoteKind::Appearance,
-                "These material files were not found",
-                &paths::file_name(&library),
-            ),
+/// The text with plain line ends, and each material named by its index. ufbx would cut `Material #2` short.
+fn with_numbered_materials(text: &str, library: &Library) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for mut line in Scanner::new(text).lines() {
+        if line.eat("usemtl") {
+            plain += "usemtl ";
+            plain += &library.index_of(line.rest()).map_or("none".into(), |index| index.to_string());
+        } else {
+            plain += line.rest();
         }
+        plain.push('\n');
     }
-    // ufbx keeps only the maps that it knows, of the materials that are used.
-    for line in materials.lines().map(str::trim) {
-        let is_map = ["map_", "bump", "norm", "disp", "decal", "refl"].iter().any(|start| line.starts_with(start));
-        if is_map && let Some((_, name)) = line.rsplit_once(char::is_whitespace) {
-            context.find_texture(folder, name);
-        }
-    }
-    materials
+    plain
 }

@@ -9,9 +9,10 @@ use super::polygon;
 use crate::error::bail;
 use crate::formats::context::Context;
 use crate::formats::paths::folder_of;
+use crate::formats::surfaces::{ClassicSurface, PlacedImage};
 use crate::formats::text;
 use crate::formats::text::scanner::Scanner;
-use crate::rig::{Map, Material, Mesh, MeshVertex, NoteKind, Shape};
+use crate::rig::{AlphaMode, Material, Mesh, MeshVertex, NoteKind, Shape};
 use crate::{Error, Result, words};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,20 +78,29 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Shape> {
                 _ => skip(element, &mut body)?,
             }
         }
-        has_colors |= element.name == "vertex" && element.properties.iter().any(|own| own.name.ends_with("red"));
+        has_colors |= ["vertex", "face"].contains(&&*element.name)
+            && element.properties.iter().any(|own| own.name.ends_with("red"));
         if !["vertex", "face"].contains(&&*element.name) && element.count > 0 {
             context.note_about(NoteKind::Detail, "These elements of PLY files are left out", &element.name);
         }
     }
     let indices = triangles(&mut vertices, faces)?;
+    let image = header.texture.and_then(|name| context.image_file(folder_of(path), &name, NoteKind::Appearance));
+    let mut material = ClassicSurface::painted(image.map(PlacedImage::new)).into_material(context);
+    if has_colors {
+        material.color = Some(Material::WHITE);
+    }
+    // An alpha of 0 all over is one that was never set.
+    let alphas = indices.iter().map(|&index| vertices[index as usize].color[3]);
+    if alphas.clone().all(|alpha| alpha == 0) {
+        for vertex in &mut vertices {
+            vertex.color[3] = u8::MAX;
+        }
+    } else if alphas.clone().any(|alpha| alpha < u8::MAX) {
+        material.alpha_mode = AlphaMode::Blend;
+    }
     let mesh = Mesh::new(vertices, indices, Vec::new())?;
-    let color_map = header.texture.and_then(|name| context.texture_file(folder_of(path), &name)).map(Map::new);
-    let color = if has_colors || color_map.is_some() { Some(Material::WHITE) } else { None };
-    Ok(Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY).with_material(Material {
-        color,
-        color_map,
-        ..Material::default()
-    }))
+    Ok(Shape::of_mesh(Arc::new(mesh), DAffine3::IDENTITY).with_material(material))
 }
 
 impl Header {
@@ -115,6 +125,20 @@ impl Header {
             }
         }
         Ok(header)
+    }
+}
+
+impl Property {
+    /// Sets the channel of `color` that this property is for, if any.
+    fn paint(&self, value: f64, color: &mut [u8; 4]) {
+        let name = self.name.trim_start_matches("diffuse_");
+        let Some(channel) = ["red", "green", "blue", "alpha"].iter().position(|&own| own == name) else { return };
+        let full = match self.scalar {
+            Scalar::Float { .. } => 1.0,
+            Scalar::Unsigned { bytes: 2 } => f64::from(u16::MAX),
+            _ => 255.0,
+        };
+        color[channel] = (255.0 * value / full).round() as u8;
     }
 }
 
@@ -171,7 +195,6 @@ fn read_vertex(element: &Element, body: &mut Body) -> Result<MeshVertex> {
             continue;
         }
         let value = body.number(property.scalar)? as f32;
-        let level = if matches!(property.scalar, Scalar::Float { .. }) { 255.0 * value } else { value }.round() as u8;
         let finite = if value.is_finite() { value } else { 0.0 };
         match property.name.trim_start_matches("diffuse_").trim_start_matches("texture_") {
             "x" => vertex.position[0] = value,
@@ -182,30 +205,28 @@ fn read_vertex(element: &Element, body: &mut Body) -> Result<MeshVertex> {
             "nz" => vertex.normal[2] = finite,
             "s" | "u" => vertex.uv[0] = finite,
             "t" | "v" => vertex.uv[1] = 1.0 - finite,
-            "red" => vertex.color[0] = level,
-            "green" => vertex.color[1] = level,
-            "blue" => vertex.color[2] = level,
-            _ => {}
+            _ => property.paint(value.into(), &mut vertex.color),
         }
     }
     Ok(vertex)
 }
 
-#[derive(Default)]
 struct Face {
     corners: Vec<f64>,
     /// Two numbers for each corner, as MeshLab writes them.
     uvs: Vec<f64>,
+    /// White if it has none.
+    color: [u8; 4],
 }
 
 fn read_face(element: &Element, body: &mut Body) -> Result<Face> {
-    let mut face = Face::default();
+    let mut face = Face { corners: Vec::new(), uvs: Vec::new(), color: [u8::MAX; 4] };
     for property in &element.properties {
         let numbers = body.numbers(property)?;
         match &*property.name {
             "vertex_indices" | "vertex_index" => face.corners = numbers,
             "texcoord" => face.uvs = numbers,
-            _ => {}
+            _ => property.paint(numbers.first().copied().unwrap_or(0.0), &mut face.color),
         }
     }
     Ok(face)
@@ -218,7 +239,7 @@ fn skip(element: &Element, body: &mut Body) -> Result<()> {
     Ok(())
 }
 
-/// A face with texture coordinates of its own gets vertices of its own.
+/// A face with texture coordinates or a colour of its own gets vertices of its own.
 fn triangles(vertices: &mut Vec<MeshVertex>, faces: Vec<Face>) -> Result<Vec<u32>> {
     let count = vertices.len();
     let mut indices = Vec::new();
@@ -230,6 +251,15 @@ fn triangles(vertices: &mut Vec<MeshVertex>, faces: Vec<Face>) -> Result<Vec<u32
         for (corner, uv) in corners.iter_mut().zip(face.uvs.chunks_exact(2)) {
             vertices.push(MeshVertex { uv: [uv[0] as f32, 1.0 - uv[1] as f32], ..vertices[*corner] });
             *corner = vertices.len() - 1;
+        }
+        if face.color[..3] != Material::WHITE {
+            for corner in &mut corners {
+                // Where both have colours, the vertices' are the finer.
+                if vertices[*corner].color[..3] == Material::WHITE {
+                    vertices.push(MeshVertex { color: face.color, ..vertices[*corner] });
+                    *corner = vertices.len() - 1;
+                }
+            }
         }
         let outline: Vec<MeshVertex> = corners.iter().map(|&corner| vertices[corner]).collect();
         indices.extend(polygon::triangles(&outline).into_iter().map(|corner| corners[corner] as u32));

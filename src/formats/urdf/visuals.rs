@@ -10,11 +10,12 @@ use super::mesh_up::YUpMesh;
 use super::{number, numbers, origin_matrix};
 use crate::Result;
 use crate::formats::context::Context;
-use crate::formats::meshes::{display_color, mesh_shapes};
+use crate::formats::meshes::mesh_shapes;
 use crate::formats::ros::packages::{MISSING_PACKAGES, Packages, package_of};
+use crate::formats::surfaces::{PlacedImage, display_color};
 use crate::formats::text::xml::Element;
 use crate::math::{Axis, Transform};
-use crate::rig::{Geometry, Map, Material, MeshVertex, NoteKind, Role, Shape};
+use crate::rig::{AlphaMode, Geometry, Material, MeshVertex, NoteKind, Pixels, Role, Shape};
 
 /// Some files give colours from 0 to 255. A channel above this shows that.
 const BRIGHTEST_UNIT_COLOR: f64 = 2.0;
@@ -140,7 +141,7 @@ impl<'a> Visuals<'a> {
                 let full = if r.max(g).max(b) > BRIGHTEST_UNIT_COLOR { 255.0 } else { 1.0 };
                 let own = Arc::make_mut(&mut shape.material);
                 own.color = Some(display_color([r, g, b].map(|channel| channel / full)));
-                own.set_opacity(alpha as f32);
+                own.set_opacity(own.opacity * alpha as f32);
             }
             if !image.trim().is_empty() {
                 self.add_texture(shape, image, context);
@@ -157,9 +158,12 @@ impl<'a> Visuals<'a> {
             return;
         }
         let path = self.find(image, context).map_or(image.into(), |path| path.to_string_lossy().into_owned());
-        if let Some(texture) = context.texture_file("".as_ref(), &path) {
+        if let Some(image) = context.image_file("".as_ref(), &path, NoteKind::Appearance) {
             let material = Arc::make_mut(&mut shape.material);
-            material.color_map = Some(Map::new(texture));
+            if image.has_alpha {
+                material.alpha_mode = AlphaMode::Blend;
+            }
+            material.color_map = Some(PlacedImage::new(image.clone()).map(Pixels::of_color(image, true), context));
             material.color = Some(Material::WHITE);
         }
     }

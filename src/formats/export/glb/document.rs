@@ -44,6 +44,14 @@ impl Document {
         append(&mut self.json[list], item)
     }
 
+    /// Gives `owner` an extension, and declares it.
+    pub fn extend(&mut self, owner: &mut Value, name: &str, contents: Value) {
+        owner["extensions"][name] = contents;
+        if !self.json["extensionsUsed"].as_array().is_some_and(|used| used.iter().any(|own| own == name)) {
+            self.push("extensionsUsed", name.into());
+        }
+    }
+
     pub fn add_node(&mut self, parent: Option<usize>, node: Value) -> usize {
         let index = self.push("nodes", node);
         if let Some(parent) = parent {

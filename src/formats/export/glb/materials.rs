@@ -1,73 +1,154 @@
-//! Colours and textures.
+//! Materials and their textures.
 
 use std::io::Cursor;
 use std::sync::Arc;
 
-use image::ImageFormat;
-use serde_json::json;
+use glam::{Affine2, Vec3};
+use image::{DynamicImage, ImageFormat};
+use serde_json::{Value, json};
 
 use super::Writer;
-use crate::Result;
 use crate::formats::gltf::codes;
-use crate::rig::{AlphaMode, Material, NoteKind, Texture, Wrap, linear_from_srgb};
-
-/// Matte, as skelview draws it.
-const ROUGHNESS: f64 = 0.7;
+use crate::rig::{AlphaMode, ImageFile, Map, Material, Pixels, Texture, Wrap, linear_from_srgb};
+use crate::{Error, Result};
 
 impl Writer<'_> {
     pub fn material(&mut self, source: &Material) -> Result<usize> {
-        if self.export.asset.format.has_rich_materials {
-            self.report.note(NoteKind::Detail, "Materials keep their base colour and its texture, and nothing else.");
-        }
         let [r, g, b] = source.color.unwrap_or(Material::USUAL_COLOR).map(linear_from_srgb);
-        let color = json!([r, g, b, source.opacity.clamp(0.0, 1.0)]);
-        let mut surface = json!({ "baseColorFactor": color, "metallicFactor": 0, "roughnessFactor": ROUGHNESS });
-        if let Some(map) = &source.color_map
-            && let Some(index) = self.texture(&map.texture)?
-        {
-            surface["baseColorTexture"] = json!({ "index": index });
+        let mut material = json!({
+            "pbrMetallicRoughness": {
+                "baseColorFactor": [r, g, b, source.opacity.clamp(0.0, 1.0)],
+                "metallicFactor": source.metallic.clamp(0.0, 1.0),
+                "roughnessFactor": source.roughness.clamp(0.0, 1.0),
+            },
+            "doubleSided": !source.is_one_sided,
+        });
+        match source.alpha_mode {
+            AlphaMode::Opaque => {}
+            AlphaMode::Mask { cutoff } => {
+                material["alphaMode"] = "MASK".into();
+                material["alphaCutoff"] = cutoff.clamp(0.0, f32::MAX).into();
+            }
+            AlphaMode::Blend => material["alphaMode"] = "BLEND".into(),
         }
-        let mut material = json!({ "pbrMetallicRoughness": surface, "doubleSided": !source.is_one_sided });
-        if source.alpha_mode == AlphaMode::Blend {
-            material["alphaMode"] = "BLEND".into();
-        } else if let AlphaMode::Mask { cutoff } = source.alpha_mode {
-            material["alphaMode"] = "MASK".into();
-            material["alphaCutoff"] = cutoff.into();
+        if source.is_unlit {
+            self.document.extend(&mut material, "KHR_materials_unlit", json!({}));
         }
+        if let Some(info) = self.texture_info(&source.color_map, source.alpha_mode != AlphaMode::Opaque)? {
+            material["pbrMetallicRoughness"]["baseColorTexture"] = info;
+        }
+        match self.texture_info(&source.metal_rough_map, false)? {
+            Some(info) => material["pbrMetallicRoughness"]["metallicRoughnessTexture"] = info,
+            None if source.metal_rough_map.is_some() => material["pbrMetallicRoughness"]["metallicFactor"] = 0.into(),
+            None => {}
+        }
+        if let Some(mut info) = self.texture_info(&source.normal_map, false)? {
+            if source.normal_scale.is_finite() {
+                info["scale"] = source.normal_scale.into();
+            }
+            material["normalTexture"] = info;
+        }
+        self.add_emission(source, &mut material)?;
         Ok(*self.materials.entry(material.to_string()).or_insert_with(|| self.document.push("materials", material)))
     }
 
-    fn texture(&mut self, texture: &Arc<Texture>) -> Result<Option<usize>> {
-        if let Some(&known) = self.textures.get(&Arc::as_ptr(texture)) {
-            return Ok(Some(known));
+    fn add_emission(&mut self, source: &Material, material: &mut Value) -> Result<()> {
+        if source.emission == [0.0; 3] {
+            return Ok(());
         }
-        let mut png = Cursor::new(Vec::new());
-        let (bytes, format) = match texture.format {
-            ImageFormat::Png | ImageFormat::Jpeg => (&texture.bytes, texture.format),
-            other => {
-                let image = image::load_from_memory_with_format(&texture.bytes, other);
-                if image.and_then(|image| image.write_to(&mut png, ImageFormat::Png)).is_err() {
-                    self.report.note_about(
-                        NoteKind::Appearance,
-                        "These textures are damaged, and are left out",
-                        &texture.name,
-                    );
-                    return Ok(None);
-                }
-                (png.get_ref(), ImageFormat::Png)
-            }
-        };
-        let view = self.document.view(bytes, None)?;
-        let source = self.document.push("images", json!({ "bufferView": view, "mimeType": format.to_mime_type() }));
-        let [s, t] = texture.wrap.map(|wrap| match wrap {
+        match self.texture_info(&source.emission_map, false)? {
+            Some(info) => material["emissiveTexture"] = info,
+            // By itself, the factor would light up the whole surface.
+            None if source.emission_map.is_some() => return Ok(()),
+            None => {}
+        }
+        let strength = Vec3::from(source.emission).max_element().max(1.0);
+        material["emissiveFactor"] = json!(source.emission.map(|light| light / strength));
+        if strength > 1.0 {
+            self.document.extend(material, "KHR_materials_emissive_strength", json!({ "emissiveStrength": strength }));
+        }
+        Ok(())
+    }
+
+    /// `shows_alpha` tells whether a viewer will use the image's alpha.
+    fn texture_info(&mut self, map: &Option<Map>, shows_alpha: bool) -> Result<Option<Value>> {
+        let Some(map) = map else { return Ok(None) };
+        let Some(source) = self.image(&map.texture, shows_alpha)? else { return Ok(None) };
+        let [s, t] = map.texture.wrap.map(|wrap| match wrap {
             Wrap::Repeat => codes::REPEAT,
             Wrap::Clamp => codes::CLAMP_TO_EDGE,
             Wrap::Mirror => codes::MIRRORED_REPEAT,
         });
-        let filter = if texture.is_pixelated { codes::NEAREST } else { codes::LINEAR };
-        let sampler = self.document.push("samplers", json!({ "wrapS": s, "wrapT": t, "magFilter": filter }));
-        let index = self.document.push("textures", json!({ "source": source, "sampler": sampler }));
-        self.textures.insert(Arc::as_ptr(texture), index);
-        Ok(Some(index))
+        let filter = if map.texture.is_pixelated { codes::NEAREST } else { codes::LINEAR };
+        let index = *self.textures.entry([source, s, t, filter]).or_insert_with(|| {
+            let sampler = self.document.push("samplers", json!({ "wrapS": s, "wrapT": t, "magFilter": filter }));
+            self.document.push("textures", json!({ "source": source, "sampler": sampler }))
+        });
+        let mut info = json!({ "index": index });
+        if map.uv_transform != Affine2::IDENTITY {
+            let (scale, angle, offset) = map.uv_transform.as_daffine2().to_scale_angle_translation();
+            // The angle is anticlockwise on a texture whose v runs down.
+            let transform = json!({ "offset": offset.to_array(), "rotation": -angle, "scale": scale.to_array() });
+            self.document.extend(&mut info, "KHR_texture_transform", transform);
+        }
+        Ok(Some(info))
     }
+
+    /// Nothing for one that cannot be decoded.
+    fn image(&mut self, texture: &Arc<Texture>, shows_alpha: bool) -> Result<Option<usize>> {
+        let pixels = texture.pixels();
+        let file = file_as_it_is(pixels, shows_alpha);
+        let address = file.map_or(Arc::as_ptr(texture).addr(), |file| Arc::as_ptr(file).addr());
+        if let Some(&known) = self.images.get(&address) {
+            return Ok(known);
+        }
+        let png;
+        let encoded = match file {
+            // Only its pixels tell whether it is a normal map.
+            Some(file) if matches!(pixels, Pixels::Bump(_)) => pixels.decode().map(|_| (&file.bytes, file.format)),
+            Some(file) => Ok((&file.bytes, file.format)),
+            None => {
+                png = encode_png(pixels);
+                png.as_ref().map(|bytes| (bytes, ImageFormat::Png)).map_err(Error::clone)
+            }
+        };
+        let index = match encoded {
+            Ok((bytes, format)) => {
+                let view = self.document.view(bytes, None)?;
+                Some(self.document.push("images", json!({ "bufferView": view, "mimeType": format.to_mime_type() })))
+            }
+            Err(error) => {
+                let text = format!("These textures are left out ({})", error.message);
+                self.report.note_about(pixels.loss(), text, &texture.name());
+                None
+            }
+        };
+        // What fails as a normal map may still serve as a colour.
+        if index.is_some() || file.is_none() {
+            self.images.insert(address, index);
+        }
+        Ok(index)
+    }
+}
+
+/// The image's own file, if glTF allows it and it means the same there.
+fn file_as_it_is(pixels: &Pixels, shows_alpha: bool) -> Option<&Arc<ImageFile>> {
+    let file = match pixels {
+        Pixels::Color(file) if file.has_alpha && shows_alpha => return None,
+        Pixels::Color(file) | Pixels::ColorAndAlpha(file) | Pixels::Numbers(file) | Pixels::Bump(file) => file,
+        _ => return None,
+    };
+    if matches!(file.format, ImageFormat::Png | ImageFormat::Jpeg) { Some(file) } else { None }
+}
+
+fn encode_png(pixels: &Pixels) -> Result<Vec<u8>> {
+    let whole = pixels.decode()?;
+    let is_opaque = whole.pixels().all(|pixel| pixel[3] == u8::MAX);
+    let mut image = DynamicImage::from(whole);
+    if is_opaque {
+        image = image.into_rgb8().into();
+    }
+    let mut png = Cursor::new(Vec::new());
+    image.write_to(&mut png, ImageFormat::Png).map_err(|error| Error::new(error.to_string()))?;
+    Ok(png.into_inner())
 }

@@ -152,8 +152,13 @@ fn surface_attributes(mesh: &Mesh, material: &Material, matrix: DAffine3, docume
         let uvs: Vec<[f32; 2]> = vertices.iter().map(|vertex| vertex.uv.map(finite)).collect();
         attributes["TEXCOORD_0"] = document.accessor(&uvs, VERTICES)?.into();
     }
-    if vertices.iter().any(|vertex| vertex.color != [255; 4]) {
-        let color = |vertex: &MeshVertex| [0, 1, 2].map(|channel| linear_from_srgb(vertex.color[channel]) as f32);
+    let color = |vertex: &MeshVertex| [0, 1, 2].map(|channel| linear_from_srgb(vertex.color[channel]) as f32);
+    if vertices.iter().any(|vertex| vertex.color[3] < u8::MAX) {
+        let with_alpha =
+            |vertex: &MeshVertex| Vec3::from(color(vertex)).extend(f32::from(vertex.color[3]) / 255.0).into();
+        let colors: Vec<[f32; 4]> = vertices.iter().map(with_alpha).collect();
+        attributes["COLOR_0"] = document.accessor(&colors, VERTICES)?.into();
+    } else if vertices.iter().any(|vertex| vertex.color != [u8::MAX; 4]) {
         let colors: Vec<[f32; 3]> = vertices.iter().map(color).collect();
         attributes["COLOR_0"] = document.accessor(&colors, VERTICES)?.into();
     }

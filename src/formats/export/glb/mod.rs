@@ -18,7 +18,7 @@ use self::joints::{Trs, add_chain};
 use super::{Export, Take};
 use crate::Result;
 use crate::error::bail;
-use crate::rig::{NoteKind, Report, Texture};
+use crate::rig::{NoteKind, Report};
 
 struct Writer<'a> {
     export: &'a Export,
@@ -35,7 +35,10 @@ struct Writer<'a> {
     /// Each glTF node that has morph targets, with the joints that weigh them.
     morphed: Vec<(usize, Range<usize>)>,
     materials: HashMap<String, usize>,
-    textures: HashMap<*const Texture, usize>,
+    /// By their images, wrap modes and filters.
+    textures: HashMap<[usize; 4], usize>,
+    /// By the address of the file that is copied, or of the texture that is encoded.
+    images: HashMap<usize, Option<usize>>,
 }
 
 pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
@@ -52,6 +55,7 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Resul
         morphed: Vec::new(),
         materials: HashMap::new(),
         textures: HashMap::new(),
+        images: HashMap::new(),
     };
     // One frame by itself is a pose, which the nodes can hold.
     let is_still = take.frames == 1 && !export.with_other_clips;

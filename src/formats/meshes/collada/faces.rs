@@ -1,17 +1,38 @@
-//! A list of faces, as a mesh.
+//! A list of faces, as a shape.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use glam::DAffine3;
 
 use super::{Ids, numbers};
 use crate::Result;
+use crate::formats::context::Context;
 use crate::formats::meshes::polygon;
+use crate::formats::surfaces::VertexColors;
 use crate::formats::text::xml::Element;
-use crate::rig::{Mesh, MeshVertex};
+use crate::rig::{Material, Mesh, MeshVertex, NoteKind, Shape};
 
-pub(super) fn read<'a>(ids: &Ids<'a>, mesh: &'a Element, faces: &'a Element) -> Result<Mesh> {
-    let positions = Input::read(ids, mesh, faces, "POSITION")?;
-    let normals = Input::read(ids, mesh, faces, "NORMAL")?;
-    let uvs = Input::read(ids, mesh, faces, "TEXCOORD")?;
+/// `uv_set` is the set of texture coordinates that the material asks for.
+pub(super) fn read<'a>(
+    ids: &Ids<'a>,
+    mesh: &'a Element,
+    faces: &'a Element,
+    mut material: Arc<Material>,
+    uv_set: Option<&str>,
+    context: &mut Context,
+) -> Result<Shape> {
+    let positions = Input::read(ids, mesh, faces, "POSITION", None)?;
+    let normals = Input::read(ids, mesh, faces, "NORMAL", None)?;
+    let uvs = Input::read(ids, mesh, faces, "TEXCOORD", uv_set)?;
+    // A mesh is still worth drawing if its colours are damaged.
+    let colors = Input::read(ids, mesh, faces, "COLOR", None).unwrap_or_else(|error| {
+        context.note(NoteKind::Appearance, format!("Vertex colours are left out: {}.", error.summary()));
+        None
+    });
+    let reading =
+        colors.as_ref().and_then(|input| VertexColors::of((0..input.row_count()).filter_map(|row| input.color(row))));
+    let reading = reading.and_then(|reading| reading.show_in(Arc::make_mut(&mut material), context));
     let indices_per_corner =
         1 + faces.all("input").filter_map(|input| small_number(input, "offset")).max().unwrap_or(0);
 
@@ -25,7 +46,13 @@ pub(super) fn read<'a>(ids: &Ids<'a>, mesh: &'a Element, faces: &'a Element) -> 
             };
             let normal = normals.as_ref().and_then(|input| input.row(corner)).unwrap_or_default();
             let [u, v] = uvs.as_ref().and_then(|input| input.row(corner)).unwrap_or_default();
-            vertices.push(MeshVertex { normal, uv: [u, 1.0 - v], ..MeshVertex::at(position) });
+            let mut vertex = MeshVertex { normal, uv: [u, 1.0 - v], ..MeshVertex::at(position) };
+            if let (Some(reading), Some(input)) = (reading, &colors)
+                && let Some(color) = input.color(corner[input.offset] as usize)
+            {
+                vertex.color = reading.bytes(color);
+            }
+            vertices.push(vertex);
         }
         for size in face_sizes(faces, vertices.len() - first)? {
             let end = first.saturating_add(size).min(vertices.len());
@@ -33,7 +60,8 @@ pub(super) fn read<'a>(ids: &Ids<'a>, mesh: &'a Element, faces: &'a Element) -> 
             first = end;
         }
     }
-    Mesh::new(vertices, indices, Vec::new()).map_err(|error| faces.error(error.message))
+    let built = Mesh::new(vertices, indices, Vec::new()).map_err(|error| faces.error(error.message))?;
+    Ok(Shape::of_mesh(Arc::new(built), DAffine3::IDENTITY).with_material(material))
 }
 
 /// How many of the corners of one `<p>` each face takes.
@@ -68,8 +96,14 @@ struct Input {
 }
 
 impl Input {
-    fn read<'a>(ids: &Ids<'a>, mesh: &'a Element, faces: &'a Element, semantic: &str) -> Result<Option<Self>> {
-        let Some((input, indexed)) = find_input(mesh, faces, semantic) else { return Ok(None) };
+    fn read<'a>(
+        ids: &Ids<'a>,
+        mesh: &'a Element,
+        faces: &'a Element,
+        semantic: &str,
+        set: Option<&str>,
+    ) -> Result<Option<Self>> {
+        let Some((input, indexed)) = find_input(mesh, faces, semantic, set) else { return Ok(None) };
         let url = input.need("source")?;
         // Ids are meant to be unique in the file, but some exporters reuse them in each mesh.
         let in_mesh = mesh.all("source").find(|source| source.get("id") == url.strip_prefix('#'));
@@ -96,22 +130,43 @@ impl Input {
         Ok(Some(Self { offset: small_number(indexed, "offset").unwrap_or(0), stride, columns, values }))
     }
 
+    fn row_count(&self) -> usize {
+        self.values.len().checked_div(self.stride).unwrap_or(0)
+    }
+
     /// The first `N` numbers for a corner with these indices.
     fn row<const N: usize>(&self, corner: &[f64]) -> Option<[f32; N]> {
-        let numbers = self.values.get((corner[self.offset] as usize).checked_mul(self.stride)?..)?;
+        self.row_at(corner[self.offset] as usize).map(|row| row.map(|number| number as f32))
+    }
+
+    /// With an alpha of 1 if it has none.
+    fn color(&self, index: usize) -> Option<[f64; 4]> {
+        self.row_at(index).or_else(|| self.row_at(index).map(|[r, g, b]| [r, g, b, 1.0]))
+    }
+
+    fn row_at<const N: usize>(&self, index: usize) -> Option<[f64; N]> {
+        let numbers = self.values.get(index.checked_mul(self.stride)?..)?;
         let mut row = [0.0; N];
         for (axis, number) in row.iter_mut().enumerate() {
-            *number = *numbers.get(*self.columns.get(axis)?)? as f32;
+            *number = *numbers.get(*self.columns.get(axis)?)?;
         }
         Some(row)
     }
 }
 
 /// The `<input>` that names the data, and the one that gives its offset. Those in `<vertices>` share one index.
-fn find_input<'a>(mesh: &'a Element, faces: &'a Element, semantic: &str) -> Option<(&'a Element, &'a Element)> {
+fn find_input<'a>(
+    mesh: &'a Element,
+    faces: &'a Element,
+    semantic: &str,
+    set: Option<&str>,
+) -> Option<(&'a Element, &'a Element)> {
     let input_in =
         |owner: &'a Element, semantic: &str| owner.all("input").find(|input| input.get("semantic") == Some(semantic));
-    match input_in(faces, semantic) {
+    let of_set = faces
+        .all("input")
+        .find(|input| input.get("semantic") == Some(semantic) && set.is_some() && input.get("set") == set);
+    match of_set.or(input_in(faces, semantic)) {
         Some(own) => Some((own, own)),
         None => Some((input_in(mesh.child("vertices")?, semantic)?, input_in(faces, "VERTEX")?)),
     }

@@ -4,20 +4,21 @@ mod faces;
 mod materials;
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat4, DVec3};
 
+use self::materials::Materials;
 use super::STILL_MESHES;
 use crate::Result;
 use crate::formats::context::Context;
-use crate::formats::notes::NO_VERTEX_COLORS;
 use crate::formats::paths::folder_of;
 use crate::formats::text::scanner::Scanner;
 use crate::formats::text::xml::Element;
 use crate::math::Transform;
-use crate::rig::{Map, Material, MeshFile, NoteKind, Shape};
+use crate::rig::{MeshFile, NoteKind, Shape};
 
 /// Of nodes and shapes once every instance is expanded. It also ends a node that contains itself.
 const MOST_NODES: usize = 200_000;
@@ -37,7 +38,8 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<MeshFile
         return Err(root.error("there is no visual scene"));
     };
     let unit = root.child("asset/unit").and_then(|unit| Scanner::new(unit.get("meter")?).number()).unwrap_or(1.0);
-    let mut reader = Reader { ids, folder: folder_of(path), context, meshes: HashMap::new(), shapes: Vec::new() };
+    let materials = Materials::new(&root, folder_of(path), context);
+    let mut reader = Reader { ids, materials, context, meshes: HashMap::new(), shapes: Vec::new() };
     reader.add_scene(scene, DAffine3::from_scale(DVec3::splat(unit)))?;
     // Y is COLLADA's default, but a file that leaves it out has not thought about it.
     let says_y_up = root.child("asset/up_axis").is_some_and(|axis| axis.text.trim() == "Y_UP");
@@ -49,7 +51,6 @@ fn note_unread(root: &Element, context: &mut Context) {
         match element.name.as_str() {
             "skin" | "animation" => context.note(NoteKind::Detail, STILL_MESHES),
             "lines" | "linestrips" => context.note(NoteKind::Detail, "Points and lines are left out."),
-            "input" if element.get("semantic") == Some("COLOR") => context.note(NoteKind::Detail, NO_VERTEX_COLORS),
             "skew" | "ph" | "morph" => {
                 context.note_about(NoteKind::Appearance, "These tags of DAE files are not read", &element.name)
             }
@@ -74,10 +75,10 @@ impl<'a> Ids<'a> {
 
 struct Reader<'a> {
     ids: Ids<'a>,
-    folder: &'a Path,
+    materials: Materials<'a>,
     context: &'a mut Context,
-    /// By the offsets in the file of the faces and of their material.
-    meshes: HashMap<(usize, Option<usize>), Shape>,
+    /// By the offset of the faces in the file, the address of their material, and the set of coordinates that it uses.
+    meshes: HashMap<(usize, Option<usize>, Option<&'a str>), Shape>,
     shapes: Vec<Shape>,
 }
 
@@ -123,27 +124,21 @@ impl<'a> Reader<'a> {
             return Ok(());
         };
         for faces in mesh.children.iter().filter(|child| FACE_LISTS.contains(&child.name.as_str())) {
-            let material = materials::bound_material(&self.ids, instance, faces);
-            let key = (faces.offset, material.map(|material| material.offset));
-            if !self.meshes.contains_key(&key) {
-                let shape = self.read_shape(mesh, faces, material)?;
-                self.meshes.insert(key, shape);
+            let (material, uv_set) = self.materials.bound(&self.ids, instance, faces, self.context).unzip();
+            let key = (faces.offset, material.as_ref().map(|material| Arc::as_ptr(material).addr()), uv_set.flatten());
+            if let Entry::Vacant(entry) = self.meshes.entry(key) {
+                entry.insert(faces::read(
+                    &self.ids,
+                    mesh,
+                    faces,
+                    material.unwrap_or_default(),
+                    uv_set.flatten(),
+                    self.context,
+                )?);
             }
             self.shapes.push(Shape { node_from_shape: matrix, ..self.meshes[&key].clone() });
         }
         Ok(())
-    }
-
-    fn read_shape(&mut self, mesh: &'a Element, faces: &'a Element, material: Option<&'a Element>) -> Result<Shape> {
-        let built = faces::read(&self.ids, mesh, faces)?;
-        let diffuse = material.and_then(|material| materials::diffuse(&self.ids, material)).unwrap_or_default();
-        let color_map = diffuse.image.and_then(|image| self.context.texture_file(self.folder, &image)).map(Map::new);
-        let color = if color_map.is_some() { Some(Material::WHITE) } else { diffuse.color };
-        Ok(Shape::of_mesh(Arc::new(built), DAffine3::IDENTITY).with_material(Material {
-            color,
-            color_map,
-            ..Material::default()
-        }))
     }
 }
 
