@@ -404,6 +404,11 @@ fn an_obj_finds_its_material_in_any_of_its_libraries() {
         ];
         assert_eq!(pixels(&material(&mesh_in(&images(), &files)).color_map), [BLUE]);
     }
+    for (name, is_missed) in [("steel", true), ("(null)", false), ("m # shiny", false)] {
+        let asset =
+            mesh_in(&images(), &[("a.obj", &format!("mtllib a.mtl\nusemtl {name}\n{FACE}")), ("a.mtl", "newmtl m")]);
+        assert_eq!(has_warning(&asset), is_missed, "{name}");
+    }
 }
 
 #[test]
@@ -710,6 +715,21 @@ fn a_glb_declares_its_extensions_and_holds_each_image_once_as_a_png() {
     assert_eq!(document["images"].as_array().unwrap().len(), 1);
     assert_eq!(document["images"][0]["mimeType"], "image/png");
     assert_eq!(pixels(&material(&open(&folder, "out.glb")).color_map), [[0, 255, 0, 255]]);
+}
+
+#[test]
+fn a_glb_blends_only_what_is_see_through() {
+    for (pixel, mode) in [(RED, AlphaMode::Opaque), (FAINT_RED, AlphaMode::Blend)] {
+        let folder = Folder::new();
+        folder.write("a.png", encoded(RgbaImage::from_pixel(1, 1, pixel.into()), ImageFormat::Png));
+        let asset = mesh_in(
+            &folder,
+            &[("a.obj", &format!("mtllib a.mtl\nusemtl m\n{FACE}")), ("a.mtl", "newmtl m\nmap_Kd a.png")],
+        );
+        assert_eq!(material(&asset).alpha_mode, AlphaMode::Blend);
+        assert_eq!(material(&round_trip(&asset, "a.glb").0).alpha_mode, mode);
+    }
+    assert_kept_by_export(&gltf(json!({ "alphaMode": "BLEND" })));
 }
 
 #[test]

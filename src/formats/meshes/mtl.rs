@@ -19,6 +19,8 @@ use crate::rig::{Material, NoteKind, Wrap};
 const BLENDER_SHININESS: f64 = 1000.0;
 /// The statements that name an image, besides those that start with `map_`.
 const OTHER_MAPS: [&str; 5] = ["bump", "norm", "disp", "decal", "refl"];
+/// What exporters call the lack of a material.
+const NO_MATERIAL: [&str; 4] = ["", "none", "(null)", "default"];
 /// The statements whose numbers are read.
 const VALUES: [&str; 10] = ["ka", "kd", "ke", "ks", "ns", "d", "tr", "pr", "pm", "illum"];
 
@@ -27,6 +29,7 @@ pub struct Library<'a> {
     obj_folder: &'a Path,
     entries: Vec<Entry>,
     indices: HashMap<String, usize>,
+    has_files: bool,
 }
 
 /// One `newmtl`. Keywords are in lower case, and those of maps lack their `map_`.
@@ -51,12 +54,13 @@ struct MapStatement {
 
 impl<'a> Library<'a> {
     pub fn new(obj_folder: &'a Path) -> Self {
-        Self { obj_folder, entries: Vec::new(), indices: HashMap::new() }
+        Self { obj_folder, entries: Vec::new(), indices: HashMap::new(), has_files: false }
     }
 
     /// Adds the materials of one file. A name means the first material that has it.
     pub fn add(&mut self, text: &str, path: &Path, context: &mut Context) {
         let text = text::with_plain_spaces(text);
+        self.has_files = true;
         let first = self.entries.len();
         let mut is_from_blender = false;
         for mut line in Scanner::new(&text).lines() {
@@ -94,8 +98,13 @@ impl<'a> Library<'a> {
     }
 
     /// For the rest of a `usemtl` line.
-    pub fn index_of(&self, name: &str) -> Option<usize> {
-        [name, before_comment(name)].into_iter().find_map(|name| self.indices.get(&plain_name(name)).copied())
+    pub fn index_of(&self, name: &str, context: &mut Context) -> Option<usize> {
+        let names = [name, before_comment(name)].map(plain_name);
+        let index = names.iter().find_map(|name| self.indices.get(name).copied());
+        if index.is_none() && self.has_files && !NO_MATERIAL.contains(&&*names[1].to_lowercase()) {
+            context.note_about(NoteKind::Appearance, "These materials are in no MTL file", &names[0]);
+        }
+        index
     }
 
     /// Its images are read now, so that those of unused materials never are.
@@ -109,7 +118,8 @@ impl<'a> Library<'a> {
 }
 
 fn plain_name(name: &str) -> String {
-    Vec::from_iter(name.split_whitespace()).join(" ")
+    let words = name.split(|own: char| own.is_whitespace() || own.is_control());
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
 }
 
 fn before_comment(text: &str) -> &str {

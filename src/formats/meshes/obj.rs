@@ -27,7 +27,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Vec<Shap
         }
     }
 
-    let scene = fbx::load(with_numbered_materials(&text, &library).as_bytes(), fbx::LoadAs::Obj)?;
+    let scene = fbx::load(with_numbered_materials(&text, &library, context).as_bytes(), fbx::LoadAs::Obj)?;
     let mut surface_of = |material: &ufbx::Material, context: &mut Context| {
         let material = material.element.name.parse().ok().and_then(|index| library.material(index, context));
         Surface { material: material.unwrap_or_default(), uv_set: String::new() }
@@ -67,12 +67,12 @@ fn material_files(text: &str, folder: &Path, context: &mut Context) -> Vec<PathB
 }
 
 /// The text with plain line ends, and each material named by its index. ufbx would cut `Material #2` short.
-fn with_numbered_materials(text: &str, library: &Library) -> String {
+fn with_numbered_materials(text: &str, library: &Library, context: &mut Context) -> String {
     let mut plain = String::with_capacity(text.len());
     for mut line in Scanner::new(text).lines() {
         if line.eat("usemtl") {
             plain += "usemtl ";
-            plain += &library.index_of(line.rest()).map_or("none".into(), |index| index.to_string());
+            plain += &library.index_of(line.rest(), context).map_or("none".into(), |index| index.to_string());
         } else {
             plain += line.rest();
         }

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use glam::{Affine2, Vec3};
-use image::{DynamicImage, ImageFormat};
+use image::{DynamicImage, ImageFormat, RgbaImage};
 use serde_json::{Value, json};
 
 use super::Writer;
@@ -13,7 +13,7 @@ use crate::rig::{AlphaMode, ImageFile, Map, Material, Pixels, Texture, Wrap, lin
 use crate::{Error, Result};
 
 impl Writer<'_> {
-    pub fn material(&mut self, source: &Material) -> Result<usize> {
+    pub fn material(&mut self, source: &Material, has_vertex_alpha: bool) -> Result<usize> {
         let [r, g, b] = source.color.unwrap_or(Material::USUAL_COLOR).map(linear_from_srgb);
         let mut material = json!({
             "pbrMetallicRoughness": {
@@ -29,6 +29,9 @@ impl Writer<'_> {
                 material["alphaMode"] = "MASK".into();
                 material["alphaCutoff"] = cutoff.clamp(0.0, f32::MAX).into();
             }
+            // Other viewers sort what is blended, and often wrongly, so it is asked for only where it shows.
+            AlphaMode::Blend
+                if source.opacity >= 1.0 && !has_vertex_alpha && !self.is_see_through(&source.color_map) => {}
             AlphaMode::Blend => material["alphaMode"] = "BLEND".into(),
         }
         if source.is_unlit {
@@ -50,6 +53,12 @@ impl Writer<'_> {
         }
         self.add_emission(source, &mut material)?;
         Ok(*self.materials.entry(material.to_string()).or_insert_with(|| self.document.push("materials", material)))
+    }
+
+    fn is_see_through(&mut self, map: &Option<Map>) -> bool {
+        let Some(map) = map else { return false };
+        let decode = || map.texture.pixels().decode().is_ok_and(|image| !is_opaque(&image));
+        *self.see_through.entry(Arc::as_ptr(&map.texture).addr()).or_insert_with(decode)
     }
 
     fn add_emission(&mut self, source: &Material, material: &mut Value) -> Result<()> {
@@ -141,13 +150,14 @@ fn file_as_it_is(pixels: &Pixels, shows_alpha: bool) -> Option<&Arc<ImageFile>> 
     if matches!(file.format, ImageFormat::Png | ImageFormat::Jpeg) { Some(file) } else { None }
 }
 
+fn is_opaque(image: &RgbaImage) -> bool {
+    image.pixels().all(|pixel| pixel[3] == u8::MAX)
+}
+
 fn encode_png(pixels: &Pixels) -> Result<Vec<u8>> {
     let whole = pixels.decode()?;
-    let is_opaque = whole.pixels().all(|pixel| pixel[3] == u8::MAX);
-    let mut image = DynamicImage::from(whole);
-    if is_opaque {
-        image = image.into_rgb8().into();
-    }
+    let image =
+        if is_opaque(&whole) { DynamicImage::from(whole).into_rgb8().into() } else { DynamicImage::from(whole) };
     let mut png = Cursor::new(Vec::new());
     image.write_to(&mut png, ImageFormat::Png).map_err(|error| Error::new(error.to_string()))?;
     Ok(png.into_inner())

@@ -103,7 +103,7 @@ impl Writer<'_> {
             primitive["targets"] =
                 (0..sharing.morphs.len()).map(|target| self.target(&mesh, target, linear)).collect::<Result<_>>()?;
         }
-        primitive["material"] = self.material(&shape.material)?.into();
+        primitive["material"] = self.material(&shape.material, has_vertex_alpha(&mesh))?.into();
         Ok(primitive)
     }
 
@@ -153,7 +153,7 @@ fn surface_attributes(mesh: &Mesh, material: &Material, matrix: DAffine3, docume
         attributes["TEXCOORD_0"] = document.accessor(&uvs, VERTICES)?.into();
     }
     let color = |vertex: &MeshVertex| [0, 1, 2].map(|channel| linear_from_srgb(vertex.color[channel]) as f32);
-    if vertices.iter().any(|vertex| vertex.color[3] < u8::MAX) {
+    if has_vertex_alpha(mesh) {
         let with_alpha =
             |vertex: &MeshVertex| Vec3::from(color(vertex)).extend(f32::from(vertex.color[3]) / 255.0).into();
         let colors: Vec<[f32; 4]> = vertices.iter().map(with_alpha).collect();
@@ -163,6 +163,10 @@ fn surface_attributes(mesh: &Mesh, material: &Material, matrix: DAffine3, docume
         attributes["COLOR_0"] = document.accessor(&colors, VERTICES)?.into();
     }
     Ok(attributes)
+}
+
+fn has_vertex_alpha(mesh: &Mesh) -> bool {
+    mesh.vertices().iter().any(|vertex| vertex.color[3] < u8::MAX)
 }
 
 fn transformed_normals(vertices: &[MeshVertex], matrix: DMat3) -> Option<Vec<[f32; 3]>> {

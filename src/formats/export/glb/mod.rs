@@ -39,6 +39,8 @@ struct Writer<'a> {
     textures: HashMap<[usize; 4], usize>,
     /// By the address of the file that is copied, or of the texture that is encoded.
     images: HashMap<usize, Option<usize>>,
+    /// Whether a texture has any pixel that is not solid, by its address.
+    see_through: HashMap<usize, bool>,
 }
 
 pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
@@ -56,6 +58,7 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Resul
         materials: HashMap::new(),
         textures: HashMap::new(),
         images: HashMap::new(),
+        see_through: HashMap::new(),
     };
     // One frame by itself is a pose, which the nodes can hold.
     let is_still = take.frames == 1 && !export.with_other_clips;
