@@ -254,6 +254,7 @@ fn an_unlit_material_drops_its_fallbacks_and_a_toon_is_unlit_if_it_is_painted() 
     let painted = flat(toon.clone(), json!({ "baseColorTexture": { "index": PAINT } }));
     assert_eq!((material(&painted).is_unlit, material(&painted).emission), (true, [1.0, 0.0, 0.0]));
     assert_eq!(vertex_colors(&painted)[0], [255; 4]);
+    assert_kept_by_export(&painted);
     for surface in [json!({}), json!({ "baseColorTexture": { "index": ABSENT } })] {
         let plain = flat(toon.clone(), surface);
         assert_eq!((material(&plain).is_unlit, material(&plain).metallic), (false, 0.0));

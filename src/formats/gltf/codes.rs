@@ -1,5 +1,8 @@
 //! The numbers of the glTF specification, for the reader and the exporter.
 
+/// A flag of our own, in the `extras` of an unlit material whose emission is meant, as a toon's is.
+pub const ADDS_EMISSION: &str = "addsEmission";
+
 /// A GLB starts with a signature, a version and its length.
 pub const FILE_HEADER_BYTES: usize = 12;
 /// A chunk starts with its length and its type.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::codes::ADDS_EMISSION;
 use super::data::Data;
 use super::json::Json;
 use super::textures::{TextureInfo, Textures};
@@ -76,7 +77,8 @@ impl<'a> Materials<'a> {
         let mut stated = Stated::read(&json)?;
         vrm_materials::apply(&data.root, index, &json, &mut stated);
         if stated.values.is_unlit {
-            stated.leave_out_lighting();
+            let adds_emission = stated.is_toon || json.get("extras").is_some_and(|extras| extras.flag(ADDS_EMISSION));
+            stated.leave_out_lighting(adds_emission);
         }
         let uv_set = stated.uv_set();
         let surface = Surface {
@@ -164,11 +166,11 @@ impl<'a> Stated<'a> {
         Ok(())
     }
 
-    /// An unlit material has these only for viewers that cannot draw it. A toon's glow is its own.
-    fn leave_out_lighting(&mut self) {
+    /// An unlit material has these only for viewers that cannot draw it.
+    fn leave_out_lighting(&mut self, adds_emission: bool) {
         (self.normal, self.metal_rough, self.specular) = (None, None, None);
         (self.values.metallic, self.transmission) = (0.0, 0.0);
-        if !self.is_toon {
+        if !adds_emission {
             self.values.emission = [0.0; 3];
         }
     }

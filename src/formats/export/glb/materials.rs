@@ -71,6 +71,9 @@ impl Writer<'_> {
             None if source.emission_map.is_some() => return Ok(()),
             None => {}
         }
+        if source.is_unlit {
+            material["extras"][codes::ADDS_EMISSION] = true.into();
+        }
         let strength = Vec3::from(source.emission).max_element().max(1.0);
         material["emissiveFactor"] = json!(source.emission.map(|light| light / strength));
         if strength > 1.0 {
