@@ -6,7 +6,8 @@ use fearless_simd::prelude::*;
 use glam::DAffine3;
 
 use super::lanes::{
-    Matrix, finish_streams, lane_of, load_quads, member_in, multiply, rotation_columns, shift, splat3, store_quads,
+    Matrix, finish_streams, lane_of, load_quads, member_in, multiply, prefetch, prepare_page_after, rotation_columns,
+    shift, splat3, store_quads,
 };
 use super::matrices::{BLOCK, CacheLine, Extents};
 use super::operands::Operands;
@@ -88,6 +89,11 @@ impl<S: Simd> OperandSource<S> for SharedPieces<'_, S> {
     #[inline(always)]
     fn get(&self, operand: usize) -> [S::f32s; 4] {
         let cubic = &self.pieces[0].0[operand];
+        // The next figures will need about as many pieces, which drawing has pushed out of the caches.
+        let next_piece = self.pieces[self.pieces.len() - 1].0.as_ptr_range().end;
+        for line in 0..self.pieces.len() {
+            prefetch(next_piece.wrapping_add(operand * self.pieces.len() + line));
+        }
         let mut value =
             [self.component(cubic, 0), self.component(cubic, 1), self.component(cubic, 2), self.component(cubic, 3)];
         for (cubics, lanes) in &self.pieces[1..] {
@@ -238,6 +244,9 @@ pub(super) fn flatten<S: Simd, const STREAMS: bool>(
             }
         };
         let Some(rows) = out.next() else { break };
+        if STREAMS {
+            prepare_page_after(rows.as_ptr());
+        }
         for row in 0..3 {
             if is_in_extents {
                 low[row] = low[row].min(m[row][3]);

@@ -139,6 +139,25 @@ pub fn store_quads<S: Simd, const STREAMS: bool>(components: [S::f32s; 4], quads
     }
 }
 
+/// Asks for a line of memory before it is needed. The address may be anywhere.
+#[inline(always)]
+#[allow(unsafe_code, unused_variables)]
+pub fn prefetch<T>(address: *const T) {
+    // SAFETY: this SIMD hint is part of SSE, which every x86-64 processor has. It reads nothing and never faults.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+}
+
+/// Has the processor look up a page that streaming stores will soon reach. They would wait for it one by one.
+#[inline(always)]
+pub fn prepare_page_after<T>(address: *const T) {
+    const PAGE_BYTES: usize = 4096;
+    const PAGES_AHEAD: usize = 4;
+    prefetch(address.map_addr(|byte| (byte / PAGE_BYTES + PAGES_AHEAD) * PAGE_BYTES));
+}
+
 /// Makes this thread's streaming stores visible to other threads.
 #[allow(unsafe_code)]
 pub fn finish_streams() {

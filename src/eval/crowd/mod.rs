@@ -91,10 +91,11 @@ impl Crowd {
     /// Samples and flattens every member, with `root` in front of each. Allocates only to enlarge `out`.
     pub fn pose(&self, root: DAffine3, members: &[CrowdMember], out: &mut WorldMatrices) {
         let (rows, extents) = out.reshape(members.len(), self.operands.rig.nodes().len(), BLOCK);
-        self.pose_into(root, members, rows, extents);
+        self.pose_with(size_of_val(rows) > MOST_CACHED_BYTES, root, members, rows, extents);
     }
 
-    /// The same into the caller's memory, which has room for whole blocks. `rows` is never read.
+    /// The same into memory that a GPU will read, which has room for whole blocks. `rows` is never read. Drawing has
+    /// emptied the caches of it, so it is written past them whatever its size.
     pub(crate) fn pose_into(
         &self,
         root: DAffine3,
@@ -102,8 +103,18 @@ impl Crowd {
         rows: &mut [[f32; 4]],
         extents: &mut [Extents],
     ) {
+        self.pose_with(true, root, members, rows, extents);
+    }
+
+    fn pose_with(
+        &self,
+        streams: bool,
+        root: DAffine3,
+        members: &[CrowdMember],
+        rows: &mut [[f32; 4]],
+        extents: &mut [Extents],
+    ) {
         let nodes = self.operands.rig.nodes().len();
-        let streams = size_of_val(rows) > MOST_CACHED_BYTES;
         let kernel = Kernel { operands: &self.operands, spline: &self.spline, plan: &self.plan, root };
         let run =
             |members: &[CrowdMember], rows: &mut [[f32; 4]], extents: &mut [Extents], scratch: &Mutex<Scratch>| {
