@@ -1,4 +1,21 @@
-// The floor: a grid that fades with distance, and the figure's shadow. It is a backdrop, and hides nothing.
+// The floor: a grid that fades with distance, and the shadows on it. It is a backdrop, and hides nothing.
+
+// It matches `GroundUniform` in src/render/ground.rs. Lengths are in metres.
+struct Ground {
+    // From the square between −1 and 1.
+    clip_from_square: mat4x4f,
+    // The square's middle, less a whole number of the coarsest cells, which keeps it small far from the origin.
+    centre: vec2f,
+    radius: f32,
+    spacing: f32,
+    // How much of the finest grid shows.
+    detail: f32,
+    // From 0 for black lines to 1 for white ones.
+    brightness: f32,
+    // The opacity of the floor between its lines, or of its darkest shadow.
+    opacity: f32,
+    padding: f32,
+}
 
 // The opacity of a grid line.
 const LINE_STRENGTH = 0.085;
@@ -8,41 +25,47 @@ const FADE_END = 0.3;
 // The floor fades from this share of its radius to its edge.
 const SOLID_RADIUS = 0.05;
 
+@group(0) @binding(0) var<uniform> ground: Ground;
+@group(0) @binding(1) var shadows: texture_2d<f32>;
+@group(0) @binding(2) var shadow_sampler: sampler;
+
 struct Floor {
     @builtin(position) clip: vec4f,
-    // From the middle of the floor, which keeps the numbers small far from the origin.
-    @location(0) offset: vec2f,
+    @location(0) in_square: vec2f,
 }
 
+// The corners of a strip of two triangles.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> Floor {
-    var corners = array(vec2f(-1, -1), vec2f(1, -1), vec2f(1, 1), vec2f(-1, -1), vec2f(1, 1), vec2f(-1, 1));
-    let offset = corners[index] * frame.ground_radius;
-    var clip = frame.clip_from_view * (frame.view_from_world * vec4f(frame.ground_centre + vec3f(offset, 0.0), 1.0));
-    // The near and far planes fit the figure, so the floor has a depth of its own that only the camera's back clips.
-    clip.z = select(0.5, 1e-3 * frame.ground_radius, frame.eye.w > 0.0);
-    return Floor(clip, offset);
+    let corner = 2.0 * vec2f(vec2u(index % 2u, index / 2u)) - 1.0;
+    return Floor(ground.clip_from_square * vec4f(corner, 0.0, 1.0), corner);
 }
 
-// How much of a pixel is covered by lines one pixel wide.
-fn grid(point: vec2f, pixel: vec2f, spacing: f32) -> f32 {
-    let distance = abs(fract(point / spacing + 0.5) - 0.5) * spacing;
-    let fade = 1.0 - smoothstep(vec2f(FADE_START), vec2f(FADE_END), pixel / spacing);
-    let cover = saturate(1.0 - distance / pixel) * fade;
+// How much of a pixel is covered by lines one pixel wide. The first two are in cells, and the last is pixels in a cell.
+fn lines(point: vec2f, pixel: vec2f, cell: vec2f) -> f32 {
+    let distance = abs(point - round(point));
+    let fade = 1.0 - smoothstep(vec2f(FADE_START), vec2f(FADE_END), pixel);
+    let cover = saturate(1.0 - distance * cell) * fade;
     return max(cover.x, cover.y);
 }
 
 @fragment
-fn fragment(floor: Floor) -> @location(0) vec4f {
-    let pixel = max(sqrt(dpdx(floor.offset) * dpdx(floor.offset) + dpdy(floor.offset) * dpdy(floor.offset)), vec2f(1e-20));
-    let point = frame.ground_centre + vec3f(floor.offset, 0.0);
-    let near = 1.0 - smoothstep(SOLID_RADIUS, 1.0, length(floor.offset) / frame.ground_radius);
-    let fine = grid(point.xy, pixel, frame.grid_spacing) * frame.grid_detail;
-    let coarse = grid(point.xy, pixel, 10.0 * frame.grid_spacing) * (1.0 + frame.grid_detail);
-    let coarsest = grid(point.xy, pixel, 100.0 * frame.grid_spacing) * 2.0;
-    let tint = frame.shows_grid * near * (frame.grid_color.a + LINE_STRENGTH * max(fine, max(coarse, coarsest)));
+fn grid(floor: Floor) -> @location(0) vec4f {
+    let point = (ground.centre + floor.in_square * ground.radius) / ground.spacing;
+    let across = dpdx(floor.in_square);
+    let down = dpdy(floor.in_square);
+    let pixel = max(sqrt(across * across + down * down) * (ground.radius / ground.spacing), vec2f(1e-20));
+    let cell = 1.0 / pixel;
+    let fine = lines(point, pixel, cell) * ground.detail;
+    let coarse = lines(0.1 * point, 0.1 * pixel, 10.0 * cell) * (1.0 + ground.detail);
+    let coarsest = lines(0.01 * point, 0.01 * pixel, 100.0 * cell) * 2.0;
+    let near = 1.0 - smoothstep(SOLID_RADIUS, 1.0, length(floor.in_square));
+    let alpha = near * (ground.opacity + LINE_STRENGTH * max(fine, max(coarse, coarsest)));
+    return vec4f(vec3f(ground.brightness * alpha), alpha);
+}
 
-    let blur = frame.shadow_blur + frame.shadow_spread * max(dot(frame.shadow_foot.xy - point.xy, frame.key.xy), 0.0);
-    let shadow = frame.shadow_foot.w * (1.0 - sunlight(point, blur, 0.0, frame.shadow_taps));
-    return vec4f(frame.grid_color.rgb * tint * (1.0 - shadow), tint + shadow * (1.0 - tint));
+@fragment
+fn shadow(floor: Floor) -> @location(0) vec4f {
+    let darkness = textureSampleLevel(shadows, shadow_sampler, floor.in_square * vec2f(0.5, -0.5) + 0.5, 0.0).r;
+    return vec4f(0.0, 0.0, 0.0, ground.opacity * darkness);
 }

@@ -10,7 +10,7 @@ use super::{LabScene, ShaderLine, ShaderValue};
 use crate::eval::WorldMatrices;
 use crate::math::View;
 use crate::rig::{MeshVertex, Primitive};
-use crate::scene::{DrawItem, DrawList, Model, PosedRig, SkinBone};
+use crate::scene::{DrawItem, DrawList, MeshModel, Model, PosedRig, SkinBone};
 
 /// The sides of a round primitive whose vertices are offered. The finest mesh that is drawn has all of them too.
 const SIDES: u32 = 16;
@@ -24,7 +24,7 @@ pub struct VertexChoice {
     pub vertex: usize,
 }
 
-/// The start of a figure's instance buffer, which the shaders call `world_rows`.
+/// The rows of a figure's matrices, which the shaders read with `world_row`.
 pub struct InstanceRows {
     matrices: WorldMatrices,
     /// How far apart the three rows of a matrix are: 1, unless the copies of a crowd lie between them.
@@ -81,7 +81,7 @@ fn solids_of(list: &DrawList, node: usize) -> Vec<(&Model, &DrawItem)> {
         for item in &batch.items {
             let skin = skin_of(list, item);
             let is_moved = match &batch.model {
-                Model::Mesh(mesh, ..) if !skin.is_empty() => {
+                Model::Mesh(MeshModel { mesh, .. }) if !skin.is_empty() => {
                     mesh.vertices().iter().any(|vertex| is_moved_by(vertex, skin, node))
                 }
                 _ => item.node as usize == node && item.mode != DrawItem::BONE,
@@ -121,7 +121,7 @@ impl LabScene<'_> {
                 let world = run.place(item, matrix, vertex.position.into(), vertex.normal.into())?;
                 (vertices.len(), world, ("vertex", "let clip ="))
             }
-            Model::Mesh(mesh, morph_joints, _) => {
+            Model::Mesh(MeshModel { mesh, morph_joints, .. }) => {
                 let (skin, weights) = (skin_of(list, item), &self.posed().pose()[morph_joints.clone()]);
                 let all = if weights.is_empty() { Cow::from(mesh.vertices()) } else { mesh.morphed(weights).into() };
                 let moved: Vec<_> = all.iter().filter(|vertex| is_moved_by(vertex, skin, self.node)).collect();
@@ -153,16 +153,15 @@ struct Run<'a> {
 impl Run<'_> {
     fn world_from_node(&mut self, node: usize) -> Option<Affine3A> {
         let values = vec![
-            ("figure", Index(0)),
             ("node", Index(node)),
-            ("draw.lanes", Index(self.rows.lanes)),
+            ("lanes", Index(self.rows.lanes)),
             ("first", Index(self.rows.indices(node)[0])),
         ];
         let meaning = "Find the node's first row. Unless it is in a crowd, that is 3 × node.";
         self.lines.push(quote("world_from_node", "let first =", meaning, values)?);
         let matrix = from_rows(self.rows.rows(node));
         let meaning = "Read three rows: the node's world matrix.";
-        self.lines.push(quote("world_from_node", "return transpose", meaning, vec![("node", Matrix(matrix))])?);
+        self.lines.push(quote("world_from_node", "let rows =", meaning, vec![("node", Matrix(matrix))])?);
         Some(matrix)
     }
 
@@ -206,7 +205,7 @@ impl Run<'_> {
             let node = skin[bone].node as usize;
             sum += Mat4::from(from_rows(self.rows.rows(node)) * from_rows(skin[bone].rows)) * weight as f32;
             let values = vec![
-                ("bone.node", Index(node)),
+                ("node", Index(node)),
                 ("weight", Floats(vec![weight as f32])),
                 ("sum.model", Matrix(Affine3A::from_mat4(sum))),
             ];

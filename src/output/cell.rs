@@ -2,7 +2,6 @@
 
 use egui::{Color32, Stroke, StrokeKind};
 use glam::{DVec2, DVec3, dvec2};
-use image::RgbaImage;
 
 use super::frames::Span;
 use super::{Frames, RenderOptions};
@@ -10,7 +9,7 @@ use crate::annotate::{Annotations, Highlight, flat_overlay, paint_caption};
 use crate::error::bail;
 use crate::lab::{LabPicture, LabScene, inset_size};
 use crate::math::{Bounds, Camera, View};
-use crate::render::Snapshots;
+use crate::render::{PendingPicture, Snapshots};
 use crate::scene::{
     Background, Document, Figure, Framing, Label, Layer, Layers, Layout, MOST_DETAILED_FIGURES, RenderObject,
     RenderScene, Row, Scene,
@@ -167,13 +166,13 @@ impl Cell {
     }
 
     /// `elapsed` seconds into the film, with the camera `turn` degrees further round.
-    pub fn picture(
+    pub fn start_picture(
         &mut self,
         snapshots: &mut Snapshots,
         elapsed: f64,
         turn: f64,
         before_tile: BeforeTile,
-    ) -> Result<RgbaImage> {
+    ) -> Result<PendingPicture> {
         let time = self.span.time(elapsed);
         self.scene.update(&self.document, time, self.layers);
         let mut camera = Camera { theta: self.camera.theta + turn, ..self.camera };
@@ -197,7 +196,7 @@ impl Cell {
                 }
             }));
         }
-        snapshots.take_in_steps(&render_scene, self.size, overlay, before_tile)
+        snapshots.start(&render_scene, self.size, overlay, before_tile)
     }
 
     fn annotations(&self, view: View) -> Annotations<'_, Figure> {
@@ -220,7 +219,7 @@ impl Cell {
         camera: &Camera,
         snapshots: &mut Snapshots,
         before_tile: BeforeTile,
-    ) -> Result<RgbaImage> {
+    ) -> Result<PendingPicture> {
         let view = lab.view(camera, self.pixels());
         let (guides, partial_figure) = (lab.guides(camera), lab.partial_figure(camera));
         let mut render_scene = RenderScene { background: self.background, ..lab.render_scene(&view) };
@@ -242,16 +241,16 @@ impl Cell {
                 painter.rect_stroke(rect, 0, Stroke::new(1.0, Color32::GRAY), StrokeKind::Inside);
             }
         });
-        let own = snapshots.take_in_steps(&render_scene, size, Some(overlay), before_tile)?;
+        let own = snapshots.start(&render_scene, size, Some(overlay), before_tile)?;
         let Some(outside) = outside else { return Ok(own) };
 
         let overlay =
             flat_overlay(self.size, |painter, rect| lab.paint_outside(painter, rect, self.background, &outside));
-        let mut whole =
-            snapshots.take_in_steps(&outside.render_scene(render_scene), self.size, Some(overlay), before_tile)?;
+        let whole = snapshots.start(&outside.render_scene(render_scene), self.size, Some(overlay), before_tile)?;
+        let (own, mut whole) = (snapshots.finish(own)?, snapshots.finish(whole)?);
         let margin = (INSET_MARGIN * self.pixels().y) as i64;
         image::imageops::replace(&mut whole, &own, margin, margin);
-        Ok(whole)
+        Ok(whole.into())
     }
 }
 

@@ -12,7 +12,7 @@ use super::{Frames, MediaFormat, RenderOptions, gif, mp4};
 use crate::error::bail;
 use crate::formats::{self, Progress};
 use crate::limits::MAX_IMAGE_SIDE;
-use crate::render::Snapshots;
+use crate::render::{PendingPicture, Snapshots};
 use crate::scene::{Background, Document, Figure, Label, Status};
 use crate::{Error, Result};
 
@@ -112,19 +112,21 @@ impl RenderJob {
 
     /// Counts its tiles or its cells as progress.
     pub fn still(&mut self, snapshots: &mut Snapshots, progress: &Progress) -> Result<RgbaImage> {
-        self.picture(snapshots, 0.0, 0.0, &|unit, index, count| progress.step(unit, index, count))
+        let pending =
+            self.start_picture(snapshots, 0.0, 0.0, &|unit, index, count| progress.step(unit, index, count))?;
+        snapshots.finish(pending)
     }
 
     /// `step` is called before each tile or cell, with that word, its index and their count.
-    fn picture(
+    fn start_picture(
         &mut self,
         snapshots: &mut Snapshots,
         elapsed: f64,
         turn: f64,
         step: &dyn Fn(&str, usize, usize) -> Result<()>,
-    ) -> Result<RgbaImage> {
+    ) -> Result<PendingPicture> {
         if let [cell] = &mut self.cells[..] {
-            return cell.picture(snapshots, elapsed, turn, &|index, count| step("tile", index, count));
+            return cell.start_picture(snapshots, elapsed, turn, &|index, count| step("tile", index, count));
         }
         let paper = match self.background {
             Background::Color([r, g, b]) => [r, g, b, 255],
@@ -135,12 +137,13 @@ impl RenderJob {
         for (index, cell) in self.cells.iter_mut().enumerate() {
             // A clip that ends before the others starts again.
             let own_elapsed = elapsed % cell.span.seconds();
-            let picture = cell.picture(snapshots, own_elapsed, turn, &|_, _| step("cell", index, count))?;
+            let pending = cell.start_picture(snapshots, own_elapsed, turn, &|_, _| step("cell", index, count))?;
+            let picture = snapshots.finish(pending)?;
             let left = (index % self.columns) as i64 * i64::from(cell.size[0]);
             let top = (index / self.columns) as i64 * i64::from(cell.size[1]);
             image::imageops::replace(&mut sheet, &picture, left, top);
         }
-        Ok(sheet)
+        Ok(sheet.into())
     }
 
     /// Returns what is not as it was asked for.
@@ -185,20 +188,32 @@ impl RenderJob {
         let frames = ((seconds * fps).round() as usize).max(1);
         let whole_turn = if self.options.is_turntable { 360.0 } else { 0.0 };
         let (size, background, format) = (self.size, self.background, self.format);
-        let mut done = 0;
-        let mut frame = |index: usize| {
-            // An encoder may look ahead, which is no progress.
-            if index == done + 1 {
-                done = index;
-            }
-            progress.step("frame", done, frames)?;
+        let mut start_frame = |snapshots: &mut Snapshots, index: usize| {
             let elapsed = (index as f64 / fps + ROUNDING_SECONDS) % longest.seconds();
             let turn = whole_turn * index as f64 / frames as f64;
             if steps_seconds > 0.0 {
                 let share = (index as f64 / fps % once - PAUSE_SECONDS) / steps_seconds;
                 self.cells[0].play_lab_steps(share.clamp(0.0, 1.0));
             }
-            self.picture(snapshots, elapsed, turn, &|_, _, _| progress.check())
+            self.start_picture(snapshots, elapsed, turn, &|_, _, _| progress.check())
+        };
+        let mut done = 0;
+        let mut next: Option<(usize, PendingPicture)> = None;
+        let mut frame = |index: usize| {
+            // An encoder may look ahead, which is no progress.
+            if index == done + 1 {
+                done = index;
+            }
+            progress.step("frame", done, frames)?;
+            let pending = match next.take() {
+                Some((started, pending)) if started == index => pending,
+                _ => start_frame(snapshots, index)?,
+            };
+            // The device draws the next frame while this one is read and encoded.
+            if index == done && index + 1 < frames {
+                next = Some((index + 1, start_frame(snapshots, index + 1)?));
+            }
+            snapshots.finish(pending)
         };
         let film = Film { size, frames, fps, frame: &mut frame };
         if format == MediaFormat::Gif {

@@ -4,25 +4,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::adapters::{Adapters, describe};
-use super::target::{COLOR_FORMAT, DEPTH_FORMAT, samples};
+use super::tables::{ENTRY_BYTES, TABLE_WIDTH};
+use super::target::{COLOR_FORMAT, DEPTH_FORMAT, SAMPLES_AT_BEST};
 use crate::error::bail;
-use crate::scene::Quality;
 use crate::{Error, Result};
-
-/// No buffer is larger than this, whatever the driver allows.
-const LARGEST_STORAGE_BYTES: u64 = 1 << 30;
 
 /// A graphics device. Its faults come back as errors, and never as panics.
 #[derive(Debug, Clone)]
 pub struct Gpu {
     /// The card, or the software driver.
     pub adapter: wgpu::Adapter,
-    /// With all the limits that the adapter has.
+    /// With the limits of WebGL2, but for the sizes of textures and buffers, so that nothing can come to need more.
     pub device: wgpu::Device,
     /// The device's one queue.
     pub queue: wgpu::Queue,
-    /// The most bytes that a shader can read from one buffer. A larger crowd is split.
-    pub storage_limit: usize,
+    /// The most bytes of matrices that one texture can hold. A larger crowd is split.
+    pub table_limit: usize,
     fault: Arc<Mutex<Option<String>>>,
 }
 
@@ -43,7 +40,9 @@ impl Gpu {
             bail!("it cannot draw to this window");
         }
         check_needs(adapter)?;
-        let descriptor = wgpu::DeviceDescriptor { required_limits: adapter.limits(), ..Default::default() };
+        let least = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
+        let required_limits = wgpu::Limits { max_buffer_size: adapter.limits().max_buffer_size, ..least };
+        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Error::new(format!("its driver would not start: {error}")))?;
 
@@ -59,9 +58,9 @@ impl Gpu {
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| keep(error.to_string())));
         device.set_device_lost_callback(move |_, cause| keep_loss(format!("the device was lost. {cause}")));
         let limits = device.limits();
-        let storage_limit =
-            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(LARGEST_STORAGE_BYTES);
-        Ok(Self { adapter: adapter.clone(), device, queue, storage_limit: storage_limit as usize, fault })
+        let row_bytes = (TABLE_WIDTH * ENTRY_BYTES) as u64;
+        let rows = u64::from(limits.max_texture_dimension_2d).min(limits.max_buffer_size / row_bytes);
+        Ok(Self { adapter: adapter.clone(), device, queue, table_limit: (rows * row_bytes) as usize, fault })
     }
 
     pub(super) fn failure(cause: &dyn std::fmt::Display) -> Error {
@@ -93,7 +92,13 @@ impl Gpu {
 
     /// Blocks until all submitted work is done.
     pub fn wait(&self) -> Result<()> {
-        let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely())));
+        self.wait_for(None)
+    }
+
+    /// The same, up to one submission if that is given.
+    pub(super) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        let wait = wgpu::PollType::Wait { submission_index, timeout: None };
+        let waited = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
         self.check()?;
         match waited {
             Ok(Ok(_)) => Ok(()),
@@ -116,14 +121,10 @@ impl Gpu {
 
 /// The renderer needs what OpenGL ES 3.0 and WebGL2 promise, and multisampling.
 fn check_needs(adapter: &wgpu::Adapter) -> Result<()> {
-    if !adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VERTEX_STORAGE) {
-        bail!("its vertex shaders cannot read storage buffers");
-    }
     check_limits(&adapter.limits())?;
-    let samples = samples(Quality::Best);
     for format in [COLOR_FORMAT, DEPTH_FORMAT] {
-        if !adapter.get_texture_format_features(format).flags.sample_count_supported(samples) {
-            bail!("it has no {samples}x multisampling of {format:?}");
+        if !adapter.get_texture_format_features(format).flags.sample_count_supported(SAMPLES_AT_BEST) {
+            bail!("it has no {SAMPLES_AT_BEST}x multisampling of {format:?}");
         }
     }
     Ok(())

@@ -1,48 +1,48 @@
-//! The passes of one picture: shadows, the ground, then the figures.
+//! The passes of one picture: the shadows, the figures in a layer of their own, and then the ground under that.
 
 use glam::{DMat4, DVec2, dvec2};
-use wgpu::{BindingResource, BufferUsages};
+use wgpu::{BindingResource, BufferUsages, TextureUsages, TextureView};
 
-use super::draws::{Culling, Draw, DrawData, DrawUniform};
-use super::instances::Instances;
-use super::lists::{GpuList, Lists};
-use super::models::{Fineness, Models};
-use super::pipelines::{Pass, Pipelines};
-use super::resources::{bind, is_recent, writable_buffer};
-use super::target::{DEPTH_FORMAT, attachment, cleared_depth};
+use super::coverage::covered_rect;
+use super::culling::Culling;
+use super::draws::{Draws, Look, Uploads};
+use super::figure_pass::{FigurePass, InstanceBuffer};
+use super::ground::Ground;
+use super::images::Images;
+use super::lists::Lists;
+use super::materials::Materials;
+use super::matrices::Matrices;
+use super::models::Models;
+use super::pipelines::{Pipelines, Purpose};
+use super::resources::{Scratch, bind, texture, writable_buffer};
+use super::shadow_area::{FLOOR_OVERSAMPLING, ShadowArea};
+use super::tables::{ENTRY_BYTES, Slot};
+use super::target::{COLOR_FORMAT, DEPTH_FORMAT, Rect, SAMPLES_AT_BEST};
 use super::uniform::FrameUniform;
 use super::{Gpu, Target};
 use crate::Result;
-use crate::error::bail;
-use crate::scene::{Background, Frustum, Model, Quality, RenderScene, Style};
+use crate::scene::{Frustum, Quality, RenderScene};
 
-/// Overlays take the depths above this, so they hide one another but nothing else hides them.
-const OVERLAY_DEPTH: f32 = 0.5;
 /// With more figures in view, the fast quality saves half its time by leaving out their small shadows.
 const MOST_FAST_SHADOWS: usize = 60;
-/// In texels, at the fast quality and at the best.
-const SHADOW_MAP_SIDES: [u32; 2] = [384, 2048];
-/// Shadows are blurred over a few texels, so their casters need no more detail than a map of this side would show.
-const SHADOW_DETAIL_SIDE: u32 = 512;
+/// A smaller figure is not seen to shade itself.
+const FEWEST_SELF_SHADED_PIXELS: f64 = 40.0;
+
 /// Among many figures, a thinner bone would fall between the pixels.
 const LEAST_BONE_PIXELS: f64 = 0.8;
-const FIRST_DRAW_BUFFER_BYTES: usize = 4096;
-/// Of the two lists of [`DrawData`].
-const DRAW_USAGES: [BufferUsages; 2] = [BufferUsages::UNIFORM, BufferUsages::STORAGE];
 
-#[derive(Clone)]
-struct ShadowMap {
-    view: wgpu::TextureView,
-    group: wgpu::BindGroup,
-}
+/// A fifth of a second's work for a GPU that skins 20 million a second.
+const TRIANGLES_PER_SUBMISSION: u64 = 4_000_000;
 
 /// What a picture took.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct DrawStats {
-    /// Over all passes.
+    /// Of the figures and the grid, over all passes.
     pub draw_calls: usize,
     /// Over all passes.
     pub triangles: u64,
+    /// The pieces in which the passes over the figures were handed to the driver.
+    pub submissions: usize,
     /// Those that culling left in view.
     pub figures: usize,
 }
@@ -51,49 +51,69 @@ pub struct DrawStats {
 pub struct Renderer {
     gpu: Gpu,
     pipelines: Pipelines,
-    uniform: wgpu::Buffer,
-    /// The two lists of [`DrawData`].
-    draw_buffers: [wgpu::Buffer; 2],
-    /// Bound in place of a rig's matrices. Nothing once the draw buffers have been replaced.
-    ground_group: Option<wgpu::BindGroup>,
-    instances: Instances,
-    /// By quality.
-    shadow_maps: [ShadowMap; 2],
-    models: Models,
+    matrices: Matrices,
     lists: Lists,
-    pictures: u64,
-    /// Off, every figure is drawn in full, even out of view. The picture should be the same.
+    models: Models,
+    materials: Materials,
+    ground: Ground,
+    images: Images,
+    scratch: Scratch,
+    uniform: wgpu::Buffer,
+    looks: Slot,
+    picture_instances: InstanceBuffer,
+    shadow_instances: InstanceBuffer,
+    shadow_sampler: wgpu::Sampler,
+    /// Bound where there is none to read.
+    blank_shadow_map: TextureView,
+    /// Off, every figure is drawn in full, even out of view, and over the whole picture. It should look the same.
     pub culls: bool,
+    /// A pass with more than this is split, so that no submission keeps the GPU busy for long.
+    pub triangles_per_submission: u64,
     /// Above 1, only every so many figures of a crowd are drawn, to time one that would take too long.
     pub(crate) stride: usize,
+}
+
+/// What casts shadows in one picture, and where.
+struct Shadows {
+    area: ShadowArea,
+    draws: Draws,
+    /// Whether they fall on the figures too.
+    has_map: bool,
+}
+
+/// The figures alone, on a part of the target.
+struct FigureLayer {
+    image: TextureView,
+    rect: Rect,
 }
 
 impl Renderer {
     /// Pipelines are built later, when they are first used.
     pub fn new(gpu: &Gpu) -> Self {
         let pipelines = Pipelines::new(gpu);
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::GreaterEqual),
-            ..Default::default()
-        });
-        let shadow_map = |side: u32| {
-            let view = attachment(gpu, [side; 2], DEPTH_FORMAT, 1, wgpu::TextureUsages::TEXTURE_BINDING);
-            let resources = [BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)];
-            ShadowMap { group: bind(gpu, &pipelines.shadow_layout, resources), view }
-        };
+        let layouts = &pipelines.layouts;
         Self {
             gpu: gpu.clone(),
-            shadow_maps: SHADOW_MAP_SIDES.map(shadow_map),
+            matrices: Matrices::new(gpu, &layouts.table),
+            lists: Lists::new(gpu, &layouts.table),
+            models: Models::new(gpu),
+            materials: Materials::new(gpu, &layouts.material),
+            ground: Ground::new(gpu),
+            images: Images::new(gpu),
+            scratch: Scratch::new(gpu),
             uniform: writable_buffer(gpu, size_of::<FrameUniform>(), BufferUsages::UNIFORM),
-            draw_buffers: DRAW_USAGES.map(|usage| writable_buffer(gpu, FIRST_DRAW_BUFFER_BYTES, usage)),
-            ground_group: None,
-            instances: Instances::new(gpu),
-            models: Models::new(gpu, &pipelines.texture_layout),
-            lists: Lists::new(),
-            pictures: 0,
+            looks: Slot::alone(gpu, &layouts.table, 0),
+            picture_instances: InstanceBuffer::default(),
+            shadow_instances: InstanceBuffer::default(),
+            shadow_sampler: gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                mag_filter: wgpu::FilterMode::Linear,
+                min_filter: wgpu::FilterMode::Linear,
+                compare: Some(wgpu::CompareFunction::GreaterEqual),
+                ..Default::default()
+            }),
+            blank_shadow_map: texture(gpu, [1, 1], DEPTH_FORMAT, 1, TextureUsages::TEXTURE_BINDING),
             culls: true,
+            triangles_per_submission: TRIANGLES_PER_SUBMISSION,
             stride: 1,
             pipelines,
         }
@@ -104,186 +124,227 @@ impl Renderer {
         &self.gpu
     }
 
-    /// Poses what has changed into upload memory. The result copies that to the instance buffers, and must be
+    /// Poses what has changed into upload memory. The result copies that to the matrices' table, and must be
     /// submitted before the next call. [`draw`](Self::draw) does both, so this is for timing them apart.
     pub(crate) fn write_matrices(&mut self, scene: &RenderScene) -> Result<wgpu::CommandBuffer> {
-        self.instances.write(scene.objects.iter().map(|object| object.posed), self.pictures)
+        self.matrices.write(scene.objects.iter().map(|object| object.posed))
     }
 
     /// Submits the picture, and does not wait for it.
     pub fn draw(&mut self, scene: &RenderScene, target: &Target) -> Result<DrawStats> {
-        self.pictures += 1;
+        self.draw_tile(scene, target.size(), [0, 0], target)
+    }
+
+    /// The same for the part of a picture of `picture_size` that starts at `corner`.
+    pub(super) fn draw_tile(
+        &mut self,
+        scene: &RenderScene,
+        picture_size: [u32; 2],
+        corner: [u32; 2],
+        target: &Target,
+    ) -> Result<DrawStats> {
         let copies = self.write_matrices(scene)?;
         self.gpu.queue.submit([copies]);
-        self.upload_lists(scene)?;
-        let frame = FrameUniform::new(scene);
+        for object in &scene.objects {
+            self.lists.upload(object, &mut self.materials)?;
+        }
+        let clip_from_view = Rect { corner, size: target.size() }.enlargement(picture_size) * scene.clip_from_view;
+        let clip_from_world = clip_from_view * scene.view_from_world;
+
+        let mut looks = Vec::new();
+        let culling = self.picture_culling(scene, clip_from_world, target.size());
+        let draws = self.draws(scene, culling, &mut looks)?;
+        let shadows = self.shadows(scene, picture_size, draws.figures, &mut looks)?;
+        self.write_looks(&looks);
+
+        // A GPU would lose more by making textures of ever new sizes than it would save.
+        let is_cropped = self.culls && self.gpu.is_software();
+        let size = target.size();
+        let rect = if is_cropped { covered_rect(scene, &self.lists, clip_from_world, size) } else { Rect::whole(size) };
+        let mut frame = FrameUniform::new(scene, rect.enlargement(size) * clip_from_view);
+        if culling.is_thrifty {
+            frame.least_radius = (LEAST_BONE_PIXELS * culling.frustum.pixel()) as f32;
+        }
+        if let Some(shadows) = &shadows {
+            frame.set_shadows(scene, &shadows.area);
+        }
         self.gpu.queue.write_buffer(&self.uniform, 0, bytemuck::bytes_of(&frame));
 
-        let shadow_map = self.shadow_maps[scene.quality as usize].clone();
-        let mut data = DrawData::default();
-        let draws = data.cull(scene, &self.instances, &self.lists, self.picture_culling(scene, target));
-        let mut stats = DrawStats { figures: count_figures(scene, &draws), ..DrawStats::default() };
-        let mut shadow_draws = Vec::new();
-        if scene.quality == Quality::Best || stats.figures * self.stride <= MOST_FAST_SHADOWS {
-            let culling = self.shadow_culling(scene, frame.shadow_from_world(), &shadow_map);
-            shadow_draws = data.cull(scene, &self.instances, &self.lists, culling);
-        }
-        let ground_group = self.upload_draws(&data);
+        let mut stats = DrawStats { figures: draws.figures, ..DrawStats::default() };
+        let (shadow_map, casters) = match &shadows {
+            Some(shadows) => self.draw_casters(shadows, scene.ground, &mut stats)?,
+            None => (None, None),
+        };
+        let image = self.draw_figures(&draws, scene.quality, rect.size, shadow_map.as_ref(), &mut stats)?;
+        let floor_shadows = shadows.as_ref().map(|shadows| &shadows.area).zip(casters.as_ref());
+        self.compose(scene, clip_from_world, floor_shadows, &FigureLayer { image, rect }, target, &mut stats)?;
 
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            depth_stencil_attachment: Some(cleared_depth(&shadow_map.view, wgpu::StoreOp::Store)),
-            ..Default::default()
-        });
-        self.draw_batches(&mut pass, scene, &shadow_draws, None, &mut stats)?;
-        drop(pass);
-
-        let mut pass = target.begin(&mut encoder, scene.quality, clear_color(scene.background));
-        pass.set_bind_group(2, &shadow_map.group, &[]);
-        if scene.ground {
-            pass.set_bind_group(0, &ground_group, &[0]);
-            pass.set_pipeline(self.pipelines.get(Pass::Ground(scene.quality)));
-            pass.draw(0..6, 0..1);
-            stats.draw_calls += 1;
-        }
-        let [width, height] = target.size().map(|side| side as f32);
-        for style in [Style::Solid, Style::Glass, Style::Ghost, Style::Overlay] {
-            let (farthest, nearest) = if style < Style::Ghost { (0.0, OVERLAY_DEPTH) } else { (OVERLAY_DEPTH, 1.0) };
-            pass.set_viewport(0.0, 0.0, width, height, farthest, nearest);
-            self.draw_batches(&mut pass, scene, &draws, Some(style), &mut stats)?;
-        }
-        drop(pass);
-        self.gpu.queue.submit([encoder.finish()]);
+        self.end_picture();
         self.gpu.check()?;
         Ok(stats)
     }
 
-    fn frustum(&self, scene: &RenderScene, clip_from_world: DMat4, size: DVec2) -> Frustum {
-        if self.culls && scene.environment.has_many { Frustum::new(clip_from_world, size) } else { Frustum::ALL }
-    }
-
-    fn picture_culling(&self, scene: &RenderScene, target: &Target) -> Culling {
-        let [width, height] = target.size().map(f64::from);
-        let frustum = self.frustum(scene, scene.clip_from_world(), dvec2(width, height));
-        Culling { frustum, quality: scene.quality, least_bone_pixels: LEAST_BONE_PIXELS, stride: self.stride }
-    }
-
-    fn shadow_culling(&self, scene: &RenderScene, shadow_from_world: DMat4, map: &ShadowMap) -> Culling {
-        let side = map.view.texture().width().min(SHADOW_DETAIL_SIDE);
-        let frustum = self.frustum(scene, shadow_from_world, DVec2::splat(side.into()));
-        Culling { frustum, quality: Quality::Fast, least_bone_pixels: 0.0, stride: self.stride }
-    }
-
-    fn upload_lists(&mut self, scene: &RenderScene) -> Result<()> {
-        for object in &scene.objects {
-            let mut list = match self.lists.remove(&object.list.version()) {
-                Some(known) => known,
-                None => GpuList::new(&self.gpu, &self.pipelines.list_layout, object)?,
-            };
-            for batch in &list.batches {
-                self.models.prepare(&batch.model, object.posed, self.pictures)?;
-            }
-            list.last_used = self.pictures;
-            self.lists.insert(object.list.version(), list);
+    fn picture_culling(&self, scene: &RenderScene, clip_from_world: DMat4, [width, height]: [u32; 2]) -> Culling {
+        Culling {
+            frustum: self.frustum(clip_from_world, dvec2(width.into(), height.into())),
+            quality: scene.quality,
+            is_thrifty: self.culls && scene.environment.has_many,
+            stride: self.stride,
+            is_for_shadows: false,
         }
-        self.models.forget_unused(self.pictures);
-        self.lists.retain(|_, list| is_recent(list.last_used, self.pictures));
-        Ok(())
     }
 
-    /// Gives each chunk of matrices its bind group, and returns one for the ground.
-    fn upload_draws(&mut self, data: &DrawData) -> wgpu::BindGroup {
-        let contents: [&[u8]; 2] = [bytemuck::cast_slice(&data.uniforms), bytemuck::cast_slice(&data.seen)];
-        for ((buffer, bytes), usage) in self.draw_buffers.iter_mut().zip(contents).zip(DRAW_USAGES) {
-            if bytes.len() as u64 > buffer.size() {
-                let with_room_to_grow = (bytes.len() + bytes.len() / 2).next_multiple_of(4);
-                *buffer = writable_buffer(&self.gpu, with_room_to_grow, usage);
-                self.ground_group = None;
-            }
-            self.gpu.queue.write_buffer(buffer, 0, bytes);
-        }
-
-        let [draws, seen] = &self.draw_buffers;
-        let group_with = |matrices: &wgpu::Buffer| {
-            let size = wgpu::BufferSize::new(size_of::<DrawUniform>() as u64);
-            let resources = [
-                self.uniform.as_entire_binding(),
-                matrices.as_entire_binding(),
-                BindingResource::Buffer(wgpu::BufferBinding { buffer: draws, offset: 0, size }),
-                seen.as_entire_binding(),
-            ];
-            bind(&self.gpu, &self.pipelines.frame_layout, resources)
-        };
-        let has_new_buffers = self.ground_group.is_none();
-        for chunk in self.instances.rigs.values_mut().flat_map(|rig| &mut rig.chunks) {
-            if chunk.group.is_none() || has_new_buffers {
-                chunk.group = Some(group_with(&chunk.buffer));
-            }
-        }
-        self.ground_group.get_or_insert_with(|| group_with(seen)).clone()
+    fn frustum(&self, clip_from_world: DMat4, size: DVec2) -> Frustum {
+        if self.culls { Frustum::new(clip_from_world, size) } else { Frustum::ALL }
     }
 
-    /// With no style, this is the shadow pass.
-    fn draw_batches(
+    fn draws(&mut self, scene: &RenderScene, culling: Culling, looks: &mut Vec<Look>) -> Result<Draws> {
+        let mut uploads = Uploads { matrices: &self.matrices, lists: &self.lists, models: &mut self.models };
+        Draws::new(scene, culling, &mut uploads, looks)
+    }
+
+    fn shadows(
         &mut self,
-        pass: &mut wgpu::RenderPass,
         scene: &RenderScene,
-        draws: &[Draw],
-        style: Option<Style>,
+        picture_size: [u32; 2],
+        figures_in_view: usize,
+        looks: &mut Vec<Look>,
+    ) -> Result<Option<Shadows>> {
+        let pixel = 2.0 * scene.camera.distance * scene.camera.tan_half_fov() / f64::from(picture_size[1]);
+        // Bones are too thin to be seen shading one another.
+        let has_shapes = scene.objects.iter().any(|object| object.list.has_solid_shapes());
+        let has_map = has_shapes && scene.environment.size >= FEWEST_SELF_SHADED_PIXELS * pixel;
+        let are_too_many = scene.quality == Quality::Fast && figures_in_view * self.stride > MOST_FAST_SHADOWS;
+        if are_too_many || !(has_map || scene.ground) {
+            return Ok(None);
+        }
+        let longest_side = self.gpu.device.limits().max_texture_dimension_2d;
+        let Some(area) = ShadowArea::fit(scene, pixel, longest_side) else { return Ok(None) };
+        let culling = Culling {
+            frustum: self.frustum(area.shadow_from_world, area.metres() / area.texel),
+            quality: Quality::Fast,
+            is_thrifty: self.culls,
+            stride: self.stride,
+            is_for_shadows: true,
+        };
+        Ok(Some(Shadows { area, draws: self.draws(scene, culling, looks)?, has_map }))
+    }
+
+    fn write_looks(&mut self, looks: &[Look]) {
+        let entries = size_of_val(looks) / ENTRY_BYTES;
+        if entries > self.looks.capacity {
+            self.looks = Slot::alone(&self.gpu, &self.pipelines.layouts.table, entries);
+        }
+        self.looks.write(&self.gpu, bytemuck::cast_slice(looks));
+    }
+
+    fn frame_group(&self, shadow_map: Option<&TextureView>) -> wgpu::BindGroup {
+        let resources = [
+            self.uniform.as_entire_binding(),
+            BindingResource::TextureView(&self.looks.page.view),
+            BindingResource::TextureView(shadow_map.unwrap_or(&self.blank_shadow_map)),
+            BindingResource::Sampler(&self.shadow_sampler),
+        ];
+        bind(&self.gpu, &self.pipelines.layouts.frame, resources)
+    }
+
+    /// Returns the shadow map, and the floor's shadows before their blur, where the picture has a use for them.
+    fn draw_casters(
+        &mut self,
+        Shadows { area, draws, has_map }: &Shadows,
+        has_floor: bool,
+        stats: &mut DrawStats,
+    ) -> Result<(Option<TextureView>, Option<TextureView>)> {
+        let instances = &self.shadow_instances.write(&self.gpu, draws)?;
+        let frame_group = &self.frame_group(None);
+        let bare = FigurePass {
+            purpose: Purpose::ShadowMap,
+            color: None,
+            resolved: None,
+            depth: None,
+            frame_group,
+            draws,
+            instances,
+        };
+        let (mut map, mut casters) = (None, None);
+        if *has_map {
+            let size = area.size.map(|side| side * area.map_oversampling);
+            map = Some(self.scratch.get("shadow map", size, DEPTH_FORMAT, 1));
+            self.submit(&FigurePass { depth: map.as_ref(), ..bare }, stats);
+        }
+        if has_floor {
+            let size = area.size.map(|side| side * FLOOR_OVERSAMPLING);
+            casters = Some(self.scratch.get("floor shadows", size, COLOR_FORMAT, 1));
+            self.submit(&FigurePass { purpose: Purpose::FloorShadows, color: casters.as_ref(), ..bare }, stats);
+        }
+        Ok((map, casters))
+    }
+
+    /// On a clear background, with premultiplied alpha.
+    fn draw_figures(
+        &mut self,
+        draws: &Draws,
+        quality: Quality,
+        size: [u32; 2],
+        shadow_map: Option<&TextureView>,
+        stats: &mut DrawStats,
+    ) -> Result<TextureView> {
+        let samples = if quality == Quality::Best { SAMPLES_AT_BEST } else { 1 };
+        let image = self.scratch.get("figures", size, COLOR_FORMAT, 1);
+        let color = self.scratch.get("figures", size, COLOR_FORMAT, samples);
+        let depth = self.scratch.get("depth", size, DEPTH_FORMAT, samples);
+        let pass = FigurePass {
+            purpose: Purpose::Picture { samples, has_shadow_map: shadow_map.is_some() },
+            color: Some(&color),
+            resolved: if samples > 1 { Some(&image) } else { None },
+            depth: Some(&depth),
+            frame_group: &self.frame_group(shadow_map),
+            draws,
+            instances: &self.picture_instances.write(&self.gpu, draws)?,
+        };
+        self.submit(&pass, stats);
+        Ok(image)
+    }
+
+    fn submit(&mut self, pass: &FigurePass, stats: &mut DrawStats) {
+        pass.submit(&self.gpu, &mut self.pipelines, self.triangles_per_submission, stats);
+    }
+
+    /// The background, the grid, the shadows and the figures, each over the last.
+    fn compose(
+        &mut self,
+        scene: &RenderScene,
+        clip_from_world: DMat4,
+        floor_shadows: Option<(&ShadowArea, &TextureView)>,
+        figures: &FigureLayer,
+        target: &Target,
         stats: &mut DrawStats,
     ) -> Result<()> {
-        let quality = if style.is_some() { scene.quality } else { Quality::Fast };
-        for draw in draws {
-            let object = &scene.objects[draw.object];
-            let list = &self.lists[&object.list.version()];
-            // A see-through figure draws its solids as glass, and nothing else.
-            let wanted = match (style, object.opacity < 1.0) {
-                (_, false) => style.unwrap_or(Style::Solid),
-                (Some(Style::Glass), true) => Style::Solid,
-                (_, true) => continue,
-            };
-            let group = &self.instances.rigs[&object.posed.id()].chunks[draw.chunk].group;
-            for batch in list.batches.iter().filter(|batch| batch.style == wanted) {
-                let items = batch.items(draw.left_out);
-                if items.is_empty() {
-                    continue;
-                }
-                let Some(end) = items.end.checked_mul(draw.figures) else {
-                    bail!("the crowd has too many shapes to draw")
-                };
-                let is_mesh = matches!(batch.model, Model::Mesh(..));
-                let kind = match style {
-                    Some(style) => Pass::Figure { quality, style, is_mesh },
-                    None => Pass::Shadow { is_mesh },
-                };
-                pass.set_pipeline(self.pipelines.get(kind));
-                pass.set_bind_group(0, group.as_ref(), &[draw.uniform_offset]);
-                pass.set_bind_group(1, &list.group, &[]);
-                let fineness = Fineness {
-                    sides: batch.sides(draw.detail, quality, list.items),
-                    error: batch.error(draw.detail, quality),
-                };
-                let instances = items.start * draw.figures..end;
-                stats.triangles += self.models.draw(pass, &batch.model, object.posed, fineness, instances);
-                stats.draw_calls += 1;
-            }
+        let Self { pipelines, scratch, images, ground, .. } = self;
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let blurred = floor_shadows.map(|(area, casters)| {
+            (area, images.blur(&mut encoder, pipelines, scratch, casters, area, scene.environment.size))
+        });
+        let mut pass = ground.begin(&mut encoder, pipelines, scene, clip_from_world, target, stats)?;
+        if let Some((area, darkness)) = &blurred {
+            ground.draw_shadows(&mut pass, pipelines, scene, clip_from_world, (area, darkness), target.format());
         }
+        let [[left, top], [width, height]] =
+            [figures.rect.corner, figures.rect.size].map(|pair| pair.map(|n| n as f32));
+        pass.set_viewport(left, top, width, height, 0.0, 1.0);
+        images.lay_over(&mut pass, pipelines, &figures.image, target.format());
+        drop(pass);
+        self.gpu.queue.submit([encoder.finish()]);
         Ok(())
     }
-}
 
-/// Ghosts and guides do not count.
-fn count_figures(scene: &RenderScene, draws: &[Draw]) -> usize {
-    let of_figures = draws.iter().filter(|draw| scene.objects[draw.object].figure.is_some());
-    of_figures.map(|draw| draw.figures as usize).sum()
-}
-
-fn clear_color(background: Background) -> wgpu::Color {
-    match background {
-        Background::Transparent => wgpu::Color::TRANSPARENT,
-        Background::Color(color) => {
-            let [r, g, b] = color.map(|channel| f64::from(channel) / 255.0);
-            wgpu::Color { r, g, b, a: 1.0 }
-        }
+    fn end_picture(&mut self) {
+        // A list holds its meshes and materials, so it goes first.
+        self.lists.end_picture();
+        self.models.end_picture();
+        self.materials.end_picture();
+        self.matrices.end_picture();
+        self.ground.end_picture();
+        self.scratch.end_picture();
     }
 }

@@ -1,15 +1,15 @@
 //! Pictures read back into memory. They are drawn in tiles, so their size is not bound by the adapter's textures.
 
-use glam::{DMat4, dvec2};
-use image::{Rgba, RgbaImage};
+use image::RgbaImage;
 
 use super::resources::writable_buffer;
-use super::target::COLOR_FORMAT;
+use super::target::{COLOR_FORMAT, Rect};
 use super::{Gpu, Overlay, OverlayPainter, Renderer, Target};
 use crate::scene::RenderScene;
 use crate::{Error, Result, limits};
 
 const LARGEST_TILE_SIDE: u32 = 2048;
+const PIXEL_BYTES: usize = 4;
 
 /// Draws pictures with no window. It keeps its device, its uploads and its textures from one to the next.
 pub struct Snapshots {
@@ -17,28 +17,50 @@ pub struct Snapshots {
     pub renderer: Renderer,
     target: Option<Target>,
     painter: Option<OverlayPainter>,
+    /// That of the last tile that was read.
+    spare_buffer: Option<wgpu::Buffer>,
+}
+
+/// A picture whose last tile the device may still be drawing. Other work can go on until it is finished.
+pub(crate) struct PendingPicture {
+    image: RgbaImage,
+    last_tile: Option<Readback>,
+}
+
+impl From<RgbaImage> for PendingPicture {
+    fn from(image: RgbaImage) -> Self {
+        Self { image, last_tile: None }
+    }
+}
+
+/// A tile on its way into a buffer.
+struct Readback {
+    buffer: wgpu::Buffer,
+    rect: Rect,
+    submission: wgpu::SubmissionIndex,
 }
 
 impl Snapshots {
     /// On a device, such as [`Gpu::headless`] gives.
     pub fn new(gpu: &Gpu) -> Self {
-        Self { renderer: Renderer::new(gpu), target: None, painter: None }
+        Self { renderer: Renderer::new(gpu), target: None, painter: None, spare_buffer: None }
     }
 
     /// The picture, in sRGB with straight alpha. Fails if a side is 0 or past the limit.
     pub fn take(&mut self, scene: &RenderScene, size: [u32; 2]) -> Result<RgbaImage> {
-        self.take_in_steps(scene, size, None, &|_, _| Ok(()))
+        let pending = self.start(scene, size, None, &|_, _| Ok(()))?;
+        self.finish(pending)
     }
 
-    /// The same with text and lines over it. It calls `before_tile` with each tile's index and their count, and stops
-    /// if that fails.
-    pub(crate) fn take_in_steps(
+    /// Starts a picture with text and lines over it. It calls `before_tile` with each tile's index and their count,
+    /// and stops if that fails.
+    pub(crate) fn start(
         &mut self,
         scene: &RenderScene,
         size: [u32; 2],
         mut overlay: Option<Overlay>,
         before_tile: &dyn Fn(usize, usize) -> Result<()>,
-    ) -> Result<RgbaImage> {
+    ) -> Result<PendingPicture> {
         limits::check_image_size(size)?;
         let gpu = self.renderer.gpu().clone();
         let tile = size.map(|side| side.div_ceil(side.div_ceil(LARGEST_TILE_SIDE)));
@@ -47,70 +69,86 @@ impl Snapshots {
             _ => Target::new(&gpu, tile)?,
         };
 
-        let mut image = RgbaImage::new(size[0], size[1]);
+        let mut picture = PendingPicture::from(RgbaImage::new(size[0], size[1]));
         let [columns, rows] = [0, 1].map(|axis| size[axis].div_ceil(tile[axis]));
         for index in 0..columns * rows {
             before_tile(index as usize, (columns * rows) as usize)?;
-            let [left, top] = [index % columns * tile[0], index / columns * tile[1]];
-            let clip_from_view = tile_from_clip(size, tile, [left, top]) * scene.clip_from_view;
-            self.renderer.draw(&RenderScene { clip_from_view, ..scene.clone() }, &target)?;
+            let corner = [index % columns * tile[0], index / columns * tile[1]];
+            self.renderer.draw_tile(scene, size, corner, &target)?;
             if let Some(overlay) = &mut overlay {
                 let painter = self.painter.get_or_insert_with(|| OverlayPainter::new(&gpu, COLOR_FORMAT));
-                let corner = egui::vec2(left as f32, top as f32);
+                let corner = egui::vec2(corner[0] as f32, corner[1] as f32);
                 overlay.shift(-corner);
                 painter.paint(overlay, &target.color)?;
                 overlay.shift(corner);
             }
-            read_tile(&gpu, &target, &mut image, [left, top])?;
+            let readback = self.start_readback(&target, corner);
+            if let Some(earlier) = picture.last_tile.replace(readback) {
+                self.read(earlier, &mut picture.image)?;
+            }
         }
         self.target = Some(target);
-        Ok(image)
+        Ok(picture)
     }
-}
 
-/// Enlarges one tile of the picture to fill the canonical volume.
-fn tile_from_clip(size: [u32; 2], tile: [u32; 2], corner: [u32; 2]) -> DMat4 {
-    let [size, tile, corner] = [size, tile, corner].map(|[x, y]| dvec2(x.into(), y.into()));
-    let shift = (size - 2.0 * corner - tile) / tile * dvec2(1.0, -1.0);
-    DMat4::from_translation(shift.extend(0.0)) * DMat4::from_scale((size / tile).extend(1.0))
-}
-
-fn read_tile(gpu: &Gpu, target: &Target, image: &mut RgbaImage, [left, top]: [u32; 2]) -> Result<()> {
-    let [width, height] = target.size();
-    let stride = (4 * width).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-    let buffer = writable_buffer(gpu, (stride * height) as usize, wgpu::BufferUsages::MAP_READ);
-    let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-    let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    let texture = target.color.texture();
-    encoder.copy_texture_to_buffer(
-        texture.as_image_copy(),
-        wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
-        texture.size(),
-    );
-    gpu.queue.submit([encoder.finish()]);
-    buffer.map_async(wgpu::MapMode::Read, .., |_| {});
-    gpu.wait()?;
-
-    let bytes =
-        buffer.get_mapped_range(..).map_err(|error| Error::new(format!("the picture could not be read: {error}")))?;
-    let image_width = image.width();
-    for (y, row) in (top..image.height()).zip(bytes.chunks_exact(stride as usize)) {
-        for (x, pixel) in (left..image_width.min(left + width)).zip(row.as_chunks().0) {
-            image.put_pixel(x, y, straight_alpha(*pixel));
+    /// Waits for that picture, but not for any that was started after it.
+    pub(crate) fn finish(&mut self, mut picture: PendingPicture) -> Result<RgbaImage> {
+        if let Some(tile) = picture.last_tile {
+            self.read(tile, &mut picture.image)?;
         }
+        Ok(picture.image)
     }
-    Ok(())
+
+    fn start_readback(&mut self, target: &Target, corner: [u32; 2]) -> Readback {
+        let (gpu, size) = (self.renderer.gpu(), target.size());
+        let bytes = row_bytes(size[0]) * size[1] as usize;
+        let buffer = match self.spare_buffer.take() {
+            Some(spare) if spare.size() == bytes as u64 => spare,
+            _ => writable_buffer(gpu, bytes, wgpu::BufferUsages::MAP_READ),
+        };
+        let bytes_per_row = Some(row_bytes(size[0]) as u32);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: None };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let texture = target.color.texture();
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
+        encoder.copy_texture_to_buffer(texture.as_image_copy(), destination, texture.size());
+        let submission = gpu.queue.submit([encoder.finish()]);
+        buffer.map_async(wgpu::MapMode::Read, .., |_| {});
+        Readback { buffer, rect: Rect { corner, size }, submission }
+    }
+
+    fn read(&mut self, Readback { buffer, rect, submission }: Readback, image: &mut RgbaImage) -> Result<()> {
+        self.renderer.gpu().wait_for(Some(submission))?;
+        let unreadable = |error| Error::new(format!("the picture could not be read: {error}"));
+        let bytes = buffer.get_mapped_range(..).map_err(unreadable)?;
+        let [left, top] = rect.corner.map(|place| place as usize);
+        // The last tiles may reach past the picture's edge.
+        let width = rect.size[0].min(image.width() - rect.corner[0]) as usize;
+        let image_row_bytes = PIXEL_BYTES * image.width() as usize;
+        let image_rows = image.chunks_exact_mut(image_row_bytes).skip(top);
+        for (image_row, row) in image_rows.zip(bytes.chunks_exact(row_bytes(rect.size[0]))) {
+            let part = &mut image_row[PIXEL_BYTES * left..][..PIXEL_BYTES * width];
+            part.copy_from_slice(&row[..PIXEL_BYTES * width]);
+            for pixel in part.as_chunks_mut().0 {
+                straighten_alpha(pixel);
+            }
+        }
+        drop(bytes);
+        buffer.unmap();
+        self.spare_buffer = Some(buffer);
+        Ok(())
+    }
 }
 
-fn straight_alpha([b, g, r, a]: [u8; 4]) -> Rgba<u8> {
-    // What is not there is white, so that a tool that scales with no regard to alpha gives no dark fringe.
-    if a == 0 {
-        return Rgba([255, 255, 255, 0]);
+fn row_bytes(width: u32) -> usize {
+    (PIXEL_BYTES * width as usize).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT as usize)
+}
+
+fn straighten_alpha([color @ .., alpha]: &mut [u8; PIXEL_BYTES]) {
+    match u32::from(*alpha) {
+        255 => {}
+        // What is not there is white, so that a tool that scales with no regard to alpha gives no dark fringe.
+        0 => *color = [255; 3],
+        alpha => *color = color.map(|channel| ((u32::from(channel) * 255 + alpha / 2) / alpha).min(255) as u8),
     }
-    if a == 255 {
-        return Rgba([r, g, b, a]);
-    }
-    let [r, g, b] =
-        [r, g, b].map(|channel| ((u32::from(channel) * 255 + u32::from(a) / 2) / u32::from(a)).min(255) as u8);
-    Rgba([r, g, b, a])
 }

@@ -1,105 +1,71 @@
-//! The textures that a picture is drawn into.
+//! The texture that a picture is drawn into, and rectangles of it.
+
+use glam::{DMat4, dvec2};
+use wgpu::{TextureFormat, TextureUsages};
 
 use super::Gpu;
+use super::resources::texture;
 use crate::Result;
 use crate::error::bail;
-use crate::scene::Quality;
 
-/// Shaders write sRGB numbers themselves, which is also what egui expects of a texture. Most windows have this order.
-pub(super) const COLOR_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
-pub(super) const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// Shaders write sRGB numbers themselves, which is also what egui expects of a texture.
+pub(super) const COLOR_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
+pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
+pub(super) const SAMPLES_AT_BEST: u32 = 4;
 
-pub(super) fn samples(quality: Quality) -> u32 {
-    match quality {
-        Quality::Best => 4,
-        Quality::Fast => 1,
-    }
-}
-
-/// The textures that a picture is drawn into.
+/// The texture that a picture is drawn into.
 pub struct Target {
-    /// The picture. Its pixels are BGRA in sRGB, with premultiplied alpha.
+    /// The picture. Its pixels are sRGB, with premultiplied alpha.
     pub color: wgpu::TextureView,
-    size: [u32; 2],
-    depth: wgpu::TextureView,
-    multisampled_color: wgpu::TextureView,
-    multisampled_depth: wgpu::TextureView,
 }
 
 impl Target {
-    /// Fails if a side is 0, or longer than the device's textures can be.
+    /// In RGBA. Fails if a side is 0, or longer than the device's textures can be.
     pub fn new(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
-        use wgpu::TextureUsages as Usages;
+        Self::with_format(gpu, size, COLOR_FORMAT)
+    }
+
+    /// In BGRA, which is the order of most windows, so that it can be copied to one.
+    pub fn for_window(gpu: &Gpu, size: [u32; 2]) -> Result<Self> {
+        Self::with_format(gpu, size, TextureFormat::Bgra8Unorm)
+    }
+
+    pub(super) fn with_format(gpu: &Gpu, size: [u32; 2], format: TextureFormat) -> Result<Self> {
         let longest = gpu.device.limits().max_texture_dimension_2d;
         if size.iter().any(|side| !(1..=longest).contains(side)) {
             bail!("a target's sides must be from 1 to {longest} pixels, not {}x{}", size[0], size[1]);
         }
-        let samples = samples(Quality::Best);
-        Ok(Self {
-            color: attachment(gpu, size, COLOR_FORMAT, 1, Usages::TEXTURE_BINDING | Usages::COPY_SRC),
-            size,
-            depth: attachment(gpu, size, DEPTH_FORMAT, 1, Usages::empty()),
-            multisampled_color: attachment(gpu, size, COLOR_FORMAT, samples, Usages::empty()),
-            multisampled_depth: attachment(gpu, size, DEPTH_FORMAT, samples, Usages::empty()),
-        })
+        let copying = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copying;
+        Ok(Self { color: texture(gpu, size, format, 1, usage) })
     }
 
     /// The width and the height, in pixels.
     pub fn size(&self) -> [u32; 2] {
-        self.size
+        [self.color.texture().width(), self.color.texture().height()]
     }
 
-    pub(super) fn begin<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        quality: Quality,
-        background: wgpu::Color,
-    ) -> wgpu::RenderPass<'a> {
-        let (view, resolve_target, depth, store) = match quality {
-            Quality::Fast => (&self.color, None, &self.depth, wgpu::StoreOp::Store),
-            Quality::Best => {
-                (&self.multisampled_color, Some(&self.color), &self.multisampled_depth, wgpu::StoreOp::Discard)
-            }
-        };
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(background), store };
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view,
-                depth_slice: None,
-                resolve_target,
-                ops,
-            })],
-            depth_stencil_attachment: Some(cleared_depth(depth, wgpu::StoreOp::Discard)),
-            ..Default::default()
-        })
+    pub(super) fn format(&self) -> TextureFormat {
+        self.color.texture().format()
     }
 }
 
-/// Depth runs from 1 at the near plane to 0 at the far one.
-pub(super) fn cleared_depth(
-    view: &wgpu::TextureView,
-    store: wgpu::StoreOp,
-) -> wgpu::RenderPassDepthStencilAttachment<'_> {
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
-    wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
+/// Some pixels of a picture, counted from its top left.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Rect {
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
 }
 
-pub(super) fn attachment(
-    gpu: &Gpu,
-    [width, height]: [u32; 2],
-    format: wgpu::TextureFormat,
-    sample_count: u32,
-    usage: wgpu::TextureUsages,
-) -> wgpu::TextureView {
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
-        view_formats: &[],
-    });
-    texture.create_view(&Default::default())
+impl Rect {
+    pub fn whole(size: [u32; 2]) -> Self {
+        Self { corner: [0, 0], size }
+    }
+
+    /// Enlarges this part of a picture of `picture_size` to fill the canonical volume.
+    pub fn enlargement(self, picture_size: [u32; 2]) -> DMat4 {
+        let [whole, size, corner] = [picture_size, self.size, self.corner].map(|[x, y]| dvec2(x.into(), y.into()));
+        let shift = (whole - 2.0 * corner - size) / size * dvec2(1.0, -1.0);
+        DMat4::from_translation(shift.extend(0.0)) * DMat4::from_scale((whole / size).extend(1.0))
+    }
 }

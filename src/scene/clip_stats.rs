@@ -14,7 +14,7 @@ use crate::rig::{Clip, Edits, Placement, Rig, Role, Side};
 /// The usual size is the one that this share of the clip's poses stay within.
 const USUAL_SIZE_SHARE: f64 = 0.7;
 /// As shares of the figure's size: how far bones and axes reach past their nodes, and the room around a bare node.
-const BONE_MARGIN: f64 = 0.06;
+const BONE_MARGIN: f64 = super::skeleton::LONGEST_AXIS;
 const BARE_NODE_RADIUS: f64 = 0.02;
 /// Room for the vertices that a mesh's outliers miss, and for poses between those that were tried.
 const MARGIN_SAFETY: f64 = 1.3;

@@ -58,7 +58,7 @@ impl Tint {
 }
 
 /// What is behind the figures.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Background {
     /// In sRGB.
     Color([u8; 3]),

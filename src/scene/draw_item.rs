@@ -1,25 +1,30 @@
 //! One solid on a figure, as the shaders read it.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3};
 
 use super::PosedRig;
 use crate::eval::WorldMatrices;
-use crate::math::largest_scale;
-use crate::rig::{AlphaMode, Bone, Material, Mesh, Primitive, Shape, Texture};
-
-/// The cutoff for a texture that fades to clear, which is drawn as a cut-out.
-const CUTOFF_FOR_BLENDING: f32 = 0.35;
+use crate::math::{Bounds, largest_scale};
+use crate::rig::{AlphaMode, Bone, Material, Mesh, Primitive, Shape};
 
 /// What one draw call draws.
 #[derive(Debug, Clone)]
 pub enum Model {
     Primitive(Primitive),
-    /// With the joints that weigh its morph targets, and its texture.
-    Mesh(Arc<Mesh>, Range<usize>, Option<Arc<Texture>>),
+    Mesh(MeshModel),
+}
+
+#[derive(Debug, Clone)]
+pub struct MeshModel {
+    pub mesh: Arc<Mesh>,
+    /// The joints that weigh its morph targets.
+    pub morph_joints: Range<usize>,
+    /// All but its colour, which is the item's.
+    pub material: Arc<Material>,
 }
 
 impl From<Primitive> for Model {
@@ -29,20 +34,27 @@ impl From<Primitive> for Model {
 }
 
 impl Model {
-    /// The same for models that share their vertices and their texture.
+    /// The same for models that share their vertices and their material.
     pub fn key(&self) -> [usize; 3] {
         match self {
             Self::Primitive(primitive) => [0, *primitive as usize, 0],
-            Self::Mesh(mesh, morph_joints, texture) => [
-                Arc::as_ptr(mesh) as usize,
-                morph_joints.start,
-                texture.as_ref().map_or(0, |texture| Arc::as_ptr(texture) as usize),
-            ],
+            Self::Mesh(MeshModel { mesh, morph_joints, material }) => {
+                [Arc::as_ptr(mesh) as usize, morph_joints.start, Arc::as_ptr(material) as usize]
+            }
         }
+    }
+
+    /// The same vertices, in nothing but the item's colour.
+    pub fn bare(mut self) -> Self {
+        static BARE: LazyLock<Arc<Material>> = LazyLock::new(Arc::default);
+        if let Self::Mesh(model) = &mut self {
+            model.material = BARE.clone();
+        }
+        self
     }
 }
 
-/// One bone of a skin. It matches `Bone` in `mesh.wgsl`.
+/// One bone of a skin, as `skin` in `mesh.wgsl` reads it.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct SkinBone {
@@ -57,7 +69,7 @@ impl SkinBone {
     }
 }
 
-/// The layout and the modes match `DrawItem` in `figure.wgsl`.
+/// The layout and the modes are those that `item_of` in `figure.wgsl` reads.
 #[derive(Debug, Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct DrawItem {
@@ -66,17 +78,13 @@ pub struct DrawItem {
     color: [u8; 4],
     pub(crate) node: u32,
     /// The node at the far end of a bone. For any other solid it is `node`.
-    pub(super) tip: u32,
+    pub(crate) tip: u32,
     pub(crate) mode: u32,
     /// A vertex is at its position times the first of these, plus its normal times the second.
     pub(crate) size: [f32; 2],
     /// The first of a skinned mesh's bones in its list, or [`Self::NO_SKIN`].
     pub(crate) first_bone: u32,
-    /// Texels with less alpha than this are not drawn.
-    alpha_cutoff: f32,
-    /// 1 for a mesh whose back faces are not drawn.
-    is_one_sided: u32,
-    padding: [u32; 3],
+    padding: u32,
 }
 
 impl DrawItem {
@@ -131,32 +139,46 @@ impl DrawItem {
         let matrix = before * shape.node_from_shape;
         let material = &shape.material;
         let color = material.color.unwrap_or(Material::USUAL_COLOR);
-        let (opacity, alpha_cutoff) = match material.alpha_mode {
-            AlphaMode::Opaque => (1.0, 0.0),
-            AlphaMode::Mask { cutoff } => (1.0, cutoff.clamp(0.0, 1.0)),
-            AlphaMode::Blend => (material.opacity, CUTOFF_FOR_BLENDING),
-        };
         if let Some(instance) = shape.mesh() {
-            let item = Self {
-                alpha_cutoff,
-                is_one_sided: material.is_one_sided.into(),
-                ..Self::on_node(node, matrix, color).with_alpha(opacity)
-            };
-            let texture = material.color_map.as_ref().map(|map| map.texture.clone());
-            return (Model::Mesh(instance.mesh.clone(), instance.morph_joints.clone(), texture), item);
+            let (mesh, morph_joints) = (instance.mesh.clone(), instance.morph_joints.clone());
+            let model = MeshModel { mesh, morph_joints, material: material.clone() };
+            return (Model::Mesh(model), Self::on_node(node, matrix, color));
         }
+        let opacity = if material.alpha_mode == AlphaMode::Blend { material.opacity } else { 1.0 };
         let (primitive, scale, size) = shape.geometry.primitive().unwrap_or((Primitive::Box, DVec3::ZERO, [0.0; 2]));
         let item = Self::on_node(node, matrix * DAffine3::from_scale(scale), color).with_alpha(opacity);
         (primitive.into(), Self { size, ..item })
     }
 
+    pub fn is_skinned(&self) -> bool {
+        self.first_bone != Self::NO_SKIN
+    }
+
+    /// Its matrix, and the node that this is from. A skin goes by its first bone.
+    fn rows_and_node(&self, bones: &[SkinBone]) -> ([[f32; 4]; 3], usize) {
+        match bones.get(self.first_bone as usize) {
+            Some(bone) => (bone.rows, bone.node as usize),
+            None => (self.rows, self.node as usize),
+        }
+    }
+
+    /// About where a shape is in the world.
+    pub fn rough_bounds(&self, model: &Model, posed: &PosedRig, bones: &[SkinBone]) -> Bounds {
+        let own = match model {
+            Model::Primitive(_) => Bounds::around(DVec3::ZERO, DVec3::splat((self.size[0] + self.size[1]).into())),
+            Model::Mesh(model) => {
+                Bounds::of(model.mesh.outliers().map(|vertex| Vec3::from(vertex.position).as_dvec3()))
+            }
+        };
+        let (rows, node) = self.rows_and_node(bones);
+        let local = DAffine3::from_cols_array_2d(&[0, 1, 2, 3].map(|column| rows.map(|row| row[column].into())));
+        own.transformed(posed.worlds()[node] * local)
+    }
+
     /// At its largest, as shares of the figure's size: the radius of its round part, or for a mesh one unit of it,
     /// and its length.
     pub fn girth_and_length(&self, posed: &PosedRig, bones: &[SkinBone]) -> [f64; 2] {
-        let (rows, node) = match bones.get(self.first_bone as usize) {
-            Some(bone) => (bone.rows, bone.node as usize),
-            None => (self.rows, self.node as usize),
-        };
+        let (rows, node) = self.rows_and_node(bones);
         let (worlds, stats) = (posed.worlds(), posed.stats());
         let [by_position, by_normal] = self.size.map(f64::from);
         if self.mode == Self::BONE {

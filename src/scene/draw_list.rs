@@ -13,9 +13,7 @@ const COLLISION_ALPHA: f32 = 0.3;
 const PLACEHOLDER_COLOR: [u8; 3] = [200, 150, 230];
 const PLACEHOLDER_ALPHA: f32 = 0.35;
 /// A shape that is more opaque than this is drawn as a solid.
-const MOST_OPAQUE_GLASS: f32 = 0.98;
-/// As a share of the figure's size.
-const AXIS_LENGTH: f64 = 0.045;
+pub(super) const MOST_OPAQUE_GLASS: f32 = 0.98;
 
 /// Styles are drawn in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,6 +42,7 @@ pub struct DrawList {
     batch_indices: HashMap<(Style, [usize; 3]), usize>,
     bones: Vec<SkinBone>,
     version: u64,
+    has_solid_shapes: bool,
     /// If false, the list is drawn for the first copy of a crowd alone, and is never culled.
     pub(crate) is_figure: bool,
 }
@@ -55,6 +54,7 @@ impl Default for DrawList {
             batch_indices: HashMap::new(),
             bones: Vec::new(),
             version: new_version(),
+            has_solid_shapes: false,
             is_figure: false,
         }
     }
@@ -85,12 +85,13 @@ impl DrawList {
             }
         }
         if layers.has(Layer::Axes) {
+            let lengths = skeleton::axis_lengths(posed.animation());
             for (index, node) in rig.nodes().iter().enumerate() {
                 // A crowd is culled by the box of the figure, which a far camera or light is not in.
                 if posed.copies() > 1 && !node.is_in_figure() {
                     continue;
                 }
-                for (primitive, item) in skeleton::axes(index, AXIS_LENGTH * posed.stats().size) {
+                for (primitive, item) in skeleton::axes(index, lengths[index]) {
                     list.add(Style::Overlay, primitive, item);
                 }
             }
@@ -110,13 +111,14 @@ impl DrawList {
             self.bones.extend(instance.skin.iter().map(SkinBone::new));
         }
         let is_glass = shape.material.alpha_mode == AlphaMode::Blend && shape.material.opacity <= MOST_OPAQUE_GLASS;
-        let (style, item) = match shape.role {
-            Role::Visual if !is_glass => (Style::Solid, item.with_alpha(1.0)),
-            Role::Visual => (Style::Glass, item),
-            Role::Collision => (Style::Ghost, item.with_color(COLLISION_COLOR).with_alpha(COLLISION_ALPHA)),
-            Role::Placeholder => (Style::Glass, item.with_color(PLACEHOLDER_COLOR).with_alpha(PLACEHOLDER_ALPHA)),
-        };
-        self.add(style, model, item);
+        self.has_solid_shapes |= shape.role == Role::Visual && !is_glass;
+        let painted = |color: [u8; 3], alpha: f32| item.with_color(color).with_alpha(alpha);
+        match shape.role {
+            Role::Visual if is_glass => self.add(Style::Glass, model, item),
+            Role::Visual => self.add(Style::Solid, model, item.with_alpha(1.0)),
+            Role::Collision => self.add(Style::Ghost, model.bare(), painted(COLLISION_COLOR, COLLISION_ALPHA)),
+            Role::Placeholder => self.add(Style::Glass, model.bare(), painted(PLACEHOLDER_COLOR, PLACEHOLDER_ALPHA)),
+        }
     }
 
     pub(super) fn add(&mut self, style: Style, model: impl Into<Model>, item: DrawItem) {
@@ -145,6 +147,11 @@ impl DrawList {
 
     pub(crate) fn bones(&self) -> &[SkinBone] {
         &self.bones
+    }
+
+    /// False for a bare skeleton.
+    pub(crate) fn has_solid_shapes(&self) -> bool {
+        self.has_solid_shapes
     }
 
     pub(crate) fn version(&self) -> u64 {

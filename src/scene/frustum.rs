@@ -9,7 +9,9 @@ use crate::math::Bounds;
 pub struct DetailLevel(pub usize);
 
 impl DetailLevel {
-    pub const FULL: Self = Self(8);
+    pub const FULL: Self = Self(12);
+    /// A figure of 256 pixels. The mesh of a larger one is not worth simplifying.
+    pub const FINEST_SIMPLIFIED: Self = Self(7);
 
     /// The least that one pixel covers, as a share of the figure's size.
     pub fn pixel(self) -> f64 {

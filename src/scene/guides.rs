@@ -59,6 +59,6 @@ impl DrawList {
     }
 
     fn add_ghost_item(&mut self, model: Model, item: DrawItem) {
-        self.add(Style::Ghost, model, item.in_world().with_color(GHOST_COLOR).with_alpha(GHOST_ALPHA));
+        self.add(Style::Ghost, model.bare(), item.in_world().with_color(GHOST_COLOR).with_alpha(GHOST_ALPHA));
     }
 }

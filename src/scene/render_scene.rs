@@ -11,7 +11,7 @@ const DEPTH_MARGIN: f64 = 0.1;
 /// How finely a picture is drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Quality {
-    /// No anti-aliasing, coarser meshes and harder shadows: for a software driver while things move.
+    /// No anti-aliasing, coarser meshes and harder shadows: for a slow driver while things move.
     Fast,
     /// For stills and films, and wherever there is a GPU.
     Best,
@@ -37,6 +37,10 @@ pub struct RenderObject<'a> {
 impl<'a> RenderObject<'a> {
     pub(crate) fn new(posed: &'a PosedRig, list: &'a DrawList) -> Self {
         Self { posed, list, figure: None, tint: None, opacity: 1.0, selection: None, hover: None }
+    }
+
+    pub(crate) fn is_see_through(&self) -> bool {
+        self.opacity <= super::draw_list::MOST_OPAQUE_GLASS
     }
 
     /// How many shapes, bones and markers are drawn for each copy of it.

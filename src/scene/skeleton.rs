@@ -16,8 +16,12 @@ const BALL_AT_LEAF: f64 = 0.5;
 /// As shares of the figure's size.
 const LARGEST_BALL: f64 = 0.014;
 const LONE_BALL: f64 = 0.015;
+/// A node's axes are this share of its longest bone, within these shares of the figure's size.
+const AXIS_IN_BONE: f64 = 0.8;
+const SHORTEST_AXIS: f64 = 0.035;
+pub(super) const LONGEST_AXIS: f64 = 0.1;
 /// As a share of the axis's length.
-const AXIS_RADIUS: f64 = 0.028;
+const AXIS_RADIUS: f64 = 0.032;
 /// In radii of the arrow's shaft.
 const ARROWHEAD_LENGTH: f64 = 8.0;
 const ARROWHEAD_RADIUS: f64 = 2.8;
@@ -73,6 +77,25 @@ pub(super) fn arrow(tip: DVec3, radius: f64) -> [(Primitive, DAffine3); 2] {
         (Primitive::Cylinder, part(0.0, length - head, radius)),
         (Primitive::Cone, part(length - head, length, ARROWHEAD_RADIUS * radius)),
     ]
+}
+
+/// For each node, in metres. They are long enough to read, but short where nodes are close, as in a hand.
+pub(super) fn axis_lengths(animation: &Animation) -> Vec<f64> {
+    let (rig, size) = (animation.rig(), animation.stats().size);
+    let worlds = animation.worlds_at(animation.moment(0.0));
+    let mut longest_bones = vec![0.0_f64; worlds.len()];
+    for (index, node) in rig.nodes().iter().enumerate() {
+        let Some(parent) = node.parent else { continue };
+        let length = worlds[index].translation.distance(worlds[parent].translation);
+        for end in [index, parent] {
+            longest_bones[end] = longest_bones[end].max(length);
+        }
+    }
+    let length_for = |bone: f64| {
+        let share = if bone > 0.0 { AXIS_IN_BONE * bone / size } else { LONGEST_AXIS };
+        share.clamp(SHORTEST_AXIS, LONGEST_AXIS) * size
+    };
+    longest_bones.into_iter().map(length_for).collect()
 }
 
 /// Three arrows, `length` metres long, along a node's axes.

@@ -38,7 +38,7 @@ impl FrameTimes {
         for (name, time) in STAGES.into_iter().zip(self.milliseconds).chain([("frame", total)]) {
             lines.push(format!("{name:9}{time:8.2} ms"));
         }
-        let DrawStats { draw_calls, triangles, figures } = self.stats;
+        let DrawStats { draw_calls, triangles, figures, .. } = self.stats;
         for (name, count) in [("figures", figures as u64), ("calls", draw_calls as u64), ("triangles", triangles)] {
             lines.push(format!("{name:9}{count:11}"));
         }

@@ -1,7 +1,8 @@
-//! Drawing crowds: culling, levels of detail, and buffers that are too small for all.
+//! Drawing crowds: culling, levels of detail, and textures that are too small for all.
 
 use fastrand::Rng;
 use image::RgbaImage;
+use serde_json::json;
 use skelview::glam::{DVec3, dvec2};
 use skelview::math::Camera;
 use skelview::render::{DrawStats, Snapshots, Target};
@@ -82,21 +83,49 @@ fn far_figures_take_few_triangles_and_few_draw_calls_and_look_the_same() {
         let [(image, work), (plain, plain_work)] = both_ways(&scene, camera);
         assert!(work.triangles * 5 < plain_work.triangles, "{work:?} against {plain_work:?}");
         assert!((cover(&image) / cover(&plain) - 1.0).abs() < 0.2, "{} against {}", cover(&image), cover(&plain));
-        // Spheres and capsules, in two passes, at each of nine levels at most.
-        assert!(plain_work.draw_calls == 4 && work.draw_calls <= 36 && work.figures == figures);
+        // Spheres and capsules, in two passes at most, with a few numbers of sides.
+        assert!(work.draw_calls <= 16 && work.figures == figures, "{work:?}");
     }
 }
 
 #[test]
-fn a_crowd_that_is_larger_than_a_buffer_is_split_and_looks_the_same() {
-    let scene = crowd(&humanoid(), 75);
-    let camera = Camera { target: first(&scene).bounds().centre(), distance: 16.0, ..Camera::default() };
+fn a_mesh_with_a_morph_target_is_simplified_like_any_other() {
+    const SIDE: u32 = 60;
+    let dome = |has_target: bool| {
+        let mut gltf = Gltf::new(json!([{ "mesh": 0 }]));
+        let mut positions = Vec::new();
+        let mut corners = Vec::new();
+        for index in 0..SIDE * SIDE {
+            let [x, y] = [index % SIDE, index / SIDE].map(|step| step as f32 / SIDE as f32);
+            positions.extend([x, y, x * (1.0 - x) * y * (1.0 - y)]);
+            if index % SIDE + 1 < SIDE && index / SIDE + 1 < SIDE {
+                corners.extend([0, 1, SIDE, 1, SIDE + 1, SIDE].map(|offset| index + offset));
+            }
+        }
+        let position = json!({ "POSITION": gltf.floats(3, &positions) });
+        let mut primitive = json!({ "attributes": position, "indices": gltf.accessor(5125, 1, &corners) });
+        if has_target {
+            primitive["targets"] = json!([position]);
+        }
+        gltf.push("meshes", json!({ "primitives": [primitive] }));
+        let scene = crowd(&read("a.glb", gltf.glb()), 100);
+        let camera = Camera { target: first(&scene).bounds().centre(), distance: 40.0, ..Camera::default() };
+        draw(&mut snapshots(), &scene, camera).1.triangles
+    };
+    let in_full = u64::from(100 * 2 * (SIDE - 1).pow(2));
+    assert!(dome(true) <= 2 * dome(false) && 20 * dome(true) < in_full, "{} against {}", dome(true), dome(false));
+}
+
+#[test]
+fn a_crowd_that_is_larger_than_a_texture_is_split_and_looks_the_same() {
+    let scene = crowd(&humanoid(), 3100);
+    let camera = Camera { target: first(&scene).bounds().centre(), distance: 130.0, ..Camera::default() };
     let mut gpu = snapshots().renderer.gpu().clone();
-    gpu.storage_limit = 48 * first(&scene).worlds().len() * 40;
+    gpu.table_limit = 48 * first(&scene).worlds().len() * 1500;
     let mut whole = snapshots();
     let ((image, work), (split, split_work)) =
         (draw(&mut whole, &scene, camera), draw(&mut Snapshots::new(&gpu), &scene, camera));
-    assert!(split_work.draw_calls > 2 * work.draw_calls && cover(&image) > 1000.0);
+    assert!(split_work.draw_calls > 2 * work.draw_calls && cover(&image) > 1000.0, "{split_work:?} {}", cover(&image));
     assert_eq!(differing(&image, &split, 0), 0);
 }
 

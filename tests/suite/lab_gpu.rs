@@ -57,7 +57,7 @@ fn the_traced_corners_of_a_box_are_where_the_gpu_draws_them() {
     let traces = every_vertex(&mut editor);
     assert_quotes(
         &traces[0],
-        &["first", "world_rows", "item.rows", "compose", "position *", "model *", "clip_from_view"],
+        &["first", "world_row(", "item.rows", "compose", "position *", "model *", "clip_from_view"],
     );
     for trace in &traces {
         assert!((trace.world.as_dvec3() - dvec3(1.0, 7.0, 3.0)).abs().distance(dvec3(0.5, 1.0, 2.0)) < 1e-5);
@@ -86,7 +86,7 @@ fn a_skinned_vertex_is_traced_through_each_of_its_bones() {
         let in_file = point.lerp(by_high, Gltf::strip_weight(point.y as f32).into());
         assert!(trace.world.as_dvec3().distance(dvec3(in_file.x, 0.0, in_file.y)) < 1e-3);
     }
-    assert_quotes(&traces[0], &["first", "world_rows", "weight", "weight", "skinned.model", "clip_from_view"]);
+    assert_quotes(&traces[0], &["first", "world_row(", "weight", "weight", "skinned.model", "clip_from_view"]);
 }
 
 #[test]

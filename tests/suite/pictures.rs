@@ -3,19 +3,12 @@
 use skelview::glam::{DVec3, dvec2, dvec3};
 use skelview::math::Camera;
 use skelview::render::{Gpu, Overlay, OverlayPainter, Snapshots};
-use skelview::scene::{Background, RenderScene, Scene};
+use skelview::scene::{Background, RenderScene};
 
-use crate::support::picture::{centroid, differing, draw, extent, scene_at_rest, seen_by, snapshots};
+use crate::support::picture::{
+    centroid, differing, draw, extent, flat_front, scene_at_rest, seen_by, shapes, snapshots,
+};
 use crate::support::rig;
-
-fn shapes(shapes: &str) -> Scene {
-    scene_at_rest(&rig(&format!("up = \"z\"\n[[node]]\nname = \"n\"\nshapes = [{shapes}]")))
-}
-
-/// From −Y, with x to the right and z up, and 50 pixels a metre in a picture 200 high.
-fn flat_front() -> Camera {
-    Camera { theta: -90.0, phi: 90.0, distance: 2.0, fov: 90.0, orthographic: true, ..Camera::default() }
-}
 
 #[test]
 fn a_marker_lands_within_a_pixel_of_where_similar_triangles_put_it() {

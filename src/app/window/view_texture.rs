@@ -30,7 +30,7 @@ pub struct ViewTexture {
 
 impl ViewTexture {
     pub fn new(gpu: &Gpu, painter: &mut OverlayPainter) -> Result<Self> {
-        let target = Target::new(gpu, [1, 1])?;
+        let target = Target::for_window(gpu, [1, 1])?;
         Ok(Self {
             id: painter.egui.register_native_texture(&gpu.device, &target.color, wgpu::FilterMode::Nearest),
             target,
@@ -113,7 +113,7 @@ impl ViewTexture {
         }
         let target = match self.spare.take() {
             Some(spare) if spare.size() == size => spare,
-            _ => Target::new(gpu, size)?,
+            _ => Target::for_window(gpu, size)?,
         };
         let last = std::mem::replace(&mut self.target, target);
         if is_another_scale {

@@ -100,7 +100,7 @@ fn node_rows_beside_indices(ui: &mut Ui, buffer: &InstanceRows, node: usize) {
         let (rect, _) = ui.allocate_exact_size(vec2(VALUE_NAME_WIDTH, height), egui::Sense::hover());
         for (row, index) in buffer.indices(node).into_iter().enumerate() {
             let place = rect.left_top() + vec2(0.0, 2.0 + (height - 4.0) * (row as f32 + 0.5) / 3.0);
-            let (text, font) = (format!("world_rows[{index}]"), FontId::monospace(CODE_FONT_SIZE));
+            let (text, font) = (format!("world_row({index})"), FontId::monospace(CODE_FONT_SIZE));
             ui.painter_at(rect).text(place, Align2::LEFT_CENTER, text, font, ui.visuals().text_color());
         }
         matrix::three_rows(ui, "in the buffer", buffer.rows(node).map(|row| row.map(f64::from)), value_width(ui));

@@ -31,6 +31,16 @@ pub fn scene_at_rest(asset: &Asset) -> Scene {
     scene_in_pose(asset, Edits::new())
 }
 
+/// One node with these shapes, in a rig file's words. Z is up.
+pub fn shapes(shapes: &str) -> Scene {
+    scene_at_rest(&super::rig(&format!("up = \"z\"\n[[node]]\nname = \"n\"\nshapes = [{shapes}]")))
+}
+
+/// From −Y, with x to the right and z up, and 50 pixels a metre in a picture 200 high.
+pub fn flat_front() -> Camera {
+    Camera { theta: -90.0, phi: 90.0, distance: 2.0, fov: 90.0, orthographic: true, ..Camera::default() }
+}
+
 pub fn first(scene: &Scene) -> &PosedRig {
     scene.figure(0).unwrap()
 }
