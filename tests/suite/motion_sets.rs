@@ -118,7 +118,7 @@ fn a_named_file_or_a_whole_folder_that_is_of_no_use_is_an_error() {
     folder.write("none/notes.txt", "");
     for (name, parts) in [
         ("bad/cut.bvh", ["cut.bvh:2:", "expected"]),
-        ("gone.bvh", ["gone.bvh", "No such file"]),
+        ("gone.bvh", ["gone.bvh", if cfg!(windows) { "not" } else { "No such file" }]),
         ("bad", ["no file in this folder", "cut.bvh:2:"]),
         ("none", ["this folder has no .bvh", ".csv"]),
     ] {

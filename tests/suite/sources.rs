@@ -27,8 +27,10 @@ fn open_both_ways<C: AsRef<[u8]>>(files: &[(&str, C)], name: &str) -> Asset {
     let from_disk = open(&folder, name);
     let from_memory = in_memory(files).open(name.as_ref()).unwrap();
 
-    let file_names =
-        |asset: &Asset| Vec::from_iter(asset.inputs.read.iter().map(|file| file.file_name().map(ToOwned::to_owned)));
+    // A disk that ignores case finds a file under the name that was asked for.
+    let file_names = |asset: &Asset| {
+        Vec::from_iter(asset.inputs.read.iter().map(|file| Some(file.file_name()?.to_ascii_lowercase())))
+    };
     assert_eq!(file_names(&from_memory), file_names(&from_disk));
     assert_eq!(from_memory.inputs.outside.len(), from_disk.inputs.outside.len());
     assert_eq!(from_memory.rig.joints(), from_disk.rig.joints());

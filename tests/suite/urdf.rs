@@ -145,6 +145,7 @@ fn a_mesh_that_cannot_be_read_is_a_placeholder_and_a_note() {
     for (uri, cause) in [
         ("package://elsewhere/m.stl", "--package"),
         ("loop.dae", "contains itself"),
+        #[cfg(unix)]
         ("/dev/zero", "not a regular file"),
         ("http://example.invalid/m.stl", "not found"),
     ] {

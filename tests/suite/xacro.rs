@@ -108,6 +108,7 @@ fn recursion_swelling_and_commands_are_refused() {
             "recurse",
         ),
         (r#"<xacro:include filename="r.xacro"/>"#, "includes itself"),
+        #[cfg(unix)]
         (r#"<xacro:include filename="/dev/zero"/>"#, "not a regular file"),
         (r#"<xacro:include filename="$(find gone)/x"/>"#, "--package gone=DIR"),
         (r#"<link name="${__import__('os').system('true')}"/>"#, "no function `__import__`"),
@@ -209,6 +210,8 @@ fn needy() -> Folder {
 fn missing_arguments_are_listed_together_and_a_mistyped_one_is_named() {
     let folder = needy();
     folder.fails("pose r.xacro", 1, &["`name`, `tool`", "name:=VALUE", "side:=left", "tool:=VALUE"]);
+    // Elsewhere there is always a display, and the window would ask.
+    #[cfg(target_os = "linux")]
     folder.fails("r.xacro", 1, &["side:=left"]);
     crate::warnings::assert_warned(&folder, "r.xacro name:=a tool:=b sied:=c", &["`sied`", "did you mean `side`"]);
 }
@@ -236,11 +239,13 @@ fn yaml_numbers_may_have_underscores() {
     assert_eq!(open(&folder, "r.xacro").rig.nodes()[0].name, "n20002_left");
 }
 
-/// Reads a robot with only three quarters of a thread's usual stack, which leaves the rest to callers.
+/// Reads a robot with less than a thread's usual 2 MiB of stack, which leaves the rest to callers. Windows' calling
+/// convention takes more of it.
 fn read_on_small_stack(inside: String) -> skelview::Result<skelview::rig::Asset> {
     let files = MemoryFiles::from_iter([("endless.yaml", "!meters load_yaml('endless.yaml')")]);
     let read = move || Loader::new(Arc::new(files)).read("r.xacro".as_ref(), robot(&inside).as_bytes());
-    std::thread::Builder::new().stack_size(1536 << 10).spawn(read).unwrap().join().unwrap()
+    let kibibytes = if cfg!(windows) { 1920 } else { 1536 };
+    std::thread::Builder::new().stack_size(kibibytes << 10).spawn(read).unwrap().join().unwrap()
 }
 
 /// `count` properties, each made from the one before by putting its name for the `@` in `template`.
