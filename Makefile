@@ -1,11 +1,15 @@
 # `make run FILE=walk.bvh` opens a file. ARGS passes any other options.
-.PHONY: run install test lint bench check-exports fuzz pictures
+.PHONY: run install test python-tools lint bench check-exports check-windows fuzz pictures
 
 # Set where rustup puts cargo, for a shell that has not been restarted since.
 export PATH := $(PATH):$(HOME)/.cargo/bin
 TARGET := $(or $(CARGO_TARGET_DIR),target)
-PYTHON := $(TARGET)/pybvh/bin/python
+PYTHON := $(TARGET)/python/bin/python
+PYTHON_TOOLS := 'pybvh==0.9.*' 'matplotlib==3.*' 'ruff==0.*' 'mypy>=1.10'
 BEVY := --manifest-path benches/bevy/Cargo.toml --target-dir $(TARGET)
+# Mesa is told to offer no more than the oldest OpenGL that skelview runs on.
+ON_GLES_3_0 := WGPU_BACKEND=gl MESA_GL_VERSION_OVERRIDE=3.2 MESA_GLES_VERSION_OVERRIDE=3.0
+PICTURE_TESTS := crowds:: light:: pictures:: shortcuts:: skinning:: surfaces::
 SKELVIEW := cargo run --locked --release --quiet --
 
 run:
@@ -26,8 +30,13 @@ install:
 test:
 	@scripts/install-packages test
 	cargo test --locked
+	@if [ "$$(uname)" = Linux ]; then $(ON_GLES_3_0) cargo test --locked --test suite -- $(PICTURE_TESTS); fi
 
-lint:
+python-tools:
+	[ -x $(PYTHON) ] || python3 -m venv $(TARGET)/python
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check $(PYTHON_TOOLS)
+
+lint: python-tools
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
@@ -36,18 +45,25 @@ lint:
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(TARGET) -- -D warnings
 	shellcheck .ci/run scripts/* assets/desktop/files.bash
+	$(PYTHON) -m ruff format --check --no-cache --line-length 120 benches
+	$(PYTHON) -m ruff check --no-cache benches
+	$(PYTHON) -m mypy --strict --cache-dir $(TARGET)/mypy benches/support/*.py
 
 bench:
 	@scripts/install-packages bench
-	[ -x $(PYTHON) ] || python3 -m venv $(TARGET)/pybvh
-	$(PYTHON) -m pip install --quiet --disable-pip-version-check 'pybvh==0.9.*'
+	@$(MAKE) --no-print-directory python-tools
 	cargo run --locked --release $(BEVY)
-	PYTHON=$(abspath $(PYTHON)) cargo bench --locked --bench long_clip --bench reach
+	PYTHON=$(abspath $(PYTHON)) cargo bench --locked --bench real_frame --bench film --bench long_clip --bench reach
 
 check-exports:
 	@scripts/install-packages exports
 	cargo build --locked --release
 	scripts/check-exports $(FILES)
+
+check-windows:
+	@scripts/install-packages windows
+	rustup target add x86_64-pc-windows-gnu
+	scripts/check-windows $(FILTER)
 
 fuzz:
 	scripts/fuzz $(TARGETS)

@@ -4,6 +4,8 @@
 mod crowd;
 #[path = "support/humanoid.rs"]
 mod humanoid;
+#[path = "support/plain.rs"]
+mod plain;
 
 fn main() -> std::process::ExitCode {
     crowd::run(&[])

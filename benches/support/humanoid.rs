@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-pub const FPS: f64 = 30.0;
+const FPS: f64 = 30.0;
 pub const NODES: usize = 64;
 
 /// A spine, a head, two legs, and two arms with five fingers each. Every joint turns in every frame.

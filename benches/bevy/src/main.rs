@@ -4,6 +4,8 @@
 mod crowd;
 #[path = "../../support/humanoid.rs"]
 mod humanoid;
+#[path = "../../support/plain.rs"]
+mod plain;
 
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
@@ -13,11 +15,11 @@ use bevy_transform::systems::{
 };
 use skelview::eval::CrowdMember;
 
-use self::crowd::Keys;
 use self::humanoid::NODES;
+use self::plain::Keys;
 
 /// An entity for each joint. Each frame writes every `Transform`, and runs Bevy's own propagation.
-fn bevy(keys: &Keys, figures: &[CrowdMember]) -> (f64, [f32; 3]) {
+fn bevy(keys: &Keys<NODES>, figures: &[CrowdMember]) -> (f64, [f32; 3]) {
     ComputeTaskPool::get_or_init(TaskPool::new);
     let mut world = World::new();
     let mut schedule = Schedule::default();
@@ -33,7 +35,7 @@ fn bevy(keys: &Keys, figures: &[CrowdMember]) -> (f64, [f32; 3]) {
         }
     }
     let mut transforms = world.query::<&mut Transform>();
-    let nanoseconds = crowd::time(figures.len(), || {
+    let nanoseconds = plain::time(figures.len(), NODES, || {
         let mut transforms = transforms.query_mut(&mut world);
         let sampled = figures.iter().flat_map(|figure| keys.sample(figure.time));
         for (&joint, (translation, rotation)) in joints.iter().zip(sampled) {
