@@ -20,14 +20,14 @@ const LIGHT_IN_SHADOW = 0.22;
 const DIELECTRIC_REFLECTANCE = 0.04;
 // Paint mirrors this share of the room. With all of it, strong colours would look chalky.
 const ROOM_IN_PAINT = 0.2;
-// Nothing real is pure black, and a black part would lose its form. On a dark background it must be lighter than that.
+// Nothing real is pure black, and a black part would lose its form. On a dark background it must stay darker than that.
 const DARKEST_ON_LIGHT = 0.02;
-const DARKEST_ON_DARK = 0.034;
+const DARKEST_ON_DARK = 0.003;
 // A figure's edge stands out: lighter on a dark background, and if it is pale, darker on a light one.
 const EDGE_GLOW = 0.4;
 const EDGE_WHITENESS = 0.15;
 // Colours that are darker than the second of these get a sheen too.
-const SHEEN = 0.09;
+const SHEEN = 0.2;
 const SHEEN_BELOW = 0.15;
 const EDGE_SHADE = 0.55;
 
@@ -36,7 +36,7 @@ const TONE_KNEE = 0.62;
 const TONE_TOP_ON_DARK = 1.0;
 const TONE_TOP_ON_LIGHT = 0.88;
 // How fast light that is past the top turns white.
-const BLEACHING = 0.12;
+const BLEACHING = 0.02;
 
 // How far what has sunk through the floor fades toward the background.
 const VEIL_STRENGTH = 0.5;
@@ -127,7 +127,7 @@ fn lit(position: vec3f, normal: vec3f, finish: Finish, sun: f32) -> vec3f {
 
     var light = mix(paint, metal, finish.metallic);
     light += mix(color, vec3f(1.0), EDGE_WHITENESS) * (EDGE_GLOW * frame.darkness * grazing * (0.08 + rim));
-    light += SHEEN * frame.darkness * blackness * edge * edge * (0.65 + 0.35 * horizon);
+    light += SHEEN * frame.darkness * blackness * grazing * (0.65 + 0.35 * horizon);
     light *= 1.0 - EDGE_SHADE * (1.0 - frame.darkness) * edge * edge * min(min(color.r, color.g), color.b);
     return tone_curve(light + finish.emission);
 }

@@ -59,6 +59,9 @@ impl<A> Adapters<A> {
     /// Keeps the adapters whose names hold `name`, in any case.
     fn new(mut adapters: Vec<(AdapterInfo, A)>, name: &str, power: PowerPreference) -> Result<Self> {
         if adapters.is_empty() {
+            if let Ok(backends) = std::env::var("WGPU_BACKEND") {
+                bail!("no graphics driver was found for WGPU_BACKEND={backends}. {DRIVER_ADVICE}");
+            }
             bail!("no graphics driver was found. {DRIVER_ADVICE}");
         }
         let all: Vec<String> = adapters.iter().map(|(info, _)| describe(info)).collect();

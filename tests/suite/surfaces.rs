@@ -165,8 +165,8 @@ fn a_black_surface_glows_where_its_emission_map_says() {
 #[test]
 fn a_metal_and_roughness_map_gives_what_its_values_would() {
     let gold = [1.0, 0.7, 0.3];
-    // Tilted up by 30°, the square mirrors the ceiling, which is darker than the lights make its paint.
-    let (sin, cos) = (-15f64).to_radians().sin_cos();
+    // Tilted down by 30°, the square mirrors the floor, which is darker than the lights make its paint.
+    let (sin, cos) = 15f64.to_radians().sin_cos();
     let tilted = |mut squares: Squares, material: Value| {
         squares.add(material, json!({ "rotation": [sin, 0, 0, cos] }));
         halves(&squares.picture())

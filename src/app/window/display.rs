@@ -190,7 +190,7 @@ impl Display {
         let mut output = context.run_ui(self.take_input(), |ui| interface.show(ui, editor));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let laid_out = Instant::now();
-        self.pictures[0].timing = if interface.shows_times { Some(Default::default()) } else { None };
+        self.pictures[0].set_timed(interface.shows_times);
         let refine = self.draw_pictures(editor, interface);
         let drawn = Instant::now();
         let backdrop = Backdrop::take(&mut output.shapes, &context, &self.pictures, &frame.texture);

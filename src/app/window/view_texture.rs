@@ -49,6 +49,14 @@ impl ViewTexture {
         self.target.color.texture()
     }
 
+    /// Starts a frame's timing afresh. A still picture is drawn once more, so that there is something to show.
+    pub fn set_timed(&mut self, is_timed: bool) {
+        if is_timed && self.timing.is_none() {
+            self.contents = None;
+        }
+        self.timing = if is_timed { Some(TimedDraw::default()) } else { None };
+    }
+
     /// Whether the texture is smaller than its place in the window.
     pub fn is_scaled(&self) -> bool {
         self.level.scale < 1.0
