@@ -18,12 +18,16 @@ pub struct TimedDraw {
 pub fn timed_draw(renderer: &mut Renderer, scene: &RenderScene, target: &Target) -> Result<TimedDraw> {
     let gpu = renderer.gpu().clone();
     let start = Instant::now();
-    let copies = renderer.write_matrices(scene)?;
-    let posed = Instant::now();
+    let mut pose = Duration::ZERO;
+    let copies = renderer.write_matrices(scene, &mut |posing| {
+        let start = Instant::now();
+        posing();
+        pose += start.elapsed();
+    })?;
     gpu.queue.submit([copies]);
     gpu.wait()?;
     let uploaded = Instant::now();
     let stats = renderer.draw(scene, target)?;
     gpu.wait()?;
-    Ok(TimedDraw { pose: posed - start, upload: uploaded - posed, draw: uploaded.elapsed(), stats })
+    Ok(TimedDraw { pose, upload: uploaded - start - pose, draw: uploaded.elapsed(), stats })
 }

@@ -18,6 +18,9 @@ const ROWS_PER_MATRIX: usize = 3;
 const UPLOAD_ALIGNMENT: BufferSize = BufferSize::new(512).unwrap();
 const UPLOAD_BLOCK_BYTES: u64 = 1 << 20;
 
+/// Is given each piece of posing to run, so that a caller with a clock can tell it from the driver's work.
+pub(crate) type RunPosing<'a> = &'a mut dyn FnMut(&mut dyn FnMut());
+
 /// As many copies of a figure as one texture can hold.
 pub(super) struct Chunk {
     pub figures: Range<usize>,
@@ -61,7 +64,11 @@ impl Matrices {
     }
 
     /// Poses the rigs that have changed straight into upload memory. Returns the copies from there, to be submitted.
-    pub fn write<'a>(&mut self, rigs: impl Iterator<Item = &'a PosedRig>) -> Result<wgpu::CommandBuffer> {
+    pub fn write<'a>(
+        &mut self,
+        rigs: impl Iterator<Item = &'a PosedRig>,
+        run: RunPosing,
+    ) -> Result<wgpu::CommandBuffer> {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         // Memory from earlier frames comes back once the device has been polled.
         _ = self.gpu.device.poll(wgpu::PollType::Poll);
@@ -75,7 +82,7 @@ impl Matrices {
             if uploaded.version != Some(posed.version()) {
                 for chunk in &mut uploaded.chunks {
                     self.gpu.check()?;
-                    write_chunk(&mut self.belt, posed, chunk, &mut encoder)?;
+                    write_chunk(&mut self.belt, posed, chunk, &mut encoder, run)?;
                 }
             }
             uploaded.version = Some(posed.version());
@@ -112,12 +119,13 @@ fn write_chunk(
     posed: &PosedRig,
     chunk: &mut Chunk,
     encoder: &mut wgpu::CommandEncoder,
+    run: RunPosing,
 ) -> Result<()> {
     let size = BufferSize::new((chunk.slot.capacity * ENTRY_BYTES) as u64).unwrap_or(BufferSize::MIN);
     let staging = belt.allocate(size, UPLOAD_ALIGNMENT);
     let mut view = staging.get_mapped_range_mut().map_err(|error| Gpu::failure(&error))?;
     let rows = &mut as_rows(&mut view)[..chunk.extents.len() * block_rows(posed)];
-    posed.write_matrices(chunk.figures.clone(), rows, &mut chunk.extents);
+    run(&mut || posed.write_matrices(chunk.figures.clone(), rows, &mut chunk.extents));
     chunk.slot.copy_from(encoder, &staging);
     Ok(())
 }

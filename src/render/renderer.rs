@@ -11,7 +11,7 @@ use super::ground::Ground;
 use super::images::Images;
 use super::lists::Lists;
 use super::materials::Materials;
-use super::matrices::Matrices;
+use super::matrices::{Matrices, RunPosing};
 use super::models::Models;
 use super::pipelines::{Pipelines, Purpose};
 use super::resources::{Scratch, bind, texture, writable_buffer};
@@ -126,8 +126,8 @@ impl Renderer {
 
     /// Poses what has changed into upload memory. The result copies that to the matrices' table, and must be
     /// submitted before the next call. [`draw`](Self::draw) does both, so this is for timing them apart.
-    pub(crate) fn write_matrices(&mut self, scene: &RenderScene) -> Result<wgpu::CommandBuffer> {
-        self.matrices.write(scene.objects.iter().map(|object| object.posed))
+    pub(crate) fn write_matrices(&mut self, scene: &RenderScene, run: RunPosing) -> Result<wgpu::CommandBuffer> {
+        self.matrices.write(scene.objects.iter().map(|object| object.posed), run)
     }
 
     /// Submits the picture, and does not wait for it.
@@ -143,7 +143,7 @@ impl Renderer {
         corner: [u32; 2],
         target: &Target,
     ) -> Result<DrawStats> {
-        let copies = self.write_matrices(scene)?;
+        let copies = self.write_matrices(scene, &mut |pose| pose())?;
         self.gpu.queue.submit([copies]);
         for object in &scene.objects {
             self.lists.upload(object, &mut self.materials)?;
