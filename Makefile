@@ -45,8 +45,8 @@ lint: python-tools
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
 	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir $(TARGET) -- -D warnings
 	shellcheck .ci/run scripts/* assets/desktop/files.bash
-	$(PYTHON) -m ruff format --check --no-cache --line-length 120 benches
-	$(PYTHON) -m ruff check --no-cache benches
+	$(PYTHON) -m ruff format --check --no-cache --line-length 120 benches tests
+	$(PYTHON) -m ruff check --no-cache benches tests
 	$(PYTHON) -m mypy --strict --cache-dir $(TARGET)/mypy benches/support/*.py
 
 bench:

@@ -23,6 +23,9 @@ const THICKEST_BONE = 0.3;
 // Of bones and shapes. It matches `Material::USUAL_ROUGHNESS`.
 const USUAL_ROUGHNESS = 0.55;
 
+// The opacity up to which a shape lets the light through.
+const CLEAR_GLASS = 0.55;
+
 // How much of the selection's colour a part takes.
 const SELECTED_TINT = 0.85;
 const DESCENDANT_TINT = 0.25;
@@ -201,10 +204,16 @@ struct Caster {
     @location(0) height: f32,
 }
 
+// Clear glass casts no shadow, so all its points go to one place.
+fn caster_clip(item: DrawItem, position: vec3f) -> vec4f {
+    return select(vec4f(0.0, 0.0, 0.0, 1.0), frame.shadow_from_world * vec4f(position, 1.0), item.color.a > CLEAR_GLASS);
+}
+
 @vertex
 fn caster_vertex(in: Vertex) -> Caster {
-    let placed = place(item_of(in.instance), figure_of(in.instance), in.position, in.normal, 1.0);
-    return Caster(frame.shadow_from_world * vec4f(placed.position, 1.0), placed.position.z);
+    let item = item_of(in.instance);
+    let placed = place(item, figure_of(in.instance), in.position, in.normal, 1.0);
+    return Caster(caster_clip(item, placed.position), placed.position.z);
 }
 
 @fragment

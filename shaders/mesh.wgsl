@@ -139,9 +139,9 @@ struct MeshCaster {
 
 @vertex
 fn mesh_caster_vertex(vertex: MeshVertex) -> MeshCaster {
-    let model = skin(vertex, item_of(vertex.instance), figure_of(vertex.instance)).model;
-    let position = model * vec4f(vertex.position, 1.0);
-    return MeshCaster(frame.shadow_from_world * vec4f(position, 1.0), position.z, vertex.uv, vertex.color.a);
+    let item = item_of(vertex.instance);
+    let position = skin(vertex, item, figure_of(vertex.instance)).model * vec4f(vertex.position, 1.0);
+    return MeshCaster(caster_clip(item, position), position.z, vertex.uv, vertex.color.a);
 }
 
 @fragment

@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Invalid,
     /// A file is missing, or cannot be read or written.
     Unavailable,
+    /// A file of numbers is sound, but holds no motion that can be shown. A scan of a folder leaves such files out.
+    NotMotion,
     /// A size is past one of the stated limits.
     PastLimit,
     /// The work was cancelled through its [`Progress`](crate::formats::Progress).

@@ -20,6 +20,27 @@ pub const MAX_IMAGE_SIDE: u32 = 16_384;
 /// Figures times nodes. At 48 bytes each, their matrices take just under 2 GiB.
 pub const MAX_CROWD_NODES: usize = 40_000_000;
 
+/// In one array of a NumPy, pickle or PyTorch file.
+pub const MAX_ARRAY_NUMBERS: usize = 500_000_000;
+/// The numbers, texts and containers in one pickle. An array is a few, however large it is.
+pub const MAX_PICKLED_VALUES: usize = 20_000_000;
+/// In a frame of an array, a C3D or a TRC file. Sketching their bones costs the square of this.
+pub const MAX_POINTS: usize = 2_000;
+
+pub(crate) fn check_pickled_values(count: usize) -> Result<()> {
+    if count > MAX_PICKLED_VALUES {
+        bail!(kind: PastLimit, "it is past the limit of 20,000,000 values in a pickle; save them as an array");
+    }
+    Ok(())
+}
+
+pub(crate) fn check_point_count(count: usize) -> Result<()> {
+    if count > MAX_POINTS {
+        bail!(kind: PastLimit, "{count} points are past the limit of 2,000 in a frame");
+    }
+    Ok(())
+}
+
 pub(crate) fn check_node_count(count: usize) -> Result<()> {
     if count > MAX_NODES {
         bail!(kind: PastLimit, "the rig has more nodes than the limit of 1,000,000 nodes");

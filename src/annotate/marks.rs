@@ -134,7 +134,9 @@ impl FigureMarks<'_> {
             nodes.extend(self.selection);
         }
         if all {
-            let is_other = |&node: &usize| Some(node) != self.selection && !is_carrier(rig, anchor, node);
+            let is_other = |&node: &usize| {
+                Some(node) != self.selection && !is_carrier(rig, anchor, node) && !self.posed.is_missing(node)
+            };
             nodes.extend((0..rig.nodes().len()).filter(is_other));
         }
         let mut places = Vec::new();

@@ -8,18 +8,19 @@ use super::{unused_options, values};
 use crate::Result;
 use crate::error::bail;
 use crate::formats::{self, Export, Progress};
-use crate::math::Axis;
 use crate::output::{ExportOptions, Frames, Output, Request, Writer};
-use crate::rig::NoteKind;
-use crate::scene::Document;
+use crate::rig::{NoteKind, parse_color};
+use crate::scene::{Document, Tint};
 
 pub fn run(args: &ExportArgs) -> Result<()> {
     let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InAnyClip)?;
-    load.placement.up = values::PerFile(vec![values::option("up", &args.up, "x, y or z", Axis::from_name)?]);
+    load.placement.up = values::PerFile(vec![values::up_axis(&args.up)?]);
     load.placement.unit = values::PerFile(vec![values::positive("unit", &args.unit)?]);
     load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
     refuse_outside_rig(args)?;
-    let figure = load.load_input(&args.input, &Progress::default())?.figure;
+    let color = values::option("color", &args.color, "'#rrggbb'", parse_color)?;
+    let mut figure = load.load_input(&args.input, &Progress::default())?.figure;
+    figure.color = color.map(Tint::solid);
 
     formats::refuse_overwrite(&args.output, args.pose.pose_file.as_deref())?;
     unused_options::for_export(args, figure.asset());

@@ -13,7 +13,7 @@ use crate::Result;
 use crate::eval::{CompiledRig, pose_at};
 use crate::formats::Progress;
 use crate::math::Bounds;
-use crate::rig::{Asset, Edits, Note, Placement, Rig, Role};
+use crate::rig::{Asset, Edits, Note, Placement, Rig};
 use crate::scene::Figure;
 use crate::words::{count, number, printable};
 
@@ -60,7 +60,7 @@ fn bounds_at_rest(figure: &Figure) -> Result<Bounds> {
         if !node.is_helper {
             bounds = bounds.union(Bounds::of([world.translation]));
         }
-        for shape in node.shapes.iter().filter(|shape| shape.role == Role::Visual) {
+        for shape in node.shapes.iter().filter(|shape| shape.role.is_visible()) {
             bounds = bounds.union(shape.exact_bounds(world, &worlds, &rest));
         }
     }

@@ -97,13 +97,21 @@ impl LoadOptions {
     /// The one file or example of a command line. With neither, it is the humanoid.
     pub fn load_input(&self, input: &Input, progress: &Progress) -> Result<LoadedFigure> {
         self.check_counts(1)?;
-        let asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
+        let mut asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
             ([], Some(name)) => formats::example(name)?,
             ([], None) if self.open.arguments.is_empty() => formats::example("humanoid")?,
             ([path], _) => formats::open_with(path, &self.open, progress)?,
             (files, _) => bail!("this takes one file, not {}", files.len()),
         };
-        unused_options::for_file(&self.open, &asset);
+        if asset.inputs.read.is_empty() {
+            asset.options = self.open.clone().kept_by(asset.takes);
+            asset.choose_body(self.open.body.as_ref());
+        }
+        unused_options::for_file(
+            &OpenOptions { body: input.options()?.body, ..self.open.clone() },
+            &asset,
+            !self.motions.is_empty(),
+        );
         self.apply(asset, 0, &Loader::default(), progress)
     }
 

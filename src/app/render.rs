@@ -13,6 +13,7 @@ use super::unused_options;
 use super::values::{self, LayoutSettings, ViewSettings};
 use crate::Result;
 use crate::formats::{self, Loader, Progress};
+use crate::limits::MAX_FILES;
 use crate::output::{MediaFormat, Output, RenderOptions, Request, Writer};
 use crate::rig::NoteKind;
 use crate::scene::{Document, Figure, Layout, Status};
@@ -29,7 +30,9 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     let files = formats::find_files(&args.input.paths())?;
     formats::refuse_overwrite(&args.output, files.iter().chain(&args.pose.pose_file).map(PathBuf::as_path))?;
     let view = ViewSettings::read(&args.view)?;
-    let layout = LayoutSettings::read(&args.layout, files.len().max(1))?;
+    // With a layout or as a sheet, one file shows all its clips, and their number is not known yet.
+    let shows_clips = files.len() <= 1 && (args.layout.layout.is_some() || args.sheet) && args.pose.clip.is_empty();
+    let layout = LayoutSettings::read(&args.layout, if shows_clips { MAX_FILES } else { files.len().max(1) })?;
     let is_film = MediaFormat::of(&args.output)?.is_film();
     let options = render_options(args, &view)?;
     options.check(is_film)?;
@@ -38,7 +41,11 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     let has_layout = files.len() > 1 && !options.is_sheet && options.poses.is_none();
     let wants_motion = options.poses.is_some() || (is_film && (!args.turntable || args.pose.names_a_clip()));
     // A crowd is there to show the clip.
-    let start = if has_layout || wants_motion || view.crowd > Some(1) { Start::InClip } else { Start::AsItOpens };
+    let start = if has_layout || wants_motion || (shows_clips && !args.sheet) || view.crowd > Some(1) {
+        Start::InClip
+    } else {
+        Start::AsItOpens
+    };
     let mut load = LoadOptions {
         placement: view.placement.clone(),
         crowd: if has_layout { None } else { view.crowd },
@@ -54,6 +61,15 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     } else {
         vec![load.load_input(&args.input, progress)?.figure]
     };
+    let of_clips = if shows_clips { figures[0].one_for_each_clip() } else { Vec::new() };
+    if !of_clips.is_empty() {
+        figures = of_clips;
+    } else if files.len() <= 1 && args.layout.layout.is_some() {
+        unused_options::for_lone_clip();
+    }
+    if shows_clips {
+        LayoutSettings::read(&args.layout, figures.len())?;
+    }
     // A grid and a sheet mark the cell of a file that fails. A comparison would only lack it, and look complete.
     let needs_every_file = has_layout && layout.layout != Layout::Grid && files == args.input.paths();
     for (index, figure) in figures.iter_mut().enumerate() {
@@ -61,13 +77,14 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
         match figure.status() {
             Status::Failed(error) if needs_every_file => return Err(error.clone()),
             Status::Failed(error) => warn(&error.summary()),
+            _ if shows_clips && index > 0 => {}
             _ => warn_of(NoteKind::Appearance, figure.asset()),
         }
     }
     if args.pose.names_a_clip() && figures.iter().any(|figure| figure.is_ready() && figure.clip().is_none()) {
         warn("a rig file is drawn at rest; add --frame or --time to see the clip");
     }
-    if files.len() == 1 && wants_motion && !args.pose.names_a_clip() {
+    if figures.len() == 1 && files.len() == 1 && wants_motion && !args.pose.names_a_clip() {
         warn_of_other_clips(&figures[0]);
     }
     let document = Document::new(figures, layout.layout)?;

@@ -7,7 +7,7 @@ use super::console::warn;
 use super::values::ViewSettings;
 use crate::Result;
 use crate::formats::{self, Export};
-use crate::rig::{Asset, Floor, OpenOptions};
+use crate::rig::{Asset, BodyChoice, Floor, OpenOptions};
 use crate::scene::{Layer, Layers, Layout};
 
 /// Each option comes with whether it was given.
@@ -30,7 +30,17 @@ pub fn for_files(options: &OpenOptions, files: &[PathBuf]) {
     }
 }
 
-pub fn for_file(options: &OpenOptions, asset: &Asset) {
+/// What is said of arrays goes to the motion files too, if there are any.
+pub fn for_file(options: &OpenOptions, asset: &Asset, has_motions: bool) {
+    if !has_motions {
+        let given = options.skeleton.is_some() && asset.takes.skeleton.is_none();
+        warn_if_given(&[("--skeleton", given)], "the file is not an array of bare positions");
+        warn_if_given(&[("--rate", options.rate.is_some() && !asset.takes.rate)], "the file has a rate of its own");
+    }
+    let is_unused_model = options.body_model().is_some() && !asset.takes.body_model;
+    warn_if_given(&[("--body", is_unused_model)], "a body model needs SMPL's parameters, and the file has none");
+    let is_unfit = options.body == Some(BodyChoice::Mannequin) && !asset.rig.can_wear_mannequin();
+    warn_if_given(&[("--body", is_unfit)], "the names of the nodes show no person with two arms and two legs");
     if !formats::is_robot_file(&asset.path) {
         let given = [("name:=value", !options.arguments.is_empty()), ("--package", !options.packages.is_empty())];
         warn_if_given(&given, "the file is not a URDF or xacro robot");
@@ -55,8 +65,11 @@ pub fn for_explain(view: &ViewOptions) {
 }
 
 pub fn for_export(args: &ExportArgs, asset: &Asset) {
+    let has_body = Export::holds_shapes(&args.output) && (asset.rig.has_own_body() || asset.rig.wears_mannequin());
+    warn_if_given(&[("--color", args.color.is_some() && !has_body)], "it is for the body in a .glb");
     if !Export::holds_shapes(&args.output) {
-        let given = [("--up", args.up.is_some()), ("--unit", args.unit.is_some())];
+        let states_axes = formats::extension(&args.output) == "npz";
+        let given = [("--up", args.up.is_some() && !states_axes), ("--unit", args.unit.is_some() && !states_axes)];
         warn_if_given(&given, "only a .glb is converted, and this keeps the file's own axes and units");
         warn_if_given(
             &[("--mesh-up", asset.has_y_up_meshes && asset.options.mesh_up.is_some())],
@@ -120,11 +133,15 @@ fn for_layers(layers: Option<Layers>, floor: Floor) {
     }
 }
 
+pub fn for_lone_clip() {
+    warn_if_given(&[("--layout", true)], "there is only one file, and it has no more than one clip");
+}
+
 /// For the window, and for a picture or a film that is no sheet.
 pub fn for_layout(options: &LayoutOptions, view: &ViewOptions, layout: Layout, files: usize) {
     if files < 2 {
-        let given = [("--layout", options.layout.is_some()), ("--keep-travel", options.keep_travel)];
-        warn_if_given(&given, "there is only one file");
+        // With a layout, one file shows all its clips.
+        warn_if_given(&[("--keep-travel", options.keep_travel && options.layout.is_none())], "there is only one file");
         return;
     }
     warn_if_given(&[("--crowd", view.crowd.is_some())], "among several files, each is shown once");

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::cli::{LayoutOptions, PlacementOptions, PoseOptions, ViewOptions};
 use crate::error::bail;
 use crate::eval::Goal;
-use crate::math::{Axis, EulerOrder};
+use crate::math::{EulerOrder, SignedAxis};
 use crate::output::{Frames, RenderOptions};
 use crate::rig::{Floor, Joint, JointKind, PlacementOverrides, Rig, parse_color};
 use crate::scene::{Background, Figure, Framing, Label, Layer, Layers, Layout, Tint};
@@ -213,7 +213,7 @@ impl<T: Clone> PerFile<T> {
 
 #[derive(Debug, Clone, Default)]
 pub struct PlacementSettings {
-    pub up: PerFile<Axis>,
+    pub up: PerFile<SignedAxis>,
     pub unit: PerFile<f64>,
     pub floor: Floor,
 }
@@ -224,6 +224,10 @@ impl PlacementSettings {
     }
 }
 
+pub fn up_axis(text: &Option<String>) -> Result<Option<SignedAxis>> {
+    option("up", text, "x, y or z, or -x, -y or -z", SignedAxis::from_name)
+}
+
 pub fn placement(options: &PlacementOptions) -> Result<PlacementSettings> {
     let floor = option("floor", &options.floor, "a height in metres, or `feet`", |text| {
         if text.eq_ignore_ascii_case("feet") {
@@ -232,7 +236,7 @@ pub fn placement(options: &PlacementOptions) -> Result<PlacementSettings> {
         number(text).filter(|&height| (height as f32).is_finite()).map(Floor::At)
     })?;
     Ok(PlacementSettings {
-        up: PerFile::read(&options.up, |text| option("up", text, "x, y or z", Axis::from_name))?,
+        up: PerFile::read(&options.up, up_axis)?,
         unit: PerFile::read(&options.unit, |text| positive("unit", text))?,
         floor: floor.unwrap_or_default(),
     })

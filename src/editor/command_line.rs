@@ -7,7 +7,7 @@ use super::{Editor, OpenFile};
 use crate::Result;
 use crate::error::bail;
 use crate::output::{Frames, Output, RenderOptions, Request};
-use crate::rig::{Floor, OpenOptions, Placement};
+use crate::rig::{BodyChoice, Floor, OpenOptions, Placement};
 use crate::scene::{Background, Document, Figure, Framing, Layer, Layout};
 use crate::words::{clipped, is_unprintable, number};
 
@@ -109,8 +109,10 @@ fn add_files(words: &mut Words, editor: &Editor, files: &[&OpenFile]) -> Result<
             }
         }
     }
-    let options = &files[0].asset().options;
-    if files.iter().any(|file| file.asset().options != *options) {
+    // A file that has no use for a body model does not keep it among its options.
+    let with_model = files.iter().find(|file| file.asset().options.body_model().is_some());
+    let options = &with_model.unwrap_or(&files[0]).asset().options;
+    if files.iter().any(|file| file.asset().options != options.clone().kept_by(file.asset().takes)) {
         bail!(
             "the files are open with different arguments, which one command cannot give; use File > Save picture or film"
         );
@@ -124,6 +126,19 @@ fn add_open_options(words: &mut Words, options: &OpenOptions) -> Result<()> {
     }
     if let Some(up) = options.mesh_up {
         words.option("mesh-up", up.name());
+    }
+    let absolute = options.clone().with_absolute_paths();
+    for (name, word) in
+        [("skeleton", absolute.skeleton.as_deref()), ("body", absolute.body.as_ref().map(BodyChoice::word))]
+    {
+        match word.map(Path::to_str) {
+            Some(Some(text)) => words.option(name, text),
+            Some(None) => bail!("the name of the {name}'s file is not text"),
+            None => {}
+        }
+    }
+    if let Some(rate) = options.rate {
+        words.option("rate", rate);
     }
     for (name, folder) in &options.packages {
         words.option("package", format!("{name}={}", path_text(folder)?));
@@ -196,8 +211,15 @@ fn add_shared_pose(words: &mut Words, files: &[&OpenFile]) -> Result<()> {
     };
     if !ready.iter().all(|file| plays_as_it_opens(&file.figure)) {
         let clips: Vec<Option<Words>> = ready.iter().map(|file| clip_words(&file.figure)).collect::<Result<_>>()?;
+        // `--clip` alone can be given once for each file.
+        let is_own_clip = |clip: &Option<Words>| {
+            clip.as_ref().is_some_and(|clip| matches!(&clip.0[..], [option, _] if option == "--clip"))
+        };
         match &clips[0] {
             Some(clip) if clips.iter().all(|other| *other == clips[0]) => words.0.extend(clip.0.iter().cloned()),
+            _ if ready.len() == files.len() && clips.iter().all(is_own_clip) => {
+                words.0.extend(clips.into_iter().flatten().flat_map(|clip| clip.0));
+            }
             _ => bail!("{DIFFERENT}"),
         }
     }

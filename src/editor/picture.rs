@@ -108,7 +108,16 @@ impl Editor {
         match layer {
             // Among several, shapes give way only to bones.
             Layer::Shapes if self.document().shows_several() && !self.viewport.layers.has(Layer::Bones) => false,
-            Layer::Shapes => scene.drawn().len() > MOST_DETAILED_FIGURES || any_rig(Rig::has_shapes),
+            Layer::Shapes => {
+                scene.drawn().len() > MOST_DETAILED_FIGURES || any_rig(|rig| rig.has_shapes() && !rig.has_own_body())
+            }
+            Layer::Body => {
+                let can_have_body = |rig: &Rig| {
+                    rig.has_own_body() || rig.wears_mannequin() || (rig.can_wear_mannequin() && !rig.has_shapes())
+                };
+                scene.drawn().iter().any(|&index| can_have_body(self.document().figure(index).rig()))
+            }
+            Layer::Markers => any_rig(Rig::has_markers),
             Layer::Trails | Layer::Ghosts => figures(scene.detailed()).iter().any(|own| !own.asset().clips.is_empty()),
             Layer::Collision => any_rig(|rig| rig.shapes().any(|shape| shape.role == Role::Collision)),
             Layer::Weights => self.can_pose() && self.rig().shapes().any(Shape::is_skinned),

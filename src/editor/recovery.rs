@@ -1,13 +1,13 @@
 //! Unsaved work as plain data, which can outlast a crash.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::revision::Revision;
 use super::{OpenDocument, OpenFile, Workspace};
-use crate::rig::{Asset, MeshUp, TextFile};
+use crate::rig::{Asset, OpenOptions, TextFile};
 use crate::{Result, formats};
 
 /// The changes to one file, each as the text of a file of its own.
@@ -16,10 +16,8 @@ pub struct UnsavedWork {
     /// Or the name of an example.
     pub path: PathBuf,
     pub is_example: bool,
-    pub arguments: BTreeMap<String, String>,
-    pub packages: BTreeMap<String, PathBuf>,
-    #[serde(default)]
-    pub mesh_up: Option<MeshUp>,
+    #[serde(flatten)]
+    pub options: OpenOptions,
     pub motion_files: Vec<PathBuf>,
     pub rig: Option<String>,
     /// The text on disk that `rig` was made from. With none, saving asks before it replaces the file.
@@ -51,9 +49,7 @@ impl UnsavedWork {
         let mut work = Self {
             path: file.rig_path().map_or(asset.path.clone(), |path| absolute(path)),
             is_example: file.rig_path().is_none(),
-            arguments: asset.options.arguments.clone(),
-            packages: asset.options.packages.iter().map(|(name, folder)| (name.clone(), absolute(folder))).collect(),
-            mesh_up: asset.options.mesh_up,
+            options: asset.options.clone().with_absolute_paths(),
             motion_files: asset.motion_files.iter().map(|motion| absolute(&motion.path)).collect(),
             rig: None,
             rig_on_disk: None,

@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::viewport::{CameraByFigure, SavedView};
 use super::{Editor, Playback, PoseTool, Selection, Workspace};
 use crate::math::Bounds;
-use crate::rig::Asset;
+use crate::rig::{Asset, Rig};
 use crate::scene::{Animation, Framing, Layers, Layout};
 
 /// A new clip or crowd is framed anew if a corner of its box has moved by more than this share of its radius.
@@ -195,7 +195,8 @@ impl Editor {
             }
             return;
         }
-        if before.asset.rig.has_shapes() != now.asset.rig.has_shapes() {
+        let looks = |rig: &Rig| (rig.has_shapes(), rig.wears_mannequin());
+        if looks(&before.asset.rig) != looks(&now.asset.rig) {
             self.viewport.layers = Layers::usual(&now.asset.rig);
         }
         // A change to the keys leaves the camera where the user has put it.

@@ -6,7 +6,7 @@ use super::checks::check_clip;
 use super::steps::{drives, parent_world};
 use super::{CompiledRig, sample_poses};
 use crate::Result;
-use crate::math::Bounds;
+use crate::math::{Bounds, quantile};
 use crate::rig::{Clip, Drive, Rig};
 
 /// The longest that a bone of the trunk is, as a share of the figure's radius. Hips are higher over the floor.
@@ -17,6 +17,8 @@ const LEAST_TRAVEL: f64 = 0.005;
 const CARRIED_SHARE: f64 = 0.8;
 /// A branch with fewer nodes is a marker or a prop, and no sign that its parent is part of the body.
 const FEWEST_NODES_OF_BRANCH: usize = 3;
+const FINGER_NODES: std::ops::RangeInclusive<usize> = 3..=5;
+const FEWEST_FINGERS: usize = 4;
 
 /// The node that carries the figure about in `clip`: usually the root, but the hips where a helper above them stays
 /// behind. It is node 0 if nothing travels.
@@ -33,6 +35,9 @@ pub fn anchor_of(rig: &Rig, clip: &Clip) -> Result<usize> {
 pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
     let Some(first_pose) = poses.first() else { return 0 };
     let worlds = CompiledRig::new(rig).worlds(first_pose, DAffine3::IDENTITY);
+    if rig.has_markers() {
+        return central_marker(rig, poses);
+    }
     // A scene's cameras can stand so far off that a whole walk would count for nothing.
     let in_figure = rig.nodes().iter().zip(&worlds).skip(1).filter(|(node, _)| !node.is_helper);
     let radius = Bounds::of(in_figure.map(|(_, world)| world.translation)).radius();
@@ -47,6 +52,21 @@ pub fn find_anchor(rig: &Rig, poses: &[Vec<f64>]) -> usize {
         anchor = parent;
     }
     anchor
+}
+
+/// The marker that stays nearest to the middle of them all, which is one on the trunk.
+fn central_marker(rig: &Rig, poses: &[Vec<f64>]) -> usize {
+    let compiled = CompiledRig::new(rig);
+    let mut distances = vec![0.0; rig.nodes().len()];
+    for pose in poses {
+        let worlds = compiled.worlds(pose, DAffine3::IDENTITY);
+        let median = |axis: usize| quantile(worlds.iter().map(|world| world.translation[axis]), 0.5);
+        let middle = DVec3::from([0, 1, 2].map(median));
+        for (distance, world) in distances.iter_mut().zip(&worlds) {
+            *distance += world.translation.distance(middle);
+        }
+    }
+    (0..distances.len()).min_by(|&a, &b| distances[a].total_cmp(&distances[b])).unwrap_or(0)
 }
 
 /// True for a helper, or a bare node above the anchor. It is no part of the figure, so it is neither drawn nor framed.
@@ -97,6 +117,11 @@ impl AnchorSearch<'_> {
         let first_length = self.worlds[child].translation.distance(self.worlds[parent].translation);
         let greatest_length = first_length + self.offsets(child).size().length();
         if rig.body().is_trunk(parent) && greatest_length < self.radius {
+            return true;
+        }
+        // The bones of a palm are long beside its fingers.
+        let is_finger = |node: usize| FINGER_NODES.contains(&rig.subtree(node).len());
+        if rig.children(parent).count() >= FEWEST_FINGERS && rig.children(parent).all(is_finger) {
             return true;
         }
         let has_other_branch =

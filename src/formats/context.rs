@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 
+use super::arrays::BodyModels;
+use super::loader::Loader;
 use super::paths::{self, written_path};
 use super::progress::Progress;
 use super::source::finder::Finder;
@@ -13,7 +15,9 @@ use super::source::listings::CachedSource;
 use super::source::own_folders::OwnFolders;
 use super::text::{self, xml};
 use crate::error::bail;
-use crate::rig::{ImageFile, Inputs, MeshFile, Note, NoteKind, OpenOptions, OutsideData, Report, Texture};
+use crate::rig::{
+    Asset, ImageFile, Inputs, MeshFile, Note, NoteKind, OpenOptions, OptionsTaken, OutsideData, Report, Texture,
+};
 use crate::{Error, Result, words};
 
 /// Where a texture is sought if it is not where its name says.
@@ -22,6 +26,9 @@ const TEXTURE_FOLDERS: [&str; 5] = ["", "textures", "Textures", "../textures", "
 #[derive(Default)]
 pub struct Context {
     pub options: OpenOptions,
+    /// The reader marks those that it has a use for.
+    pub takes: OptionsTaken,
+    pub body_models: BodyModels,
     pub progress: Progress,
     pub finder: Finder,
     pub own_folders: OwnFolders,
@@ -115,6 +122,22 @@ impl Context {
         self.gave_only_shapes.insert(path.to_owned(), self.is_reading_shapes && earlier != Some(false));
         refuse_lfs_pointer(&bytes).map_err(|error| error.in_file(path))?;
         Ok(bytes)
+    }
+
+    /// Records a file that the user has named in an option. It is their own choice, wherever it lies.
+    pub fn note_chosen(&mut self, path: &Path) {
+        self.inputs.read.push(path.to_owned());
+    }
+
+    /// Opens such a file as a rig, with no options.
+    pub fn open_chosen(&mut self, path: &Path) -> Result<Asset> {
+        self.note_chosen(path);
+        let asset = Loader { source: self.source().clone(), body_models: self.body_models.clone() }.open(path)?;
+        self.inputs.named.extend(asset.input_files().map(Path::to_owned));
+        // Its names and its tree become this rig's.
+        let outside = asset.inputs.outside.iter().filter(|outside| !matches!(outside, OutsideData::Shape(_)));
+        self.inputs.outside.extend(outside.cloned());
+        Ok(asset)
     }
 
     pub fn read_text(&mut self, path: &Path) -> Result<String> {

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::contents::{Contents, Sniffed};
 use super::loader::Loader;
 use super::readers::{self, Reader};
@@ -67,6 +69,7 @@ impl Loader {
     /// The wanted files in and below `top`. `found_before` files count toward the limit already.
     pub(super) fn scan(&self, top: &Path, wanted: Wanted, found_before: usize) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
+        let mut other_data = None;
         let mut pending = vec![top.to_owned()];
         while let Some(folder) = pending.pop() {
             let entries = match self.visible_entries(&folder) {
@@ -80,16 +83,26 @@ impl Loader {
             };
             let (subfolders, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_folder);
             let extensions: HashSet<String> = files.iter().map(|file| paths::extension(file.name.as_ref())).collect();
-            for file in files {
-                let path = folder.join(file.name);
-                if self.is_wanted(&path, wanted, &extensions) {
-                    found.push(path);
-                }
+            let mut paths: Vec<PathBuf> = files.into_iter().map(|file| folder.join(file.name)).collect();
+            paths.retain(|path| self.is_wanted(path, wanted, &extensions));
+            // Looking inside takes time, so a folder that is past the limit is refused as soon as that shows.
+            for paths in paths.chunks(MAX_FILES + 1) {
+                let (motion, other): (Vec<PathBuf>, Vec<PathBuf>) =
+                    paths.par_iter().cloned().partition(|path| self.is_for_scans(path));
+                found.extend(motion);
+                other_data = other_data.or(other.into_iter().next());
+                check_file_count(found_before + found.len()).map_err(|error| error.in_file(top))?;
             }
-            check_file_count(found_before + found.len()).map_err(|error| error.in_file(top))?;
             pending.extend(subfolders.into_iter().rev().map(|entry| folder.join(entry.name)));
         }
-        Ok(found)
+        // With nothing else to show, the user should learn what is wrong with the first of those.
+        Ok(if found.is_empty() { Vec::from_iter(other_data) } else { found })
+    }
+
+    /// False for a data set's statistics, a network's weights and the like.
+    fn is_for_scans(&self, path: &Path) -> bool {
+        let Some(is_for_scans) = readers::by_name(path).find_map(|reader| reader.is_for_scans) else { return true };
+        self.source.read_bytes(path).map_or(true, |bytes| is_for_scans(&bytes))
     }
 
     /// In natural order.

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use super::arrays::BodyModels;
 use super::contents::{Contents, Sniffed};
 use super::context::{Context, refuse_lfs_pointer};
 use super::progress::Progress;
@@ -23,12 +24,13 @@ use crate::rig::{Asset, Edits, OpenOptions, Rig, TextFile};
 #[derive(Clone, Default)]
 pub struct Loader {
     pub(super) source: CachedSource,
+    pub(super) body_models: BodyModels,
 }
 
 impl Loader {
     /// A loader that reaches nothing but `source`.
     pub fn new(source: Arc<dyn Source>) -> Self {
-        Self { source: CachedSource::new(source) }
+        Self { source: CachedSource::new(source), body_models: BodyModels::default() }
     }
 
     /// Reads a file of any format that has a rig, with the meshes, textures and motion that go with it.
@@ -36,10 +38,11 @@ impl Loader {
         self.open_with(path, &OpenOptions::default(), &Progress::default())
     }
 
-    /// Like [`open`](Self::open), with a robot's options, and a [`Progress`] that another thread can show.
+    /// Like [`open`](Self::open), with options, and a [`Progress`] that another thread can show.
     pub fn open_with(&self, path: &Path, options: &OpenOptions, progress: &Progress) -> Result<Asset> {
         let mut context = Context::new(path, options, &self.source);
         context.progress = progress.clone();
+        context.body_models = self.body_models.clone();
         match self.source.read_with_progress(path, &|share| progress.set_reading(share)) {
             Ok(bytes) => read_in(path, &bytes, context),
             Err(error) => Err(context.failure(error)),
@@ -48,7 +51,14 @@ impl Loader {
 
     /// Reads `bytes` as the contents of the file `path`. The files that it names come from the source.
     pub fn read(&self, path: &Path, bytes: &[u8]) -> Result<Asset> {
-        read_in(path, bytes, Context::new(path, &OpenOptions::default(), &self.source))
+        self.read_with(path, bytes, &OpenOptions::default())
+    }
+
+    /// The same, with options.
+    pub fn read_with(&self, path: &Path, bytes: &[u8], options: &OpenOptions) -> Result<Asset> {
+        let mut context = Context::new(path, options, &self.source);
+        context.body_models = self.body_models.clone();
+        read_in(path, bytes, context)
     }
 
     /// The joint values in a pose file, and the file as it was read.
@@ -99,10 +109,11 @@ impl Loader {
 
 fn read_in(path: &Path, bytes: &[u8], mut context: Context) -> Result<Asset> {
     context.progress.set_parsing();
-    let asset = read_rig(path, bytes, &mut context).map_err(|error| context.failure(error))?;
-    let options = context.options.clone();
+    let mut asset = read_rig(path, bytes, &mut context).map_err(|error| context.failure(error))?;
+    let (options, takes) = (context.options.clone().kept_by(context.takes), context.takes);
+    asset.choose_body(options.body.as_ref());
     let (notes, inputs) = context.finish();
-    Ok(Asset { path: path.to_owned(), notes, inputs, options, ..asset })
+    Ok(Asset { path: path.to_owned(), notes, inputs, options, takes, ..asset })
 }
 
 fn read_rig(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {

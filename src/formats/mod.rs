@@ -20,10 +20,12 @@ mod source;
 
 // One for each format.
 mod acclaim;
+mod arrays;
 mod bvh;
 mod fbx;
 mod gltf;
 mod joint_csv;
+mod markers;
 mod meshes;
 mod rig_file;
 mod toml_files;
@@ -35,9 +37,11 @@ mod gaps;
 mod guess;
 mod notes;
 mod placeholders;
+mod python;
 mod ros;
 mod surfaces;
 mod text;
+mod tracking;
 
 // Writing.
 mod export;
@@ -46,8 +50,11 @@ mod writing;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::arrays::RATES;
+pub use self::arrays::layout_choices;
 pub use self::contents::Contents;
 pub use self::examples::{EXAMPLES, Example, example};
+pub(crate) use self::export::with_body;
 pub use self::export::{Export, Take};
 
 pub use self::loader::Loader;

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::context::Context;
 use super::loader::Loader;
+use super::markers::skeleton_in_markers;
 use super::readers;
 use crate::error::bail;
 use crate::eval::Retarget;
-use crate::rig::{Asset, Motion, MotionFile, Note, NoteKind, OpenOptions, OutsideData, Report};
+use crate::rig::{Asset, Motion, MotionFile, Note, NoteKind, OutsideData, Report};
 use crate::{Result, words};
 
 /// Fewer matched nodes than this cannot carry a motion.
@@ -22,11 +23,12 @@ impl Loader {
     ///
     /// A file that names the rig's joints is read straight onto it. One with a rig of its own is retargeted.
     pub fn read_motion(&self, path: &Path, asset: &Asset) -> Result<Motion> {
-        let mut context = Context::new(path, &OpenOptions::default(), &self.source);
+        let options = &asset.options.for_motion(asset.takes);
+        let mut context = Context::new(path, options, &self.source);
         let bytes = self.source.read_bytes(path).map_err(|error| context.failure(error))?;
         let retargeted = |own: &Asset| motion_from(own, asset).map_err(|error| error.in_file(path));
         let Some(read) = readers::choose(path, &bytes).and_then(|reader| reader.motion_reader_for(asset)) else {
-            return retargeted(&self.read(path, &bytes)?);
+            return retargeted(&self.read_with(path, &bytes, options)?);
         };
 
         let bare = read(path, &bytes, asset, &mut context);
@@ -49,7 +51,9 @@ impl Loader {
 fn moved_nodes<'a>(source: &'a Asset, retarget: &Retarget) -> (Vec<&'a str>, Vec<&'a str>) {
     let mut is_moved = vec![false; source.rig.nodes().len()];
     for track in source.clips.iter().flat_map(|clip| &clip.tracks) {
-        is_moved[source.rig.owner(track.joints().start)] = true;
+        let node = source.rig.owner(track.joints().start);
+        // Where rotations come from positions, a leaf has none of its own to lose.
+        is_moved[node] = !source.has_fitted_rotations || source.rig.subtree(node).len() > 1;
     }
     let is_matched = retarget.used_nodes();
     let mut matched = Vec::new();
@@ -78,6 +82,9 @@ pub fn is_motion_for(source: &Asset, target: &Asset) -> bool {
 pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     if source.default_clip().is_none() {
         bail!("the file has no motion");
+    }
+    if source.rig.has_markers() && !target.rig.has_markers() {
+        return motion_from(&skeleton_in_markers(source)?, target);
     }
     let retarget = Retarget::new(source, target)?;
     let (matched, unmatched) = moved_nodes(source, &retarget);

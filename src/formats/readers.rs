@@ -6,7 +6,7 @@ use std::path::Path;
 use super::contents::{BareMotion, Contents, Sniffed};
 use super::context::Context;
 use super::toml_files::{clip_file, sniff};
-use super::{acclaim, bvh, fbx, gltf, joint_csv, paths, rig_file, urdf};
+use super::{acclaim, arrays, bvh, fbx, gltf, joint_csv, markers, paths, rig_file, urdf};
 use crate::Result;
 use crate::rig::{Asset, Format};
 
@@ -31,6 +31,8 @@ pub struct Reader {
     pub can_be_motion: bool,
     /// False for an extension so common that a file is read only when it is named. Scans and dialogs leave it out.
     pub is_listed: bool,
+    /// For an extension that holds all manner of data: whether a scan should take this file.
+    pub is_for_scans: Option<fn(&[u8]) -> bool>,
     /// A scan skips these files in a folder that has files of this extension, since each of those opens one of them.
     pub opened_through: Option<&'static str>,
     /// It takes packages and arguments, and the meshes in its folders are its parts.
@@ -61,6 +63,7 @@ impl Reader {
             motion_is_for: None,
             can_be_motion: true,
             is_listed: true,
+            is_for_scans: None,
             opened_through: None,
             is_robot: false,
             naming: None,
@@ -97,6 +100,13 @@ static READERS: &[Reader] = &[
         naming: Some(Naming::JsonUri),
         ..Reader::new("a glTF file", &["glb", "gltf", "vrm", "vrma"])
     },
+    Reader {
+        read_rig: Some(arrays::read),
+        is_for_scans: Some(arrays::may_be_motion),
+        ..Reader::new("an array", &["npy", "npz", "pkl", "pickle", "joblib", "pt", "pth"])
+    },
+    Reader { read_rig: Some(markers::c3d::read), ..Reader::new("a C3D file", &["c3d"]) },
+    Reader { read_rig: Some(markers::trc::read), ..Reader::new("a TRC file", &["trc"]) },
     URDF,
     Reader { extensions: &["xml"], is_listed: false, ..URDF },
     Reader {

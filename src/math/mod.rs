@@ -17,7 +17,7 @@ mod stretch;
 mod transform;
 mod view;
 
-pub use axis::Axis;
+pub use axis::{Axis, SignedAxis};
 pub use bounds::Bounds;
 pub use camera::Camera;
 pub use convention::Convention;
@@ -34,6 +34,6 @@ pub(crate) use self::{
     cubic::fit_cubic,
     matrix::largest_scale,
     quantile::quantile,
-    rotation::{VectorPair, aligning_rotation, nearest_rotation, slerp, without_scale},
+    rotation::{VectorPair, aligning_rotation, best_rotation, nearest_rotation, slerp, without_scale},
     stretch::split_stretch,
 };

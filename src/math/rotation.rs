@@ -21,6 +21,26 @@ pub fn nearest_rotation(matrix: DMat3) -> DQuat {
     DQuat::from_mat3(&DMat3::from_cols(x, z.cross(x), z)).normalize()
 }
 
+/// The rotation that takes each `from` nearest to its `to` by least squares, given the sum of their products `to·fromᵀ`.
+/// Nothing if the vectors all lie along one line.
+pub fn best_rotation(covariance: DMat3) -> Option<DQuat> {
+    const MOST_ROUNDS: usize = 24;
+    const TOLERANCE: f64 = 1e-9;
+    // Adding the cofactors keeps the singular vectors, and brings the singular values toward one another.
+    let mut matrix = covariance;
+    for _ in 0..MOST_ROUNDS {
+        let squares = matrix.x_axis.length_squared() + matrix.y_axis.length_squared() + matrix.z_axis.length_squared();
+        matrix *= (3.0 / squares).sqrt();
+        let [x, y, z] = [matrix.x_axis, matrix.y_axis, matrix.z_axis];
+        let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        if cofactors.abs_diff_eq(matrix, TOLERANCE) {
+            return Some(DQuat::from_mat3(&matrix).normalize());
+        }
+        matrix += cofactors;
+    }
+    None
+}
+
 /// The matrix with each column scaled to length 1. A mirror stays a mirror.
 pub fn without_scale(matrix: DMat3) -> DMat3 {
     DMat3::from_cols(

@@ -69,6 +69,12 @@ impl Cell {
         {
             document = row_of_poses(&document, frames, span, count, style, notes)?;
             span.start = 0.0;
+        } else if frames == Frames::All
+            && !style.is_film
+            && let [only] = document.drawn()[..]
+            && let Some(clip) = document.figure(only).clip()
+        {
+            span.start = clip.first_time_in_view();
         }
 
         let scene = Scene::new(&document, span.start, layers);
@@ -265,8 +271,15 @@ fn layers_for(document: &Document, options: &RenderOptions, notes: &mut Vec<Stri
     }
 
     let has_any = |kinds: &[Layer]| kinds.iter().any(|&layer| layers.has(layer));
-    if !document.shows_several() && layers.has(Layer::Shapes) && !layers.has(Layer::Bones) && !rig.has_shapes() {
+    if !document.shows_several()
+        && !has_any(&[Layer::Bones, Layer::Body, Layer::Markers])
+        && layers.has(Layer::Shapes)
+        && !rig.has_shapes()
+    {
         notes.push("the file has no shapes; `--show bones` draws its skeleton".into());
+    }
+    if !document.shows_several() && layers.has(Layer::Body) && !rig.has_own_body() && !rig.can_wear_mannequin() {
+        notes.push("the body needs a person's skeleton, with two arms and two legs that their names show".into());
     }
     if options.poses.is_some() && has_any(&[Layer::Labels, Layer::Trails, Layer::Joints, Layer::Ghosts]) {
         notes.push("a row of poses has no labels, trails, joints or ghosts".into());

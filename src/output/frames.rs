@@ -19,7 +19,7 @@ const SAME_RATE: f64 = 1e-3;
 /// unless a turntable is to go round that pose.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Frames {
-    /// The whole clip. A picture shows its start.
+    /// The whole clip. A picture shows its start, or for markers the first frame on which they are in view.
     #[default]
     All,
     /// In seconds.

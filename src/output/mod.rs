@@ -66,8 +66,12 @@ impl Writer {
 fn export(request: &Request, options: &ExportOptions, path: &Path, progress: &Progress) -> Result<Vec<String>> {
     let [index] = request.document.drawn()[..] else { bail!("an export holds one figure") };
     let figure = request.document.figure(index);
+    let mut asset = (**figure.asset()).clone();
+    if let Some(tint) = figure.color.filter(|_| Export::holds_shapes(path)) {
+        asset = formats::with_body(asset, figure.clip().map(|clip| &**clip), figure.placement(), Some(tint.color));
+    }
     let export = Export {
-        asset: (**figure.asset()).clone(),
+        asset,
         placement: figure.placement(),
         edits: figure.edits().clone(),
         take: request.frames.take(figure)?,

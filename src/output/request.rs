@@ -29,7 +29,7 @@ pub struct Request {
 pub enum Output {
     /// A `.png`, a `.gif` or an `.mp4`.
     Render(RenderOptions),
-    /// A `.glb`, a `.bvh`, a `.npy` or a `.csv` of one figure.
+    /// A `.glb`, a `.bvh`, a `.npy`, an `.npz` or a `.csv` of one figure.
     Export(ExportOptions),
 }
 

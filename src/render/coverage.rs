@@ -77,7 +77,7 @@ pub(super) fn covered_rect(scene: &RenderScene, lists: &Lists, clip_from_world: 
             cover.add_ball(posed.worlds()[node].translation, posed.margin());
         }
         // The margin holds for the clip's usual poses, and the box for this one.
-        if posed.rig().has_shapes() {
+        if posed.rig().has_shapes() || object.list.has_solid_shapes() {
             for corner in posed.bounds().corners() {
                 cover.add_ball(corner, ROOM_AROUND_MESHES * posed.size());
             }

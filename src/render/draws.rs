@@ -213,7 +213,8 @@ impl Builder<'_> {
     fn styles(&self, object: &RenderObject, batch: &GpuBatch) -> Vec<Style> {
         let is_solid = batch.style == Style::Solid;
         if self.culling.is_for_shadows {
-            return if is_solid && !object.is_see_through() { vec![Style::Solid] } else { Vec::new() };
+            let may_cast = is_solid || (batch.style == Style::Glass && object.list.is_figure);
+            return if may_cast && !object.is_see_through() { vec![Style::Solid] } else { Vec::new() };
         }
         // A see-through figure draws its solids as glass, and nothing else.
         if object.is_see_through() {
@@ -252,7 +253,9 @@ impl Builder<'_> {
     fn state(&self, copies: &Copies, batch: &GpuBatch, style: Style, geometry: Geometry) -> CallState {
         let mut state = CallState {
             style,
-            features: Features::Primitive { has_bones: matches!(batch.model, Model::Primitive(Primitive::Bone)) },
+            features: Features::Primitive {
+                has_bones: matches!(batch.model, Model::Primitive(Primitive::Bone | Primitive::Stick)),
+            },
             has_far_side: false,
             geometry,
             matrices: copies.chunk.slot.page.group.clone(),

@@ -8,7 +8,8 @@ use rayon::prelude::*;
 
 use super::motion::name_apart;
 use super::{
-    Clip, ClipOrigin, Format, Inputs, Motion, MotionFile, NodeChannels, Note, NoteKind, Placement, Rig, Shape, Texture,
+    BodyChoice, Clip, ClipOrigin, Format, Inputs, Motion, MotionFile, NodeChannels, Note, NoteKind, OpenOptions,
+    OptionsTaken, Placement, Rig, Shape, Texture,
 };
 use crate::error::bail;
 use crate::{Argument, Error, Result, words};
@@ -36,6 +37,10 @@ pub struct Asset {
     pub motion_files: Vec<MotionFile>,
     /// What it was opened with, for reading it again.
     pub options: OpenOptions,
+    /// Which of the options for arrays would change it.
+    pub takes: OptionsTaken,
+    /// The file gave only positions, so its bones may stretch. An export to BVH or glTF gives them fixed lengths.
+    pub has_fitted_rotations: bool,
     /// For a BVH, each node's channels, which an export to BVH keeps.
     pub channels: Option<Arc<[NodeChannels]>>,
     /// The `name:=value` arguments that a xacro file takes.
@@ -44,35 +49,6 @@ pub struct Asset {
     pub has_y_up_meshes: bool,
     /// For a rig file, which can be edited.
     pub source: Option<Arc<RigSource>>,
-}
-
-/// What a robot description may need besides its file.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct OpenOptions {
-    /// Xacro's `name:=value` arguments.
-    pub arguments: BTreeMap<String, String>,
-    /// The folders of ROS packages that cannot be found from the file.
-    pub packages: BTreeMap<String, PathBuf>,
-    /// With none, the robot's own geometry decides.
-    #[serde(default)]
-    pub mesh_up: Option<MeshUp>,
-}
-
-/// How a robot's meshes stand, where their files say Y up. Tools disagree on that.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum MeshUp {
-    /// As the files say, so they are turned to the robot's Z up.
-    Y,
-    /// They are in their links' axes already.
-    Z,
-}
-
-impl MeshUp {
-    /// As `--mesh-up` takes it.
-    pub fn name(self) -> &'static str {
-        if self == Self::Y { "y" } else { "z" }
-    }
 }
 
 /// The text of one of skelview's own rig files, which is what an edit changes and saving writes.
@@ -116,10 +92,20 @@ impl Asset {
             inputs: Inputs::default(),
             motion_files: Vec::new(),
             options: OpenOptions::default(),
+            takes: OptionsTaken::default(),
+            has_fitted_rotations: false,
             channels: None,
             arguments: Vec::new(),
             has_y_up_meshes: false,
             source: None,
+        }
+    }
+
+    /// Puts the mannequin on or takes it off, if that is the choice.
+    pub(crate) fn choose_body(&mut self, choice: Option<&BodyChoice>) {
+        if let Some(choice @ (BodyChoice::Mannequin | BodyChoice::None)) = choice {
+            Arc::make_mut(&mut self.rig).set_wears_mannequin(*choice == BodyChoice::Mannequin);
+            self.options.body = Some(choice.clone());
         }
     }
 

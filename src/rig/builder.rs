@@ -141,7 +141,21 @@ impl RigBuilder {
             }
         }
         let body = Default::default();
-        Ok((Rig { nodes, subtree_ends, depths, joints, owners, joint_indices, followers, units, body }, order))
+        Ok((
+            Rig {
+                nodes,
+                subtree_ends,
+                depths,
+                joints,
+                owners,
+                joint_indices,
+                followers,
+                units,
+                body,
+                wears_mannequin: None,
+            },
+            order,
+        ))
     }
 
     fn check_nodes(&self) -> Result<(), BuildError> {
@@ -154,6 +168,8 @@ impl RigBuilder {
                 "is repeated: each node needs a name of its own"
             } else if node.parent.is_some_and(|parent| parent >= self.nodes.len()) {
                 "has a parent that does not exist"
+            } else if node.sticks.iter().any(|&other| other >= self.nodes.len()) {
+                "has a stick to a node that does not exist"
             } else if !self.has_joints_of(node) {
                 "uses a joint that does not exist"
             } else if node.meshes().any(|instance| !self.has_bones_of(instance)) {
@@ -174,7 +190,9 @@ impl RigBuilder {
         let fits = |drive: &Drive| drive.first_joint() < count && drive.joints().end <= count;
         let has_weights = |joints: &Range<usize>| joints.start <= joints.end && joints.end <= count;
         node.steps.iter().filter_map(Step::drive).all(fits)
-            && node.meshes().all(|instance| has_weights(&instance.morph_joints))
+            && node
+                .meshes()
+                .all(|instance| has_weights(&instance.morph_joints) && has_weights(&instance.deforming_joints()))
     }
 
     fn has_bones_of(&self, MeshInstance { mesh, skin, .. }: &MeshInstance) -> bool {
@@ -219,7 +237,7 @@ impl RigBuilder {
 }
 
 /// A forest in depth-first order with siblings as given, or else an entry that lies on a cycle.
-fn parents_first(parents: Vec<Option<usize>>) -> Result<Vec<usize>, usize> {
+pub(crate) fn parents_first(parents: Vec<Option<usize>>) -> Result<Vec<usize>, usize> {
     let count = parents.len();
     // The roots are the children of one more entry, at `count`.
     let mut first_child = vec![None; count + 1];
@@ -253,6 +271,9 @@ fn reordered(mut nodes: Vec<Node>, order: &[usize]) -> Vec<Node> {
     }
     for node in &mut nodes {
         node.parent = node.parent.map(|old| new_index[old]);
+        for other in &mut node.sticks {
+            *other = new_index[*other];
+        }
         for shape in &mut node.shapes {
             let Geometry::Mesh(instance) = &mut shape.geometry else { continue };
             for bone in &mut instance.skin {

@@ -4,7 +4,7 @@
 use super::{Clip, ClipOrigin, Curve, CurveKey, Ease, Edits, Floor, Keyframes, Placement, Rig, Table, Track, Turns};
 use crate::Result;
 use crate::error::bail;
-use crate::math::Axis;
+use crate::math::SignedAxis;
 use crate::words::count;
 
 impl Rig {
@@ -38,7 +38,7 @@ impl Rig {
 
 impl Placement {
     /// A placement with an automatic floor. `unit` is the metres in one unit of the file, and must be above 0.
-    pub fn try_new(up: Axis, unit: f64) -> Result<Self> {
+    pub fn try_new(up: impl Into<SignedAxis>, unit: f64) -> Result<Self> {
         let placement = Self::new(up, unit);
         placement.check()?;
         Ok(placement)
@@ -104,7 +104,7 @@ fn check_times(times: impl ExactSizeIterator<Item = f64> + Clone) -> Result<()> 
 
 impl Track {
     /// The columns of the clip's table that it reads.
-    fn columns(&self) -> &[usize] {
+    pub(crate) fn columns(&self) -> &[usize] {
         match self {
             Self::Column { column, .. } => std::slice::from_ref(column),
             Self::Euler { columns, .. } => columns,
@@ -186,6 +186,9 @@ impl Clip {
         }
         if !(self.seconds.is_finite() && self.seconds >= 0.0) {
             bail!("clip `{}` needs a finite length of 0 or more, not {}", self.name, self.seconds);
+        }
+        for gap in &self.gaps {
+            rig.check_node(gap.node)?;
         }
         for (index, track) in self.tracks.iter().enumerate() {
             if let Err(error) = track.check_indices(self, rig).and_then(|()| track.check_keys()) {

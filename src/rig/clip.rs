@@ -44,6 +44,17 @@ pub struct Clip {
     pub keyframes: Option<Keyframes>,
     /// Where it came from.
     pub origin: ClipOrigin,
+    /// Where the file has no data, in the order of the nodes. The tracks bridge these.
+    pub gaps: Vec<Gap>,
+}
+
+/// Some frames on which a marker or a joint was not seen.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Gap {
+    /// Its index in the rig.
+    pub node: usize,
+    /// The end is left out.
+    pub frames: Range<usize>,
 }
 
 /// Where a clip came from, which decides whether it outlasts a reload of its rig and where changed keys are saved.
@@ -178,13 +189,14 @@ impl Clip {
             table,
             keyframes: None,
             origin: ClipOrigin::Rig,
+            gaps: Vec::new(),
         }
     }
 
     /// A clip of curves that lasts `seconds`.
     pub(crate) fn keyed(name: String, fps: f64, seconds: f64, tracks: Vec<Track>) -> Self {
         let frames = frame_at(seconds, fps).saturating_add(1);
-        Self { name, fps, seconds, frames, tracks, table: Table::default(), keyframes: None, origin: ClipOrigin::Rig }
+        Self { seconds, ..Self::captured(name, fps, frames, Table::default(), tracks) }
     }
 
     /// The same motion for a rig whose joints are numbered differently. Tracks with no new place are left out.
@@ -195,6 +207,7 @@ impl Clip {
             table: self.table.clone(),
             keyframes: self.keyframes.as_ref().map(|keyframes| keyframes.renumbered(&new_index)),
             origin: self.origin.clone(),
+            gaps: Vec::new(),
             ..*self
         }
     }
@@ -234,6 +247,28 @@ impl Clip {
     /// The frame that is showing at `time`.
     pub fn frame_at(&self, time: f64) -> usize {
         frame_at(time, self.fps).min(self.last_frame())
+    }
+
+    /// The nodes that have no data on the frame that is showing at `time`, in order.
+    pub fn missing_at(&self, time: f64) -> impl Iterator<Item = usize> + '_ {
+        let frame = self.frame_at(time);
+        self.gaps.iter().filter(move |gap| gap.frames.contains(&frame)).map(|gap| gap.node)
+    }
+
+    /// The time at which nearly all is seen that ever is at once. A capture often starts before its subject is in view.
+    pub(crate) fn first_time_in_view(&self) -> f64 {
+        /// Of the most nodes that are missing at one time and seen at another.
+        const SHARE_STILL_MISSING: f64 = 0.05;
+        if self.gaps.is_empty() {
+            return 0.0;
+        }
+        let mut missing = vec![0_usize; self.frames];
+        for frame in self.gaps.iter().flat_map(|gap| gap.frames.clone()) {
+            missing[frame] += 1;
+        }
+        let [fewest, most] = [missing.iter().min(), missing.iter().max()].map(|count| count.copied().unwrap_or(0));
+        let enough = fewest + (SHARE_STILL_MISSING * (most - fewest) as f64) as usize;
+        missing.iter().position(|&count| count <= enough).unwrap_or(0) as f64 / self.fps
     }
 
     /// The time of a frame, or an error that gives the range.

@@ -96,6 +96,8 @@ impl Default for Material {
 impl Material {
     /// A light grey, in sRGB, for a material that has no colour.
     pub const USUAL_COLOR: [u8; 3] = [188, 192, 200];
+    /// Of a fitted body: a soft blue that is no skin's colour, and that shows on a dark ground and on paper.
+    pub const BODY_COLOR: [u8; 3] = [150, 180, 220];
     /// For a material whose file does not say.
     pub const USUAL_ROUGHNESS: f32 = 0.55;
     /// The colour that shows a map and the vertices' colours as they are.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3};
 
+use super::Correctives;
 use crate::Result;
 use crate::error::bail;
 
@@ -81,6 +82,8 @@ pub struct Mesh {
     /// The vertices that stick out farthest, for each bone. They stand for the whole in bounds.
     outliers: Vec<u32>,
     morph_reach: f32,
+    /// A mesh that has these has no morph targets.
+    correctives: Option<Correctives>,
 }
 
 impl Mesh {
@@ -99,7 +102,16 @@ impl Mesh {
         let farthest =
             |target: &Vec<Displacement>| target.iter().map(|change| change.position.length()).fold(0.0, f32::max);
         let morph_reach = morphs.iter().map(farthest).sum();
-        Ok(Self { vertices, indices, morphs, outliers, morph_reach })
+        Ok(Self { vertices, indices, morphs, outliers, morph_reach, correctives: None })
+    }
+
+    pub(crate) fn with_correctives(self, correctives: Correctives) -> Self {
+        Self { correctives: Some(correctives), ..self }
+    }
+
+    /// Whether the turns of its bones change its shape before it is skinned, as on a SMPL model.
+    pub fn has_correctives(&self) -> bool {
+        self.correctives.is_some()
     }
 
     /// With no morph target applied. Some may be in no triangle.
@@ -126,9 +138,15 @@ impl Mesh {
         self.outliers.iter().map(|&index| &self.vertices[index as usize])
     }
 
-    /// The vertices with each morph target added at its weight.
+    /// The vertices with each morph target added at its weight, or with the pose correctives. `weights` are the values
+    /// of the [`deforming_joints`](MeshInstance::deforming_joints).
     pub fn morphed(&self, weights: &[f64]) -> Vec<MeshVertex> {
         let mut vertices = self.vertices.clone();
+        if let Some(correctives) = &self.correctives
+            && weights.len() >= correctives.joints_end()
+        {
+            correctives.apply(weights, &mut vertices);
+        }
         for (target, &weight) in self.morphs.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
             for change in target {
                 let vertex = &mut vertices[change.vertex as usize];
@@ -137,6 +155,20 @@ impl Mesh {
             }
         }
         vertices
+    }
+}
+
+/// Gives each vertex the mean normal of its triangles, by their areas.
+pub fn set_smooth_normals(vertices: &mut [MeshVertex], indices: &[u32]) {
+    let mut sums = vec![Vec3::ZERO; vertices.len()];
+    for face in indices.as_chunks::<3>().0 {
+        let [a, b, c] = face.map(|corner| Vec3::from(vertices[corner as usize].position));
+        for &corner in face {
+            sums[corner as usize] += (b - a).cross(c - a);
+        }
+    }
+    for (vertex, sum) in vertices.iter_mut().zip(sums) {
+        vertex.normal = sum.normalize_or_zero().into();
     }
 }
 
@@ -204,6 +236,11 @@ impl MeshInstance {
     /// With no skin and no morph weights, so that it only moves with its node.
     pub fn rigid(mesh: Arc<Mesh>) -> Self {
         Self { mesh, skin: Vec::new(), morph_joints: 0..0 }
+    }
+
+    /// The joints that change its shape before it is skinned: its morph weights, or those that its correctives read.
+    pub fn deforming_joints(&self) -> Range<usize> {
+        self.mesh.correctives.as_ref().map_or(self.morph_joints.clone(), |correctives| 0..correctives.joints_end())
     }
 
     /// Where a vertex is, by linear blend skinning. `rigid` is the matrix of a vertex that no bone moves.

@@ -9,6 +9,7 @@ mod builder;
 mod channels;
 mod checks;
 mod clip;
+mod correctives;
 mod curve;
 mod format;
 mod inputs;
@@ -17,6 +18,7 @@ mod keyframes;
 mod material;
 mod mesh;
 mod motion;
+mod options;
 mod placement;
 mod primitives;
 mod report;
@@ -30,22 +32,26 @@ use std::sync::OnceLock;
 
 use glam::{DAffine3, DVec3};
 
-pub use asset::{Asset, MeshUp, OpenOptions, RigSource};
+pub use asset::{Asset, RigSource};
 pub(crate) use asset::{MeshFile, NodeOrigin};
 pub(crate) use body::opposite_name;
 pub use body::{Body, BodyPart, Limb, LimbKind, Side};
+pub(crate) use builder::parents_first;
 pub use builder::{BuildError, Culprit, RigBuilder};
 pub use channels::{Channel, NodeChannels};
 pub(crate) use clip::frame_at;
-pub use clip::{Clip, ClipOrigin, Table, Track};
+pub use clip::{Clip, ClipOrigin, Gap, Table, Track};
+pub(crate) use correctives::Correctives;
 pub use curve::{Curve, CurveKey, Ease, Turns};
 pub use format::Format;
 pub use inputs::{Inputs, OutsideData, TextFile};
 pub use joint::{AngleUnit, Follows, Joint, JointKind, JointRole, LengthUnit, Units};
 pub use keyframes::Keyframes;
 pub use material::{AlphaMode, Map, Material};
+pub(crate) use mesh::set_smooth_normals;
 pub use mesh::{Bone, Displacement, MAX_INFLUENCES, Mesh, MeshInstance, MeshVertex};
 pub use motion::{Motion, MotionFile};
+pub use options::{BodyChoice, MeshUp, OpenOptions, OptionsTaken};
 pub use placement::{Floor, Placement, PlacementOverrides};
 pub(crate) use primitives::{Primitive, Vertex};
 pub(crate) use report::Report;
@@ -76,6 +82,10 @@ pub struct Node {
     pub is_helper: bool,
     /// The part of a person that the file says it is, in VRM's words, such as `leftUpperLeg`.
     pub body_part: Option<String>,
+    /// A point that a capture system has tracked. It has a position, and no rotation.
+    pub is_marker: bool,
+    /// The other markers to which a line is drawn from this one.
+    pub sticks: Vec<usize>,
 }
 
 impl Node {
@@ -132,6 +142,8 @@ pub struct Rig {
     followers: Vec<(usize, Follows)>,
     units: Units,
     body: OnceLock<Body>,
+    /// With none, a person who has no shapes does.
+    wears_mannequin: Option<bool>,
 }
 
 impl Rig {
@@ -215,6 +227,52 @@ impl Rig {
     /// Whether it has anything to draw besides bones. Collision geometry does not count.
     pub fn has_shapes(&self) -> bool {
         self.shapes().any(|shape| shape.role != Role::Collision)
+    }
+
+    /// Whether it is a set of markers, and no skeleton.
+    pub fn has_markers(&self) -> bool {
+        self.nodes.iter().any(|node| node.is_marker)
+    }
+
+    /// Whether the mannequin fits it: it is a whole person, with no body of its own from a model.
+    pub fn can_wear_mannequin(&self) -> bool {
+        self.body().is_whole_person() && !self.has_own_body()
+    }
+
+    /// Whether the mannequin is drawn and exported without being asked for.
+    pub fn wears_mannequin(&self) -> bool {
+        self.wears_mannequin.unwrap_or_else(|| !self.has_shapes()) && self.can_wear_mannequin()
+    }
+
+    /// Whether one of its shapes is a fitted body.
+    pub fn has_own_body(&self) -> bool {
+        self.shapes().any(|shape| shape.role == Role::Body)
+    }
+
+    /// What the user or the reader has said of the mannequin, if anything.
+    pub(crate) fn mannequin_choice(&self) -> Option<bool> {
+        self.wears_mannequin
+    }
+
+    pub(crate) fn set_wears_mannequin(&mut self, wears_mannequin: bool) {
+        self.wears_mannequin = Some(wears_mannequin);
+    }
+
+    /// The same rig with a skin in place of its other shapes.
+    pub(crate) fn wearing(mut self, skin: Shape) -> Self {
+        for node in &mut self.nodes {
+            node.shapes.clear();
+        }
+        self.nodes[0].shapes.push(skin);
+        self
+    }
+
+    /// The same rig, with its fitted body in this colour.
+    pub(crate) fn with_body_color(mut self, color: [u8; 3]) -> Self {
+        for shape in self.nodes.iter_mut().flat_map(|node| &mut node.shapes).filter(|shape| shape.role == Role::Body) {
+            std::sync::Arc::make_mut(&mut shape.material).color = Some(color);
+        }
+        self
     }
 
     /// The index of the node with exactly this name. It searches the whole list.

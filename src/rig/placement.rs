@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DVec3};
 
-use crate::math::{Axis, Transform};
+use crate::math::{Axis, SignedAxis, Transform};
 use crate::words;
 
 /// A unit that is within this share of a common one takes its name.
@@ -12,7 +12,7 @@ const SAME_UNIT_SHARE: f64 = 1e-3;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Placement {
     /// The file's axis that points up.
-    pub up: Axis,
+    pub up: SignedAxis,
     /// Metres in one unit of the file.
     pub unit: f64,
     /// Where the ground is drawn.
@@ -27,6 +27,8 @@ pub enum Floor {
     Automatic,
     /// Under the figure's feet, wherever those are.
     UnderFeet,
+    /// The same, for a file whose heights are known only up to a constant.
+    Estimated,
     /// At this height in the world, in metres.
     At(f64),
 }
@@ -35,7 +37,7 @@ impl Floor {
     /// As `--floor` takes it.
     pub(crate) fn option_text(self) -> Option<String> {
         match self {
-            Self::Automatic => None,
+            Self::Automatic | Self::Estimated => None,
             Self::UnderFeet => Some("feet".into()),
             Self::At(height) => Some(height.to_string()),
         }
@@ -46,21 +48,22 @@ impl Floor {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct PlacementOverrides {
     /// With none, the file's own stays.
-    pub up: Option<Axis>,
+    pub up: Option<SignedAxis>,
     /// Metres in one unit of the file. With none, the file's own stays.
     pub unit: Option<f64>,
-    /// Files state no floor, so this always applies.
+    /// If it is automatic, the file's own stays.
     pub floor: Floor,
 }
 
 impl Placement {
-    pub(crate) fn new(up: Axis, unit: f64) -> Self {
-        Self { up, unit, floor: Floor::Automatic }
+    pub(crate) fn new(up: impl Into<SignedAxis>, unit: f64) -> Self {
+        Self { up: up.into(), unit, floor: Floor::Automatic }
     }
 
     /// With what the user says in place of its own.
     pub fn overridden(self, overrides: PlacementOverrides) -> Self {
-        Self { up: overrides.up.unwrap_or(self.up), unit: overrides.unit.unwrap_or(self.unit), floor: overrides.floor }
+        let floor = if overrides.floor == Floor::Automatic { self.floor } else { overrides.floor };
+        Self { up: overrides.up.unwrap_or(self.up), unit: overrides.unit.unwrap_or(self.unit), floor }
     }
 
     /// The lengths that files are commonly in, with their names.
@@ -81,9 +84,11 @@ impl Placement {
 
     /// The two factors of [`world_from_file`](Self::world_from_file), left to right.
     pub(crate) fn transforms(&self) -> [Transform; 2] {
-        let turn = match self.up {
-            Axis::X => Transform::rotate(Axis::Y, -90.0),
-            Axis::Y => Transform::rotate(Axis::X, 90.0),
+        let quarter_turn = if self.up.is_negative { -90.0 } else { 90.0 };
+        let turn = match self.up.axis {
+            Axis::X => Transform::rotate(Axis::Y, -quarter_turn),
+            Axis::Y => Transform::rotate(Axis::X, quarter_turn),
+            Axis::Z if self.up.is_negative => Transform::rotate(Axis::X, 180.0),
             Axis::Z => Transform::rotate(Axis::Z, 0.0),
         };
         [turn, Transform::Scale(DVec3::splat(self.unit))]

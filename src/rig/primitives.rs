@@ -36,6 +36,8 @@ pub enum Primitive {
     Torus,
     /// From y = 0 to 1, with a greatest radius of 1.
     Bone,
+    /// The same, but round and even.
+    Stick,
 }
 
 impl Primitive {
@@ -61,6 +63,7 @@ impl Primitive {
                 let tube: Vec<(Vec2, Vec2)> = arc(0.0, TAU, sides / 2).map(|normal| (Vec2::X, normal)).collect();
                 return revolve(&tube, sides * 2);
             }
+            Self::Stick => flat(&[Vec2::X, Vec2::ONE]),
             Self::Bone => {
                 if sides > 4 {
                     return faceted(revolve(

@@ -119,10 +119,19 @@ impl Geometry {
 pub enum Role {
     /// What the figure looks like.
     Visual,
+    /// A body that is fitted to a person's skeleton: the mannequin, or the user's own model.
+    Body,
     /// A robot's simpler shape for contact, which is drawn only on request.
     Collision,
     /// Stands where a mesh that could not be read would be.
     Placeholder,
+}
+
+impl Role {
+    /// True for what the figure looks like, and so is exported.
+    pub fn is_visible(self) -> bool {
+        matches!(self, Self::Visual | Self::Body)
+    }
 }
 
 /// Something that is drawn at a node.
@@ -199,7 +208,7 @@ impl Shape {
     pub fn exact_bounds(&self, from_node: DAffine3, worlds: &[DAffine3], pose: &[f64]) -> Bounds {
         let Some(instance) = self.mesh() else { return self.bounds(from_node, worlds) };
         let matrix = from_node * self.node_from_shape;
-        let vertices = instance.mesh.morphed(&pose[instance.morph_joints.clone()]);
+        let vertices = instance.mesh.morphed(&pose[instance.deforming_joints()]);
         let mut is_new = vec![true; vertices.len()];
         let used = instance.mesh.indices().iter().filter(|&&index| std::mem::take(&mut is_new[index as usize]));
         Bounds::of(used.map(|&index| instance.place(&vertices[index as usize], matrix, worlds)))

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, DVec3};
 
 use super::ClipStats;
-use crate::eval::{CompiledRig, Moment, path_of, pose_at};
-use crate::rig::{Clip, Edits, Placement, Rig};
+use crate::eval::{CompiledRig, Mannequin, Moment, path_of, pose_at};
+use crate::rig::{Clip, Edits, Placement, Rig, Shape};
 
 const MOST_EXTREMITIES: usize = 5;
 /// Extremities are at least this far from one another, as a share of the figure's size.
@@ -20,11 +20,20 @@ pub struct Animation {
     compiled: OnceLock<CompiledRig>,
     stats: OnceLock<ClipStats>,
     extremities: OnceLock<Vec<usize>>,
+    mannequin: OnceLock<Option<Shape>>,
 }
 
 impl Animation {
     pub(super) fn new(rig: Arc<Rig>, clip: Option<Arc<Clip>>, placement: Placement) -> Self {
-        Self { rig, clip, placement, compiled: OnceLock::new(), stats: OnceLock::new(), extremities: OnceLock::new() }
+        Self {
+            rig,
+            clip,
+            placement,
+            compiled: OnceLock::new(),
+            stats: OnceLock::new(),
+            extremities: OnceLock::new(),
+            mannequin: OnceLock::new(),
+        }
     }
 
     /// The rig that is animated.
@@ -50,6 +59,12 @@ impl Animation {
     /// The first call samples the whole clip, so a loader makes it on its own thread.
     pub fn stats(&self) -> &ClipStats {
         self.stats.get_or_init(|| ClipStats::measure(&self.rig, self.clip.as_deref(), self.placement, self.compiled()))
+    }
+
+    /// The mannequin's skin, if it fits the rig. The first call builds it.
+    pub fn mannequin(&self) -> Option<&Shape> {
+        let build = || Some(Mannequin::fit(&self.rig, self.clip.as_deref(), self.placement)?.shape());
+        self.mannequin.get_or_init(build).as_ref()
     }
 
     pub(super) fn compiled(&self) -> &CompiledRig {

@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 
 use super::floor::FloorSurvey;
 use super::framed_nodes::framed_nodes;
-use crate::eval::{CompiledRig, find_anchor, path_of, sample_poses};
+use crate::eval::{CompiledRig, Mannequin, find_anchor, path_of, sample_poses};
 use crate::math::{Bounds, largest_scale, quantile};
 use crate::rig::{Clip, Edits, Placement, Rig, Role, Side};
 
@@ -20,6 +20,10 @@ const BARE_NODE_RADIUS: f64 = 0.02;
 const MARGIN_SAFETY: f64 = 1.3;
 /// A figure roams if its path spans more than this share of its size.
 const ROAMING_SPAN: f64 = 0.75;
+/// In metres.
+const TALLEST_PERSON: f64 = 2.0;
+/// Toward −Y, where a Y-up file's +z points.
+const USUAL_FRONT: f64 = -90.0;
 /// Morph targets are measured in only this many poses, since that takes every vertex.
 const MORPH_POSES: usize = 5;
 
@@ -34,11 +38,17 @@ pub struct ClipStats {
     pub floor: f64,
     /// The theta from which the figure is seen from the front at the start.
     pub front: f64,
+    /// Whether its nodes stay in one upright plane, as keypoints in a picture do.
+    pub is_flat: bool,
     /// A box that holds the figure all through the clip, with its travel taken out.
     pub sweep: Bounds,
     pub(super) anchor_at_start: DVec3,
     /// How far anything that is drawn lies from the figure's nodes, through the clip.
     pub(super) margin: f64,
+    /// The size that markers and their sticks are drawn for: that of one person, however far apart several are.
+    pub(super) marker_scale: f64,
+    /// Points of the mannequin that lie beyond the joints, each in the frame of a node.
+    tips: Vec<(usize, DVec3)>,
     /// For each node, the largest scale that its world matrix has through the clip.
     pub(super) scales: Vec<f64>,
     /// The figure's bounds at some even times through the clip.
@@ -60,11 +70,18 @@ impl ClipStats {
         let anchor = find_anchor(rig, &poses);
         let seconds = clip.map_or(0.0, |clip| clip.seconds);
         let first_worlds = compiled.worlds(&poses[0], world_from_file);
+        let mannequin = if rig.wears_mannequin() { Mannequin::fit(rig, clip, placement) } else { None };
+        let soles = mannequin.as_ref().map_or(Vec::new(), Mannequin::soles);
+        let tips: Vec<_> = mannequin.iter().flat_map(Mannequin::tips).chain(soles.iter().copied()).collect();
+        let is_flat = is_picture(rig, poses.iter().map(|pose| compiled.worlds(pose, world_from_file)));
         let mut stats = Self {
             anchor,
             size: 0.0,
             floor: 0.0,
-            front: front(rig, &first_worlds),
+            front: if is_flat { USUAL_FRONT } else { front(rig, &first_worlds) },
+            is_flat,
+            marker_scale: 0.0,
+            tips: Vec::new(),
             sweep: Bounds::EMPTY,
             anchor_at_start: first_worlds[anchor].translation,
             margin: 0.0,
@@ -73,28 +90,34 @@ impl ClipStats {
             path: clip.map_or(Vec::new(), |clip| ground_track(rig, clip, anchor, world_from_file)),
             seconds,
             node_radius: 0.0,
-            is_framed: framed_nodes(rig, anchor, &first_worlds),
+            is_framed: framed_nodes(rig, clip, anchor, &first_worlds),
             morph_growth: morph_growth(rig, &poses, |pose| compiled.worlds(pose, world_from_file)),
         };
 
-        let mut floor = FloorSurvey::new(rig, clip, placement.floor, anchor);
+        let mut floor = FloorSurvey::new(rig, clip, placement.floor, anchor, soles);
         for (index, pose) in poses.iter().enumerate() {
             let time = seconds * index as f64 / (poses.len() - 1).max(1) as f64;
             let worlds = compiled.worlds(pose, world_from_file);
-            let bounds = stats.bounds(rig, &worlds, 1.0);
+            let of_file = stats.bounds(rig, &worlds, 1.0);
+            let bounds = of_file.union(Bounds::of(tips.iter().map(|&(node, tip)| worlds[node].transform_point3(tip))));
             stats.margin = stats.margin.max(Self::margin_of_pose(rig, &worlds));
             for (scale, world) in stats.scales.iter_mut().zip(&worlds) {
                 *scale = scale.max(largest_scale(world.matrix3));
             }
             stats.sweep = stats.sweep.union(bounds.shifted(-stats.travel(time)));
             stats.samples.push((time, bounds));
-            floor.add_pose(&worlds, bounds);
+            floor.add_pose(&worlds, of_file);
         }
+        stats.tips = tips;
 
         let size = quantile(stats.samples.iter().map(|(_, bounds)| bounds.size().max_element()), USUAL_SIZE_SHARE);
         stats.size = if size > 0.0 && size.is_finite() { size } else { placement.unit };
         stats.floor = floor.height(stats.size);
         stats.margin += BONE_MARGIN * stats.size;
+        for &(node, tip) in &stats.tips {
+            stats.margin = stats.margin.max(first_worlds[node].transform_vector3(tip).length());
+        }
+        stats.marker_scale = stats.size.min(TALLEST_PERSON);
         if !rig.has_shapes() {
             stats.node_radius = BARE_NODE_RADIUS * stats.size;
         }
@@ -166,7 +189,9 @@ impl ClipStats {
             move |plain: Bounds| Bounds { min: plain.min + scale * growth.min, max: plain.max + scale * growth.max };
         let shapes = rig.nodes()[node].shapes.iter().filter(|shape| shape.role != Role::Collision);
         let boxes = shapes.map(move |shape| shape.bounds(world, worlds)).filter(|bounds| !bounds.is_empty());
-        boxes.map(grown).chain(origin)
+        let tips = self.tips.iter().filter(|(owner, _)| *owner == node).map(|&(_, tip)| world.transform_point3(tip));
+        let around_tips = Some(Bounds::of(tips)).filter(|bounds| !bounds.is_empty());
+        boxes.map(grown).chain(origin).chain(around_tips)
     }
 }
 
@@ -193,7 +218,18 @@ fn morph_growth(rig: &Rig, poses: &[Vec<f64>], worlds_of: impl Fn(&[f64]) -> Vec
     growths
 }
 
-/// From the line between the left and the right limbs. A figure with none faces −Y, as a Y-up file's +z does.
+/// Whether a figure that is shown as bare bones has no depth in any of these poses.
+fn is_picture(rig: &Rig, mut poses: impl Iterator<Item = Vec<DAffine3>>) -> bool {
+    /// As a share of the figure's size. It allows for rounding, and for blending between frames.
+    const THICKEST: f64 = 0.05;
+    let is_thin = |worlds: Vec<DAffine3>| {
+        let size = Bounds::of(worlds.iter().map(|world| world.translation)).size();
+        size.y < THICKEST * size.max_element()
+    };
+    rig.mannequin_choice() == Some(false) && poses.all(is_thin)
+}
+
+/// From the line between the left and the right limbs.
 fn front(rig: &Rig, worlds: &[DAffine3]) -> f64 {
     const ROUNDING_DEGREES: f64 = 15.0;
     let sides: Vec<Option<Side>> = (0..worlds.len()).map(|node| rig.body().side(node)).collect();
@@ -206,7 +242,7 @@ fn front(rig: &Rig, worlds: &[DAffine3]) -> f64 {
         points.iter().sum::<DVec3>() / points.len() as f64
     };
     let Some(forward) = (middle(Side::Left) - middle(Side::Right)).cross(DVec3::Z).try_normalize() else {
-        return -90.0;
+        return USUAL_FRONT;
     };
     (forward.y.atan2(forward.x).to_degrees() / ROUNDING_DEGREES).round() * ROUNDING_DEGREES
 }

@@ -21,7 +21,7 @@ pub enum Model {
 #[derive(Debug, Clone)]
 pub struct MeshModel {
     pub mesh: Arc<Mesh>,
-    /// The joints that weigh its morph targets.
+    /// The joints that change its shape before it is skinned.
     pub morph_joints: Range<usize>,
     /// All but its colour, which is the item's.
     pub material: Arc<Material>,
@@ -140,7 +140,7 @@ impl DrawItem {
         let material = &shape.material;
         let color = material.color.unwrap_or(Material::USUAL_COLOR);
         if let Some(instance) = shape.mesh() {
-            let (mesh, morph_joints) = (instance.mesh.clone(), instance.morph_joints.clone());
+            let (mesh, morph_joints) = (instance.mesh.clone(), instance.deforming_joints());
             let model = MeshModel { mesh, morph_joints, material: material.clone() };
             return (Model::Mesh(model), Self::on_node(node, matrix, color));
         }

@@ -1,4 +1,5 @@
-//! What to draw for one figure, grouped so that each mesh takes one draw call. It does not depend on the pose.
+//! What to draw for one figure, grouped so that each mesh takes one draw call. Of the pose, it depends only on
+//! which nodes are missing.
 
 use std::collections::HashMap;
 
@@ -6,7 +7,7 @@ use glam::DAffine3;
 
 use super::draw_item::SkinBone;
 use super::{DrawItem, Layer, Layers, Model, PosedRig, new_version, skeleton};
-use crate::rig::{AlphaMode, Role, Shape};
+use crate::rig::{AlphaMode, Primitive, Role, Shape};
 
 const COLLISION_COLOR: [u8; 3] = [255, 140, 60];
 const COLLISION_ALPHA: f32 = 0.3;
@@ -19,7 +20,7 @@ pub(super) const MOST_OPAQUE_GLASS: f32 = 0.98;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Style {
     Solid,
-    /// Blended over the solids, with no shadow.
+    /// Blended over the solids. It casts a shadow only if it is more than half opaque.
     Glass,
     /// The same, and never hidden by them.
     Ghost,
@@ -34,7 +35,7 @@ pub struct Batch {
     pub items: Vec<DrawItem>,
 }
 
-/// The solids of one figure. It holds in every pose, so it is uploaded once.
+/// The solids of one figure. It holds from pose to pose, so it is seldom uploaded.
 #[derive(Debug, Clone)]
 pub struct DrawList {
     /// In the order of their first items, so that a picture never depends on addresses.
@@ -77,8 +78,21 @@ impl DrawList {
                 }
             }
         }
-        if layers.has(Layer::Bones) {
-            let has_solids = layers.has(Layer::Shapes) && rig.shapes().any(|shape| shape.role == Role::Visual);
+        let has_all_nodes = node_count == rig.nodes().len();
+        let mannequin = if layers.has(Layer::Body) && has_all_nodes { posed.animation().mannequin() } else { None };
+        if let Some(shape) = mannequin {
+            list.add_shape(0, shape);
+        }
+        if layers.has(Layer::Markers) {
+            for item in skeleton::markers(posed.animation()) {
+                list.add(Style::Solid, Primitive::Sphere, item);
+            }
+        }
+        // A skeleton that the mannequin turns out not to fit must still be seen.
+        let lacks_body = layers.has(Layer::Body) && mannequin.is_none() && rig.wears_mannequin();
+        if layers.has(Layer::Bones) || lacks_body {
+            let is_solid = |shape: &Shape| shape.role.is_visible() && layers.has(Layer::of_shapes(shape.role));
+            let has_solids = mannequin.is_some() || rig.shapes().any(is_solid);
             let style = if has_solids { Style::Overlay } else { Style::Solid };
             for (primitive, item) in skeleton::bones(posed.animation()) {
                 list.add(style, primitive, item);
@@ -97,7 +111,10 @@ impl DrawList {
             }
         }
         for batch in &mut list.batches {
-            batch.items.retain(|item| (item.tip as usize) < node_count);
+            batch.items.retain(|item| {
+                let is_missing = posed.is_missing(item.node as usize) || posed.is_missing(item.tip as usize);
+                (item.tip as usize) < node_count && (item.is_skinned() || !is_missing)
+            });
         }
         list
     }
@@ -111,11 +128,11 @@ impl DrawList {
             self.bones.extend(instance.skin.iter().map(SkinBone::new));
         }
         let is_glass = shape.material.alpha_mode == AlphaMode::Blend && shape.material.opacity <= MOST_OPAQUE_GLASS;
-        self.has_solid_shapes |= shape.role == Role::Visual && !is_glass;
+        self.has_solid_shapes |= shape.role.is_visible() && !is_glass;
         let painted = |color: [u8; 3], alpha: f32| item.with_color(color).with_alpha(alpha);
         match shape.role {
-            Role::Visual if is_glass => self.add(Style::Glass, model, item),
-            Role::Visual => self.add(Style::Solid, model, item.with_alpha(1.0)),
+            Role::Visual | Role::Body if is_glass => self.add(Style::Glass, model, item),
+            Role::Visual | Role::Body => self.add(Style::Solid, model, item.with_alpha(1.0)),
             Role::Collision => self.add(Style::Ghost, model.bare(), painted(COLLISION_COLOR, COLLISION_ALPHA)),
             Role::Placeholder => self.add(Style::Glass, model.bare(), painted(PLACEHOLDER_COLOR, PLACEHOLDER_ALPHA)),
         }

@@ -188,6 +188,19 @@ impl Figure {
         Ok(())
     }
 
+    /// A copy for each of its clips that has motion, with the clip's name as its label. It is empty if there is only one.
+    pub fn one_for_each_clip(&self) -> Vec<Self> {
+        let clips: Vec<usize> =
+            (0..self.asset.clips.len()).filter(|&clip| self.asset.clips[clip].has_motion()).collect();
+        let mut copies = Vec::new();
+        for &clip in clips.iter().filter(|_| clips.len() > 1) {
+            let mut copy = Self { label: Label::given(&self.asset.clips[clip].name), crowd: 1, ..self.clone() };
+            copy.set_asset(self.asset.clone(), Some(clip));
+            copies.push(copy);
+        }
+        copies
+    }
+
     /// True while it plays a clip of keys that is not part of the rig's file, and so can be changed and made longer.
     pub(crate) fn plays_own_keys(&self) -> bool {
         self.clip().is_some_and(|clip| clip.keyframes.is_some() && clip.is_added())

@@ -1,9 +1,9 @@
 //! The height at which the ground is drawn. It stays at 0 if it can, so that a sunk or floating figure looks it.
 
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use crate::math::{Bounds, quantile};
-use crate::rig::{Body, BodyPart, Clip, Floor, JointKind, MeshInstance, Note, NoteKind, Rig, Role};
+use crate::rig::{Body, BodyPart, Clip, Floor, JointKind, MeshInstance, Note, NoteKind, Rig};
 use crate::words::number;
 
 /// The usual lowest point is the one that this share of the clip's poses go below.
@@ -22,20 +22,30 @@ pub(super) struct FloorSurvey<'a> {
     anchor: usize,
     /// Whether the rig has two feet, so that its props can be told from its body.
     is_person: bool,
+    /// Points under the mannequin's feet, in the frames of their nodes. A foot with no toes says nothing of its sole.
+    soles: Vec<(usize, DVec3)>,
     /// For each pose, the box around all that is drawn, and the one around the body without its props.
     whole: Vec<Bounds>,
     body: Vec<Bounds>,
 }
 
 impl<'a> FloorSurvey<'a> {
-    pub fn new(rig: &'a Rig, clip: Option<&'a Clip>, choice: Floor, anchor: usize) -> Self {
+    pub fn new(
+        rig: &'a Rig,
+        clip: Option<&'a Clip>,
+        choice: Floor,
+        anchor: usize,
+        mut soles: Vec<(usize, DVec3)>,
+    ) -> Self {
+        soles.retain(|&(foot, _)| rig.subtree(foot).len() == 1);
         let is_person = rig.body().bone_pair(BodyPart::Foot).is_some();
-        Self { rig, clip, choice, anchor, is_person, whole: Vec::new(), body: Vec::new() }
+        Self { rig, clip, choice, anchor, is_person, soles, whole: Vec::new(), body: Vec::new() }
     }
 
     pub fn add_pose(&mut self, worlds: &[DAffine3], whole: Bounds) {
         self.whole.push(whole);
-        self.body.push(if self.is_person { body_bounds(self.rig, worlds) } else { whole });
+        let soles = Bounds::of(self.soles.iter().map(|&(node, point)| worlds[node].transform_point3(point)));
+        self.body.push(if self.is_person { body_bounds(self.rig, worlds).union(soles) } else { whole });
     }
 
     /// `size` is the figure's usual longest side.
@@ -48,7 +58,7 @@ impl<'a> FloorSurvey<'a> {
         let height = match self.choice {
             Floor::At(height) => height,
             Floor::Automatic if usual.contains(&feet) || usual.contains(&bottom) => 0.0,
-            Floor::Automatic | Floor::UnderFeet => feet,
+            Floor::Automatic | Floor::UnderFeet | Floor::Estimated => feet,
         };
         if height.is_finite() { height } else { 0.0 }
     }
@@ -85,7 +95,7 @@ fn body_bounds(rig: &Rig, worlds: &[DAffine3]) -> Bounds {
         if !body.is_prop(index) {
             bounds = bounds.union(Bounds::of([worlds[index].translation]));
         }
-        for shape in node.shapes.iter().filter(|shape| shape.role == Role::Visual) {
+        for shape in node.shapes.iter().filter(|shape| shape.role.is_visible()) {
             if shape.is_skinned()
                 && let Some(instance) = shape.mesh()
             {
@@ -121,6 +131,9 @@ pub(super) fn note(choice: Floor, height: f64) -> Option<Note> {
     let text = match choice {
         Floor::Automatic => {
             format!("The figure does not stand at height 0, so the floor is moved under it, to {place}.")
+        }
+        Floor::Estimated => {
+            format!("The file does not fix the figure's height, so the floor is put under it, {place}.")
         }
         Floor::UnderFeet | Floor::At(_) => format!("As asked, the floor is moved to {place}."),
     };

@@ -2,15 +2,18 @@
 
 use glam::DAffine3;
 
-use crate::eval::is_carrier;
+use crate::eval::{CompiledRig, is_carrier, sample_poses};
 use crate::math::Bounds;
-use crate::rig::{Rig, Role, Shape};
+use crate::rig::{Clip, Rig, Role, Shape};
 
 /// So many bare nodes together are a skeleton, however far they are from the file's shapes.
 const SMALLEST_SKELETON: usize = 6;
 
 /// For each node, whether its origin counts toward the figure's bounds.
-pub fn framed_nodes(rig: &Rig, anchor: usize, worlds: &[DAffine3]) -> Vec<bool> {
+pub fn framed_nodes(rig: &Rig, clip: Option<&Clip>, anchor: usize, worlds: &[DAffine3]) -> Vec<bool> {
+    if rig.has_markers() {
+        return markers_on_subjects(rig, clip, anchor);
+    }
     let (is_far, is_skinned) = (far_nodes(rig, worlds), rig.shapes().any(Shape::is_skinned));
     let is_framed = |node: usize| {
         // Skinned characters come with bare markers at the origin, which would hold the camera back as they walk off.
@@ -18,6 +21,22 @@ pub fn framed_nodes(rig: &Rig, anchor: usize, worlds: &[DAffine3]) -> Vec<bool> 
         !is_marker && !is_far[node] && !is_carrier(rig, anchor, node)
     };
     (0..worlds.len()).map(is_framed).collect()
+}
+
+/// A lab has markers on its floor and its equipment. Those have no sticks, and stand still while the subject moves.
+fn markers_on_subjects(rig: &Rig, clip: Option<&Clip>, anchor: usize) -> Vec<bool> {
+    /// Of how far the subject goes.
+    const STILL_SHARE: f64 = 0.05;
+    let mut is_framed: Vec<bool> = rig.nodes().iter().map(|node| !node.sticks.is_empty()).collect();
+    for &other in rig.nodes().iter().flat_map(|node| &node.sticks) {
+        is_framed[other] = true;
+    }
+    let compiled = CompiledRig::new(rig);
+    let moments: Vec<_> =
+        sample_poses(rig, clip).iter().map(|pose| compiled.worlds(pose, DAffine3::IDENTITY)).collect();
+    let travel = |node: usize| Bounds::of(moments.iter().map(|worlds| worlds[node].translation)).radius();
+    let least_travel = STILL_SHARE * travel(anchor);
+    (0..is_framed.len()).map(|node| is_framed[node] || travel(node) >= least_travel).collect()
 }
 
 /// The nodes that are farther from the shapes than those are large, unless they are part of the figure.

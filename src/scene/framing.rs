@@ -58,9 +58,10 @@ impl Framing {
         let bounds = if points.is_empty() { Bounds::of([DVec3::ZERO]) } else { Bounds::of(points.iter().copied()) };
         let usual = Camera::default();
         let is_flat = bounds.size().z < FLAT_SHARE * bounds.size().max_element();
+        let turn = if environment.is_flat { 0.0 } else { USUAL_TURN };
         let start = Camera {
             target: self.target.unwrap_or(bounds.centre()),
-            theta: self.theta.unwrap_or(nearest_turn(environment.front + USUAL_TURN, 0.0)),
+            theta: self.theta.unwrap_or(nearest_turn(environment.front + turn, 0.0)),
             phi: self.phi.unwrap_or(if is_flat { PHI_WHEN_FLAT } else { usual.phi }),
             distance: environment.size,
             fov: self.fov.unwrap_or(usual.fov),

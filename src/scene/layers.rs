@@ -7,7 +7,11 @@ use crate::rig::{Rig, Role};
 pub enum Layer {
     /// The file's own solids and meshes.
     Shapes,
-    /// A bone from each node to its children.
+    /// The mannequin on a person's skeleton, or the mesh of the user's own body model.
+    Body,
+    /// The points of a marker file.
+    Markers,
+    /// A bone from each node to its children, and the sticks between markers.
     Bones,
     /// The floor, with its grid and shadows.
     Ground,
@@ -29,8 +33,10 @@ pub enum Layer {
 
 impl Layer {
     /// In the order in which the window lists them.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Shapes,
+        Self::Body,
+        Self::Markers,
         Self::Bones,
         Self::Ground,
         Self::Axes,
@@ -46,6 +52,8 @@ impl Layer {
     pub fn name(self) -> &'static str {
         match self {
             Self::Shapes => "shapes",
+            Self::Body => "body",
+            Self::Markers => "markers",
             Self::Bones => "bones",
             Self::Ground => "ground",
             Self::Axes => "axes",
@@ -59,7 +67,11 @@ impl Layer {
     }
 
     pub(super) fn of_shapes(role: Role) -> Self {
-        if role == Role::Collision { Self::Collision } else { Self::Shapes }
+        match role {
+            Role::Collision => Self::Collision,
+            Role::Body => Self::Body,
+            Role::Visual | Role::Placeholder => Self::Shapes,
+        }
     }
 
     fn bit(self) -> u16 {
@@ -72,28 +84,42 @@ impl Layer {
 pub struct Layers(u16);
 
 impl Layers {
-    /// The ground and the rig's shapes. Bones stand in where there are none, or where most meshes are missing.
+    /// The ground, and the rig's body or else its shapes. Bones stand in where it has neither, or where most meshes
+    /// are missing.
     pub fn usual(rig: &Rig) -> Self {
+        if rig.has_own_body() || rig.wears_mannequin() {
+            return Self::from_iter([Layer::Ground, Layer::Body]);
+        }
+        Self::without_mannequin(rig)
+    }
+
+    fn without_mannequin(rig: &Rig) -> Self {
         let count = |role: Role| rig.shapes().filter(|shape| shape.role == role).count();
         let mut layers = Self::from_iter([Layer::Ground]);
         layers.set(Layer::Shapes, rig.has_shapes());
+        layers.set(Layer::Markers, rig.has_markers());
         layers.set(Layer::Bones, count(Role::Placeholder) >= count(Role::Visual));
         layers
     }
 
     /// What a set of files starts with.
     pub fn usual_for_several() -> Self {
-        Self::from_iter([Layer::Shapes, Layer::Ground, Layer::Labels])
+        Self::from_iter([Layer::Shapes, Layer::Markers, Layer::Ground, Layer::Labels])
     }
 
-    /// The layers for one rig among several. None is left unseen, so each looks as usual unless bones alone are on.
+    /// The layers for one rig among several. None is left unseen, so each looks as usual unless the bones are on. It
+    /// wears the mannequin only if that is asked for.
     pub(super) fn among_several(mut self, rig: &Rig) -> Self {
+        let asks_for_body = (self.has(Layer::Body) && !rig.has_shapes()) || rig.mannequin_choice() == Some(true);
+        let has_body = rig.has_own_body() || (asks_for_body && rig.can_wear_mannequin());
         if self.has(Layer::Bones) {
+            self.set(Layer::Body, has_body && self.has(Layer::Body));
             return self;
         }
-        let usual = Self::usual(rig);
-        self.set(Layer::Shapes, usual.has(Layer::Shapes));
-        self.set(Layer::Bones, usual.has(Layer::Bones));
+        let usual = Self::without_mannequin(rig);
+        self.set(Layer::Body, has_body);
+        self.set(Layer::Shapes, !has_body && usual.has(Layer::Shapes));
+        self.set(Layer::Bones, !has_body && usual.has(Layer::Bones));
         self
     }
 

@@ -68,7 +68,7 @@ impl Scene {
 impl PosedRig {
     /// Bones are drawn over shapes, so they come first. One counts within `slack` pixels.
     pub(crate) fn pick(&self, view: &View, pixel: DVec2, layers: Layers, slack: f64) -> Option<Hit> {
-        if layers.has(Layer::Bones)
+        if (layers.has(Layer::Bones) || (layers.has(Layer::Markers) && self.rig().has_markers()))
             && let Some(hit) = self.pick_bone(view, pixel, slack)
         {
             return Some(hit);
@@ -80,7 +80,7 @@ impl PosedRig {
         let (rig, clip_from_world) = (self.rig(), view.clip_from_world());
         // A node's point in the world and its place in the picture, if it is drawn.
         let seen = |node: usize| {
-            if is_carrier(rig, self.stats().anchor, node) {
+            if is_carrier(rig, self.stats().anchor, node) || self.is_missing(node) {
                 return None;
             }
             let point = self.worlds()[node].translation;
@@ -112,12 +112,10 @@ impl PosedRig {
     fn pick_shape(&self, ray: Ray, layers: Layers) -> Option<Hit> {
         // Each with the distance along the ray at which that enters its box.
         let mut candidates: Vec<(f64, usize, &Shape)> = Vec::new();
-        for (index, node) in self.rig().nodes().iter().enumerate() {
-            for shape in node.shapes.iter().filter(|shape| layers.has(Layer::of_shapes(shape.role))) {
-                let bounds = shape.bounds(self.worlds()[index], self.worlds());
-                if let Some([enters, _]) = ray.meets_box(bounds.padded(SHAPE_BOX_MARGIN * bounds.radius())) {
-                    candidates.push((enters, index, shape));
-                }
+        for (node, shape) in self.shapes_in(layers) {
+            let bounds = shape.bounds(self.worlds()[node], self.worlds());
+            if let Some([enters, _]) = ray.meets_box(bounds.padded(SHAPE_BOX_MARGIN * bounds.radius())) {
+                candidates.push((enters, node, shape));
             }
         }
         candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -144,8 +142,8 @@ impl PosedRig {
         };
         let morphed;
         let mut vertices = instance.mesh.vertices();
-        if !instance.morph_joints.is_empty() {
-            morphed = instance.mesh.morphed(&self.pose()[instance.morph_joints.clone()]);
+        if !instance.deforming_joints().is_empty() {
+            morphed = instance.mesh.morphed(&self.pose()[instance.deforming_joints()]);
             vertices = &morphed;
         }
 

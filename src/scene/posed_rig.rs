@@ -6,10 +6,10 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 use super::crowd_layout::CrowdLayout;
-use super::{Animation, ClipStats, new_version};
+use super::{Animation, ClipStats, Layer, Layers, new_version};
 use crate::eval::{Crowd, Extents, WorldMatrices, sample_into};
 use crate::math::{Bounds, largest_scale};
-use crate::rig::{Edits, Rig};
+use crate::rig::{Edits, Rig, Shape};
 
 /// A node that is framed by itself gets this much room around it, as a share of the figure's size.
 const LEAST_FRAMED_RADIUS: f64 = 0.05;
@@ -25,6 +25,7 @@ pub struct PosedRig {
     // These follow from the fields above.
     pose: Vec<f64>,
     worlds: Vec<DAffine3>,
+    missing: Vec<usize>,
     scale: f64,
     bounds: Bounds,
     margin: f64,
@@ -47,6 +48,7 @@ impl PosedRig {
             edits: Edits::new(),
             pose: vec![0.0; animation.rig.joints().len()],
             worlds: vec![DAffine3::IDENTITY; animation.rig.nodes().len()],
+            missing: Vec::new(),
             scale: 1.0,
             bounds: Bounds::EMPTY,
             margin: 0.0,
@@ -82,6 +84,9 @@ impl PosedRig {
         let (rig, stats) = (&*animation.rig, animation.stats());
         sample_into(rig, animation.moment(self.time), &self.edits, &mut self.pose);
         animation.compiled().flatten(&self.pose, world_from_file, &mut self.worlds);
+
+        self.missing.clear();
+        self.missing.extend(animation.clip.iter().flat_map(|clip| clip.missing_at(self.time)));
 
         self.scale = largest_scale(self.place.matrix3);
         self.bounds = stats.bounds(rig, &self.worlds, self.scale);
@@ -130,6 +135,23 @@ impl PosedRig {
     /// Each node's matrix in the world, with the placement and the place.
     pub fn worlds(&self) -> &[DAffine3] {
         &self.worlds
+    }
+
+    /// The nodes that the file has no data for on this frame, in order. They are not drawn.
+    pub fn missing(&self) -> &[usize] {
+        &self.missing
+    }
+
+    pub(crate) fn is_missing(&self, node: usize) -> bool {
+        self.missing.binary_search(&node).is_ok()
+    }
+
+    /// The shapes that some layers draw, each with its node.
+    pub(crate) fn shapes_in(&self, layers: Layers) -> impl Iterator<Item = (usize, &Shape)> {
+        let nodes = self.rig().nodes().iter().enumerate();
+        let own = nodes.flat_map(|(index, node)| node.shapes.iter().map(move |shape| (index, shape)));
+        let mannequin = if layers.has(Layer::Body) { self.animation.mannequin() } else { None };
+        own.filter(move |(_, shape)| layers.has(Layer::of_shapes(shape.role))).chain(mannequin.map(|shape| (0, shape)))
     }
 
     /// What the layout does to the figure, after its placement.

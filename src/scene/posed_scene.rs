@@ -25,6 +25,8 @@ struct SceneFigure {
     list: Arc<DrawList>,
     /// The document's layers when the list was made, and whether it was among several. Nothing until it is made.
     list_made_for: Option<(Layers, bool)>,
+    /// The nodes that the list leaves out.
+    missing: Vec<usize>,
     layers: Layers,
     tint: Option<Tint>,
     opacity: f32,
@@ -36,6 +38,7 @@ impl SceneFigure {
             posed: PosedRig::crowd(figure.animation().clone(), copies),
             list: Arc::default(),
             list_made_for: None,
+            missing: Vec::new(),
             layers: Layers::default(),
             tint: None,
             opacity: 1.0,
@@ -156,13 +159,17 @@ impl Scene {
     fn make_lists(&mut self, is_among_several: bool) {
         let layers = self.layers;
         let wanted = Some((layers, is_among_several));
-        let are_copies = |a: &SceneFigure, b: &SceneFigure| Arc::ptr_eq(a.posed.animation(), b.posed.animation());
+        let are_copies = |a: &SceneFigure, b: &SceneFigure| {
+            Arc::ptr_eq(a.posed.animation(), b.posed.animation()) && a.posed.missing() == b.posed.missing()
+        };
         // The figures that wait behind one that is alone keep the lists that they had.
         let figures = match self.drawn[..] {
             [only] => &mut self.figures[only..=only],
             _ => &mut self.figures[..],
         };
-        let is_stale = |copies: &&mut [SceneFigure]| copies.iter().any(|own| own.list_made_for != wanted);
+        let is_stale = |copies: &&mut [SceneFigure]| {
+            copies.iter().any(|own| own.list_made_for != wanted || own.missing != own.posed.missing())
+        };
         let stale: Vec<&mut [SceneFigure]> = figures.chunk_by_mut(are_copies).filter(is_stale).collect();
         stale.into_par_iter().with_min_len(FIGURES_FOR_A_THREAD).for_each(|copies| {
             let own_layers = if is_among_several { layers.among_several(copies[0].posed.rig()) } else { layers };
@@ -170,6 +177,7 @@ impl Scene {
             for own in copies {
                 own.list = list.clone();
                 own.list_made_for = wanted;
+                own.missing = own.posed.missing().to_vec();
                 own.layers = own_layers;
             }
         });
@@ -190,7 +198,12 @@ impl Scene {
                 };
                 let ghost_time = clip_time + ghost.time_offset;
                 own.posed.set_pose_at(arrangement.place(index, &ghost, ghost_time), ghost_time, ghost.edits());
-                own.list = original.list.clone();
+                let is_alike = own.posed.missing() == original.missing;
+                own.list = if is_alike {
+                    original.list.clone()
+                } else {
+                    DrawList::of_figure(&own.posed, original.layers).into()
+                };
                 own.tint = ghost.color;
                 own.opacity = ghost.opacity;
                 self.ghosts.push(own);
@@ -203,7 +216,14 @@ impl Scene {
         let bounds = self.drawn_rigs().chain(ghosts).map(PosedRig::bounds).fold(Bounds::EMPTY, Bounds::union);
         if let Some(grid) = &self.grid {
             let bounds = bounds.union(grid.bounds());
-            return Environment { bounds, size: Grid::FIGURE_SIZE, floor: 0.0, front: Grid::FRONT, has_many: true };
+            return Environment {
+                bounds,
+                size: Grid::FIGURE_SIZE,
+                floor: 0.0,
+                front: Grid::FRONT,
+                has_many: true,
+                is_flat: false,
+            };
         }
         let Some(first) = self.drawn_rigs().next() else { return Environment::EMPTY };
         let own = Environment { bounds, ..Environment::of(first) };

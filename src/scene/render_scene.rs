@@ -2,7 +2,7 @@
 
 use glam::{DMat4, DVec2, DVec3};
 
-use super::{Background, DrawList, PosedRig, Tint};
+use super::{Background, ClipStats, DrawList, PosedRig, Tint};
 use crate::math::{Bounds, Camera, View};
 
 /// The room that the near and far planes leave around the figures, as a share of one figure's size.
@@ -67,6 +67,8 @@ pub struct Environment {
     pub front: f64,
     /// Whether figures are culled, and drawn coarsely when they are small.
     pub has_many: bool,
+    /// Whether the figure is a flat picture, which is best seen square on.
+    pub is_flat: bool,
 }
 
 impl Environment {
@@ -77,11 +79,13 @@ impl Environment {
         floor: 0.0,
         front: -90.0,
         has_many: false,
+        is_flat: false,
     };
 
     pub(super) fn of(posed: &PosedRig) -> Self {
         let has_many = posed.copies() > 1;
-        Self { bounds: posed.bounds(), size: posed.size(), floor: posed.foot().z, front: posed.stats().front, has_many }
+        let ClipStats { front, is_flat, .. } = *posed.stats();
+        Self { bounds: posed.bounds(), size: posed.size(), floor: posed.foot().z, front, has_many, is_flat }
     }
 
     /// The camera in front of a picture of `size` pixels, with near and far planes that hold the figures.

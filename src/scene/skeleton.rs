@@ -16,6 +16,8 @@ const BALL_AT_LEAF: f64 = 0.5;
 /// As shares of the figure's size.
 const LARGEST_BALL: f64 = 0.014;
 const LONE_BALL: f64 = 0.015;
+const MARKER_RADIUS: f64 = 0.009;
+const STICK_RADIUS: f64 = 0.003;
 /// A node's axes are this share of its longest bone, within these shares of the figure's size.
 const AXIS_IN_BONE: f64 = 0.8;
 const SHORTEST_AXIS: f64 = 0.035;
@@ -30,18 +32,33 @@ pub(super) fn bone_radius(length: f64, figure_size: f64) -> f64 {
     (BONE_THICKNESS * length).min(THICKEST_BONE * figure_size)
 }
 
-/// A bone to each node from its parent, and a ball at each node.
+/// A ball at each marker.
+pub(super) fn markers(animation: &Animation) -> Vec<DrawItem> {
+    let rig = animation.rig();
+    let scale = DAffine3::from_scale(DVec3::splat(MARKER_RADIUS * animation.stats().marker_scale));
+    let markers = (0..rig.nodes().len()).filter(|&node| rig.nodes()[node].is_marker);
+    markers.map(|node| DrawItem::on_node(node, scale, side_color(rig.body().side(node))).unscaled()).collect()
+}
+
+/// A bone to each node from its parent, and a ball at each node. Markers have sticks instead.
 pub(super) fn bones(animation: &Animation) -> Vec<(Primitive, DrawItem)> {
     let (rig, stats) = (animation.rig(), animation.stats());
     // Sizes come from the start of the clip, so that they do not depend on when the list is made.
     let worlds = animation.worlds_at(animation.moment(0.0));
-    let is_shown = |node: usize| !is_carrier(rig, stats.anchor, node);
+    let is_shown = |node: usize| !is_carrier(rig, stats.anchor, node) && !rig.nodes()[node].is_marker;
     let is_leaf = |node: usize| rig.subtree(node).len() == 1;
 
     let mut items = Vec::new();
     let color_of = |node: usize| side_color(rig.body().side(node));
     let mut ball_radii = vec![0.0_f64; worlds.len()];
     for (index, node) in rig.nodes().iter().enumerate() {
+        for &other in &node.sticks {
+            // Any direction will do that no stick is likely to lie just along.
+            let across = dvec3(1.0, 2.0_f64.sqrt(), 3.0_f64.sqrt());
+            let side = rig.body().side(index).filter(|&side| rig.body().side(other) == Some(side));
+            let stick = DrawItem::bone(index, other, across, STICK_RADIUS * stats.marker_scale, side_color(side));
+            items.push((Primitive::Stick, stick));
+        }
         let Some(parent) = node.parent else { continue };
         if !is_shown(parent) || !is_shown(index) {
             continue;
@@ -56,7 +73,7 @@ pub(super) fn bones(animation: &Animation) -> Vec<(Primitive, DrawItem)> {
     }
 
     for node in (0..worlds.len()).filter(|&node| is_shown(node)) {
-        let is_alone = is_leaf(node) && rig.nodes()[node].parent.is_none();
+        let is_alone = is_leaf(node) && !rig.nodes()[node].parent.is_some_and(is_shown);
         let radius = if is_alone { LONE_BALL * stats.size } else { ball_radii[node].min(LARGEST_BALL * stats.size) };
         let ball = DrawItem::on_node(node, DAffine3::from_scale(DVec3::splat(radius)), color_of(node));
         items.push((Primitive::Sphere, ball.unscaled()));

@@ -2,8 +2,8 @@
 
 use egui::{Button, ComboBox, PopupCloseBehavior, Ui, vec2};
 
-use super::Notice;
 use super::widgets::text_field;
+use super::{Notice, Request};
 use crate::editor::Editor;
 use crate::formats::file_name;
 use crate::rig::{Asset, Clip};
@@ -23,13 +23,21 @@ fn entry_name(clip: &Clip, asset: &Asset) -> String {
     }
 }
 
-pub fn chooser(ui: &mut Ui, editor: &mut Editor, width: f32, notice: &mut Option<Notice>) {
+pub fn chooser(ui: &mut Ui, editor: &mut Editor, width: f32, notice: &mut Option<Notice>, requests: &mut Vec<Request>) {
     let name = editor.figure().clip().map_or(REST.into(), |clip| entry_name(clip, editor.asset()));
     let list = ComboBox::from_id_salt("clip").selected_text(name).width(width).height(TALLEST_LIST).truncate();
     let list = list.close_behavior(PopupCloseBehavior::CloseOnClickOutside);
     let shown = ui.allocate_ui(vec2(width, HEIGHT), |ui| {
         list.show_ui(ui, |ui| {
             own_clip_tools(ui, editor, notice);
+            let has_several = editor.asset().clips.iter().filter(|clip| clip.has_motion()).count() > 1;
+            if has_several
+                && editor.document().figures().len() == 1
+                && ui.add(Button::new("Show all clips in a grid").frame_when_inactive(false)).clicked()
+            {
+                requests.push(Request::ShowAllClips);
+                ui.close();
+            }
             ui.separator();
             entries(ui, editor);
         })

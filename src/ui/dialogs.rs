@@ -160,6 +160,8 @@ fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Reques
         Purpose::Add => "Add a file or a folder to the scene".into(),
         Purpose::OpenMotion => "Open a file of motion".into(),
         Purpose::OpenMotionFolder => "Open a folder of motion".into(),
+        Purpose::OpenBodyModel => "Open your SMPL, SMPL-H or SMPL-X model, or a folder of them".into(),
+        Purpose::OpenSkeleton => "Open a rig that has the array's joints".into(),
         Purpose::SavePose => "Save the pose by itself, as .toml. To put it in a clip, press K instead".into(),
         Purpose::SaveClips => "Save the keys, as .toml".into(),
         Purpose::SaveRig => "Save the rig, as .toml".into(),

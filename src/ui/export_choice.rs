@@ -7,10 +7,11 @@ use crate::scene::{Background, Document};
 const USUAL_POSES: usize = 6;
 
 /// Each with what it holds.
-const EXPORT_FORMATS: [(&str, &str); 4] = [
+const EXPORT_FORMATS: [(&str, &str); 5] = [
     ("glb", "The hierarchy, shapes, skins and clips, in metres with Y up"),
     ("bvh", "The skeleton and one clip"),
     ("npy", "Joint positions for NumPy: frames × nodes × 3"),
+    ("npz", "Positions, rotations and names for NumPy"),
     ("csv", "Joint positions as a table"),
 ];
 const VIEW_FORMATS: [(&str, &str); 3] =

@@ -3,10 +3,10 @@
 use egui::{CollapsingHeader, ComboBox, DragValue, ScrollArea, Ui};
 
 use super::widgets::{cell, heading, segment, segment_track};
-use super::{ArgumentForm, Dialog, Interface, Notice, Request, report};
+use super::{ArgumentForm, Dialog, Interface, Notice, Request, array_options, report};
 use crate::editor::Editor;
 use crate::limits::MAX_CROWD_NODES;
-use crate::math::Axis;
+use crate::math::{Axis, SignedAxis};
 use crate::rig::{Floor, MeshUp, OpenOptions, Placement};
 use crate::scene::{ClipStats, height_in_words};
 
@@ -18,13 +18,14 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         let mut placement = editor.figure().placement();
         row(ui, "Up", |ui| up_axis(ui, &mut placement));
         row(ui, "Unit", |ui| unit(ui, &mut placement));
-        row(ui, "Floor", |ui| floor(ui, &mut placement.floor, editor.posed().stats()));
+        row(ui, "Floor", |ui| floor(ui, &mut placement.floor, editor.asset().placement.floor, editor.posed().stats()));
         if placement != editor.figure().placement() {
             show_refusal(editor.edit(|file| file.figure.set_placement(placement)), interface);
         }
         if editor.asset().has_y_up_meshes {
             row(ui, "Mesh", |ui| mesh_up(ui, editor, interface));
         }
+        array_options::show(ui, editor, interface);
         if !editor.document().shows_several() {
             row(ui, "Crowd", |ui| crowd(ui, editor, interface));
         }
@@ -43,7 +44,7 @@ fn show_refusal(outcome: crate::Result<()>, interface: &mut Interface) {
     }
 }
 
-fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
+pub(super) fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
     ui.horizontal(|ui| {
         cell(ui, LABEL_WIDTH, |ui| ui.label(label));
         contents(ui);
@@ -51,14 +52,14 @@ fn row(ui: &mut Ui, label: &str, contents: impl FnOnce(&mut Ui)) {
 }
 
 /// A box that fills the rest of its row.
-fn chooser(ui: &mut Ui, name: &str, chosen: &str, choices: impl FnOnce(&mut Ui)) {
+pub(super) fn chooser(ui: &mut Ui, name: &str, chosen: &str, choices: impl FnOnce(&mut Ui)) {
     let chooser = ComboBox::from_id_salt(name).selected_text(chosen).truncate().width(ui.available_width());
     let chooser = chooser.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside);
     chooser.show_ui(ui, choices).response.accessible_name(name);
 }
 
 /// One of a chooser's choices. Its number boxes leave it open, and these close it.
-fn choice<T: PartialEq>(ui: &mut Ui, value: &mut T, own: T, name: &str) {
+pub(super) fn choice<T: PartialEq>(ui: &mut Ui, value: &mut T, own: T, name: &str) {
     if ui.selectable_value(value, own, name).clicked() {
         ui.close();
     }
@@ -68,9 +69,13 @@ fn up_axis(ui: &mut Ui, placement: &mut Placement) {
     segment_track(ui, |ui| {
         for axis in Axis::ALL {
             let name = axis.name().to_uppercase();
-            if segment(ui, placement.up == axis, &name).accessible_name(format!("{name} up")).clicked() {
-                placement.up = axis;
+            if segment(ui, placement.up.axis == axis, &name).accessible_name(format!("{name} up")).clicked() {
+                placement.up = SignedAxis::from(axis);
             }
+        }
+        let flip = segment(ui, placement.up.is_negative, "−").on_hover_text("The other way along that axis");
+        if flip.accessible_name("Negative up").clicked() {
+            placement.up = placement.up.opposite();
         }
     });
 }
@@ -85,7 +90,7 @@ fn unit(ui: &mut Ui, placement: &mut Placement) {
     });
 }
 
-fn floor(ui: &mut Ui, floor: &mut Floor, stats: &ClipStats) {
+fn floor(ui: &mut Ui, floor: &mut Floor, automatic: Floor, stats: &ClipStats) {
     const ROOM_FOR_WORDS: f32 = 140.0;
     let (mut height, size) = (stats.floor, stats.size);
     let place = match height {
@@ -95,7 +100,7 @@ fn floor(ui: &mut Ui, floor: &mut Floor, stats: &ClipStats) {
     };
 
     chooser(ui, "Floor", &place, |ui| {
-        choice(ui, floor, Floor::Automatic, "automatic");
+        choice(ui, floor, automatic, "automatic");
         choice(ui, floor, Floor::At(0.0), "at height 0");
         choice(ui, floor, Floor::UnderFeet, "under the figure");
         let other = DragValue::new(&mut height).range(-1e9..=1e9).speed(0.002 * size).max_decimals(4).suffix(" m");

@@ -1,6 +1,7 @@
 //! The egui panels. They act on an [`Editor`], and leave files and devices to the app through [`Request`]s.
 
 mod argument_form;
+mod array_options;
 mod build;
 mod camera_panel;
 mod choices;
@@ -111,7 +112,7 @@ impl Interface {
         Panel::top("menu").frame(theme::bar_frame(ui)).show(ui, |ui| menu::show(ui, editor, self));
         let timeline = Panel::bottom("timeline").resizable(false).frame(theme::panel_frame(ui));
         timeline.show_collapsible(ui, &mut self.preferences.panels_shown[2], |ui| {
-            self.timeline.show(ui, editor, &mut self.notice)
+            self.timeline.show(ui, editor, &mut self.notice, &mut self.requests)
         });
         self.show_side_panels(ui, editor);
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::rig::OpenOptions;
+use crate::rig::{BodyChoice, OpenOptions};
 
 const MOST_RECENT: usize = 12;
 
@@ -26,6 +26,8 @@ pub struct Preferences {
     pub recent: Vec<PathBuf>,
     /// For those that were opened with any.
     pub recent_options: BTreeMap<PathBuf, OpenOptions>,
+    /// The SMPL-family model, or the folder of them, that was last used. Later files of parameters get it too.
+    pub body_model: Option<PathBuf>,
 }
 
 impl Default for Preferences {
@@ -40,6 +42,7 @@ impl Default for Preferences {
             panel_widths: BTreeMap::new(),
             recent: Vec::new(),
             recent_options: BTreeMap::new(),
+            body_model: None,
         }
     }
 }
@@ -58,12 +61,20 @@ impl Preferences {
     pub fn zoom_factor(&self) -> f32 {
         self.scale.clamp(Self::SCALES[0], Self::SCALES[Self::SCALES.len() - 1]) as f32 / 100.0
     }
+    /// For a file that is opened with no word on its body. A model that has gone is passed over.
+    pub fn usual_body(&self) -> Option<BodyChoice> {
+        self.body_model.clone().filter(|model| model.exists()).map(BodyChoice::Model)
+    }
+
     pub fn add_recent(&mut self, path: &Path, options: &OpenOptions) {
         // JSON can hold only names that are text.
         let storable = |path: &Path| std::path::absolute(path).ok().filter(|path| path.to_str().is_some());
         let Some(path) = storable(path) else { return };
-        let packages = options.packages.iter().filter_map(|(name, folder)| Some((name.clone(), storable(folder)?)));
-        self.recent_options.insert(path.clone(), OpenOptions { packages: packages.collect(), ..options.clone() });
+        let options = options.clone().with_absolute_paths();
+        if serde_json::to_value(&options).is_ok() {
+            self.body_model = options.body_model().map(Path::to_owned).or(self.body_model.take());
+            self.recent_options.insert(path.clone(), options);
+        }
         self.recent.retain(|known| *known != path);
         self.recent.insert(0, path);
         self.recent.truncate(MOST_RECENT);

@@ -14,6 +14,10 @@ pub enum Purpose {
     Add,
     OpenMotion,
     OpenMotionFolder,
+    /// A SMPL-family model, for the open file's parameters and for later ones.
+    OpenBodyModel,
+    /// A rig whose joints the open array has.
+    OpenSkeleton,
     SavePose,
     SaveClips,
     SaveRig,
@@ -25,6 +29,7 @@ impl Purpose {
     pub fn extension(self) -> Option<&'static str> {
         match self {
             Self::Open | Self::OpenFolder | Self::Add | Self::OpenMotion | Self::OpenMotionFolder => None,
+            Self::OpenBodyModel | Self::OpenSkeleton => None,
             Self::SavePose | Self::SaveClips | Self::SaveRig => Some("toml"),
             Self::Export(choice) => Some(choice.extension),
         }
@@ -35,7 +40,7 @@ impl Purpose {
         let suffix = match self {
             Self::SavePose => "-pose",
             Self::SaveClips => "-keys",
-            Self::Export(ExportChoice { extension: "glb" | "bvh", .. }) => "-export",
+            Self::Export(ExportChoice { extension: "glb" | "bvh" | "npy" | "npz", .. }) => "-export",
             _ => "",
         };
         Some(format!("{stem}{suffix}.{}", self.extension()?))
@@ -50,7 +55,7 @@ pub enum Request {
     Chosen(Purpose, PathBuf),
     /// A recent file or folder, with what it was opened with.
     Reopen(PathBuf, OpenOptions),
-    /// A robot with the options that the user has just chosen for it. It may be the open one.
+    /// A file with the options that the user has just chosen for it. It may be the open one.
     OpenWith(PathBuf, OpenOptions),
     /// Files and folders, in place of what is open.
     OpenAll(Vec<PathBuf>),
@@ -69,6 +74,8 @@ pub enum Request {
     PlayInstead(Vec<PathBuf>),
     /// Files and folders, as clips for the selected figure.
     PlayMotions(Vec<PathBuf>),
+    /// The open file once for each of its clips, in a grid.
+    ShowAllClips,
     /// One of several figures.
     ShowAlone(usize),
     /// The selected one. It asks first if work would be lost.

@@ -5,7 +5,7 @@ use egui::{Align, Button, ComboBox, DragValue, Layout, Ui};
 use super::figures::DistancePlot;
 use super::ruler::Ruler;
 use super::widgets::{Icon, toggle};
-use super::{Notice, clips, curves};
+use super::{Notice, Request, clips, curves};
 use crate::editor::Editor;
 use crate::rig::Ease;
 use crate::words::number;
@@ -30,7 +30,7 @@ pub struct TimelinePanel {
 }
 
 impl TimelinePanel {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, notice: &mut Option<Notice>) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, notice: &mut Option<Notice>, requests: &mut Vec<Request>) {
         if editor.timeline().is_none() && editor.asset().clips.is_empty() {
             ui.horizontal(|ui| no_motion(ui, editor));
             return;
@@ -39,7 +39,7 @@ impl TimelinePanel {
         ui.horizontal(|ui| {
             transport(ui, editor);
             if editor.can_pose() {
-                clips::chooser(ui, editor, chooser_width, notice);
+                clips::chooser(ui, editor, chooser_width, notice, requests);
                 let curves = toggle(ui, self.shows_curves, "Curves");
                 if curves.on_hover_text("Plot the selected node's joints against time").clicked() {
                     self.shows_curves = !self.shows_curves;

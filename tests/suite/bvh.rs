@@ -157,7 +157,7 @@ fn person(unit: f64, rest: [f64; 3], row: [f64; 6]) -> skelview::rig::Placement 
 fn the_up_axis_and_the_unit_are_guessed_from_the_posed_figure() {
     for unit in [1.0, 0.1, 0.0564, 0.0254, 0.01, 0.001] {
         let guess = person(unit, [0.0, 1.0, 0.0], [1.0, 0.95, 2.0, 0.0, 0.0, 0.0]);
-        assert_eq!((guess.up, guess.unit), (Axis::Y, unit));
+        assert_eq!((guess.up, guess.unit), (Axis::Y.into(), unit));
     }
     assert_eq!(person(0.01, [0.0, 1.0, 0.0], [1.0, 2.0, 0.95, 90.0, 0.0, 0.0]).up, Axis::Z, "stood up by its root");
     assert_eq!(person(0.01, [1.0, 0.0, 0.0], [1.0, 0.95, 2.0, 0.0, 0.0, 90.0]).up, Axis::Y, "at rest along x");

@@ -192,7 +192,7 @@ fn an_export_that_is_refused_changes_no_file() {
     folder.fails("export leg.bvh -o old.npy --frames 1..4", 1, &["has 0..3"]);
     folder.fails("export leg.bvh -o old.npy --frames 2..2", 1, &["holds no frames"]);
     folder.fails("export leg.bvh -o old.npy --set Hips.tx=1e300", 1, &["too large"]);
-    folder.fails("export leg.bvh -o out.fbx", 1, &[".glb, .bvh, .npy or .csv"]);
+    folder.fails("export leg.bvh -o out.fbx", 1, &[".glb, .bvh, .npy, .npz or .csv"]);
     assert_eq!((folder.text("leg.bvh"), folder.text("old.npy")), (text, "old".into()));
     assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 3);
 }

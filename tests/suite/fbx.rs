@@ -53,7 +53,7 @@ fn a_skin_follows_its_bone_and_a_geometric_transform_moves_only_the_mesh() {
     assert_shape_bounds(&asset, Some(0.5), [0.0, 0.0, -4.0], [6.0, 1.0, 0.0]);
     assert_near(place(&asset, "prop", None, &[]), [0.0; 3]);
     assert_eq!(asset.rig.nodes()[asset.rig.node_named("prop").unwrap()].shapes[0].material.color, Some([255, 0, 0]));
-    assert_eq!((asset.placement.up, asset.placement.unit_name()), (Axis::Z, "inches".into()));
+    assert_eq!((asset.placement.up, asset.placement.unit_name()), (Axis::Z.into(), "inches".into()));
     assert_refused("a.fbx", SCENE.replace("Vertices: *9 {", "Vertices: *9 }}{"), &["a.fbx", "damaged", "byte"]);
 }
 

@@ -60,7 +60,9 @@ fn a_fixed_model_that_hangs_below_its_origin_keeps_the_floor_under_it() {
 fn what_is_sunk_is_seen_and_looks_sunk() {
     let folder = Folder::with(&[("a.bvh", &walk(&Skeleton::person(0), -0.3))]);
     let view = "--ortho --theta -90 --phi 90 --target 0,0,0.5 --distance 3 --size 200x200 --background #000000";
-    for (name, options) in [("bare", "--show bones"), ("sunk", "--show bones,ground"), ("feet", "--floor feet")] {
+    for (name, options) in
+        [("bare", "--show bones"), ("sunk", "--show bones,ground"), ("feet", "--show bones,ground --floor feet")]
+    {
         folder.succeeds(&format!("render a.bvh {view} {options} -o {name}.png"));
     }
     // The picture is 2 · 3 · tan 17.5° = 1.89 m high, so height 0 is on row 153.

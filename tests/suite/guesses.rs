@@ -1,6 +1,6 @@
 //! What is inferred from a figure: its up axis, and where its body begins.
 
-use skelview::math::Axis;
+use skelview::math::{Axis, SignedAxis};
 
 use crate::support::bvh::Skeleton;
 use crate::support::*;
@@ -19,7 +19,7 @@ fn creature(pairs_of_legs: usize, height: f64, names: [&str; 2]) -> Skeleton {
     creature
 }
 
-fn up_of(skeleton: &Skeleton, path: &[[f64; 3]]) -> Axis {
+fn up_of(skeleton: &Skeleton, path: &[[f64; 3]]) -> SignedAxis {
     read("a.bvh", skeleton.bvh(path, 0.0)).placement.up
 }
 

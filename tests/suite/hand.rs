@@ -50,7 +50,7 @@ fn a_bone_belongs_to_the_node_that_turns_it_and_a_skin_to_its_heaviest_bone() {
     assert_eq!(picked, [Some("upper"), Some("lower"), Some("tip"), None]);
 
     let mut asset = read("strip.glb", Gltf::skinned_strip().glb());
-    asset.placement.up = skelview::math::Axis::Z;
+    asset.placement.up = skelview::math::SignedAxis::Z;
     let bones = asset.rig.shapes().next().unwrap().mesh().unwrap().skin.clone();
     let names: Vec<String> = bones.iter().map(|bone| asset.rig.nodes()[bone.node].name.clone()).collect();
     let strip = from_above(asset);

@@ -5,8 +5,8 @@ use skelview::glam::dvec3;
 use skelview::math::Camera;
 use skelview::scene::{Background, Document, Figure, Layer, Layers, Layout, RenderScene, Scene};
 
-use crate::support::picture::{flat_front, seen_by, shapes, snapshots};
-use crate::support::rig;
+use crate::support::picture::{flat_front, scene_at_rest, seen_by, shapes, snapshots};
+use crate::support::{read, rig};
 
 fn on(background: Background, scene: &Scene, camera: Camera, size: [u32; 2], ground: bool) -> RgbaImage {
     snapshots().take(&RenderScene { background, ground, ..seen_by(scene, camera, size) }, size).unwrap()
@@ -66,4 +66,16 @@ fn shadows_in_a_long_row_are_as_sharp_as_in_a_short_one() {
     };
     let (short, long) = (sharpness(2), sharpness(30));
     assert!(short > 15 && f64::from(long) > 0.8 * f64::from(short), "{long} against {short}");
+}
+
+#[test]
+fn nearly_solid_glass_casts_a_shadow_and_clear_glass_does_not() {
+    let floor_behind = |alpha: f64| {
+        let plate = r#"<origin xyz="0 0 0.5"/><geometry><box size="1 0.02 1"/></geometry>"#;
+        let glass = format!(r#"<material name="m"><color rgba="1 1 1 {alpha}"/></material>"#);
+        let robot = read("a.urdf", format!(r#"<robot><link name="a"><visual>{plate}{glass}</visual></link></robot>"#));
+        let from_above = Camera { phi: 0.0, ..flat_front() };
+        on(Background::WHITE, &scene_at_rest(&robot), from_above, [200, 200], true).get_pixel(107, 92)[1]
+    };
+    assert!(floor_behind(0.9) + 30 < floor_behind(0.25));
 }

@@ -11,7 +11,7 @@ use crate::app::companions::{SortedFiles, one_pose_file};
 use crate::app::values;
 use crate::error::bail;
 use crate::formats::{self, Contents, Loader, RigLink};
-use crate::rig::{MeshUp, OpenOptions};
+use crate::rig::{BodyChoice, MeshUp, OpenOptions};
 
 #[derive(Debug, Clone, Args)]
 #[command(group(ArgGroup::new("source")))]
@@ -28,6 +28,15 @@ pub struct Input {
     /// Whether a robot's Y-up meshes are turned (y) or are in their links' axes (z) [default: whichever fits]
     #[arg(long, value_name = "y|z")]
     mesh_up: Option<String>,
+    /// An array's joints: a layout such as smpl, h36m or coco, or any rig with as many [default: guessed]
+    #[arg(long, value_name = "NAME|FILE")]
+    skeleton: Option<PathBuf>,
+    /// The frames a second of a file that states none [default: what files like it have]
+    #[arg(long, value_name = "FPS", allow_hyphen_values = true)]
+    rate: Option<String>,
+    /// What is drawn on a person's skeleton; FILE is your own SMPL, SMPL-H or SMPL-X model, or a folder of them
+    #[arg(long, value_name = "mannequin|none|FILE")]
+    body: Option<PathBuf>,
     /// The pose or clip file that was given by itself, and has brought its rig.
     #[arg(skip)]
     pub linked_from: Option<PathBuf>,
@@ -96,6 +105,14 @@ impl Input {
         options.mesh_up = values::option("mesh-up", &self.mesh_up, "y or z", |text| {
             [MeshUp::Y, MeshUp::Z].into_iter().find(|up| up.name().eq_ignore_ascii_case(text))
         })?;
+        options.skeleton = self.skeleton.clone();
+        options.rate = values::option("rate", &self.rate, "a number from 0.01 to 100000", |text| {
+            values::number(text).filter(|rate| formats::RATES.contains(rate))
+        })?;
+        options.body = self.body.as_deref().map(BodyChoice::from_word);
+        if let Some(model) = options.body_model().filter(|model| !model.exists()) {
+            bail!(kind: Unavailable, "--body takes mannequin, none, or a model that exists, not `{}`", model.display());
+        }
         for text in &self.package {
             match text.split_once('=') {
                 Some((name, folder)) if Path::new(folder).is_dir() => {

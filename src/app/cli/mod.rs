@@ -183,7 +183,7 @@ pub struct ExplainArgs {
 pub struct ExportArgs {
     #[command(flatten)]
     pub input: Input,
-    /// A .glb or .bvh for the rig and its motion; a .npy or .csv for joint positions
+    /// A .glb or .bvh for the rig and its motion; a .npy or .csv for joint positions; an .npz for those with rotations and names
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Only these frames; B is left out
@@ -192,10 +192,13 @@ pub struct ExportArgs {
     /// Include data that the model takes from outside its own folders, or from the environment
     #[arg(long)]
     pub allow_outside: bool,
-    /// The file's up axis, for .glb
-    #[arg(long, value_name = "x|y|z")]
+    /// The colour of the body, for .glb
+    #[arg(long, value_name = "#rrggbb")]
+    pub color: Option<String>,
+    /// The file's up axis, for .glb and .npz
+    #[arg(long, value_name = "[-]x|y|z", allow_hyphen_values = true)]
     pub up: Option<String>,
-    /// The length of one unit of the file, for .glb
+    /// The length of one unit of the file, for .glb and .npz
     #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
     pub unit: Option<String>,
     #[command(flatten)]

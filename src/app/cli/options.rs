@@ -44,7 +44,7 @@ impl PoseOptions {
 #[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Options for several files")]
 pub struct LayoutOptions {
-    /// In cells; on one spot; or each where its own coordinates put it [default: grid]
+    /// In cells; on one spot; or each where its own coordinates put it. One file shows all its clips [default: grid]
     #[arg(long, value_name = "grid|overlay|together")]
     pub layout: Option<String>,
     /// The name of a figure, one for each file in order; '' keeps the file's name (repeatable)
@@ -61,7 +61,7 @@ pub struct LayoutOptions {
 #[derive(Debug, Clone, Args)]
 pub struct PlacementOptions {
     /// The file's up axis; once for all files, or once for each, where `auto` leaves one alone
-    #[arg(long, value_name = "x|y|z")]
+    #[arg(long, value_name = "[-]x|y|z", allow_hyphen_values = true)]
     pub up: Vec<String>,
     /// The length of one unit of the file; likewise
     #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
@@ -109,7 +109,7 @@ pub struct ViewOptions {
     /// Show N figures, each at its own time in the clip
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub crowd: Option<String>,
-    /// Draw only these layers: shapes, bones, ground, axes, labels, trails, ghosts, collision, joints
+    /// Draw only these layers: shapes, body, markers, bones, ground, axes, labels, trails, ghosts, collision, joints
     #[arg(long, value_name = "LAYER,...")]
     pub show: Option<String>,
 }

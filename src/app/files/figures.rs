@@ -15,8 +15,8 @@ use crate::editor::{Editor, OpenDocument, OpenFile};
 use crate::error::bail;
 use crate::formats::{Loader, Progress};
 use crate::limits::MAX_FILES;
-use crate::scene::Status;
-use crate::ui::Interface;
+use crate::scene::{Figure, Layout, Status};
+use crate::ui::{Interface, Notice};
 use crate::{Error, ErrorKind, Result};
 
 /// A file that has been read, and the place that was kept for it.
@@ -60,9 +60,15 @@ pub fn unread_document(
     OpenDocument::of_several(open_files, layout.layout, sources)
 }
 
+/// A figure for each clip of one file. Nothing if it has only one.
+pub fn document_of_clips(figure: &Figure, layout: Layout) -> Result<Option<OpenDocument>> {
+    let files: Vec<OpenFile> = figure.one_for_each_clip().into_iter().map(|copy| OpenFile::new(copy, None)).collect();
+    if files.is_empty() { Ok(None) } else { OpenDocument::of_several(files, layout, Vec::new()).map(Some) }
+}
+
 /// For files that the window's user has chosen.
-pub(super) fn options_for_several(editor: &Editor) -> LoadOptions {
-    LoadOptions { start: Start::InClip, is_one_of_several: true, ..load_options(editor) }
+pub(super) fn options_for_several(editor: &Editor, interface: &Interface) -> LoadOptions {
+    LoadOptions { start: Start::InClip, is_one_of_several: true, ..load_options(editor, interface) }
 }
 
 impl Files {
@@ -106,7 +112,7 @@ impl Files {
             self.open_all(paths, editor, interface);
             return;
         }
-        let options = options_for_several(editor);
+        let options = options_for_several(editor, interface);
         let room = MAX_FILES.saturating_sub(editor.document().figures().len());
         let first = paths.first().cloned().unwrap_or_default();
         let progress = interface.show_loading(&first);
@@ -129,6 +135,15 @@ impl Files {
             editor.edit_workspace(|workspace| workspace.take_back_replacing());
         }
         self.add(paths, editor, interface);
+    }
+
+    /// Undo brings back the one figure, if it has unsaved work.
+    pub(super) fn show_all_clips(&mut self, editor: &mut Editor, interface: &mut Interface) {
+        match document_of_clips(editor.figure(), Layout::Grid) {
+            Ok(Some(document)) => self.replace_document(document, editor, interface),
+            Ok(None) => {}
+            Err(error) => interface.notice = Some(Notice::Failed(error.to_string())),
+        }
     }
 
     pub(super) fn show_alone(&mut self, index: usize, editor: &mut Editor, interface: &mut Interface) {

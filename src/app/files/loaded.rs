@@ -173,7 +173,7 @@ impl Files {
         if let [source] = &sources[..] {
             interface.preferences.add_recent(source, &OpenOptions::default());
         }
-        let options = options_for_several(editor);
+        let options = options_for_several(editor, interface);
         match unread_document(sources, files, &options, &LayoutSettings::default()) {
             Ok(document) => {
                 self.load_figures(&document, options);
@@ -194,7 +194,7 @@ impl Files {
         }
     }
 
-    fn replace_document(&mut self, document: OpenDocument, editor: &mut Editor, interface: &mut Interface) {
+    pub(super) fn replace_document(&mut self, document: OpenDocument, editor: &mut Editor, interface: &mut Interface) {
         let old = &editor.workspace().open;
         let mut text = String::new();
         if old.is_unsaved() {

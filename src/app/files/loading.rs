@@ -25,8 +25,9 @@ pub(super) fn read_rig(path: &Path, options: &OpenOptions, progress: &Progress) 
 }
 
 /// The open file's packages serve the next one too, but its arguments do not.
-pub(super) fn load_options(editor: &Editor) -> LoadOptions {
-    let open = OpenOptions { packages: editor.asset().options.packages.clone(), ..OpenOptions::default() };
+pub(super) fn load_options(editor: &Editor, interface: &Interface) -> LoadOptions {
+    let packages = editor.asset().options.packages.clone();
+    let open = OpenOptions { packages, body: interface.preferences.usual_body(), ..OpenOptions::default() };
     LoadOptions { open, is_for_drawing: true, ..LoadOptions::default() }
 }
 
@@ -162,13 +163,13 @@ impl Files {
             self.load(first, editor, interface);
             return;
         }
-        let (options, open) = (load_options(editor), editor.figure().asset().clone());
+        let (options, open) = (load_options(editor, interface), editor.figure().asset().clone());
         let progress = interface.show_loading(&first);
         self.start_load(first, move |_| read_several(paths, options, open, &progress));
     }
 
     pub(super) fn load(&mut self, path: PathBuf, editor: &Editor, interface: &mut Interface) {
-        self.load_with(path, load_options(editor).open, editor, interface);
+        self.load_with(path, load_options(editor, interface).open, editor, interface);
     }
 
     pub(super) fn load_with(

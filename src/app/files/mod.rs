@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use self::figures::Arrivals;
-pub use self::figures::unread_document;
+pub use self::figures::{document_of_clips, unread_document};
 use self::loaded::Loaded;
 pub use self::loading::FirstLoad;
 use self::recovering::Recovery;
@@ -23,6 +23,7 @@ use self::reloading::Reloads;
 use self::watching::Watcher;
 use crate::editor::{Editor, OpenFile, Workspace};
 use crate::output::Writer;
+use crate::rig::{BodyChoice, OpenOptions};
 use crate::{Result, formats};
 
 use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
@@ -137,7 +138,7 @@ impl Files {
             Request::AddInstead { paths, were_motion } => self.add_instead(paths, were_motion, editor, interface),
             Request::OpenInstead(path) => {
                 editor.edit(|file| file.remove_motion(&path));
-                self.load_alone(path, loading::load_options(editor).open, interface);
+                self.load_alone(path, loading::load_options(editor, interface).open, interface);
             }
             Request::PlayInstead(paths) => {
                 editor.edit_workspace(Workspace::take_back_replacing);
@@ -149,6 +150,7 @@ impl Files {
             Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
             Request::OpenExample(name) => self.open_built_in(formats::example(name), editor, interface),
             Request::New => self.open_built_in(formats::empty_rig(), editor, interface),
+            Request::ShowAllClips => self.show_all_clips(editor, interface),
             Request::ShowAlone(index) => self.show_alone(index, editor, interface),
             Request::RemoveFigure if editor.file().is_unsaved() => {
                 interface.dialog = Some(Dialog::unsaved(editor.file(), Request::RemoveFigure));
@@ -180,6 +182,13 @@ impl Files {
             Purpose::Open | Purpose::OpenFolder => self.open_all(vec![path], editor, interface),
             Purpose::Add => self.add(vec![path], editor, interface),
             Purpose::OpenMotion | Purpose::OpenMotionFolder => self.load_motions(vec![path], editor, interface),
+            Purpose::OpenBodyModel => {
+                let options = OpenOptions { body: Some(BodyChoice::Model(path)), ..editor.asset().options.clone() };
+                self.reload(editor.file(), options);
+            }
+            Purpose::OpenSkeleton => {
+                self.reload(editor.file(), OpenOptions { skeleton: Some(path), ..editor.asset().options.clone() })
+            }
             Purpose::Export(choice) => self.export(choice, path, editor, interface),
             Purpose::SavePose | Purpose::SaveClips | Purpose::SaveRig => self.save_to(purpose, path, editor, interface),
         }

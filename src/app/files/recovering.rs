@@ -10,7 +10,7 @@ use super::loaded::Loaded;
 use super::loading::read_rig;
 use crate::editor::{Editor, UnsavedWork, WorkVersion};
 use crate::formats::{self, Progress};
-use crate::rig::{Asset, OpenOptions};
+use crate::rig::Asset;
 use crate::ui::{Dialog, Interface, Notice, Request};
 use crate::{Result, words};
 
@@ -174,14 +174,12 @@ impl Files {
 }
 
 fn reopen(work: UnsavedWork) -> Result<(Asset, Asset, UnsavedWork)> {
-    let options =
-        OpenOptions { arguments: work.arguments.clone(), packages: work.packages.clone(), mesh_up: work.mesh_up };
     let on_disk = if work.is_example && work.path.as_os_str() == formats::UNTITLED {
         formats::empty_rig()
     } else if work.is_example {
         formats::example(&work.path.to_string_lossy())
     } else {
-        read_rig(&work.path, &options, &Progress::default())
+        read_rig(&work.path, &work.options, &Progress::default())
     };
     let (on_disk, mut edited) = match &work.rig {
         Some(text) => {

@@ -64,7 +64,8 @@ struct App {
 
 pub fn run(args: &WindowArgs) -> Result<()> {
     let view = ViewSettings::read(&args.view)?;
-    let startup = Startup::new(args, &view)?;
+    let preferences_file = PreferencesFile::read();
+    let startup = Startup::new(args, &view, preferences_file.stored.usual_body())?;
     #[cfg(unix)]
     super::signals::clean_up_on_signal()?;
     let event_loop = event_loop().map_err(|error| startup.failure().unwrap_or(error))?;
@@ -72,7 +73,6 @@ pub fn run(args: &WindowArgs) -> Result<()> {
     // Sending fails only once the window has closed.
     let mut files = Files::new(move |finished| _ = proxy.send_event(Wake::Files(finished)));
 
-    let preferences_file = PreferencesFile::read();
     let mut interface = Interface::default();
     interface.preferences = preferences_file.stored.clone();
     if let Some(size) = view.size {

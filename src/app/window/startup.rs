@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use crate::app::cli::WindowArgs;
-use crate::app::files::{Files, FirstLoad, unread_document};
+use crate::app::files::{Files, FirstLoad, document_of_clips, unread_document};
 use crate::app::load_options::{LoadOptions, Start};
 use crate::app::unused_options;
 use crate::app::values::{LayoutSettings, ViewSettings};
@@ -13,7 +13,7 @@ use crate::editor::{Editor, OpenDocument, OpenFile};
 use crate::error::bail;
 use crate::formats::{self, Progress};
 use crate::output::Frames;
-use crate::rig::OpenOptions;
+use crate::rig::{BodyChoice, OpenOptions};
 use crate::scene::{Figure, Layer, Layers, Status};
 use crate::ui::Interface;
 use crate::{Error, ErrorKind, Result};
@@ -46,7 +46,8 @@ struct PendingFile {
 }
 
 impl Startup {
-    pub fn new(args: &WindowArgs, view: &ViewSettings) -> Result<Self> {
+    /// `usual_body` is for a command line that names none.
+    pub fn new(args: &WindowArgs, view: &ViewSettings, usual_body: Option<BodyChoice>) -> Result<Self> {
         let files = formats::find_files(&args.input.paths())?;
         let layout = LayoutSettings::read(&args.layout, files.len().max(1))?;
         unused_options::for_layout(&args.layout, &args.view, layout.layout, files.len());
@@ -59,6 +60,7 @@ impl Startup {
         let mut load = LoadOptions::from_command_line(&args.input, &args.pose, start)?;
         load.placement = view.placement.clone();
         load.is_for_drawing = true;
+        load.open.body = load.open.body.or(usual_body);
         if files.len() > 1 {
             Self::of_several(args, &files, load, &layout, view)
         } else {
@@ -75,7 +77,7 @@ impl Startup {
         view: &ViewSettings,
     ) -> Result<Self> {
         load.check_counts(files.len())?;
-        unused_options::for_files(&load.open, files);
+        unused_options::for_files(&args.input.options()?, files);
         let time = match load.frames {
             Frames::All => None,
             Frames::Frame(0) => Some(0.0),
@@ -98,12 +100,17 @@ impl Startup {
         view: &ViewSettings,
     ) -> Result<Self> {
         let options = load.open.clone();
-        let (input, view) = (args.input.clone(), view.clone());
+        let (input, view, has_layout) = (args.input.clone(), view.clone(), args.layout.layout.is_some());
         let again: FirstLoad = Arc::new(move |open, progress| {
             let mut loaded = LoadOptions { open: open.clone(), ..load.clone() }.load_input(&input, progress)?;
             layout.style(0, &mut loaded.figure);
             let time = if load.frames.is_one_moment() { Some(loaded.time) } else { None };
-            Ok(editor_with_view(OpenDocument::of(OpenFile::new(loaded.figure, loaded.pose_file)), time, &view))
+            let of_clips = if has_layout { document_of_clips(&loaded.figure, layout.layout)? } else { None };
+            if has_layout && of_clips.is_none() {
+                unused_options::for_lone_clip();
+            }
+            let document = of_clips.unwrap_or_else(|| OpenDocument::of(OpenFile::new(loaded.figure, loaded.pose_file)));
+            Ok(editor_with_view(document, time, &view))
         });
 
         let (sender, loaded) = mpsc::channel();

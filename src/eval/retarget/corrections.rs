@@ -4,7 +4,7 @@ use glam::{DMat3, DQuat};
 
 use super::posture::rest_orientations;
 use super::resting_rig::RestingRig;
-use crate::math::{Axis, VectorPair, aligning_rotation, without_scale};
+use crate::math::{Axis, SignedAxis, VectorPair, aligning_rotation, without_scale};
 use crate::rig::{BodyPart, Placement, Side};
 
 /// In metres. A shorter bone has no direction.
@@ -68,13 +68,13 @@ impl<'a> MatchedBones<'a> {
     }
 
     /// The up axis with which the start of the source's clip is most like the target at rest.
-    pub fn best_source_up(&self, guess: Axis) -> Axis {
-        let score = |up: Axis| self.likeness_with_up(up) + if up == guess { GUESSED_UP_BONUS } else { 0.0 };
-        Axis::ALL.into_iter().max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(guess)
+    pub fn best_source_up(&self, guess: SignedAxis) -> SignedAxis {
+        let score = |up: SignedAxis| self.likeness_with_up(up) + if up == guess { GUESSED_UP_BONUS } else { 0.0 };
+        Axis::ALL.into_iter().map(SignedAxis::from).max_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(guess)
     }
 
     /// The mean cosine between matched bones, if the source had this up axis.
-    fn likeness_with_up(&self, up: Axis) -> f64 {
+    fn likeness_with_up(&self, up: SignedAxis) -> f64 {
         let file_from_world = without_scale(self.source.world_from_file.matrix3).transpose();
         let turn = Placement::new(up, 1.0).world_from_file().matrix3 * file_from_world;
         let worlds = &self.source.moments[0];

@@ -17,7 +17,8 @@ use glam::DMat3;
 pub use matching::match_nodes;
 
 use self::corrections::MatchedBones;
-use self::resting_rig::RestingRig;
+pub(super) use self::posture::rest_orientations;
+pub(super) use self::resting_rig::RestingRig;
 use super::checks::check_clip;
 use crate::Result;
 use crate::rig::{Asset, BodyPart};

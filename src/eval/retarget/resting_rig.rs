@@ -7,8 +7,8 @@ use glam::{DAffine3, DMat3, DVec3};
 use crate::eval::sample::rest_pose;
 use crate::eval::steps::parent_world;
 use crate::eval::{CompiledRig, sample_poses};
-use crate::math::{Axis, without_scale};
-use crate::rig::{Asset, Body, BodyPart, Placement, Rig, Side};
+use crate::math::{SignedAxis, without_scale};
+use crate::rig::{Asset, Body, BodyPart, Clip, Placement, Rig, Side};
 
 /// How high an ankle is when its foot is flat, as a share of the leg's length.
 const USUAL_ANKLE_HEIGHT: f64 = 0.1;
@@ -31,13 +31,17 @@ pub struct RestingRig<'a> {
 
 impl<'a> RestingRig<'a> {
     /// `up` takes the place of the asset's own up axis.
-    pub fn new(asset: &'a Asset, up: Axis) -> Self {
-        let rig = &*asset.rig;
-        let world_from_file = Placement { up, ..asset.placement }.world_from_file();
+    pub fn new(asset: &'a Asset, up: SignedAxis) -> Self {
+        let clip = asset.default_clip().map(|clip| &*asset.clips[clip]);
+        Self::in_clip(&asset.rig, clip, Placement { up, ..asset.placement })
+    }
+
+    pub fn in_clip(rig: &'a Rig, clip: Option<&Clip>, placement: Placement) -> Self {
+        let world_from_file = placement.world_from_file();
         let compiled = CompiledRig::new(rig);
         let rest_pose = rest_pose(rig);
         let rest = compiled.worlds(&rest_pose, world_from_file);
-        let poses = sample_poses(rig, asset.default_clip().map(|clip| &*asset.clips[clip]));
+        let poses = sample_poses(rig, clip);
         let moments = poses.iter().map(|pose| compiled.worlds(pose, world_from_file)).collect();
         Self { rig, body: rig.body(), world_from_file, rest_pose, rest, moments }
     }

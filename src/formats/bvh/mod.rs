@@ -2,6 +2,7 @@
 
 mod hierarchy;
 mod motion;
+mod positions_only;
 
 use std::path::Path;
 
@@ -61,6 +62,13 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         NoteKind::Guess,
         format!("BVH gives no up axis or unit. From the figure, the guess is {up} up, in {unit}."),
     );
+    if let [clip] = &clips[..]
+        && positions_only::applies(&rig, clip)
+    {
+        context.note(NoteKind::Guess, "No bone ever turns, so their rotations are worked out from their positions.");
+        let (rig, clips) = positions_only::with_rotations(rig, clip.clone(), placement.up)?;
+        return Ok(Asset { has_fitted_rotations: true, ..Asset::new(FORMAT, rig, clips, placement) });
+    }
     // A file lists its joints depth first, as a rig does.
     Ok(Asset { channels: Some(channels.into()), ..Asset::new(FORMAT, rig, clips, placement) })
 }

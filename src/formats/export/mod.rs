@@ -2,7 +2,9 @@
 
 mod bvh;
 mod glb;
+mod npz;
 mod positions;
+mod prepared;
 mod size;
 
 use std::io::Write;
@@ -10,6 +12,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::prepared::with_body;
 use self::size::{SizeEstimate, WithinLimit, check_size};
 use super::{Progress, paths, writing};
 use crate::error::bail;
@@ -89,17 +92,18 @@ pub struct Export {
 
 impl Export {
     /// The formats that can be written. NumPy and CSV files hold every node's position on every frame.
-    pub const EXTENSIONS: [&str; 4] = ["glb", "bvh", "npy", "csv"];
+    pub const EXTENSIONS: [&str; 5] = ["glb", "bvh", "npy", "npz", "csv"];
 
     /// Writes the format that the extension names. Returns what was baked, changed or left out.
     pub fn write(&self, path: &Path) -> Result<Vec<Note>> {
         type Writer = fn(&Export, &mut dyn Write, &mut Report) -> Result<()>;
         let writer: Writer = match paths::extension(path).as_str() {
-            "glb" => glb::write,
-            "bvh" => bvh::write,
+            "glb" => |export, out, report| glb::write(&export.for_rig_format(true, report), out, report),
+            "bvh" => |export, out, report| bvh::write(&export.for_rig_format(false, report), out, report),
             "npy" => positions::write_npy,
+            "npz" => npz::write,
             "csv" => positions::write_csv,
-            _ => return Err(Error::new("the name must end in .glb, .bvh, .npy or .csv").in_file(path)),
+            _ => return Err(Error::new("the name must end in .glb, .bvh, .npy, .npz or .csv").in_file(path)),
         };
         self.check()?;
         writing::refuse_overwrite(path, self.asset.input_files())?;

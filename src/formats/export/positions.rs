@@ -1,4 +1,4 @@
-//! Every node's position on every frame, in the file's own axes and units.
+//! Every node's position on every frame, in the file's own axes and units. One that is missing is NaN.
 
 use std::fmt::Write as _;
 use std::io::Write;
@@ -9,12 +9,15 @@ use super::{Export, SizeEstimate, Take, check_size};
 use crate::Result;
 use crate::error::bail;
 use crate::eval::Positions;
+use crate::formats::python::npy_header;
 use crate::rig::{NoteKind, Report};
 
 /// Positions are worked out this many at a time, which is enough to keep every core busy and fits in their caches.
 const POSITIONS_A_RUN: usize = 150_000;
 /// Three numbers of one digit, each with its comma.
 const LEAST_CSV_BYTES_A_NODE: usize = 6;
+/// NumPy's name for this machine's `f32`.
+pub const FLOAT_CODE: &str = if cfg!(target_endian = "little") { "<f4" } else { ">f4" };
 const TIME_DECIMALS: usize = 7;
 
 /// Calls `write` with the number of a frame, and the positions for a run of frames from there.
@@ -32,6 +35,14 @@ fn each_run(export: &Export, mut write: impl FnMut(usize, &[[f32; 3]]) -> Result
         if !world_positions.as_flattened().iter().fold(true, |all, number| all & number.is_finite()) {
             bail!("a position is too large for a 32-bit number");
         }
+        if let Some(clip) = &take.clip {
+            let run_in_clip = clip.frame_at(times[0])..clip.frame_at(times[times.len() - 1]) + 1;
+            for gap in &clip.gaps {
+                for frame in gap.frames.start.max(run_in_clip.start)..gap.frames.end.min(run_in_clip.end) {
+                    world_positions[(frame - run_in_clip.start) * rig.nodes().len() + gap.node] = [f32::NAN; 3];
+                }
+            }
+        }
         write(first, world_positions)?;
     }
     Ok(())
@@ -42,11 +53,7 @@ pub fn write_npy(export: &Export, out: &mut dyn Write, report: &mut Report) -> R
     let nodes = export.asset.rig.nodes().len();
     check_size(frames.saturating_mul(size_of::<[f32; 3]>() * nodes))?;
     export.note_other_clips(report);
-    let order = if cfg!(target_endian = "little") { '<' } else { '>' };
-    let header = format!("{{'descr': '{order}f4', 'fortran_order': False, 'shape': ({frames}, {nodes}, 3), }}");
-    // Version 1.0, with a header of 118 bytes, so that the numbers start at byte 128.
-    out.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
-    writeln!(out, "{header:117}")?;
+    out.write_all(&npy_header(FLOAT_CODE, &[frames, nodes, 3]))?;
     each_run(export, |_, world_positions| Ok(out.write_all(bytemuck::cast_slice(world_positions))?))
 }
 
@@ -84,6 +91,10 @@ fn csv_row(take: &Take, frame: usize, positions: &[[f32; 3]]) -> String {
     let time = take.time(frame);
     let mut row = format!("{},{}", (time * take.fps()).round(), crate::words::number(time, TIME_DECIMALS));
     for number in positions.as_flattened() {
+        if number.is_nan() {
+            row.push(',');
+            continue;
+        }
         // Adding 0 turns −0 into 0. Writing to a string cannot fail.
         let _ = write!(row, ",{:?}", number + 0.0);
     }

@@ -2,6 +2,7 @@
 
 mod creature;
 mod person;
+pub mod points;
 
 use glam::{DAffine3, DVec3};
 
@@ -10,7 +11,7 @@ use crate::math::{Bounds, quantile};
 use crate::rig::{Clip, Edits, Limb, Placement, Rig};
 
 /// From the lowest joint of a person to the highest, in metres.
-const STATURE: f64 = 1.6;
+pub const STATURE: f64 = 1.6;
 /// The most that the lowest joint of a figure on the floor is above or below it, as a share of its size.
 const FLOOR_CLEARANCE: f64 = 0.08;
 /// The figure's usual size is the one that it stays under in this share of the clip, so that crouching does not count.
@@ -22,7 +23,7 @@ const SHORTEST_LIMB: f64 = 0.15;
 
 pub fn guess_placement(rig: &Rig, clip: Option<&Clip>) -> Placement {
     let figure = SampledFigure::new(rig, clip);
-    let up = person::up_axis(&figure).unwrap_or_else(|| creature::up_axis(&figure));
+    let up = person::up_axis(&figure).unwrap_or_else(|| creature::up_axis(&figure).into());
     Placement::new(up, likeliest_unit(figure.size))
 }
 

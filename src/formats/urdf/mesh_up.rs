@@ -132,7 +132,7 @@ fn link_misfit(meshes: &[YUpMesh], link: &Node, joints: &[DVec3], context: &Cont
         match shape.role {
             Role::Visual => visual = visual.union(bounds_of(shape, DAffine3::IDENTITY)),
             Role::Collision => collision = collision.union(bounds_of(shape, DAffine3::IDENTITY)),
-            Role::Placeholder => {}
+            Role::Placeholder | Role::Body => {}
         }
     }
     let misfit = |link_from_file: fn(&YUpMesh) -> DAffine3| {

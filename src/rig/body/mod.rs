@@ -206,6 +206,12 @@ impl Body {
         !self.bones.is_empty()
     }
 
+    /// Whether it has hips, two legs down to the feet, and two arms down to the forearms.
+    pub fn is_whole_person(&self) -> bool {
+        let mut parts = BodyPart::LEG.into_iter().chain([BodyPart::UpperArm, BodyPart::Forearm]);
+        self.hips().is_some() && parts.all(|part| self.bone_pair(part).is_some())
+    }
+
     /// The nodes of the bones, the hips, the spine, the neck and the head.
     pub fn landmarks(&self) -> impl Iterator<Item = usize> + '_ {
         self.bones.nodes().chain(self.trunk.nodes())

@@ -122,5 +122,8 @@ fn clearest_theta(stats: &ClipStats, poses: &[PosedRig]) -> f64 {
         poses.iter().map(|pose| ends_along(pose, direction)).map(|[low, high]| high - low).sum::<f64>()
     };
     let is_long = total_extent(stats.front) > LEAST_LENGTH_RATIO * total_extent(stats.front + 90.0);
+    if stats.is_flat {
+        return stats.front;
+    }
     stats.front - if is_long { TURN_TO_SIDE } else { TURN_TO_QUARTER }
 }

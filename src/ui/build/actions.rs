@@ -97,7 +97,7 @@ impl Actions {
     }
 
     fn repeat_form(&mut self, ui: &mut Ui, editor: &Editor, edit: &mut Option<RigEdit>) {
-        let mut axis = self.axis.unwrap_or(editor.asset().placement.up);
+        let mut axis = self.axis.unwrap_or(editor.asset().placement.up.axis);
         // A menu hides the frames that show a number to be a box.
         ui.visuals_mut().widgets = ui.ctx().global_style().visuals.widgets.clone();
         egui::Grid::new("repeat").show(ui, |ui| {
@@ -167,7 +167,7 @@ pub fn node_menu(ui: &mut Ui, editor: &mut Editor) -> Option<RigEdit> {
         edit = Some(RigEdit::Duplicate);
     }
     ui.menu_button("Repeat", |ui| {
-        let axis = editor.asset().placement.up;
+        let axis = editor.asset().placement.up.axis;
         note(ui, format!("Round the parent's {}", axis.name()));
         for count in USUAL_COUNTS {
             if ui.button(format!("{count} in all")).clicked() {

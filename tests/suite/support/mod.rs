@@ -3,7 +3,9 @@
 pub mod bvh;
 pub mod command;
 pub mod gltf;
+pub mod numpy;
 pub mod panels;
+pub mod person;
 pub mod picture;
 pub mod random;
 #[cfg(target_os = "linux")]

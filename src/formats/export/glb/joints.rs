@@ -83,7 +83,7 @@ pub fn add_chain(rig: &Rig, node: usize, pose: &[f64], placement: Placement, cha
     let mut product = Product { done: chain, last: Trs::IDENTITY, is_uneven: false };
     if rig.nodes()[node].parent.is_none() {
         let turn = |up| nearest_rotation(Placement::new(up, 1.0).world_from_file().matrix3);
-        product.turn(turn(crate::math::Axis::Y).inverse() * turn(placement.up));
+        product.turn(turn(crate::math::SignedAxis::Y).inverse() * turn(placement.up));
     }
     for step in &rig.nodes()[node].steps {
         step.resolve(pose, rig.angle_unit(), |transform, _| {

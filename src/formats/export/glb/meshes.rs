@@ -126,7 +126,10 @@ fn group_shapes<'a>(shapes: &'a [Shape], node: usize, report: &mut Report) -> Ve
         match shape.role {
             Role::Collision => report.note(NoteKind::Detail, "Collision geometry is left out."),
             Role::Placeholder => report.note(NoteKind::Appearance, "Meshes that could not be read are left out."),
-            Role::Visual => {
+            Role::Visual | Role::Body => {
+                if shape.mesh().is_some_and(|instance| instance.mesh.has_correctives()) {
+                    report.note(NoteKind::Appearance, "glTF has no pose correctives, so the body is only skinned.");
+                }
                 let sharing = Sharing::of(shape, node);
                 match groups.iter_mut().find(|(other, _)| *other == sharing) {
                     Some((_, members)) => members.push(shape),

@@ -33,7 +33,7 @@ impl Editing<'_> {
     pub(super) fn duplicate(&mut self) -> Result<String> {
         let rig = &*self.asset.rig;
         let size = self.bounds_of(rig.subtree(self.node), self.parent_from_file()).size();
-        let sideways = Axis::ALL.into_iter().filter(|&axis| axis != self.asset.placement.up && axis != Axis::Y);
+        let sideways = Axis::ALL.into_iter().filter(|&axis| axis != self.asset.placement.up.axis && axis != Axis::Y);
         let narrowest = sideways.reduce(|a, b| if size[b.index()] < size[a.index()] / SPACING { b } else { a });
         let axis = narrowest.unwrap_or(Axis::X);
         let spacing = two_digits((SPACING * size[axis.index()]).max(LEAST_SPACING * self.usual_length()));
