@@ -7,7 +7,7 @@ use super::Pen;
 use super::palette::{ACCENT, WARNING, ink_and_paper, rgb};
 use super::text::short_name;
 use crate::eval::{JointAxis, is_carrier};
-use crate::rig::{AngleUnit, JointKind};
+use crate::rig::{AngleUnit, JointKind, Side};
 use crate::scene::{PosedRig, Tint, side_color};
 
 const MOST_NODES_WITH_JOINTS: usize = 200;
@@ -19,6 +19,8 @@ const LARGEST_ARC: f64 = 0.07;
 const AXIS_LENGTH: f64 = 1.3;
 const ARC_SEGMENTS: i32 = 48;
 
+/// In metres, for a person of the usual size.
+const CONTACT_RADIUS: f64 = 0.06;
 /// How strong a trail is at the present: toward the past, and toward the future.
 const TRAIL_STRENGTHS: [f32; 2] = [1.0, 0.45];
 /// In points: from a node to its name, and how near a node the name may cover another.
@@ -46,6 +48,20 @@ impl FigureMarks<'_> {
             for (index, ends) in path.windows(2).enumerate() {
                 let fading = 1.0 - index as f32 / path.len() as f32;
                 self.pen.line(ends[0], ends[1], color.gamma_multiply(strength * fading), 2.0);
+            }
+        }
+    }
+
+    /// A disc under each heel and each ball that is planted, in the colour of its side.
+    pub fn paint_contacts(&self) {
+        let animation = self.posed.animation();
+        let (Ok(review), Some(clip)) = (animation.review(), animation.clip()) else { return };
+        let (Some(feet), Some(contacts)) = (&review.feet, &review.contacts) else { return };
+        let radius = CONTACT_RADIUS * feet.scale * self.posed.scale();
+        for (side, points) in Side::BOTH.into_iter().zip(feet.sole_points(self.posed.worlds())) {
+            let planted = contacts.planted(clip.frame_at(self.posed.time()), side);
+            for (point, _) in points.into_iter().zip(planted).filter(|(_, is_planted)| *is_planted) {
+                self.pen.level_disc(point, radius, rgb(side_color(Some(side))));
             }
         }
     }

@@ -53,7 +53,8 @@ impl<F: Borrow<Figure>> Annotations<'_, F> {
     /// False if painting them would add nothing to a picture with no window.
     pub fn has_any(&self) -> bool {
         let layers = self.scene.layers();
-        let has_marks = [Layer::Labels, Layer::Trails, Layer::Joints].into_iter().any(|layer| layers.has(layer));
+        let has_marks =
+            [Layer::Labels, Layer::Trails, Layer::Joints, Layer::Contacts].into_iter().any(|layer| layers.has(layer));
         has_marks || self.sees_floor_edge_on() || self.figure_labels().has_any()
     }
 
@@ -92,6 +93,9 @@ impl<F: Borrow<Figure>> Annotations<'_, F> {
             for node in nodes {
                 marks.paint_trail(node, self.scene.tint_of(index));
             }
+        }
+        if layers.has(Layer::Contacts) {
+            marks.paint_contacts();
         }
         if layers.has(Layer::Joints) {
             marks.paint_joints();

@@ -103,6 +103,18 @@ impl Pen<'_> {
         self.write(to + past_the_tip, Align2::CENTER_CENTER, color, name);
     }
 
+    /// A see-through disc that lies flat in the world.
+    pub fn level_disc(&self, centre: DVec3, radius: f64, color: Color32) {
+        const SIDES: u32 = 24;
+        const OPACITY: f32 = 0.4;
+        let corner = |side: u32| glam::DVec2::from_angle(std::f64::consts::TAU * f64::from(side) / f64::from(SIDES));
+        let corners = (0..SIDES).map(|side| self.place(centre + radius * corner(side).extend(0.0)));
+        if let Some(corners) = corners.collect::<Option<Vec<Pos2>>>() {
+            let outline = Stroke::new(1.5, self.ink(color));
+            self.painter.add(egui::Shape::convex_polygon(corners, color.gamma_multiply(OPACITY), outline));
+        }
+    }
+
     pub fn bead(&self, point: DVec3, color: Color32) {
         if let Some(place) = self.place(point) {
             self.painter.circle_filled(place, 2.2, self.ink(color));

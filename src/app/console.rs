@@ -78,7 +78,7 @@ pub fn print_lines(
 }
 
 /// The same JSON, with escapes also for the unprintable characters that JSON allows bare.
-fn printable_json(json: impl std::fmt::Display) -> String {
+pub fn printable_json(json: impl std::fmt::Display) -> String {
     let mut plain = String::new();
     for letter in json.to_string().chars() {
         if is_unprintable(letter) {

@@ -1,39 +1,141 @@
 //! `skelview export`
 
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
 use super::cli::ExportArgs;
-use super::console::{warn, warn_of};
+use super::console::{complain, warn, warn_of};
+use super::data_set::{DataSet, Member};
 use super::load_options::{LoadOptions, Start};
 use super::signals::with_progress;
 use super::{unused_options, values};
-use crate::Result;
 use crate::error::bail;
-use crate::formats::{self, Export, Progress};
+use crate::formats::{self, Changes, Export, Loader, Progress};
+use crate::math::Axis;
 use crate::output::{ExportOptions, Frames, Output, Request, Writer};
-use crate::rig::{NoteKind, parse_color};
-use crate::scene::{Document, Tint};
+use crate::rig::{Asset, NoteKind, parse_color};
+use crate::scene::{Document, Figure, Tint};
+use crate::words::count;
+use crate::{Error, Result};
+
+/// All that is asked of each file.
+struct Job {
+    load: LoadOptions,
+    options: ExportOptions,
+    color: Option<Tint>,
+}
+
+impl Job {
+    fn new(args: &ExportArgs) -> Result<Self> {
+        let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InAnyClip)?;
+        load.placement.up = values::PerFile(vec![values::up_axis(&args.up)?]);
+        load.placement.unit = values::PerFile(vec![values::positive("unit", &args.unit)?]);
+        load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
+        let is_rate = |fps: &f64| formats::RATES.contains(fps);
+        let changes = Changes {
+            fps: values::option("fps", &args.fps, "a number from 0.01 to 100000", |text| {
+                values::number(text).filter(is_rate)
+            })?,
+            up: values::option("out-up", &args.out_up, "x, y or z", Axis::from_name)?,
+            unit: values::positive("out-unit", &args.out_unit)?,
+            mirrors: args.mirror,
+            recenters: args.recenter,
+            cleans: args.clean,
+        };
+        let with_other_clips = load.frames == Frames::All && load.clip.get(0).is_none() && !load.has_no_clip;
+        let options = ExportOptions { changes, with_other_clips, allows_outside: args.allow_outside };
+        let color = values::option("color", &args.color, "'#rrggbb'", parse_color)?.map(Tint::solid);
+        Ok(Self { load, options, color })
+    }
+
+    /// Returns the warnings.
+    fn write(&self, mut figure: Figure, output: &Path, progress: &Progress) -> Result<Vec<String>> {
+        figure.color = self.color;
+        let request =
+            Request { document: Document::of(figure), frames: self.load.frames, output: Output::Export(self.options) };
+        let notes = Writer::default().write(&request, output, progress)?;
+        Ok(notes.into_iter().map(|note| format!("{}: {note}", output.display())).collect())
+    }
+}
 
 pub fn run(args: &ExportArgs) -> Result<()> {
-    let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InAnyClip)?;
-    load.placement.up = values::PerFile(vec![values::up_axis(&args.up)?]);
-    load.placement.unit = values::PerFile(vec![values::positive("unit", &args.unit)?]);
-    load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
+    let job = Job::new(args)?;
     refuse_outside_rig(args)?;
-    let color = values::option("color", &args.color, "'#rrggbb'", parse_color)?;
-    let mut figure = load.load_input(&args.input, &Progress::default())?.figure;
-    figure.color = color.map(Tint::solid);
-
+    let known =
+        |text: &str| Export::EXTENSIONS.into_iter().find(|own| own.eq_ignore_ascii_case(text.trim_start_matches('.')));
+    if let Some(extension) = values::option("format", &args.format, "glb, bvh, npy, npz or csv", known)? {
+        return export_all(args, job, extension);
+    }
+    if args.output.extension().is_none() && args.input.paths().iter().any(|path| path.is_dir()) {
+        bail!("to export a folder into a folder, add --format, such as --format npy");
+    }
+    let figure = job.load.load_input(&args.input, &Progress::default())?.figure;
     formats::refuse_overwrite(&args.output, args.pose.pose_file.as_deref())?;
     unused_options::for_export(args, figure.asset());
     if Export::holds_shapes(&args.output) {
         warn_of(NoteKind::Appearance, figure.asset());
     }
-    let options = ExportOptions {
-        with_other_clips: load.frames == Frames::All && load.clip.get(0).is_none() && !load.has_no_clip,
-        allows_outside: args.allow_outside,
+    for warning in with_progress(|progress| job.write(figure, &args.output, &progress))? {
+        warn(&warning);
+    }
+    Ok(())
+}
+
+fn export_all(args: &ExportArgs, mut job: Job, extension: &str) -> Result<()> {
+    let paths = args.input.paths();
+    if paths.is_empty() || (paths.len() > 1 && paths.iter().any(|path| path.is_dir())) {
+        bail!("--format takes one folder, or some files");
+    }
+    job.load.check_counts(1)?;
+    job.load.prints_warnings = false;
+    unused_options::for_export_format(args, extension);
+    std::fs::create_dir_all(&args.output).map_err(|error| Error::from(error).in_file(&args.output))?;
+    let top = formats::real_path(&args.output);
+    let inputs: Vec<PathBuf> = paths.iter().map(|path| formats::real_path(path)).collect();
+    if inputs.contains(&top) {
+        bail!("the output folder is the input folder, whose files might be replaced; choose another");
+    }
+    let export_one = |member: &Member| {
+        // `walk.bvh` and `walk.fbx` must not both become `walk.npy`.
+        let mut output = args.output.join(&member.relative);
+        if member.shares_stem {
+            output.add_extension(extension)
+        } else {
+            output.set_extension(extension)
+        };
+        let real = top.join(output.strip_prefix(&args.output).unwrap_or(&output));
+        if inputs.iter().any(|input| real.starts_with(input) && !top.starts_with(input)) {
+            bail!(kind: Overwrite, "{} is among the inputs, so it is not written", output.display());
+        }
+        let figure = job.load.load(&member.path, 0, &Loader::default(), &Progress::default())?.figure;
+        let report = Arc::new(Asset { clips: Vec::new(), ..Asset::clone(figure.asset()) });
+        std::fs::create_dir_all(output.parent().unwrap_or(&args.output))?;
+        formats::refuse_overwrite(&output, args.pose.pose_file.as_deref())?;
+        Ok((report, job.write(figure, &output, &Progress::default())?))
     };
-    let request = Request { document: Document::of(figure), frames: load.frames, output: Output::Export(options) };
-    for note in with_progress(|progress| Writer::default().write(&request, &args.output, &progress))? {
-        warn(&format!("{}: {note}", args.output.display()));
+    let (mut files, mut failures) = (0, 0);
+    let take = |outcome: Result<(Arc<Asset>, Vec<String>)>| {
+        files += 1;
+        match outcome {
+            Ok((asset, warnings)) => {
+                warn_of(NoteKind::Numbers, &asset);
+                if extension == "glb" {
+                    warn_of(NoteKind::Appearance, &asset);
+                }
+                for warning in warnings {
+                    warn(&warning);
+                }
+            }
+            Err(error) => {
+                complain(&Error::new(error.summary()));
+                failures += 1;
+            }
+        }
+        Ok(())
+    };
+    with_progress(|progress| DataSet { paths, left_out: Some(top.clone()) }.run(&progress, export_one, take))?;
+    if failures > 0 {
+        bail!("{failures} of {} could not be exported", count(files, "file"));
     }
     Ok(())
 }

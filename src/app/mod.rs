@@ -1,10 +1,12 @@
 //! The command line and the window: the only code that starts a thread, or meets a clock, a signal or a dialog.
 
 mod bench;
+mod check;
 mod cli;
 mod companions;
 mod completions;
 mod console;
+mod data_set;
 mod explain;
 mod export;
 mod files;
@@ -34,6 +36,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Explain(args)) => explain::run(&args),
         Some(Command::Export(args)) => export::run(&args),
+        Some(Command::Check(args)) => check::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Completions { shell }) => completions::run(shell),
     };

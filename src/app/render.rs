@@ -119,6 +119,7 @@ fn render_options(args: &RenderArgs, view: &ViewSettings) -> Result<RenderOption
         trails: args.trail.clone(),
         poses: values::count("poses", &args.poses)?,
         is_sheet: args.sheet,
+        has_path: args.path,
         grid_aspect: values::positive("grid-aspect", &args.grid_aspect)?,
         fps: values::option("fps", &args.fps, "a number from 0.01 to 1000", values::number)?,
         repeats: values::count("repeat", &args.repeat)?,

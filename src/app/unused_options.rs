@@ -33,6 +33,7 @@ pub fn for_files(options: &OpenOptions, files: &[PathBuf]) {
 /// What is said of arrays goes to the motion files too, if there are any.
 pub fn for_file(options: &OpenOptions, asset: &Asset, has_motions: bool) {
     if !has_motions {
+        warn_if_given(&[("a bone map", !options.bone_map.is_empty())], "there is no --motion");
         let given = options.skeleton.is_some() && asset.takes.skeleton.is_none();
         warn_if_given(&[("--skeleton", given)], "the file is not an array of bare positions");
         warn_if_given(&[("--rate", options.rate.is_some() && !asset.takes.rate)], "the file has a rate of its own");
@@ -64,17 +65,25 @@ pub fn for_explain(view: &ViewOptions) {
     warn_if_given(&given, "explain draws nothing");
 }
 
+/// For any export in the format of this `extension`.
+pub fn for_export_format(args: &ExportArgs, extension: &str) {
+    let converts = [("--out-up", args.out_up.is_some()), ("--out-unit", args.out_unit.is_some())];
+    if extension == "glb" {
+        warn_if_given(&converts, "a .glb is always in metres, with Y up");
+    } else if extension != "npz" && !args.clean {
+        let up = ("--up", args.up.is_some() && args.out_up.is_none() && !args.recenter);
+        let given = [up, ("--unit", args.unit.is_some() && args.out_unit.is_none())];
+        warn_if_given(&given, "this keeps the file's own axes and units, unless --out-up or --out-unit converts it");
+    }
+}
+
 pub fn for_export(args: &ExportArgs, asset: &Asset) {
     let has_body = Export::holds_shapes(&args.output) && (asset.rig.has_own_body() || asset.rig.wears_mannequin());
     warn_if_given(&[("--color", args.color.is_some() && !has_body)], "it is for the body in a .glb");
+    for_export_format(args, &formats::extension(&args.output));
     if !Export::holds_shapes(&args.output) {
-        let states_axes = formats::extension(&args.output) == "npz";
-        let given = [("--up", args.up.is_some() && !states_axes), ("--unit", args.unit.is_some() && !states_axes)];
-        warn_if_given(&given, "only a .glb is converted, and this keeps the file's own axes and units");
-        warn_if_given(
-            &[("--mesh-up", asset.has_y_up_meshes && asset.options.mesh_up.is_some())],
-            "only a .glb holds meshes",
-        );
+        let given = [("--mesh-up", asset.has_y_up_meshes && asset.options.mesh_up.is_some())];
+        warn_if_given(&given, "only a .glb holds meshes");
     }
 }
 

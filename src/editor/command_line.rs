@@ -31,7 +31,7 @@ impl Words {
     fn option(&mut self, name: &str, value: impl ToString) {
         let value = value.to_string();
         let is_like_a_number = value.chars().all(|letter| letter.is_ascii_digit() || "-.,".contains(letter));
-        if value.starts_with('-') && (!is_like_a_number || ["set", "trail", "label"].contains(&name)) {
+        if value.starts_with('-') && (!is_like_a_number || ["set", "trail", "label", "map"].contains(&name)) {
             self.word(format!("--{name}={value}"));
         } else {
             self.word(format!("--{name}"));
@@ -136,6 +136,9 @@ fn add_open_options(words: &mut Words, options: &OpenOptions) -> Result<()> {
             Some(None) => bail!("the name of the {name}'s file is not text"),
             None => {}
         }
+    }
+    for (node, source) in &options.bone_map {
+        words.option("map", format!("{node}={source}"));
     }
     if let Some(rate) = options.rate {
         words.option("rate", rate);
@@ -268,7 +271,7 @@ fn add_placement(words: &mut Words, figures: &[&Figure]) -> Result<()> {
 }
 
 fn add_layout(words: &mut Words, document: &Document, options: &RenderOptions) {
-    if options.is_sheet {
+    if options.is_sheet || options.poses.is_some() {
         return;
     }
     match document.layout() {
@@ -314,6 +317,9 @@ fn add_render_options(words: &mut Words, options: &RenderOptions, is_film: bool)
     }
     if let Some(poses) = options.poses {
         words.option("poses", poses);
+    }
+    if options.has_path {
+        words.word("--path");
     }
     if options.is_turntable {
         words.word("--turntable");

@@ -119,6 +119,11 @@ impl Editor {
             }
             Layer::Markers => any_rig(Rig::has_markers),
             Layer::Trails | Layer::Ghosts => figures(scene.detailed()).iter().any(|own| !own.asset().clips.is_empty()),
+            Layer::Contacts => {
+                let can_step =
+                    |own: &&crate::scene::Figure| own.clip().is_some() && own.rig().body().ankles().is_some();
+                figures(scene.detailed()).iter().any(can_step)
+            }
             Layer::Collision => any_rig(|rig| rig.shapes().any(|shape| shape.role == Role::Collision)),
             Layer::Weights => self.can_pose() && self.rig().shapes().any(Shape::is_skinned),
             Layer::Joints => {

@@ -31,6 +31,13 @@ impl OpenFile {
         self.set_clips(asset, clip);
     }
 
+    /// It takes effect as each motion file is read again.
+    pub fn set_bone_map(&mut self, bone_map: crate::rig::BoneMap) {
+        let mut asset = self.asset().clone();
+        asset.options.bone_map = bone_map;
+        self.set_clips(asset, self.figure.clip_index());
+    }
+
     /// Whether a newer version of the rig's file would replace unsaved changes to it. Keys can often be carried over.
     pub fn would_lose_rig_to(&self, newer: &Asset) -> bool {
         self.has_unsaved_rig() && self.saved_text().and_then(|base| merge_clips(base, self.asset(), newer)).is_none()

@@ -17,6 +17,8 @@ use crate::rig::{Rig, Side};
 const SHORTEST_BONE: f64 = 1e-9;
 /// The line between two twins is square to the mirror if its cosine with the normal is above this: about 2°.
 const SQUARE_COSINE: f64 = 0.9995;
+/// A normal within about 5° of an axis is taken to be that axis.
+const ALONG_AXIS_COSINE: f64 = 0.996;
 /// A rest pose is symmetric if that holds for more than this share of the twins.
 const SYMMETRIC_SHARE: f64 = 0.7;
 /// Two joints' axes mirror each other if the cosine between one and the other's image is above this: under 1°.
@@ -99,7 +101,10 @@ impl<'a> Mirror<'a> {
         // Otherwise the bases of the limbs are the least affected by how the figure stands.
         let normal = if is_symmetric { sum } else { *lines.first()? };
 
-        let reflection = Transform::Reflect(normal.try_normalize()?).affine().matrix3;
+        // A figure that was measured, and not built, is only nearly square to its axes.
+        let normal = normal.try_normalize()?;
+        let axis = DVec3::AXES.into_iter().find(|axis| axis.dot(normal).abs() > ALONG_AXIS_COSINE);
+        let reflection = Transform::Reflect(axis.unwrap_or(normal)).affine().matrix3;
         let mut mirror = Self { rig, twins, reflection, image: rest.clone(), rest };
         if !is_symmetric {
             mirror.pose_image();
@@ -172,6 +177,29 @@ impl<'a> Mirror<'a> {
         }
         turn_the_short_way(self.rig, &mut mirrored, pose);
         Ok(mirrored)
+    }
+
+    /// The same for a frame of motion. Nodes that can be moved go to the very images of their twins, so that a clip of
+    /// positions is mirrored exactly, even if its left and right bones differ in length.
+    pub(crate) fn apply_to_frame(&self, pose: &[f64], is_moved: &[bool]) -> Result<Vec<f64>> {
+        let (rig, mut mirrored) = (self.rig, self.apply(pose, None)?);
+        let originals = CompiledRig::new(rig).worlds(pose, DAffine3::IDENTITY);
+        let mut worlds = originals.clone();
+        for node in 0..worlds.len() {
+            let world_from_parent = parent_world(rig, node, &worlds, DAffine3::IDENTITY);
+            if is_moved[node] {
+                let wanted = self.reflection * originals[self.twin_of(node)].translation;
+                let offset = wanted - node_world(rig, node, &mirrored, world_from_parent).translation;
+                shift_node(rig, node, world_from_parent, offset, &mut mirrored);
+            }
+            worlds[node] = node_world(rig, node, &mirrored, world_from_parent);
+        }
+        Ok(mirrored)
+    }
+
+    /// A node in the middle is its own.
+    pub(crate) fn twin_of(&self, node: usize) -> usize {
+        self.twins[node].node
     }
 
     /// Copies each joint's change from rest to the twin's joint, which keeps the user's own numbers. False if the

@@ -9,34 +9,46 @@
 
 mod aim;
 mod anchor;
+mod baked;
 mod checks;
+mod cleaning;
 mod compiled;
 mod crowd;
+mod feet;
 mod ik;
 mod joint_axis;
 mod mannequin;
 mod mirror;
 mod plain;
 mod retarget;
+mod review;
 mod sample;
 mod steps;
 mod survey;
+mod t_pose;
 
 pub use anchor::anchor_of;
 pub use compiled::CompiledRig;
 pub use crowd::{Crowd, CrowdMember, Extents, Positions, SimdLevel, WorldMatrices};
+pub use feet::Contacts;
 pub use ik::{Goal, Miss, Solver};
 pub use joint_axis::JointAxis;
 pub use mannequin::Mannequin;
 pub use mirror::Mirror;
 pub use plain::{Instruction, evaluate, try_evaluate};
 pub use retarget::{Retarget, match_nodes};
+pub use review::{Cause, Finding, FindingKind, Review, Scores};
 pub use sample::{Moment, pose_at, sample_into, try_pose_at, try_sample_into};
 
 #[cfg(feature = "viewer")]
-pub(crate) use self::{aim::turn_the_short_way, survey::values_of};
+pub(crate) use self::survey::values_of;
 pub(crate) use self::{
+    aim::turn_the_short_way,
     anchor::{find_anchor, is_carrier},
+    baked::{BakedClip, move_figure},
+    cleaning::clean,
     plain::walk,
+    review::Stage,
     survey::{path_of, sample_poses},
+    t_pose::t_pose_frames,
 };

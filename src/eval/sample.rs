@@ -61,6 +61,12 @@ pub fn try_sample_into(rig: &Rig, moment: Option<Moment>, edits: &Edits, pose: &
     check_pose(pose, rig.joints().len())?;
     check_clip(rig, moment.map(|moment| moment.clip))?;
     check_edits(rig, edits)?;
+    sample_unchecked(rig, moment, edits, pose);
+    Ok(())
+}
+
+/// For a caller that has checked the clip and the edits once, and samples them often.
+pub fn sample_unchecked(rig: &Rig, moment: Option<Moment>, edits: &Edits, pose: &mut [f64]) {
     for (value, joint) in pose.iter_mut().zip(rig.joints()) {
         *value = joint.rest;
     }
@@ -70,7 +76,6 @@ pub fn try_sample_into(rig: &Rig, moment: Option<Moment>, edits: &Edits, pose: &
         }
     }
     finish_pose(rig, edits, pose);
-    Ok(())
 }
 
 /// The pose with no clip and no edits.

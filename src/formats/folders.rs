@@ -70,21 +70,8 @@ impl Loader {
     pub(super) fn scan(&self, top: &Path, wanted: Wanted, found_before: usize) -> Result<Vec<PathBuf>> {
         let mut found = Vec::new();
         let mut other_data = None;
-        let mut pending = vec![top.to_owned()];
-        while let Some(folder) = pending.pop() {
-            let entries = match self.visible_entries(&folder) {
-                Ok(entries) => entries,
-                Err(error) if folder == top => return Err(error.in_file(top)),
-                Err(_) => {
-                    // Opening it as a file will list it among those that failed.
-                    found.push(folder);
-                    continue;
-                }
-            };
-            let (subfolders, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_folder);
-            let extensions: HashSet<String> = files.iter().map(|file| paths::extension(file.name.as_ref())).collect();
-            let mut paths: Vec<PathBuf> = files.into_iter().map(|file| folder.join(file.name)).collect();
-            paths.retain(|path| self.is_wanted(path, wanted, &extensions));
+        for paths in self.walk(top, wanted, None) {
+            let paths = paths?;
             // Looking inside takes time, so a folder that is past the limit is refused as soon as that shows.
             for paths in paths.chunks(MAX_FILES + 1) {
                 let (motion, other): (Vec<PathBuf>, Vec<PathBuf>) =
@@ -93,10 +80,50 @@ impl Loader {
                 other_data = other_data.or(other.into_iter().next());
                 check_file_count(found_before + found.len()).map_err(|error| error.in_file(top))?;
             }
-            pending.extend(subfolders.into_iter().rev().map(|entry| folder.join(entry.name)));
         }
         // With nothing else to show, the user should learn what is wrong with the first of those.
         Ok(if found.is_empty() { Vec::from_iter(other_data) } else { found })
+    }
+
+    /// The files of one folder after another, going by their names, so that any number can be worked through. The
+    /// folder `left_out` is passed over. Some files may turn out to hold no motion.
+    pub(crate) fn rigs_by_folder(
+        &self,
+        top: &Path,
+        left_out: Option<PathBuf>,
+    ) -> impl Iterator<Item = Result<Vec<PathBuf>>> {
+        self.walk(top, Wanted::Rigs, left_out)
+    }
+
+    pub(crate) fn no_rigs_in(folder: &Path) -> Error {
+        Error::new(Wanted::Rigs.none_found()).in_file(folder)
+    }
+
+    fn walk(
+        &self,
+        top: &Path,
+        wanted: Wanted,
+        left_out: Option<PathBuf>,
+    ) -> impl Iterator<Item = Result<Vec<PathBuf>>> {
+        let mut pending = vec![top.to_owned()];
+        std::iter::from_fn(move || {
+            let folder = pending.pop()?;
+            let entries = match self.visible_entries(&folder) {
+                Ok(entries) => entries,
+                Err(error) if folder == top => return Some(Err(error.in_file(top))),
+                // Opening it as a file will list it among those that failed.
+                Err(_) => return Some(Ok(vec![folder])),
+            };
+            let (subfolders, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_folder);
+            let subfolders = subfolders.into_iter().rev().map(|entry| folder.join(entry.name));
+            pending.extend(
+                subfolders
+                    .filter(|own| left_out.as_ref().is_none_or(|left_out| self.source.real_path(own) != *left_out)),
+            );
+            let extensions: HashSet<String> = files.iter().map(|file| paths::extension(file.name.as_ref())).collect();
+            let paths = files.into_iter().map(|file| folder.join(file.name));
+            Some(Ok(paths.filter(|path| self.is_wanted(path, wanted, &extensions)).collect()))
+        })
     }
 
     /// False for a data set's statistics, a network's weights and the like.

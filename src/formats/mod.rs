@@ -21,6 +21,7 @@ mod source;
 // One for each format.
 mod acclaim;
 mod arrays;
+mod bone_map;
 mod bvh;
 mod fbx;
 mod gltf;
@@ -52,10 +53,12 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::arrays::RATES;
 pub use self::arrays::layout_choices;
+pub use self::bone_map::{read_bone_map, write_bone_map};
 pub use self::contents::Contents;
 pub use self::examples::{EXAMPLES, Example, example};
 pub(crate) use self::export::with_body;
-pub use self::export::{Export, Take};
+pub use self::export::{Changes, Export, Take};
+pub(crate) use self::export::{ReviewRow, ReviewTable};
 
 pub use self::loader::Loader;
 pub(crate) use self::motion::is_motion_for;

@@ -8,7 +8,7 @@ use super::markers::skeleton_in_markers;
 use super::readers;
 use crate::error::bail;
 use crate::eval::Retarget;
-use crate::rig::{Asset, Motion, MotionFile, Note, NoteKind, OutsideData, Report};
+use crate::rig::{Asset, Motion, MotionFile, NodeMatches, Note, NoteKind, OutsideData, Report};
 use crate::{Result, words};
 
 /// Fewer matched nodes than this cannot carry a motion.
@@ -105,7 +105,12 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     let mut inputs = source.inputs.clone();
     // The source's shapes are not taken.
     inputs.outside.retain(|outside| !matches!(outside, OutsideData::Shape(_)));
-    Ok(Motion { clips, file: MotionFile { path: source.path.clone(), inputs, notes, ..MotionFile::default() } })
+    let sources = source.rig.nodes().iter().map(|node| node.name.clone()).collect();
+    let matches = Some(NodeMatches { sources, of_nodes: retarget.matches().to_vec() });
+    Ok(Motion {
+        clips,
+        file: MotionFile { path: source.path.clone(), inputs, notes, matches, ..MotionFile::default() },
+    })
 }
 
 fn retargeting_notes(source: &Asset, target: &Asset, retarget: &Retarget, unmatched: &[&str]) -> Vec<Note> {
@@ -115,6 +120,10 @@ fn retargeting_notes(source: &Asset, target: &Asset, retarget: &Retarget, unmatc
     }
     for name in unmatched {
         report.note_about(NoteKind::Numbers, "The rig has no match for these nodes of the motion", name);
+    }
+    for name in target.options.bone_map.values().filter(|name| !name.is_empty() && source.rig.find_node(name).is_none())
+    {
+        report.note_about(NoteKind::Numbers, "The bone map names these nodes, which the motion does not have", name);
     }
     if let Some(lift) = retarget.visible_lift() {
         let way = if lift > 0.0 { "raised" } else { "lowered" };

@@ -12,6 +12,7 @@ mod matrix;
 mod quantile;
 mod ray;
 mod rotation;
+mod series;
 mod stack;
 mod stretch;
 mod transform;
@@ -35,5 +36,6 @@ pub(crate) use self::{
     matrix::largest_scale,
     quantile::quantile,
     rotation::{VectorPair, aligning_rotation, best_rotation, nearest_rotation, slerp, without_scale},
+    series::{Link, runs, smooth},
     stretch::split_stretch,
 };

@@ -7,12 +7,13 @@ use super::frames::Span;
 use super::{Frames, RenderOptions};
 use crate::annotate::{Annotations, Highlight, flat_overlay, paint_caption};
 use crate::error::bail;
+use crate::eval::t_pose_frames;
 use crate::lab::{LabPicture, LabScene, inset_size};
 use crate::math::{Bounds, Camera, View};
 use crate::render::{PendingPicture, Snapshots};
 use crate::scene::{
-    Background, Document, Figure, Framing, Label, Layer, Layers, Layout, MOST_DETAILED_FIGURES, RenderObject,
-    RenderScene, Row, Scene,
+    Background, Document, DrawList, Figure, FloorPath, Framing, Label, Layer, Layers, Layout, MOST_DETAILED_FIGURES,
+    RenderObject, RenderScene, Row, Scene,
 };
 use crate::{Result, limits};
 
@@ -50,6 +51,8 @@ pub(super) struct Cell {
     is_for_print: bool,
     /// At the start of the span.
     camera: Camera,
+    /// The line on the floor under some poses, and its points.
+    path: Option<(DrawList, Vec<DVec3>)>,
     follows: bool,
     trails: Vec<String>,
     caption: Option<Label>,
@@ -64,17 +67,28 @@ impl Cell {
         let layers = layers_for(&document, options, notes);
         check_trails(&document, &options.trails)?;
         document.grid_aspect = options.grid_aspect.unwrap_or(f64::from(style.size[0]) / f64::from(style.size[1]));
+        if frames == Frames::All && (style.is_film || options.is_sheet || options.poses.is_some()) {
+            span = span.from(end_of_t_poses(&document));
+        }
+        let mut path = None;
         if let Some(count) = options.poses
-            && !document.drawn().is_empty()
+            && let Some(&first) = document.drawn().first()
         {
-            document = row_of_poses(&document, frames, span, count, style, notes)?;
+            let figure = document.figure(first);
+            let times = times_of_poses(figure, frames, span, count, options.has_path, notes)?;
+            document = if options.has_path {
+                let path = path.insert(FloorPath::of(figure, span.start..=span.end()));
+                path.poses(figure, &times, options.framing.theta, style.background)?
+            } else {
+                Row::of(figure, &times, options.framing.theta, style.background)?
+            };
             span.start = 0.0;
         } else if frames == Frames::All
             && !style.is_film
             && let [only] = document.drawn()[..]
             && let Some(clip) = document.figure(only).clip()
         {
-            span.start = clip.first_time_in_view();
+            span.start = span.start.max(clip.first_time_in_view());
         }
 
         let scene = Scene::new(&document, span.start, layers);
@@ -86,7 +100,8 @@ impl Cell {
             size: style.size,
             layers,
             background: style.background,
-            is_for_print: options.is_sheet || options.poses.is_some(),
+            is_for_print: (options.is_sheet || options.poses.is_some()) && !options.has_path,
+            path: path.map(|path| (path.draw_list(), path.points)),
             camera: Camera::default(),
             follows: false,
             trails: options.trails.clone(),
@@ -107,13 +122,26 @@ impl Cell {
         dvec2(self.size[0].into(), self.size[1].into())
     }
 
+    fn outline(&self) -> Vec<DVec3> {
+        [self.scene.outline(), self.path.as_ref().map_or(Vec::new(), |(_, points)| points.clone())].concat()
+    }
+
+    /// How many metres half of the picture's height is, at the camera's target.
+    pub fn half_height(&self) -> f64 {
+        self.camera.distance * self.camera.tan_half_fov()
+    }
+
+    pub fn set_half_height(&mut self, metres: f64) {
+        self.camera.distance = metres / self.camera.tan_half_fov();
+    }
+
     fn place_camera(&mut self, options: &RenderOptions, moves: bool) {
         let framing = options.framing;
         self.follows = moves && options.follows.unwrap_or(self.scene.roams() && framing.target.is_none());
         let points = if moves {
             self.scene.outline_over(&self.document, self.span.start..=self.span.end(), self.follows)
         } else {
-            self.scene.outline()
+            self.outline()
         };
         self.camera = self.scene.camera(framing, &points, self.pixels());
         if options.is_turntable {
@@ -142,7 +170,7 @@ impl Cell {
         if !matches!(self.document.layout(), Layout::Row { .. }) {
             return;
         }
-        let points = self.scene.outline();
+        let points = self.outline();
         let aspect = Row::aspect(&self.camera, &points);
         let height = (ROW_WIDTH / aspect).clamp(ROW_HEIGHTS.0, ROW_HEIGHTS.1);
         let width = (height * aspect).clamp(height / 2.0, limits::MAX_IMAGE_SIDE.into());
@@ -190,7 +218,10 @@ impl Cell {
         }
         let view = self.scene.environment().view(&camera, self.pixels());
         let background = self.background;
-        let render_scene = RenderScene { background, grid: !self.is_for_print, ..self.scene.render_scene(&view) };
+        let mut render_scene = RenderScene { background, grid: !self.is_for_print, ..self.scene.render_scene(&view) };
+        if let Some((line, _)) = &self.path {
+            render_scene.objects.push(RenderObject::new(self.scene.posed(0), line));
+        }
 
         let annotations = self.annotations(view);
         let mut overlay = None;
@@ -281,8 +312,10 @@ fn layers_for(document: &Document, options: &RenderOptions, notes: &mut Vec<Stri
     if !document.shows_several() && layers.has(Layer::Body) && !rig.has_own_body() && !rig.can_wear_mannequin() {
         notes.push("the body needs a person's skeleton, with two arms and two legs that their names show".into());
     }
-    if options.poses.is_some() && has_any(&[Layer::Labels, Layer::Trails, Layer::Joints, Layer::Ghosts]) {
-        notes.push("a row of poses has no labels, trails, joints or ghosts".into());
+    if options.poses.is_some()
+        && has_any(&[Layer::Labels, Layer::Trails, Layer::Joints, Layer::Ghosts, Layer::Contacts])
+    {
+        notes.push("a row of poses has no labels, trails, joints, contacts or ghosts".into());
     }
     if drawn.len() > MOST_DETAILED_FIGURES && has_any(&[Layer::Trails, Layer::Joints, Layer::Ghosts]) {
         notes.push(format!("more than {MOST_DETAILED_FIGURES} figures have no trails, joints or ghosts; try --sheet"));
@@ -303,26 +336,33 @@ fn check_trails(document: &Document, names: &[String]) -> Result<()> {
     Ok(())
 }
 
-fn row_of_poses(
-    document: &Document,
+/// The time by which every figure has left the T pose that it starts in.
+fn end_of_t_poses(document: &Document) -> f64 {
+    let figures = document.drawn().into_iter().map(|index| document.figure(index));
+    let ends =
+        figures.filter_map(|figure| figure.clip().map(|clip| t_pose_frames(figure.rig(), clip) as f64 / clip.fps));
+    ends.fold(0.0, f64::max)
+}
+
+fn times_of_poses(
+    figure: &Figure,
     frames: Frames,
     span: Span,
     count: usize,
-    style: CellStyle,
+    has_path: bool,
     notes: &mut Vec<String>,
-) -> Result<Document> {
-    let figure = document.figure(document.drawn()[0]);
+) -> Result<Vec<f64>> {
     if figure.crowd() > 1 {
         bail!("--poses shows one figure, so it cannot go with --crowd");
     }
     limits::check_crowd(count, figure.rig().nodes().len())?;
-    // A whole clip often starts in a calibration pose, or ends as it starts, so its ends are left out.
+    // A whole clip often ends as it starts, so a row leaves its ends out.
     let has_ends = matches!(frames, Frames::Range { .. });
     if span.frames < 2 && count > 1 {
         let place = if has_ends { "in these frames" } else { "here" };
         notes.push(format!("{} has no motion {place}, so its poses are all the same", figure.asset().title()));
     }
-    Row::of(figure, &span.moments(count, has_ends), style.options.framing.theta, style.background)
+    Ok(span.moments(count, has_ends || has_path))
 }
 
 /// The GPU takes 32-bit floats. In a set of files, one that overflows them is only not seen.

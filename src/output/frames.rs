@@ -19,7 +19,7 @@ const SAME_RATE: f64 = 1e-3;
 /// unless a turntable is to go round that pose.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Frames {
-    /// The whole clip. A picture shows its start, or for markers the first frame on which they are in view.
+    /// The whole clip. A film, a row and a sheet leave out a T pose at its start. A picture shows its start, or for markers the first frame on which they are in view.
     #[default]
     All,
     /// In seconds.
@@ -126,6 +126,12 @@ impl Span {
 
     pub fn end(&self) -> f64 {
         self.start + self.length()
+    }
+
+    /// From `time` on, if that leaves any of it.
+    pub fn from(self, time: f64) -> Self {
+        let skipped = ((time - self.start) * self.fps).round() as usize;
+        if skipped < self.frames { Self { start: time, frames: self.frames - skipped, ..self } } else { self }
     }
 
     /// How long a film of it lasts.

@@ -79,5 +79,7 @@ fn export(request: &Request, options: &ExportOptions, path: &Path, progress: &Pr
         allows_outside: options.allows_outside,
         progress: progress.clone(),
     };
-    Ok(export.write(path)?.iter().map(Note::brief).collect())
+    let stage = if options.changes.touches_motion() { Some(figure.animation().stage()) } else { None };
+    let notes = export.write_changed(path, options.changes, stage)?;
+    Ok(notes.iter().map(Note::brief).collect())
 }

@@ -30,6 +30,8 @@ const USUAL_CELL_HEIGHT: f64 = 320.0;
 const SMALLEST_CELL: u32 = 16;
 /// The width that a pose takes in a row, as a share of the row's height.
 const POSE_WIDTH: f64 = 0.6;
+const PATH_ASPECT: f64 = 2.0;
+const MOST_COMPARED_ROWS: usize = 8;
 
 /// One cell fills the picture. More are a sheet, in rows.
 pub(super) struct RenderJob {
@@ -61,7 +63,7 @@ impl RenderJob {
         let style = CellStyle { options, size, background, is_film: format.is_film() };
         if document.shows_several() && (options.is_sheet || options.poses.is_some()) {
             job.add_sheet(&figures, frames, style)?;
-        } else if options.is_sheet {
+        } else if options.is_sheet || (options.poses.is_some() && figures[0].label.is_given()) {
             let mut cell = Cell::new(for_sheet(figures[0]), frames, style, &mut job.notes)?;
             job.fit_row(&mut cell);
             cell.add_caption(figures[0].label.clone(), options.framing);
@@ -83,8 +85,12 @@ impl RenderJob {
     }
 
     fn add_sheet(&mut self, figures: &[&Figure], frames: Frames, style: CellStyle) -> Result<()> {
-        let cell_aspect = self.options.poses.map_or(1.0, |poses| (POSE_WIDTH * poses as f64).max(1.0));
-        self.columns = best_columns(figures.len(), cell_aspect, self.size);
+        let row_aspect = self.options.poses.map_or(1.0, |poses| (POSE_WIDTH * poses as f64).max(1.0));
+        let cell_aspect = if self.options.has_path { PATH_ASPECT } else { row_aspect };
+        // Rows are there to be compared, and a sheet to show each file as large as it can.
+        let is_comparison = !self.options.is_sheet && figures.len() <= MOST_COMPARED_ROWS;
+        let is_stacked = is_comparison && !self.options.has_path;
+        self.columns = if is_stacked { 1 } else { best_columns(figures.len(), cell_aspect, self.size) };
         let rows = figures.len().div_ceil(self.columns);
         if self.options.size.is_none() {
             self.size = usual_sheet_size(self.columns, rows, cell_aspect);
@@ -102,6 +108,13 @@ impl RenderJob {
                 if !self.notes.contains(&note) {
                     self.notes.push(note);
                 }
+            }
+        }
+        if is_comparison && self.options.framing.distance.is_none() {
+            let drawn = self.cells.iter().filter(|cell| !cell.is_empty());
+            let largest = drawn.map(Cell::half_height).fold(0.0, f64::max);
+            for cell in self.cells.iter_mut().filter(|cell| !cell.is_empty()) {
+                cell.set_half_height(largest);
             }
         }
         if self.cells.iter().all(Cell::is_empty) {

@@ -34,8 +34,10 @@ pub enum Output {
 }
 
 /// How a figure is exported.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct ExportOptions {
+    /// What is changed in the motion on its way out.
+    pub changes: crate::formats::Changes,
     /// Whether a format that can hold the asset's other clips gets them too.
     pub with_other_clips: bool,
     /// Whether it may hold what the model took from outside its own folders, or from the environment.
@@ -59,6 +61,8 @@ pub struct RenderOptions {
     pub trails: Vec<String>,
     /// This many moments of the clip side by side. Several figures then make a sheet.
     pub poses: Option<usize>,
+    /// Whether those stand where they happened, on a floor, with the path of the root.
+    pub has_path: bool,
     /// A contact sheet, in which each figure has a labelled picture of its own.
     pub is_sheet: bool,
     /// The width over the height that a grid is laid out for, if that is not the picture's.
@@ -99,6 +103,9 @@ impl RenderOptions {
         }
         if !is_film && (self.is_turntable || self.fps.is_some() || self.repeats.is_some()) {
             bail!("--turntable, --fps and --repeat are for a film, so the name must end in .gif or .mp4");
+        }
+        if self.has_path && self.poses.is_none() {
+            bail!("--path stands poses along the way, so it needs --poses; for a line in a film, use --trail");
         }
         if is_film && self.poses.is_some() {
             bail!("--poses makes one picture, so the name must end in .png");

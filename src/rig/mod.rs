@@ -50,7 +50,7 @@ pub use keyframes::Keyframes;
 pub use material::{AlphaMode, Map, Material};
 pub(crate) use mesh::set_smooth_normals;
 pub use mesh::{Bone, Displacement, MAX_INFLUENCES, Mesh, MeshInstance, MeshVertex};
-pub use motion::{Motion, MotionFile};
+pub use motion::{BoneMap, Motion, MotionFile, NodeMatches};
 pub use options::{BodyChoice, MeshUp, OpenOptions, OptionsTaken};
 pub use placement::{Floor, Placement, PlacementOverrides};
 pub(crate) use primitives::{Primitive, Vertex};
@@ -97,7 +97,9 @@ impl Node {
 
     /// Whether its whole translation is a set of joints, as in an imported scene or at a capture's root.
     pub fn has_free_position(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step, Step::Driven(Drive::Position { .. })))
+        let drives = || self.steps.iter().filter_map(Step::drive);
+        drives().any(|drive| matches!(drive, Drive::Position { .. }))
+            || drives().filter(|drive| matches!(drive, Drive::Slide { .. })).count() >= 3
     }
 
     /// Where its first joint is in its parent's frame: the translation of the fixed steps before that joint.
@@ -256,6 +258,14 @@ impl Rig {
 
     pub(crate) fn set_wears_mannequin(&mut self, wears_mannequin: bool) {
         self.wears_mannequin = Some(wears_mannequin);
+    }
+
+    /// The same rig with these transforms in front of each root.
+    pub(crate) fn behind(mut self, transforms: &[crate::math::Transform]) -> Self {
+        for root in self.nodes.iter_mut().filter(|node| node.parent.is_none()) {
+            root.steps.splice(..0, transforms.iter().copied().map(Step::Fixed));
+        }
+        self
     }
 
     /// The same rig with a skin in place of its other shapes.

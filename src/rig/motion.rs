@@ -29,6 +29,21 @@ pub struct MotionFile {
     pub text: Option<Arc<str>>,
     /// The names that its clips were given to tell them from others, by the names that they have in the file.
     pub new_names: BTreeMap<String, String>,
+    /// For a file with a skeleton of its own.
+    pub matches: Option<NodeMatches>,
+}
+
+/// The user's corrections to a retargeting: for some nodes of a rig, the node of a motion that each follows. With an
+/// empty name, it follows none.
+pub type BoneMap = BTreeMap<String, String>;
+
+/// How a motion's skeleton was matched with a rig.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct NodeMatches {
+    /// The names of the motion's own nodes.
+    pub sources: Vec<String>,
+    /// For each node of the rig, the index among those of the one that it follows.
+    pub of_nodes: Vec<Option<usize>>,
 }
 
 /// Renames each clip of `motions` that shares its name with another of them, or with one of `existing`.

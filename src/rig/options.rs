@@ -21,6 +21,8 @@ pub struct OpenOptions {
     pub rate: Option<f64>,
     /// With none, a person who has no shapes wears the mannequin.
     pub body: Option<BodyChoice>,
+    /// For motion from other files.
+    pub bone_map: super::BoneMap,
 }
 
 impl OpenOptions {

@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use glam::{DAffine3, DVec3};
 
 use super::ClipStats;
-use crate::eval::{CompiledRig, Mannequin, Moment, path_of, pose_at};
+use crate::Result;
+use crate::eval::{CompiledRig, Mannequin, Moment, Review, Stage, path_of, pose_at};
 use crate::rig::{Clip, Edits, Placement, Rig, Shape};
 
 const MOST_EXTREMITIES: usize = 5;
@@ -21,6 +22,7 @@ pub struct Animation {
     stats: OnceLock<ClipStats>,
     extremities: OnceLock<Vec<usize>>,
     mannequin: OnceLock<Option<Shape>>,
+    review: OnceLock<Result<Review>>,
 }
 
 impl Animation {
@@ -33,6 +35,7 @@ impl Animation {
             stats: OnceLock::new(),
             extremities: OnceLock::new(),
             mannequin: OnceLock::new(),
+            review: OnceLock::new(),
         }
     }
 
@@ -67,6 +70,34 @@ impl Animation {
         self.mannequin.get_or_init(build).as_ref()
     }
 
+    /// The clip's scores, findings and contacts. At rest it is empty. The first call goes through every frame.
+    ///
+    /// # Errors
+    ///
+    /// If the clip is past the limit on its size.
+    pub fn review(&self) -> Result<&Review> {
+        self.review.get_or_init(|| self.review_with(&Edits::new())).as_ref().map_err(Clone::clone)
+    }
+
+    /// The same with some joints overridden throughout. It is worked out anew on each call.
+    ///
+    /// # Errors
+    ///
+    /// Also if an edit is of a joint that does not exist.
+    pub fn review_with(&self, edits: &Edits) -> Result<Review> {
+        self.clip.as_ref().map_or(Ok(Review::default()), |clip| Review::of(&self.rig, clip, edits, self.stage()))
+    }
+
+    /// For a caller that must not wait. Nothing until [`review`](Self::review) has been called, and has ended.
+    pub fn finished_review(&self) -> Option<&Result<Review>> {
+        self.review.get()
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        let ClipStats { anchor, size, floor, is_flat, .. } = *self.stats();
+        Stage { placement: self.placement, floor: if is_flat { None } else { Some(floor) }, anchor, size }
+    }
+
     pub(super) fn compiled(&self) -> &CompiledRig {
         self.compiled.get_or_init(|| CompiledRig::new(&self.rig))
     }
@@ -81,7 +112,7 @@ impl Animation {
     }
 
     /// Where the clip has the node that carries the figure about.
-    pub(super) fn anchor_at(&self, time: f64) -> DVec3 {
+    pub(crate) fn anchor_at(&self, time: f64) -> DVec3 {
         let stats = self.stats();
         let Some(clip) = &self.clip else { return stats.anchor_at_start };
         let path = path_of(&self.rig, clip, &Edits::new(), stats.anchor, [time].into_iter());

@@ -25,6 +25,8 @@ pub enum Layout {
     Row {
         /// The camera's angle in the XY plane.
         theta: f64,
+        /// Whether each stands where it happened, and is not moved into line.
+        is_path: bool,
     },
 }
 

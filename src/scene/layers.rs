@@ -23,6 +23,8 @@ pub enum Layer {
     Trails,
     /// The poses just before and after.
     Ghosts,
+    /// The heels and the balls of the feet, while they are planted.
+    Contacts,
     /// A robot's collision shapes.
     Collision,
     /// The axes and limits of hinges and slides.
@@ -33,7 +35,7 @@ pub enum Layer {
 
 impl Layer {
     /// In the order in which the window lists them.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Shapes,
         Self::Body,
         Self::Markers,
@@ -43,6 +45,7 @@ impl Layer {
         Self::Labels,
         Self::Trails,
         Self::Ghosts,
+        Self::Contacts,
         Self::Collision,
         Self::Joints,
         Self::Weights,
@@ -60,6 +63,7 @@ impl Layer {
             Self::Labels => "labels",
             Self::Trails => "trails",
             Self::Ghosts => "ghosts",
+            Self::Contacts => "contacts",
             Self::Collision => "collision",
             Self::Joints => "joints",
             Self::Weights => "weights",

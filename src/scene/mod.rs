@@ -46,7 +46,7 @@ pub use framing::Framing;
 pub(crate) use frustum::{DetailLevel, Frustum};
 pub use label::Label;
 pub use layers::{Layer, Layers};
-pub(crate) use layout::{Grid, JointDistances, Row};
+pub(crate) use layout::{FloorPath, Grid, JointDistances, Row};
 #[doc(hidden)]
 pub use picking::Hit;
 pub use posed_rig::PosedRig;

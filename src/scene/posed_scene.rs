@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::layout::{Arrangement, ghosts_of};
 use super::{
-    Document, DrawList, Environment, Figure, Framing, Grid, Layer, Layers, Layout, PosedRig, RenderObject, RenderScene,
-    Row, Tint,
+    Document, DrawList, Environment, Figure, FloorPath, Framing, Grid, Layer, Layers, Layout, PosedRig, RenderObject,
+    RenderScene, Row, Tint,
 };
 use crate::math::{Bounds, Camera, View};
 
@@ -230,7 +230,7 @@ impl Scene {
         let has_many = own.has_many || self.drawn.len() > MOST_DETAILED_FIGURES;
         match self.layout {
             // The light comes from beside the camera, so that no pose shades the next.
-            Layout::Row { theta } => Environment { front: theta, has_many: true, ..own },
+            Layout::Row { theta, .. } => Environment { front: theta, has_many: true, ..own },
             Layout::Overlay | Layout::OverlayWithTravel => Environment { floor: 0.0, has_many, ..own },
             _ if !document.shows_several() => own,
             _ => {
@@ -363,7 +363,10 @@ impl Scene {
     pub fn camera(&self, framing: Framing, points: &[DVec3], size: DVec2) -> Camera {
         match (&self.grid, self.layout) {
             (Some(grid), _) => grid.framing(framing).camera(&self.environment, points, size),
-            (_, Layout::Row { theta }) => Row::camera(theta, framing, &self.environment, points, size),
+            (_, Layout::Row { theta, is_path: true }) => {
+                FloorPath::framing(theta, framing).camera(&self.environment, points, size)
+            }
+            (_, Layout::Row { theta, .. }) => Row::camera(theta, framing, &self.environment, points, size),
             _ => framing.camera(&self.environment, points, size),
         }
     }

@@ -1,6 +1,7 @@
 //! What the user has chosen to export, or to save of the view, and the request that this makes.
 
 use crate::editor::{Editor, Timeline};
+use crate::formats::Changes;
 use crate::output::{ExportOptions, Frames, Output, RenderOptions, Request};
 use crate::scene::{Background, Document};
 
@@ -17,7 +18,7 @@ const EXPORT_FORMATS: [(&str, &str); 5] = [
 const VIEW_FORMATS: [(&str, &str); 3] =
     [("png", "A picture"), ("gif", "A film that plays anywhere"), ("mp4", "A smaller, sharper film; it needs ffmpeg")];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct ExportChoice {
     pub extension: &'static str,
     /// The first frame and the last, both included.
@@ -26,6 +27,7 @@ pub struct ExportChoice {
     pub last_frame: Option<usize>,
     /// Set once the user has agreed to share what the model takes from outside its folders.
     pub allows_outside: bool,
+    pub changes: Changes,
 
     // The rest are for a picture or a film.
     pub size: [u32; 2],
@@ -38,6 +40,8 @@ pub struct ExportChoice {
     /// Whether a picture is a row of poses or, of several figures, a sheet, in place of the view.
     pub is_for_print: bool,
     pub poses: usize,
+    /// Whether the poses stand where they happened.
+    pub has_path: bool,
 }
 
 impl ExportChoice {
@@ -58,6 +62,8 @@ impl ExportChoice {
             frames,
             last_frame,
             allows_outside: false,
+            changes: Changes::default(),
+            has_path: false,
             size: editor.viewport.size.to_array().map(|side| (side as u32).next_multiple_of(2)),
             has_own_size: false,
             background: None,
@@ -81,6 +87,7 @@ impl ExportChoice {
         if own.is_of_several == last.is_of_several && own.can_be_for_print() && last.can_be_for_print() {
             own.is_for_print = last.is_for_print;
             own.poses = last.poses;
+            own.has_path = last.has_path;
         }
         own
     }
@@ -144,7 +151,11 @@ impl ExportChoice {
         let (figure, frames) = (editor.figure(), self.chosen_frames());
         // At rest, the joints that were set would freeze every clip.
         let with_other_clips = frames == Frames::All && (figure.clip().is_some() || figure.edits().is_empty());
-        let output = Output::Export(ExportOptions { with_other_clips, allows_outside: self.allows_outside });
+        let output = Output::Export(ExportOptions {
+            with_other_clips,
+            allows_outside: self.allows_outside,
+            changes: self.changes,
+        });
         Request { document: Document::of(figure.clone()), frames, output }
     }
 
@@ -166,7 +177,8 @@ impl ExportChoice {
             // One copy is always within the limit.
             _ = figure.set_crowd(1);
         }
-        let mut options = RenderOptions { poses: Some(self.poses), is_sheet: self.is_of_several, ..Default::default() };
+        let (is_sheet, has_path) = (self.is_of_several && self.poses == 1, self.has_path && self.poses > 1);
+        let mut options = RenderOptions { poses: Some(self.poses), is_sheet, has_path, ..Default::default() };
         let mut frames = self.chosen_frames();
         if !self.is_of_several {
             options.layers = Some(editor.viewport.layers);

@@ -5,7 +5,9 @@ use egui::{DragValue, Ui};
 use super::widgets::{heading, segments};
 use super::{ExportChoice, Notice};
 use crate::editor::{Editor, command_line};
+use crate::formats::{Changes, RATES};
 use crate::limits::MAX_IMAGE_SIDE;
+use crate::math::Axis;
 use crate::scene::Background;
 use crate::{Error, Result};
 
@@ -42,6 +44,45 @@ pub fn show(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor) {
     if choice.has_frames() && !plays_lab_steps {
         ui.horizontal(|ui| frames_row(ui, choice));
     }
+    if !choice.is_view() {
+        egui::CollapsingHeader::new("Changes")
+            .default_open(choice.changes != Changes::default())
+            .show(ui, |ui| changes(ui, choice, editor));
+    }
+}
+
+fn changes(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor) {
+    let changes = &mut choice.changes;
+    if let Some(clip) = editor.figure().clip() {
+        ui.horizontal(|ui| {
+            ui.checkbox(&mut changes.cleans, "Clean")
+                .on_hover_text("Take out jumps, stand it on the floor and pin planted feet");
+            ui.checkbox(&mut changes.mirrors, "Mirror").on_hover_text("Swap left and right");
+            ui.checkbox(&mut changes.recenters, "Recenter").on_hover_text("Start over the origin, facing ahead");
+            let mut fps = changes.fps.unwrap_or(clip.fps);
+            let rate = DragValue::new(&mut fps)
+                .range(RATES)
+                .speed(0.0)
+                .max_decimals(3)
+                .suffix(" fps")
+                .update_while_editing(false);
+            if ui.add(rate).accessible_name("Export rate").on_hover_text("Click to type another rate").changed() {
+                changes.fps = Some(fps);
+            }
+        });
+    }
+    if choice.extension != "glb" {
+        ui.horizontal(|ui| {
+            ui.label("Up");
+            segments(ui, &mut changes.up, &[(None, "Own axes"), (Some(Axis::Y), "Y up"), (Some(Axis::Z), "Z up")]);
+            ui.label("Unit");
+            segments(
+                ui,
+                &mut changes.unit,
+                &[(None, "Own unit"), (Some(1.0), "m"), (Some(0.01), "cm"), (Some(0.001), "mm")],
+            );
+        });
+    }
 }
 
 fn layout_row(ui: &mut Ui, choice: &mut ExportChoice) {
@@ -56,6 +97,7 @@ fn layout_row(ui: &mut Ui, choice: &mut ExportChoice) {
 fn poses_row(ui: &mut Ui, choice: &mut ExportChoice) {
     ui.label(if choice.is_of_several { "Poses in a cell" } else { "Poses" });
     ui.add(DragValue::new(&mut choice.poses).range(1..=MOST_POSES).speed(0.05)).accessible_name("Pose count");
+    ui.add_enabled(choice.poses > 1, egui::Checkbox::new(&mut choice.has_path, "Along their path"));
 }
 
 fn size_row(ui: &mut Ui, choice: &mut ExportChoice) {

@@ -26,6 +26,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
             row(ui, "Mesh", |ui| mesh_up(ui, editor, interface));
         }
         array_options::show(ui, editor, interface);
+        super::bone_map::buttons(ui, editor, interface);
         if !editor.document().shows_several() {
             row(ui, "Crowd", |ui| crowd(ui, editor, interface));
         }

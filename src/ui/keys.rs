@@ -42,6 +42,7 @@ pub fn handle(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
         return;
     }
     super::figures::keys(ui, editor, &mut interface.requests);
+    interface.mark_keys(ui, editor);
     history_keys(ui, editor, interface);
     super::build::keys(ui, editor, interface);
     view_keys(ui, editor, interface);

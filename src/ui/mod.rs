@@ -2,6 +2,7 @@
 
 mod argument_form;
 mod array_options;
+mod bone_map;
 mod build;
 mod camera_panel;
 mod choices;
@@ -27,6 +28,7 @@ mod pose_tools;
 mod preferences;
 mod report;
 mod requests;
+mod review_strip;
 mod ruler;
 mod side_panels;
 mod slider;
@@ -38,22 +40,25 @@ mod viewport;
 mod widgets;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use egui::{CentralPanel, Panel, Ui};
 
 pub use argument_form::ArgumentForm;
+pub use bone_map::matches_of;
 pub use dialogs::Dialog;
 pub use export_choice::ExportChoice;
 pub use frame_times::FrameTimes;
 pub use graphics::GraphicsInUse;
 pub use notices::Notice;
-pub use preferences::Preferences;
+pub use preferences::{Mark, Preferences};
 pub use requests::{Purpose, Request};
 pub use theme::install_theme;
 
 use crate::editor::Editor;
 use crate::formats::{self, Progress};
 use crate::lab::OutsideView;
+use crate::scene::Animation;
 
 /// The state that only the panels have.
 #[derive(Default)]
@@ -93,11 +98,29 @@ pub struct Interface {
     pointer: pointer::Pointer,
     timeline: timeline::TimelinePanel,
     files: figures::FileList,
+    table: figures::ClipTable,
+    shows_bone_map: bool,
     tree: tree::TreePanel,
     joints: joints::JointsPanel,
 }
 
+/// In points.
+const TABLE_HEIGHT: f32 = 190.0;
+
 impl Interface {
+    fn shows_table(&self, editor: &Editor) -> bool {
+        self.table.is_open && editor.document().figures().len() > 1 && !editor.lab.is_open
+    }
+
+    /// The clips whose reviews the panels are waiting for. The selected one comes first.
+    pub fn wanted_reviews<'a>(&self, editor: &'a Editor) -> impl Iterator<Item = &'a Arc<Animation>> + use<'a> {
+        let selected = Some(editor.figure()).filter(|figure| editor.can_pose() && review_strip::is_reviewed(figure));
+        let listed = if self.shows_table(editor) { editor.document().figures() } else { &[] };
+        let figures =
+            selected.into_iter().chain(listed.iter().map(|file| &file.figure).filter(|figure| figure.is_ready()));
+        figures.map(|figure| figure.animation()).filter(|animation| animation.finished_review().is_none())
+    }
+
     /// One frame of every panel.
     pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor) {
         theme::choose(ui, self.preferences.is_light, &mut editor.viewport.background);
@@ -114,9 +137,15 @@ impl Interface {
         timeline.show_collapsible(ui, &mut self.preferences.panels_shown[2], |ui| {
             self.timeline.show(ui, editor, &mut self.notice, &mut self.requests)
         });
+        if self.shows_table(editor) {
+            let table =
+                Panel::bottom("clip table").resizable(true).default_size(TABLE_HEIGHT).min_size(TABLE_HEIGHT / 2.0);
+            table.frame(theme::panel_frame(ui)).show(ui, |ui| self.show_table(ui, editor));
+        }
         self.show_side_panels(ui, editor);
         CentralPanel::no_frame().show(ui, |ui| viewport::show(ui, editor, self));
         build::end_frame(ui, editor, self);
+        bone_map::show(ui, editor, self);
         notices::show(ui, editor, self);
         dialogs::show(ui, editor, self);
         theme::ring_focus(ui);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::rig::{BodyChoice, OpenOptions};
+use crate::scene::Figure;
 
 const MOST_RECENT: usize = 12;
 
@@ -28,6 +29,29 @@ pub struct Preferences {
     pub recent_options: BTreeMap<PathBuf, OpenOptions>,
     /// The SMPL-family model, or the folder of them, that was last used. Later files of parameters get it too.
     pub body_model: Option<PathBuf>,
+    /// By the absolute path of the file, and then by the name of the clip. They are kept here so that none is ever lost.
+    pub marks: BTreeMap<String, BTreeMap<String, Mark>>,
+}
+
+/// What the user thinks of a clip.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    Good,
+    Bad,
+}
+
+impl Mark {
+    pub fn name(self) -> &'static str {
+        if self == Self::Good { "good" } else { "bad" }
+    }
+}
+
+/// The file and the clip that a figure's mark is kept under.
+fn mark_keys(figure: &Figure) -> (String, String) {
+    let path = figure.clip().and_then(|clip| clip.origin.motion_file()).unwrap_or(&figure.asset().path);
+    let file = std::path::absolute(path).unwrap_or(path.to_owned()).to_string_lossy().into_owned();
+    (file, figure.clip().map_or(String::new(), |clip| clip.name.clone()))
 }
 
 impl Default for Preferences {
@@ -43,6 +67,7 @@ impl Default for Preferences {
             recent: Vec::new(),
             recent_options: BTreeMap::new(),
             body_model: None,
+            marks: BTreeMap::new(),
         }
     }
 }
@@ -61,6 +86,25 @@ impl Preferences {
     pub fn zoom_factor(&self) -> f32 {
         self.scale.clamp(Self::SCALES[0], Self::SCALES[Self::SCALES.len() - 1]) as f32 / 100.0
     }
+
+    pub fn mark_of(&self, figure: &Figure) -> Option<Mark> {
+        if self.marks.is_empty() {
+            return None;
+        }
+        let (file, clip) = mark_keys(figure);
+        self.marks.get(&file)?.get(&clip).copied()
+    }
+
+    pub fn set_mark(&mut self, figure: &Figure, mark: Option<Mark>) {
+        let (file, clip) = mark_keys(figure);
+        let of_file = self.marks.entry(file).or_default();
+        match mark {
+            Some(mark) => of_file.insert(clip, mark),
+            None => of_file.remove(&clip),
+        };
+        self.marks.retain(|_, of_file| !of_file.is_empty());
+    }
+
     /// For a file that is opened with no word on its body. A model that has gone is passed over.
     pub fn usual_body(&self) -> Option<BodyChoice> {
         self.body_model.clone().filter(|model| model.exists()).map(BodyChoice::Model)

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use super::ExportChoice;
-use crate::rig::OpenOptions;
+use crate::rig::{BoneMap, OpenOptions};
 
 /// Why a file is being chosen.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Purpose {
     Open,
     OpenFolder,
@@ -18,6 +18,10 @@ pub enum Purpose {
     OpenBodyModel,
     /// A rig whose joints the open array has.
     OpenSkeleton,
+    OpenBoneMap,
+    SaveBoneMap,
+    /// The table of clips, with their scores and marks.
+    SaveTable,
     SavePose,
     SaveClips,
     SaveRig,
@@ -29,7 +33,9 @@ impl Purpose {
     pub fn extension(self) -> Option<&'static str> {
         match self {
             Self::Open | Self::OpenFolder | Self::Add | Self::OpenMotion | Self::OpenMotionFolder => None,
-            Self::OpenBodyModel | Self::OpenSkeleton => None,
+            Self::OpenBodyModel | Self::OpenSkeleton | Self::OpenBoneMap => None,
+            Self::SaveBoneMap => Some("json"),
+            Self::SaveTable => Some("csv"),
             Self::SavePose | Self::SaveClips | Self::SaveRig => Some("toml"),
             Self::Export(choice) => Some(choice.extension),
         }
@@ -38,6 +44,8 @@ impl Purpose {
     /// The name to offer when saving something of the file `stem`.
     pub fn suggested_name(self, stem: &str) -> Option<String> {
         let suffix = match self {
+            Self::SaveTable => return Some("clips.csv".into()),
+            Self::SaveBoneMap => "-bones",
             Self::SavePose => "-pose",
             Self::SaveClips => "-keys",
             Self::Export(ExportChoice { extension: "glb" | "bvh" | "npy" | "npz", .. }) => "-export",
@@ -74,6 +82,10 @@ pub enum Request {
     PlayInstead(Vec<PathBuf>),
     /// Files and folders, as clips for the selected figure.
     PlayMotions(Vec<PathBuf>),
+    /// Corrects how the selected figure follows its motion files.
+    SetBoneMap(BoneMap),
+    /// Puts the clip that is playing beside the figure, on its own skeleton.
+    ShowSource,
     /// The open file once for each of its clips, in a grid.
     ShowAllClips,
     /// One of several figures.

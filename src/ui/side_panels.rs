@@ -108,11 +108,15 @@ impl Interface {
             if nodes.on_disabled_hover_text("Select a figure first").clicked() {
                 self.shows_nodes_tab = true;
             }
+            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                let button = super::widgets::toggle(ui, self.table.is_open, "Check");
+                self.table.is_open ^= button.on_hover_text("A table of every clip's scores and faults").clicked();
+            });
         });
         if self.shows_nodes_tab {
             self.nodes_and_file(ui, editor);
         } else {
-            self.files.show(ui, editor, &mut self.requests);
+            self.files.show(ui, editor, &self.preferences, &mut self.requests);
         }
     }
 

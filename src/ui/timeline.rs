@@ -58,6 +58,7 @@ impl TimelinePanel {
             });
         });
         let Some(scale) = self.ruler.show(ui, editor) else { return };
+        super::review_strip::show(ui, editor, scale);
         if self.shows_curves && editor.can_pose() {
             curves::of_selection(ui, editor, scale);
         } else if editor.document().layout().is_overlay() {

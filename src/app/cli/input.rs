@@ -16,7 +16,7 @@ use crate::rig::{BodyChoice, MeshUp, OpenOptions};
 #[derive(Debug, Clone, Args)]
 #[command(group(ArgGroup::new("source")))]
 pub struct Input {
-    /// A rig or motion file (the window and render take several, or folders), and for xacro any name:=value arguments
+    /// A rig or motion file (the window, render, check and export --format take several, or folders), and for xacro any name:=value arguments
     #[arg(value_name = "FILE", group = "source")]
     files: Vec<PathBuf>,
     /// A built-in rig, such as humanoid, in place of FILE
@@ -37,6 +37,12 @@ pub struct Input {
     /// What is drawn on a person's skeleton; FILE is your own SMPL, SMPL-H or SMPL-X model, or a folder of them
     #[arg(long, value_name = "mannequin|none|FILE")]
     body: Option<PathBuf>,
+    /// Corrections to which node of a --motion each node follows, as the window saves them
+    #[arg(long, value_name = "FILE")]
+    bone_map: Option<PathBuf>,
+    /// One such correction; with no SOURCE, the node follows none (repeatable)
+    #[arg(long, value_name = "NODE=SOURCE")]
+    map: Vec<String>,
     /// The pose or clip file that was given by itself, and has brought its rig.
     #[arg(skip)]
     pub linked_from: Option<PathBuf>,
@@ -99,6 +105,13 @@ impl Input {
 
     pub fn options(&self) -> Result<OpenOptions> {
         let mut options = OpenOptions::default();
+        if let Some(path) = &self.bone_map {
+            options.bone_map = formats::read_bone_map(path)?;
+        }
+        for text in &self.map {
+            let Some((node, source)) = text.split_once('=') else { bail!("--map takes NODE=SOURCE, not `{text}`") };
+            options.bone_map.insert(node.into(), source.into());
+        }
         for (name, value) in self.files.iter().filter_map(|word| Self::as_argument(word)) {
             options.arguments.insert(name.into(), value.into());
         }

@@ -35,6 +35,7 @@ impl Cli {
             Some(Command::Render(args)) => (&mut args.input, &mut args.pose),
             Some(Command::Explain(args)) => (&mut args.input, &mut args.pose),
             Some(Command::Export(args)) => (&mut args.input, &mut args.pose),
+            Some(Command::Check(args)) => (&mut args.input, &mut args.pose),
             Some(Command::Bench(args)) => (&mut args.input, &mut args.pose),
             Some(Command::Completions { .. }) => return cli,
         };
@@ -68,6 +69,8 @@ pub enum Command {
     Explain(ExplainArgs),
     /// Write the rig and its motion for another tool
     Export(ExportArgs),
+    /// Score clips, and find their slides, jumps and other faults
+    Check(CheckArgs),
     /// Time each stage of a frame on this machine
     Bench(BenchArgs),
     /// Print the completions for a shell
@@ -141,6 +144,9 @@ pub struct RenderArgs {
     /// N moments of the clip side by side, from light to dark
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
     pub poses: Option<String>,
+    /// Stand those poses where they happened, on a floor, with the root's path
+    #[arg(long)]
+    pub path: bool,
     /// A contact sheet, with a labelled cell for each file
     #[arg(long)]
     pub sheet: bool,
@@ -183,9 +189,30 @@ pub struct ExplainArgs {
 pub struct ExportArgs {
     #[command(flatten)]
     pub input: Input,
-    /// A .glb or .bvh for the rig and its motion; a .npy or .csv for joint positions; an .npz for those with rotations and names
+    /// A .glb or .bvh for the rig and its motion; a .npy or .csv for joint positions; an .npz for those with rotations and names. With --format, a folder
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
+    /// Export every file of a folder in this format, under the same relative names
+    #[arg(long, value_name = "EXT")]
+    pub format: Option<String>,
+    /// Resample to N frames a second
+    #[arg(long, value_name = "N", allow_hyphen_values = true)]
+    pub fps: Option<String>,
+    /// Convert a .bvh, .npy, .npz or .csv to this up axis
+    #[arg(long, value_name = "x|y|z", allow_hyphen_values = true)]
+    pub out_up: Option<String>,
+    /// Convert one of those to a unit of this length
+    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
+    pub out_unit: Option<String>,
+    /// Swap left and right
+    #[arg(long)]
+    pub mirror: bool,
+    /// Start over the origin, facing ahead
+    #[arg(long)]
+    pub recenter: bool,
+    /// Take out jumps, stand the clip on the floor and pin planted feet
+    #[arg(long)]
+    pub clean: bool,
     /// Only these frames; B is left out
     #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time", "rest"])]
     pub frames: Option<String>,
@@ -195,12 +222,32 @@ pub struct ExportArgs {
     /// The colour of the body, for .glb
     #[arg(long, value_name = "#rrggbb")]
     pub color: Option<String>,
-    /// The file's up axis, for .glb and .npz
+    /// The file's own up axis, where the guess is wrong
     #[arg(long, value_name = "[-]x|y|z", allow_hyphen_values = true)]
     pub up: Option<String>,
-    /// The length of one unit of the file, for .glb and .npz
+    /// The length of one unit of the file, likewise
     #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
     pub unit: Option<String>,
+    #[command(flatten)]
+    pub pose: PoseOptions,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_group("source", |group| group.required(true)))]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub input: Input,
+    /// Print every clip and every finding as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print every clip's scores and worst finding as CSV
+    #[arg(long, conflicts_with = "json")]
+    pub csv: bool,
+    /// Exit with 1 if there is any finding
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub placement: PlacementOptions,
     #[command(flatten)]
     pub pose: PoseOptions,
 }

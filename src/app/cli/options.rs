@@ -109,7 +109,7 @@ pub struct ViewOptions {
     /// Show N figures, each at its own time in the clip
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub crowd: Option<String>,
-    /// Draw only these layers: shapes, body, markers, bones, ground, axes, labels, trails, ghosts, collision, joints
+    /// Draw only these layers: shapes, body, markers, bones, ground, axes, labels, trails, ghosts, contacts, collision, joints
     #[arg(long, value_name = "LAYER,...")]
     pub show: Option<String>,
 }

@@ -38,9 +38,13 @@ impl Files {
             let answer = dialog.pick_folder();
             self.spawn(move || chosen(Vec::from_iter(pollster::block_on(answer))));
         } else {
+            let (kind, ends) = match purpose {
+                Purpose::OpenBoneMap => ("Bone maps", vec!["json"]),
+                _ => ("Skeletons and motion", formats::extensions()),
+            };
             let extensions: Vec<String> =
-                formats::extensions().iter().flat_map(|end| [end.to_lowercase(), end.to_uppercase()]).collect();
-            let answer = dialog.add_filter("Skeletons and motion", &extensions).pick_files();
+                ends.iter().flat_map(|end| [end.to_lowercase(), end.to_uppercase()]).collect();
+            let answer = dialog.add_filter(kind, &extensions).pick_files();
             self.spawn(move || chosen(pollster::block_on(answer).unwrap_or_default()));
         }
     }

@@ -11,7 +11,6 @@ use crate::rig::{Asset, Edits, Motion, OpenOptions, Rig, TextFile};
 use crate::ui::{ArgumentForm, Dialog, Interface, Notice, Purpose, Request};
 use crate::{Error, ErrorKind, Result, formats, words};
 
-#[expect(clippy::large_enum_variant, reason = "it travels in a box")]
 pub(super) enum Loaded {
     Figure(OpenFile),
     /// What was asked for, and the files that it stands for.
@@ -20,6 +19,8 @@ pub(super) enum Loaded {
         files: Vec<PathBuf>,
     },
     Added(Vec<OpenFile>),
+    /// The motion that the figure is playing, on its own skeleton.
+    Source(OpenFile),
     /// With all that the command line asked for.
     Editor(Box<Editor>),
     /// Each file as it is on disk, and as the work left it.
@@ -96,6 +97,14 @@ impl Files {
             }
             Loaded::Several { sources, files } => self.open_several(sources, &files, editor, interface),
             Loaded::Added(files) => editor.edit_workspace(|workspace| workspace.open.add(files)),
+            Loaded::Source(file) => {
+                let result = editor.workspace().open.active();
+                editor.edit_workspace(|workspace| {
+                    workspace.open.add(vec![file]);
+                    workspace.open.set_layout(crate::scene::Layout::Grid);
+                });
+                editor.select_figure(Some(result));
+            }
             Loaded::Editor(loaded) => {
                 *editor = *loaded;
                 interface.preferences.add_recent(&path, &editor.asset().options);

@@ -7,6 +7,8 @@ mod loaded;
 mod loading;
 mod recovering;
 mod reloading;
+mod retargeting;
+mod reviewing;
 mod saving;
 mod watching;
 
@@ -26,7 +28,7 @@ use crate::output::Writer;
 use crate::rig::{BodyChoice, OpenOptions};
 use crate::{Result, formats};
 
-use crate::ui::{Dialog, ExportChoice, Interface, Purpose, Request};
+use crate::ui::{Dialog, ExportChoice, Interface, Notice, Purpose, Request};
 
 /// A message from another thread, to be passed to [`Files::finish`].
 pub struct Finished(Message);
@@ -45,6 +47,8 @@ enum Message {
     /// Some of a set of files have been read.
     Arrived(Arrivals),
     ChangedOnDisk(Vec<PathBuf>),
+    /// Some clips now have their reviews.
+    Reviewed,
     Exported {
         choice: ExportChoice,
         path: PathBuf,
@@ -75,6 +79,7 @@ pub struct Files {
     waiting: Option<OpenFile>,
 
     is_choosing: bool,
+    is_reviewing: bool,
     after_saving: Option<Request>,
     after_export: Option<Request>,
     /// Set once the window may close.
@@ -98,6 +103,7 @@ impl Files {
             first_load: None,
             waiting: None,
             is_choosing: false,
+            is_reviewing: false,
             after_saving: None,
             after_export: None,
             may_exit: false,
@@ -116,6 +122,7 @@ impl Files {
             editor.edit_workspace(Workspace::reclaim_abandoned);
         }
         self.follow_disk(editor, interface);
+        self.start_reviews(editor, interface);
         self.keep_work(editor, interface);
         had_requests
     }
@@ -150,6 +157,12 @@ impl Files {
             Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
             Request::OpenExample(name) => self.open_built_in(formats::example(name), editor, interface),
             Request::New => self.open_built_in(formats::empty_rig(), editor, interface),
+            Request::SetBoneMap(bone_map) => {
+                if let Err(error) = self.set_bone_map(bone_map, editor, interface) {
+                    interface.notice = Some(Notice::Failed(error.to_string()));
+                }
+            }
+            Request::ShowSource => self.show_source(editor, interface),
             Request::ShowAllClips => self.show_all_clips(editor, interface),
             Request::ShowAlone(index) => self.show_alone(index, editor, interface),
             Request::RemoveFigure if editor.file().is_unsaved() => {
@@ -189,6 +202,16 @@ impl Files {
             Purpose::OpenSkeleton => {
                 self.reload(editor.file(), OpenOptions { skeleton: Some(path), ..editor.asset().options.clone() })
             }
+            Purpose::OpenBoneMap => match formats::read_bone_map(&path) {
+                Ok(bone_map) => interface.requests.push(Request::SetBoneMap(bone_map)),
+                Err(error) => interface.notice = Some(Notice::Failed(error.to_string())),
+            },
+            Purpose::SaveBoneMap => {
+                interface.notice = Some(notice_of_saving(retargeting::save_bone_map(&path, editor), &path))
+            }
+            Purpose::SaveTable => {
+                interface.notice = Some(notice_of_saving(reviewing::save_table(&path, editor, interface), &path))
+            }
             Purpose::Export(choice) => self.export(choice, path, editor, interface),
             Purpose::SavePose | Purpose::SaveClips | Purpose::SaveRig => self.save_to(purpose, path, editor, interface),
         }
@@ -214,6 +237,7 @@ impl Files {
                 self.take_loaded(outcome.map(|loaded| *loaded), path, editor, interface);
             }
             Message::Loaded { .. } => {}
+            Message::Reviewed => self.is_reviewing = false,
             Message::Arrived(arrivals) => self.take_arrivals(&arrivals, editor),
             Message::ChangedOnDisk(paths) => self.reloads.note_changes(&paths, editor),
             Message::Exported { choice, path, outcome } => self.take_export(choice, &path, outcome, interface),
@@ -223,5 +247,12 @@ impl Files {
     fn spawn(&self, work: impl FnOnce() -> Message + Send + 'static) {
         let messenger = self.messenger.clone();
         std::thread::spawn(move || messenger(Finished(work())));
+    }
+}
+
+fn notice_of_saving(outcome: Result<()>, path: &std::path::Path) -> Notice {
+    match outcome {
+        Ok(()) => Notice::Done(format!("Saved {}", path.display())),
+        Err(error) => Notice::Failed(error.to_string()),
     }
 }

@@ -26,6 +26,10 @@ pub(super) struct Reloads {
 }
 
 impl Reloads {
+    pub fn note_stale_motion(&mut self, file: u64, path: PathBuf) {
+        self.stale_motions.insert((file, path));
+    }
+
     pub fn note_changes(&mut self, paths: &[PathBuf], editor: &Editor) {
         let has_changed = |path: &Path| paths.iter().any(|changed| changed == path);
         for file in editor.document().figures() {

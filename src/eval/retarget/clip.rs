@@ -4,19 +4,18 @@ use glam::DAffine3;
 
 use super::Retarget;
 use super::copied_joints::{CopiedJoint, turning_joints};
+use super::footing::Footing;
 use super::hinged_limbs::HingedLimb;
+use super::pelvis::Pelvis;
 use super::travel::Travel;
 use crate::Result;
-use crate::error::bail;
 use crate::eval::aim::aim_node;
+use crate::eval::baked::BakedClip;
 use crate::eval::checks::check_clip;
 use crate::eval::steps::{drives, node_world};
 use crate::eval::{CompiledRig, Moment, sample_into};
 use crate::math::without_scale;
-use crate::rig::{AngleUnit, Clip, Drive, Edits, Table, Track};
-
-/// Frames times joints. The new clip's table would take 2 GB.
-const MOST_NUMBERS: usize = 500_000_000;
+use crate::rig::{AngleUnit, Clip, Drive, Edits, Track};
 
 impl Retarget<'_> {
     /// One of the source's clips as a clip for the target, with the same name and frames.
@@ -27,23 +26,25 @@ impl Retarget<'_> {
     pub fn clip(&self, clip: &Clip) -> Result<Clip> {
         let source = &self.source;
         check_clip(source.rig, Some(clip))?;
-        let columns = self.target.rest_pose.len();
-        if clip.frames.saturating_mul(columns.max(source.rest_pose.len())) > MOST_NUMBERS {
-            bail!("clip `{}` has too many frames to move to another rig", clip.name);
-        }
+        let mut baked = BakedClip::empty(self.target.rig, clip.fps, clip.frames)?;
         let compiled = CompiledRig::new(source.rig);
         let mut source_pose = source.rest_pose.clone();
         let mut source_worlds = source.rest.clone();
         let mut poser = TargetPoser::new(self, clip);
-        let mut table = Table { columns, values: Vec::with_capacity(columns * clip.frames) };
+
         for frame in 0..clip.frames {
             let moment = Moment { clip, time: frame as f64 / clip.fps };
             sample_into(source.rig, Some(moment), &Edits::new(), &mut source_pose);
             compiled.flatten(&source_pose, source.world_from_file, &mut source_worlds);
-            let pose = poser.follow(&source_pose, &source_worlds);
-            table.values.extend(pose.iter().map(|&value| value as f32));
+            baked.push(poser.follow(&source_pose, &source_worlds));
         }
-        Ok(Clip::captured(clip.name.clone(), clip.fps, clip.frames, table, poser.tracks()))
+        let tracks = poser.tracks();
+        if let Some((footing, travel)) = poser.footing.zip(poser.travel)
+            && clip.frames > 0
+        {
+            footing.plant(self, travel.mover, &mut baked);
+        }
+        Ok(Clip::captured(clip.name.clone(), clip.fps, clip.frames, baked.table, tracks))
     }
 }
 
@@ -54,6 +55,8 @@ struct TargetPoser<'a> {
     copied_joints: Vec<CopiedJoint>,
     is_identical: Vec<bool>,
     hinged_limbs: Vec<HingedLimb>,
+    footing: Option<Footing>,
+    pelvis: Option<Pelvis>,
     /// Each frame starts from the one before, so that its angles do not jump by whole turns.
     pose: Vec<f64>,
     worlds: Vec<DAffine3>,
@@ -69,6 +72,8 @@ impl<'a> TargetPoser<'a> {
             copied_joints: retarget.copied_joints(clip, travel.map(|travel| travel.mover)),
             is_identical: retarget.identical_nodes(),
             hinged_limbs: if retarget.has_same_frames { Vec::new() } else { HingedLimb::find_all(source, target) },
+            footing: Footing::of(retarget),
+            pelvis: if retarget.has_same_frames { None } else { Pelvis::of(source) },
             pose: target.rest_pose.clone(),
             worlds: target.rest.clone(),
         }
@@ -90,7 +95,11 @@ impl<'a> TargetPoser<'a> {
                     }
                 }
                 Some(source_node) => {
-                    let mut wanted = without_scale(source_worlds[source_node].matrix3) * corrections[node];
+                    let in_source = match &self.pelvis {
+                        Some(pelvis) if pelvis.node == source_node => pelvis.rotation(source_worlds),
+                        _ => without_scale(source_worlds[source_node].matrix3),
+                    };
+                    let mut wanted = in_source * corrections[node];
                     if let Some(limb) = self.hinged_limbs.iter().find(|limb| limb.upper == node) {
                         wanted = limb.twisted(wanted, source_worlds);
                     }
@@ -103,6 +112,16 @@ impl<'a> TargetPoser<'a> {
         if let Some(travel) = self.travel {
             self.retarget.move_target(travel, source_worlds, &self.worlds, &mut self.pose);
         }
+        if let Some(footing) = &mut self.footing {
+            footing.add_frame(source_worlds);
+            for leg in footing.target.legs.iter().filter(|leg| leg.loose_ankle.is_some()) {
+                for node in 0..matches.len() {
+                    self.worlds[node] =
+                        node_world(target.rig, node, &self.pose, target.parent_world(node, &self.worlds));
+                }
+                leg.attach_loose_foot(target, &mut self.pose, &self.worlds);
+            }
+        }
         &self.pose
     }
 
@@ -113,7 +132,9 @@ impl<'a> TargetPoser<'a> {
         let mut tracks = Vec::new();
         for (node, matched) in self.retarget.matches.iter().enumerate() {
             let turns = matched.is_some();
-            let travels = self.travel.is_some_and(|travel| travel.mover == node);
+            let mut legs = self.footing.iter().flat_map(|footing| &footing.target.legs);
+            let is_loose_foot = legs.any(|leg| leg.foot == node && leg.loose_ankle.is_some());
+            let travels = is_loose_foot || self.travel.is_some_and(|travel| travel.mover == node);
             for drive in drives(rig, node).filter(|drive| rig.owner(drive.joints().start) == node) {
                 match *drive {
                     // An Euler track blends as a rotation, but its table must hold degrees.

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::resting_rig::{RestingRig, midpoint};
-use crate::rig::{Body, BodyPart, Rig};
+use crate::rig::{Body, BodyPart, BoneMap, Rig, Side};
 
 /// For each node of `target`, the one of `source` that is the same joint.
 pub fn match_nodes(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
@@ -74,6 +74,11 @@ fn by_landmark(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
     let mut matches = vec![None; target.nodes().len()];
     for (side, part, node) in target.body().bones() {
         matches[node] = source.body().bone(side, part);
+    }
+    for side in Side::BOTH {
+        if let Some(ankle) = target.body().ankle(side) {
+            matches[ankle] = source.body().ankle(side);
+        }
     }
     if let Some(hips) = target.body().hips() {
         matches[hips] = source.body().hips();
@@ -173,6 +178,17 @@ pub fn with_namesakes(
         }
     }
     matches
+}
+
+/// Applies the user's corrections. One that names a node which the source lacks may be for another motion.
+pub fn correct(matches: &mut [Option<usize>], source: &Rig, target: &Rig, bone_map: &BoneMap) -> crate::Result<()> {
+    for (name, source_name) in bone_map {
+        let (node, source_node) = (target.node_named(name)?, source.find_node(source_name));
+        if source_node.is_some() || source_name.is_empty() {
+            matches[node] = source_node;
+        }
+    }
+    Ok(())
 }
 
 /// Each matched node of the target, with its node of the source.

@@ -6,8 +6,10 @@
 mod clip;
 mod copied_joints;
 mod corrections;
+mod footing;
 mod hinged_limbs;
 mod matching;
+mod pelvis;
 mod posture;
 mod resting_rig;
 mod travel;
@@ -37,11 +39,13 @@ pub struct Retarget<'a> {
 }
 
 impl<'a> Retarget<'a> {
-    /// Matches nodes by name where the names agree, and otherwise by the parts of the two bodies.
+    /// Matches nodes by name where the names agree, and otherwise by the parts of the two bodies. The bone map among
+    /// the target's options has the last word.
     ///
     /// # Errors
     ///
-    /// If either asset's default clip, which shows how its limbs bend, is not for its own rig.
+    /// If either asset's default clip, which shows how its limbs bend, is not for its own rig, or if the bone map
+    /// names a node that the target lacks.
     pub fn new(source_asset: &'a Asset, target_asset: &'a Asset) -> Result<Self> {
         for asset in [source_asset, target_asset] {
             check_clip(&asset.rig, asset.default_clip().map(|clip| &*asset.clips[clip]))?;
@@ -56,13 +60,14 @@ impl<'a> Retarget<'a> {
         }
 
         let names_suffice = matching::names_suffice(source.body, target.body, &namesakes);
-        let matches = if names_suffice {
+        let mut matches = if names_suffice {
             namesakes.clone()
         } else {
             matching::with_namesakes(source.rig, target.rig, matching::by_part(&source, &target), &namesakes)
         };
+        matching::correct(&mut matches, source.rig, target.rig, &target_asset.options.bone_map)?;
         let is_named_alike = |node: usize| matches[node].is_none() || matches[node] == namesakes[node];
-        let is_one_skeleton = names_suffice || target.body.landmarks().all(is_named_alike);
+        let is_one_skeleton = target.body.landmarks().all(is_named_alike);
 
         let bones = MatchedBones::new(&source, &target, &matches);
         let mut corrections = bones.corrections();

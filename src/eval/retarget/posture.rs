@@ -173,6 +173,7 @@ impl<'a> Posture<'a> {
         let rig = self.rig;
         let [upper, lower, end] = parts.map(|part| rig.body.bone(side, part));
         let (upper, lower) = (upper?, lower?);
+        let end = if parts == BodyPart::LEG { rig.body.ankle(side) } else { end };
         let end = end.or(rig.rig.children(lower).next());
         let directions = |worlds: &[DAffine3]| {
             let along_upper = direction_between(worlds, upper, lower)?;
@@ -202,8 +203,8 @@ impl<'a> Posture<'a> {
     /// A foot and its toes have x up from the sole.
     fn orient_foot(&mut self, side: Side, knee_hinge: DVec3) {
         let rig = self.rig;
-        let [shin, foot, toes] = [BodyPart::Shin, BodyPart::Foot, BodyPart::Toes].map(|part| rig.body.bone(side, part));
-        let (Some(shin), Some(foot)) = (shin, foot) else { return };
+        let [shin, toes] = [BodyPart::Shin, BodyPart::Toes].map(|part| rig.body.bone(side, part));
+        let (Some(shin), Some(foot)) = (shin, rig.body.ankle(side)) else { return };
         let Some(up_the_shin) = direction_between(&rig.rest, foot, shin) else { return };
 
         let tip = toes.or(rig.rig.children(foot).next());

@@ -7,7 +7,7 @@ use glam::{DAffine3, DMat3, DVec3};
 use crate::eval::sample::rest_pose;
 use crate::eval::steps::parent_world;
 use crate::eval::{CompiledRig, sample_poses};
-use crate::math::{SignedAxis, without_scale};
+use crate::math::{SignedAxis, quantile, without_scale};
 use crate::rig::{Asset, Body, BodyPart, Clip, Placement, Rig, Side};
 
 /// How high an ankle is when its foot is flat, as a share of the leg's length.
@@ -15,6 +15,7 @@ const USUAL_ANKLE_HEIGHT: f64 = 0.1;
 /// The gaps to the floor that are kept, as shares of the leg's length. A smaller one is the noise of a capture. With
 /// a larger one, the file's floor cannot be at height 0.
 const KEPT_GAPS: Range<f64> = 0.12..0.5;
+const USUAL_LOWEST_SHARE: f64 = 0.15;
 /// In metres. A shorter leg cannot give a scale.
 const SHORTEST_LEG: f64 = 1e-9;
 
@@ -62,28 +63,29 @@ impl<'a> RestingRig<'a> {
 
     /// From the hip joint to the ankle, along the bones.
     pub fn leg_length(&self) -> Option<f64> {
-        let [thigh, shin, foot] = BodyPart::LEG.map(|part| self.body.bone(Side::Left, part));
+        let [thigh, shin] = [BodyPart::Thigh, BodyPart::Shin].map(|part| self.body.bone(Side::Left, part));
+        let foot = self.body.ankle(Side::Left);
         let length = self.bone(thigh?, shin?).length() + self.bone(shin?, foot?).length();
         if length > SHORTEST_LEG { Some(length) } else { None }
     }
 
-    /// The least height of either ankle through the clip.
+    /// How low some nodes usually come through the clip. A few bad frames do not count.
+    fn usual_lowest(&self, nodes: impl Iterator<Item = usize> + Clone) -> f64 {
+        let lowest =
+            |worlds: &Vec<DAffine3>| nodes.clone().map(|node| worlds[node].translation.z).fold(f64::MAX, f64::min);
+        quantile(self.moments.iter().map(lowest), USUAL_LOWEST_SHARE)
+    }
+
     pub fn lowest_ankle(&self) -> Option<f64> {
-        let feet = self.body.bone_pair(BodyPart::Foot)?;
-        self.moments.iter().flat_map(|worlds| feet.map(|foot| worlds[foot].translation.z)).reduce(f64::min)
+        Some(self.usual_lowest(self.body.ankles()?.into_iter()))
     }
 
     /// How far the clip floats above its floor, or below 0 how far it sinks. It is 0 outside [`KEPT_GAPS`].
     pub fn gap_to_floor(&self) -> Option<f64> {
-        let feet = self.body.bone_pair(BodyPart::Foot)?;
+        let feet = self.body.ankles()?;
         let leg_length = self.leg_length()?;
         let lowest_ankle = self.lowest_ankle()?;
-        let mut lowest_toe = lowest_ankle;
-        for node in feet.into_iter().flat_map(|foot| self.rig.subtree(foot)) {
-            for worlds in &self.moments {
-                lowest_toe = lowest_toe.min(worlds[node].translation.z);
-            }
-        }
+        let lowest_toe = self.usual_lowest(feet.into_iter().flat_map(|foot| self.rig.subtree(foot)));
         let mut standing_ankle = (lowest_ankle - lowest_toe).max(USUAL_ANKLE_HEIGHT * leg_length);
         // A character stands on its floor at rest, however large its shoes are.
         if self.rig.has_shapes() {

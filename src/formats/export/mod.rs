@@ -1,10 +1,12 @@
 //! Writes a rig and its motion for other tools.
 
 mod bvh;
+mod changes;
 mod glb;
 mod npz;
 mod positions;
 mod prepared;
+mod reviews;
 mod size;
 
 use std::io::Write;
@@ -12,11 +14,13 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::changes::Changes;
 pub use self::prepared::with_body;
+pub use self::reviews::{ReviewRow, ReviewTable};
 use self::size::{SizeEstimate, WithinLimit, check_size};
 use super::{Progress, paths, writing};
 use crate::error::bail;
-use crate::eval::{Moment, pose_at};
+use crate::eval::{Moment, Stage, pose_at};
 use crate::rig::{Asset, Clip, Edits, Note, NoteKind, OutsideData, Placement, Report, Rig};
 use crate::{Error, ErrorKind, Result};
 
@@ -96,21 +100,40 @@ impl Export {
 
     /// Writes the format that the extension names. Returns what was baked, changed or left out.
     pub fn write(&self, path: &Path) -> Result<Vec<Note>> {
+        self.write_changed(path, Changes::default(), None)
+    }
+
+    /// The motion is changed only if there is a `stage`.
+    pub(crate) fn write_changed(&self, path: &Path, changes: Changes, stage: Option<Stage>) -> Result<Vec<Note>> {
         type Writer = fn(&Export, &mut dyn Write, &mut Report) -> Result<()>;
-        let writer: Writer = match paths::extension(path).as_str() {
-            "glb" => |export, out, report| glb::write(&export.for_rig_format(true, report), out, report),
-            "bvh" => |export, out, report| bvh::write(&export.for_rig_format(false, report), out, report),
+        let extension = paths::extension(path);
+        let writer: Writer = match extension.as_str() {
+            "glb" => glb::write,
+            "bvh" => bvh::write,
             "npy" => positions::write_npy,
             "npz" => npz::write,
             "csv" => positions::write_csv,
             _ => return Err(Error::new("the name must end in .glb, .bvh, .npy, .npz or .csv").in_file(path)),
         };
         self.check()?;
+        changes.check()?;
         writing::refuse_overwrite(path, self.asset.input_files())?;
         self.refuse_outside_data(Self::holds_shapes(path))?;
         let mut report = Report::default();
+        let is_glb = Self::holds_shapes(path);
+        let mut export = self.clone();
+        if let Some(stage) = stage {
+            let changed = self.with_motion_changed(changes, stage, is_glb, &mut report);
+            export = changed.map_err(|error| error.in_file(&self.asset.path))?;
+        }
+        if is_glb || extension == "bvh" {
+            export = export.for_rig_format(is_glb, &mut report);
+        }
+        if !is_glb {
+            export = export.converted(changes);
+        }
         writing::write_atomically(path, |out| {
-            writer(self, &mut WithinLimit { out, bytes: 0 }, &mut report)?;
+            writer(&export, &mut WithinLimit { out, bytes: 0 }, &mut report)?;
             self.progress.check()
         })?;
         Ok(report.into_notes())

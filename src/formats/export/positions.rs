@@ -103,7 +103,7 @@ fn csv_row(take: &Take, frame: usize, positions: &[[f32; 3]]) -> String {
 
 /// A name with an apostrophe wherever a spreadsheet could start a formula: at the front, or where another delimiter
 /// would begin a cell.
-fn without_formulas(name: &str) -> String {
+pub fn without_formulas(name: &str) -> String {
     let mut safe = String::new();
     let mut is_at_start = true;
     for letter in name.chars() {

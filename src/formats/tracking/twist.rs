@@ -7,7 +7,7 @@ use glam::{DQuat, DVec2, DVec3, Quat, dvec2};
 
 use super::Points;
 use super::rotations::{Aim, Span};
-use crate::math::nearest_turn;
+use crate::math::{Link, nearest_turn, smooth};
 
 /// The weight of what is followed at once. Something of weight 1 is followed within the second number of seconds.
 pub const FIRM: f64 = 1000.0;
@@ -59,7 +59,7 @@ pub fn aim(rule: &Aim, points: &Points, parents: &[Quat], fps: f64) -> Vec<Quat>
         weights.push(wanted.length() + LEAST_WEIGHT);
         frames.push(carried);
     }
-    smooth(&mut degrees, &weights, (SETTLING_SECONDS * fps).powi(2));
+    smooth(&mut degrees, &weights, |_| Link::even(SETTLING_SECONDS * fps));
     let rolled = |(frame, degrees): (DQuat, f64)| frame * DQuat::from_axis_angle(rule.along, degrees.to_radians());
     frames.into_iter().zip(degrees).map(rolled).map(DQuat::as_quat).collect()
 }
@@ -68,18 +68,4 @@ pub fn aim(rule: &Aim, points: &Points, parents: &[Quat], fps: f64) -> Vec<Quat>
 fn firmness(turn: DVec2, untwisted: DVec2) -> f64 {
     let backwardness = (-turn.normalize_or_zero().dot(untwisted)).max(0.0);
     ((turn.length() - LEAST_BEND - OVERSTRETCH * backwardness) / BEND_TO_FIRM).clamp(0.0, 1.0).powi(2)
-}
-
-/// Minimises Σ weight·(new − old)² + tension·Σ (new − next new)², which is a tridiagonal system.
-fn smooth(values: &mut [f64], weights: &[f64], tension: f64) {
-    // Forward: all that the earlier values ask, as one value with one weight.
-    let mut gathered = weights.to_vec();
-    for index in 1..values.len() {
-        let passed_on = gathered[index - 1] * tension / (gathered[index - 1] + tension);
-        gathered[index] += passed_on;
-        values[index] += (values[index - 1] - values[index]) * passed_on / gathered[index];
-    }
-    for index in (1..values.len()).rev() {
-        values[index - 1] += (values[index] - values[index - 1]) * tension / (gathered[index - 1] + tension);
-    }
 }

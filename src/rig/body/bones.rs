@@ -47,7 +47,15 @@ impl Bones {
                 bones.insert((side, part), node);
             }
         }
-        Self(bones)
+        let mut bones = Self(bones);
+        for side in Side::BOTH {
+            // The tip of a shin stands in for a foot only where the rig has none.
+            let is_stand_in = bones.get(side, BodyPart::Foot).is_some_and(|end| !labels.has(end, &[Word::Foot]));
+            if is_stand_in && bones.loose_foot(rig, labels, side).is_some() {
+                bones.0.remove(&(side, BodyPart::Foot));
+            }
+        }
+        bones
     }
 
     pub fn get(&self, side: Side, part: BodyPart) -> Option<usize> {
@@ -68,6 +76,14 @@ impl Bones {
 
     pub fn nodes(&self) -> impl Iterator<Item = usize> + '_ {
         self.0.values().copied()
+    }
+
+    /// A foot that can be moved by itself, and hangs beside the leg that it ends.
+    pub fn loose_foot(&self, rig: &Rig, labels: &Labels, side: Side) -> Option<usize> {
+        let leg = rig.subtree(self.get(side, BodyPart::Shin)?);
+        let is_foot = |node: usize| labels.side(node) == Some(side) && labels.has(node, &[Word::Foot]);
+        (0..rig.nodes().len())
+            .find(|&node| is_foot(node) && !leg.contains(&node) && rig.nodes()[node].has_free_position())
     }
 
     /// What the limb that starts at `root` is, and its foot or hand.

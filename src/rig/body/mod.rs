@@ -104,6 +104,8 @@ pub struct Body {
     bones: Bones,
     limbs: Vec<Limb>,
     mirror_pairs: Vec<[usize; 2]>,
+    /// Left and right.
+    ankles: [Option<usize>; 2],
     // One entry for each node.
     sides: Vec<Option<Side>>,
     is_fork: Vec<bool>,
@@ -151,7 +153,19 @@ impl Body {
         let trunk = Trunk::find(rig, &labels, &bones, &limbs);
         let is_trunk = mark_trunk(rig, &labels, &bones, &trunk);
         let is_prop = mark_props(rig, &bones, &trunk);
-        Self { trunk, bones, limbs, mirror_pairs, sides, is_fork, is_trunk, is_prop }
+        let ankles =
+            Side::BOTH.map(|side| bones.get(side, BodyPart::Foot).or_else(|| bones.loose_foot(rig, &labels, side)));
+        Self { trunk, bones, limbs, mirror_pairs, ankles, sides, is_fork, is_trunk, is_prop }
+    }
+
+    /// The foot's bone, even where it is a solver's target that does not hang from its leg.
+    pub fn ankle(&self, side: Side) -> Option<usize> {
+        self.ankles[side as usize]
+    }
+
+    /// Both of those, left and then right.
+    pub fn ankles(&self) -> Option<[usize; 2]> {
+        Some([self.ankles[0]?, self.ankles[1]?])
     }
 
     /// The node that the legs and the spine hang from, or the first from which several limbs do. A single chain

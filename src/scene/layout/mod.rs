@@ -4,6 +4,7 @@ mod distances;
 mod ghosts;
 mod grid;
 mod overlay;
+mod path;
 mod row;
 
 use std::borrow::Borrow;
@@ -13,6 +14,7 @@ use glam::{DAffine3, DVec3};
 pub use self::distances::JointDistances;
 pub(super) use self::ghosts::ghosts_of;
 pub use self::grid::Grid;
+pub use self::path::FloorPath;
 pub use self::row::Row;
 use super::colors::FIGURE_COLORS;
 use super::{Document, Figure, Layout, Tint};

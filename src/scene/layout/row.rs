@@ -60,7 +60,7 @@ impl Row {
             copy.color = Some(shade(index, times.len(), background).over(figure.color));
             copies.push(copy);
         }
-        Document::new(copies, Layout::Row { theta })
+        Document::new(copies, Layout::Row { theta, is_path: false })
     }
 
     /// A camera that shows `points`, which are the outline of a row, with the angles that the user has not given.
@@ -88,7 +88,7 @@ impl Row {
 }
 
 /// From light to dark, but never so near the background that a pose is lost in it.
-fn shade(index: usize, count: usize, background: Background) -> Tint {
+pub(super) fn shade(index: usize, count: usize, background: Background) -> Tint {
     // How far along the row the pose is that keeps its own colours.
     let untinted = if background.is_dark() { 0.75 } else { 0.5 };
     let share = if count > 1 { index as f32 / (count - 1) as f32 } else { untinted };

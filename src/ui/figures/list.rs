@@ -6,9 +6,9 @@ use crate::annotate::fitted_label;
 use crate::editor::Editor;
 use crate::rig::Note;
 use crate::scene::{Figure, Status};
-use crate::ui::Request;
 use crate::ui::theme::{self, ERROR, ROW_HEIGHT, WARNING, legible};
 use crate::ui::widgets::search_box;
+use crate::ui::{Preferences, Request};
 
 /// Of a row's width, this much goes to the tick and to padding.
 const ROOM_BESIDE_NAME: f32 = 24.0;
@@ -31,7 +31,7 @@ fn has_warnings(figure: &Figure) -> bool {
 }
 
 impl FileList {
-    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, requests: &mut Vec<Request>) {
+    pub fn show(&mut self, ui: &mut Ui, editor: &mut Editor, preferences: &Preferences, requests: &mut Vec<Request>) {
         self.counts(ui, editor);
         search_box(ui, &mut self.search, "Search files");
         let rows = self.listed(editor);
@@ -46,7 +46,7 @@ impl FileList {
         }
         area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
             for &index in &rows[shown] {
-                ui.push_id(index, |ui| ui.horizontal(|ui| row(ui, editor, index, requests)));
+                ui.push_id(index, |ui| ui.horizontal(|ui| row(ui, editor, index, preferences, requests)));
             }
         });
         self.selected = editor.selected_figure();
@@ -94,13 +94,16 @@ fn filter_button(ui: &mut Ui, is_on: &mut bool, text: String, color: Color32) {
     ui.toggle_value(is_on, RichText::new(text).color(legible(ui.ctx(), color))).on_hover_text("List only these");
 }
 
-fn row(ui: &mut Ui, editor: &mut Editor, index: usize, requests: &mut Vec<Request>) {
+fn row(ui: &mut Ui, editor: &mut Editor, index: usize, preferences: &Preferences, requests: &mut Vec<Request>) {
     let file = &editor.document().figures()[index];
     let (figure, name) = (&file.figure, file.figure.label.text());
     let mut is_chosen = editor.document().chosen().contains(&index);
     let tick = ui.add_enabled(figure.is_ready(), Checkbox::without_text(&mut is_chosen));
     let tick = tick.accessible_name(format!("Choose {name}")).on_hover_text("Show it in the overlay, or together");
 
+    if let Some(mark) = preferences.mark_of(figure) {
+        ui.colored_label(super::table::mark_color(ui, mark), RichText::new(format!("{} ", mark.name())).small());
+    }
     let font = TextStyle::Body.resolve(ui.style());
     let mut text = fitted_label(ui.painter(), &font, &figure.label, ui.available_width() - ROOM_BESIDE_NAME);
     if file.is_unsaved() {

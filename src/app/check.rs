@@ -1,0 +1,227 @@
+//! `skelview check`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::cli::CheckArgs;
+use super::console::{complain, print, printable_json, warn_of};
+use super::data_set::DataSet;
+use super::load_options::{LoadOptions, Start};
+use super::signals::with_progress;
+use super::values;
+use crate::error::bail;
+use crate::eval::{Finding, Review, Scores};
+use crate::formats::{Loader, Progress, ReviewRow, ReviewTable};
+use crate::output::Frames;
+use crate::rig::{Asset, NoteKind, Rig};
+use crate::scene::Figure;
+use crate::words::{count, number, printable};
+use crate::{Error, Result};
+
+/// Of the text form. With no more clips than the second number, their findings are listed too.
+const MOST_ROWS: usize = 20;
+const MOST_DETAILED_CLIPS: usize = 3;
+const MOST_LISTED_FINDINGS: usize = 12;
+const LONGEST_NAME: usize = 40;
+
+struct Checked {
+    file: PathBuf,
+    clip: String,
+    is_only_clip: bool,
+    rig: Arc<Rig>,
+    floor: f64,
+    review: Review,
+}
+
+#[derive(Default)]
+struct Totals {
+    clips: usize,
+    with_findings: usize,
+    failures: usize,
+}
+
+pub fn run(args: &CheckArgs) -> Result<()> {
+    let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InAnyClip)?;
+    load.placement = values::placement(&args.placement)?;
+    load.check_counts(1)?;
+    if load.frames != Frames::All {
+        bail!("check goes through whole clips, so it takes no --frame or --time");
+    }
+    let mut totals = Totals::default();
+    let mut each_clip = |take: &mut dyn FnMut(Checked) -> io::Result<()>| each_clip(args, &load, &mut totals, take);
+    let mut outcome = Ok(());
+    let mut worst: Vec<Checked> = Vec::new();
+    print(|out| {
+        if args.json {
+            let mut separator = "";
+            write!(out, "[")?;
+            outcome = each_clip(&mut |clip| {
+                write!(out, "{}\n  {}", std::mem::replace(&mut separator, ","), printable_json(to_json(&clip)))
+            });
+            writeln!(out, "\n]")
+        } else if args.csv {
+            let mut table = ReviewTable::new(out)?;
+            outcome = each_clip(&mut |Checked { file, clip, rig, review, .. }| {
+                table.add(&ReviewRow { file: &file, clip: &clip, mark: "", review: &review, rig: &rig })
+            });
+            table.finish()
+        } else {
+            outcome = each_clip(&mut |clip| {
+                worst.insert(worst.partition_point(|other| other.review.severity() >= clip.review.severity()), clip);
+                worst.truncate(MOST_ROWS);
+                Ok(())
+            });
+            Ok(())
+        }
+    })?;
+    outcome?;
+    if !args.json && !args.csv {
+        print(|out| print_table(out, &worst, &totals))?;
+    }
+    if totals.failures > 0 {
+        bail!("{} could not be read", count(totals.failures, "file"));
+    }
+    if args.strict && totals.with_findings > 0 {
+        bail!("there are findings in {}", count(totals.with_findings, "clip"));
+    }
+    Ok(())
+}
+
+fn each_clip(
+    args: &CheckArgs,
+    load: &LoadOptions,
+    totals: &mut Totals,
+    take: &mut dyn FnMut(Checked) -> io::Result<()>,
+) -> Result<()> {
+    let mut take_file = |outcome: Result<(Arc<Asset>, Vec<Checked>)>| {
+        match outcome {
+            Ok((asset, clips)) => {
+                warn_of(NoteKind::Numbers, &asset);
+                for clip in clips {
+                    totals.clips += 1;
+                    totals.with_findings += usize::from(!clip.review.findings.is_empty());
+                    // A reader that stops early has had all that it wanted, and the exit status is still due.
+                    take(clip)
+                        .or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) })?;
+                }
+            }
+            Err(error) => {
+                complain(&Error::new(error.summary()));
+                totals.failures += 1;
+            }
+        }
+        Ok(())
+    };
+    let (paths, quiet) = (args.input.paths(), LoadOptions { prints_warnings: false, ..load.clone() });
+    if paths.len() <= 1 && !paths.iter().any(|path| path.is_dir()) {
+        return take_file(Ok(check_clips(quiet.load_input(&args.input, &Progress::default())?.figure, load)?));
+    }
+    let check_file = |member: &super::data_set::Member| {
+        check_clips(quiet.load(&member.path, 0, &Loader::default(), &Progress::default())?.figure, load)
+    };
+    with_progress(|progress| DataSet { paths, left_out: None }.run(&progress, check_file, take_file))
+}
+
+/// The clip that was asked for, or those of `--motion`, or else all that have motion.
+fn check_clips(mut figure: Figure, load: &LoadOptions) -> Result<(Arc<Asset>, Vec<Checked>)> {
+    let asset = figure.asset().clone();
+    let is_wanted =
+        |&index: &usize| asset.clips[index].has_motion() && (load.motions.is_empty() || asset.clips[index].is_added());
+    let mut indices: Vec<Option<usize>> = (0..asset.clips.len()).filter(is_wanted).map(Some).collect();
+    if indices.is_empty() || load.clip.get(0).is_some() || load.has_no_clip {
+        indices = vec![figure.clip_index()];
+    }
+    let mut clips = Vec::new();
+    for &index in &indices {
+        figure.set_clip(index)?;
+        let mut review = figure.animation().review_with(figure.edits()).map_err(|error| error.in_file(&asset.path))?;
+        review.contacts = None;
+        clips.push(Checked {
+            file: asset.path.clone(),
+            clip: figure.clip().map_or(String::new(), |clip| clip.name.clone()),
+            is_only_clip: indices.len() == 1,
+            rig: asset.rig.clone(),
+            floor: figure.animation().stats().floor,
+            review,
+        });
+    }
+    // Only its report is needed now, and many files wait for their turn.
+    Ok((Arc::new(Asset { clips: Vec::new(), ..Asset::clone(&asset) }), clips))
+}
+
+fn to_json(checked: &Checked) -> Value {
+    let finding_json = |finding: &Finding| {
+        let mut entry = json!({
+            "kind": finding.kind.name(),
+            "node": checked.rig.nodes()[finding.node].name,
+            "frames": [finding.frames.start, finding.frames.end],
+            "amount": finding.amount,
+            "unit": finding.kind.unit(),
+        });
+        if let Some(cause) = finding.cause {
+            entry["note"] = cause.name().into();
+        }
+        entry
+    };
+    let mut entry = json!({ "file": checked.file.to_string_lossy(), "clip": checked.clip });
+    for (name, score) in Scores::NAMES.into_iter().zip(checked.review.scores.values()) {
+        entry[name] = score.into();
+    }
+    entry["floor"] = checked.floor.into();
+    entry["findings"] = checked.review.findings.iter().map(finding_json).collect();
+    entry
+}
+
+/// Its end says the most.
+fn short_name(checked: &Checked) -> String {
+    let file = checked.file.to_string_lossy();
+    let name = printable(&if checked.is_only_clip { file.into() } else { format!("{file}: {}", checked.clip) });
+    let excess = name.chars().count().saturating_sub(LONGEST_NAME);
+    if excess == 0 { name } else { ['…'].into_iter().chain(name.chars().skip(excess + 1)).collect() }
+}
+
+fn print_table(out: &mut dyn Write, worst: &[Checked], totals: &Totals) -> io::Result<()> {
+    const DECIMALS: [usize; 4] = [3, 1, 1, 0];
+    let width = worst.iter().map(|clip| short_name(clip).chars().count()).max().unwrap_or(0).max("clip".len());
+    let is_detailed = totals.clips <= MOST_DETAILED_CLIPS;
+    writeln!(out, "{:width$}  skating  under mm  over mm  jitter  findings", "clip")?;
+    for clip in worst {
+        let (scores, findings) = (clip.review.scores.values(), &clip.review.findings);
+        let [skating, under, over, jitter] =
+            [0, 1, 2, 3].map(|index| scores[index].map_or("-".into(), |score| format!("{score:.*}", DECIMALS[index])));
+        write!(
+            out,
+            "{:width$}  {skating:>7}  {under:>8}  {over:>7}  {jitter:>6}  {:>3}",
+            short_name(clip),
+            findings.len()
+        )?;
+        let described = |finding: &Finding| printable(&finding.describe(&clip.rig));
+        match findings.first() {
+            Some(first) if !is_detailed => writeln!(out, "  {}", described(first))?,
+            _ => writeln!(out)?,
+        }
+        if is_detailed {
+            for finding in findings.iter().take(MOST_LISTED_FINDINGS) {
+                writeln!(out, "    {}", described(finding))?;
+            }
+            if findings.len() > MOST_LISTED_FINDINGS {
+                writeln!(out, "    and {} more, which --json lists", findings.len() - MOST_LISTED_FINDINGS)?;
+            }
+            if clip.floor != 0.0 && clip.review.scores.floating_mm.is_some() {
+                writeln!(
+                    out,
+                    "    heights are from a floor at {} m; --floor 0 measures from 0",
+                    number(clip.floor, 3)
+                )?;
+            }
+        }
+    }
+    if !is_detailed {
+        let rest = if totals.clips > worst.len() { "; --csv and --json list them all" } else { "" };
+        writeln!(out, "{} of {} have findings{rest}", totals.with_findings, count(totals.clips, "clip"))?;
+    }
+    Ok(())
+}
