@@ -53,7 +53,7 @@ bench:
 	@scripts/install-packages bench
 	@$(MAKE) --no-print-directory python-tools
 	cargo run --locked --release $(BEVY)
-	PYTHON=$(abspath $(PYTHON)) cargo bench --locked --bench real_frame --bench film --bench long_clip --bench reach
+	PYTHON=$(abspath $(PYTHON)) cargo bench --locked --bench real_frame --bench film --bench long_clip --bench data_set --bench reach
 
 check-exports:
 	@scripts/install-packages exports
