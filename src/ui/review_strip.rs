@@ -38,10 +38,16 @@ pub fn go_to(editor: &mut Editor, finding: &Finding) {
 /// It takes its room at once, so that the picture does not jump when the review ends.
 pub fn show(ui: &mut Ui, editor: &mut Editor, scale: TimeScale) {
     let animation = editor.figure().animation().clone();
-    let Some(clip) = animation.clip().filter(|_| editor.can_pose() && is_reviewed(editor.figure())) else { return };
-    let bars_height = if animation.rig().body().ankles().is_some() { 4.0 * BAR_HEIGHT + 1.0 } else { 0.0 };
+    let clip = animation.clip().filter(|_| editor.can_pose() && is_reviewed(editor.figure()));
+    // Among several, selecting one must not change the picture's size either.
+    let has_several = editor.document().figures().len() > 1;
+    if clip.is_none() && !has_several {
+        return;
+    }
+    let bars_height =
+        if has_several || animation.rig().body().ankles().is_some() { 4.0 * BAR_HEIGHT + 1.0 } else { 0.0 };
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), MARKS_HEIGHT + bars_height), Sense::hover());
-    let Some(Ok(review)) = animation.finished_review() else { return };
+    let (Some(clip), Some(Ok(review))) = (clip, animation.finished_review()) else { return };
     let x_of = |frame: usize| scale.x(frame as f64 / clip.fps);
     let (marks, bars) = rect.split_top_bottom_at_y(rect.top() + MARKS_HEIGHT);
 

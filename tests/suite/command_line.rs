@@ -188,7 +188,7 @@ fn bash_offers_files_wherever_one_may_stand() {
         let output = std::process::Command::new("bash").args(["-c", &line]).current_dir(folder.path("")).output();
         String::from_utf8(output.unwrap().stdout).unwrap()
     };
-    assert_eq!(offered("skelview", "c"), "completions clips\n");
+    assert_eq!(offered("skelview", "c"), "check completions clips\n");
     // With nothing offered, bash lists the files itself.
     assert_eq!(offered("skelview render", ""), "\n");
     assert_eq!(offered("skelview render", "--tu"), "--turntable\n");
