@@ -64,8 +64,8 @@ pub fn run(args: &CheckArgs) -> Result<()> {
             writeln!(out, "\n]")
         } else if args.csv {
             let mut table = ReviewTable::new(out)?;
-            outcome = each_clip(&mut |Checked { file, clip, rig, review, .. }| {
-                table.add(&ReviewRow { file: &file, clip: &clip, mark: "", review: &review, rig: &rig })
+            outcome = each_clip(&mut |Checked { file, clip, rig, review, floor, .. }| {
+                table.add(&ReviewRow { file: &file, clip: &clip, mark: "", review: &review, rig: &rig, floor })
             });
             table.finish()
         } else {

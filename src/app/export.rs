@@ -104,8 +104,9 @@ fn export_all(args: &ExportArgs, mut job: Job, extension: &str) -> Result<()> {
             output.set_extension(extension)
         };
         let real = top.join(output.strip_prefix(&args.output).unwrap_or(&output));
-        if inputs.iter().any(|input| real.starts_with(input) && !top.starts_with(input)) {
-            bail!(kind: Overwrite, "{} is among the inputs, so it is not written", output.display());
+        // An earlier result inside the input folder cannot be told from a take.
+        if inputs.iter().any(|input| real.starts_with(input) && (real.exists() || !top.starts_with(input))) {
+            bail!(kind: Overwrite, "{} is among the inputs, so it is not written; choose a folder outside them", output.display());
         }
         let figure = job.load.load(&member.path, 0, &Loader::default(), &Progress::default())?.figure;
         let report = Arc::new(Asset { clips: Vec::new(), ..Asset::clone(figure.asset()) });

@@ -15,6 +15,7 @@ use crate::rig::{AngleUnit, Clip, Drive, Edits, Rig, Table, Track};
 const MOST_NUMBERS: usize = 500_000_000;
 
 /// Joint `n` is in column `n`.
+#[derive(Clone)]
 pub struct BakedClip {
     pub fps: f64,
     pub frames: usize,

@@ -9,6 +9,7 @@ use super::feet::{Feet, Footwork, plant_feet};
 use super::retarget::RestingRig;
 use super::{BakedClip, Cause, CompiledRig, Finding, FindingKind, Review, Stage, move_figure};
 use crate::Result;
+use crate::math::quantile;
 use crate::rig::{Edits, NoteKind, Report, Rig};
 use crate::words::{count, number};
 
@@ -18,13 +19,18 @@ const BLEND_SECONDS: f64 = 0.12;
 const BACK_ON_COURSE: f64 = 0.5;
 /// In the usual person's metres. A leg could not make up for a longer slide.
 const LONGEST_PINNED_SLIDE: f64 = 0.4;
+/// Up to this many times a severity, and this much more skating, is no worse.
+const SAME_SEVERITY: f64 = 1.1;
+const SAME_SKATING: f64 = 0.01;
+/// The joints are under the floor on no more than about this share of the frames.
+const SUNK_SHARE: f64 = 0.1;
 /// In metres. Less is not worth telling of.
 const LEAST_REPORTED: f64 = 0.0005;
 
 /// Reports all that it changes.
 pub fn clean(rig: &Rig, stage: Stage, baked: &mut BakedClip, report: &mut Report) -> Result<()> {
-    let review = |baked: &BakedClip| Review::of(rig, &baked.to_clip(rig, ""), &Edits::new(), stage);
-    let mut breaks = review(baked)?.findings;
+    let review_of = |baked: &BakedClip| Review::of(rig, &baked.to_clip(rig, ""), &Edits::new(), stage);
+    let mut breaks = review_of(baked)?.findings;
     breaks.retain(|finding| matches!(finding.kind, FindingKind::Jump | FindingKind::Flip));
     breaks.sort_by_key(|finding| finding.frames.start);
     for finding in &breaks {
@@ -36,13 +42,51 @@ pub fn clean(rig: &Rig, stage: Stage, baked: &mut BakedClip, report: &mut Report
         };
         report.note_about(NoteKind::Numbers, what, &format!("{}..{}", frames.start, frames.end));
     }
-    let review = review(baked)?;
+    let review = review_of(baked)?;
     let mover = rig.lineage(rig.body().hips().unwrap_or(0)).find(|&node| rig.nodes()[node].has_free_position());
     match (&review.feet, mover) {
-        (Some(feet), Some(mover)) => pin_feet(rig, stage, feet, mover, &review, baked, report),
+        (Some(feet), Some(mover)) if rig.body().has_bones() => {
+            let (mut pinned, mut changes) = (baked.clone(), Report::default());
+            let lift = pin_feet(rig, stage, feet, mover, &review, &mut pinned, &mut changes);
+            let before = review_of(&raised(rig, stage, baked, lift))?;
+            if is_no_worse(&review_of(&pinned)?, &before) {
+                *baked = pinned;
+                for note in changes.into_notes() {
+                    report.add(note);
+                }
+            } else {
+                *baked = raised(rig, stage, baked, lift);
+                report.note(NoteKind::Numbers, "The feet are not pinned, since that would add faults.");
+            }
+            if lift.abs() > LEAST_REPORTED {
+                let (way, metres) = (if lift > 0.0 { "raised" } else { "lowered" }, number(lift.abs(), 3));
+                report.note(NoteKind::Numbers, format!("To stand on the floor, the clip is {way} by {metres} m."));
+            }
+        }
         _ => report.note(NoteKind::Numbers, "The feet are left as they are, since this is no person that can travel."),
     }
     Ok(())
+}
+
+fn raised(rig: &Rig, stage: Stage, baked: &BakedClip, metres: f64) -> BakedClip {
+    let motion = DAffine3::from_translation(stage.placement.up.vector() * metres / stage.placement.unit);
+    let mut raised = baked.clone();
+    for frame in 0..baked.frames {
+        let mut pose = baked.pose(frame);
+        move_figure(rig, motion, &mut pose);
+        raised.set_pose(frame, &pose);
+    }
+    raised
+}
+
+/// Whether it has no more of any kind of fault, and skates no more.
+fn is_no_worse(new: &Review, old: &Review) -> bool {
+    let total = |review: &Review, kind: FindingKind| -> f64 {
+        review.findings.iter().filter(|finding| finding.kind == kind).map(|finding| finding.severity).sum()
+    };
+    let skating = |review: &Review| review.scores.skating_ratio.unwrap_or(0.0);
+    new.findings.iter().all(|finding| total(new, finding.kind) <= SAME_SEVERITY * total(old, finding.kind))
+        && skating(new) <= skating(old) + SAME_SKATING
 }
 
 /// Returns the frames that it has changed.
@@ -91,6 +135,7 @@ fn blend(rig: &Rig, first: usize, last: usize, baked: &mut BakedClip) -> Range<u
     first + 1..last
 }
 
+/// Returns how far it has raised the whole clip.
 fn pin_feet(
     rig: &Rig,
     stage: Stage,
@@ -99,8 +144,8 @@ fn pin_feet(
     review: &Review,
     baked: &mut BakedClip,
     report: &mut Report,
-) {
-    let Some(mut contacts) = review.contacts.clone() else { return };
+) -> f64 {
+    let Some(mut contacts) = review.contacts.clone() else { return 0.0 };
     let mut long_slides = 0;
     for slide in review.findings.iter().filter(|finding| finding.kind == FindingKind::Slide && finding.cause.is_none())
     {
@@ -121,24 +166,17 @@ fn pin_feet(
             .collect()
     };
     let soles = soles_in(baked);
-    let work = Footwork {
-        contacts,
-        guides: soles.clone(),
-        soles,
-        uses_toes: true,
-        kept_movement: 0.0,
-        scale: 1.0,
-        floor: 0.0,
+    // Soles are only estimated, and a joint may be lower.
+    let lowest_joint = |frame: usize| {
+        let worlds = compiled.worlds(&baked.pose(frame), resting.world_from_file);
+        let in_feet = feet.legs.iter().flat_map(|leg| rig.subtree(leg.foot));
+        in_feet.map(|node| worlds[node].translation.z).fold(f64::MAX, f64::min)
     };
+    let floor = (contacts.ground - quantile((0..baked.frames).map(lowest_joint), SUNK_SHARE)).max(0.0);
+    let work =
+        Footwork { contacts, guides: soles.clone(), soles, uses_toes: true, kept_movement: 0.0, scale: 1.0, floor };
     let lift = plant_feet(&resting, feet, mover, &work, baked);
 
-    if lift.abs() > LEAST_REPORTED {
-        let way = if lift > 0.0 { "raised" } else { "lowered" };
-        report.note(
-            NoteKind::Numbers,
-            format!("To stand on the floor, the clip is {way} by {} m.", number(lift.abs(), 3)),
-        );
-    }
     let moves = soles_in(baked).into_iter().zip(&work.soles).map(|(now, before)| {
         [0, 1].map(|side| (now[side][0] - DVec3::Z * lift).distance(before[side][0])).into_iter().fold(0.0, f64::max)
     });
@@ -152,4 +190,5 @@ fn pin_feet(
     if long_slides > 0 {
         report.note(NoteKind::Numbers, format!("{} could not be pinned, being too long.", count(long_slides, "slide")));
     }
+    lift
 }

@@ -31,7 +31,8 @@ pub struct Mirror<'a> {
     rig: &'a Rig,
     /// For each node.
     twins: Vec<Twin>,
-    reflection: DMat3,
+    /// In the file's axes.
+    pub(crate) reflection: DMat3,
     rest: FlatPose,
     /// The rest pose's own mirror image. In most rigs that is the rest pose.
     image: FlatPose,

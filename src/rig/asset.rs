@@ -41,6 +41,8 @@ pub struct Asset {
     pub takes: OptionsTaken,
     /// The file gave only positions, so its bones may stretch. An export to BVH or glTF gives them fixed lengths.
     pub has_fitted_rotations: bool,
+    /// For an array, the node of each of its joints. An export to `.npy` has those, in that order.
+    pub array_nodes: Option<Arc<[usize]>>,
     /// For a BVH, each node's channels, which an export to BVH keeps.
     pub channels: Option<Arc<[NodeChannels]>>,
     /// The `name:=value` arguments that a xacro file takes.
@@ -94,6 +96,7 @@ impl Asset {
             options: OpenOptions::default(),
             takes: OptionsTaken::default(),
             has_fitted_rotations: false,
+            array_nodes: None,
             channels: None,
             arguments: Vec::new(),
             has_y_up_meshes: false,

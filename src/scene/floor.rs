@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3};
 
 use crate::math::{Bounds, quantile};
-use crate::rig::{Body, BodyPart, Clip, Floor, JointKind, MeshInstance, Note, NoteKind, Rig};
+use crate::rig::{Body, Clip, Floor, JointKind, MeshInstance, Note, NoteKind, Rig};
 use crate::words::number;
 
 /// The usual lowest point is the one that this share of the clip's poses go below.
@@ -27,6 +27,8 @@ pub(super) struct FloorSurvey<'a> {
     /// For each pose, the box around all that is drawn, and the one around the body without its props.
     whole: Vec<Bounds>,
     body: Vec<Bounds>,
+    /// For each pose of a character with shapes, the height of its lower ankle.
+    ankles: Vec<f64>,
 }
 
 impl<'a> FloorSurvey<'a> {
@@ -38,12 +40,15 @@ impl<'a> FloorSurvey<'a> {
         mut soles: Vec<(usize, DVec3)>,
     ) -> Self {
         soles.retain(|&(foot, _)| rig.subtree(foot).len() == 1);
-        let is_person = rig.body().bone_pair(BodyPart::Foot).is_some();
-        Self { rig, clip, choice, anchor, is_person, soles, whole: Vec::new(), body: Vec::new() }
+        let is_person = rig.body().ankles().is_some();
+        Self { rig, clip, choice, anchor, is_person, soles, whole: Vec::new(), body: Vec::new(), ankles: Vec::new() }
     }
 
     pub fn add_pose(&mut self, worlds: &[DAffine3], whole: Bounds) {
         self.whole.push(whole);
+        if let Some([left, right]) = self.rig.body().ankles().filter(|_| self.rig.has_shapes()) {
+            self.ankles.push(worlds[left].translation.z.min(worlds[right].translation.z));
+        }
         let soles = Bounds::of(self.soles.iter().map(|&(node, point)| worlds[node].transform_point3(point)));
         self.body.push(if self.is_person { body_bounds(self.rig, worlds).union(soles) } else { whole });
     }
@@ -55,9 +60,12 @@ impl<'a> FloorSurvey<'a> {
         let feet = lowest(&self.body);
         let bottom = lowest(&self.whole);
         let usual = self.usual_heights(size);
+        // Under another's motion, long arms may go through the floor that the feet are on.
+        let is_borrowed = self.clip.is_some_and(|clip| clip.origin.motion_file().is_some()) && !self.ankles.is_empty();
+        let stands = is_borrowed && usual.contains(&quantile(self.ankles.iter().copied(), USUAL_SHARE));
         let height = match self.choice {
             Floor::At(height) => height,
-            Floor::Automatic if usual.contains(&feet) || usual.contains(&bottom) => 0.0,
+            Floor::Automatic if stands || usual.contains(&feet) || usual.contains(&bottom) => 0.0,
             Floor::Automatic | Floor::UnderFeet | Floor::Estimated => feet,
         };
         if height.is_finite() { height } else { 0.0 }

@@ -135,3 +135,44 @@ fn gaps_stay_gaps_through_resampling() {
     let numbers = floats(&std::fs::read(folder.path("b.npy")).unwrap());
     assert_eq!(Vec::from_iter((0..39).filter(|frame| numbers[66 * frame].is_nan())), [11, 12, 13]);
 }
+
+#[test]
+fn a_folder_export_never_replaces_a_take_inside_its_input() {
+    let [first, second] = [10, 20].map(|frames| person::bvh(&walk(frames), true));
+    let folder = Folder::with(&[("set/a.bvh", &first), ("set/more/a.bvh", &second)]);
+    folder.fails("export set -o set/more --format bvh", 1, &["among the inputs"]);
+    assert_eq!(folder.text("set/more/a.bvh"), second);
+}
+
+#[test]
+fn an_array_keeps_the_order_of_its_joints() {
+    let (folder, points) = (Folder::new(), person::places(&walk(40), &person::smpl_names()));
+    folder.write("a.npy", crate::support::numpy::npy_of_points(22, &points));
+    folder.succeeds("export a.npy -o b.npy");
+    let bytes = std::fs::read(folder.path("b.npy")).unwrap();
+    let numbers = bytes[bytes.len() - 12 * points.len()..].as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
+    for (found, wanted) in numbers.zip(points.iter().flat_map(|point| point.to_array())) {
+        assert!((f64::from(found) - wanted).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn a_mirrored_clip_stays_upright_though_its_rest_pose_lies_on_its_side() {
+    let leg = |side: &str, y: i32| {
+        format!(
+            "JOINT {side}Leg {{ OFFSET 0 {y} 0 CHANNELS 3 Zrotation Xrotation Yrotation End Site {{ OFFSET -80 0 0 }} }}"
+        )
+    };
+    let text = format!(
+        "HIERARCHY\nROOT Hips {{ OFFSET 0 0 0 CHANNELS 6 Xposition Yposition Zposition Zrotation Xrotation Yrotation {} {} }}\n\
+         MOTION\nFrames: 1\nFrame Time: 0.1\n5 80 0 90 0 0 0 0 0 0 0 0\n",
+        leg("Left", -10),
+        leg("Right", 10)
+    );
+    let folder = Folder::with(&[("a.bvh", &text)]);
+    folder.succeeds("export a.bvh --up y --mirror -o b.bvh");
+    let nodes = &folder.json("pose b.bvh --frame 0")["nodes"];
+    for (node, height) in [(0, 80.0), (2, 0.0), (4, 0.0)] {
+        assert!((nodes[node]["world"][1][3].as_f64().unwrap() - height).abs() < 1e-3, "{}", nodes[node]);
+    }
+}

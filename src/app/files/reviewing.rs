@@ -42,6 +42,7 @@ pub(super) fn save_table(path: &Path, editor: &Editor, interface: &Interface) ->
                 mark: interface.preferences.mark_of(figure).map_or("", Mark::name),
                 review: figure.animation().review().unwrap_or(&Default::default()),
                 rig: figure.rig(),
+                floor: figure.animation().stats().floor,
             })?;
         }
         Ok(table.finish()?)

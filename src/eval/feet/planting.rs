@@ -33,6 +33,10 @@ const LOWER_STEP: f64 = 0.06;
 const EASY_REACH: f64 = 0.975;
 /// Each way.
 const SINKING_SECONDS: f64 = 0.15;
+/// The change in a leg's length is smoothed over this long. Its foot may be off in height for that, by the lesser of a
+/// length in true metres and one in the usual person's.
+const KNEE_SECONDS: f64 = 0.06;
+const MOST_GIVE: [f64; 2] = [0.009, 0.025];
 
 /// What the feet should do, by the example of some motion with as many frames.
 pub struct Footwork {
@@ -50,12 +54,49 @@ pub struct Footwork {
 }
 
 /// One leg on one frame, before the change.
-struct Stride {
+pub struct Stride {
     hip: DVec3,
     ankle: DVec3,
     reach: f64,
     guides: [DVec3; 2],
     lowest: f64,
+}
+
+/// How a figure is to be moved. Each list has an entry for each frame.
+pub struct FootPlan {
+    /// Of all of it, upward.
+    pub lift: f64,
+    /// Of each foot, besides that.
+    pub shifts: [Vec<DVec3>; 2],
+    /// Of the hips, downward.
+    pub sinking: Vec<f64>,
+}
+
+impl FootPlan {
+    /// `size` is the figure's over the usual person's.
+    pub fn new(work: &Footwork, strides: &[Vec<Stride>; 2], fps: f64, size: f64) -> Self {
+        let planner = Planner { work, strides, fps, size };
+        let lift = planner.lift();
+        let shifts = [0, 1].map(|side| planner.shifts(side, lift));
+        Self { lift, sinking: planner.sinking(&shifts), shifts }
+    }
+
+    /// A knee that is nearly straight turns far for a small change in its leg's length.
+    fn ease_knees(&mut self, strides: &[Vec<Stride>; 2], fps: f64, size: f64) {
+        let most = MOST_GIVE[0].min(MOST_GIVE[1] * size);
+        for (shifts, strides) in self.shifts.iter_mut().zip(strides) {
+            let mut changes = Vec::new();
+            for ((stride, &shift), sinking) in strides.iter().zip(shifts.iter()).zip(&self.sinking) {
+                let leg = stride.ankle - stride.hip;
+                changes.push((leg + shift + DVec3::Z * *sinking).length() - leg.length());
+            }
+            let mut eased = changes.clone();
+            smooth(&mut eased, &vec![1.0; changes.len()], |_| Link::even(KNEE_SECONDS * fps));
+            for ((shift, eased), change) in shifts.iter_mut().zip(eased).zip(changes) {
+                shift.z -= (eased - change).clamp(-most, most);
+            }
+        }
+    }
 }
 
 /// `mover` is the node that carries the figure. Returns how far the whole clip was raised.
@@ -69,10 +110,9 @@ pub fn plant_feet(rig: &RestingRig, feet: &Feet, mover: usize, work: &Footwork, 
             strides.push(Stride::of(feet, side, &worlds, work.uses_toes));
         }
     }
-    let planner = Planner { work, strides, fps: clip.fps, size: feet.scale };
-    let lift = planner.lift();
-    let shifts = [0, 1].map(|side| planner.shifts(side, lift));
-    let sinking = planner.sinking(&shifts);
+    let mut plan = FootPlan::new(work, &strides, clip.fps, feet.scale);
+    plan.ease_knees(&strides, clip.fps, feet.scale);
+    let FootPlan { lift, shifts, sinking } = plan;
 
     for frame in 0..clip.frames {
         let mut pose = clip.pose(frame);
@@ -80,7 +120,7 @@ pub fn plant_feet(rig: &RestingRig, feet: &Feet, mover: usize, work: &Footwork, 
         shift_node(rig.rig, mover, rig.parent_world(mover, &worlds), DVec3::Z * (lift - sinking[frame]), &mut pose);
         compiled.flatten(&pose, rig.world_from_file, &mut worlds);
         for (side, leg) in feet.legs.iter().enumerate() {
-            let goal = planner.strides[side][frame].ankle + DVec3::Z * lift + shifts[side][frame];
+            let goal = strides[side][frame].ankle + DVec3::Z * lift + shifts[side][frame];
             place_ankle(rig, leg, goal, &mut pose, &mut worlds);
         }
         if pose.iter().all(|value| value.is_finite()) {
@@ -93,16 +133,18 @@ pub fn plant_feet(rig: &RestingRig, feet: &Feet, mover: usize, work: &Footwork, 
 impl Stride {
     fn of(feet: &Feet, side: usize, worlds: &[DAffine3], uses_toes: bool) -> Self {
         let leg = &feet.legs[side];
-        let [hip, knee, ankle] = [leg.thigh, leg.shin, leg.foot].map(|node| worlds[node].translation);
-        let [heel, ball] = feet.sole_points(worlds)[side];
-        let guides = feet.guide_points(worlds, uses_toes)[side];
+        let joints = [leg.thigh, leg.shin, leg.foot].map(|node| worlds[node].translation);
+        Self::new(joints, feet.sole_points(worlds)[side], feet.guide_points(worlds, uses_toes)[side])
+    }
+
+    pub fn new([hip, knee, ankle]: [DVec3; 3], [heel, ball]: [DVec3; 2], guides: [DVec3; 2]) -> Self {
         Self { hip, ankle, reach: farthest_reach(hip, knee, ankle, EASY_REACH), guides, lowest: heel.z.min(ball.z) }
     }
 }
 
 struct Planner<'a> {
     work: &'a Footwork,
-    strides: [Vec<Stride>; 2],
+    strides: &'a [Vec<Stride>; 2],
     fps: f64,
     size: f64,
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::landmarks;
 use crate::formats::tracking::{Skeleton, SkeletonJoint};
 use crate::math::SignedAxis;
-use crate::rig::Side;
+use crate::rig::{Node, Side};
 
 pub struct Layout {
     /// As `--skeleton` takes it.
@@ -187,6 +187,17 @@ impl Layout {
         static PARSED: std::sync::LazyLock<Vec<LayoutJoints>> =
             std::sync::LazyLock::new(|| LAYOUTS.iter().map(|layout| LayoutJoints::parse(layout.joints)).collect());
         &PARSED[LAYOUTS.iter().position(|layout| layout.name == self.name).expect("every layout is in the table")]
+    }
+}
+
+/// Gives nodes that have all of KIT's names its body parts too. Those names are initials, which say nothing alone.
+pub fn name_kit_parts(nodes: &mut [Node]) {
+    let Some(layout) = Layout::named("kit") else { return };
+    let joints = &layout.joints().skeleton.joints;
+    if joints.iter().all(|joint| nodes.iter().any(|node| node.name == joint.name)) {
+        for node in nodes {
+            node.body_part = joints.iter().find(|joint| joint.name == node.name).and_then(|joint| joint.part.clone());
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use std::path::Path;
 
 pub use self::body_model::BodyModels;
 use self::layouts::Layout;
-pub use self::layouts::{LayoutJoints, layout_choices};
+pub use self::layouts::{LayoutJoints, layout_choices, name_kit_parts};
 use self::parameters::Parameters;
 use super::context::Context;
 use super::guess::points::{UpHints, up_axis};

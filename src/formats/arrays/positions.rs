@@ -168,7 +168,9 @@ pub fn asset_of_joints(
         );
     }
     tracking::note_gaps(&rig, &clips, context);
-    Ok(Asset { has_fitted_rotations: true, ..Asset::new(FORMAT, rig, clips, placement) })
+    let stored = &skeleton.joints[..skeleton.joints.len() - added.len()];
+    let array_nodes = stored.iter().map(|joint| rig.find_node(&joint.name)).collect();
+    Ok(Asset { has_fitted_rotations: true, array_nodes, ..Asset::new(FORMAT, rig, clips, placement) })
 }
 
 /// In space, the root may be at the origin because all else is measured from it.

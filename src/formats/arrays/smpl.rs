@@ -73,7 +73,8 @@ pub fn asset(mut takes: Vec<Parameters>, found: &Found, context: &mut Context) -
         context.note(NoteKind::Numbers, "Some frames have `nan`, and hold the last good pose.");
     }
     let floor = if model.is_some() && has_translation { Floor::Automatic } else { Floor::Estimated };
-    Ok(Asset::new(FORMAT, rig, clips, Placement { floor, ..Placement::new(up, 1.0) }))
+    let array_nodes = skeleton.joints.iter().map(|joint| rig.find_node(&joint.name)).collect();
+    Ok(Asset { array_nodes, ..Asset::new(FORMAT, rig, clips, Placement { floor, ..Placement::new(up, 1.0) }) })
 }
 
 fn layout_of(joints: usize) -> Result<&'static Layout> {

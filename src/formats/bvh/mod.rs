@@ -46,6 +46,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         channels.push(node_channels(bone, &steps));
         builder.add_node(&bone.name, bone.parent, steps);
     }
+    super::arrays::name_kit_parts(&mut builder.nodes);
     let rig = builder.build_imported(AngleUnit::Degrees)?;
 
     let clips = match table.rows() {

@@ -86,7 +86,7 @@ impl Export {
             clean(rig, stage, &mut baked, report)?;
         }
         if changes.mirrors {
-            mirror(rig, clip, &mut baked, &mut gaps)?;
+            mirror(rig, clip, stage.placement.up.vector(), &mut baked, &mut gaps)?;
         }
         if changes.recenters {
             recenter(rig, stage, &mut baked, report);
@@ -136,7 +136,7 @@ fn resampled_gaps(gaps: &[Gap], old_fps: f64, start: f64, fps: f64, frames: usiz
     resampled.filter(|gap| !gap.frames.is_empty()).collect()
 }
 
-fn mirror(rig: &Rig, clip: &Clip, baked: &mut BakedClip, gaps: &mut [Gap]) -> Result<()> {
+fn mirror(rig: &Rig, clip: &Clip, up: DVec3, baked: &mut BakedClip, gaps: &mut [Gap]) -> Result<()> {
     let Some(mirror) = Mirror::new(rig) else { bail!("--mirror needs a figure with a left and a right") };
     let mut is_moved = vec![false; rig.nodes().len()];
     for joint in clip.tracks.iter().filter(|track| clip.moves(track)).flat_map(|track| track.joints()) {
@@ -146,8 +146,15 @@ fn mirror(rig: &Rig, clip: &Clip, baked: &mut BakedClip, gaps: &mut [Gap]) -> Re
             is_moved[mirror.twin_of(rig.owner(joint))] = true;
         }
     }
+    // The rest pose may lie down or lean, and its mirror with it.
+    let upright = DAffine3::from_quat(DQuat::from_rotation_arc((mirror.reflection * up).normalize(), up));
     for frame in 0..baked.frames {
-        baked.set_pose(frame, &mirror.apply_to_frame(&baked.pose(frame), &is_moved)?);
+        let mut pose = mirror.apply_to_frame(&baked.pose(frame), &is_moved)?;
+        if upright != DAffine3::IDENTITY {
+            move_figure(rig, upright, &mut pose);
+            crate::eval::turn_the_short_way(rig, &mut pose, &baked.pose(frame.saturating_sub(1)));
+        }
+        baked.set_pose(frame, &pose);
     }
     for gap in gaps.iter_mut() {
         gap.node = mirror.twin_of(gap.node);

@@ -6,7 +6,7 @@ use glam::{DAffine3, DQuat};
 use zip::write::{SimpleFileOptions, StreamWriter};
 use zip::{CompressionMethod, ZipWriter};
 
-use super::positions::{FLOAT_CODE, write_npy};
+use super::positions::{FLOAT_CODE, write_every_node};
 use super::{Export, check_size};
 use crate::Result;
 use crate::eval::{CompiledRig, pose_at};
@@ -31,7 +31,8 @@ pub fn write(export: &Export, out: &mut dyn Write, report: &mut Report) -> Resul
 
     let mut archive = Archive(ZipWriter::new_stream(out));
     archive.start("positions")?;
-    write_npy(export, &mut archive.0, report)?;
+    export.note_other_clips(report);
+    write_every_node(export, &mut archive.0)?;
 
     archive.start_array("rotations", FLOAT_CODE, &[take.frames, nodes.len(), 4])?;
     let mut locals = vec![DQuat::IDENTITY; nodes.len()];

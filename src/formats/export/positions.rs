@@ -53,7 +53,17 @@ pub fn write_npy(export: &Export, out: &mut dyn Write, report: &mut Report) -> R
     let nodes = export.asset.rig.nodes().len();
     check_size(frames.saturating_mul(size_of::<[f32; 3]>() * nodes))?;
     export.note_other_clips(report);
-    out.write_all(&npy_header(FLOAT_CODE, &[frames, nodes, 3]))?;
+    let Some(order) = &export.asset.array_nodes else { return write_every_node(export, out) };
+    out.write_all(&npy_header(FLOAT_CODE, &[frames, order.len(), 3]))?;
+    each_run(export, |_, world_positions| {
+        let rows = world_positions.chunks(nodes);
+        let ordered: Vec<[f32; 3]> = rows.flat_map(|row| order.iter().map(|&node| row[node])).collect();
+        Ok(out.write_all(bytemuck::cast_slice(&ordered))?)
+    })
+}
+
+pub fn write_every_node(export: &Export, out: &mut dyn Write) -> Result<()> {
+    out.write_all(&npy_header(FLOAT_CODE, &[export.take.frames, export.asset.rig.nodes().len(), 3]))?;
     each_run(export, |_, world_positions| Ok(out.write_all(bytemuck::cast_slice(world_positions))?))
 }
 

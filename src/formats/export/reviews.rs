@@ -17,6 +17,8 @@ pub struct ReviewRow<'a> {
     pub mark: &'a str,
     pub review: &'a Review,
     pub rig: &'a Rig,
+    /// The height that the scores count from.
+    pub floor: f64,
 }
 
 pub struct ReviewTable<W: Write>(csv::Writer<W>);
@@ -24,14 +26,17 @@ pub struct ReviewTable<W: Write>(csv::Writer<W>);
 impl<W: Write> ReviewTable<W> {
     pub fn new(out: W) -> io::Result<Self> {
         let mut writer = csv::Writer::from_writer(out);
-        writer.write_record(["file", "clip", "mark"].into_iter().chain(Scores::NAMES).chain(["findings", "worst"]))?;
+        writer.write_record(
+            ["file", "clip", "mark"].into_iter().chain(Scores::NAMES).chain(["floor", "findings", "worst"]),
+        )?;
         Ok(Self(writer))
     }
 
     pub fn add(&mut self, row: &ReviewRow) -> io::Result<()> {
-        let ReviewRow { file, clip, mark, review, rig } = *row;
+        let ReviewRow { file, clip, mark, review, rig, floor } = *row;
         let mut cells = vec![without_formulas(&file.to_string_lossy()), without_formulas(clip), mark.into()];
         cells.extend(review.scores.values().map(|score| score.map_or(String::new(), |score| number(score, DECIMALS))));
+        cells.push(number(floor, DECIMALS));
         cells.push(review.findings.len().to_string());
         cells.push(review.findings.first().map_or(String::new(), |worst| without_formulas(&worst.describe(rig))));
         Ok(self.0.write_record(cells)?)
