@@ -5,7 +5,7 @@
 export PATH := $(PATH):$(HOME)/.cargo/bin
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 PYTHON := $(TARGET)/python/bin/python
-PYTHON_TOOLS := 'pybvh==0.9.*' 'matplotlib==3.*' 'ruff==0.*' 'mypy>=1.10'
+PYTHON_TOOLS := 'pybvh==0.9.*' 'mink==1.*' daqp 'matplotlib==3.*' 'ruff==0.*' 'mypy>=1.10'
 BEVY := --manifest-path benches/bevy/Cargo.toml --target-dir $(TARGET)
 # Mesa is told to offer no more than the oldest OpenGL that skelview runs on.
 ON_GLES_3_0 := WGPU_BACKEND=gl MESA_GL_VERSION_OVERRIDE=3.2 MESA_GLES_VERSION_OVERRIDE=3.0
@@ -47,13 +47,13 @@ lint: python-tools
 	shellcheck .ci/run scripts/* assets/desktop/files.bash
 	$(PYTHON) -m ruff format --check --no-cache --line-length 120 benches tests
 	$(PYTHON) -m ruff check --no-cache benches tests
-	$(PYTHON) -m mypy --strict --cache-dir $(TARGET)/mypy benches/support/*.py
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(TARGET)/mypy benches/support/*.py
 
 bench:
 	@scripts/install-packages bench
 	@$(MAKE) --no-print-directory python-tools
 	cargo run --locked --release $(BEVY)
-	PYTHON=$(abspath $(PYTHON)) cargo bench --locked --bench real_frame --bench film --bench long_clip --bench data_set --bench reach
+	PYTHON=$(abspath $(PYTHON)) cargo bench --locked --bench real_frame --bench film --bench long_clip --bench data_set --bench reach --bench humanoid
 
 check-exports:
 	@scripts/install-packages exports

@@ -5,6 +5,7 @@ mod marks;
 mod offscreen;
 pub mod palette;
 mod pen;
+mod robot;
 mod text;
 
 use std::borrow::Borrow;
@@ -53,8 +54,9 @@ impl<F: Borrow<Figure>> Annotations<'_, F> {
     /// False if painting them would add nothing to a picture with no window.
     pub fn has_any(&self) -> bool {
         let layers = self.scene.layers();
-        let has_marks =
-            [Layer::Labels, Layer::Trails, Layer::Joints, Layer::Contacts].into_iter().any(|layer| layers.has(layer));
+        let has_marks = [Layer::Labels, Layer::Trails, Layer::Joints, Layer::Contacts, Layer::Mass, Layer::Faults]
+            .into_iter()
+            .any(|layer| layers.has(layer));
         has_marks || self.sees_floor_edge_on() || self.figure_labels().has_any()
     }
 
@@ -97,6 +99,10 @@ impl<F: Borrow<Figure>> Annotations<'_, F> {
         if layers.has(Layer::Contacts) {
             marks.paint_contacts();
         }
+        if layers.has(Layer::Mass) {
+            robot::paint_masses(pen, posed);
+        }
+        robot::paint_faults(pen, posed, self.scene.faults_of(index));
         if layers.has(Layer::Joints) {
             marks.paint_joints();
         }

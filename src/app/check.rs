@@ -159,8 +159,14 @@ fn to_json(checked: &Checked) -> Value {
             "node": checked.rig.nodes()[finding.node].name,
             "frames": [finding.frames.start, finding.frames.end],
             "amount": finding.amount,
-            "unit": finding.kind.unit(),
+            "unit": finding.unit(&checked.rig),
         });
+        if let Some(joint) = finding.joint {
+            entry["joint"] = checked.rig.joints()[joint].name.clone().into();
+        }
+        if let Some(other) = finding.other {
+            entry["other"] = checked.rig.nodes()[other].name.clone().into();
+        }
         if let Some(cause) = finding.cause {
             entry["note"] = cause.name().into();
         }

@@ -41,6 +41,7 @@ impl Job {
             mirrors: args.mirror,
             recenters: args.recenter,
             cleans: args.clean,
+            as_qpos: args.qpos,
         };
         let with_other_clips = load.frames == Frames::All && load.clip.get(0).is_none() && !load.has_no_clip;
         let options = ExportOptions { changes, with_other_clips, allows_outside: args.allow_outside };

@@ -84,6 +84,7 @@ fn as_json(Description { asset, placement, pose, bounds, floor, notes }: &Descri
         "up": placement.up.name(),
         "unit": placement.unit,
         "floor": floor,
+        "mass": asset.rig.mass(),
         "nodes": asset.rig.nodes().len(),
         "joints": joints.collect::<Value>(),
         "clips": clips.collect::<Value>(),
@@ -103,6 +104,9 @@ fn as_text(
     writeln!(out, "  up      {}", placement.up.name())?;
     writeln!(out, "  unit    {} m ({})", number(placement.unit, 9), placement.unit_name())?;
     writeln!(out, "  floor   {} m", number(*floor, 4))?;
+    if let Some(mass) = rig.mass() {
+        writeln!(out, "  mass    {} kg", number(mass, 3))?;
+    }
     writeln!(out, "  size    {} at rest", bounds.size().to_array().map(|side| number(side, 3)).join(" × "))?;
 
     writeln!(out, "\n{}", count(rig.nodes().len(), "node"))?;

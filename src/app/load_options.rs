@@ -7,7 +7,7 @@ use super::console::{warn, warn_of};
 use super::unused_options;
 use super::values::{self, PerFile, PlacementSettings};
 use crate::error::bail;
-use crate::eval::{Goal, Miss, Moment, Solver, pose_at};
+use crate::eval::{Goal, Miss, Moment, Solver, close_loops, pose_at, widest_gap};
 use crate::formats::{self, Loader, Progress};
 use crate::output::Frames;
 use crate::rig::{Asset, Edits, NoteKind, OpenOptions, TextFile};
@@ -48,6 +48,7 @@ pub struct LoadOptions {
     /// Whether its textures are decoded, and its clip measured, on the loading thread.
     pub is_for_drawing: bool,
     pub prints_warnings: bool,
+    pub closes_loops: bool,
 }
 
 pub struct LoadedFigure {
@@ -82,6 +83,7 @@ impl LoadOptions {
             pose_file: pose.pose_file.clone(),
             settings: pose.set.clone(),
             goals: pose.reach.clone(),
+            closes_loops: pose.close_loops,
             prints_warnings: true,
             ..Self::default()
         })
@@ -178,6 +180,7 @@ impl LoadOptions {
         figure.set_edits(edits)?;
         let mut loaded = LoadedFigure { figure, chosen_clip, time, pose_file };
         self.reach(&mut loaded)?;
+        self.mind_loops(&mut loaded)?;
         Ok(loaded)
     }
 
@@ -216,6 +219,31 @@ impl LoadOptions {
             }
         }
         Ok((edits, pose_file))
+    }
+
+    /// The values of `--set` are taken as they are, unless closing is asked for.
+    fn mind_loops(&self, loaded: &mut LoadedFigure) -> Result<()> {
+        /// In metres.
+        const OPEN_GAP: f64 = 0.002;
+        let rig = loaded.figure.asset().rig.clone();
+        if !rig.has_loops() {
+            return Ok(());
+        }
+        let before = loaded.pose();
+        let mut pose = before.clone();
+        if self.closes_loops || !self.goals.is_empty() {
+            let held: Vec<usize> = loaded.figure.edits().keys().copied().filter(|_| self.goals.is_empty()).collect();
+            close_loops(&rig, &mut pose, &held)?;
+            loaded.figure.edits.extend(
+                rig.free_joints().map(|joint| (joint, pose[joint])).filter(|&(joint, value)| value != before[joint]),
+            );
+        }
+        let gap = widest_gap(&rig, &pose)?;
+        if gap > OPEN_GAP && !loaded.figure.edits().is_empty() {
+            let advice = if self.closes_loops { "" } else { "; --close-loops moves the other joints to close it" };
+            self.warn(&format!("this pose leaves a loop open by {} m{advice}", number(gap, 3)));
+        }
+        Ok(())
     }
 
     /// Applies `--reach` to the pose that will be shown. Each goal keeps the earlier ones where they are.

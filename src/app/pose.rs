@@ -36,7 +36,8 @@ pub fn run(args: &PoseArgs) -> Result<()> {
         print_lines(out, "[]", nodes)?;
         write!(out, ",\n  \"joints\": ")?;
         print_lines(out, "{}", joints)?;
-        writeln!(out, ",\n  \"shape_bounds\": {shape_bounds}\n}}")
+        let centre = json!(rig.center_of_mass(&worlds).map(|centre| centre.to_array().map(tidy)));
+        writeln!(out, ",\n  \"shape_bounds\": {shape_bounds},\n  \"center_of_mass\": {centre}\n}}")
     })
 }
 

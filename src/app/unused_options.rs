@@ -34,6 +34,7 @@ pub fn for_files(options: &OpenOptions, files: &[PathBuf]) {
 pub fn for_file(options: &OpenOptions, asset: &Asset, has_motions: bool) {
     if !has_motions {
         warn_if_given(&[("a bone map", !options.bone_map.is_empty())], "there is no --motion");
+        warn_if_given(&[("--quaternion", options.quaternion.is_some())], "there is no --motion");
         let given = options.skeleton.is_some() && asset.takes.skeleton.is_none();
         warn_if_given(&[("--skeleton", given)], "the file is not an array of bare positions");
         warn_if_given(&[("--rate", options.rate.is_some() && !asset.takes.rate)], "the file has a rate of its own");

@@ -127,6 +127,9 @@ fn add_open_options(words: &mut Words, options: &OpenOptions) -> Result<()> {
     if let Some(up) = options.mesh_up {
         words.option("mesh-up", up.name());
     }
+    if let Some(order) = options.quaternion {
+        words.option("quaternion", order.name());
+    }
     let absolute = options.clone().with_absolute_paths();
     for (name, word) in
         [("skeleton", absolute.skeleton.as_deref()), ("body", absolute.body.as_ref().map(BodyChoice::word))]

@@ -120,11 +120,12 @@ impl Editor {
             Layer::Markers => any_rig(Rig::has_markers),
             Layer::Trails | Layer::Ghosts => figures(scene.detailed()).iter().any(|own| !own.asset().clips.is_empty()),
             Layer::Contacts => {
-                let can_step =
-                    |own: &&crate::scene::Figure| own.clip().is_some() && own.rig().body().ankles().is_some();
+                let can_step = |own: &&crate::scene::Figure| own.clip().is_some() && own.rig().has_two_feet();
                 figures(scene.detailed()).iter().any(can_step)
             }
             Layer::Collision => any_rig(|rig| rig.shapes().any(|shape| shape.role == Role::Collision)),
+            Layer::Mass => any_rig(|rig| rig.mass().is_some()),
+            Layer::Faults => any_rig(Rig::is_robot),
             Layer::Weights => self.can_pose() && self.rig().shapes().any(Shape::is_skinned),
             Layer::Joints => {
                 any_rig(|rig| rig.joints().iter().any(|joint| joint.kind == JointKind::Hinge || joint.min.is_some()))

@@ -6,7 +6,7 @@ use super::pose_context::PoseContext;
 use super::pose_tool::Change;
 use super::{Control, Editor, Hover, gizmo};
 use crate::Result;
-use crate::eval::Mirror;
+use crate::eval::{Mirror, close_loops};
 use crate::formats::RigEdit;
 use crate::rig::{Edits, Side};
 
@@ -30,6 +30,10 @@ impl Editor {
         }
         let pins = self.pose_tool.pin_goals(self.derived.posed(), self.rig().owner(joint));
         self.edit(|file| file.figure.edits.insert(joint, value));
+        if self.rig().has_loops() {
+            self.pose();
+            self.adopt_pose_holding(self.posed().pose().to_vec(), &[joint]);
+        }
         if !pins.is_empty() {
             let mut pose = self.posed().pose().to_vec();
             self.derived.solver().hold(&mut pose, &pins, joint);
@@ -39,6 +43,14 @@ impl Editor {
 
     /// Sets each joint that `pose` changes.
     fn adopt_pose(&mut self, pose: &[f64]) {
+        self.adopt_pose_holding(pose.to_vec(), &[]);
+    }
+
+    /// A robot's loops are closed too, by any joints but those that are `held`.
+    fn adopt_pose_holding(&mut self, mut pose: Vec<f64>, held: &[usize]) {
+        if self.rig().has_loops() && close_loops(self.rig(), &mut pose, held).is_err() {
+            return;
+        }
         let mut edits = self.figure().edits().clone();
         for joint in self.rig().free_joints() {
             if (pose[joint] - self.joint_value(joint)).abs() > LEAST_CHANGE {

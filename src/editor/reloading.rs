@@ -32,9 +32,9 @@ impl OpenFile {
     }
 
     /// It takes effect as each motion file is read again.
-    pub fn set_bone_map(&mut self, bone_map: crate::rig::BoneMap) {
+    pub fn set_motion_options(&mut self, options: crate::rig::OpenOptions) {
         let mut asset = self.asset().clone();
-        asset.options.bone_map = bone_map;
+        asset.options = options;
         self.set_clips(asset, self.figure.clip_index());
     }
 

@@ -37,7 +37,11 @@ impl Revision {
     }
 
     /// The same work on a new version of the rig.
-    pub fn on_new_rig(&self, asset: Asset, matching: Matching) -> Self {
+    pub fn on_new_rig(&self, mut asset: Asset, matching: Matching) -> Self {
+        // A motion may have set the robot's base free.
+        if asset.rig.is_robot() && self.asset.rig.floating_base().is_some() && !self.asset.motion_files.is_empty() {
+            asset.rig = asset.rig.with_floating_base();
+        }
         let new_rig = asset.rig.clone();
         let renumbered = |clip: &Arc<Clip>| clip.renumbered(|joint| self.new_index(joint, &new_rig, matching));
         let mut asset = asset.with_clips_first(self.asset.added_clips().map(renumbered).collect());

@@ -165,7 +165,7 @@ impl Editor {
             self.viewport.layers = Layers::usual_for_several();
             self.playback.start();
         } else {
-            self.viewport.layers = Layers::usual(file.figure.rig());
+            self.viewport.layers = Layers::usual_for_posing(file.figure.rig());
             if file.is_unsaved() {
                 self.playback.pause_at(file.last_time);
             } else {
@@ -197,7 +197,7 @@ impl Editor {
         }
         let looks = |rig: &Rig| (rig.has_shapes(), rig.wears_mannequin());
         if looks(&before.asset.rig) != looks(&now.asset.rig) {
-            self.viewport.layers = Layers::usual(&now.asset.rig);
+            self.viewport.layers = Layers::usual_for_posing(&now.asset.rig);
         }
         // A change to the keys leaves the camera where the user has put it.
         let is_keying = transition.is_new_asset && before.asset.motion_files.len() == now.asset.motion_files.len();

@@ -69,11 +69,15 @@ impl BakedClip {
 
     /// With a track for each joint that is ever away from its rest.
     pub fn to_clip(&self, rig: &Rig, name: &str) -> Clip {
-        let is_used = |joint: usize| {
-            let own = &rig.joints()[joint];
-            own.follows.is_none()
-                && (0..self.frames).any(|frame| self.table.get(frame, joint) as f32 != own.rest as f32)
-        };
+        let rest = |joint: usize| rig.joints()[joint].rest as f32;
+        self.to_clip_of(rig, name, |joint| {
+            (0..self.frames).any(|frame| self.table.get(frame, joint) as f32 != rest(joint))
+        })
+    }
+
+    /// With a track for each free joint that `is_wanted`.
+    pub fn to_clip_of(&self, rig: &Rig, name: &str, is_wanted: impl Fn(usize) -> bool) -> Clip {
+        let is_used = |joint: usize| rig.joints()[joint].follows.is_none() && is_wanted(joint);
         let mut tracks = Vec::new();
         let mut has_track = vec![false; self.table.columns];
         for drive in (0..rig.nodes().len()).flat_map(|node| drives(rig, node)) {

@@ -45,7 +45,7 @@ pub fn clean(rig: &Rig, stage: Stage, baked: &mut BakedClip, report: &mut Report
     let review = review_of(baked)?;
     let mover = rig.lineage(rig.body().hips().unwrap_or(0)).find(|&node| rig.nodes()[node].has_free_position());
     match (&review.feet, mover) {
-        (Some(feet), Some(mover)) if rig.body().has_bones() => {
+        (Some(feet), Some(mover)) if !rig.is_robot() => {
             let (mut pinned, mut changes) = (baked.clone(), Report::default());
             let lift = pin_feet(rig, stage, feet, mover, &review, &mut pinned, &mut changes);
             let before = review_of(&raised(rig, stage, baked, lift))?;

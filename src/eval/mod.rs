@@ -22,6 +22,7 @@ mod mirror;
 mod plain;
 mod retarget;
 mod review;
+mod robot;
 mod sample;
 mod steps;
 mod survey;
@@ -31,12 +32,12 @@ pub use anchor::anchor_of;
 pub use compiled::CompiledRig;
 pub use crowd::{Crowd, CrowdMember, Extents, Positions, SimdLevel, WorldMatrices};
 pub use feet::Contacts;
-pub use ik::{Goal, Miss, Solver};
+pub use ik::{Goal, Miss, Solver, close_loops, widest_gap};
 pub use joint_axis::JointAxis;
 pub use mannequin::Mannequin;
 pub use mirror::Mirror;
 pub use plain::{Instruction, evaluate, try_evaluate};
-pub use retarget::{Retarget, match_nodes};
+pub use retarget::{Retarget, RobotRetarget, match_nodes};
 pub use review::{Cause, Finding, FindingKind, Review, Scores};
 pub use sample::{Moment, pose_at, sample_into, try_pose_at, try_sample_into};
 
@@ -49,6 +50,7 @@ pub(crate) use self::{
     cleaning::clean,
     plain::walk,
     review::Stage,
+    robot::{Balance, Fault, Solids, inertia_faults, pose_faults},
     survey::{path_of, sample_poses},
     t_pose::t_pose_frames,
 };

@@ -89,7 +89,7 @@ pub(super) fn finish_pose(rig: &Rig, edits: &Edits, pose: &mut [f64]) {
         pose[joint] = value;
     }
     for &(joint, follows) in rig.followers() {
-        pose[joint] = follows.times * pose[follows.leader] + follows.plus;
+        pose[joint] = follows.value(pose[follows.leader]);
     }
 }
 

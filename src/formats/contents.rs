@@ -30,10 +30,11 @@ pub struct BareMotion {
     pub fits_rig: bool,
     /// The file's text, if changed keys can be saved to it.
     pub text: Option<Arc<str>>,
+    pub is_log: bool,
 }
 
 impl BareMotion {
     pub fn of(clips: Vec<Clip>) -> Self {
-        Self { clips, fits_rig: true, text: None }
+        Self { clips, fits_rig: true, text: None, is_log: false }
     }
 }

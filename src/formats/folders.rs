@@ -18,13 +18,15 @@ use crate::{Error, Result};
 pub(super) enum Wanted {
     Rigs,
     Motion,
+    /// Those too, and logs, which only the robot can tell from other arrays.
+    RobotMotion,
 }
 
 impl Wanted {
     fn is_read_by(self, reader: &Reader) -> bool {
         match self {
             Self::Rigs => reader.is_listed && reader.read_rig.is_some(),
-            Self::Motion => reader.is_listed && reader.can_be_motion,
+            Self::Motion | Self::RobotMotion => reader.is_listed && reader.can_be_motion,
         }
     }
 
@@ -32,7 +34,7 @@ impl Wanted {
         match self {
             Self::Rigs => contents == Contents::Rig,
             // A rig's own clips can be retargeted.
-            Self::Motion => contents != Contents::Pose,
+            Self::Motion | Self::RobotMotion => contents != Contents::Pose,
         }
     }
 
@@ -74,8 +76,10 @@ impl Loader {
             let paths = paths?;
             // Looking inside takes time, so a folder that is past the limit is refused as soon as that shows.
             for paths in paths.chunks(MAX_FILES + 1) {
-                let (motion, other): (Vec<PathBuf>, Vec<PathBuf>) =
-                    paths.par_iter().cloned().partition(|path| self.is_for_scans(path));
+                let (motion, other): (Vec<PathBuf>, Vec<PathBuf>) = paths
+                    .par_iter()
+                    .cloned()
+                    .partition(|path| matches!(wanted, Wanted::RobotMotion) || self.is_for_scans(path));
                 found.extend(motion);
                 other_data = other_data.or(other.into_iter().next());
                 check_file_count(found_before + found.len()).map_err(|error| error.in_file(top))?;
@@ -145,6 +149,10 @@ impl Loader {
             |reader: &Reader| reader.opened_through.is_some_and(|other| extensions_beside.contains(other));
         if !readers::by_name(path).any(|reader| wanted.is_read_by(reader) && !is_opened_through_another(reader)) {
             return false;
+        }
+        // Most files of such an extension are something else altogether.
+        if readers::by_name(path).any(|reader| !reader.is_listed) {
+            return self.is_for_scans(path);
         }
         match self.sniff(path) {
             Some(Sniffed::Sure(contents) | Sniffed::Likely(contents)) => wanted.accepts(contents),

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
+use rayon::prelude::*;
+
 use super::context::Context;
 use super::loader::Loader;
 use super::markers::skeleton_in_markers;
 use super::readers;
 use crate::error::bail;
-use crate::eval::Retarget;
+use crate::eval::{Retarget, RobotRetarget};
 use crate::rig::{Asset, Motion, MotionFile, NodeMatches, Note, NoteKind, OutsideData, Report};
 use crate::{Result, words};
 
@@ -33,16 +35,27 @@ impl Loader {
 
         let bare = read(path, &bytes, asset, &mut context);
         let fits_rig = bare.as_ref().is_ok_and(|bare| bare.fits_rig);
-        // It may be for another rig, which is in the same file or beside it.
+        if !fits_rig && asset.rig.is_robot() && bare.as_ref().is_ok_and(|bare| bare.clips.is_empty()) {
+            return retargeted(&self.read_with(path, &bytes, options)?);
+        }
+        // It may be for another rig, which is in the same file or beside it. A log of the wrong width is not.
         if !fits_rig
-            && let Ok(own) = self.read(path, &bytes)
+            && let Ok(own) = self.read_with(path, &bytes, options)
             && own.rig.joints() != asset.rig.joints()
+            && !(asset.rig.is_robot() && own.array_nodes.is_some() && !own.rig.body().is_whole_person())
         {
             return retargeted(&own);
         }
         let bare = bare.map_err(|error| context.failure(error))?;
         let (notes, inputs) = context.finish();
-        let file = MotionFile { path: path.to_owned(), inputs, notes, text: bare.text, ..MotionFile::default() };
+        let file = MotionFile {
+            path: path.to_owned(),
+            inputs,
+            notes,
+            text: bare.text,
+            is_log: bare.is_log,
+            ..MotionFile::default()
+        };
         Ok(Motion { clips: bare.clips, file })
     }
 }
@@ -70,6 +83,9 @@ fn moved_nodes<'a>(source: &'a Asset, retarget: &Retarget) -> (Vec<&'a str>, Vec
 
 /// True for a file of bare motion whose bones are mostly those of a character that has a body.
 pub fn is_motion_for(source: &Asset, target: &Asset) -> bool {
+    if RobotRetarget::new(source, target).is_some() {
+        return !source.rig.has_shapes() && source.default_clip().is_some();
+    }
     let Ok(retarget) = Retarget::new(source, target) else { return false };
     let (matched, unmatched) = moved_nodes(source, &retarget);
     // The built-in humanoid is only what the window starts with.
@@ -86,7 +102,16 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     if source.rig.has_markers() && !target.rig.has_markers() {
         return motion_from(&skeleton_in_markers(source)?, target);
     }
+    if let Some(retarget) = RobotRetarget::new(source, target) {
+        let clips = source.clips.par_iter().map(|clip| retarget.clip(clip)).collect::<Result<_>>()?;
+        let mut notes = notes_that_carry_over(source).into_notes();
+        notes.push(Note::new(NoteKind::Guess, retarget.description()));
+        return Ok(Motion { clips, file: motion_file(source, notes) });
+    }
     let retarget = Retarget::new(source, target)?;
+    if target.rig.is_robot() && source.rig.body().is_whole_person() && retarget.drops_every_limb() {
+        bail!("this is a person's motion, and {} is no humanoid with two arms and two legs", target.title());
+    }
     let (matched, unmatched) = moved_nodes(source, &retarget);
     if matched.is_empty() {
         bail!("none of the nodes that it moves is in {}; it moves {}", target.title(), words::list(&unmatched));
@@ -102,22 +127,28 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
 
     let notes = retargeting_notes(source, target, &retarget, &unmatched);
     let clips = source.clips.iter().map(|clip| retarget.clip(clip)).collect::<Result<_>>()?;
+    let sources = source.rig.nodes().iter().map(|node| node.name.clone()).collect();
+    let matches = Some(NodeMatches { sources, of_nodes: retarget.matches().to_vec() });
+    Ok(Motion { clips, file: MotionFile { matches, ..motion_file(source, notes) } })
+}
+
+fn motion_file(source: &Asset, notes: Vec<Note>) -> MotionFile {
     let mut inputs = source.inputs.clone();
     // The source's shapes are not taken.
     inputs.outside.retain(|outside| !matches!(outside, OutsideData::Shape(_)));
-    let sources = source.rig.nodes().iter().map(|node| node.name.clone()).collect();
-    let matches = Some(NodeMatches { sources, of_nodes: retarget.matches().to_vec() });
-    Ok(Motion {
-        clips,
-        file: MotionFile { path: source.path.clone(), inputs, notes, matches, ..MotionFile::default() },
-    })
+    MotionFile { path: source.path.clone(), inputs, notes, ..MotionFile::default() }
 }
 
-fn retargeting_notes(source: &Asset, target: &Asset, retarget: &Retarget, unmatched: &[&str]) -> Vec<Note> {
+fn notes_that_carry_over(source: &Asset) -> Report {
     let mut report = Report::default();
     for note in source.notes.iter().filter(|note| matches!(note.kind, NoteKind::Numbers | NoteKind::Guess)) {
         report.add(note.clone());
     }
+    report
+}
+
+fn retargeting_notes(source: &Asset, target: &Asset, retarget: &Retarget, unmatched: &[&str]) -> Vec<Note> {
+    let mut report = notes_that_carry_over(source);
     for name in unmatched {
         report.note_about(NoteKind::Numbers, "The rig has no match for these nodes of the motion", name);
     }

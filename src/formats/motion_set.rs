@@ -82,7 +82,8 @@ impl Loader {
                 continue;
             }
             let mut indices = Vec::new();
-            for file in self.scan(path, Wanted::Motion, list.files.len())? {
+            let wanted = if asset.rig.is_robot() { Wanted::RobotMotion } else { Wanted::Motion };
+            for file in self.scan(path, wanted, list.files.len())? {
                 let real_path = self.source.real_path(&file);
                 if Some(&real_path) != rig_file.as_ref() {
                     indices.push(list.add(file, real_path));

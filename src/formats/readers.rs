@@ -6,9 +6,9 @@ use std::path::Path;
 use super::contents::{BareMotion, Contents, Sniffed};
 use super::context::Context;
 use super::toml_files::{clip_file, sniff};
-use super::{acclaim, arrays, bvh, fbx, gltf, joint_csv, markers, paths, rig_file, urdf};
+use super::{acclaim, arrays, bvh, fbx, gltf, joint_csv, markers, mjcf, paths, rig_file, robot_log, urdf};
 use crate::Result;
-use crate::rig::{Asset, Format};
+use crate::rig::Asset;
 
 type Sniff = fn(&[u8]) -> Option<Sniffed>;
 type ReadRig = fn(&Path, &[u8], &mut Context) -> Result<Asset>;
@@ -25,8 +25,8 @@ pub struct Reader {
     pub read_rig: Option<ReadRig>,
     /// Reads a file straight onto an open rig. Without it, the file's own rig is read, and its clips are retargeted.
     pub read_motion: Option<ReadMotion>,
-    /// If `read_motion` serves the rigs of only one format.
-    pub motion_is_for: Option<Format>,
+    /// If `read_motion` serves only some rigs.
+    pub motion_is_for: Option<fn(&Asset) -> bool>,
     /// Whether a folder of motion is searched for such files.
     pub can_be_motion: bool,
     /// False for an extension so common that a file is read only when it is named. Scans and dialogs leave it out.
@@ -78,7 +78,7 @@ impl Reader {
     /// The reader that puts such a file straight onto this asset's rig, if there is one.
     pub fn motion_reader_for(&self, asset: &Asset) -> Option<ReadMotion> {
         match self.motion_is_for {
-            Some(format) if format != asset.format => None,
+            Some(serves) if !serves(asset) => None,
             _ => self.read_motion,
         }
     }
@@ -103,12 +103,23 @@ static READERS: &[Reader] = &[
     Reader {
         read_rig: Some(arrays::read),
         is_for_scans: Some(arrays::may_be_motion),
-        ..Reader::new("an array", &["npy", "npz", "pkl", "pickle", "joblib", "pt", "pth"])
+        read_motion: Some(robot_log::arrays::read_motion),
+        motion_is_for: Some(|asset| asset.rig.is_robot()),
+        ..Reader::new("an array", &["npy", "npz", "pkl", "pickle", "joblib", "pt", "pth", "motion"])
     },
     Reader { read_rig: Some(markers::c3d::read), ..Reader::new("a C3D file", &["c3d"]) },
     Reader { read_rig: Some(markers::trc::read), ..Reader::new("a TRC file", &["trc"]) },
     URDF,
     Reader { extensions: &["xml"], is_listed: false, ..URDF },
+    Reader {
+        sniff: Some(mjcf::sniff),
+        read_rig: Some(mjcf::read),
+        can_be_motion: false,
+        is_for_scans: Some(mjcf::may_be_whole_model),
+        naming: Some(Naming::Quoted),
+        ..Reader::new("a MuJoCo model", &["xml", "mjcf"])
+    },
+    Reader { read_motion: Some(robot_log::bag::read_motion), ..Reader::new("a ROS bag", &["mcap"]) },
     Reader {
         read_rig: Some(acclaim::read_asf),
         can_be_motion: false,
@@ -118,7 +129,7 @@ static READERS: &[Reader] = &[
     Reader {
         read_rig: Some(acclaim::read_amc),
         read_motion: Some(acclaim::read_motion),
-        motion_is_for: Some(acclaim::FORMAT),
+        motion_is_for: Some(|asset| asset.format == acclaim::FORMAT),
         ..Reader::new("an AMC motion", &["amc"])
     },
     Reader {
@@ -183,7 +194,7 @@ pub fn is_robot_file(path: &Path) -> bool {
 
 /// True for a kind of file that is made to go with this asset's format, as AMC is with ASF.
 pub fn is_native_motion(path: &Path, asset: &Asset) -> bool {
-    by_name(path).any(|reader| reader.motion_is_for == Some(asset.format))
+    by_name(path).any(|reader| reader.motion_is_for.is_some_and(|serves| serves(asset)))
 }
 
 #[cfg(test)]

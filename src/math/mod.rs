@@ -7,6 +7,7 @@ mod camera;
 mod convention;
 mod cubic;
 mod euler;
+mod hull;
 mod lens;
 mod matrix;
 mod quantile;
@@ -33,6 +34,7 @@ pub use view::View;
 pub(crate) use self::{
     angles::{nearest_turn, sin_cos_degrees},
     cubic::fit_cubic,
+    hull::{distance_outside, outermost, polygon_around},
     matrix::largest_scale,
     quantile::quantile,
     rotation::{VectorPair, aligning_rotation, best_rotation, nearest_rotation, slerp, without_scale},

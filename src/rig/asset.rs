@@ -244,6 +244,10 @@ impl Asset {
 
     /// Records the file, and gives its clips with their origin set.
     fn adopt(&mut self, Motion { clips, file }: Motion) -> Vec<Arc<Clip>> {
+        // Only the motion of a robot's base can have joints that the rig lacks.
+        if clips.iter().flat_map(|clip| &clip.tracks).any(|track| track.joints().end > self.rig.joints().len()) {
+            self.rig = self.rig.with_floating_base();
+        }
         let origin = ClipOrigin::MotionFile(file.path.as_path().into());
         match self.motion_files.iter_mut().find(|known| known.path == file.path) {
             Some(known) => *known = file,

@@ -22,6 +22,8 @@ pub struct RigBuilder {
     pub joints: Vec<Joint>,
     /// What the values of the sliding joints are in.
     pub length_unit: LengthUnit,
+    /// See [`Rig::is_robot`].
+    pub is_robot: bool,
 }
 
 /// The entry of the builder that is at fault, so that a reader can give its line.
@@ -119,10 +121,10 @@ impl RigBuilder {
         let followers = self.order_followers()?;
         let order = self.depth_first_order()?;
 
-        let Self { nodes, mut joints, length_unit } = self;
+        let Self { nodes, mut joints, length_unit, is_robot } = self;
         let units = Units { angle: angle_unit, length: length_unit };
         for &(joint, follows) in &followers {
-            joints[joint].rest = follows.times * joints[follows.leader].rest + follows.plus;
+            joints[joint].rest = follows.value(joints[follows.leader].rest);
         }
         let nodes = reordered(nodes, &order);
         let mut depths = vec![0; nodes.len()];
@@ -151,6 +153,7 @@ impl RigBuilder {
                 joint_indices,
                 followers,
                 units,
+                is_robot,
                 body,
                 wears_mannequin: None,
             },
@@ -170,6 +173,8 @@ impl RigBuilder {
                 "has a parent that does not exist"
             } else if node.sticks.iter().any(|&other| other >= self.nodes.len()) {
                 "has a stick to a node that does not exist"
+            } else if node.ties.iter().any(|tie| tie.other >= Some(self.nodes.len())) {
+                "is tied to a node that does not exist"
             } else if !self.has_joints_of(node) {
                 "uses a joint that does not exist"
             } else if node.meshes().any(|instance| !self.has_bones_of(instance)) {
@@ -271,7 +276,7 @@ fn reordered(mut nodes: Vec<Node>, order: &[usize]) -> Vec<Node> {
     }
     for node in &mut nodes {
         node.parent = node.parent.map(|old| new_index[old]);
-        for other in &mut node.sticks {
+        for other in node.sticks.iter_mut().chain(node.ties.iter_mut().flat_map(|tie| &mut tie.other)) {
             *other = new_index[*other];
         }
         for shape in &mut node.shapes {

@@ -108,7 +108,7 @@ impl JointKind {
     }
 }
 
-/// A rule that decides one joint from another: value = times · leader + plus.
+/// A rule that decides one joint from another: value = times · leader + plus, and for a curved one higher powers too.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Follows {
     /// The index of the joint that is followed, which may itself follow another.
@@ -117,6 +117,27 @@ pub struct Follows {
     pub times: f64,
     /// The follower's value when the leader is at 0.
     pub plus: f64,
+    /// The factors of the leader's square, cube and fourth power.
+    pub curve: [f64; 3],
+}
+
+impl Follows {
+    /// A plain gear.
+    pub fn linear(leader: usize, times: f64, plus: f64) -> Self {
+        Self { leader, times, plus, curve: [0.0; 3] }
+    }
+
+    /// The follower's value where the leader's is `x`.
+    pub fn value(&self, x: f64) -> f64 {
+        let [square, cube, fourth] = self.curve;
+        self.plus + x * (self.times + x * (square + x * (cube + x * fourth)))
+    }
+
+    /// The derivative of that.
+    pub fn slope(&self, x: f64) -> f64 {
+        let [square, cube, fourth] = self.curve;
+        self.times + x * (2.0 * square + x * (3.0 * cube + x * 4.0 * fourth))
+    }
 }
 
 /// One number of a pose.
@@ -136,13 +157,27 @@ pub struct Joint {
     pub rest: f64,
     /// With a rule, the joint cannot be set.
     pub follows: Option<Follows>,
+    /// The fastest that a robot's joint is rated for, in its own unit a second.
+    pub max_speed: Option<f64>,
+    /// True if no motor or stiff spring holds it, so that it goes where a closed loop takes it.
+    pub is_passive: bool,
 }
 
 impl Joint {
     /// An articulation with no limits that rests at 0.
     pub fn new(name: impl Into<String>, kind: JointKind) -> Self {
         let role = JointRole::Articulation;
-        Self { name: name.into(), kind, role, min: None, max: None, rest: 0.0, follows: None }
+        Self {
+            name: name.into(),
+            kind,
+            role,
+            min: None,
+            max: None,
+            rest: 0.0,
+            follows: None,
+            max_speed: None,
+            is_passive: false,
+        }
     }
 
     /// Reads `30`, `30deg` or `0.5rad` as a value of this joint in a rig whose angles are in `unit`.

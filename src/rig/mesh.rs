@@ -84,6 +84,7 @@ pub struct Mesh {
     morph_reach: f32,
     /// A mesh that has these has no morph targets.
     correctives: Option<Correctives>,
+    hull: std::sync::OnceLock<Vec<DVec3>>,
 }
 
 impl Mesh {
@@ -102,7 +103,12 @@ impl Mesh {
         let farthest =
             |target: &Vec<Displacement>| target.iter().map(|change| change.position.length()).fold(0.0, f32::max);
         let morph_reach = morphs.iter().map(farthest).sum();
-        Ok(Self { vertices, indices, morphs, outliers, morph_reach, correctives: None })
+        Ok(Self { vertices, indices, morphs, outliers, morph_reach, correctives: None, hull: Default::default() })
+    }
+
+    /// Some corners of its convex hull, whose own hull is within about 1% of that. The first call finds them.
+    pub(crate) fn hull(&self) -> &[DVec3] {
+        self.hull.get_or_init(|| crate::math::outermost(self.vertices.iter().map(|vertex| vertex.position.into())))
     }
 
     pub(crate) fn with_correctives(self, correctives: Correctives) -> Self {

@@ -12,6 +12,7 @@ mod clip;
 mod correctives;
 mod curve;
 mod format;
+mod inertia;
 mod inputs;
 mod joint;
 mod keyframes;
@@ -22,6 +23,7 @@ mod options;
 mod placement;
 mod primitives;
 mod report;
+mod robot;
 mod shape;
 mod step;
 mod texture;
@@ -44,6 +46,7 @@ pub use clip::{Clip, ClipOrigin, Gap, Table, Track};
 pub(crate) use correctives::Correctives;
 pub use curve::{Curve, CurveKey, Ease, Turns};
 pub use format::Format;
+pub use inertia::Inertia;
 pub use inputs::{Inputs, OutsideData, TextFile};
 pub use joint::{AngleUnit, Follows, Joint, JointKind, JointRole, LengthUnit, Units};
 pub use keyframes::Keyframes;
@@ -51,11 +54,12 @@ pub use material::{AlphaMode, Map, Material};
 pub(crate) use mesh::set_smooth_normals;
 pub use mesh::{Bone, Displacement, MAX_INFLUENCES, Mesh, MeshInstance, MeshVertex};
 pub use motion::{BoneMap, Motion, MotionFile, NodeMatches};
-pub use options::{BodyChoice, MeshUp, OpenOptions, OptionsTaken};
+pub use options::{BodyChoice, MeshUp, OpenOptions, OptionsTaken, QuaternionOrder};
 pub use placement::{Floor, Placement, PlacementOverrides};
 pub(crate) use primitives::{Primitive, Vertex};
 pub(crate) use report::Report;
 pub use report::{Note, NoteKind};
+pub use robot::Tie;
 pub use shape::{Geometry, Role, Shape};
 pub(crate) use shape::{linear_from_srgb, parse_color, srgb_from_linear};
 pub use step::{Drive, Step};
@@ -86,6 +90,10 @@ pub struct Node {
     pub is_marker: bool,
     /// The other markers to which a line is drawn from this one.
     pub sticks: Vec<usize>,
+    /// For a robot's link.
+    pub inertia: Option<Box<Inertia>>,
+    /// The loops that close at it.
+    pub ties: Vec<Tie>,
 }
 
 impl Node {
@@ -143,6 +151,7 @@ pub struct Rig {
     /// Each follower comes after the joint that it follows.
     followers: Vec<(usize, Follows)>,
     units: Units,
+    is_robot: bool,
     body: OnceLock<Body>,
     /// With none, a person who has no shapes does.
     wears_mannequin: Option<bool>,
@@ -173,6 +182,16 @@ impl Rig {
             times *= follows.times;
         }
         (leader, times)
+    }
+
+    /// How fast `joint` moves with the free joint that decides it, in `pose`.
+    pub(crate) fn gear_ratio(&self, mut joint: usize, pose: &[f64]) -> f64 {
+        let mut ratio = 1.0;
+        while let Some(follows) = self.joints[joint].follows {
+            ratio *= follows.slope(pose[follows.leader]);
+            joint = follows.leader;
+        }
+        ratio
     }
 
     /// The joints that the user may set.

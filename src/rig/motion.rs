@@ -31,6 +31,8 @@ pub struct MotionFile {
     pub new_names: BTreeMap<String, String>,
     /// For a file with a skeleton of its own.
     pub matches: Option<NodeMatches>,
+    /// True for a robot's log, to which [`OpenOptions::quaternion`](super::OpenOptions::quaternion) and the rate may apply.
+    pub is_log: bool,
 }
 
 /// The user's corrections to a retargeting: for some nodes of a rig, the node of a motion that each follows. With an

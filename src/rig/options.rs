@@ -23,6 +23,8 @@ pub struct OpenOptions {
     pub body: Option<BodyChoice>,
     /// For motion from other files.
     pub bone_map: super::BoneMap,
+    /// For a robot's logs. With none, the motion itself decides.
+    pub quaternion: Option<QuaternionOrder>,
 }
 
 impl OpenOptions {
@@ -58,6 +60,7 @@ impl OpenOptions {
         Self {
             skeleton: self.skeleton.clone().filter(|_| taken.skeleton.is_none()),
             rate: self.rate,
+            quaternion: self.quaternion,
             ..Self::default()
         }
     }
@@ -120,5 +123,25 @@ impl MeshUp {
     /// As `--mesh-up` takes it.
     pub fn name(self) -> &'static str {
         if self == Self::Y { "y" } else { "z" }
+    }
+}
+
+/// Where a log has the scalar part of its quaternions.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum QuaternionOrder {
+    /// First, as MuJoCo has it.
+    Wxyz,
+    /// Last, as ROS and SciPy have it.
+    Xyzw,
+}
+
+impl QuaternionOrder {
+    /// Both.
+    pub const ALL: [Self; 2] = [Self::Wxyz, Self::Xyzw];
+
+    /// As `--quaternion` takes it.
+    pub fn name(self) -> &'static str {
+        if self == Self::Wxyz { "wxyz" } else { "xyzw" }
     }
 }

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 
 use super::ClipStats;
 use crate::Result;
-use crate::eval::{CompiledRig, Mannequin, Moment, Review, Stage, path_of, pose_at};
+use crate::eval::{CompiledRig, Mannequin, Moment, Review, Solids, Stage, path_of, pose_at};
 use crate::rig::{Clip, Edits, Placement, Rig, Shape};
 
 const MOST_EXTREMITIES: usize = 5;
@@ -23,6 +23,7 @@ pub struct Animation {
     extremities: OnceLock<Vec<usize>>,
     mannequin: OnceLock<Option<Shape>>,
     review: OnceLock<Result<Review>>,
+    solids: OnceLock<Solids>,
 }
 
 impl Animation {
@@ -36,6 +37,7 @@ impl Animation {
             extremities: OnceLock::new(),
             mannequin: OnceLock::new(),
             review: OnceLock::new(),
+            solids: OnceLock::new(),
         }
     }
 
@@ -70,7 +72,7 @@ impl Animation {
         self.mannequin.get_or_init(build).as_ref()
     }
 
-    /// The clip's scores, findings and contacts. At rest it is empty. The first call goes through every frame.
+    /// The clip's scores, findings and contacts. At rest, only a robot has any. The first call goes through every frame.
     ///
     /// # Errors
     ///
@@ -85,7 +87,15 @@ impl Animation {
     ///
     /// Also if an edit is of a joint that does not exist.
     pub fn review_with(&self, edits: &Edits) -> Result<Review> {
-        self.clip.as_ref().map_or(Ok(Review::default()), |clip| Review::of(&self.rig, clip, edits, self.stage()))
+        match &self.clip {
+            Some(clip) => Review::of(&self.rig, clip, edits, self.stage()),
+            None => Review::of_pose(&self.rig, edits, self.stage()),
+        }
+    }
+
+    /// A robot's collision shapes. The first call finds their hulls.
+    pub(crate) fn solids(&self) -> &Solids {
+        self.solids.get_or_init(|| Solids::of(&self.rig))
     }
 
     /// For a caller that must not wait. Nothing until [`review`](Self::review) has been called, and has ended.

@@ -11,6 +11,7 @@ use crate::rig::{AlphaMode, Primitive, Role, Shape};
 
 const COLLISION_COLOR: [u8; 3] = [255, 140, 60];
 const COLLISION_ALPHA: f32 = 0.3;
+const FAULT_COLOR: [u8; 3] = [235, 70, 60];
 const PLACEHOLDER_COLOR: [u8; 3] = [200, 150, 230];
 const PLACEHOLDER_ALPHA: f32 = 0.35;
 /// A shape that is more opaque than this is drawn as a solid.
@@ -117,6 +118,16 @@ impl DrawList {
             });
         }
         list
+    }
+
+    /// `nodes` are sorted.
+    pub(super) fn with_faults_at(mut self, nodes: &[usize]) -> Self {
+        for item in self.batches.iter_mut().flat_map(|batch| &mut batch.items) {
+            if nodes.binary_search(&(item.node as usize)).is_ok() {
+                *item = item.with_color(FAULT_COLOR);
+            }
+        }
+        self
     }
 
     fn add_shape(&mut self, node: usize, shape: &Shape) {

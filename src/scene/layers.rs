@@ -27,6 +27,10 @@ pub enum Layer {
     Contacts,
     /// A robot's collision shapes.
     Collision,
+    /// Each link's centre of mass and inertia, and the robot's centre over its support.
+    Mass,
+    /// A robot's links that are past a limit or in one another, and whether it would fall.
+    Faults,
     /// The axes and limits of hinges and slides.
     Joints,
     /// How strongly the selected node pulls on a skin.
@@ -35,7 +39,7 @@ pub enum Layer {
 
 impl Layer {
     /// In the order in which the window lists them.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Self::Shapes,
         Self::Body,
         Self::Markers,
@@ -47,6 +51,8 @@ impl Layer {
         Self::Ghosts,
         Self::Contacts,
         Self::Collision,
+        Self::Mass,
+        Self::Faults,
         Self::Joints,
         Self::Weights,
     ];
@@ -65,6 +71,8 @@ impl Layer {
             Self::Ghosts => "ghosts",
             Self::Contacts => "contacts",
             Self::Collision => "collision",
+            Self::Mass => "mass",
+            Self::Faults => "faults",
             Self::Joints => "joints",
             Self::Weights => "weights",
         }
@@ -95,6 +103,13 @@ impl Layers {
             return Self::from_iter([Layer::Ground, Layer::Body]);
         }
         Self::without_mannequin(rig)
+    }
+
+    /// The same where the user poses it, and a robot shows its faults too.
+    pub fn usual_for_posing(rig: &Rig) -> Self {
+        let mut layers = Self::usual(rig);
+        layers.set(Layer::Faults, rig.is_robot());
+        layers
     }
 
     fn without_mannequin(rig: &Rig) -> Self {

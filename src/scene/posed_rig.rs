@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3};
 
 use super::crowd_layout::CrowdLayout;
 use super::{Animation, ClipStats, Layer, Layers, new_version};
-use crate::eval::{Crowd, Extents, WorldMatrices, sample_into};
+use crate::eval::{Crowd, Extents, Fault, WorldMatrices, inertia_faults, pose_faults, sample_into};
 use crate::math::{Bounds, largest_scale};
 use crate::rig::{Edits, Rig, Shape};
 
@@ -135,6 +135,22 @@ impl PosedRig {
     /// Each node's matrix in the world, with the placement and the place.
     pub fn worlds(&self) -> &[DAffine3] {
         &self.worlds
+    }
+
+    /// What is wrong with a robot's pose, worst first. A model at rest, or in motion, is not asked to balance.
+    pub(crate) fn faults(&self, with_inertias: bool) -> Vec<Fault> {
+        let (rig, clip) = (self.rig(), self.animation.clip());
+        let mut faults = Vec::new();
+        if rig.is_robot() && (clip.is_some() || !self.edits.is_empty()) {
+            let is_still =
+                !self.edits.is_empty() && clip.is_none_or(|clip| clip.frames == 1 || clip.keyframes.is_some());
+            faults = pose_faults(rig, self.animation.solids(), &self.pose, &self.worlds, is_still, &mut Vec::new());
+        }
+        if with_inertias {
+            faults.extend(inertia_faults(rig));
+        }
+        faults.sort_by(|a, b| b.severity.total_cmp(&a.severity));
+        faults
     }
 
     /// The nodes that the file has no data for on this frame, in order. They are not drawn.

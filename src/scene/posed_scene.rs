@@ -12,6 +12,7 @@ use super::{
     Document, DrawList, Environment, Figure, FloorPath, Framing, Grid, Layer, Layers, Layout, PosedRig, RenderObject,
     RenderScene, Row, Tint,
 };
+use crate::eval::{Fault, FindingKind};
 use crate::math::{Bounds, Camera, View};
 
 /// With more figures than this, only the selected one has ghosts, trails and joint marks.
@@ -27,6 +28,10 @@ struct SceneFigure {
     list_made_for: Option<(Layers, bool)>,
     /// The nodes that the list leaves out.
     missing: Vec<usize>,
+    /// A robot's, while that layer is on.
+    faults: Vec<Fault>,
+    /// The nodes that the list tints for those.
+    faulty: Vec<usize>,
     layers: Layers,
     tint: Option<Tint>,
     opacity: f32,
@@ -39,6 +44,8 @@ impl SceneFigure {
             list: Arc::default(),
             list_made_for: None,
             missing: Vec::new(),
+            faults: Vec::new(),
+            faulty: Vec::new(),
             layers: Layers::default(),
             tint: None,
             opacity: 1.0,
@@ -116,6 +123,7 @@ impl Scene {
         self.match_figures(document);
         self.pose_figures(document, &arrangement);
         self.make_lists(document.shows_several());
+        self.tint_faults();
         self.pose_ghosts(document, &arrangement);
         self.environment = self.find_environment(document);
     }
@@ -179,8 +187,28 @@ impl Scene {
                 own.list_made_for = wanted;
                 own.missing = own.posed.missing().to_vec();
                 own.layers = own_layers;
+                own.faulty.clear();
             }
         });
+    }
+
+    fn tint_faults(&mut self) {
+        for (index, own) in self.figures.iter_mut().enumerate() {
+            let is_wanted = self.layers.has(Layer::Faults) && self.detailed.contains(&index) && own.posed.copies() == 1;
+            own.faults = if is_wanted { own.posed.faults(self.layers.has(Layer::Mass)) } else { Vec::new() };
+            let of_links = own.faults.iter().filter(|fault| fault.kind != FindingKind::Balance);
+            let mut faulty: Vec<usize> =
+                of_links.flat_map(|fault| [fault.node].into_iter().chain(fault.other)).collect();
+            faulty.sort_unstable();
+            if faulty != own.faulty {
+                own.list = DrawList::of_figure(&own.posed, own.layers).with_faults_at(&faulty).into();
+                own.faulty = faulty;
+            }
+        }
+    }
+
+    pub(crate) fn faults_of(&self, index: usize) -> &[Fault] {
+        &self.figures[index].faults
     }
 
     fn pose_ghosts<F: Borrow<Figure>>(&mut self, document: &Document<F>, arrangement: &Arrangement) {

@@ -7,7 +7,7 @@ use super::widgets::color_button;
 use super::{Interface, Purpose, Request};
 use crate::editor::Editor;
 use crate::formats::{RATES, file_name, layout_choices};
-use crate::rig::{Asset, BodyChoice, Material, OpenOptions};
+use crate::rig::{Asset, BodyChoice, Material, OpenOptions, QuaternionOrder};
 use crate::scene::Tint;
 
 /// In points.
@@ -35,8 +35,33 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
             }
         });
     }
+    if let Some(clip) = editor.figure().clip()
+        && asset.motion_files.iter().any(|file| file.is_log && clip.origin.motion_file() == Some(&file.path))
+    {
+        row(ui, "Log", |ui| log_options(ui, clip.fps, &asset.options, interface));
+    }
     if options != asset.options {
         interface.requests.push(Request::OpenWith(asset.path.clone(), options));
+    }
+}
+
+/// They apply to every log on the robot.
+fn log_options(ui: &mut Ui, mut fps: f64, options: &OpenOptions, interface: &mut Interface) {
+    const GUESSED: &str = "as guessed";
+    let (mut rate, mut quaternion) = (options.rate, options.quaternion);
+    let number =
+        DragValue::new(&mut fps).range(RATES).speed(0.0).max_decimals(3).suffix(" fps").update_while_editing(false);
+    if ui.add(number).accessible_name("Rate of the log").on_hover_text("For a log that states none").changed() {
+        rate = Some(fps);
+    }
+    chooser(ui, "Quaternions", quaternion.map_or(GUESSED, QuaternionOrder::name), |ui| {
+        choice(ui, &mut quaternion, None, GUESSED);
+        for order in QuaternionOrder::ALL {
+            choice(ui, &mut quaternion, Some(order), order.name());
+        }
+    });
+    if (rate, quaternion) != (options.rate, options.quaternion) {
+        interface.requests.push(Request::SetMotionOptions(OpenOptions { rate, quaternion, ..options.clone() }));
     }
 }
 

@@ -7,7 +7,7 @@ use super::widgets::cell;
 use super::{Interface, Purpose, Request};
 use crate::annotate::short_name;
 use crate::editor::Editor;
-use crate::rig::{BoneMap, NodeMatches};
+use crate::rig::{BoneMap, NodeMatches, OpenOptions};
 
 /// In points.
 const NAME_WIDTH: f32 = 150.0;
@@ -71,7 +71,7 @@ pub fn show(ui: &Ui, editor: &mut Editor, interface: &mut Interface) {
         });
     });
     if bone_map != before {
-        interface.requests.push(Request::SetBoneMap(bone_map));
+        interface.requests.push(Request::SetMotionOptions(OpenOptions { bone_map, ..editor.asset().options.clone() }));
     }
 }
 

@@ -71,7 +71,15 @@ fn changes(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor) {
             }
         });
     }
-    if choice.extension != "glb" {
+    if editor.rig().is_robot() && ["npy", "csv"].contains(&choice.extension) {
+        ui.checkbox(&mut changes.as_qpos, "As qpos")
+            .on_hover_text("One row of joint values a frame, as MuJoCo has them");
+    } else {
+        changes.as_qpos = false;
+    }
+    if changes.as_qpos {
+        (changes.up, changes.unit) = (None, None);
+    } else if choice.extension != "glb" {
         ui.horizontal(|ui| {
             ui.label("Up");
             segments(ui, &mut changes.up, &[(None, "Own axes"), (Some(Axis::Y), "Y up"), (Some(Axis::Z), "Z up")]);

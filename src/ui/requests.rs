@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::ExportChoice;
-use crate::rig::{BoneMap, OpenOptions};
+use crate::rig::OpenOptions;
 
 /// Why a file is being chosen.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -83,7 +83,7 @@ pub enum Request {
     /// Files and folders, as clips for the selected figure.
     PlayMotions(Vec<PathBuf>),
     /// Corrects how the selected figure follows its motion files.
-    SetBoneMap(BoneMap),
+    SetMotionOptions(OpenOptions),
     /// Puts the clip that is playing beside the figure, on its own skeleton.
     ShowSource,
     /// The open file once for each of its clips, in a grid.

@@ -44,8 +44,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, scale: TimeScale) {
     if clip.is_none() && !has_several {
         return;
     }
-    let bars_height =
-        if has_several || animation.rig().body().ankles().is_some() { 4.0 * BAR_HEIGHT + 1.0 } else { 0.0 };
+    let bars_height = if has_several || animation.rig().has_two_feet() { 4.0 * BAR_HEIGHT + 1.0 } else { 0.0 };
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), MARKS_HEIGHT + bars_height), Sense::hover());
     let (Some(clip), Some(Ok(review))) = (clip, animation.finished_review()) else { return };
     let x_of = |frame: usize| scale.x(frame as f64 / clip.fps);

@@ -11,7 +11,7 @@ use crate::app::companions::{SortedFiles, one_pose_file};
 use crate::app::values;
 use crate::error::bail;
 use crate::formats::{self, Contents, Loader, RigLink};
-use crate::rig::{BodyChoice, MeshUp, OpenOptions};
+use crate::rig::{BodyChoice, MeshUp, OpenOptions, QuaternionOrder};
 
 #[derive(Debug, Clone, Args)]
 #[command(group(ArgGroup::new("source")))]
@@ -34,6 +34,9 @@ pub struct Input {
     /// The frames a second of a file that states none [default: what files like it have]
     #[arg(long, value_name = "FPS", allow_hyphen_values = true)]
     rate: Option<String>,
+    /// The order in a robot's log [default: whichever keeps it on the floor]
+    #[arg(long, value_name = "wxyz|xyzw")]
+    quaternion: Option<String>,
     /// What is drawn on a person's skeleton; FILE is your own SMPL, SMPL-H or SMPL-X model, or a folder of them
     #[arg(long, value_name = "mannequin|none|FILE")]
     body: Option<PathBuf>,
@@ -117,6 +120,9 @@ impl Input {
         }
         options.mesh_up = values::option("mesh-up", &self.mesh_up, "y or z", |text| {
             [MeshUp::Y, MeshUp::Z].into_iter().find(|up| up.name().eq_ignore_ascii_case(text))
+        })?;
+        options.quaternion = values::option("quaternion", &self.quaternion, "wxyz or xyzw", |text| {
+            QuaternionOrder::ALL.into_iter().find(|order| order.name().eq_ignore_ascii_case(text))
         })?;
         options.skeleton = self.skeleton.clone();
         options.rate = values::option("rate", &self.rate, "a number from 0.01 to 100000", |text| {

@@ -213,6 +213,9 @@ pub struct ExportArgs {
     /// Take out jumps, stand the clip on the floor and pin planted feet
     #[arg(long)]
     pub clean: bool,
+    /// Give a robot's .npy or .csv one MuJoCo qpos a row: position, wxyz, then the joints in file order
+    #[arg(long)]
+    pub qpos: bool,
     /// Only these frames; B is left out
     #[arg(long, value_name = "A..B", allow_hyphen_values = true, conflicts_with_all = ["frame", "time", "rest"])]
     pub frames: Option<String>,

@@ -33,6 +33,9 @@ pub struct PoseOptions {
     /// Bring a node to a point, in the file's own axes and units; ROLL,PITCH,YAW may follow (repeatable)
     #[arg(long, value_name = "NODE=X,Y,Z")]
     pub reach: Vec<String>,
+    /// Move the joints that are not set so that a robot's loops stay closed
+    #[arg(long)]
+    pub close_loops: bool,
 }
 
 impl PoseOptions {
@@ -109,7 +112,7 @@ pub struct ViewOptions {
     /// Show N figures, each at its own time in the clip
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub crowd: Option<String>,
-    /// Draw only these layers: shapes, body, markers, bones, ground, axes, labels, trails, ghosts, contacts, collision, joints
+    /// Draw only these layers: shapes, body, markers, bones, ground, axes, labels, trails, ghosts, contacts, collision, mass, faults, joints
     #[arg(long, value_name = "LAYER,...")]
     pub show: Option<String>,
 }

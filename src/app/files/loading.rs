@@ -118,6 +118,15 @@ fn read_for_open(
             Ok(Loaded::Pose { edits, file, rig: open.rig.clone() })
         }
         Contents::Motion => as_motion(),
+        // A robot's log would open by itself too, as points that mean nothing.
+        Contents::Rig
+            if may_borrow
+                && open.rig.is_robot()
+                && formats::is_native_motion(path, &open)
+                && let Ok(motion) = as_motion() =>
+        {
+            Ok(motion)
+        }
         Contents::Rig => match read_rig(path, &options, progress) {
             Ok(asset) if may_borrow && formats::is_motion_for(&asset, &open) => {
                 let with_motion = Asset::clone(&open).with_motion(formats::motion_from(&asset, &open)?);

@@ -157,8 +157,8 @@ impl Files {
             Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
             Request::OpenExample(name) => self.open_built_in(formats::example(name), editor, interface),
             Request::New => self.open_built_in(formats::empty_rig(), editor, interface),
-            Request::SetBoneMap(bone_map) => {
-                if let Err(error) = self.set_bone_map(bone_map, editor, interface) {
+            Request::SetMotionOptions(options) => {
+                if let Err(error) = self.set_motion_options(options, editor, interface) {
                     interface.notice = Some(Notice::Failed(error.to_string()));
                 }
             }
@@ -203,7 +203,10 @@ impl Files {
                 self.reload(editor.file(), OpenOptions { skeleton: Some(path), ..editor.asset().options.clone() })
             }
             Purpose::OpenBoneMap => match formats::read_bone_map(&path) {
-                Ok(bone_map) => interface.requests.push(Request::SetBoneMap(bone_map)),
+                Ok(bone_map) => interface.requests.push(Request::SetMotionOptions(crate::rig::OpenOptions {
+                    bone_map,
+                    ..editor.asset().options.clone()
+                })),
                 Err(error) => interface.notice = Some(Notice::Failed(error.to_string())),
             },
             Purpose::SaveBoneMap => {

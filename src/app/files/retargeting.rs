@@ -8,25 +8,25 @@ use super::loaded::Loaded;
 use crate::Result;
 use crate::editor::{Editor, OpenFile};
 use crate::formats::{self, Loader};
-use crate::rig::BoneMap;
+use crate::rig::OpenOptions;
 use crate::ui::Interface;
 
 impl Files {
     /// The corrections are remembered with the recent file, so closing it does not lose them.
-    pub(super) fn set_bone_map(
+    pub(super) fn set_motion_options(
         &mut self,
-        bone_map: BoneMap,
+        options: OpenOptions,
         editor: &mut Editor,
         interface: &mut Interface,
     ) -> Result<()> {
-        for name in bone_map.keys() {
+        for name in options.bone_map.keys() {
             editor.rig().node_named(name)?;
         }
-        editor.edit(|file| file.set_bone_map(bone_map));
+        editor.edit(|file| file.set_motion_options(options));
         if let Some(path) = editor.file().rig_path() {
             interface.preferences.add_recent(path, &editor.asset().options);
         }
-        for motion in editor.asset().motion_files.iter().filter(|motion| motion.matches.is_some()) {
+        for motion in editor.asset().motion_files.iter().filter(|motion| motion.matches.is_some() || motion.is_log) {
             self.reloads.note_stale_motion(editor.file().id(), motion.path.clone());
         }
         Ok(())

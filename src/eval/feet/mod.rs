@@ -9,8 +9,9 @@ mod two_bones;
 use glam::{DAffine3, DVec3};
 
 pub use self::contacts::Contacts;
-pub use self::planting::{Footwork, plant_feet};
+pub use self::planting::{FootPlan, Footwork, Stride, plant_feet};
 use super::retarget::{RestingRig, rest_orientations};
+use super::robot::{Humanoid, Solids};
 use crate::rig::{BodyPart, Side};
 
 /// From the hip to the ankle, in the person that all lengths and speeds here are for.
@@ -70,6 +71,17 @@ impl Feet {
         };
         let feet = Self { legs: [leg(Side::Left)?, leg(Side::Right)?], scale: length / USUAL_LEG };
         if feet.sole_points(&rig.rest).as_flattened().iter().all(|point| point.is_finite()) { Some(feet) } else { None }
+    }
+
+    /// A humanoid's, whose legs may be rows of hinges.
+    pub fn of_robot(rig: &RestingRig, solids: &Solids) -> Option<Self> {
+        let humanoid = Humanoid::of(rig, solids)?;
+        let legs = [0, 1].map(|side| {
+            let (leg, sole) = (&humanoid.limbs[side], humanoid.soles[side].map(|point| point.local));
+            let [thigh, shin, _] = leg.points.map(|point| point.node);
+            Leg { thigh, shin, foot: leg.end, toes: None, loose_ankle: None, hinge: leg.hinge, sole }
+        });
+        Some(Self { legs, scale: humanoid.leg_length() / USUAL_LEG })
     }
 
     pub fn sole_points(&self, worlds: &[DAffine3]) -> SolePoints {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::descent::{EXACT_COST, Objective, Problem, Variable};
+use super::descent::{EXACT_COST, Effort, Objective, Problem, Variable};
 use super::linkage::Linkage;
 use super::{Goal, Solver};
 use crate::eval::sample::finish_pose;
@@ -73,7 +73,7 @@ impl<'a> Attempt<'a> {
         let speeds = greatest_speeds(&mut objectives, &values);
         let variables =
             joints.iter().zip(speeds).map(|(&joint, speed)| variable(solver, joint, pose[joint], speed)).collect();
-        let problem = Problem { variables, objectives };
+        let problem = Problem { variables, objectives, effort: Effort::EXACT };
         Self { solver, joints, problem, pin_count: pins.len(), values, cost: f64::INFINITY }
     }
 

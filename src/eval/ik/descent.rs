@@ -4,13 +4,11 @@
 //! The damping grows with the cost, which keeps steps small near a singularity and out of reach. A step is taken
 //! only if it lowers the cost, so the result cannot oscillate.
 
+use super::least_squares::{LeastSquares, add_scaled, dot};
 use super::linkage::Linkage;
 
 /// A cost below this is as exact as 64-bit floats allow.
 pub const EXACT_COST: f64 = 1e-14;
-const MOST_ITERATIONS: usize = 120;
-/// The descent ends when a step lowers the cost by less than this share.
-const LEAST_GAIN: f64 = 1e-6;
 
 /// The damping is a factor times the cost plus this, so that it is never zero.
 const DAMPING_BIAS: f64 = 1e-10;
@@ -53,46 +51,19 @@ impl Objective {
     }
 }
 
-pub struct Problem {
-    pub variables: Vec<Variable>,
-    pub objectives: Vec<Objective>,
+/// What is to be brought to zero.
+pub trait Objectives {
+    /// What is left to go at these values, weighted. Their number may change with the values.
+    fn errors(&mut self, values: &[f64]) -> Vec<f64>;
+
+    /// One column of `rows` numbers for each variable, in units of its scale, at the last values that were tried.
+    fn jacobian(&self, rows: usize, variables: &[Variable]) -> Vec<f64>;
 }
 
-impl Problem {
-    /// Moves `values` downhill, and returns the cost that is left.
-    pub fn descend(&mut self, values: &mut Vec<f64>) -> f64 {
-        let mut errors = self.errors(values);
-        let mut cost = dot(&errors, &errors);
-        let mut jacobian = self.jacobian(errors.len());
-        let mut damping_factor = 1.0;
-        for _ in 0..MOST_ITERATIONS {
-            if cost < EXACT_COST || damping_factor > MOST_DAMPING_FACTOR || !cost.is_finite() {
-                break;
-            }
-            let trial = self.step(values, &jacobian, &errors, damping_factor * (cost + DAMPING_BIAS));
-            let trial_errors = self.errors(&trial);
-            let trial_cost = dot(&trial_errors, &trial_errors);
-            let gain = cost - trial_cost;
-            if gain <= 0.0 || gain.is_nan() {
-                damping_factor *= DAMPING_RISE;
-                continue;
-            }
-            *values = trial;
-            errors = trial_errors;
-            cost = trial_cost;
-            jacobian = self.jacobian(errors.len());
-            damping_factor = (DAMPING_FALL * damping_factor).max(LEAST_DAMPING_FACTOR);
-            if gain < LEAST_GAIN * cost {
-                break;
-            }
-        }
-        cost
-    }
-
-    /// The weighted errors of all objectives, one after another.
+impl Objectives for Vec<Objective> {
     fn errors(&mut self, values: &[f64]) -> Vec<f64> {
         let mut errors = Vec::new();
-        for objective in &mut self.objectives {
+        for objective in self {
             let error = objective.linkage.error(values);
             errors.extend((error.position * objective.position_weight).to_array());
             if objective.linkage.goal.rotation.is_some() {
@@ -102,22 +73,76 @@ impl Problem {
         errors
     }
 
-    /// One column of `rows` numbers for each variable, at the last values that were tried.
-    fn jacobian(&self, rows: usize) -> Vec<f64> {
-        let mut jacobian = vec![0.0; rows * self.variables.len()];
+    fn jacobian(&self, rows: usize, variables: &[Variable]) -> Vec<f64> {
+        let mut jacobian = vec![0.0; rows * variables.len()];
         let mut first_row = 0;
-        for objective in &self.objectives {
+        for objective in self {
             for derivative in objective.linkage.derivatives() {
                 let entries = [
                     (derivative.velocity * objective.position_weight).to_array(),
                     (derivative.angular_velocity * objective.rotation_weight).to_array(),
                 ];
                 let column = &mut jacobian[derivative.variable * rows + first_row..][..objective.row_count()];
-                add_scaled(column, entries.as_flattened(), self.variables[derivative.variable].scale);
+                add_scaled(column, entries.as_flattened(), variables[derivative.variable].scale);
             }
             first_row += objective.row_count();
         }
         jacobian
+    }
+}
+
+/// How far a descent goes, and how warily.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    pub most_iterations: usize,
+    /// It ends when a step lowers the cost by less than this share.
+    pub least_gain: f64,
+    /// Times the cost. Goals that can never all be met need less.
+    pub damping: f64,
+    pub slows_near_limits: bool,
+}
+
+impl Effort {
+    /// For goals that are to be met exactly, from wherever the pose is.
+    pub const EXACT: Self = Self { most_iterations: 120, least_gain: 1e-6, damping: 1.0, slows_near_limits: true };
+}
+
+pub struct Problem<O = Vec<Objective>> {
+    pub variables: Vec<Variable>,
+    pub objectives: O,
+    pub effort: Effort,
+}
+
+impl<O: Objectives> Problem<O> {
+    /// Moves `values` downhill, and returns the cost that is left.
+    pub fn descend(&mut self, values: &mut Vec<f64>) -> f64 {
+        let mut errors = self.objectives.errors(values);
+        let mut cost = dot(&errors, &errors);
+        let mut jacobian = self.objectives.jacobian(errors.len(), &self.variables);
+        let mut damping_factor = 1.0;
+        for _ in 0..self.effort.most_iterations {
+            if cost < EXACT_COST || damping_factor > MOST_DAMPING_FACTOR || !cost.is_finite() {
+                break;
+            }
+            let damping = self.effort.damping * damping_factor * (cost + DAMPING_BIAS);
+            let trial = self.step(values, &jacobian, &errors, damping);
+            let trial_errors = self.objectives.errors(&trial);
+            let trial_cost = dot(&trial_errors, &trial_errors);
+            let gain = cost - trial_cost;
+            if gain <= 0.0 || gain.is_nan() {
+                damping_factor *= DAMPING_RISE;
+                continue;
+            }
+            *values = trial;
+            errors = trial_errors;
+            cost = trial_cost;
+            if gain < self.effort.least_gain * cost {
+                break;
+            }
+            jacobian = self.objectives.jacobian(errors.len(), &self.variables);
+            damping_factor = (DAMPING_FALL * damping_factor).max(LEAST_DAMPING_FACTOR);
+        }
+        cost
     }
 
     /// The values after one damped step.
@@ -136,6 +161,9 @@ impl Problem {
     /// Up to 1 for each variable. A joint slows as it nears a limit, so that a limb does not wedge itself while
     /// other joints have room.
     fn speeds(&self, values: &[f64], jacobian: &[f64], errors: &[f64]) -> Vec<f64> {
+        if !self.effort.slows_near_limits {
+            return vec![1.0; values.len()];
+        }
         let mut speeds = Vec::with_capacity(values.len());
         for ((column, value), variable) in jacobian.chunks_exact(errors.len()).zip(values).zip(&self.variables) {
             let is_rising = dot(column, errors) > 0.0;
@@ -155,18 +183,16 @@ impl Problem {
         errors: &[f64],
         damping: f64,
     ) -> Vec<f64> {
-        let rows = errors.len();
-        let mut slowed: Vec<f64> =
-            jacobian.iter().enumerate().map(|(index, entry)| entry * speeds[index / rows]).collect();
+        let mut system = LeastSquares::new(jacobian, speeds, errors, damping);
         loop {
-            let mut changes = damped_least_squares(&slowed, errors, damping);
+            let mut changes = system.solve();
             let mut is_any_blocked = false;
             for (index, variable) in self.variables.iter().enumerate() {
                 changes[index] *= speeds[index];
                 let is_blocked = (changes[index] < 0.0 && values[index] <= variable.min)
                     || (changes[index] > 0.0 && values[index] >= variable.max);
                 if is_blocked {
-                    slowed[index * rows..][..rows].fill(0.0);
+                    system.leave_out(index);
                     is_any_blocked = true;
                 }
             }
@@ -175,49 +201,4 @@ impl Problem {
             }
         }
     }
-}
-
-/// Jᵀ (J Jᵀ + damping · I)⁻¹ errors, where `jacobian` holds J column by column.
-fn damped_least_squares(jacobian: &[f64], errors: &[f64], damping: f64) -> Vec<f64> {
-    let rows = errors.len();
-    let mut square = vec![0.0; rows * rows];
-    for column in jacobian.chunks_exact(rows) {
-        for (row, &entry) in square.chunks_exact_mut(rows).zip(column) {
-            add_scaled(row, column, entry);
-        }
-    }
-    for row in 0..rows {
-        square[row * rows + row] += damping;
-    }
-    let solution = solve(square, errors.to_vec());
-    jacobian.chunks_exact(rows).map(|column| dot(column, &solution)).collect()
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn add_scaled(sums: &mut [f64], entries: &[f64], factor: f64) {
-    for (sum, entry) in sums.iter_mut().zip(entries) {
-        *sum += entry * factor;
-    }
-}
-
-/// Gaussian elimination. The matrix is positive definite, so it needs no pivoting.
-fn solve(mut matrix: Vec<f64>, mut vector: Vec<f64>) -> Vec<f64> {
-    let n = vector.len();
-    for pivot in 0..n {
-        for row in pivot + 1..n {
-            let factor = matrix[row * n + pivot] / matrix[pivot * n + pivot];
-            for column in pivot..n {
-                matrix[row * n + column] -= factor * matrix[pivot * n + column];
-            }
-            vector[row] -= factor * vector[pivot];
-        }
-    }
-    for row in (0..n).rev() {
-        let known = dot(&matrix[row * n..][row + 1..n], &vector[row + 1..]);
-        vector[row] = (vector[row] - known) / matrix[row * n + row];
-    }
-    vector
 }

@@ -96,7 +96,7 @@ impl Linkage {
             Freedom::Turn(_) => AngleUnit::Radians.convert(1.0, rig.angle_unit()),
             Freedom::Slide(_) => 1.0,
         };
-        let (leader, ratio) = rig.leader(joint);
+        let (leader, ratio) = (rig.leader(joint).0, rig.gear_ratio(joint, pose));
         let Ok(variable) = variables.binary_search(&leader) else {
             self.tail *= freedom.matrix(amount_per_value * pose[joint]);
             return;

@@ -1,13 +1,18 @@
 //! Inverse kinematics: joint values that bring a point of a node to a target. All is in the file's own axes.
 //!
 //! `chains` chooses the joints to move, `attempt` sets up one problem and tries it from several starts, `descent`
-//! minimises its cost, and `linkage` gives the errors and their derivatives.
+//! minimises its cost, and `linkage` gives the errors and their derivatives. For goals all over a body, as in `loops` and
+//! in retargeting to a robot, `tasks` and `kinematics` give those to the same descent.
 
 mod attempt;
 mod chains;
 mod descent;
+mod kinematics;
+mod least_squares;
 mod linkage;
+mod loops;
 mod priors;
+mod tasks;
 
 use std::sync::Arc;
 
@@ -15,8 +20,12 @@ use glam::{DAffine3, DQuat, DVec3};
 
 use self::attempt::Attempt;
 use self::chains::Chains;
+pub(super) use self::descent::{Effort, Variable};
+pub(super) use self::kinematics::Kinematics;
 use self::linkage::Linkage;
+pub use self::loops::{close_loops, widest_gap};
 use self::priors::JointPrior;
+pub(super) use self::tasks::{Point, Tasks, solve};
 use super::checks::{check_clip, check_node, check_pose, or_panic};
 use super::{CompiledRig, find_anchor, sample_poses};
 use crate::Result;

@@ -20,6 +20,8 @@ pub struct Footing {
 impl Footing {
     /// Nothing unless both have legs, and the target's follow the source's.
     pub fn of(retarget: &Retarget) -> Option<Self> {
+        // A leg that is a row of hinges cannot be bent in closed form.
+        retarget.target.leg_length()?;
         let (source, target) = (Feet::of(&retarget.source)?, Feet::of(&retarget.target)?);
         for (from, to) in source.legs.iter().zip(&target.legs) {
             if [to.thigh, to.shin, to.foot].map(|node| retarget.matches[node])

@@ -12,11 +12,13 @@ mod matching;
 mod pelvis;
 mod posture;
 mod resting_rig;
+mod robot;
 mod travel;
 
 use glam::DMat3;
 
 pub use matching::match_nodes;
+pub use robot::RobotRetarget;
 
 use self::corrections::MatchedBones;
 pub(super) use self::posture::rest_orientations;

@@ -6,6 +6,7 @@
 
 mod breaks;
 mod ground;
+mod robot;
 mod scores;
 mod trace;
 
@@ -15,6 +16,7 @@ pub use self::scores::Scores;
 use self::trace::Trace;
 use super::checks::{check_clip, check_edits};
 use super::feet::{Contacts, Feet};
+use super::{Fault, Solids};
 use crate::Result;
 use crate::math::runs;
 use crate::rig::{Clip, Edits, Placement, Rig};
@@ -40,6 +42,16 @@ pub enum FindingKind {
     Stretch,
     /// The file has no data for a node. The amount is for how long.
     Gap,
+    /// A robot's joint is past its limit. The amount is by how much.
+    Limit,
+    /// It is faster than it is rated for. The amount is its speed.
+    Speed,
+    /// Two of a robot's links are in one another. The amount is how deep.
+    SelfCollision,
+    /// No real body has a link's inertia. The amount is by how much its greatest moment passes the other two.
+    Inertia,
+    /// A robot that is still would fall. The amount is how far its centre of mass is outside its support.
+    Balance,
 }
 
 impl FindingKind {
@@ -54,15 +66,11 @@ impl FindingKind {
             Self::Jitter => "jitter",
             Self::Stretch => "stretch",
             Self::Gap => "gap",
-        }
-    }
-
-    /// Of a finding's amount.
-    pub fn unit(self) -> &'static str {
-        match self {
-            Self::Flip => "deg",
-            Self::Gap => "s",
-            _ => "m",
+            Self::Limit => "limit",
+            Self::Speed => "speed",
+            Self::SelfCollision => "self_collision",
+            Self::Inertia => "inertia",
+            Self::Balance => "balance",
         }
     }
 }
@@ -95,9 +103,13 @@ pub struct Finding {
     pub kind: FindingKind,
     /// The index of the node where it starts, or is worst.
     pub node: usize,
+    /// The node that a robot's link runs into.
+    pub other: Option<usize>,
+    /// The robot's joint that is at fault.
+    pub joint: Option<usize>,
     /// The end is left out.
     pub frames: Range<usize>,
-    /// In the kind's [`unit`](FindingKind::unit).
+    /// In its [`unit`](Self::unit).
     pub amount: f64,
     /// The amount over the least that is reported, by which findings of different kinds can be ranked.
     pub severity: f64,
@@ -107,7 +119,29 @@ pub struct Finding {
 
 impl Finding {
     fn remark(kind: FindingKind, cause: Cause, node: usize, frames: Range<usize>, amount: f64) -> Self {
-        Self { kind, node, frames, amount, severity: f64::MIN_POSITIVE, cause: Some(cause) }
+        Self {
+            severity: f64::MIN_POSITIVE,
+            cause: Some(cause),
+            ..Self::of(Fault::new(kind, node, amount, 1.0), frames)
+        }
+    }
+
+    fn of(Fault { kind, node, other, joint, amount, severity }: Fault, frames: Range<usize>) -> Self {
+        Self { kind, node, other, joint, frames, amount, severity, cause: None }
+    }
+
+    /// Of its amount.
+    pub fn unit(&self, rig: &Rig) -> &'static str {
+        let is_angle = self.joint.is_some_and(|joint| rig.joints()[joint].kind.is_angle());
+        match self.kind {
+            FindingKind::Flip => "deg",
+            FindingKind::Gap => "s",
+            FindingKind::Inertia => "kg m^2",
+            FindingKind::Limit if is_angle => "rad",
+            FindingKind::Speed if is_angle => "rad/s",
+            FindingKind::Speed => "m/s",
+            _ => "m",
+        }
     }
 
     /// Such as `jump of 0.55 m at LeftFoot, frames 200..202`.
@@ -117,8 +151,15 @@ impl Finding {
         if let Some(cause) = self.cause {
             return format!("{} on {frames}", cause.name());
         }
-        let amount = number(self.amount, if self.kind == FindingKind::Flip { 0 } else { 3 });
-        format!("{} of {amount} {} at {}, {frames}", self.kind.name(), self.kind.unit(), rig.nodes()[self.node].name)
+        let decimals = match self.kind {
+            FindingKind::Flip => 0,
+            FindingKind::Inertia => 9,
+            _ => 3,
+        };
+        let (kind, amount, unit) = (self.kind.name(), number(self.amount, decimals), self.unit(rig));
+        let place = self.joint.map_or(&rig.nodes()[self.node].name, |joint| &rig.joints()[joint].name);
+        let other = self.other.map_or(String::new(), |other| format!(" with {}", rig.nodes()[other].name));
+        format!("{kind} of {amount} {unit} at {place}{other}, {frames}")
     }
 }
 
@@ -153,14 +194,27 @@ impl Review {
         if clip.frames == 0 {
             return Ok(Self::default());
         }
-        let trace = Trace::of(rig, clip, edits, stage)?;
+        let solids = if rig.is_robot() { Some(Solids::of(rig)) } else { None };
+        let trace = Trace::of(rig, clip, edits, stage, solids.as_ref())?;
         let contacts = trace.feet.as_ref().map(|feet| Contacts::find(&trace.soles, clip.fps, feet.scale));
         let mut findings = breaks::find(&trace, clip);
         if let Some(contacts) = &contacts {
             findings.extend(ground::find(&trace, contacts));
         }
+        if let Some(solids) = &solids {
+            findings.extend(robot::find(rig, solids, Some(clip), edits, stage));
+        }
         findings.sort_by(|a, b| b.severity.total_cmp(&a.severity));
         Ok(Self { scores: Scores::of(&trace), findings, contacts, feet: trace.feet })
+    }
+
+    /// With no clip. Only a robot can have anything wrong with that.
+    pub(crate) fn of_pose(rig: &Rig, edits: &Edits, stage: Stage) -> Result<Self> {
+        check_edits(rig, edits)?;
+        let mut findings =
+            if rig.is_robot() { robot::find(rig, &Solids::of(rig), None, edits, stage) } else { Vec::new() };
+        findings.sort_by(|a, b| b.severity.total_cmp(&a.severity));
+        Ok(Self { findings, ..Self::default() })
     }
 
     /// That of its worst finding, or 0.
@@ -197,6 +251,6 @@ impl Rule {
     }
 
     fn finding(&self, node: usize, frames: Range<usize>, amount: f64) -> Finding {
-        Finding { kind: self.kind, node, frames, amount, severity: amount / self.least, cause: None }
+        Finding::of(Fault::new(self.kind, node, amount, self.least), frames)
     }
 }

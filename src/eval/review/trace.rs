@@ -8,7 +8,7 @@ use crate::error::bail;
 use crate::eval::feet::{Feet, SolePoints};
 use crate::eval::retarget::RestingRig;
 use crate::eval::sample::{Moment, sample_unchecked};
-use crate::eval::{CompiledRig, is_carrier, t_pose_frames};
+use crate::eval::{CompiledRig, Solids, is_carrier, t_pose_frames};
 use crate::rig::{BodyPart, Clip, Edits, Rig, Side};
 
 /// Frames times nodes. The trace would take about 3 GB.
@@ -38,13 +38,14 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    pub fn of(rig: &'a Rig, clip: &Clip, edits: &Edits, stage: Stage) -> Result<Self> {
+    pub fn of(rig: &'a Rig, clip: &Clip, edits: &Edits, stage: Stage, solids: Option<&Solids>) -> Result<Self> {
         let count = rig.nodes().len();
         if clip.frames.saturating_mul(count) > MOST_PLACES {
             bail!(kind: PastLimit, "clip `{}` is past the limit of 100,000,000 nodes in all its frames", clip.name);
         }
         let resting = RestingRig::in_clip(rig, Some(clip), stage.placement);
-        let feet = Feet::of(&resting).filter(|_| stage.floor.is_some());
+        let feet = solids.map_or_else(|| Feet::of(&resting), |solids| Feet::of_robot(&resting, solids));
+        let feet = feet.filter(|_| stage.floor.is_some());
         let joints: Vec<usize> = (0..count).filter(|&node| !is_carrier(rig, stage.anchor, node)).collect();
         let mut trace = Self {
             rig,

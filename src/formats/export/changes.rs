@@ -26,6 +26,8 @@ pub struct Changes {
     pub recenters: bool,
     /// Takes out jumps, stands the clip on the floor, and pins planted feet.
     pub cleans: bool,
+    /// Gives a robot's `.npy` or `.csv` one MuJoCo `qpos` a row, in place of positions.
+    pub as_qpos: bool,
 }
 
 impl Changes {
@@ -35,6 +37,9 @@ impl Changes {
         }
         if self.unit.is_some_and(|unit| !(unit.is_normal() && unit > 0.0)) {
             bail!("--out-unit takes a length above 0");
+        }
+        if self.as_qpos && (self.up.is_some() || self.unit.is_some()) {
+            bail!("--qpos is in the robot's own axes and units, so it takes no --out-up or --out-unit");
         }
         Ok(())
     }

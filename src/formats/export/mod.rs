@@ -6,6 +6,7 @@ mod glb;
 mod npz;
 mod positions;
 mod prepared;
+mod qpos;
 mod reviews;
 mod size;
 
@@ -108,6 +109,9 @@ impl Export {
         type Writer = fn(&Export, &mut dyn Write, &mut Report) -> Result<()>;
         let extension = paths::extension(path);
         let writer: Writer = match extension.as_str() {
+            "npy" if changes.as_qpos => qpos::write_npy,
+            "csv" if changes.as_qpos => qpos::write_csv,
+            _ if changes.as_qpos => return Err(Error::new("--qpos is for a .npy or a .csv").in_file(path)),
             "glb" => glb::write,
             "bvh" => bvh::write,
             "npy" => positions::write_npy,

@@ -1,6 +1,7 @@
 //! A table of joint values: a header row of names, then a row for each moment.
 
 mod columns;
+mod number_table;
 mod numbers;
 mod ros_log;
 mod table;
@@ -11,6 +12,7 @@ use std::path::Path;
 use csv::StringRecord;
 
 use self::columns::{ClockUnit, Column, Headings, is_no_position};
+pub use self::number_table::NumberTable;
 use self::numbers::{Cell, Notation};
 use self::table::CsvTable;
 use super::contents::BareMotion;
@@ -32,6 +34,11 @@ const STAMP_SECONDS: std::ops::Range<f64> = 1e9..1e10;
 
 pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Context) -> Result<BareMotion> {
     let text = context.decode(bytes);
+    if asset.rig.is_robot()
+        && let Some(log) = super::robot_log::table::read_motion(path, &text, asset, context)?
+    {
+        return Ok(log);
+    }
     Ok(BareMotion::of(vec![read(&text, paths::stem(path), &asset.rig, context)?]))
 }
 
@@ -245,7 +252,7 @@ fn unit_of_stamp(time: f64) -> f64 {
 }
 
 /// The rate of evenly spaced rows. Uneven ones get their usual rate, so that a pause or a far waypoint loses none.
-fn frame_rate(times: &[f64], seconds: f64) -> f64 {
+pub fn frame_rate(times: &[f64], seconds: f64) -> f64 {
     let mut gaps: Vec<f64> =
         times.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > SHORTEST_GAP_SECONDS).collect();
     gaps.sort_by(f64::total_cmp);

@@ -80,7 +80,7 @@ impl<'a> CsvTable<'a> {
     }
 }
 
-fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+pub fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let reader = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -91,7 +91,7 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
 }
 
 /// A spreadsheet's errors, such as `#N/A` and `#DIV/0!`, start as comments do.
-fn is_comment(first_cell: &str) -> bool {
+pub fn is_comment(first_cell: &str) -> bool {
     let is_error = first_cell == "#N/A" || (first_cell.ends_with(['!', '?']) && !first_cell.contains(' '));
     first_cell.starts_with('#') && !is_error
 }

@@ -265,7 +265,7 @@ fn link_followers(builder: &mut RigBuilder, instances: &[Instance], joints: &[(u
         {
             leader = outer;
         }
-        links.push((joint, Follows { leader, times: follows.times, plus: follows.plus }));
+        links.push((joint, Follows::linear(leader, follows.times, follows.plus)));
     }
     for (joint, follows) in links {
         builder.joints[joint].follows = Some(follows);

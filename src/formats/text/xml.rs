@@ -82,6 +82,18 @@ pub fn declared_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding>
     if encoding.name().starts_with("UTF") { None } else { Some(encoding) }
 }
 
+/// The name of the top element, without reading the rest.
+pub fn root_name(text: &str) -> Option<String> {
+    let mut reader = quick_xml::Reader::from_str(text);
+    loop {
+        match reader.read_event().ok()? {
+            Event::Start(tag) | Event::Empty(tag) => return Some(tag.name().0.to_owned()),
+            Event::Eof => return None,
+            _ => {}
+        }
+    }
+}
+
 pub fn parse(path: &Path, text: String) -> Result<Element> {
     let document = Rc::new(Document { path: path.to_owned(), text });
     let damaged = |offset: usize, cause: String| document.error_at(offset, format!("the XML is damaged: {cause}"));

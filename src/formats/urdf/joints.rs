@@ -36,6 +36,12 @@ pub fn read<'a>(
         let steps = &mut builder.nodes[child].steps;
         steps.extend(origin(element)?.into_iter().map(Step::Fixed));
         steps.extend(drives.into_iter().map(Step::Driven));
+        // Exporters write 0 or −1 where they do not know.
+        let speed =
+            element.child("limit").and_then(|limit| number(limit, "velocity").ok()?).filter(|&speed| speed > 0.0);
+        for joint in &mut builder.joints[elements.len()..] {
+            joint.max_speed = speed;
+        }
         elements.resize(builder.joints.len(), element);
     }
     link_mimics(&elements, builder, context)?;
@@ -65,7 +71,7 @@ fn link_mimics(elements: &[&Element], builder: &mut RigBuilder, context: &mut Co
         let times = number(mimic, "multiplier")?.unwrap_or(1.0);
         let plus = number(mimic, "offset")?.unwrap_or(0.0);
         if let Some(&leader) = indices.get(mimic.need("joint")?) {
-            joint.follows = Some(Follows { leader, times, plus });
+            joint.follows = Some(Follows::linear(leader, times, plus));
         } else {
             let text = "These joints mimic one that is fixed or missing, so they move freely";
             context.note_about(NoteKind::Numbers, text, &joint.name);

@@ -18,7 +18,7 @@ use super::text::scanner::Scanner;
 use super::text::xml::Element;
 use super::xacro;
 use crate::math::{Axis, Transform};
-use crate::rig::{AngleUnit, Asset, Culprit, Format, LengthUnit, NoteKind, Placement, RigBuilder};
+use crate::rig::{AngleUnit, Asset, Culprit, Format, Inertia, LengthUnit, NoteKind, Placement, RigBuilder};
 use crate::{Argument, Error, ErrorKind, Result, limits, words};
 
 const FORMAT: Format = Format::new("urdf");
@@ -46,7 +46,7 @@ fn read_robot(path: &Path, bytes: &[u8], packages: &mut Packages, context: &mut 
     }
     unread::note_unread(&robot, context);
 
-    let mut builder = RigBuilder { length_unit: LengthUnit::Metres, ..RigBuilder::default() };
+    let mut builder = RigBuilder { length_unit: LengthUnit::Metres, is_robot: true, ..RigBuilder::default() };
     let mut visuals = Visuals::new(&robot, packages);
     let indices = add_links(&links, &mut visuals, &mut builder, context)?;
     let joints = joints::read(&robot, &indices, &mut builder, context)?;
@@ -95,8 +95,24 @@ fn add_links<'a>(
         }
         builder.add_node(name, None, Vec::new());
         builder.nodes[index].shapes = visuals.read(link, index, context)?;
+        // Nothing is placed by it, so a robot whose inertia is damaged still opens.
+        match link.child("inertial").map(inertia).transpose() {
+            Ok(inertia) => builder.nodes[index].inertia = inertia.map(Box::new),
+            Err(_) => context.note_about(NoteKind::Detail, "The <inertial> of these links cannot be read", name),
+        }
     }
     Ok(indices)
+}
+
+fn inertia(inertial: &Element) -> Result<Inertia> {
+    let entry = |tag: &str, name: &str| -> Result<f64> {
+        Ok(inertial.child(tag).map(|element| number(element, name)).transpose()?.flatten().unwrap_or(0.0))
+    };
+    let mut entries = [0.0; 6];
+    for (own, name) in entries.iter_mut().zip(["ixx", "iyy", "izz", "ixy", "ixz", "iyz"]) {
+        *own = entry("inertia", name)?;
+    }
+    Ok(Inertia::new(entry("mass", "value")?, entries).moved(origin_matrix(inertial)?))
 }
 
 fn note_several_roots(builder: &RigBuilder, context: &mut Context) {

@@ -9,7 +9,7 @@ use crate::words::{clipped, is_misspelling};
 const TAGS: [(&str, &[&str]); 6] = [
     ("robot", &["link", "joint", "material"]),
     ("joint", &["parent", "child", "origin", "axis", "limit", "mimic"]),
-    ("link", &["visual", "collision"]),
+    ("link", &["visual", "collision", "inertial"]),
     ("visual", &["origin", "geometry", "material"]),
     ("collision", &["origin", "geometry"]),
     ("material", &["color", "texture"]),
@@ -54,7 +54,12 @@ pub fn note_unread(robot: &Element, context: &mut Context) {
         for child in element.children.iter().rev() {
             let name = &*child.name;
             if tags.is_none_or(|tags| tags.contains(&name)) {
-                pending.push((child, if ["link", "material"].contains(&name) { NoteKind::Appearance } else { kind }));
+                let kind = match name {
+                    "link" | "material" => NoteKind::Appearance,
+                    "inertial" => NoteKind::Detail,
+                    _ => kind,
+                };
+                pending.push((child, kind));
             } else if PLACING_NAMES.contains(&name) || (name != "gazebo" && child.child("link").is_some()) {
                 let is_harmless = !child.has_contents() && child.attributes.iter().all(|(_, value)| is_zero(value));
                 let kind = if is_harmless { NoteKind::Detail } else { kind };
