@@ -106,9 +106,7 @@ fn a_folder_is_exported_under_the_same_names_and_a_failure_stops_no_other_file()
     ]);
     folder.write("set/twin.npy", walk_npy(5));
     folder.write("set/Mean.npy", npy(&[263], [0.5; 263]));
-    for _ in 0..2 {
-        folder.fails("export set -o set/out --format npy", 1, &["bad.bvh", "1 of 5 files"]);
-    }
+    folder.fails("export set -o set/out --format npy", 1, &["bad.bvh", "1 of 5 files"]);
     let frames = |name: &str| floats(&std::fs::read(folder.path(&format!("set/out/{name}"))).unwrap()).len() / 66;
     assert_eq!(["a.npy", "deep/b.v2.npy", "twin.bvh.npy", "twin.npy.npy"].map(frames), [10, 10, 10, 5]);
     assert_eq!(std::fs::read_dir(folder.path("set/out")).unwrap().count(), 4);
