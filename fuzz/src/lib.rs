@@ -13,6 +13,9 @@ const SKELETON: &str = ":root\n order TX TY TZ RX RY RZ\n:bonedata\n begin\n nam
 static LEG: LazyLock<Asset> = LazyLock::new(|| loader(&[]).open("leg.asf".as_ref()).unwrap());
 static HUMANOID: LazyLock<Asset> = LazyLock::new(|| formats::example("humanoid").unwrap());
 
+static BIPED: LazyLock<Asset> =
+    LazyLock::new(|| formats::read("a.xml".as_ref(), include_bytes!("../../tests/fixtures/biped.xml")).unwrap());
+
 /// It has these files and the leg's skeleton, and can reach no others, whatever paths the fuzzer makes up.
 fn loader(files: &[(&str, &[u8])]) -> Loader {
     let mut source = MemoryFiles::from_iter(files.iter().copied());
@@ -41,6 +44,28 @@ pub fn as_xacro(bytes: &[u8]) {
     let mut parts = bytes.splitn(2, |&byte| byte == 0);
     let text = parts.next().unwrap_or_default();
     open_and_show("a.xacro", text, &[("a.yaml", parts.next().unwrap_or_default())]);
+}
+
+/// It can include or attach itself. It is checked too, and its loops are closed.
+pub fn as_mjcf(bytes: &[u8]) {
+    let Ok(asset) = loader(&[("b.xml", bytes)]).read("a.xml".as_ref(), bytes) else { return };
+    if asset.rig.nodes().len() < 200 {
+        show(&asset);
+        _ = Figure::new(asset.clone()).animation().review();
+        _ = skelview::eval::close_loops(&asset.rig, &mut vec![0.3; asset.rig.joints().len()], &[]);
+    }
+}
+
+/// Its first bytes choose the reader.
+pub fn as_log(bytes: &[u8]) {
+    let name = match bytes {
+        [0x89, ..] => "a.mcap",
+        [0x80 | 0x93 | b'P', ..] => "a.npz",
+        _ => "a.csv",
+    };
+    if let Ok(motion) = loader(&[(name, bytes)]).read_motion(name.as_ref(), &BIPED) {
+        show(&BIPED.clone().with_motion(motion));
+    }
 }
 
 /// A BVH file drives the humanoid, and is driven by it.
