@@ -71,8 +71,9 @@ pub fn sample_unchecked(rig: &Rig, moment: Option<Moment>, edits: &Edits, pose: 
         *value = joint.rest;
     }
     if let Some(moment) = moment {
+        let rows = moment.rows();
         for track in &moment.clip.tracks {
-            moment.sample(track, pose);
+            moment.sample_between(rows, track, pose);
         }
     }
     finish_pose(rig, edits, pose);
@@ -96,12 +97,16 @@ pub(super) fn finish_pose(rig: &Rig, edits: &Edits, pose: &mut [f64]) {
 impl Moment<'_> {
     /// Writes the values of the track's joints.
     pub(super) fn sample(&self, track: &Track, pose: &mut [f64]) {
+        self.sample_between(self.rows(), track, pose);
+    }
+
+    /// The same, for a caller that has the [`rows`](Self::rows).
+    fn sample_between(&self, (rows, fraction): ([usize; 2], f64), track: &Track, pose: &mut [f64]) {
         match *track {
             Track::Curve { joint, ref curve } => pose[joint] = curve.at(self.time),
             Track::Column { joint, column, wraps } => {
-                let (rows, fraction) = self.rows();
-                let [from, to] = rows.map(|row| self.clip.table.get(row, column));
-                let to = if wraps { nearest_turn(to, from) } else { to };
+                let (from, to) = (self.clip.table.get(rows[0], column), self.clip.table.get(rows[1], column));
+                let to = if wraps && fraction > 0.0 { nearest_turn(to, from) } else { to };
                 pose[joint] = from + (to - from) * fraction;
             }
             Track::Rotation { first, order, rest, ref turns } => {
@@ -109,8 +114,9 @@ impl Moment<'_> {
                 angles.write_to_slice(&mut pose[first..]);
             }
             Track::Euler { first, order, columns } => {
-                let ([from, to], fraction) = self.angles(columns);
-                let angles = if fraction == 0.0 || from == to {
+                let from = self.angles(rows[0], columns);
+                let to = if fraction == 0.0 { from } else { self.angles(rows[1], columns) };
+                let angles = if from == to {
                     from
                 } else {
                     let nearer_frame = if fraction < 0.5 { from } else { to };
@@ -125,19 +131,17 @@ impl Moment<'_> {
     pub(super) fn rotation(&self, track: &Track) -> Option<DQuat> {
         match *track {
             Track::Euler { order, columns, .. } => {
-                let (ends, fraction) = self.angles(columns);
-                Some(blend(order, ends, fraction))
+                let (rows, fraction) = self.rows();
+                Some(blend(order, rows.map(|row| self.angles(row, columns)), fraction))
             }
             Track::Rotation { rest, ref turns, .. } => Some(rest.inverse() * turns.at(self.time)),
             Track::Curve { .. } | Track::Column { .. } => None,
         }
     }
 
-    /// Three columns of the rows on either side, and how far the moment is from the first row to the second.
-    fn angles(&self, columns: [usize; 3]) -> ([DVec3; 2], f64) {
-        let (rows, fraction) = self.rows();
-        let in_row = |row: usize| DVec3::from(columns.map(|column| self.clip.table.get(row, column)));
-        (rows.map(in_row), fraction)
+    fn angles(&self, row: usize, [x, y, z]: [usize; 3]) -> DVec3 {
+        let table = &self.clip.table;
+        DVec3::new(table.get(row, x), table.get(row, y), table.get(row, z))
     }
 
     /// The rows of the table on either side, and how far the moment is from the first to the second.

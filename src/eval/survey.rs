@@ -15,7 +15,11 @@ pub fn sample_poses(rig: &Rig, clip: Option<&Clip>) -> Vec<Vec<f64>> {
     let Some(clip) = clip else { return vec![rest_pose(rig)] };
     let affordable = (MOST_POSED_NODES / rig.nodes().len()).clamp(2, MOST_POSES);
     let count = affordable.min(clip.frames).max(1);
-    let time = |index: usize| clip.seconds * index as f64 / (count - 1).max(1) as f64;
+    let time = |index: usize| {
+        let time = clip.seconds * index as f64 / (count - 1).max(1) as f64;
+        // A captured frame needs no blending.
+        if clip.table.rows() > 0 { (time * clip.fps).round() / clip.fps } else { time }
+    };
     (0..count).map(|index| pose_at(rig, Some(Moment { clip, time: time(index) }), &Edits::new())).collect()
 }
 

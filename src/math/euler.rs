@@ -49,8 +49,16 @@ impl EulerOrder {
 
     /// The unit quaternion of `angles`, which are the degrees about x, y and z.
     pub fn rotation(self, angles: DVec3) -> DQuat {
-        let [a, b, c] = self.0.map(|axis| DQuat::from_axis_angle(axis.vector(), angles[axis.index()].to_radians()));
-        a * b * c
+        // The product of the three quaternions, written out. Most of its terms are 0.
+        let (i, j, k) = (self.0[0].index(), self.0[1].index(), self.0[2].index());
+        let half = angles.to_array().map(|degrees| degrees.to_radians() / 2.0);
+        let ((s1, c1), (s2, c2), (s3, c3)) = (half[i].sin_cos(), half[j].sin_cos(), half[k].sin_cos());
+        let parity = if (i + 1) % 3 == j { 1.0 } else { -1.0 };
+        let mut parts = [0.0, 0.0, 0.0, c1 * c2 * c3 - parity * s1 * s2 * s3];
+        parts[i] = s1 * c2 * c3 + parity * c1 * s2 * s3;
+        parts[j] = c1 * s2 * c3 - parity * s1 * c2 * s3;
+        parts[k] = c1 * c2 * s3 + parity * s1 * s2 * c3;
+        DQuat::from_array(parts)
     }
 
     /// Of all the angles that give the unit quaternion `rotation`, those nearest to `near`.

@@ -113,6 +113,16 @@ fn mass_comes_from_an_inertial_or_else_from_the_geoms() {
     assert_near(inertia.equivalent_box().transform_vector3(DVec3::ONE).abs(), [0.5, 1.0, 1.5]);
 }
 
+#[test]
+fn the_compiler_chooses_and_bounds_the_masses() {
+    let bodies = r#"<body><geom size="1" mass="5"/><geom size="1" mass="70" group="2"/></body><body/>
+        <body><frame pos="16 0 0"><inertial pos="0 0 0" mass="1" diaginertia="1 1 4"/></frame></body>"#;
+    let asset = model(r#"<compiler inertiagrouprange="0 1" boundmass="1.5" balanceinertia="true"/>"#, bodies);
+    assert_close(asset.rig.mass().unwrap(), 8.0);
+    assert_near(asset.rig.center_of_mass(&evaluate(&asset.rig, &[])).unwrap(), [3.0, 0.0, 0.0]);
+    assert_near(asset.rig.nodes()[2].inertia.as_ref().unwrap().principal().0, [2.0; 3]);
+}
+
 /// A parallelogram, whose crank has the motor.
 const FOUR_BAR: &str = r#"<mujoco><worldbody>
     <body name="crank"><joint name="crank"/><body name="bar" pos="0 1 0"><joint name="bar"/></body></body>

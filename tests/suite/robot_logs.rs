@@ -57,6 +57,13 @@ fn bare_rows_move_the_base_in_either_order_of_quaternions() {
     let row = [&BASE[..], &[w, x, y, z], &ANGLES].concat();
     assert_plays("a.csv", line(&row).replace(',', ";").replace('.', ",").repeat(2));
     assert_plays("a.npy", npy(&[2, 10], row.repeat(2)));
+    assert_plays("a.npy", npy(&[1, 2, 10], row.repeat(2)));
+    assert_plays("a.csv", format!(",0,1,2,3,4,5,6,7,8,9\n0,{0}1,{0}", line(&row)));
+    let timed = assert_plays("a.csv", format!("0.5,{0}0.75,{0}", line(&row)));
+    assert_eq!(timed.json("info r.urdf --motion a.csv --json")["clips"][0]["fps"], 4.0);
+    let timed =
+        assert_plays("a.npz", npz(&[("qpos", npy(&[2, 10], row.repeat(2))), ("time", npy(&[2], [0.0, 0.125]))]));
+    assert_eq!(timed.json("info r.urdf --motion a.npz --json")["clips"][0]["fps"], 8.0);
     folder.succeeds("export r.urdf --motion a.csv --qpos -o out.csv");
     let written: Vec<f64> =
         folder.text("out.csv").lines().next().unwrap().split(',').map(|cell| cell.parse().unwrap()).collect();
@@ -68,6 +75,10 @@ fn a_header_names_the_base_and_the_joints() {
     let [a, b, c] = ANGLES;
     let row = line(&[&[0.0, c][..], &BASE, &quaternion(), &[a, b]].concat());
     assert_plays("a.csv", format!("time,c,root_x,root_y,root_z,root_qx,root_qy,root_qz,root_qw,a,b\n{row}"));
+    assert_plays(
+        "a.csv",
+        format!("# x,y,z,roll,pitch,yaw,a,b,c\n{}", line(&[&BASE[..], &[0.0, 0.0, YAW], &ANGLES].concat())),
+    );
     let header = "Frame,root_translateX,root_translateY,root_translateZ,root_rotateX,root_rotateY,root_rotateZ,a_dof,b_dof,c_dof";
     let row = line(
         &[&[0.0][..], &BASE.map(|metres| 100.0 * metres), &[0.0, 0.0, YAW, a, b, c].map(f64::to_degrees)].concat(),

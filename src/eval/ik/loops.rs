@@ -17,6 +17,8 @@ const WEIGHT: f64 = 10.0;
 const MOBILITY_AT_A_STOP: f64 = 0.02;
 /// In metres. A wider gap is closed by the driven joints too.
 const CLOSED: f64 = 1e-4;
+/// A joint that has moved by less was not needed.
+const LEAST_CHANGE: f64 = 1e-6;
 /// The solver's work grows with the cube of this.
 const MOST_JOINTS: usize = 200;
 
@@ -43,12 +45,37 @@ pub fn close_loops(rig: &Rig, pose: &mut [f64], held: &[usize]) -> Result<()> {
     }
     joints.retain(|joint| !held.contains(joint));
     let passive: Vec<usize> = joints.iter().copied().filter(|&joint| rig.joints()[joint].is_passive).collect();
-    for joints in [passive, Vec::from_iter(joints)] {
-        if joints.len() <= MOST_JOINTS && widest_gap(rig, pose)? > CLOSED {
-            close_with(rig, pose, &joints);
+    if joints.len() > MOST_JOINTS || widest_gap(rig, pose)? <= CLOSED {
+        return Ok(());
+    }
+    close_with(rig, pose, &passive);
+    if widest_gap(rig, pose)? > CLOSED {
+        // After a leap, a joint may be wedged outside its limits. It starts again from between them.
+        let mut trial = pose.to_vec();
+        for &index in &passive {
+            let joint = &rig.joints()[index];
+            let is_stuck = |min: f64, max: f64| pose[index] <= min || pose[index] >= max;
+            if let Some((min, max)) = joint.min.zip(joint.max).filter(|&(min, max)| is_stuck(min, max))
+                && is_near_a_gap(rig, pose, rig.owner(index))
+            {
+                trial[index] = min.midpoint(max);
+            }
+        }
+        close_with(rig, &mut trial, &passive);
+        if widest_gap(rig, &trial)? <= CLOSED {
+            pose.copy_from_slice(&trial);
+        } else {
+            close_with(rig, pose, &Vec::from_iter(joints));
         }
     }
     Ok(())
+}
+
+/// Whether the node carries an end of a loop that is open.
+fn is_near_a_gap(rig: &Rig, pose: &[f64], node: usize) -> bool {
+    let worlds = CompiledRig::new(rig).worlds(pose, DAffine3::IDENTITY);
+    let mut open = ends(rig).filter(|&(own, other, place)| gap(&worlds, own, other, place).length() > CLOSED);
+    open.any(|(own, other, _)| [own].into_iter().chain(other).any(|end| rig.subtree(node).contains(&end.node)))
 }
 
 /// How far apart the ends of the most open loop are, in the file's units.
@@ -102,5 +129,6 @@ fn close_with(rig: &Rig, pose: &mut [f64], joints: &[usize]) {
             }
         }
     });
-    finish_pose(rig, &Edits::from_iter(joints.iter().copied().zip(values)), pose);
+    let moved = joints.iter().copied().zip(values).filter(|&(joint, value)| (value - pose[joint]).abs() > LEAST_CHANGE);
+    finish_pose(rig, &Edits::from_iter(moved), pose);
 }

@@ -40,7 +40,7 @@ impl Fault {
             }
             (_, Some(_), _) => format!("{centimetres} cm past its limit"),
             (_, _, Some(other)) => format!("{centimetres} cm into {}", rig.nodes()[other].name),
-            (FindingKind::Balance, ..) => format!("it would fall: {centimetres} cm past its support"),
+            (FindingKind::Balance, ..) => format!("would fall, by {centimetres} cm"),
             _ => "impossible inertia".into(),
         }
     }
@@ -61,7 +61,7 @@ pub fn pose_faults(
         let (joint, value) = (&rig.joints()[index], pose[index]);
         let excess = (joint.min.unwrap_or(value) - value).max(value - joint.max.unwrap_or(value));
         // Many models rest outside a limit, and mean nothing by it.
-        if excess > LEAST_EXCESS && value as f32 != joint.rest as f32 {
+        if excess > LEAST_EXCESS && (value - joint.rest).abs() > LEAST_EXCESS {
             faults.push(Fault {
                 joint: Some(index),
                 ..Fault::new(FindingKind::Limit, rig.owner(index), excess, NOTABLE_EXCESS)

@@ -11,25 +11,37 @@ use crate::{Error, Result, words};
 pub struct NumberTable<'a> {
     text: &'a str,
     delimiter: u8,
-    /// Nothing if the first row has only numbers.
+    /// Nothing if no row names the columns.
     pub header: Option<Vec<String>>,
+    /// False if the first row that is no comment has data.
+    skips_first_row: bool,
 }
 
 impl<'a> NumberTable<'a> {
-    pub fn find(text: &'a str) -> Option<Self> {
+    pub fn find(text: &'a str, rig: &Rig) -> Option<Self> {
         let first_row = |delimiter: u8| Some((delimiter, records(text, delimiter).find(|row| !is_comment(&row[0]))?));
         // A comma may mark decimals, and a space may follow any of the others.
         let mut rows = [b'\t', b';', b',', b' '].into_iter().filter_map(first_row);
         let (delimiter, row) = rows.find(|(_, row)| row.len() > 1)?;
         let is_number = |cell: &str| cell.is_empty() || cell.replace(',', ".").parse::<f64>().is_ok();
-        let header = if row.iter().all(is_number) { None } else { Some(row.iter().map(String::from).collect()) };
-        Some(Self { text, delimiter, header })
+        let cells = |row: &csv::StringRecord| row.iter().map(String::from).collect();
+        if !row.iter().all(is_number) {
+            return Some(Self { text, delimiter, header: Some(cells(&row)), skips_first_row: true });
+        }
+        // NumPy writes a header as a comment, and pandas numbers the columns.
+        let headings = Headings::new(rig);
+        let names_a_joint =
+            |row: &csv::StringRecord| row.iter().any(|cell| matches!(headings.column(cell), Column::Joint(..)));
+        let comment = records(text, delimiter).take_while(|row| is_comment(&row[0])).find(names_a_joint);
+        let is_numbered = row.len() > 3
+            && row.iter().skip_while(|cell| cell.is_empty()).zip(0..).all(|(cell, n)| cell == n.to_string());
+        Some(Self { text, delimiter, header: comment.as_ref().map(cells), skips_first_row: is_numbered })
     }
 
     /// The width, and one row after another. An empty cell is NaN.
     pub fn numbers(&self, context: &mut Context) -> Result<(usize, Vec<f64>)> {
         let is_data = |row: &csv::StringRecord| !is_comment(&row[0]);
-        let rows = || records(self.text, self.delimiter).filter(is_data).skip(usize::from(self.header.is_some()));
+        let rows = || records(self.text, self.delimiter).filter(is_data).skip(usize::from(self.skips_first_row));
         let mut notation = Notation::new(self.delimiter);
         for row in rows() {
             row.iter().for_each(|cell| notation.learn_from(cell));

@@ -6,18 +6,27 @@ use std::f64::consts::PI;
 use glam::{DAffine3, DMat3, DVec3};
 
 use super::attributes::Attributes;
+use super::model::Model;
 use super::tree::Tree;
 use crate::Result;
+use crate::formats::context::Context;
 use crate::math::without_scale;
-use crate::rig::{Geometry, Inertia, Mesh, Shape};
+use crate::rig::{Geometry, Inertia, Mesh, NoteKind, Shape};
 
 /// That of water.
 const USUAL_DENSITY: f64 = 1000.0;
+const LAST_GROUP: f64 = 5.0;
 
-pub fn add_masses(tree: &mut Tree) -> Result<()> {
+pub fn add_masses(tree: &mut Tree, context: &mut Context) -> Result<()> {
     let nodes = &mut tree.builder.nodes;
-    for (node, own) in tree.inertials.iter().filter(|(_, own)| own.model.setting("inertiafromgeom") != Some("true")) {
-        nodes[*node].inertia = Some(stated(own)?.into());
+    for (node, frame, own) in
+        tree.inertials.iter().filter(|(.., own)| own.model.setting("inertiafromgeom") != Some("true"))
+    {
+        let mut inertia = stated(own)?.moved(*frame);
+        if own.model.setting("balanceinertia") == Some("true") && inertia.excess().is_some() {
+            inertia.tensor = DMat3::IDENTITY * inertia.principal().0.element_sum() / 3.0;
+        }
+        nodes[*node].inertia = Some(inertia.into());
     }
     let mut parts: BTreeMap<usize, Vec<Inertia>> = BTreeMap::new();
     for (index, shapes) in &tree.solids {
@@ -26,6 +35,16 @@ pub fn add_masses(tree: &mut Tree) -> Result<()> {
         let Some(node) = geom.node.filter(|&node| counts && nodes[node].inertia.is_none()) else { continue };
         let Some(solid) = Inertia::sum(&Vec::from_iter(shapes.iter().filter_map(of_shape))) else { continue };
         let own = geom.model.attributes(geom.element, geom.class)?;
+        let range = settings(geom.model, "inertiagrouprange");
+        if !(*range.first().unwrap_or(&0.0)..=*range.get(1).unwrap_or(&LAST_GROUP)).contains(&own.number("group", 0.0)?)
+        {
+            continue;
+        }
+        let is_fitted = own.get("mesh").is_some() && own.get("type") != Some("mesh");
+        if is_fitted || own.get("shellinertia") == Some("true") {
+            let text = "The masses of these bodies are those of solid shapes, and not of shells or fitted primitives";
+            context.note_about(NoteKind::Numbers, text, &nodes[node].name);
+        }
         let density = own.exactly("mass")?.map_or(own.number("density", USUAL_DENSITY)?, |[mass]| mass / solid.mass);
         parts.entry(node).or_default().push(solid.scaled(density));
     }
@@ -33,14 +52,28 @@ pub fn add_masses(tree: &mut Tree) -> Result<()> {
         nodes[node].inertia = Inertia::sum(&parts).map(Box::new);
     }
 
+    let model = tree.instances[0].model;
+    if let [least] = settings(model, "boundmass")[..]
+        && least > 0.0
+    {
+        for node in nodes.iter_mut().take(tree.rest.len()).filter(|node| !node.is_helper) {
+            let inertia = node.inertia.get_or_insert_with(|| Inertia::new(0.0, [0.0; 6]).into());
+            inertia.mass = inertia.mass.max(least);
+        }
+    }
     let total: f64 = nodes.iter().flat_map(|node| &node.inertia).map(|inertia| inertia.mass).sum();
-    let wanted = tree.instances[0].model.setting("settotalmass").and_then(|text| text.parse::<f64>().ok());
+    let wanted = settings(model, "settotalmass").pop();
     if let Some(factor) = wanted.map(|wanted| wanted / total).filter(|&factor| factor > 0.0 && factor.is_finite()) {
         for inertia in nodes.iter_mut().flat_map(|node| &mut node.inertia) {
             **inertia = inertia.scaled(factor);
         }
     }
     Ok(())
+}
+
+/// The numbers in one of the compiler's settings.
+fn settings(model: &Model, name: &str) -> Vec<f64> {
+    model.setting(name).unwrap_or_default().split_whitespace().filter_map(|word| word.parse().ok()).collect()
 }
 
 fn stated(own: &Attributes) -> Result<Inertia> {

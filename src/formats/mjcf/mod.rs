@@ -43,7 +43,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     library.check_size()?;
     let mut tree = Tree::grow(&library, context)?;
     geoms::add_shapes(&mut tree, context)?;
-    mass::add_masses(&mut tree)?;
+    mass::add_masses(&mut tree, context)?;
     links::couple(&mut tree, context)?;
 
     let Tree { mut builder, instances, .. } = tree;

@@ -54,8 +54,8 @@ pub struct Tree<'a> {
     pub world: Option<usize>,
     /// For each body and site, its world matrix at rest.
     pub rest: Vec<DAffine3>,
-    /// Each `<inertial>`, with its node.
-    pub inertials: Vec<(usize, Attributes<'a>)>,
+    /// Each `<inertial>`, with its node and its frame.
+    pub inertials: Vec<(usize, DAffine3, Attributes<'a>)>,
     /// The sites of the world. They are added last, so that the robot is the first figure.
     loose_sites: Vec<(&'a Element, Scope)>,
 }
@@ -114,7 +114,9 @@ impl<'a> Tree<'a> {
             }
             "site" if scope.body.is_none() => self.loose_sites.push((element, scope.clone())),
             "site" => self.add_site(element, scope)?,
-            "inertial" => self.inertials.extend(scope.body.map(|body| (body, Attributes::plain(model, element)))),
+            "inertial" => {
+                self.inertials.extend(scope.body.map(|body| (body, scope.frame, Attributes::plain(model, element))))
+            }
             "joint" | "freejoint" => {}
             "camera" | "light" | "plugin" => {
                 context.note_about(NoteKind::Detail, "These tags are not read", &element.name)

@@ -14,6 +14,7 @@ use crate::rig::{Asset, Rig};
 
 const JOINT_KEYS: [&str; 6] = ["dof_pos", "joint_pos", "dof_positions", "joint_angles", "dof", "qpos"];
 const NAME_KEYS: [&str; 2] = ["joint_names", "dof_names"];
+const TIME_KEYS: [&str; 4] = ["time", "times", "t", "timestamps"];
 const RATE_KEYS: [&str; 3] = ["fps", "frequency", "framerate"];
 /// The keys of the base's position and rotation, or of every link's, and the order that their writers use.
 const BASE_KEYS: [(&str, &str, QuaternionOrder); 6] = [
@@ -33,8 +34,25 @@ pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Conte
         Data::Dict(entries) if entries.len() == 1 && matches!(entries[0].1, Data::Dict(_)) => &entries[0].1,
         _ => &file,
     };
-    match data.array_at(&JOINT_KEYS).or_else(|| data.array()).filter(|array| array.shape().len() == 2) {
-        Some(joints) => log(data, rows(&joints), &asset.rig)?.into_motion(path, asset, context),
+    let without_batch = |array| match Array::shape(&array) {
+        [1, _, width] if *width > 4 => array.row(0),
+        _ => array,
+    };
+    match data
+        .array_at(&JOINT_KEYS)
+        .or_else(|| data.array())
+        .map(without_batch)
+        .filter(|array| array.shape().len() == 2)
+    {
+        Some(joints) => {
+            let mut log = log(data, rows(&joints), &asset.rig)?;
+            let times =
+                data.array_at(&TIME_KEYS).filter(|times| log.fps.is_none() && times.shape() == [log.rows.iter().len()]);
+            if let Some(times) = times {
+                log.space_evenly(&Vec::from_iter((0..times.len()).filter_map(|row| times.row(row).first())))?;
+            }
+            log.into_motion(path, asset, context)
+        }
         None => Ok(BareMotion { fits_rig: false, ..BareMotion::of(Vec::new()) }),
     }
 }

@@ -8,7 +8,7 @@ use super::columns::joint_named;
 use super::{Log, Rows};
 use crate::formats::contents::BareMotion;
 use crate::formats::context::Context;
-use crate::formats::joint_csv::{NumberTable, frame_rate};
+use crate::formats::joint_csv::NumberTable;
 use crate::math::EulerOrder;
 use crate::rig::{Asset, QuaternionOrder};
 use crate::{Result, error::bail};
@@ -23,7 +23,7 @@ const CENTIMETRE: f64 = 0.01;
 
 /// Nothing for a table of joints alone, which the usual reader takes.
 pub fn read_motion(path: &Path, text: &str, asset: &Asset, context: &mut Context) -> Result<Option<BareMotion>> {
-    let Some(table) = NumberTable::find(text) else { return Ok(None) };
+    let Some(table) = NumberTable::find(text, &asset.rig) else { return Ok(None) };
     let log = match &table.header {
         None => {
             let (width, values) = table.numbers(context)?;
@@ -34,9 +34,13 @@ pub fn read_motion(path: &Path, text: &str, asset: &Asset, context: &mut Context
     log.map(|log| log.into_motion(path, asset, context)).transpose()
 }
 
+fn plain(heading: &str) -> String {
+    heading.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect()
+}
+
 fn columns_of<const N: usize>(header: &[String], words: &[&str], axes: [char; N]) -> Option<[usize; N]> {
     let is_named = |heading: &str, axis: char| {
-        let plain: String = heading.to_lowercase().chars().filter(char::is_ascii_alphanumeric).collect();
+        let plain = plain(heading);
         let stem = plain.strip_suffix(axis).unwrap_or("?");
         OWNERS.iter().filter_map(|owner| stem.strip_prefix(owner)).any(|word| words.contains(&word))
     };
@@ -51,6 +55,11 @@ fn with_header(table: &NumberTable, header: &[String], asset: &Asset, context: &
         columns_of(header, &QUATERNION_WORDS, ['w', 'x', 'y', 'z']),
         columns_of(header, &EULER_WORDS, ['x', 'y', 'z']),
     );
+    let is_seed = quaternion.is_none() && euler.is_some();
+    let by_word = |word: &str| {
+        header.iter().position(|heading| OWNERS.iter().any(|owner| plain(heading) == format!("{owner}{word}")))
+    };
+    let euler = euler.or_else(|| Some([by_word("roll")?, by_word("pitch")?, by_word("yaw")?]));
     let of_base: Vec<usize> = match (quaternion, euler) {
         (Some(columns), _) => [&position[..], &columns].concat(),
         (None, Some(columns)) => [position, columns].concat(),
@@ -64,7 +73,7 @@ fn with_header(table: &NumberTable, header: &[String], asset: &Asset, context: &
         } else if let Some((name, factor)) = NumberTable::joint_heading(heading, rig) {
             let is_angle = joint_named(rig, &name).is_some_and(|joint| rig.joints()[joint].kind.is_angle());
             let in_seed = if is_angle { 1_f64.to_radians() } else { CENTIMETRE };
-            joints.push((column, if quaternion.is_none() { in_seed } else { factor }));
+            joints.push((column, if is_seed { in_seed } else { factor }));
             joint_names.push(name);
         }
     }
@@ -79,38 +88,16 @@ fn with_header(table: &NumberTable, header: &[String], asset: &Asset, context: &
         if quaternion.is_some() {
             rows.values.extend(base);
         } else {
-            let DVec4 { x, y, z, w } = EulerOrder::ZYX.rotation(DVec3::from_slice(&base[3..])).into();
-            rows.values.extend(base[..3].iter().map(|value| value * CENTIMETRE).chain([w, x, y, z]));
+            let (metres, degrees) = if is_seed { (CENTIMETRE, 1.0) } else { (1.0, 1_f64.to_degrees()) };
+            let DVec4 { x, y, z, w } = EulerOrder::ZYX.rotation(degrees * DVec3::from_slice(&base[3..])).into();
+            rows.values.extend(base[..3].iter().map(|value| value * metres).chain([w, x, y, z]));
         }
         rows.values.extend(joints.iter().map(|&(column, factor)| row[column] * factor));
     }
     let mut log = Log { rows, joint_names, stated_order: Some(QuaternionOrder::Wxyz), ..Log::default() };
     if let Some((column, seconds)) = clock {
         let times: Vec<f64> = numbers.chunks_exact(width).map(|row| seconds(row[column])).collect();
-        space_evenly(&mut log, &times)?;
+        log.space_evenly(&times)?;
     }
     Ok(Some(log))
-}
-
-/// Each frame gets the row that is nearest in time.
-fn space_evenly(log: &mut Log, times: &[f64]) -> Result<()> {
-    let (Some(first), Some(last)) = (times.first(), times.last()) else { return Ok(()) };
-    if !times.is_sorted() {
-        bail!("the time goes backward, or is missing from a row");
-    }
-    let fps = frame_rate(times, last - first);
-    let frames = (((last - first) * fps).round() as usize).saturating_add(1);
-    if frames.saturating_mul(log.rows.width) > crate::limits::MAX_ARRAY_NUMBERS / 4 {
-        bail!(kind: PastLimit, "its times make {frames} frames, which is past the limit of 125,000,000 numbers");
-    }
-    let mut values = Vec::new();
-    for frame in 0..frames {
-        let time = first + frame as f64 / fps;
-        let after = times.partition_point(|&own| own < time).min(times.len() - 1);
-        let before = after.saturating_sub(1);
-        let nearest = if time - times[before] < times[after] - time { before } else { after };
-        values.extend(log.rows.iter().nth(nearest).unwrap_or_default());
-    }
-    (log.rows.values, log.fps) = (values, Some(fps));
-    Ok(())
 }

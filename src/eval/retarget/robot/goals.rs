@@ -129,6 +129,10 @@ impl<'a> Person<'a> {
             for (sole, shifts) in goal.soles.iter_mut().zip(&plan.shifts) {
                 *sole = sole.map(|point| point + DVec3::Z * plan.lift + shifts[frame]);
             }
+            // The robot has no lower step to go down to, so all of it rises.
+            let rise = DVec3::Z * goal.soles.as_flattened().iter().map(|point| -point.z).fold(0.0, f64::max);
+            goal.hips += rise;
+            goal.soles = goal.soles.map(|sole| sole.map(|point| point + rise));
         }
         goals
     }
