@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
 
 /// They apply to every log on the robot.
 fn log_options(ui: &mut Ui, mut fps: f64, options: &OpenOptions, interface: &mut Interface) {
-    const GUESSED: &str = "as guessed";
+    const GUESSED: &str = "auto";
     let (mut rate, mut quaternion) = (options.rate, options.quaternion);
     let number =
         DragValue::new(&mut fps).range(RATES).speed(0.0).max_decimals(3).suffix(" fps").update_while_editing(false);

@@ -185,9 +185,18 @@ fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Req
 }
 
 fn layer_buttons(ui: &mut Ui, editor: &mut Editor) {
+    const MOST_ROOMY_LAYERS: usize = 10;
+    /// In points.
+    const TIGHT_PADDING: f32 = 3.0;
+    const TIGHT_FONT_SIZE: f32 = 12.5;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        // A second row would cover the figure's head.
+        if Layer::ALL.into_iter().filter(|&layer| editor.offers_layer(layer)).count() > MOST_ROOMY_LAYERS {
+            ui.spacing_mut().button_padding.x = TIGHT_PADDING;
+            ui.style_mut().override_font_id = Some(egui::FontId::proportional(TIGHT_FONT_SIZE));
+        }
         for layer in Layer::ALL {
             let is_on = editor.viewport.layers.has(layer);
             if editor.offers_layer(layer) && super::widgets::toggle(ui, is_on, layer.name()).clicked() {

@@ -135,7 +135,8 @@ fn the_command_for_several_files_keeps_their_layout_labels_and_colours() {
         let name = format!("{layout}.png");
         copy_and_save(&mut panels, &folder, &[], &name);
         let saved = folder.image(&name);
-        assert!(differing(&folder.image("view.png"), &saved, 8) < 5, "{layout}");
+        // The command rounds its camera, which may move a few samples along an edge.
+        assert!(differing(&folder.image("view.png"), &saved, 8) < 20, "{layout}");
         assert!(saved.pixels().any(|pixel| pixel[1] > 100 && pixel[0] < 40), "nothing is green in {layout}");
     }
 

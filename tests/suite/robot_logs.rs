@@ -97,6 +97,7 @@ fn the_places_of_links_show_the_order_of_unnamed_joints() {
     ]);
     let folder = Folder::with(&[("r.urdf", ROBOT)]);
     folder.write("a.npz", log);
+    folder.fails("info a.npz", 1, &["a robot's log", "--motion"]);
     let pose = folder.json("pose r.urdf --motion a.npz --frame 0");
     assert!((pose["joints"]["b"].as_f64().unwrap() - b).abs() < 1e-6);
     assert_eq!(folder.json("info r.urdf --motion a.npz --json")["clips"][0]["fps"], 50.0);

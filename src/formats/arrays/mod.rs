@@ -188,6 +188,7 @@ pub fn rate(stated: Option<f64>, usual: f64, context: &mut Context) -> f64 {
 
 pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
     let data = python::read(bytes)?;
+    super::robot_log::arrays::refuse_log(&data)?;
     if named::has_names(&data) {
         return named::read(&paths::stem(path), &data, context);
     }
@@ -223,6 +224,7 @@ pub fn may_be_motion(bytes: &[u8]) -> bool {
     if python::npz_keys(bytes).iter().any(|key| search::is_known_key(key)) {
         return true;
     }
-    let found = python::read(bytes).and_then(|data| search::find_motion(&data, None));
+    let found = python::read(bytes)
+        .and_then(|data| super::robot_log::arrays::refuse_log(&data).and_then(|()| search::find_motion(&data, None)));
     found.err().is_none_or(|error| error.kind != ErrorKind::NotMotion)
 }

@@ -57,6 +57,15 @@ pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Conte
     }
 }
 
+/// Fails for a file that has a robot's joints and base, and no person's pose. It means nothing without its robot.
+pub fn refuse_log(data: &Data) -> Result<()> {
+    let has = |key: &str| data.get(key).is_some();
+    if JOINT_KEYS.into_iter().any(has) && BASE_KEYS.iter().any(|keys| has(keys.0) && has(keys.1)) && !has("pose_aa") {
+        bail!(kind: NotMotion, "this is a robot's log; open the robot, and give this file with --motion");
+    }
+    Ok(())
+}
+
 fn rows(array: &Array) -> Rows {
     Rows { width: array.shape()[1..].iter().product(), values: array.values().into_iter().map(f64::from).collect() }
 }

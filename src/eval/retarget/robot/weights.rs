@@ -3,9 +3,9 @@
 pub const LIMB: f64 = 1.0;
 /// The axis of a knee or an elbow, which decides the twist of a straight limb.
 pub const HINGE: f64 = 0.15;
-pub const TRUNK: f64 = 1.0;
+pub const TRUNK: f64 = 1.8;
 /// The lines across the hips and the shoulders.
-pub const ACROSS: f64 = 0.8;
+pub const ACROSS: f64 = 1.3;
 pub const PELVIS: f64 = 0.3;
 pub const FOOT_TURN: f64 = 0.6;
 pub const HAND_TURN: f64 = 0.08;
