@@ -133,6 +133,9 @@ fn joint_states_are_read_from_a_bag_and_commands_are_not() {
         let joints: Value = folder.json("pose r.xml --motion a.mcap --time 1.5")["joints"].clone();
         assert_eq!([&joints["left_knee"], &joints["waist"]], [0.75, 0.25]);
     }
+    // The first record claims to be longer than any memory.
+    folder.write("a.mcap", [&bags[0][..9], &[0x77; 8], &bags[0][17..]].concat());
+    folder.fails("info r.xml --motion a.mcap", 1, &["damaged"]);
     folder.write("a.mcap", "not a bag");
     folder.fails("info r.xml --motion a.mcap", 1, &["MCAP"]);
 }

@@ -1,9 +1,10 @@
 //! `JointState` messages in an MCAP file, from ROS 2 or ROS 1.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use mcap::read::Options;
+use mcap::records::Record;
+use mcap::sans_io::linear_reader::{LinearReadEvent, LinearReader, LinearReaderOptions};
 
 use super::columns::joint_named;
 use crate::error::bail;
@@ -12,7 +13,7 @@ use crate::formats::context::Context;
 use crate::formats::joint_csv::frame_rate;
 use crate::formats::paths;
 use crate::rig::{Asset, Clip, Curve, Ease, NoteKind, Rig, Track};
-use crate::{Result, words};
+use crate::{Error, ErrorKind, Result, words};
 
 /// Of joint states. No real bag shrinks by more, once it is past the second number.
 const GREATEST_COMPRESSION: usize = 200;
@@ -52,43 +53,69 @@ pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Conte
     Ok(BareMotion::of(vec![Clip::keyed(paths::stem(path), fps, seconds, tracks)]))
 }
 
-fn read_topics(bytes: &[u8], context: &mut Context) -> Result<BTreeMap<String, Topic>> {
-    // A recording that was stopped early has no end.
-    let Ok(messages) = mcap::MessageStream::new_with_options(bytes, Options::IgnoreEndMagic.into()) else {
-        bail!("this is not an MCAP file");
-    };
-    let mut topics: BTreeMap<String, Topic> = BTreeMap::new();
+/// Unlike mcap's own streams, this never asks for the memory that a damaged length names.
+fn each_record(mut bytes: &[u8], mut visit: impl FnMut(Record)) -> Result<()> {
+    let damaged = |error: mcap::McapError| Error::new(format!("the MCAP file is damaged: {error}"));
     let mut bytes_left = ALWAYS_UNPACKED_BYTES.max(bytes.len().saturating_mul(GREATEST_COMPRESSION));
-    for message in messages {
-        let message = match message {
-            Ok(message) => message,
-            Err(error) if topics.is_empty() => bail!("the MCAP file is damaged: {error}"),
-            Err(error) => {
-                context.note(NoteKind::Numbers, format!("The bag is read up to where it is damaged: {error}."));
-                break;
+    // A recording that was stopped early has no end.
+    let options = LinearReaderOptions::default().with_skip_end_magic(true);
+    let mut reader =
+        LinearReader::new_with_options(options.with_record_length_limit(bytes.len().max(ALWAYS_UNPACKED_BYTES)));
+    while let Some(event) = reader.next_event() {
+        match event.map_err(damaged)? {
+            LinearReadEvent::ReadRequest(wanted) => {
+                let (own, rest) = bytes.split_at(wanted.min(bytes.len()));
+                reader.insert(own.len()).copy_from_slice(own);
+                reader.notify_read(own.len());
+                bytes = rest;
             }
-        };
-        let Some(left) = bytes_left.checked_sub(message.data.len() + size_of::<JointState>()) else {
-            bail!(kind: PastLimit, "unpacked, it is past the limit of 200 times its own size");
-        };
-        bytes_left = left;
-        let channel = &message.channel;
-        if !channel.schema.as_ref().is_some_and(|schema| schema.name.ends_with("/JointState")) {
-            continue;
+            LinearReadEvent::Record { opcode, data } => {
+                let Some(left) = bytes_left.checked_sub(data.len() + size_of::<JointState>()) else {
+                    bail!(kind: PastLimit, "unpacked, it is past the limit of 200 times its own size");
+                };
+                bytes_left = left;
+                if [mcap::records::op::SCHEMA, mcap::records::op::CHANNEL, mcap::records::op::MESSAGE].contains(&opcode)
+                {
+                    visit(mcap::parse_record(opcode, data).map_err(damaged)?);
+                }
+            }
         }
-        let Some(state) = JointState::decode(&message.data, &channel.message_encoding) else {
-            context.note_about(
-                NoteKind::Numbers,
-                "Some messages of these topics are not `cdr` or `ros1`, or are damaged",
-                &channel.topic,
-            );
-            continue;
+    }
+    Ok(())
+}
+
+fn read_topics(bytes: &[u8], context: &mut Context) -> Result<BTreeMap<String, Topic>> {
+    let mut topics: BTreeMap<String, Topic> = BTreeMap::new();
+    // The schemas of joint states, and the channels that have those.
+    let (mut schemas, mut channels) = (BTreeSet::new(), BTreeMap::new());
+    let outcome = each_record(bytes, |record| {
+        let (header, data) = match record {
+            Record::Schema { header, .. } if header.name.ends_with("/JointState") => {
+                schemas.insert(header.id);
+                return;
+            }
+            Record::Channel(channel) if schemas.contains(&channel.schema_id) => {
+                channels.insert(channel.id, channel);
+                return;
+            }
+            Record::Message { header, data } => (header, data),
+            _ => return,
         };
-        let stamp = if state.stamp == 0 { message.log_time } else { state.stamp };
+        let Some(channel) = channels.get(&header.channel_id) else { return };
+        let Some(state) = JointState::decode(&data, &channel.message_encoding) else {
+            let text = "Some messages of these topics are not `cdr` or `ros1`, or are damaged";
+            return context.note_about(NoteKind::Numbers, text, &channel.topic);
+        };
+        let stamp = if state.stamp == 0 { header.log_time } else { state.stamp };
         let topic = topics.entry(channel.topic.clone()).or_default();
         for (name, value) in state.positions.into_iter().filter(|(_, value)| (*value as f32).is_finite()) {
             topic.entry(name).or_default().push((stamp, value));
         }
+    });
+    match outcome {
+        Err(error) if topics.is_empty() || error.kind == ErrorKind::PastLimit => return Err(error),
+        Err(error) => context.note(NoteKind::Numbers, format!("The bag is read only up to where {}.", error.message)),
+        Ok(()) => {}
     }
     if topics.is_empty() {
         bail!("the bag has no JointState message that can be read");

@@ -4,7 +4,7 @@ use glam::{DAffine3, DMat3, DQuat, DVec3};
 
 use crate::eval::feet::{Contacts, Feet, FootPlan, Footwork, SolePoints, Stride};
 use crate::eval::retarget::{RestingRig, rest_orientations};
-use crate::eval::robot::{Humanoid, axes};
+use crate::eval::robot::{Humanoid, LEGS, axes};
 use crate::eval::sample::sample_unchecked;
 use crate::eval::{CompiledRig, Moment};
 use crate::math::{Link, smooth, without_scale};
@@ -15,6 +15,12 @@ const KEPT_MOVEMENT: f64 = 0.3;
 /// In seconds: how fast a foot is laid flat, and how fast it is let go.
 const FLATTENING: f64 = 0.04;
 const RELEASE: f64 = 0.12;
+/// Against the square of the sine of a limb's bend.
+const WEIGHT_OF_USUAL_HINGE: f64 = 0.2;
+/// In the usual person's metres, under the ground that the clip mostly stands on.
+const DEEPEST_STEP: f64 = 0.03;
+/// In radians.
+const MOST_ANKLE_TWIST: f64 = 0.6;
 const USUAL_LEG: f64 = 0.83;
 
 /// A rotation's x is along its part, or up for a foot, the pelvis and the head. Its y is the hinge, or the left.
@@ -79,11 +85,21 @@ impl<'a> Person<'a> {
         let trunk = (left_shoulder + right_shoulder - left_hip - right_hip).normalize_or(DVec3::Z);
         // The hip joints come first, since a file may roll its root.
         let across = axes(left_hip - right_hip, self.part(self.hips, worlds).map_or(trunk, |pelvis| pelvis.x_axis));
+        let bones = places.map(|[top, bend, bottom]| [bend - top, bottom - bend].map(DVec3::normalize_or_zero));
+        let hinges = [0, 1, 2, 3].map(|limb| {
+            let usual = self.part(self.limbs[limb][0], worlds).map_or(DVec3::ZERO, |upper| upper.y_axis);
+            let bend = bones[limb][0].cross(bones[limb][1]);
+            // A limb that is a little past straight still folds the usual way.
+            (bend * bend.length() + WEIGHT_OF_USUAL_HINGE * usual).normalize_or_zero()
+        });
+        let mut ends = [0, 1, 2, 3].map(|limb| self.part(self.limbs[limb][2], worlds));
+        for (foot, hinge) in ends[LEGS].iter_mut().zip(hinges) {
+            *foot = foot.map(|foot| in_line_with_knee(foot, hinge));
+        }
         Goal {
-            bones: places.map(|[top, bend, bottom]| [bend - top, bottom - bend].map(DVec3::normalize_or_zero)),
-            hinges: [0, 1, 2, 3]
-                .map(|limb| self.part(self.limbs[limb][0], worlds).map_or(DVec3::ZERO, |upper| upper.y_axis)),
-            ends: [0, 1, 2, 3].map(|limb| self.part(self.limbs[limb][2], worlds)),
+            bones,
+            hinges,
+            ends,
             pelvis: axes(across.y_axis, across.x_axis),
             head: self.rig.body.head().and_then(|head| self.part(head, worlds)),
             trunk,
@@ -114,6 +130,13 @@ impl<'a> Person<'a> {
         if goals.is_empty() {
             return goals;
         }
+        // The robot has no lower step to go down to, so the person is raised out of any.
+        let lowest_step = Contacts::find(&soles, clip.fps, self.feet.scale).ground - DEEPEST_STEP * self.feet.scale;
+        for (goal, points) in goals.iter_mut().zip(&mut soles) {
+            let rise = DVec3::Z * points.as_flattened().iter().map(|point| lowest_step - point.z).fold(0.0, f64::max);
+            goal.hips += rise * scale;
+            *points = points.map(|sole| sole.map(|point| point + rise));
+        }
         let contacts = Contacts::find(&soles, clip.fps, self.feet.scale);
         let strides = [0, 1].map(|side| {
             flatten_foot(&mut goals, &contacts, side, clip.fps);
@@ -129,13 +152,15 @@ impl<'a> Person<'a> {
             for (sole, shifts) in goal.soles.iter_mut().zip(&plan.shifts) {
                 *sole = sole.map(|point| point + DVec3::Z * plan.lift + shifts[frame]);
             }
-            // The robot has no lower step to go down to, so all of it rises.
-            let rise = DVec3::Z * goal.soles.as_flattened().iter().map(|point| -point.z).fold(0.0, f64::max);
-            goal.hips += rise;
-            goal.soles = goal.soles.map(|sole| sole.map(|point| point + rise));
         }
         goals
     }
+}
+
+/// A robot's ankle cannot twist, so a foot that a bad capture has turned round would take the whole leg with it.
+fn in_line_with_knee(foot: DMat3, hinge: DVec3) -> DMat3 {
+    let twist = hinge.dot(foot.z_axis).atan2(hinge.dot(foot.y_axis));
+    foot * DMat3::from_rotation_x(twist - twist.clamp(-MOST_ANKLE_TWIST, MOST_ANKLE_TWIST))
 }
 
 /// A robot's sole is rigid, and should lie wholly on the floor where a person's heel and ball both do.
