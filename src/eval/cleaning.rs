@@ -19,9 +19,10 @@ const BLEND_SECONDS: f64 = 0.12;
 const BACK_ON_COURSE: f64 = 0.5;
 /// In the usual person's metres. A leg could not make up for a longer slide.
 const LONGEST_PINNED_SLIDE: f64 = 0.4;
-/// Up to this many times a severity, and this much more skating, is no worse.
+/// Up to this many times a severity, and this much more skating and sinking, is no worse.
 const SAME_SEVERITY: f64 = 1.1;
 const SAME_SKATING: f64 = 0.01;
+const SAME_DEPTH_MM: f64 = 1.0;
 /// The joints are under the floor on no more than about this share of the frames.
 const SUNK_SHARE: f64 = 0.1;
 /// In metres. Less is not worth telling of.
@@ -79,14 +80,16 @@ fn raised(rig: &Rig, stage: Stage, baked: &BakedClip, metres: f64) -> BakedClip 
     raised
 }
 
-/// Whether it has no more of any kind of fault, and skates no more.
+/// Whether it has no more of any kind of fault, and skates and sinks no more.
 fn is_no_worse(new: &Review, old: &Review) -> bool {
     let total = |review: &Review, kind: FindingKind| -> f64 {
         review.findings.iter().filter(|finding| finding.kind == kind).map(|finding| finding.severity).sum()
     };
+    let depth = |review: &Review| review.scores.penetration_mm.unwrap_or(0.0);
     let skating = |review: &Review| review.scores.skating_ratio.unwrap_or(0.0);
     new.findings.iter().all(|finding| total(new, finding.kind) <= SAME_SEVERITY * total(old, finding.kind))
         && skating(new) <= skating(old) + SAME_SKATING
+        && depth(new) <= depth(old) + SAME_DEPTH_MM
 }
 
 /// Returns the frames that it has changed.

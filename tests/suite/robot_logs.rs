@@ -57,6 +57,7 @@ fn bare_rows_move_the_base_in_either_order_of_quaternions() {
     let row = [&BASE[..], &[w, x, y, z], &ANGLES].concat();
     assert_plays("a.csv", line(&row).replace(',', ";").replace('.', ",").repeat(2));
     assert_plays("a.npy", npy(&[2, 10], row.repeat(2)));
+    assert_plays("a.csv", format!("sep=,\nRun 4\n\n{}", line(&row)));
     assert_plays("a.npy", npy(&[1, 2, 10], row.repeat(2)));
     assert_plays("a.csv", format!(",0,1,2,3,4,5,6,7,8,9\n0,{0}1,{0}", line(&row)));
     let timed = assert_plays("a.csv", format!("0.5,{0}0.75,{0}", line(&row)));

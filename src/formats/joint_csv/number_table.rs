@@ -8,6 +8,13 @@ use crate::formats::context::Context;
 use crate::rig::{NoteKind, Rig};
 use crate::{Error, Result, words};
 
+const MOST_TITLES: usize = 100;
+
+/// A comment, or a row of one cell such as a spreadsheet's `sep=,`.
+fn is_title(row: &csv::StringRecord) -> bool {
+    is_comment(&row[0]) || row.iter().filter(|cell| !cell.is_empty()).count() < 2
+}
+
 pub struct NumberTable<'a> {
     text: &'a str,
     delimiter: u8,
@@ -19,7 +26,8 @@ pub struct NumberTable<'a> {
 
 impl<'a> NumberTable<'a> {
     pub fn find(text: &'a str, rig: &Rig) -> Option<Self> {
-        let first_row = |delimiter: u8| Some((delimiter, records(text, delimiter).find(|row| !is_comment(&row[0]))?));
+        let first_row =
+            |delimiter: u8| Some((delimiter, records(text, delimiter).take(MOST_TITLES).find(|row| !is_title(row))?));
         // A comma may mark decimals, and a space may follow any of the others.
         let mut rows = [b'\t', b';', b',', b' '].into_iter().filter_map(first_row);
         let (delimiter, row) = rows.find(|(_, row)| row.len() > 1)?;
@@ -41,7 +49,12 @@ impl<'a> NumberTable<'a> {
     /// The width, and one row after another. An empty cell is NaN.
     pub fn numbers(&self, context: &mut Context) -> Result<(usize, Vec<f64>)> {
         let is_data = |row: &csv::StringRecord| !is_comment(&row[0]);
-        let rows = || records(self.text, self.delimiter).filter(is_data).skip(usize::from(self.skips_first_row));
+        let rows = || {
+            records(self.text, self.delimiter)
+                .skip_while(is_title)
+                .filter(is_data)
+                .skip(usize::from(self.skips_first_row))
+        };
         let mut notation = Notation::new(self.delimiter);
         for row in rows() {
             row.iter().for_each(|cell| notation.learn_from(cell));
