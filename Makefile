@@ -47,7 +47,7 @@ lint: python-tools
 	shellcheck .ci/run scripts/* assets/desktop/files.bash
 	$(PYTHON) -m ruff format --check --no-cache --line-length 120 benches tests
 	$(PYTHON) -m ruff check --no-cache benches tests
-	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(TARGET)/mypy benches/support/*.py
+	$(PYTHON) -m mypy --strict --cache-dir $(TARGET)/mypy benches/support/*.py
 
 bench:
 	@scripts/install-packages bench

@@ -11,7 +11,7 @@ import sys
 import time
 
 import mink
-import mujoco
+import mujoco  # type: ignore[import-untyped]
 import numpy as np
 
 LINKS = re.compile(r"pelvis$|torso|hip_roll|knee|ankle_roll|shoulder_roll|elbow|wrist_yaw")
