@@ -37,7 +37,7 @@ pub(crate) use self::{
     hull::{distance_outside, outermost, polygon_around},
     matrix::largest_scale,
     quantile::quantile,
-    rotation::{VectorPair, aligning_rotation, best_rotation, nearest_rotation, slerp, without_scale},
+    rotation::{VectorPair, aligning_rotation, best_rotation, nearest_rotation, orientation, slerp, without_scale},
     series::{Link, runs, smooth},
     stretch::split_stretch,
 };

@@ -88,3 +88,8 @@ fn most_spread(pairs: &[VectorPair]) -> Option<[VectorPair; 2]> {
     }
     best
 }
+
+/// The rotation that takes x to `along`, and y as near to `across` as it can.
+pub fn orientation(along: DVec3, across: DVec3) -> DQuat {
+    nearest_rotation(DMat3::from_cols(along, across, DVec3::ZERO))
+}

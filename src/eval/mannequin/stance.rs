@@ -3,7 +3,7 @@
 use glam::{DAffine3, DMat3, DQuat, DVec3, dvec3};
 
 use crate::eval::retarget::{RestingRig, rest_orientations};
-use crate::math::{Axis, nearest_rotation};
+use crate::math::{Axis, nearest_rotation, orientation};
 use crate::rig::{BodyPart, Clip, Placement, Rig, Side};
 
 /// In degrees: the arms from the level, and the legs from straight down. Halfway is best for a skin that must go both ways.
@@ -152,11 +152,6 @@ fn standing(rig: &RestingRig) -> Option<Vec<DAffine3>> {
         worlds.push(DAffine3 { matrix3: DMat3::from_quat(turn) * rig.rest[index].matrix3, translation });
     }
     Some(worlds)
-}
-
-/// The rotation that takes x to `along` and y to `across`, as [`rest_orientations`] has them.
-fn orientation(along: DVec3, across: DVec3) -> DQuat {
-    nearest_rotation(DMat3::from_cols(along, across, DVec3::ZERO))
 }
 
 /// How a node is turned from its rest on average, with its parent at rest. Some rigs rest with their shoulders raised,

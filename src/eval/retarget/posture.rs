@@ -4,10 +4,10 @@
 //! are judged by their own direction, and the rest by the body's. Some rest poses are no pose at all, with every
 //! bone along one axis, and then the rig's own clip is the evidence.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 
 use super::resting_rig::{RestingRig, midpoint};
-use crate::math::{nearest_rotation, without_scale};
+use crate::math::{orientation, without_scale};
 use crate::rig::{BodyPart, Side};
 
 /// A rest pose stands *square* if its trunk and its hips are within these degrees of axes of the world, and the
@@ -55,11 +55,6 @@ pub fn rest_orientations(rig: &RestingRig) -> Option<Vec<Option<DQuat>>> {
         }
     }
     Some(posture.orientations)
-}
-
-/// The rotation that takes x to `along`, and y as near to `across` as it can.
-fn orientation(along: DVec3, across: DVec3) -> DQuat {
-    nearest_rotation(DMat3::from_cols(along, across, DVec3::ZERO))
 }
 
 /// The signed coordinate axis that is within `degrees` of the unit vector `direction`.

@@ -11,7 +11,7 @@ use super::Solids;
 use crate::eval::JointAxis;
 use crate::eval::ik::Point;
 use crate::eval::retarget::RestingRig;
-use crate::math::{Bounds, largest_scale, nearest_rotation};
+use crate::math::{Bounds, largest_scale, orientation};
 use crate::rig::{BodyPart, LimbKind, Side};
 
 /// Among the limbs, each left and then right.
@@ -27,6 +27,8 @@ const USUAL_FOLD: f64 = 1.0;
 /// As shares of the leg's length: how thick a sole is, and for a foot with no shape, its depth, heel and toe.
 const SOLE_THICKNESS: f64 = 0.01;
 const BARE_FOOT: [f64; 3] = [0.08, -0.08, 0.2];
+
+const MOST_NECK_JOINTS: usize = 3;
 
 pub struct Limb {
     /// Its hip or shoulder, its knee or elbow, and its ankle or wrist.
@@ -52,9 +54,9 @@ pub struct Humanoid {
     pub leg_bones: [f64; 2],
 }
 
-/// The rotation that takes x to `along`, and y as near to `across` as it can.
+/// The [`orientation`] as a matrix, whose columns are its axes.
 pub fn axes(along: DVec3, across: DVec3) -> DMat3 {
-    DMat3::from_quat(nearest_rotation(DMat3::from_cols(along, across, DVec3::ZERO)))
+    DMat3::from_quat(orientation(along, across))
 }
 
 impl Humanoid {
@@ -240,6 +242,6 @@ impl Search<'_> {
             return None;
         }
         let turns = |&node: &usize| rig.nodes()[node].joints().next().is_some() && self.rig.body.side(node).is_none();
-        rig.subtree(neck).filter(turns).take(3).last()
+        rig.subtree(neck).filter(turns).take(MOST_NECK_JOINTS).last()
     }
 }
