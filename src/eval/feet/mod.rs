@@ -15,7 +15,7 @@ use super::robot::{Humanoid, Solids};
 use crate::rig::{BodyPart, Side};
 
 /// From the hip to the ankle, in the person that all lengths and speeds here are for.
-const USUAL_LEG: f64 = 0.83;
+pub const USUAL_LEG: f64 = 0.83;
 pub const HEEL: usize = 0;
 pub const BALL: usize = 1;
 

@@ -13,6 +13,7 @@ use crate::math::{largest_scale, without_scale};
 
 const NEXT_FRAME: Effort = Effort { most_iterations: 10, least_gain: 0.02, damping: 0.01, slows_near_limits: false };
 const AFRESH: Effort = Effort { most_iterations: 40, least_gain: 0.002, ..NEXT_FRAME };
+const RESTART: Effort = Effort { most_iterations: 15, ..NEXT_FRAME };
 /// How often a frame is solved at most, each time with the contacts that the last has led to.
 const MOST_ROUNDS: usize = 4;
 /// In radians a second, and as a share of a joint's own rating.
@@ -21,6 +22,9 @@ const SHARE_OF_RATING: f64 = 0.95;
 /// As shares of the leg's length: solids this near are watched, and one this deep in another needs another round.
 const NEAR: f64 = 0.03;
 const TOO_DEEP: f64 = 0.008;
+/// Likewise, points this near the floor are watched. They are sought with a solid tipped by this slope.
+const NEAR_FLOOR: f64 = 0.06;
+const TIPPING: f64 = 0.25;
 
 /// An arm may have jammed if one of its bones is off by more than the angle with this cosine: about 20°.
 const JAMMED_COSINE: f64 = 0.94;
@@ -29,6 +33,9 @@ const RESTARTS: usize = 6;
 const RESTART_SECONDS: f64 = 0.3;
 /// One is taken if it leaves less than this share of the cost.
 const BETTER_SHARE: f64 = 0.35;
+/// The same two for the first frame, where another pose costs no movement.
+const FIRST_RESTARTS: usize = 24;
+const FIRST_BETTER_SHARE: f64 = 0.9;
 /// In radians. An escape ends when every joint is this near.
 const ARRIVED: f64 = 0.25;
 
@@ -176,7 +183,7 @@ impl<'a> Follower<'a> {
             self.body.add_goals(tasks, goal, None)
         });
         for limb in LEGS.chain(ARMS) {
-            if let Some(better) = self.better_pose(limb, goal, 4 * RESTARTS, 0.9) {
+            if let Some(better) = self.better_pose(limb, goal, FIRST_RESTARTS, FIRST_BETTER_SHARE) {
                 self.values[self.body.ranges[limb].clone()].copy_from_slice(&better);
             }
         }
@@ -220,8 +227,7 @@ impl<'a> Follower<'a> {
                 let (min, max) = (min.max(rest - PI), max.min(rest + PI));
                 values[index] = if attempt == 1 { rest } else { min + (max - min) * self.random.f64() };
             }
-            let effort = Effort { most_iterations: 15, ..NEXT_FRAME };
-            let cost = solve(&mut self.kinematics, &variables, effort, &mut values, |tasks| {
+            let cost = solve(&mut self.kinematics, &variables, RESTART, &mut values, |tasks| {
                 self.body.add_limb(tasks, limb, goal)
             });
             if attempt == 0 {
@@ -239,18 +245,18 @@ impl<'a> Follower<'a> {
 
     fn obstacles(&mut self) -> Obstacles {
         let (worlds, Body { solids, base, scale, humanoid, robot, .. }) = (&self.kinematics.worlds, &self.body);
-        let near = NEAR * humanoid.leg_length();
+        let (near, near_floor) = (NEAR * humanoid.leg_length(), NEAR_FLOOR * humanoid.leg_length());
         let mut low = Vec::new();
         for solid in &solids.all {
-            if !robot.rig.subtree(*base).contains(&solid.node) || solid.least_height(worlds, *scale) > 2.0 * near {
+            if !robot.rig.subtree(*base).contains(&solid.node) || solid.least_height(worlds, *scale) > near_floor {
                 continue;
             }
             // The corners that it would come down on if it tipped a little.
             let first = low.len();
             for lean in [DVec3::ZERO, DVec3::X, DVec3::Y, DVec3::NEG_X, DVec3::NEG_Y] {
-                let point = solid.farthest(lean / 4.0 - DVec3::Z, worlds);
+                let point = solid.farthest(TIPPING * lean - DVec3::Z, worlds);
                 let is_new = low[first..].iter().all(|(own, _): &(Point, f64)| own.local != point.local);
-                if is_new && point.place(worlds).z - scale * solid.radius < 2.0 * near {
+                if is_new && point.place(worlds).z - scale * solid.radius < near_floor {
                     low.push((point, scale * solid.radius));
                 }
             }

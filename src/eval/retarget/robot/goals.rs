@@ -2,7 +2,7 @@
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
 
-use crate::eval::feet::{Contacts, Feet, FootPlan, Footwork, SolePoints, Stride};
+use crate::eval::feet::{Contacts, Feet, FootPlan, Footwork, SolePoints, Stride, USUAL_LEG};
 use crate::eval::retarget::{RestingRig, rest_orientations};
 use crate::eval::robot::{Humanoid, LEGS, axes};
 use crate::eval::sample::sample_unchecked;
@@ -21,7 +21,6 @@ const WEIGHT_OF_USUAL_HINGE: f64 = 0.2;
 const DEEPEST_STEP: f64 = 0.03;
 /// In radians.
 const MOST_ANKLE_TWIST: f64 = 0.6;
-const USUAL_LEG: f64 = 0.83;
 
 /// A rotation's x is along its part, or up for a foot, the pelvis and the head. Its y is the hinge, or the left.
 #[derive(Clone)]
