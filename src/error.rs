@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::words::{is_unprintable, printable};
 
 /// What every function of the crate that can fail returns.
@@ -47,7 +49,7 @@ pub enum ErrorKind {
 }
 
 /// One of a xacro file's `name:=value` arguments.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Argument {
     /// What comes before the `:=`.
     pub name: String,

@@ -3,7 +3,8 @@
 #![doc = include_str!("../docs/library.md")]
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
-// Much of what is private to the crate is there for the viewer.
+// Much of what is private to the crate is there for the viewer, and some for the commands, which a browser lacks.
+#![cfg_attr(target_family = "wasm", allow(dead_code))]
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
 mod error;

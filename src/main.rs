@@ -5,5 +5,7 @@ fn main() -> std::process::ExitCode {
         // SAFETY: the C driver reads only the environment, and no other thread exists yet to race with this write.
         unsafe { std::env::set_var("XDG_RUNTIME_DIR", "/dev/null") };
     }
+    // It is empty until `make web` has run; see build.rs.
+    skelview::output::set_web_viewer(include_str!(env!("SKELVIEW_WEB_VIEWER")));
     skelview::app::main()
 }

@@ -1,5 +1,7 @@
 //! The text and lines that are painted flat over a picture, in the window and in a file alike.
 
+#[cfg(target_family = "wasm")]
+mod browser_glyphs;
 mod figure_labels;
 mod marks;
 mod offscreen;

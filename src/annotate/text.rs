@@ -1,9 +1,6 @@
 //! Fonts, and names that are made to fit.
 
-use std::sync::{Arc, LazyLock};
-
 use egui::{Color32, Context, FontDefinitions, FontFamily, FontId, Painter};
-use egui_system_font_provider::SystemFontProvider;
 
 use crate::scene::Label;
 
@@ -16,10 +13,20 @@ pub fn install_fonts(context: &Context) {
     let monospace = fonts.families[&FontFamily::Monospace][0].clone();
     fonts.families.entry(FontFamily::Proportional).or_default().push(monospace);
     context.set_fonts(fonts);
-    // Files and bones are often named in scripts that the built-in fonts lack.
-    static SYSTEM_FONTS: LazyLock<Arc<SystemFontProvider>> = LazyLock::new(Arc::default);
-    context.add_font_provider(SYSTEM_FONTS.clone());
+    #[cfg(not(target_family = "wasm"))]
+    add_system_fonts(context);
+    #[cfg(target_family = "wasm")]
+    super::browser_glyphs::install(context);
     context.set_theme(egui::Theme::Dark);
+}
+
+/// Files and bones are often named in scripts that the built-in fonts lack.
+#[cfg(not(target_family = "wasm"))]
+fn add_system_fonts(context: &Context) {
+    use std::sync::{Arc, LazyLock};
+
+    static SYSTEM_FONTS: LazyLock<Arc<egui_system_font_provider::SystemFontProvider>> = LazyLock::new(Arc::default);
+    context.add_font_provider(SYSTEM_FONTS.clone());
 }
 
 /// A name without the namespace or part in front of it.

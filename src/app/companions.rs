@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::formats::{Contents, Loader};
+use crate::formats::{self, Contents, Loader};
 
 /// Some paths, by what they hold. A folder counts as rigs.
 #[derive(Default)]
@@ -18,7 +18,7 @@ impl SortedFiles {
         let mut sorted = Self::default();
         for path in paths {
             let list = match loader.meant_contents(path) {
-                _ if path.is_dir() => &mut sorted.rigs,
+                _ if formats::is_folder(path) => &mut sorted.rigs,
                 Contents::Rig => &mut sorted.rigs,
                 Contents::Pose => &mut sorted.poses,
                 Contents::Motion => &mut sorted.motions,
@@ -32,7 +32,7 @@ impl SortedFiles {
     pub fn rig_with_companions(&self) -> Option<&PathBuf> {
         let has_companions = !self.poses.is_empty() || !self.motions.is_empty();
         match &self.rigs[..] {
-            [rig] if has_companions && !rig.is_dir() => Some(rig),
+            [rig] if has_companions && !formats::is_folder(rig) => Some(rig),
             _ => None,
         }
     }

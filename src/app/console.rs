@@ -1,5 +1,6 @@
 //! Standard output and standard error. Neither panics when its pipe closes.
 
+use std::cell::RefCell;
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::Path;
 
@@ -15,7 +16,22 @@ pub fn complain(error: &Error) {
 }
 
 pub fn warn(text: &str) {
-    _ = writeln!(io::stderr(), "warning: {}", printable(text));
+    COLLECTED.with_borrow_mut(|collected| match collected {
+        Some(warnings) => warnings.push(printable(text)),
+        None => _ = writeln!(io::stderr(), "warning: {}", printable(text)),
+    });
+}
+
+thread_local! {
+    static COLLECTED: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
+}
+
+/// For a caller with no terminal: the warnings that `work` gives on this thread are returned, and not printed.
+#[cfg(target_family = "wasm")]
+pub fn collecting<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
+    let outer = COLLECTED.replace(Some(Vec::new()));
+    let outcome = work();
+    (outcome, COLLECTED.replace(outer).unwrap_or_default())
 }
 
 /// A script never sees the load report, so it is told of the notes of this kind.

@@ -1,6 +1,9 @@
 //! From a file and the pose options to a figure.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
 
 use super::cli::{Input, PoseOptions};
 use super::console::{warn, warn_of};
@@ -115,6 +118,20 @@ impl LoadOptions {
             !self.motions.is_empty(),
         );
         self.apply(asset, 0, &Loader::default(), progress)
+    }
+
+    /// A figure for each of the input's `files`. With several, the whole fails only if it is interrupted.
+    pub fn load_all(&self, input: &Input, files: &[PathBuf], progress: &Progress) -> Result<Vec<Figure>> {
+        if files.len() <= 1 {
+            return Ok(vec![self.load_input(input, progress)?.figure]);
+        }
+        self.check_counts(files.len())?;
+        let (loader, started) = (Loader::default(), AtomicUsize::new(0));
+        let load = |(index, file): (usize, &PathBuf)| {
+            progress.step("file", started.fetch_add(1, Ordering::Relaxed), files.len())?;
+            Ok(self.load_or_failed(file, index, &loader).figure)
+        };
+        files.par_iter().enumerate().map(load).collect()
     }
 
     /// `index` is the file's place among those that the options are for.

@@ -1,6 +1,8 @@
 //! Times the stages of drawing, for `skelview bench` and for the window's overlay.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::Result;
 use crate::render::{DrawStats, Renderer, Target};

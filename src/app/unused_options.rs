@@ -68,19 +68,38 @@ pub fn for_explain(view: &ViewOptions) {
 
 /// For any export in the format of this `extension`.
 pub fn for_export_format(args: &ExportArgs, extension: &str) {
+    let (view, layout, opening) = (&args.view, &args.layout, &args.opening);
+    let camera = [&view.theta, &view.phi, &view.distance, &view.target, &view.fov, &view.near, &view.far];
+    let for_page = [
+        ("the camera", camera.iter().any(|option| option.is_some()) || view.ortho || opening.follow),
+        ("--size", view.size.is_some()),
+        ("--background", view.background.is_some()),
+        ("--crowd", view.crowd.is_some()),
+        ("--show", view.show.is_some()),
+        ("--floor", view.placement.floor.is_some() && !args.clean),
+        ("--layout", layout.layout.is_some() || layout.keep_travel),
+        ("--label", !layout.label.is_empty()),
+        ("--lab", opening.lab.is_some()),
+        ("--node", opening.node.is_some()),
+    ];
+    warn_if_given(&for_page, "of the exports, only an .html page has a view");
     let converts = [("--out-up", args.out_up.is_some()), ("--out-unit", args.out_unit.is_some())];
     if extension == "glb" {
         warn_if_given(&converts, "a .glb is always in metres, with Y up");
     } else if extension != "npz" && !args.clean {
-        let up = ("--up", args.up.is_some() && args.out_up.is_none() && !args.recenter);
-        let given = [up, ("--unit", args.unit.is_some() && args.out_unit.is_none())];
+        let up = ("--up", !view.placement.up.is_empty() && args.out_up.is_none() && !args.recenter);
+        let given = [up, ("--unit", !view.placement.unit.is_empty() && args.out_unit.is_none())];
         warn_if_given(&given, "this keeps the file's own axes and units, unless --out-up or --out-unit converts it");
     }
 }
 
+pub fn for_page(view: &ViewOptions) {
+    warn_if_given(&[("--size", view.size.is_some())], "a page fills the browser's window");
+}
+
 pub fn for_export(args: &ExportArgs, asset: &Asset) {
     let has_body = Export::holds_shapes(&args.output) && (asset.rig.has_own_body() || asset.rig.wears_mannequin());
-    warn_if_given(&[("--color", args.color.is_some() && !has_body)], "it is for the body in a .glb");
+    warn_if_given(&[("--color", !args.layout.color.is_empty() && !has_body)], "it is for the body in a .glb");
     for_export_format(args, &formats::extension(&args.output));
     if !Export::holds_shapes(&args.output) {
         let given = [("--mesh-up", asset.has_y_up_meshes && asset.options.mesh_up.is_some())];

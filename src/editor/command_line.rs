@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Editor, OpenFile};
-use crate::Result;
 use crate::error::bail;
 use crate::output::{Frames, Output, RenderOptions, Request};
 use crate::rig::{BodyChoice, Floor, OpenOptions, Placement};
 use crate::scene::{Background, Document, Figure, Framing, Layer, Layout};
 use crate::words::{clipped, is_unprintable, number};
+use crate::{Result, formats};
 
 /// Of a length, in all, and of an angle and a time, after the point.
 const LENGTH_DIGITS: f64 = 6.0;
@@ -19,29 +19,24 @@ const VALUE_DECIMALS: usize = 6;
 /// A grid that is laid out for a shape within this share of the picture's looks the same.
 const SAME_ASPECT: f64 = 2e-3;
 
+/// The name of an option, and its value unless it is a flag. A path has the name `file`, and a xacro argument `arg`.
+pub type NamedOption = (&'static str, Option<String>);
+
 #[derive(Default, PartialEq)]
-struct Words(Vec<String>);
+struct Words(Vec<NamedOption>);
 
 impl Words {
-    fn word(&mut self, word: impl Into<String>) {
-        self.0.push(word.into());
+    fn flag(&mut self, name: &'static str) {
+        self.0.push((name, None));
     }
 
-    /// Two words read better, and need no quotes, unless the value could be taken for an option.
-    fn option(&mut self, name: &str, value: impl ToString) {
-        let value = value.to_string();
-        let is_like_a_number = value.chars().all(|letter| letter.is_ascii_digit() || "-.,".contains(letter));
-        if value.starts_with('-') && (!is_like_a_number || ["set", "trail", "label", "map"].contains(&name)) {
-            self.word(format!("--{name}={value}"));
-        } else {
-            self.word(format!("--{name}"));
-            self.word(value);
-        }
+    fn option(&mut self, name: &'static str, value: impl ToString) {
+        self.0.push((name, Some(value.to_string())));
     }
 }
 
 fn path_text(path: &Path) -> Result<String> {
-    match std::path::absolute(path)?.to_str() {
+    match formats::absolute(path).to_str() {
         Some(text) => Ok(text.to_owned()),
         None => bail!("the name of {} is not text", path.display()),
     }
@@ -53,13 +48,36 @@ fn color_text([r, g, b]: [u8; 3]) -> String {
 
 /// As separate words, with no quotes. `request` is of the editor's own document.
 pub fn command_line(editor: &Editor, request: &Request, extension: &str) -> Result<Vec<String>> {
+    let mut words = vec!["skelview".to_owned(), "render".to_owned()];
+    for (name, value) in named_options(editor, request, extension)? {
+        let Some(value) = value else {
+            words.push(format!("--{name}"));
+            continue;
+        };
+        // Two words read better, and need no quotes, unless the value could be taken for an option.
+        let is_like_a_number = value.chars().all(|letter| letter.is_ascii_digit() || "-.,".contains(letter));
+        if ["file", "arg"].contains(&name) {
+            words.push(value);
+        } else if value.starts_with('-') && (!is_like_a_number || ["set", "trail", "label", "map"].contains(&name)) {
+            words.push(format!("--{name}={value}"));
+        } else {
+            words.extend([format!("--{name}"), value]);
+        }
+    }
+    words.extend(["-o".to_owned(), format!("view.{extension}")]);
+    if let Some(word) = words.iter().find(|word| word.contains(is_unprintable)) {
+        bail!("`{}` has a control character, which is not safe to paste into a terminal", clipped(word));
+    }
+    Ok(words)
+}
+
+/// The options of that command.
+pub fn named_options(editor: &Editor, request: &Request, extension: &str) -> Result<Vec<NamedOption>> {
     let Output::Render(options) = &request.output else { bail!("only a picture or a film has a command") };
     let document = &request.document;
     let files: Vec<&OpenFile> = document.shown().into_iter().map(|index| &editor.document().figures()[index]).collect();
 
     let mut words = Words::default();
-    words.word("skelview");
-    words.word("render");
     add_files(&mut words, editor, &files)?;
     let mut frames = request.frames;
     if document.shows_several() {
@@ -80,12 +98,6 @@ pub fn command_line(editor: &Editor, request: &Request, extension: &str) -> Resu
     add_labels_and_colors(&mut words, &figures);
     add_frames(&mut words, frames);
     add_render_options(&mut words, options, extension != "png");
-    words.word("-o");
-    words.word(format!("view.{extension}"));
-
-    if let Some(word) = words.0.iter().find(|word| word.contains(is_unprintable)) {
-        bail!("`{}` has a control character, which is not safe to paste into a terminal", clipped(word));
-    }
     Ok(words.0)
 }
 
@@ -97,13 +109,14 @@ fn add_files(words: &mut Words, editor: &Editor, files: &[&OpenFile]) -> Result<
     let is_whole_list = files.iter().map(|file| file.id()).eq(editor.document().figures().iter().map(OpenFile::id));
     if is_whole_list && !sources.is_empty() {
         for path in sources {
-            words.word(path_text(path)?);
+            words.option("file", path_text(path)?);
         }
     } else {
         for file in files {
             match file.rig_path() {
-                Some(path) => words.word(path_text(path)?),
-                None if !file.figure.is_ready() => words.word(path_text(&file.asset().path)?),
+                Some(path) => words.option("file", path_text(path)?),
+                None if !file.figure.is_ready() => words.option("file", path_text(&file.asset().path)?),
+                None if file.rig_link().is_none() => bail!("{} is in no file that could be named", file.title()),
                 None if files.len() == 1 => words.option("example", file.asset().title()),
                 None => bail!("a command cannot show an example with other files; save its rig first"),
             }
@@ -122,7 +135,7 @@ fn add_files(words: &mut Words, editor: &Editor, files: &[&OpenFile]) -> Result<
 
 fn add_open_options(words: &mut Words, options: &OpenOptions) -> Result<()> {
     for (name, value) in &options.arguments {
-        words.word(format!("{name}:={value}"));
+        words.option("arg", format!("{name}:={value}"));
     }
     if let Some(up) = options.mesh_up {
         words.option("mesh-up", up.name());
@@ -157,7 +170,7 @@ fn clip_words(figure: &Figure) -> Result<Option<Words>> {
     let (asset, mut words) = (figure.asset(), Words::default());
     let (Some(index), Some(clip)) = (figure.clip_index(), figure.clip()) else {
         if asset.default_clip().is_some() {
-            words.word("--rest");
+            words.flag("rest");
         }
         return Ok(Some(words));
     };
@@ -218,9 +231,7 @@ fn add_shared_pose(words: &mut Words, files: &[&OpenFile]) -> Result<()> {
     if !ready.iter().all(|file| plays_as_it_opens(&file.figure)) {
         let clips: Vec<Option<Words>> = ready.iter().map(|file| clip_words(&file.figure)).collect::<Result<_>>()?;
         // `--clip` alone can be given once for each file.
-        let is_own_clip = |clip: &Option<Words>| {
-            clip.as_ref().is_some_and(|clip| matches!(&clip.0[..], [option, _] if option == "--clip"))
-        };
+        let is_own_clip = |clip: &Option<Words>| clip.as_ref().is_some_and(|clip| matches!(&clip.0[..], [("clip", _)]));
         match &clips[0] {
             Some(clip) if clips.iter().all(|other| *other == clips[0]) => words.0.extend(clip.0.iter().cloned()),
             _ if ready.len() == files.len() && clips.iter().all(is_own_clip) => {
@@ -242,7 +253,7 @@ fn add_shared_pose(words: &mut Words, files: &[&OpenFile]) -> Result<()> {
 
 /// Gives an option once if that serves all the figures, or else once for each. `values` has, for each figure, the
 /// value that is used and the one that its file has by itself.
-fn add_per_file(words: &mut Words, name: &str, values: &[(String, String)]) {
+fn add_per_file(words: &mut Words, name: &'static str, values: &[(String, String)]) {
     if values.iter().all(|(used, own)| used == own) {
         return;
     }
@@ -283,7 +294,7 @@ fn add_layout(words: &mut Words, document: &Document, options: &RenderOptions) {
         _ => {}
     }
     if document.layout() == Layout::OverlayWithTravel {
-        words.word("--keep-travel");
+        words.flag("keep-travel");
     }
     if let (Some(aspect), Some([width, height])) = (options.grid_aspect, options.size)
         && (aspect * f64::from(height) / f64::from(width) - 1.0).abs() > SAME_ASPECT
@@ -316,19 +327,19 @@ fn add_frames(words: &mut Words, frames: Frames) {
 
 fn add_render_options(words: &mut Words, options: &RenderOptions, is_film: bool) {
     if options.is_sheet {
-        words.word("--sheet");
+        words.flag("sheet");
     }
     if let Some(poses) = options.poses {
         words.option("poses", poses);
     }
     if options.has_path {
-        words.word("--path");
+        words.flag("path");
     }
     if options.is_turntable {
-        words.word("--turntable");
+        words.flag("turntable");
     }
     if is_film && options.follows == Some(true) {
-        words.word("--follow");
+        words.flag("follow");
     }
     add_camera(words, &options.framing);
     for name in &options.trails {
@@ -364,6 +375,6 @@ fn add_camera(words: &mut Words, framing: &Framing) {
         words.option("target", target.to_array().map(|metres| number(metres, decimals)).join(","));
     }
     if framing.orthographic {
-        words.word("--ortho");
+        words.flag("ortho");
     }
 }

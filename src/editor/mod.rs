@@ -24,7 +24,7 @@ mod viewport;
 mod workspace;
 
 pub use build::{BuildTool, Handle, HandleMode, Target};
-pub use command_line::command_line;
+pub use command_line::{command_line, named_options};
 pub use control::Control;
 pub use open_document::OpenDocument;
 pub use open_file::OpenFile;

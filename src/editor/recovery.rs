@@ -1,12 +1,13 @@
 //! Unsaved work as plain data, which can outlast a crash.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::revision::Revision;
 use super::{OpenDocument, OpenFile, Workspace};
+use crate::formats::absolute;
 use crate::rig::{Asset, OpenOptions, TextFile};
 use crate::{Result, formats};
 
@@ -35,10 +36,6 @@ pub struct UnsavedWork {
 }
 
 /// The next start may be in another folder.
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
-}
-
 fn located(file: TextFile) -> TextFile {
     TextFile { path: absolute(&file.path), ..file }
 }

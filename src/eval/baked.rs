@@ -12,7 +12,7 @@ use crate::math::{nearest_turn, without_scale};
 use crate::rig::{AngleUnit, Clip, Drive, Edits, Rig, Table, Track};
 
 /// Frames times joints. The table would take 2 GB.
-const MOST_NUMBERS: usize = 500_000_000;
+const MOST_NUMBERS: usize = crate::limits::MAX_ARRAY_NUMBERS;
 
 /// Joint `n` is in column `n`.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ impl BakedClip {
     pub fn empty(rig: &Rig, fps: f64, frames: usize) -> Result<Self> {
         let columns = rig.joints().len();
         if frames.saturating_mul(columns.max(1)) > MOST_NUMBERS {
-            bail!(kind: PastLimit, "{frames} frames of {columns} joints are past the limit of 500,000,000 numbers");
+            bail!(kind: PastLimit, "{frames} frames of {columns} joints are past the limit of {}", crate::limits::ARRAY_LIMIT_IN_WORDS);
         }
         Ok(Self { fps, frames: 0, table: Table { columns, values: Vec::with_capacity(columns * frames) } })
     }

@@ -1,6 +1,5 @@
 //! A bone map as a file: a JSON object from the nodes of a rig to those of a motion.
 
-use std::io::Write;
 use std::path::Path;
 
 use super::{file_text, write_atomically};

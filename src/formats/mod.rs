@@ -36,6 +36,8 @@ mod urdf;
 mod xacro;
 
 // What several readers share.
+#[cfg(target_family = "wasm")]
+mod c_library;
 mod gaps;
 mod guess;
 mod notes;
@@ -59,9 +61,9 @@ pub use self::arrays::layout_choices;
 pub use self::bone_map::{read_bone_map, write_bone_map};
 pub use self::contents::Contents;
 pub use self::examples::{EXAMPLES, Example, example};
-pub(crate) use self::export::with_body;
 pub use self::export::{Changes, Export, Take};
 pub(crate) use self::export::{ReviewRow, ReviewTable};
+pub(crate) use self::export::{refuse_outside_data, with_body};
 
 pub use self::loader::Loader;
 pub(crate) use self::motion::is_motion_for;
@@ -82,7 +84,9 @@ pub use self::toml_files::pose_file::{pose_text, read_pose_text, try_pose_text};
 pub use self::toml_files::revision::{revised_clips_text, revised_pose_text};
 pub use self::toml_files::rig_link::RigLink;
 pub(crate) use self::toml_files::stored_names::without_unknown_joints;
-pub(crate) use self::writing::{abandon_writes, check_toml_target, replace_atomically, write_atomically};
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use self::writing::{abandon_writes, replace_atomically};
+pub(crate) use self::writing::{check_toml_target, write_atomically};
 pub use self::writing::{refuse_overwrite, write_toml};
 use crate::Result;
 use crate::rig::{Asset, Edits, Motion, OpenOptions, Rig, TextFile};
@@ -135,4 +139,17 @@ pub fn contents(path: &Path) -> Contents {
 /// A text file on disk, in whatever encoding it has, if it is within the limit on a file's size.
 pub(crate) fn file_text(path: &Path) -> Result<String> {
     Loader::default().source.read_text(path)
+}
+
+pub(crate) fn exists(path: &Path) -> bool {
+    Disk.kind(path).is_ok()
+}
+
+pub(crate) fn is_folder(path: &Path) -> bool {
+    Disk.kind(path) == Ok(PathKind::Folder)
+}
+
+/// From the root, with its links left as they are.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    Disk.absolute(path)
 }

@@ -10,6 +10,7 @@ mod shader;
 mod vertex;
 
 use glam::{DAffine3, DMat4, DVec3, DVec4};
+use serde::{Deserialize, Serialize};
 
 pub use grid::{Grid, GridMap};
 pub(crate) use marks::{FRUSTUM_COLOR, GRID_COLORS, ORIGIN_COLOR, PROBE_COLOR};
@@ -29,7 +30,7 @@ const USUAL_IMAGE_PLANE: f64 = 0.125;
 const IMAGE_PLANE_MARGIN: f64 = 0.01;
 
 /// One of the lab's tabs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Topic {
     Product,
     Readings,

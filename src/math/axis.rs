@@ -1,9 +1,10 @@
 //! The three coordinate axes.
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 /// A coordinate axis, in whichever frame is being spoken of.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Axis {
     /// Along (1, 0, 0).
     X,
@@ -44,7 +45,7 @@ impl Axis {
 }
 
 /// A coordinate axis or its opposite, such as the −y that is up in a picture.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SignedAxis {
     /// The axis that it lies along.
     pub axis: Axis,

@@ -1,6 +1,7 @@
 //! Euler angles in any of the six orders.
 
 use glam::{DMat3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::{Axis, nearest_turn};
 
@@ -9,7 +10,7 @@ const GIMBAL_LOCK: f64 = 1e-9;
 
 /// Three different axes, as their rotations multiply from left to right: `zxy` is Rz·Rx·Ry.
 /// Angles are always indexed by axis (x, y, z), whatever the order, and are in degrees.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EulerOrder([Axis; 3]);
 
 impl EulerOrder {

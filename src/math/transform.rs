@@ -1,12 +1,13 @@
 //! The elementary transforms that every node's matrix is a product of.
 
 use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::{Axis, nearest_rotation, sin_cos_degrees, slerp};
 use crate::words::number;
 
 /// One affine map, kept in the form in which it was written so that it can be shown that way.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Transform {
     /// A move by this offset.
     Translate(DVec3),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::cell::{Cell, CellStyle};
 use super::media::Film;
-use super::{Frames, MediaFormat, RenderOptions, gif, mp4};
+use super::{Frames, MediaFormat, RenderOptions, gif};
 use crate::error::bail;
 use crate::formats::{self, Progress};
 use crate::limits::MAX_IMAGE_SIDE;
@@ -229,11 +229,13 @@ impl RenderJob {
             snapshots.finish(pending)
         };
         let film = Film { size, frames, fps, frame: &mut frame };
-        if format == MediaFormat::Gif {
-            formats::write_atomically(path, |out| gif::write(film, background, out))
-        } else {
-            formats::replace_atomically(path, |temporary| mp4::write(film, temporary.path()))
+        if format == MediaFormat::Mp4 {
+            #[cfg(target_family = "wasm")]
+            bail!("an .mp4 needs the desktop app; a browser can write a .gif");
+            #[cfg(not(target_family = "wasm"))]
+            return formats::replace_atomically(path, |temporary| super::mp4::write(film, temporary.path()));
         }
+        formats::write_atomically(path, |out| gif::write(film, background, out))
     }
 
     fn film_fps(&mut self, clip_fps: f64) -> f64 {

@@ -1,6 +1,6 @@
 //! What is asked for.
 
-use super::Frames;
+use super::{Frames, OpeningView};
 use crate::error::bail;
 use crate::lab::LabPicture;
 use crate::scene::{Background, Document, Framing, Layers};
@@ -31,6 +31,17 @@ pub enum Output {
     Render(RenderOptions),
     /// A `.glb`, a `.bvh`, a `.npy`, an `.npz` or a `.csv` of one figure.
     Export(ExportOptions),
+    /// An `.html` page with the viewer in it. A moment opens paused, and a range of frames is all that it holds.
+    Page(PageOptions),
+}
+
+/// How figures are put in a page.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct PageOptions {
+    /// What it holds of each figure.
+    pub export: ExportOptions,
+    /// What it first shows.
+    pub view: OpeningView,
 }
 
 /// How a figure is exported.

@@ -16,12 +16,14 @@ pub(super) fn describe(info: &AdapterInfo) -> String {
         Backend::Vulkan => "Vulkan",
         Backend::Metal => "Metal",
         Backend::Dx12 => "Direct3D 12",
+        Backend::Gl if cfg!(target_family = "wasm") => "WebGL2",
         Backend::Gl => "OpenGL",
         Backend::BrowserWebGpu => "WebGPU",
         Backend::Noop => "no backend",
     };
     let kind = if info.device_type == DeviceType::Cpu { ", software" } else { "" };
-    format!("{} ({backend}{kind})", info.name)
+    // A browser may keep the name to itself.
+    if info.name.is_empty() { format!("{backend}{kind}") } else { format!("{} ({backend}{kind})", info.name) }
 }
 
 /// Lower is better. Any card is faster than software, and OpenGL's drivers are the least reliable.

@@ -25,8 +25,37 @@ pub struct Gpu {
 
 impl Gpu {
     /// A device for pictures with no window.
+    #[cfg(not(target_family = "wasm"))]
     pub fn headless() -> Result<Self> {
         Self::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+    }
+
+    /// A device for pictures. It is WebGL2's, since WebGPU gives pixels back only to code that returns to the browser.
+    #[cfg(target_family = "wasm")]
+    pub fn headless() -> Result<Self> {
+        let canvas = web_sys::OffscreenCanvas::new(1, 1).map_err(|_| Error::new("this browser has no spare canvas"))?;
+        let target = wgpu::SurfaceTarget::OffscreenCanvas(canvas);
+        // WebGL2 answers at once, so nothing is waited for.
+        let started = pollster::block_on(Self::in_browser(wgpu::Backends::GL, Some(target)));
+        started.map(|(_, gpu)| gpu).map_err(|error| Error::new(format!("pictures need WebGL2, and {error}")))
+    }
+
+    /// A device of WebGPU, or of WebGL2, which must be given its canvas.
+    #[cfg(target_family = "wasm")]
+    pub(crate) async fn in_browser(
+        backends: wgpu::Backends,
+        canvas: Option<wgpu::SurfaceTarget<'static>>,
+    ) -> Result<(wgpu::Instance, Self)> {
+        let mut descriptor =
+            wgpu::InstanceDescriptor { backends, ..wgpu::InstanceDescriptor::new_without_display_handle() };
+        // WebGL2's fences are signalled only between frames, and its reads wait by themselves.
+        descriptor.backend_options.gl.fence_behavior = wgpu::GlFenceBehavior::AutoFinish;
+        let instance = wgpu::Instance::new(descriptor);
+        let surface = canvas.map(|canvas| instance.create_surface(canvas)).transpose();
+        let surface = surface.map_err(|_| Error::new("it is turned off or missing"))?;
+        let options = wgpu::RequestAdapterOptions { compatible_surface: surface.as_ref(), ..Default::default() };
+        let adapter = instance.request_adapter(&options).await.map_err(|_| Error::new("it has no adapter"))?;
+        Ok((instance, Self::start(&adapter).await?))
     }
 
     /// A device on the best adapter that works, and that can draw to `surface`. Cards come before software, and
@@ -39,11 +68,17 @@ impl Gpu {
         if surface.is_some_and(|surface| !adapter.is_surface_supported(surface)) {
             bail!("it cannot draw to this window");
         }
+        pollster::block_on(Self::start(adapter))
+    }
+
+    async fn start(adapter: &wgpu::Adapter) -> Result<Self> {
         check_needs(adapter)?;
         let least = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
         let required_limits = wgpu::Limits { max_buffer_size: adapter.limits().max_buffer_size, ..least };
         let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| Error::new(format!("its driver would not start: {error}")))?;
 
         // wgpu's own handlers panic. These keep the first fault for `check`.

@@ -25,6 +25,7 @@ mod tables;
 mod target;
 mod uniform;
 
+#[cfg(not(target_family = "wasm"))]
 pub(crate) use adapters::Adapters;
 pub use gpu::Gpu;
 #[doc(hidden)]

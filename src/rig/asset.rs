@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::motion::name_apart;
 use super::{
@@ -16,15 +17,17 @@ use crate::{Argument, Error, Result, words};
 
 /// All that comes out of one file: a rig, its clips, how it stands in the world, and the load report. A clone shares
 /// the rig and the clips, so it is cheap.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Asset {
     /// The file, or the name of a built-in example.
     pub path: PathBuf,
     /// What kind of file it was.
     pub format: Format,
     /// The nodes, joints and shapes.
+    #[serde(with = "super::shared")]
     pub rig: Arc<Rig>,
     /// Those that were added come first, and then the file's own.
+    #[serde(with = "super::shared")]
     pub clips: Vec<Arc<Clip>>,
     /// The up axis and unit that the file states, or that were guessed.
     pub placement: Placement,
@@ -54,7 +57,7 @@ pub struct Asset {
 }
 
 /// The text of one of skelview's own rig files, which is what an edit changes and saving writes.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RigSource {
     /// The mesh files that it names, so that an edit need not read them again.
     pub(crate) meshes: BTreeMap<PathBuf, MeshFile>,
@@ -64,7 +67,7 @@ pub struct RigSource {
     pub(crate) origins: Vec<NodeOrigin>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct MeshFile {
     /// Rigid, and in the file's own axes.
     pub shapes: Vec<Shape>,
@@ -72,7 +75,7 @@ pub struct MeshFile {
 }
 
 /// Where a rig file declares a node.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct NodeOrigin {
     /// With no part, it is one of the file's own nodes.
     pub part: Option<Arc<str>>,

@@ -1,9 +1,11 @@
 //! The columns of a file that has a row of numbers for each frame. An export to the same format keeps them.
 
+use serde::{Deserialize, Serialize};
+
 use crate::math::Axis;
 
 /// One column of a BVH file.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Channel {
     /// The joint whose values it holds.
     pub joint: usize,
@@ -14,7 +16,7 @@ pub struct Channel {
 }
 
 /// How a BVH file declares one node.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NodeChannels {
     /// In the file's order.
     pub channels: Vec<Channel>,

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use glam::DQuat;
+use serde::{Deserialize, Serialize};
 
 use super::{Curve, Keyframes, Turns};
 use crate::Result;
@@ -25,7 +26,7 @@ const FRAME_ROUNDING: f64 = 1e-3;
 /// Build one with [`from_table`](Self::from_table), [`from_curves`](Self::from_curves) or
 /// [`from_keyframes`](Self::from_keyframes). After changing a field, [`check`](Self::check) tells whether it is still
 /// sound.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Clip {
     /// What `--clip` takes, and what an exported GLB calls it.
@@ -49,7 +50,7 @@ pub struct Clip {
 }
 
 /// Some frames on which a marker or a joint was not seen.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
     /// Its index in the rig.
     pub node: usize,
@@ -58,7 +59,7 @@ pub struct Gap {
 }
 
 /// Where a clip came from, which decides whether it outlasts a reload of its rig and where changed keys are saved.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub enum ClipOrigin {
     /// It was read with the rig.
     #[default]
@@ -80,7 +81,7 @@ impl ClipOrigin {
 }
 
 /// Captured motion: one row of numbers a frame.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Table {
     /// The numbers in each row.
@@ -102,7 +103,7 @@ impl Table {
 }
 
 /// The motion of one joint, or of the three joints of a ball.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Track {
     /// A joint that follows keys of its own.
     Curve {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::MeshVertex;
 use crate::math::EulerOrder;
@@ -11,7 +12,7 @@ use crate::math::EulerOrder;
 /// Their sums stay in the nearest cache.
 const VERTICES_FOR_A_THREAD: usize = 1024;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Correctives {
     /// The first joint of each ball, whose angles are in degrees.
     pub balls: Vec<(usize, EulerOrder)>,

@@ -1,11 +1,12 @@
 //! A number or a rotation that changes over time.
 
 use glam::DQuat;
+use serde::{Deserialize, Serialize};
 
 use crate::math::slerp;
 
 /// How a curve passes from one key to the next.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ease {
     /// At a steady speed, with a corner at each key.
     Linear,
@@ -24,7 +25,7 @@ impl Ease {
 }
 
 /// A key of a cubic Hermite curve. Slopes are per second.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct CurveKey {
     /// In seconds.
     pub time: f64,
@@ -37,7 +38,7 @@ pub struct CurveKey {
 }
 
 /// A number over time. Two keys at one time make a jump, and the end values hold outside the keys.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Curve {
     /// At least one, in order of time.
@@ -81,7 +82,7 @@ impl Curve {
 }
 
 /// A rotation over time, with at least one key.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Turns {
     /// Times and unit quaternions, with the shortest turn between each pair. Two keys at one time make a jump.
     Slerp(Vec<(f64, DQuat)>),

@@ -2,12 +2,13 @@
 
 use glam::{DAffine3, DMat3, DVec3};
 use parry3d_f64::math::{Matrix, SymmetricEigen};
+use serde::{Deserialize, Serialize};
 
 /// Files round their moments, so the largest may pass the sum of the others by this share of itself.
 const ROUNDING: f64 = 1e-3;
 
 /// The mass of a node, in kilograms and metres.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Inertia {
     /// In kilograms.
     pub mass: f64,

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 /// The files behind an asset, which the guards on writing and on exporting ask about.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Inputs {
     /// Every file that was read, the opened one first. An example has none.
     pub read: Vec<PathBuf>,
@@ -30,7 +32,7 @@ impl Inputs {
 }
 
 /// A pose or clip file as it was last read or written, by which a change on disk can be told.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TextFile {
     /// Where it was read from, or written to.
     pub path: PathBuf,
@@ -39,7 +41,7 @@ pub struct TextFile {
 }
 
 /// Something that a model took from beyond its own folders, and that may be private.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum OutsideData {
     /// A mesh or a texture. Only an export that has shapes would hold it.
     Shape(PathBuf),

@@ -1,5 +1,7 @@
 //! A joint is one number of the pose.
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::bail;
 use crate::{Result, words};
 
@@ -7,7 +9,7 @@ use crate::{Result, words};
 const LIMIT_SLACK: f64 = 1e-9;
 
 /// What a rig's angles are in. It is the unit that the format's users think in, and says nothing else about the rig.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AngleUnit {
     /// 360 to a turn.
     Degrees,
@@ -37,7 +39,7 @@ impl AngleUnit {
 }
 
 /// What the value of a sliding joint is measured in.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum LengthUnit {
     /// The file's own unit, whose size the rig's [`Placement`](super::Placement) gives.
     #[default]
@@ -57,7 +59,7 @@ impl LengthUnit {
 }
 
 /// The units of the numbers in a rig's poses.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Units {
     /// For hinges and balls.
     pub angle: AngleUnit,
@@ -66,7 +68,7 @@ pub struct Units {
 }
 
 /// Why a rig has a joint. The reader states it, since only the format tells.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum JointRole {
     /// A way in which the figure is meant to move: a bone's rotation, or any joint that a robot declares.
     Articulation,
@@ -76,7 +78,7 @@ pub enum JointRole {
 }
 
 /// What a joint's number means.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum JointKind {
     /// An angle about one axis.
     Hinge,
@@ -109,7 +111,7 @@ impl JointKind {
 }
 
 /// A rule that decides one joint from another: value = times · leader + plus, and for a curved one higher powers too.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Follows {
     /// The index of the joint that is followed, which may itself follow another.
     pub leader: usize,
@@ -141,7 +143,7 @@ impl Follows {
 }
 
 /// One number of a pose.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Joint {
     /// Unique in its rig. The three joints of a ball end in `.x`, `.y` and `.z`.
     pub name: String,

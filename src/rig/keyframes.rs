@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Ease, Edits, Rig};
 
 /// Times that are nearer than this are one, since people round what they type.
 const SAME_TIME_SECONDS: f64 = 1e-3;
 
 /// Poses at chosen times, as the window keys them and clip files store them.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Keyframes {
     /// For every joint, between all the keys.
     pub ease: Ease,

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use glam::Affine2;
+use serde::{Deserialize, Serialize};
 
 use super::Texture;
 
 /// What alpha does to a surface.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum AlphaMode {
     /// Nothing.
     Opaque,
@@ -21,9 +22,10 @@ pub enum AlphaMode {
 }
 
 /// A texture as one material uses it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Map {
     /// Shared by every material that uses it.
+    #[serde(with = "super::shared")]
     pub texture: Arc<Texture>,
     /// The texture is read at `uv_transform * vertex.uv`.
     pub uv_transform: Affine2,
@@ -43,7 +45,7 @@ impl Map {
 }
 
 /// How a surface looks. The default is solid, two-sided and fairly matte, with no colour of its own.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Material {
     /// In sRGB. It multiplies the colour map and the vertices' colours. With none, the file does not say.
     pub color: Option<[u8; 3]>,

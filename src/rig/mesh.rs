@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::Correctives;
 use crate::Result;
@@ -19,7 +20,7 @@ const NEGLIGIBLE_WEIGHT: f32 = 0.01;
 const DIRECTIONS: usize = 13;
 
 /// A vertex, laid out as the GPU reads it.
-#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C)]
 pub struct MeshVertex {
     /// In the mesh's own frame, as it was bound.
@@ -63,7 +64,7 @@ impl MeshVertex {
 }
 
 /// How one vertex changes at the full weight of a morph target.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Displacement {
     /// Its index in the mesh.
     pub vertex: u32,
@@ -74,7 +75,7 @@ pub struct Displacement {
 }
 
 /// Triangles whose indices are known to be in range, with their morph targets.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Mesh {
     vertices: Vec<MeshVertex>,
     indices: Vec<u32>,
@@ -84,6 +85,7 @@ pub struct Mesh {
     morph_reach: f32,
     /// A mesh that has these has no morph targets.
     correctives: Option<Correctives>,
+    #[serde(skip)]
     hull: std::sync::OnceLock<Vec<DVec3>>,
 }
 
@@ -213,7 +215,7 @@ fn outliers(vertices: &[MeshVertex], indices: &[u32]) -> Vec<u32> {
 }
 
 /// One node of a skin.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Bone {
     /// Its index in the rig.
     pub node: usize,
@@ -222,9 +224,10 @@ pub struct Bone {
 }
 
 /// A mesh as one node uses it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct MeshInstance {
     /// Shared by every node that uses it.
+    #[serde(with = "super::shared")]
     pub mesh: Arc<Mesh>,
     /// Empty for a rigid mesh. Otherwise it has every bone that the vertices name.
     pub skin: Vec<Bone>,

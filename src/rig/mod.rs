@@ -25,6 +25,7 @@ mod primitives;
 mod report;
 mod robot;
 mod shape;
+pub(crate) mod shared;
 mod step;
 mod texture;
 
@@ -33,6 +34,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
 
 pub use asset::{Asset, RigSource};
 pub(crate) use asset::{MeshFile, NodeOrigin};
@@ -72,7 +74,7 @@ use crate::{Error, Result, words};
 pub type Edits = BTreeMap<usize, f64>;
 
 /// A frame in the hierarchy: a bone, a link, or anything else that has a matrix.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     /// Unique in its rig.
     pub name: String,
@@ -140,7 +142,7 @@ impl Node {
 /// Methods that take an index panic if it is out of range, as slices do. The methods that find a node or a joint by
 /// name give only good ones, and [`check_node`](Self::check_node) and [`check_joint`](Self::check_joint) test any
 /// other.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Rig {
     nodes: Vec<Node>,
     subtree_ends: Vec<usize>,
@@ -152,6 +154,7 @@ pub struct Rig {
     followers: Vec<(usize, Follows)>,
     units: Units,
     is_robot: bool,
+    #[serde(skip)]
     body: OnceLock<Body>,
     /// With none, a person who has no shapes does.
     wears_mannequin: Option<bool>,

@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Clip, Inputs, Note};
 use crate::words;
 
@@ -17,7 +19,7 @@ pub struct Motion {
 }
 
 /// A file that has given an asset clips.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct MotionFile {
     /// As it was given, which is also how its clips' [`ClipOrigin`](super::ClipOrigin) has it.
     pub path: PathBuf,
@@ -40,7 +42,7 @@ pub struct MotionFile {
 pub type BoneMap = BTreeMap<String, String>;
 
 /// How a motion's skeleton was matched with a rig.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct NodeMatches {
     /// The names of the motion's own nodes.
     pub sources: Vec<String>,

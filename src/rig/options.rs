@@ -67,7 +67,7 @@ impl OpenOptions {
 }
 
 /// Which of the [`OpenOptions`] for arrays have a say in a file.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OptionsTaken {
     /// The file has positions of so many joints, and not their names.
     pub skeleton: Option<usize>,

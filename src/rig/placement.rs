@@ -1,6 +1,7 @@
 //! How a file's axes, unit and floor enter the world.
 
 use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
 
 use crate::math::{Axis, SignedAxis, Transform};
 use crate::words;
@@ -9,7 +10,7 @@ use crate::words;
 const SAME_UNIT_SHARE: f64 = 1e-3;
 
 /// How a file enters the world, which has Z up and is in metres.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     /// The file's axis that points up.
     pub up: SignedAxis,
@@ -20,7 +21,7 @@ pub struct Placement {
 }
 
 /// Where the ground is drawn. The figure is never moved to meet it.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Floor {
     /// At height 0, unless the figure is clearly not meant to stand there.
     #[default]

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::words::{list_up_to, printable};
 
 const MOST_NOTES_OF_A_KIND: usize = 200;
@@ -10,7 +12,7 @@ const NAMES_IN_A_WARNING: usize = 4;
 const NAMES_IN_A_REPORT: usize = 200;
 
 /// How much a note matters. The most serious sorts first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum NoteKind {
     /// Positions, joint values or times may differ from what the file means. Every command warns of it.
     Numbers,
@@ -23,7 +25,7 @@ pub enum NoteKind {
 }
 
 /// One line of a load report, or of an export's. Printing it gives a whole sentence.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     /// What a program should match on. The wording may change.
     pub kind: NoteKind,

@@ -1,12 +1,13 @@
 //! What only a robot has: mass, closed loops, and a base that may float.
 
 use glam::{DAffine3, DMat4, DVec3};
+use serde::{Deserialize, Serialize};
 
 use super::{AngleUnit, Drive, JointRole, LimbKind, Rig, RigBuilder, Step};
 use crate::math::{EulerOrder, nearest_rotation};
 
 /// A point of one node that stays on a point of another, and so closes a loop.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Tie {
     /// In the frame of the node that has the tie.
     pub point: DVec3,

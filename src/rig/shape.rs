@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::{Material, Mesh, MeshInstance, MeshVertex, Primitive, Vertex};
 use crate::math::{Bounds, Transform};
@@ -11,7 +12,7 @@ use crate::math::{Bounds, Transform};
 const MESH_SIDES: u32 = 32;
 
 /// A solid centred on the origin, with its axis along y.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Geometry {
     /// With these full sizes.
     Box(DVec3),
@@ -115,7 +116,7 @@ impl Geometry {
 }
 
 /// What a shape is for, which decides its layer and whether it is exported.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Role {
     /// What the figure looks like.
     Visual,
@@ -135,7 +136,7 @@ impl Role {
 }
 
 /// Something that is drawn at a node.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
     /// In the file's unit.
     pub geometry: Geometry,
@@ -144,6 +145,7 @@ pub struct Shape {
     /// The factors of that matrix, where the file gives it as steps.
     pub steps: Vec<Transform>,
     /// How its surface looks.
+    #[serde(with = "super::shared")]
     pub material: Arc<Material>,
     /// Whether it is for looks, for contact, or stands for a missing mesh.
     pub role: Role,

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::AngleUnit;
 use crate::math::{EulerOrder, Transform};
 
 /// One factor of a node's local matrix.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Step {
     /// The same in every pose.
     Fixed(Transform),
@@ -17,7 +18,7 @@ pub enum Step {
 }
 
 /// A step that reads the pose.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Drive {
     /// A rotation by one joint.
     Hinge {

@@ -1,5 +1,7 @@
 //! The colours of the picture, all in sRGB.
 
+use serde::{Deserialize, Serialize};
+
 use crate::rig::Side;
 
 /// For x, y and z.
@@ -28,7 +30,7 @@ pub fn side_color(side: Option<Side>) -> [u8; 3] {
 }
 
 /// A colour that is mixed into a figure's own colours.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tint {
     /// In sRGB.
     pub color: [u8; 3],
@@ -58,7 +60,7 @@ impl Tint {
 }
 
 /// What is behind the figures.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Background {
     /// In sRGB.
     Color([u8; 3]),

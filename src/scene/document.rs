@@ -4,12 +4,14 @@ use std::borrow::{Borrow, BorrowMut};
 use std::ops::Range;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Figure, Label};
 use crate::Result;
 use crate::error::bail;
 
 /// How a document's figures are put in the world.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Layout {
     /// Each in a cell, at about a person's size, with its travel taken out.

@@ -1,6 +1,7 @@
 //! Chooses a camera that holds the figures.
 
 use glam::{DVec2, DVec3, dvec2};
+use serde::{Deserialize, Serialize};
 
 use super::Environment;
 use crate::math::{Bounds, Camera, nearest_turn};
@@ -18,7 +19,7 @@ const FARTHEST_TARGET_SHIFT: f64 = 0.8;
 const CENTRING_ROUNDS: usize = 3;
 
 /// The camera settings that the user gave. The rest are chosen. See [`Camera`] for their meanings.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Framing {
     /// Degrees in the XY plane, from +X.
     pub theta: Option<f64>,

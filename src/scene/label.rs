@@ -5,6 +5,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 /// A longer run of letters is taken in pieces, since the part that differs may be anywhere in it.
 const LONGEST_WORD: usize = 16;
 const PIECE_OF_LONG_WORD: usize = 4;
@@ -12,7 +14,7 @@ const PIECE_OF_LONG_WORD: usize = 4;
 const LONGEST_PLAIN_NAME: usize = 20;
 
 /// The name of a figure: its file's, or one that the user gave.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Label {
     text: String,
     /// The places of its words in the text, with the word that tells least first.
@@ -28,7 +30,7 @@ impl Label {
         Self { text: text.into(), is_given: true, ..Self::default() }
     }
 
-    pub(super) fn of_file(path: &Path) -> Self {
+    pub(crate) fn of_file(path: &Path) -> Self {
         Self { text: path.file_name().unwrap_or_default().to_string_lossy().into(), ..Self::default() }
     }
 

@@ -1,5 +1,7 @@
 //! The kinds of things that a picture can show.
 
+use serde::{Deserialize, Serialize};
+
 use crate::rig::{Rig, Role};
 
 /// One kind of thing that can be shown or hidden.
@@ -92,7 +94,7 @@ impl Layer {
 }
 
 /// A set of layers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Layers(u16);
 
 impl Layers {

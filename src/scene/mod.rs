@@ -21,6 +21,7 @@ mod handles;
 mod label;
 mod layers;
 mod layout;
+pub(crate) mod packing;
 mod picking;
 mod posed_rig;
 mod posed_scene;

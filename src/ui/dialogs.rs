@@ -3,7 +3,9 @@
 use egui::{Grid, Id, Key, Modal, ScrollArea, TextEdit, Ui};
 
 use super::widgets::heading;
-use super::{ArgumentForm, ExportChoice, GraphicsInUse, Interface, Notice, Purpose, Request, export_dialog};
+use super::{
+    ArgumentForm, ExportChoice, GraphicsInUse, IS_BROWSER, Interface, Notice, Purpose, Request, export_dialog,
+};
 use crate::editor::{Editor, OpenFile};
 
 const HELP: &[(&str, &str)] = &[
@@ -12,6 +14,7 @@ const HELP: &[(&str, &str)] = &[
     ("Drag empty space, or Alt+drag", "Orbit"),
     ("Right, middle or Shift+left drag", "Pan"),
     ("Wheel, two fingers or pinch", "Zoom"),
+    ("One finger, two fingers", "On a touch screen: orbit or pose; pan and zoom"),
     ("F", "Frame the selection, or the figure"),
     ("1, 3, 7", "Front, side and top"),
     ("5", "Perspective or orthographic"),
@@ -44,6 +47,8 @@ const HELP: &[(&str, &str)] = &[
 /// In points.
 const QUESTION_WIDTH: f32 = 420.0;
 const PATH_WIDTH: f32 = 460.0;
+const SIDE_MARGINS: f32 = 48.0;
+const KEYS_WIDTH: f32 = 700.0;
 const KEYS_SHARE_OF_HEIGHT: f32 = 0.75;
 const DETAILS_SHARE_OF_HEIGHT: f32 = 0.5;
 
@@ -87,6 +92,7 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
     let frame = egui::Frame::popup(ui.style()).inner_margin(16);
     let modal = Modal::new(Id::unique("dialog")).frame(frame).show(ui.ctx(), |ui| {
         ui.spacing_mut().item_spacing.y = 8.0;
+        ui.set_max_width(ui.available_width().min(widest(ui)));
         match dialog {
             Dialog::Keys => key_list(ui, &interface.graphics),
             Dialog::Export(choice) => {
@@ -107,12 +113,18 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
     }
 }
 
+/// What a dialog's contents may take of a narrow screen.
+fn widest(ui: &Ui) -> f32 {
+    ui.ctx().content_rect().width() - SIDE_MARGINS
+}
+
 fn key_list(ui: &mut Ui, graphics: &GraphicsInUse) -> Option<Request> {
     ui.label(heading("Mouse and keys"));
     let height = KEYS_SHARE_OF_HEIGHT * ui.ctx().content_rect().height();
-    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
+    ScrollArea::new([widest(ui) < KEYS_WIDTH, true]).max_height(height).min_scrolled_height(height).show(ui, |ui| {
         Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
-            for (keys, action) in HELP {
+            // A browser keeps that key for itself.
+            for (keys, action) in HELP.iter().filter(|(_, action)| !IS_BROWSER || *action != "Quit") {
                 ui.label(*keys);
                 ui.weak(*action);
                 ui.end_row();
@@ -128,7 +140,7 @@ fn export(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor, notice: &mut 
     let verb = if choice.is_view() { "Save" } else { "Export" };
     let row = ui.horizontal(|ui| {
         let request = buttons(ui, &[(verb, Request::Choose(Purpose::Export(*choice)))], "Cancel");
-        if choice.is_view() && ui.button("Copy as a command").clicked() {
+        if choice.is_view() && !IS_BROWSER && ui.button("Copy as a command").clicked() {
             *notice = Some(export_dialog::copy_command(ui, editor, choice));
         }
         request
@@ -137,7 +149,7 @@ fn export(ui: &mut Ui, choice: &mut ExportChoice, editor: &Editor, notice: &mut 
 }
 
 fn question(ui: &mut Ui, text: &str, choices: &[(&str, Request)], way_out: &str) -> Option<Request> {
-    ui.set_max_width(QUESTION_WIDTH);
+    ui.set_max_width(QUESTION_WIDTH.min(widest(ui)));
     let (question, details) = text.split_once('\n').unwrap_or((text, ""));
     ui.label(heading(question));
     if !details.is_empty() {
@@ -172,9 +184,13 @@ fn typed_path(ui: &mut Ui, purpose: Purpose, path: &mut String) -> Option<Reques
         Purpose::Export(choice) => format!("Export as .{}", choice.extension),
     };
     ui.label(heading(&title));
-    ui.weak("This desktop has no file dialog (install zenity for one), so type the path.");
+    if !IS_BROWSER {
+        ui.weak("This desktop has no file dialog (install zenity for one), so type the path.");
+    }
     let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
-    ui.add(TextEdit::singleline(path).desired_width(PATH_WIDTH)).accessible_name("Path").request_focus();
+    ui.add(TextEdit::singleline(path).desired_width(PATH_WIDTH.min(widest(ui))))
+        .accessible_name("Path")
+        .request_focus();
 
     let request = Request::Typed(purpose, path.trim().into());
     let verb = if purpose.extension().is_none() { "Open" } else { "Save" };

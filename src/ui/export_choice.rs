@@ -2,7 +2,7 @@
 
 use crate::editor::{Editor, Timeline};
 use crate::formats::Changes;
-use crate::output::{ExportOptions, Frames, Output, RenderOptions, Request};
+use crate::output::{ExportOptions, Frames, OpeningView, Output, PageOptions, RenderOptions, Request};
 use crate::scene::{Background, Document};
 
 const USUAL_POSES: usize = 6;
@@ -95,14 +95,23 @@ impl ExportChoice {
     /// A name that ends in another of the dialog's formats chooses that one.
     pub fn suited_to(self, ending: &str) -> Self {
         match self.formats().iter().find(|&&(own, _)| own == ending) {
-            Some(&(extension, _)) if !self.makes_row_or_sheet() => Self { extension, ..self },
+            Some(&(extension, _)) if !self.makes_row_or_sheet() && !self.is_page() => Self { extension, ..self },
             _ => self,
         }
     }
 
     /// Those that its dialog offers.
     pub(super) fn formats(&self) -> &'static [(&'static str, &'static str)] {
-        if self.is_view() { &VIEW_FORMATS } else { &EXPORT_FORMATS }
+        match &VIEW_FORMATS {
+            // A browser has no ffmpeg.
+            [without_mp4 @ .., _] if self.is_view() && super::IS_BROWSER => without_mp4,
+            all if self.is_view() => all,
+            _ => &EXPORT_FORMATS,
+        }
+    }
+
+    fn is_page(&self) -> bool {
+        self.extension == "html"
     }
 
     pub fn is_view(&self) -> bool {
@@ -134,7 +143,9 @@ impl ExportChoice {
 
     /// It holds a copy of the figures, so the user may go on working while it is carried out.
     pub fn request(&self, editor: &Editor) -> Request {
-        let mut request = if !self.is_view() {
+        let mut request = if self.is_page() {
+            self.page_request(editor)
+        } else if !self.is_view() {
             self.export_request(editor)
         } else if self.makes_row_or_sheet() {
             self.row_or_sheet_request(editor)
@@ -157,6 +168,25 @@ impl ExportChoice {
             changes: self.changes,
         });
         Request { document: Document::of(figure.clone()), frames, output }
+    }
+
+    /// A page that plays starts from the beginning, and one that is paused opens at this moment.
+    fn page_request(&self, editor: &Editor) -> Request {
+        let is_playing = editor.playback.playing;
+        let shown = editor.render_options(if is_playing { 0.0 } else { editor.playback.time });
+        let is_alone = !editor.document().shows_several();
+        let view = OpeningView {
+            framing: shown.framing,
+            background: shown.background,
+            layers: shown.layers,
+            follows: shown.follows,
+            node: editor.selection.node.filter(|_| is_alone).map(|node| editor.rig().nodes()[node].name.clone()),
+            lab: Some(editor.lab.showing().filter(|_| is_alone)),
+        };
+        let export =
+            ExportOptions { with_other_clips: true, allows_outside: self.allows_outside, ..Default::default() };
+        let frames = if is_playing { Frames::All } else { present_moment(editor) };
+        Request { document: editor.document().to_plain(), frames, output: Output::Page(PageOptions { export, view }) }
     }
 
     fn view_request(&self, editor: &Editor) -> Request {

@@ -2,30 +2,50 @@
 
 use egui::{Align, KeyboardShortcut, Label, Layout, MenuBar, ProgressBar, RichText, Ui};
 
-use super::export_dialog::copy_command;
-use super::keys::{EXPORT, NEW, OPEN, QUIT, REDO, SAVE, UNDO, VIEWS};
+use super::keys::{EXPORT, NEW, OPEN, REDO, SAVE, UNDO, VIEWS};
 use super::widgets::{menu_item, segment, segment_track};
-use super::{Dialog, ExportChoice, Interface, Purpose, Request, pose_tools};
+use super::{Dialog, ExportChoice, IS_BROWSER, Interface, Purpose, Request, pose_tools};
 use crate::editor::{Editor, Workspace};
 use crate::formats::EXAMPLES;
 
 /// How often a progress bar moves.
 const PROGRESS_SECONDS: f32 = 0.1;
+/// In points. In a narrower bar the menus are in one, and with less to spare it has no status.
+const ROOM_FOR_MENUS: f32 = 600.0;
+const ROOM_FOR_STATUS: f32 = 90.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
     MenuBar::new().ui(ui, |ui| {
-        ui.menu_button("File", |ui| file_menu(ui, editor, interface));
-        ui.menu_button("Edit", |ui| edit_menu(ui, editor));
-        ui.add_enabled_ui(editor.can_pose(), |ui| ui.menu_button("Pose", |ui| pose_tools::menu(ui, editor, interface)));
-        ui.menu_button("View", |ui| view_menu(ui, editor, interface));
-        ui.menu_button("Examples", |ui| examples_menu(ui, interface));
-        if ui.button("Help").clicked() {
-            interface.dialog = Some(Dialog::Keys);
+        if ui.available_width() < ROOM_FOR_MENUS {
+            ui.menu_button("Menu", |ui| {
+                menus(ui, editor, interface);
+                // A tap on a menu inside a menu does not close them by itself.
+                if interface.dialog.is_some() || !interface.requests.is_empty() {
+                    ui.close();
+                }
+            });
+        } else {
+            menus(ui, editor, interface);
         }
         ui.separator();
         segment_track(ui, |ui| modes(ui, editor));
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| status(ui, editor, interface));
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if !interface.sheet.buttons(ui, editor) || ui.available_width() > ROOM_FOR_STATUS {
+                status(ui, editor, interface);
+            }
+        });
     });
+}
+
+fn menus(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
+    ui.menu_button("File", |ui| file_menu(ui, editor, interface));
+    ui.menu_button("Edit", |ui| edit_menu(ui, editor));
+    ui.add_enabled_ui(editor.can_pose(), |ui| ui.menu_button("Pose", |ui| pose_tools::menu(ui, editor, interface)));
+    ui.menu_button("View", |ui| view_menu(ui, editor, interface));
+    ui.menu_button("Examples", |ui| examples_menu(ui, interface));
+    if ui.button("Help").clicked() {
+        interface.dialog = Some(Dialog::Keys);
+    }
 }
 
 fn modes(ui: &mut Ui, editor: &mut Editor) {
@@ -66,7 +86,8 @@ fn status(ui: &mut Ui, editor: &Editor, interface: &Interface) {
 }
 
 fn file_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
-    if menu_item(ui, "New", Some(NEW), true) {
+    // A browser keeps that key for itself.
+    if menu_item(ui, "New", Some(NEW).filter(|_| !IS_BROWSER), true) {
         interface.requests.push(Request::New);
     }
     ui.add_enabled_ui(!interface.preferences.recent.is_empty(), |ui| {
@@ -98,12 +119,28 @@ fn file_menu(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
         editor.playback.playing = false;
         interface.dialog = Some(Dialog::Export(ExportChoice::like(editor, interface.last_view)));
     }
+    if menu_item(ui, "Share as a page…", None, true) {
+        interface.requests.push(Request::Choose(Purpose::Export(ExportChoice::new(editor, "html"))));
+    }
+    last_file_items(ui, editor, interface);
+}
+
+#[cfg(target_family = "wasm")]
+fn last_file_items(ui: &mut Ui, _editor: &Editor, interface: &mut Interface) {
+    if menu_item(ui, "Copy link", None, true) {
+        interface.requests.push(Request::CopyLink);
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn last_file_items(ui: &mut Ui, editor: &Editor, interface: &mut Interface) {
     if menu_item(ui, "Copy command line", None, true) {
         let size = editor.viewport.size.to_array().map(|side| side as u32);
-        interface.notice = Some(copy_command(ui, editor, &ExportChoice { size, ..ExportChoice::new(editor, "png") }));
+        let choice = ExportChoice { size, ..ExportChoice::new(editor, "png") };
+        interface.notice = Some(super::export_dialog::copy_command(ui, editor, &choice));
     }
     ui.separator();
-    if menu_item(ui, "Quit", Some(QUIT), true) {
+    if menu_item(ui, "Quit", Some(super::keys::QUIT), true) {
         interface.requests.push(Request::Quit);
     }
 }

@@ -60,6 +60,8 @@ use crate::formats::{self, Progress};
 use crate::lab::OutsideView;
 use crate::scene::Animation;
 
+const IS_BROWSER: bool = cfg!(target_family = "wasm");
+
 /// The state that only the panels have.
 #[derive(Default)]
 pub struct Interface {
@@ -87,6 +89,8 @@ pub struct Interface {
     /// What the dialog for pictures and films was last set to.
     last_view: Option<ExportChoice>,
     lab_was_open: bool,
+    /// Where there is no room for both side panels, the one that is showing.
+    sheet: side_panels::Sheet,
     /// As it was last given to egui.
     zoom: Option<f32>,
     /// Among several figures, whether the left panel has the selected one's nodes in place of the files.

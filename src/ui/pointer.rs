@@ -42,6 +42,14 @@ impl Pointer {
         let pressed_at = ui.input(|input| input.pointer.press_origin()).map(pixel);
         let position = ui.input(|input| input.pointer.interact_pos()).map(pixel);
 
+        if super::viewport::fingers_on(ui, viewport).is_some() {
+            // The first finger may have landed on the figure a moment before the second.
+            if std::mem::take(&mut self.is_on_figure) {
+                editor.cancel_drag();
+                editor.pose_tool.release();
+            }
+            return false;
+        }
         if viewport.drag_started_by(PointerButton::Primary) && !modifiers.shift && !modifiers.alt {
             self.is_on_figure = pressed_at.is_some_and(|pixel| editor.grab(pixel));
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use crate::formats;
 use crate::rig::{BodyChoice, OpenOptions};
 use crate::scene::Figure;
 
@@ -50,7 +51,7 @@ impl Mark {
 /// The file and the clip that a figure's mark is kept under.
 fn mark_keys(figure: &Figure) -> (String, String) {
     let path = figure.clip().and_then(|clip| clip.origin.motion_file()).unwrap_or(&figure.asset().path);
-    let file = std::path::absolute(path).unwrap_or(path.to_owned()).to_string_lossy().into_owned();
+    let file = formats::absolute(path).to_string_lossy().into_owned();
     (file, figure.clip().map_or(String::new(), |clip| clip.name.clone()))
 }
 
@@ -107,13 +108,15 @@ impl Preferences {
 
     /// For a file that is opened with no word on its body. A model that has gone is passed over.
     pub fn usual_body(&self) -> Option<BodyChoice> {
-        self.body_model.clone().filter(|model| model.exists()).map(BodyChoice::Model)
+        self.body_model.clone().filter(|model| formats::exists(model)).map(BodyChoice::Model)
     }
 
     pub fn add_recent(&mut self, path: &Path, options: &OpenOptions) {
         // JSON can hold only names that are text.
-        let storable = |path: &Path| std::path::absolute(path).ok().filter(|path| path.to_str().is_some());
-        let Some(path) = storable(path) else { return };
+        let path = formats::absolute(path);
+        if path.to_str().is_none() {
+            return;
+        }
         let options = options.clone().with_absolute_paths();
         if serde_json::to_value(&options).is_ok() {
             self.body_model = options.body_model().map(Path::to_owned).or(self.body_model.take());

@@ -41,6 +41,10 @@ impl Purpose {
         }
     }
 
+    pub fn is_for_folder(self) -> bool {
+        matches!(self, Self::OpenFolder | Self::OpenMotionFolder)
+    }
+
     /// The name to offer when saving something of the file `stem`.
     pub fn suggested_name(self, stem: &str) -> Option<String> {
         let suffix = match self {
@@ -97,6 +101,9 @@ pub enum Request {
     New,
     /// Saves to the file of the last save, or asks for one.
     Save,
+    /// Puts the address of what is showing on the clipboard.
+    #[cfg(target_family = "wasm")]
+    CopyLink,
     /// Asks first if work would be lost.
     Quit,
     SaveThen(Box<Request>),

@@ -6,6 +6,12 @@ use super::widgets::tab;
 use super::{Interface, build, camera_panel, figures, file_panel, lab, theme};
 use crate::editor::Editor;
 
+/// In points. Panels that would leave the viewport less are shown one at a time, when they are asked for.
+const LEAST_VIEWPORT_WIDTH: f32 = 240.0;
+/// So are those of a lower window, such as a phone on its side.
+const LEAST_HEIGHT_FOR_PANELS: f32 = 440.0;
+/// The share of an upright screen's height that such a panel takes.
+const SHEET_SHARE: f32 = 0.5;
 /// In a window with fewer points across than this, each panel has its least width.
 const NARROW_WINDOW: f32 = 1100.0;
 /// In a wider window than this, the panels start wider in proportion.
@@ -42,6 +48,59 @@ const BUILD_LEFT: SidePanel =
     SidePanel { name: "build left", edge: Edge::Left, usual_width: 320.0, least_width: 290.0 };
 const BUILD_RIGHT: SidePanel = SidePanel { name: "build right", usual_width: 290.0, ..VIEWER_RIGHT };
 
+/// The panels of the present mode, left and right, each with its name on a button.
+fn panels_of(editor: &Editor) -> [(SidePanel, &'static str); 2] {
+    if editor.lab.is_open {
+        [(LAB_LEFT, "Tabs"), (LAB_RIGHT, "Joints")]
+    } else if editor.is_building() {
+        [(BUILD_LEFT, "Form"), (BUILD_RIGHT, "Joints")]
+    } else if editor.document().shows_several() {
+        [(FILES_LEFT, "Files"), (FILES_RIGHT, "Joints")]
+    } else {
+        [(VIEWER_LEFT, "Nodes"), (VIEWER_RIGHT, "Joints")]
+    }
+}
+
+fn has_room_for_both(ui: &Ui, editor: &Editor) -> bool {
+    let [(left, _), (right, _)] = panels_of(editor);
+    let room = ui.ctx().content_rect().size();
+    room.x >= left.least_width + right.least_width + LEAST_VIEWPORT_WIDTH && room.y >= LEAST_HEIGHT_FOR_PANELS
+}
+
+/// The one side panel of a small screen.
+#[derive(Default)]
+pub struct Sheet {
+    is_in_use: bool,
+    shown: Option<Edge>,
+    /// Whether the lab or Build was open in the last frame.
+    was_in_mode: bool,
+}
+
+impl Sheet {
+    /// For a bar that runs from right to left. False if there is room for both panels, and so no need for buttons.
+    pub fn buttons(&mut self, ui: &mut Ui, editor: &Editor) -> bool {
+        if has_room_for_both(ui, editor) {
+            return false;
+        }
+        for (panel, name) in panels_of(editor).into_iter().rev() {
+            let is_shown = self.shown == Some(panel.edge);
+            if super::widgets::toggle(ui, is_shown, name).clicked() {
+                self.shown = if is_shown { None } else { Some(panel.edge) };
+            }
+        }
+        true
+    }
+
+    /// The lab and Build are nothing without their left panels, so those come and go with them.
+    fn update(&mut self, ui: &Ui, editor: &Editor) {
+        self.is_in_use = !has_room_for_both(ui, editor);
+        let is_in_mode = editor.lab.is_open || editor.is_building();
+        if std::mem::replace(&mut self.was_in_mode, is_in_mode) != is_in_mode {
+            self.shown = if is_in_mode { Some(Edge::Left) } else { None };
+        }
+    }
+}
+
 /// A section at the foot of a panel.
 fn foot(name: &'static str) -> Panel {
     Panel::bottom(name).resizable(false).frame(theme::section_frame())
@@ -50,6 +109,7 @@ fn foot(name: &'static str) -> Panel {
 impl Interface {
     pub(super) fn show_side_panels(&mut self, ui: &mut Ui, editor: &mut Editor) {
         let is_narrow = ui.available_width() < NARROW_WINDOW;
+        self.sheet.update(ui, editor);
         if self.lab_was_open != editor.lab.is_open {
             self.lab_was_open = editor.lab.is_open;
             // The lab's lists scroll on their own, so each must find the selection again.
@@ -121,7 +181,8 @@ impl Interface {
     }
 
     fn joints_and_camera(&mut self, ui: &mut Ui, editor: &mut Editor) {
-        foot("camera").show(ui, |ui| camera_panel::show(ui, editor, true));
+        let is_open = !self.sheet.is_in_use;
+        foot("camera").show(ui, |ui| camera_panel::show(ui, editor, is_open));
         if editor.document().shows_several() {
             figures::details(ui, editor, &mut self.requests);
         }
@@ -132,6 +193,12 @@ impl Interface {
 
     fn side(&mut self, ui: &mut Ui, panel: SidePanel, is_narrow: bool, contents: impl FnOnce(&mut Self, &mut Ui)) {
         let SidePanel { name, edge, usual_width, least_width } = panel;
+        if self.sheet.is_in_use {
+            if self.sheet.shown == Some(edge) {
+                sheet_panel(ui, &panel).frame(theme::panel_frame(ui)).show(ui, |ui| contents(self, ui));
+            }
+            return;
+        }
         let usual_width = usual_width * (ui.ctx().content_rect().width() / USUAL_WINDOW).max(1.0);
         let stored_width = self.preferences.panel_widths.get(name).map_or(usual_width, |&width| width as f32);
         let id = (name, is_narrow, stored_width as u32);
@@ -151,4 +218,17 @@ impl Interface {
             self.preferences.panel_widths.insert(name.to_owned(), width.round() as u32);
         }
     }
+}
+
+/// Under the picture on an upright screen, and beside it on a wide one.
+fn sheet_panel(ui: &Ui, panel: &SidePanel) -> Panel {
+    let (room, id) = (ui.available_size(), (panel.name, "sheet"));
+    let placed = match panel.edge {
+        _ if room.y > room.x || room.x < panel.least_width + LEAST_VIEWPORT_WIDTH => {
+            Panel::bottom((id, "under")).exact_size(SHEET_SHARE * room.y)
+        }
+        Edge::Left => Panel::left(id).exact_size(panel.least_width),
+        Edge::Right => Panel::right(id).exact_size(panel.least_width),
+    };
+    placed.resizable(false)
 }

@@ -19,6 +19,7 @@ const NARROW_ROW: f32 = 760.0;
 const ROOM_FOR_OPTIONS: f32 = 225.0;
 /// Each of these is left out of a row that has less than this width to spare.
 const ROOM_FOR_KEY_TOOLS: f32 = 620.0;
+const ROOM_FOR_CURVES: f32 = 260.0;
 const ROOM_FOR_LAST_FRAME: f32 = 310.0;
 const ROOM_FOR_SECONDS: f32 = 440.0;
 
@@ -40,6 +41,8 @@ impl TimelinePanel {
             transport(ui, editor);
             if editor.can_pose() {
                 clips::chooser(ui, editor, chooser_width, notice, requests);
+            }
+            if editor.can_pose() && ui.available_width() > ROOM_FOR_CURVES {
                 let curves = toggle(ui, self.shows_curves, "Curves");
                 if curves.on_hover_text("Plot the selected node's joints against time").clicked() {
                     self.shows_curves = !self.shows_curves;
@@ -70,7 +73,9 @@ impl TimelinePanel {
 fn no_motion(ui: &mut Ui, editor: &mut Editor) {
     if editor.can_pose() {
         key_buttons(ui, editor);
-        ui.weak("This file has no motion. Key a pose to start a clip, or drop one on the window.");
+        let hint =
+            egui::RichText::new("This file has no motion. Key a pose to start a clip, or drop one on the window.");
+        ui.add(egui::Label::new(hint.weak()).truncate());
     } else if editor.workspace().open.is_loading() {
         ui.weak("Loading…");
     } else {

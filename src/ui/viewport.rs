@@ -23,6 +23,9 @@ const TRIAD_FROM_CORNER: f32 = 42.0;
 const BAR_MARGIN: f32 = 8.0;
 /// In a narrower viewport, the layers are in a menu.
 const ROOM_FOR_LAYERS: f32 = 280.0;
+/// So they are on a phone, or in a low viewport, unless they fit in one row.
+const SMALL_SIDE: f32 = 450.0;
+const ROOM_FOR_ONE_ROW: f32 = 640.0;
 const BAR_HEIGHT: f32 = 34.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, interface: &mut Interface) {
@@ -149,6 +152,11 @@ fn unbroken_in_brackets(text: &str) -> String {
 
 /// Orbits and pans.
 pub(super) fn steer(ui: &Ui, response: &Response, camera: &mut Camera) {
+    if let Some(fingers) = fingers_on(ui, response) {
+        let moved = fingers.translation_delta;
+        camera.pan(dvec2(moved.x.into(), moved.y.into()) / f64::from(response.rect.height().max(1.0)));
+        return;
+    }
     let drag = dvec2(response.drag_delta().x.into(), response.drag_delta().y.into());
     if drag == DVec2::ZERO {
         return;
@@ -162,7 +170,15 @@ pub(super) fn steer(ui: &Ui, response: &Response, camera: &mut Camera) {
 
 pub(super) fn zoom_factor(ui: &Ui, response: &Response) -> f64 {
     let factor = ui.input(|input| input.zoom_delta() * (ZOOM_A_POINT * input.smooth_scroll_delta().y).exp());
-    if response.hovered() { factor.into() } else { 1.0 }
+    if response.hovered() || fingers_on(ui, response).is_some() { factor.into() } else { 1.0 }
+}
+
+/// A gesture of two or more fingers that began on this picture.
+pub(super) fn fingers_on(ui: &Ui, response: &Response) -> Option<egui::MultiTouchInfo> {
+    let is_on_picture = |fingers: &egui::MultiTouchInfo| {
+        response.rect.contains(fingers.start_pos) && ui.ctx().layer_id_at(fingers.start_pos) == Some(response.layer_id)
+    };
+    ui.ctx().multi_touch().filter(is_on_picture)
 }
 
 fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Request>) {
@@ -170,7 +186,8 @@ fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Req
     ui.set_clip_rect(viewport);
     ui.horizontal_top(|ui| {
         figures::bar(ui, editor, requests);
-        if ui.available_width() < ROOM_FOR_LAYERS {
+        let is_small = ui.ctx().content_rect().width().min(viewport.height()) < SMALL_SIDE;
+        if ui.available_width() < ROOM_FOR_LAYERS || (is_small && viewport.width() < ROOM_FOR_ONE_ROW) {
             let menu = MenuButton::new("Layers")
                 .config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));
             menu.ui(ui, |ui| layer_buttons(ui, editor));

@@ -52,6 +52,7 @@ mod motion_sets;
 mod outside_data;
 mod overwriting;
 mod own_files;
+mod pages;
 mod panels;
 mod paper_figures;
 mod pickles;

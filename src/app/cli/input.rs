@@ -57,11 +57,11 @@ pub struct Input {
 impl Input {
     fn as_argument(word: &Path) -> Option<(&str, &str)> {
         let argument = word.to_str()?.split_once(":=")?;
-        if word.exists() { None } else { Some(argument) }
+        if formats::exists(word) { None } else { Some(argument) }
     }
 
     /// A file that holds only a pose or only motion, given with one rig, is for that rig.
-    pub(super) fn hand_over_companions(&mut self, pose: &mut PoseOptions) -> std::result::Result<(), String> {
+    pub fn hand_over_companions(&mut self, pose: &mut PoseOptions) -> std::result::Result<(), String> {
         let paths = self.paths();
         if let [path] = &paths[..] {
             return self.take_remembered_rig(path, pose);
@@ -129,12 +129,12 @@ impl Input {
             values::number(text).filter(|rate| formats::RATES.contains(rate))
         })?;
         options.body = self.body.as_deref().map(BodyChoice::from_word);
-        if let Some(model) = options.body_model().filter(|model| !model.exists()) {
+        if let Some(model) = options.body_model().filter(|model| !formats::exists(model)) {
             bail!(kind: Unavailable, "--body takes mannequin, none, or a model that exists, not `{}`", model.display());
         }
         for text in &self.package {
             match text.split_once('=') {
-                Some((name, folder)) if Path::new(folder).is_dir() => {
+                Some((name, folder)) if formats::is_folder(folder.as_ref()) => {
                     options.packages.insert(name.into(), folder.into())
                 }
                 _ => bail!("--package takes NAME=DIR with a folder that exists, not `{text}`"),

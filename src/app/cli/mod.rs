@@ -1,6 +1,8 @@
 //! The commands, each with the options that are its own.
 
 mod input;
+#[cfg(target_family = "wasm")]
+pub mod named;
 mod options;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +11,7 @@ use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 pub use input::Input;
-pub use options::{LayoutOptions, PlacementOptions, PoseOptions, ViewOptions};
+pub use options::{LayoutOptions, OpeningOptions, PlacementOptions, PoseOptions, ViewOptions};
 
 /// A real-time viewer for hierarchical skeletons. With no command, it opens a window.
 #[derive(Debug, Parser)]
@@ -67,7 +69,7 @@ pub enum Command {
     Render(RenderArgs),
     /// Print every matrix between a point of a node and its pixel
     Explain(ExplainArgs),
-    /// Write the rig and its motion for another tool
+    /// Write the rig and its motion for another tool, or as a page for a browser
     Export(ExportArgs),
     /// Score clips, and find their slides, jumps and other faults
     Check(CheckArgs),
@@ -87,6 +89,8 @@ pub struct WindowArgs {
     pub view: ViewOptions,
     #[command(flatten)]
     pub layout: LayoutOptions,
+    #[command(flatten)]
+    pub opening: OpeningOptions,
 }
 
 #[derive(Debug, Args)]
@@ -189,7 +193,7 @@ pub struct ExplainArgs {
 pub struct ExportArgs {
     #[command(flatten)]
     pub input: Input,
-    /// A .glb or .bvh for the rig and its motion; a .npy or .csv for joint positions; an .npz for those with rotations and names. With --format, a folder
+    /// A .glb or .bvh for the rig and its motion; a .npy or .csv for joint positions; an .npz for those with rotations and names; an .html page with the viewer in it. With --format, a folder
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
     /// Export every file of a folder in this format, under the same relative names
@@ -222,17 +226,27 @@ pub struct ExportArgs {
     /// Include data that the model takes from outside its own folders, or from the environment
     #[arg(long)]
     pub allow_outside: bool,
-    /// The colour of the body, for .glb
-    #[arg(long, value_name = "#rrggbb")]
-    pub color: Option<String>,
-    /// The file's own up axis, where the guess is wrong
-    #[arg(long, value_name = "[-]x|y|z", allow_hyphen_values = true)]
-    pub up: Option<String>,
-    /// The length of one unit of the file, likewise
-    #[arg(long, value_name = "METRES", allow_hyphen_values = true)]
-    pub unit: Option<String>,
     #[command(flatten)]
     pub pose: PoseOptions,
+    #[command(flatten)]
+    pub view: ViewOptions,
+    #[command(flatten)]
+    pub layout: LayoutOptions,
+    #[command(flatten)]
+    pub opening: OpeningOptions,
+}
+
+impl ExportArgs {
+    /// Those that a page shares with the window.
+    pub fn for_window(&self) -> WindowArgs {
+        WindowArgs {
+            input: self.input.clone(),
+            pose: self.pose.clone(),
+            view: self.view.clone(),
+            layout: self.layout.clone(),
+            opening: self.opening.clone(),
+        }
+    }
 }
 
 #[derive(Debug, Args)]

@@ -45,6 +45,20 @@ impl PoseOptions {
 }
 
 #[derive(Debug, Clone, Args)]
+#[command(next_help_heading = "What the window or a page opens on")]
+pub struct OpeningOptions {
+    /// A tab of the lab: product, readings, grid, stack, probe, camera, projection or gpu; or none
+    #[arg(long, value_name = "TAB")]
+    pub lab: Option<String>,
+    /// The node that is selected
+    #[arg(long, value_name = "NAME")]
+    pub node: Option<String>,
+    /// Take the camera along with the figure [default: if it travels, and there is no --target]
+    #[arg(long)]
+    pub follow: bool,
+}
+
+#[derive(Debug, Clone, Default, Args)]
 #[command(next_help_heading = "Options for several files")]
 pub struct LayoutOptions {
     /// In cells; on one spot; or each where its own coordinates put it. One file shows all its clips [default: grid]

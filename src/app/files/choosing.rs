@@ -1,15 +1,12 @@
-//! The system's file dialog.
+//! Asks the user for files, and for names to save under.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use super::{Files, Message};
+use super::{Files, Finished, Message};
+use crate::app::system::{self, Answer};
 use crate::editor::Editor;
 use crate::formats::{self, Contents};
-use crate::ui::{Dialog, Interface, Purpose, Request};
-
-/// A dialog that cannot open answers just as one that was cancelled, but sooner than a person could.
-const QUICKEST_ANSWER: Duration = Duration::from_millis(400);
+use crate::ui::{Dialog, Interface, Notice, Purpose, Request};
 
 impl Files {
     pub(super) fn choose(&mut self, purpose: Purpose, editor: &Editor) {
@@ -17,36 +14,9 @@ impl Files {
             return;
         }
         self.is_choosing = true;
-        let mut dialog = rfd::AsyncFileDialog::new();
-        if let Some(Ok(file)) = editor.file().rig_path().map(|path| path.canonicalize())
-            && let Some(folder) = file.parent()
-        {
-            dialog = dialog.set_directory(folder);
-        }
-
-        let start = Instant::now();
-        let chosen = move |files: Vec<rfd::FileHandle>| Message::Chosen {
-            purpose,
-            paths: files.into_iter().map(PathBuf::from).collect(),
-            took: start.elapsed(),
-        };
-        let stem = editor.asset().path.file_stem().unwrap_or_default().to_string_lossy();
-        if let Some(name) = purpose.suggested_name(&stem) {
-            let answer = dialog.set_file_name(name).save_file();
-            self.spawn(move || chosen(Vec::from_iter(pollster::block_on(answer))));
-        } else if matches!(purpose, Purpose::OpenFolder | Purpose::OpenMotionFolder) {
-            let answer = dialog.pick_folder();
-            self.spawn(move || chosen(Vec::from_iter(pollster::block_on(answer))));
-        } else {
-            let (kind, ends) = match purpose {
-                Purpose::OpenBoneMap => ("Bone maps", vec!["json"]),
-                _ => ("Skeletons and motion", formats::extensions()),
-            };
-            let extensions: Vec<String> =
-                ends.iter().flat_map(|end| [end.to_lowercase(), end.to_uppercase()]).collect();
-            let answer = dialog.add_filter(kind, &extensions).pick_files();
-            self.spawn(move || chosen(pollster::block_on(answer).unwrap_or_default()));
-        }
+        let name = purpose.suggested_name(&editor.asset().path.file_stem().unwrap_or_default().to_string_lossy());
+        let (near, messenger) = (editor.file().rig_path().map(PathBuf::as_path), self.messenger.clone());
+        system::choose(purpose, name, near, move |answer| messenger(Finished(Message::Chosen { purpose, answer })));
     }
 
     /// Completes the name of a file to be written, and asks before replacing one unless the system's dialog has.
@@ -84,21 +54,24 @@ impl Files {
         interface.dialog = Some(Dialog::Question { text, choices, way_out: "Cancel" });
     }
 
-    pub(super) fn take_choice(
-        &mut self,
-        purpose: Purpose,
-        paths: Vec<PathBuf>,
-        took: Duration,
-        editor: &Editor,
-        interface: &mut Interface,
-    ) {
+    pub(super) fn take_choice(&mut self, purpose: Purpose, answer: Answer, editor: &Editor, interface: &mut Interface) {
         self.is_choosing = false;
+        let paths = match answer {
+            Answer::Paths(paths) => paths,
+            Answer::NoDialog(text) => {
+                interface.dialog = Some(Dialog::Path(purpose, text));
+                return;
+            }
+            Answer::Failed(error) => {
+                interface.notice = Some(Notice::Failed(error.to_string()));
+                Vec::new()
+            }
+        };
         match (paths.first().cloned(), purpose) {
             (Some(_), Purpose::Open) => interface.requests.push(Request::OpenAll(paths)),
             (Some(_), Purpose::Add) => interface.requests.push(Request::Add(paths)),
             (Some(_), Purpose::OpenMotion) => interface.requests.push(Request::PlayMotions(paths)),
             (Some(path), _) => Self::confirm_path(purpose, path, true, editor, interface),
-            (None, _) if took < QUICKEST_ANSWER => interface.dialog = Some(Dialog::Path(purpose, String::new())),
             (None, _) => self.after_saving = None,
         }
     }

@@ -22,7 +22,7 @@ impl Files {
         }
         let (request, writer, progress) = (choice.request(editor), self.writer.clone(), Progress::default());
         interface.exporting = Some((formats::file_name(&path), progress.clone()));
-        self.spawn(move || {
+        self.spawn(format!("Writing {}", formats::file_name(&path)), move || {
             let outcome = writer.lock().unwrap_or_else(PoisonError::into_inner).write(&request, &path, &progress);
             Message::Exported { outcome, choice, path }
         });

@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rayon::prelude::*;
-
 use super::loaded::Loaded;
 use super::loading::{figure_with_companions, load_options};
 use super::{Files, Finished, Message};
 use crate::app::companions::SortedFiles;
 use crate::app::load_options::{LoadOptions, Start};
+use crate::app::system;
 use crate::app::values::LayoutSettings;
 use crate::editor::{Editor, OpenDocument, OpenFile};
 use crate::error::bail;
@@ -77,23 +76,17 @@ impl Files {
         let files = open.document().figures().iter();
         let wanted: Vec<(u64, PathBuf)> = files.map(|file| (file.id(), file.figure.asset().path.clone())).collect();
         let (document, messenger) = (open.weak_id(), self.messenger.clone());
-        let load_all = move || {
-            let (loader, arrivals) = (Loader::default(), Arrivals::default());
-            // In order, so that the grid fills from its first cell.
-            wanted.iter().enumerate().par_bridge().for_each(|(index, (id, path))| {
-                let Some(document) = document.upgrade().map(|id| *id) else { return };
-                let loaded = options.load_or_failed(path, index, &loader);
-                let file = OpenFile::new(loaded.figure, loaded.pose_file);
-                if arrivals.push(Arrival { document, index, id: *id, file }) {
-                    messenger(Finished(Message::Arrived(arrivals.clone())));
-                }
-            });
-        };
-        // A pool of their own keeps the loads from holding up the work of each frame.
-        match rayon::ThreadPoolBuilder::new().build() {
-            Ok(pool) => pool.spawn(load_all),
-            Err(_) => rayon::spawn(load_all),
-        }
+        let (loader, arrivals) = (Loader::default(), Arrivals::default());
+        // In order, so that the grid fills from its first cell.
+        system::spawn_each(wanted.len(), move |index| {
+            let Some(document) = document.upgrade().map(|id| *id) else { return };
+            let (id, path) = &wanted[index];
+            let loaded = options.load_or_failed(path, index, &loader);
+            let file = OpenFile::new(loaded.figure, loaded.pose_file);
+            if arrivals.push(Arrival { document, index, id: *id, file }) {
+                messenger(Finished(Message::Arrived(arrivals.clone())));
+            }
+        });
     }
 
     pub(super) fn take_arrivals(&self, arrivals: &Arrivals, editor: &mut Editor) {

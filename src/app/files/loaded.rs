@@ -7,9 +7,11 @@ use super::Files;
 use super::figures::{options_for_several, unread_document};
 use crate::app::values::LayoutSettings;
 use crate::editor::{Editor, OpenDocument, OpenFile, UnsavedWork};
-use crate::rig::{Asset, Edits, Motion, OpenOptions, Rig, TextFile};
+use crate::rig::{Asset, Edits, Motion, NoteKind, OpenOptions, Rig, Role, TextFile};
 use crate::ui::{ArgumentForm, Dialog, Interface, Notice, Purpose, Request};
 use crate::{Error, ErrorKind, Result, formats, words};
+
+const LACKS_FILES: &str = "This names files that the page has not been given. To find them, drop its whole folder, or use File > Open folder.";
 
 pub(super) enum Loaded {
     Figure(OpenFile),
@@ -92,8 +94,12 @@ impl Files {
                 if let Some(path) = if has_brought_its_rig { Some(&path) } else { file.rig_path() } {
                     interface.preferences.add_recent(path, &file.figure.asset().options);
                 }
+                let lacks_files = cfg!(target_family = "wasm") && lacks_files(file.figure.asset());
                 self.waiting = Some(file);
                 self.open_waiting(editor, interface);
+                if lacks_files {
+                    interface.notice = Some(Notice::Report(LACKS_FILES.into()));
+                }
             }
             Loaded::Several { sources, files } => self.open_several(sources, &files, editor, interface),
             Loaded::Added(files) => editor.edit_workspace(|workspace| workspace.open.add(files)),
@@ -152,7 +158,7 @@ impl Files {
     ) {
         let files = with_motion.motion_files.len().saturating_sub(editor.asset().motion_files.len());
         let what = match &paths[..] {
-            [path] if !path.is_dir() => formats::file_name(path),
+            [path] if !formats::is_folder(path) => formats::file_name(path),
             _ => format!("the first of {}", words::count(files, "file")),
         };
         let text = format!("Playing {what} on {}.", editor.file().title());
@@ -235,4 +241,11 @@ impl Files {
             interface.notice = Some(Notice::Done(text));
         }
     }
+}
+
+/// Whether a mesh or a texture is missing from its picture.
+fn lacks_files(asset: &Asset) -> bool {
+    let has_lost_looks = asset.notes.iter().any(|note| note.kind == NoteKind::Appearance);
+    asset.rig.shapes().any(|shape| shape.role == Role::Placeholder)
+        || (has_lost_looks && asset.inputs.named.iter().any(|named| !formats::exists(named)))
 }

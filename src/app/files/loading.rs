@@ -168,7 +168,7 @@ fn read_several(paths: Vec<PathBuf>, options: LoadOptions, open: Arc<Asset>, pro
 impl Files {
     pub(super) fn open_all(&mut self, paths: Vec<PathBuf>, editor: &Editor, interface: &mut Interface) {
         let Some(first) = paths.first().cloned() else { return };
-        if paths.len() == 1 && !first.is_dir() {
+        if paths.len() == 1 && !formats::is_folder(&first) {
             self.load(first, editor, interface);
             return;
         }
@@ -260,6 +260,7 @@ impl Files {
         self.dropped = None;
         self.loads += 1;
         let number = self.loads;
-        self.spawn(move || Message::Loaded { number, outcome: read(&path).map(Box::new), path });
+        let sign = format!("Reading {}", formats::file_name(&path));
+        self.spawn(sign, move || Message::Loaded { number, outcome: read(&path).map(Box::new), path });
     }
 }

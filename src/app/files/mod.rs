@@ -1,4 +1,4 @@
-//! Serves the panels' requests. Dialogs and reading run on other threads, so the window never waits.
+//! Serves the panels' requests. Dialogs and reading are tasks of the system's, which report back when they are done.
 
 mod choosing;
 mod exporting;
@@ -10,11 +10,9 @@ mod reloading;
 mod retargeting;
 mod reviewing;
 mod saving;
-mod watching;
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
 use self::figures::Arrivals;
 pub use self::figures::{document_of_clips, unread_document};
@@ -22,7 +20,7 @@ use self::loaded::Loaded;
 pub use self::loading::FirstLoad;
 use self::recovering::Recovery;
 use self::reloading::Reloads;
-use self::watching::Watcher;
+use super::system::{self, Answer, Watcher};
 use crate::editor::{Editor, OpenFile, Workspace};
 use crate::output::Writer;
 use crate::rig::{BodyChoice, OpenOptions};
@@ -36,8 +34,7 @@ pub struct Finished(Message);
 enum Message {
     Chosen {
         purpose: Purpose,
-        paths: Vec<PathBuf>,
-        took: Duration,
+        answer: Answer,
     },
     Loaded {
         number: u64,
@@ -152,7 +149,7 @@ impl Files {
                 self.load_motions(paths, editor, interface);
             }
             Request::PlayMotions(paths) => self.load_motions(paths, editor, interface),
-            Request::Reopen(path, _) if path.is_dir() => self.open_all(vec![path], editor, interface),
+            Request::Reopen(path, _) if formats::is_folder(&path) => self.open_all(vec![path], editor, interface),
             Request::Reopen(path, options) => self.load_alone(path, options, interface),
             Request::OpenWith(path, options) => self.open_with(path, options, editor, interface),
             Request::OpenExample(name) => self.open_built_in(formats::example(name), editor, interface),
@@ -186,6 +183,10 @@ impl Files {
             Request::Restore => self.restore(),
             Request::DiscardRecovered => self.discard_recovered(interface),
             Request::StopExportThen(next) => self.stop_export(*next, interface),
+            #[cfg(target_family = "wasm")]
+            Request::CopyLink => interface.notice = Some(super::address::copy_link(editor)),
+            // Only its user can close a page.
+            Request::Quit if cfg!(target_family = "wasm") => {}
             Request::Quit => self.quit(editor, interface),
         }
     }
@@ -235,7 +236,7 @@ impl Files {
 
     pub fn finish(&mut self, Finished(message): Finished, editor: &mut Editor, interface: &mut Interface) {
         match message {
-            Message::Chosen { purpose, paths, took } => self.take_choice(purpose, paths, took, editor, interface),
+            Message::Chosen { purpose, answer } => self.take_choice(purpose, answer, editor, interface),
             Message::Loaded { number, path, outcome } if number == self.loads => {
                 self.take_loaded(outcome.map(|loaded| *loaded), path, editor, interface);
             }
@@ -247,9 +248,10 @@ impl Files {
         }
     }
 
-    fn spawn(&self, work: impl FnOnce() -> Message + Send + 'static) {
+    /// `sign` says what is being done, for a system on which the window must wait.
+    fn spawn(&self, sign: String, work: impl FnOnce() -> Message + Send + 'static) {
         let messenger = self.messenger.clone();
-        std::thread::spawn(move || messenger(Finished(work())));
+        system::spawn(sign, move || messenger(Finished(work())));
     }
 }
 

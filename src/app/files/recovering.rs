@@ -1,87 +1,43 @@
-//! Keeps a copy of unsaved work on disk, and offers back what a crash has left.
-//!
-//! Each window has a folder, with a file that it holds locked. The system drops the lock however the window ends.
+//! Keeps a copy of unsaved work, and offers back what a crash or a reload has left.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::Files;
 use super::loaded::Loaded;
 use super::loading::read_rig;
+use crate::app::system::{FoundWork, WorkStore};
 use crate::editor::{Editor, UnsavedWork, WorkVersion};
 use crate::formats::{self, Progress};
 use crate::rig::Asset;
 use crate::ui::{Dialog, Interface, Notice, Request};
 use crate::{Result, words};
 
-const WORK_FILE: &str = "work.json";
-
-struct Claim {
-    folder: PathBuf,
-    lock: File,
-}
-
-impl Claim {
-    fn take(folder: PathBuf) -> std::io::Result<Self> {
-        let lock = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
-        lock.try_lock()?;
-        Ok(Self { folder, lock })
-    }
-
-    fn remove(self) {
-        drop(self.lock);
-        // What cannot be removed is only offered again.
-        _ = fs::remove_dir_all(self.folder);
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Recovery {
-    home: Option<PathBuf>,
-    own: Option<Claim>,
+    store: Option<WorkStore>,
     /// Of the work as it was last written.
     kept: Option<WorkVersion>,
     has_failed: bool,
-    found: Option<(Claim, Vec<UnsavedWork>)>,
-}
-
-impl Recovery {
-    fn write(&mut self, home: &Path, works: &[UnsavedWork]) -> Result<()> {
-        if works.is_empty() {
-            if let Some(own) = self.own.take() {
-                own.remove();
-            }
-            return Ok(());
-        }
-        let own = match self.own.take() {
-            Some(own) => own,
-            None => {
-                fs::create_dir_all(home)?;
-                Claim::take(tempfile::tempdir_in(home)?.keep())?
-            }
-        };
-        let path = self.own.insert(own).folder.join(WORK_FILE);
-        formats::write_atomically(&path, |out| {
-            Ok(serde_json::to_writer_pretty(out, works).map_err(std::io::Error::from)?)
-        })
-    }
+    found: Option<(FoundWork, Vec<UnsavedWork>)>,
+    /// What the window started with and no file holds, such as the figures of a page.
+    given_assets: Vec<Arc<Asset>>,
 }
 
 impl Files {
-    /// From now on, unsaved work is kept in `home`. Any that an earlier window left there is offered back.
-    pub fn recover_in(&mut self, home: PathBuf, interface: &mut Interface) {
-        self.recovery.home = Some(home);
+    /// From now on, unsaved work is kept in `store`. Any that an earlier window left there is offered back.
+    pub fn recover_in(&mut self, store: impl Into<WorkStore>, interface: &mut Interface) {
+        self.recovery.store = Some(store.into());
         self.offer_recovered(interface);
     }
 
+    /// Work on these can be restored, though they have no files.
+    pub(in crate::app) fn remember_given(&mut self, assets: Vec<Arc<Asset>>) {
+        self.recovery.given_assets = assets;
+    }
+
     fn offer_recovered(&mut self, interface: &mut Interface) {
-        let folders = self.recovery.home.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-        self.recovery.found = folders.filter(|folder| folder.join(WORK_FILE).exists()).find_map(|folder| {
-            let claim = Claim::take(folder).ok()?;
-            let works: Vec<UnsavedWork> =
-                serde_json::from_str(&formats::file_text(&claim.folder.join(WORK_FILE)).ok()?).ok()?;
-            Some((claim, works))
-        });
+        self.recovery.found = self.recovery.store.as_ref().and_then(WorkStore::find);
         let Some((_, works)) = &self.recovery.found else { return };
         let names: Vec<_> = works.iter().map(|work| formats::file_name(&work.path)).collect();
         interface.dialog = Some(Dialog::Question {
@@ -100,8 +56,10 @@ impl Files {
 
     pub(super) fn restore(&mut self) {
         let Some((_, works)) = &self.recovery.found else { return };
-        let works = works.clone();
-        self.start_load(PathBuf::new(), move |_| Ok(Loaded::Recovered(works.into_iter().map(reopen).collect())));
+        let (works, given) = (works.clone(), self.recovery.given_assets.clone());
+        self.start_load(PathBuf::new(), move |_| {
+            Ok(Loaded::Recovered(works.into_iter().map(|work| reopen(work, &given)).collect()))
+        });
     }
 
     /// Restores all that can be. The copy stays unless that was everything.
@@ -128,8 +86,8 @@ impl Files {
             }
         }
         if !faults.is_empty() {
-            let (faults, copy) = (faults.join("; "), claim.folder.join(WORK_FILE));
-            let text = format!("Some work could not be restored: {faults}. All of it is still in {}.", copy.display());
+            let (faults, copy) = (faults.join("; "), claim.place());
+            let text = format!("Some work could not be restored: {faults}. All of it is still in {copy}.");
             interface.notice = Some(Notice::Failed(text));
             return;
         }
@@ -150,13 +108,13 @@ impl Files {
 
     pub(super) fn keep_work(&mut self, editor: &Editor, interface: &mut Interface) {
         let recovery = &mut self.recovery;
-        let Some(home) = recovery.home.clone() else { return };
+        let Some(store) = &mut recovery.store else { return };
         let version = Some(editor.workspace().work_version());
         if recovery.kept == version {
             return;
         }
         recovery.kept = version;
-        let outcome = recovery.write(&home, &editor.workspace().unsaved_work());
+        let outcome = store.write(&editor.workspace().unsaved_work());
         let had_failed = recovery.has_failed;
         recovery.has_failed = outcome.is_err();
         if let Err(error) = outcome
@@ -167,14 +125,16 @@ impl Files {
         }
     }
 
-    /// Where the copy of unsaved work is, if there is any.
-    pub fn kept_work(&self) -> Option<&Path> {
-        self.recovery.own.as_ref().map(|own| own.folder.as_path())
+    #[cfg(not(target_family = "wasm"))]
+    pub fn has_kept_work(&self) -> bool {
+        self.recovery.store.as_ref().is_some_and(WorkStore::has_own_work)
     }
 }
 
-fn reopen(work: UnsavedWork) -> Result<(Asset, Asset, UnsavedWork)> {
-    let on_disk = if work.is_example && work.path.as_os_str() == formats::UNTITLED {
+fn reopen(work: UnsavedWork, given: &[Arc<Asset>]) -> Result<(Asset, Asset, UnsavedWork)> {
+    let on_disk = if let Some(asset) = given.iter().find(|asset| work.is_example && asset.path == work.path) {
+        Ok(Asset::clone(asset))
+    } else if work.is_example && work.path.as_os_str() == formats::UNTITLED {
         formats::empty_rig()
     } else if work.is_example {
         formats::example(&work.path.to_string_lossy())

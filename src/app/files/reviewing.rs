@@ -19,7 +19,7 @@ impl Files {
         let wanted: Vec<_> = interface.wanted_reviews(editor).take(CLIPS_AT_ONCE).cloned().collect();
         if !wanted.is_empty() {
             self.is_reviewing = true;
-            self.spawn(move || {
+            self.spawn("Checking the motion".into(), move || {
                 for animation in wanted {
                     // The animation keeps its review, or its error.
                     _ = animation.review();

@@ -1,23 +1,23 @@
 //! The window itself, its surface, and one frame of egui on it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use egui_winit::accesskit_winit;
-use winit::dpi::LogicalSize;
+use web_time::Instant;
 use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoopProxy};
-use winit::window::{Icon, Window};
+use winit::keyboard::ModifiersState;
+use winit::window::Window;
 
 use super::backdrop::Backdrop;
+use super::host::Graphics;
 use super::pacing::FrameFloor;
 use super::swapchain::Swapchain;
 use super::view_texture::ViewTexture;
+use crate::Result;
 use crate::editor::Editor;
 use crate::lab::inset_size;
-use crate::render::{Adapters, Gpu, Overlay, OverlayPainter, Renderer};
-use crate::ui::{GraphicsInUse, Interface, Preferences, install_theme};
-use crate::{Error, Result};
+use crate::render::{Gpu, Overlay, OverlayPainter, Renderer};
+use crate::ui::{Interface, install_theme};
 
 const RETRY: Duration = Duration::from_millis(100);
 /// Not every system says when a hidden window comes back, so one that is playing looks this often.
@@ -25,15 +25,13 @@ const RETRY_WHILE_HIDDEN: Duration = Duration::from_millis(300);
 
 pub struct Display {
     pub window: Arc<Window>,
-    instance: wgpu::Instance,
-    adapters: Adapters,
+    pub egui: egui_winit::State,
     swapchain: Swapchain,
     frame_floor: FrameFloor,
     is_hidden: bool,
     is_read_aloud: bool,
     title: String,
     gpu: Gpu,
-    egui: egui_winit::State,
     painter: OverlayPainter,
     renderer: Renderer,
     /// The viewport, and the lab's second view.
@@ -41,91 +39,8 @@ pub struct Display {
 }
 
 impl Display {
-    /// A screen reader's events go to `proxy`.
-    pub fn new<T: From<accesskit_winit::Event> + Send>(
-        event_loop: &ActiveEventLoop,
-        preferences: &Preferences,
-        proxy: EventLoopProxy<T>,
-    ) -> Result<Self> {
-        let [width, height] = preferences.size;
-        let icon = image::load_from_memory(include_bytes!("../../../assets/desktop/skelview.png"))
-            .ok()
-            .and_then(|image| Icon::from_rgba(image.to_rgba8().into_raw(), image.width(), image.height()).ok());
-        let attributes = Window::default_attributes()
-            .with_title("skelview")
-            .with_inner_size(LogicalSize::new(width, height))
-            .with_maximized(preferences.is_maximized)
-            .with_window_icon(icon)
-            // AccessKit must join a window before it is first shown.
-            .with_visible(false)
-            .with_min_inner_size(LogicalSize::new(320, 240));
-        // A desktop finds the window's entry by this name, on X11 too.
-        #[cfg(target_os = "linux")]
-        let attributes =
-            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "skelview", "skelview");
-        let window = event_loop
-            .create_window(attributes)
-            .map_err(|error| Error::new(format!("the window would not open: {error}")))?;
-        let screen_reader = accesskit_winit::Adapter::with_event_loop_proxy(event_loop, &window, proxy);
-        window.set_visible(true);
-        let display_handle = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display_handle));
-        let adapters = Adapters::of(&instance)?;
-        let mut display = Self::in_window(Arc::new(window), instance, adapters)?;
-        display.egui.accesskit = Some(screen_reader);
-        Ok(display)
-    }
-
-    pub fn graphics_in_use(&self) -> GraphicsInUse {
-        GraphicsInUse {
-            adapter: self.gpu.description(),
-            passed_over: self.adapters.failures(),
-            has_fallen_to_software: self.adapters.has_fallen_to_software(),
-        }
-    }
-
-    /// False until the adapter has put a frame on the screen.
-    pub fn has_presented(&self) -> bool {
-        self.swapchain.has_presented()
-    }
-
-    /// A restart will then be on the next adapter.
-    pub fn give_up_adapter(&mut self, cause: &Error) {
-        self.adapters.give_up(cause);
-    }
-
-    /// The same window, on a new device.
-    pub fn restarted(mut self) -> Result<Self> {
-        let (window, screen_reader) = (self.window.clone(), self.egui.accesskit.take());
-        let (instance, adapters, was_read) = (self.instance.clone(), self.adapters.clone(), self.is_read_aloud);
-        // A window can have only one swapchain.
-        drop(self);
-        let mut display = Self::in_window(window, instance, adapters)?;
-        display.egui.accesskit = screen_reader;
-        if was_read {
-            display.take_screen_reader_event(accesskit_winit::WindowEvent::InitialTreeRequested);
-        }
-        Ok(display)
-    }
-
-    /// The tree of controls is built only while something is reading it.
-    pub fn take_screen_reader_event(&mut self, event: accesskit_winit::WindowEvent) {
-        match event {
-            accesskit_winit::WindowEvent::InitialTreeRequested => {
-                self.is_read_aloud = true;
-                self.egui.egui_ctx().enable_accesskit();
-            }
-            accesskit_winit::WindowEvent::ActionRequested(request) => self.egui.on_accesskit_action_request(request),
-            accesskit_winit::WindowEvent::AccessibilityDeactivated => {
-                self.is_read_aloud = false;
-                self.egui.egui_ctx().disable_accesskit();
-            }
-        }
-        self.window.request_redraw();
-    }
-
-    fn in_window(window: Arc<Window>, instance: wgpu::Instance, mut adapters: Adapters) -> Result<Self> {
-        let swapchain = adapters.start(|adapter| Swapchain::new(&instance, adapter, window.clone()))?;
+    pub fn new(window: Arc<Window>, graphics: &mut Graphics) -> Result<Self> {
+        let swapchain = graphics.start(&window)?;
         let gpu = swapchain.gpu().clone();
 
         let context = egui::Context::default();
@@ -138,8 +53,6 @@ impl Display {
         let pictures = [ViewTexture::new(&gpu, &mut painter)?, ViewTexture::new(&gpu, &mut painter)?];
         Ok(Self {
             window,
-            instance,
-            adapters,
             swapchain,
             frame_floor: FrameFloor::default(),
             is_hidden: false,
@@ -153,7 +66,55 @@ impl Display {
         })
     }
 
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// False until the adapter has put a frame on the screen.
+    pub fn has_presented(&self) -> bool {
+        self.swapchain.has_presented()
+    }
+
+    /// The same window, on a new device.
+    pub fn restarted(self, graphics: &mut Graphics) -> Result<Self> {
+        // The rest of it is dropped with this block, since a window can have only one swapchain.
+        let (window, old_input, was_read) = {
+            let old = self;
+            (old.window, old.egui, old.is_read_aloud)
+        };
+        let mut display = Self::new(window, graphics)?;
+        display.take_over_screen_reader(old_input);
+        display.set_read_aloud(was_read);
+        Ok(display)
+    }
+
+    #[cfg_attr(target_family = "wasm", expect(unused_variables, reason = "a canvas has no screen reader"))]
+    fn take_over_screen_reader(&mut self, old_input: egui_winit::State) {
+        #[cfg(not(target_family = "wasm"))]
+        {
+            self.egui.accesskit = old_input.accesskit;
+        }
+    }
+
+    pub fn set_read_aloud(&mut self, is_read_aloud: bool) {
+        self.is_read_aloud = is_read_aloud;
+        if is_read_aloud {
+            self.egui.egui_ctx().enable_accesskit();
+        } else {
+            self.egui.egui_ctx().disable_accesskit();
+        }
+    }
+
     pub fn take_event(&mut self, event: &WindowEvent) {
+        // In a browser, egui takes only Ctrl for the key of commands, and not a Mac's Cmd.
+        if cfg!(target_family = "wasm")
+            && let WindowEvent::ModifiersChanged(keys) = event
+            && keys.state().super_key()
+        {
+            let state = (keys.state() - ModifiersState::SUPER) | ModifiersState::CONTROL;
+            self.take_event(&WindowEvent::ModifiersChanged(state.into()));
+            return;
+        }
         if let WindowEvent::Occluded(is_hidden) = *event {
             self.is_hidden = is_hidden;
         }
@@ -188,6 +149,8 @@ impl Display {
         editor.pose();
         let (context, posed) = (self.egui.egui_ctx().clone(), Instant::now());
         let mut output = context.run_ui(self.take_input(), |ui| interface.show(ui, editor));
+        #[cfg(target_family = "wasm")]
+        super::host::serve_output(&output.platform_output, interface);
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let laid_out = Instant::now();
         self.pictures[0].set_timed(interface.shows_times);
@@ -253,6 +216,8 @@ impl Display {
         let title = format!("{}{mark} - skelview", crate::words::printable(&open.title()));
         if title != self.title {
             self.window.set_title(&title);
+            #[cfg(target_family = "wasm")]
+            crate::app::system::page::set_title(&title);
             self.title = title;
         }
     }

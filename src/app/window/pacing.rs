@@ -1,8 +1,9 @@
 //! The shortest time between frames. Where presenting does not wait for the screen, it keeps playback from taking a
 //! whole core.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use web_time::Instant;
 use winit::window::Window;
 
 const USUAL_HERTZ: f64 = 60.0;
@@ -21,6 +22,10 @@ pub struct FrameFloor {
 
 impl FrameFloor {
     pub fn of(&mut self, window: &Window, now: Instant) -> Duration {
+        // A browser holds each frame back for the screen.
+        if cfg!(target_family = "wasm") {
+            return Duration::ZERO;
+        }
         self.at(now, || window.current_monitor()?.refresh_rate_millihertz())
     }
 

@@ -1,4 +1,4 @@
-//! From the command line to what the window first shows.
+//! From the command line, an address or a page's scene to what the window first shows.
 
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
@@ -6,16 +6,17 @@ use std::time::Duration;
 
 use crate::app::cli::WindowArgs;
 use crate::app::files::{Files, FirstLoad, document_of_clips, unread_document};
-use crate::app::load_options::{LoadOptions, Start};
-use crate::app::unused_options;
+use crate::app::load_options::LoadOptions;
+use crate::app::opening::{self, editor_with_view};
 use crate::app::values::{LayoutSettings, ViewSettings};
+use crate::app::{system, unused_options};
 use crate::editor::{Editor, OpenDocument, OpenFile};
-use crate::error::bail;
-use crate::formats::{self, Progress};
-use crate::output::Frames;
+use crate::formats::Progress;
+use crate::output::OpeningView;
+use crate::output::opening::OpeningScene;
 use crate::rig::{BodyChoice, OpenOptions};
 use crate::scene::{Figure, Layer, Layers, Status};
-use crate::ui::Interface;
+use crate::ui::{Interface, Notice};
 use crate::{Error, ErrorKind, Result};
 
 /// Most files are read, or refused, within this time. The others are waited for in the window.
@@ -23,8 +24,14 @@ const WAIT_BEFORE_OPENING: Duration = Duration::from_secs(1);
 
 /// The first editor, and what is still to be read for it.
 pub(super) struct Startup {
-    pub editor: Editor,
+    editor: Editor,
     pending: Pending,
+    /// Of the window, if that was given.
+    pub size: Option<[u32; 2]>,
+    /// What joins the recent files.
+    recent: Option<(PathBuf, OpenOptions)>,
+    /// Nothing was asked for.
+    is_bare: bool,
 }
 
 enum Pending {
@@ -39,111 +46,68 @@ struct PendingFile {
     path: PathBuf,
     options: OpenOptions,
     progress: Progress,
-    loaded: mpsc::Receiver<Result<Editor>>,
-    /// The load has failed already, for want of arguments that the window can ask for.
-    failure: Option<Error>,
+    /// Or the load has failed already, for want of arguments that the window can ask for.
+    loaded: Result<mpsc::Receiver<Result<Editor>>>,
     again: FirstLoad,
 }
 
 impl Startup {
     /// `usual_body` is for a command line that names none.
-    pub fn new(args: &WindowArgs, view: &ViewSettings, usual_body: Option<BodyChoice>) -> Result<Self> {
-        let files = formats::find_files(&args.input.paths())?;
-        let layout = LayoutSettings::read(&args.layout, files.len().max(1))?;
-        unused_options::for_layout(&args.layout, &args.view, layout.layout, files.len());
-
-        let is_posed = args.pose.pose_file.is_some() || !args.pose.set.is_empty() || !args.pose.reach.is_empty();
-        // A user's rig file opens animated, as any other file does. An example starts at rest.
-        let is_plain_file = files.len() == 1 && !is_posed;
-        let plays_clip = is_plain_file || files.len() > 1 || args.pose.names_a_clip() || view.crowd > Some(1);
-        let start = if plays_clip { Start::InClip } else { Start::AsItOpens };
-        let mut load = LoadOptions::from_command_line(&args.input, &args.pose, start)?;
-        load.placement = view.placement.clone();
-        load.is_for_drawing = true;
-        load.open.body = load.open.body.or(usual_body);
-        if files.len() > 1 {
-            Self::of_several(args, &files, load, &layout, view)
+    pub fn new(args: &WindowArgs, usual_body: Option<BodyChoice>) -> Result<Self> {
+        let view = opening::opening_view(args)?;
+        let (files, layout, mut load) = opening::load_options(args, usual_body)?;
+        let (editor, pending) = if files.len() > 1 {
+            let time = opening::shared_time(load.frames)?;
+            // The list of files has each one's warnings.
+            load.prints_warnings = false;
+            let document = unread_document(args.input.paths(), &files, &load, &layout)?;
+            (editor_with_view(document, time, &view)?, Pending::Figures(Box::new(load)))
         } else {
-            load.crowd = view.crowd;
-            Self::of_one(args, files.first().cloned().unwrap_or_default(), load, layout, view)
-        }
+            open_one(args, files.first().cloned().unwrap_or_default(), load, layout, view)?
+        };
+        let recent = match (&args.input.linked_from, &args.input.paths()[..]) {
+            (Some(path), _) | (None, [path]) => Some((path.clone(), args.input.options()?)),
+            _ => None,
+        };
+        let is_bare = files.is_empty() && recent.is_none() && args.input.example.is_none();
+        Ok(Self { editor, pending, size: ViewSettings::read(&args.view)?.size, recent, is_bare })
     }
 
-    fn of_several(
-        args: &WindowArgs,
-        files: &[PathBuf],
-        mut load: LoadOptions,
-        layout: &LayoutSettings,
-        view: &ViewSettings,
-    ) -> Result<Self> {
-        load.check_counts(files.len())?;
-        unused_options::for_files(&args.input.options()?, files);
-        let time = match load.frames {
-            Frames::All => None,
-            Frames::Frame(0) => Some(0.0),
-            Frames::Time(time) if time >= 0.0 => Some(time),
-            Frames::Time(time) => bail!("--time takes a number of seconds from 0 up, not `{time}`"),
-            _ => bail!("many files have no frames in common, so give --time in place of --frame"),
-        };
-        load.is_one_of_several = true;
-        // The list of files has each one's warnings.
-        load.prints_warnings = false;
-        let document = unread_document(args.input.paths(), files, &load, layout)?;
-        Ok(Self { editor: editor_with_view(document, time, view), pending: Pending::Figures(Box::new(load)) })
-    }
-
-    fn of_one(
-        args: &WindowArgs,
-        path: PathBuf,
-        load: LoadOptions,
-        layout: LayoutSettings,
-        view: &ViewSettings,
-    ) -> Result<Self> {
-        let options = load.open.clone();
-        let (input, view, has_layout) = (args.input.clone(), view.clone(), args.layout.layout.is_some());
-        let again: FirstLoad = Arc::new(move |open, progress| {
-            let mut loaded = LoadOptions { open: open.clone(), ..load.clone() }.load_input(&input, progress)?;
-            layout.style(0, &mut loaded.figure);
-            let time = if load.frames.is_one_moment() { Some(loaded.time) } else { None };
-            let of_clips = if has_layout { document_of_clips(&loaded.figure, layout.layout)? } else { None };
-            if has_layout && of_clips.is_none() {
-                unused_options::for_lone_clip();
-            }
-            let document = of_clips.unwrap_or_else(|| OpenDocument::of(OpenFile::new(loaded.figure, loaded.pose_file)));
-            Ok(editor_with_view(document, time, &view))
-        });
-
-        let (sender, loaded) = mpsc::channel();
-        let progress = Progress::default();
-        let (load, own_options, own_progress) = (again.clone(), options.clone(), progress.clone());
-        // Sending fails only once the window has closed.
-        std::thread::spawn(move || _ = sender.send(load(&own_options, &own_progress)));
-        let failure = match loaded.recv_timeout(WAIT_BEFORE_OPENING) {
-            Ok(Ok(editor)) => return Ok(Self { editor, pending: Pending::Nothing }),
-            Ok(Err(error)) if matches!(error.kind, ErrorKind::Arguments(_)) => Some(error),
-            Ok(Err(error)) => return Err(error),
-            Err(_) => None,
-        };
-        let pending = PendingFile { path, options, progress, loaded, failure, again };
-        Ok(Self { editor: empty_editor(), pending: Pending::File(Box::new(pending)) })
+    #[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page unpacks"))]
+    pub fn of_scene(scene: OpeningScene) -> Result<Self> {
+        let files = scene.figures.into_iter().map(|figure| OpenFile::new(figure, None)).collect();
+        let document = OpenDocument::of_several(files, scene.layout, Vec::new())?;
+        let editor = editor_with_view(document, scene.time, &scene.view)?;
+        Ok(Self { editor, pending: Pending::Nothing, size: None, recent: None, is_bare: false })
     }
 
     /// Why the file has not opened. It is the better message if no window opens either.
     pub fn failure(&self) -> Option<Error> {
-        if let Pending::File(file) = &self.pending { file.failure.clone() } else { None }
+        if let Pending::File(file) = &self.pending { file.loaded.as_ref().err().cloned() } else { None }
     }
 
     /// Hands the rest of the reading to the window.
     pub fn go_on(self, files: &mut Files, interface: &mut Interface) -> Editor {
+        let preferences = &mut interface.preferences;
+        if let Some(size) = self.size {
+            preferences.size = size;
+            preferences.is_maximized = false;
+        }
+        if let Some((path, options)) = &self.recent {
+            preferences.add_recent(path, options);
+        }
+        if self.is_bare && !preferences.has_seen_hint {
+            interface.notice = Some(Notice::Welcome);
+        }
         match self.pending {
-            Pending::Nothing => {}
+            Pending::Nothing => {
+                let unfiled = self.editor.document().figures().iter().filter(|file| file.rig_path().is_none());
+                files.remember_given(unfiled.map(|file| file.figure.asset().clone()).collect());
+            }
             Pending::Figures(options) => files.load_figures(&self.editor.workspace().open, *options),
             Pending::File(file) => {
-                let PendingFile { path, options, progress, loaded, failure, again } = *file;
-                let wait = move || match failure {
-                    Some(error) => Err(error),
-                    None => loaded.recv().map_err(|error| Error::new(error.to_string()))?,
-                };
+                let PendingFile { path, options, progress, loaded, again } = *file;
+                let wait = move || loaded?.recv().map_err(|error| Error::new(error.to_string()))?;
                 files.load_first((path, options), progress, wait, again, interface);
             }
         }
@@ -151,18 +115,36 @@ impl Startup {
     }
 }
 
-/// With a `time`, it is paused there.
-fn editor_with_view(document: OpenDocument, time: Option<f64>, view: &ViewSettings) -> Editor {
-    let mut editor = Editor::of_document(document);
-    if let Some(time) = time {
-        editor.playback.pause_at(time);
-    }
-    let viewport = &mut editor.viewport;
-    viewport.background = view.background;
-    viewport.layers = view.layers.unwrap_or(viewport.layers);
-    viewport.follow &= view.framing.target.is_none();
-    viewport.frame_with(view.framing);
-    editor
+fn open_one(
+    args: &WindowArgs,
+    path: PathBuf,
+    load: LoadOptions,
+    layout: LayoutSettings,
+    view: OpeningView,
+) -> Result<(Editor, Pending)> {
+    let options = load.open.clone();
+    let (input, has_layout) = (args.input.clone(), args.layout.layout.is_some());
+    let again: FirstLoad = Arc::new(move |open, progress| {
+        let mut loaded = LoadOptions { open: open.clone(), ..load.clone() }.load_input(&input, progress)?;
+        layout.style(0, &mut loaded.figure);
+        let time = if load.frames.is_one_moment() { Some(loaded.time) } else { None };
+        let of_clips = if has_layout { document_of_clips(&loaded.figure, layout.layout)? } else { None };
+        if has_layout && of_clips.is_none() {
+            unused_options::for_lone_clip();
+        }
+        let document = of_clips.unwrap_or_else(|| OpenDocument::of(OpenFile::new(loaded.figure, loaded.pose_file)));
+        editor_with_view(document, time, &view)
+    });
+
+    let progress = Progress::default();
+    let (load, own_options, own_progress) = (again.clone(), options.clone(), progress.clone());
+    let loaded = match system::wait_for(WAIT_BEFORE_OPENING, move || load(&own_options, &own_progress)) {
+        Ok(Ok(editor)) => return Ok((editor, Pending::Nothing)),
+        Ok(Err(error)) if matches!(error.kind, ErrorKind::Arguments(_)) => Err(error),
+        Ok(Err(error)) => return Err(error),
+        Err(receiver) => Ok(receiver),
+    };
+    Ok((empty_editor(), Pending::File(Box::new(PendingFile { path, options, progress, loaded, again }))))
 }
 
 fn empty_editor() -> Editor {

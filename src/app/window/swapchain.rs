@@ -1,8 +1,9 @@
 //! The window's surface. It is mended while that can work, and fails once it plainly cannot.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use web_time::Instant;
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
 
@@ -58,12 +59,16 @@ fn new_surface(instance: &wgpu::Instance, window: &Arc<Window>) -> Result<wgpu::
 }
 
 impl Swapchain {
-    /// Starts a device on `adapter`. Whether that can really present is known only from the first frames.
-    pub fn new(instance: &wgpu::Instance, adapter: &wgpu::Adapter, window: Arc<Window>) -> Result<Self> {
+    /// Whether the device that `start` gives can really present is known only from the first frames.
+    pub fn new(
+        instance: &wgpu::Instance,
+        window: Arc<Window>,
+        start: impl FnOnce(&wgpu::Surface) -> Result<Gpu>,
+    ) -> Result<Self> {
         let surface = new_surface(instance, &window)?;
-        let gpu = Gpu::on_adapter(adapter, Some(&surface))?;
+        let gpu = start(&surface)?;
         // egui blends sRGB numbers, so the surface should not encode them again.
-        let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(adapter).formats)
+        let format = egui_wgpu::preferred_framebuffer_format(&surface.get_capabilities(&gpu.adapter).formats)
             .map_err(|_| Error::new("it has no pixel format for this window"))?;
         Ok(Self {
             instance: instance.clone(),
@@ -178,6 +183,10 @@ impl Swapchain {
 
     /// Gives the call's result and the root cause of its error, which is then not a fault of the device.
     fn catching<T>(&self, call: impl FnOnce() -> T) -> (T, Option<String>) {
+        // WebGPU tells of errors only after the frame.
+        if cfg!(target_family = "wasm") {
+            return (call(), None);
+        }
         let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let result = call();
         let last_line = |error: wgpu::Error| error.to_string().trim().lines().last().unwrap_or_default().trim().into();

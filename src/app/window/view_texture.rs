@@ -1,8 +1,9 @@
 //! A view's picture, drawn again only when it would differ.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::DVec2;
+use web_time::Instant;
 
 use crate::Result;
 use crate::app::governor::{Governor, Level};

@@ -1,6 +1,8 @@
 //! The sets of SIMD instructions that the kernel is compiled for.
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
+#[cfg(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64"))]
+use fearless_simd::Simd;
 
 /// An instruction set that this machine has.
 #[derive(Debug, Clone, Copy)]

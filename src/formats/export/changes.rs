@@ -31,7 +31,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         if self.fps.is_some_and(|fps| !crate::formats::RATES.contains(&fps)) {
             bail!("--fps takes a number from 0.01 to 100000");
         }
@@ -51,7 +51,7 @@ impl Changes {
 
 impl Export {
     /// The same export with its take changed and, if the format `holds_other_clips`, those too.
-    pub(super) fn with_motion_changed(
+    pub(crate) fn with_motion_changed(
         &self,
         changes: Changes,
         stage: Stage,

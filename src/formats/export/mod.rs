@@ -117,12 +117,17 @@ impl Export {
             "npy" => positions::write_npy,
             "npz" => npz::write,
             "csv" => positions::write_csv,
-            _ => return Err(Error::new("the name must end in .glb, .bvh, .npy, .npz or .csv").in_file(path)),
+            _ => {
+                return Err(Error::new("the name must end in .glb, .bvh, .npy, .npz or .csv, or in .html for a page")
+                    .in_file(path));
+            }
         };
         self.check()?;
         changes.check()?;
         writing::refuse_overwrite(path, self.asset.input_files())?;
-        self.refuse_outside_data(Self::holds_shapes(path))?;
+        if !self.allows_outside {
+            refuse_outside_data(&self.asset, Self::holds_shapes(path))?;
+        }
         let mut report = Report::default();
         let is_glb = Self::holds_shapes(path);
         let mut export = self.clone();
@@ -162,24 +167,6 @@ impl Export {
         Ok(())
     }
 
-    fn refuse_outside_data(&self, holds_shapes: bool) -> Result<()> {
-        const MOST_NAMED: usize = 12;
-        let all = self.asset.all_inputs().flat_map(|inputs| &inputs.outside);
-        let held = all.filter(|data| holds_shapes || !matches!(data, OutsideData::Shape(_)));
-        let names: Vec<String> = held.map(OutsideData::to_string).collect();
-        if names.is_empty() || self.allows_outside {
-            return Ok(());
-        }
-        let mut listed = names[..names.len().min(MOST_NAMED)].join(", ");
-        if names.len() > MOST_NAMED {
-            listed += &format!(" and {} more", names.len() - MOST_NAMED);
-        }
-        let message = format!(
-            "the model takes data from outside its own folders: {listed}. If an export may hold that, add --allow-outside"
-        );
-        Err(Error::new(message).of_kind(ErrorKind::OutsideData(names.into())).in_file(&self.asset.path))
-    }
-
     /// For a format that holds one clip.
     fn note_other_clips(&self, report: &mut Report) {
         if !self.with_other_clips {
@@ -191,4 +178,23 @@ impl Export {
             }
         }
     }
+}
+
+/// Fails if a file that is written of the asset could hold what that took from outside its own folders.
+pub fn refuse_outside_data(asset: &Asset, holds_shapes: bool) -> Result<()> {
+    const MOST_NAMED: usize = 12;
+    let all = asset.all_inputs().flat_map(|inputs| &inputs.outside);
+    let held = all.filter(|data| holds_shapes || !matches!(data, OutsideData::Shape(_)));
+    let names: Vec<String> = held.map(OutsideData::to_string).collect();
+    if names.is_empty() {
+        return Ok(());
+    }
+    let mut listed = names[..names.len().min(MOST_NAMED)].join(", ");
+    if names.len() > MOST_NAMED {
+        listed += &format!(" and {} more", names.len() - MOST_NAMED);
+    }
+    let message = format!(
+        "the model takes data from outside its own folders: {listed}. If an export may hold that, add --allow-outside"
+    );
+    Err(Error::new(message).of_kind(ErrorKind::OutsideData(names.into())).in_file(&asset.path))
 }

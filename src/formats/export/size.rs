@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use crate::Result;
 use crate::error::bail;
-use crate::limits::MAX_FILE_BYTES;
+use crate::limits::{FILE_LIMIT_IN_WORDS, MAX_FILE_BYTES};
 
 const RECENT_ROWS: usize = 8;
 /// Later rows may be a little shorter than the recent ones.
@@ -12,7 +12,7 @@ const LEAST_ROW_PERCENT: usize = 90;
 
 pub fn check_size(bytes: usize) -> Result<()> {
     if bytes as u64 > MAX_FILE_BYTES {
-        bail!(kind: PastLimit, "the file would be past the limit of 2 GiB a file; for a clip, export fewer frames");
+        bail!(kind: PastLimit, "the file would be past the limit of {FILE_LIMIT_IN_WORDS}; for a clip, export fewer frames");
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use crate::formats::paths::{unescape_uri, written_path};
 use crate::{ErrorKind, Result};
 
 /// Accessors may share their bytes, or have none, so the file's size does not bound what they unpack to.
-const MOST_NUMBERS: usize = 500_000_000;
+const MOST_NUMBERS: usize = crate::limits::MAX_ARRAY_NUMBERS;
 const MOST_NUMBERS_A_BYTE: usize = 500;
 const NUMBERS_ALWAYS_ALLOWED: usize = 1_000_000;
 
@@ -153,7 +153,9 @@ impl<'a> Data<'a> {
         let row_size = width * component.size();
         let stride = self.root.follow("bufferViews", &reference)?.index_or("byteStride", 0)?.max(row_size);
         let start = owner.index_or("byteOffset", 0)?;
-        let end = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(start + row_size));
+        let end = count
+            .checked_sub(1)
+            .map_or(0, |last| last.saturating_mul(stride).saturating_add(start).saturating_add(row_size));
         if end > bytes.len() {
             return Err(owner
                 .error(format!("its {count} items end at byte {end}, but its buffer view has only {}", bytes.len())));

@@ -23,7 +23,7 @@ impl<'a> Draco<'a> {
         let limits = draco_core::DecodeLimits::default().with_max_points(most).with_max_faces(most);
         let decoded = MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh);
         decoded.map_err(|error| extension.error(format!("the compressed mesh is damaged ({error})")))?;
-        data.allow(3 * mesh.num_faces(), &extension)?;
+        data.allow(mesh.num_faces().saturating_mul(3), &extension)?;
         Ok(Self { mesh, extension })
     }
 
@@ -40,7 +40,7 @@ impl<'a> Draco<'a> {
             .ok_or_else(|| id.error("the mesh has no such attribute"))?;
         let accessor = data.root.follow("accessors", reference)?;
         let width = width_of(&accessor)?;
-        data.allow(self.mesh.num_points() * width, &id)?;
+        data.allow(self.mesh.num_points().saturating_mul(width), &id)?;
         let mut values: Vec<f64> =
             attribute.read_f32s(self.mesh.num_points(), width).into_iter().map(f64::from).collect();
         Component::of(&accessor)?.normalize(&mut values);

@@ -254,7 +254,7 @@ fn attach(data: &Data, node: &Json, mut shapes: Vec<Shape>, morphs: &Range<usize
         _ => Vec::new(),
     };
     // Each shape gets its own copy of the skin, and is itself about two matrices in size.
-    data.allow(shapes.len() * NUMBERS_A_MATRIX * (skin.len() + 2), node)?;
+    data.allow(shapes.len().saturating_mul(NUMBERS_A_MATRIX * (skin.len() + 2)), node)?;
     for shape in &mut shapes {
         if let Geometry::Mesh(instance) = &mut shape.geometry {
             instance.skin = skin.clone();

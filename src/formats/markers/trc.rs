@@ -52,7 +52,7 @@ pub fn read(path: &Path, bytes: &[u8], context: &mut Context) -> Result<Asset> {
         bail!("it has no frames");
     }
     if rows.len().saturating_mul(3 * labels.len()) > limits::MAX_ARRAY_NUMBERS {
-        bail!(kind: PastLimit, "its frames are past the limit of 500,000,000 numbers");
+        bail!(kind: PastLimit, "its frames are past the limit of {}", limits::ARRAY_LIMIT_IN_WORDS);
     }
     let mut points = Points { name: paths::stem(path), count: labels.len(), positions: Vec::new() };
     for row in &rows {

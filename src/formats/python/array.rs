@@ -139,7 +139,7 @@ pub fn element_count(shape: &[usize]) -> Result<usize> {
     let count = shape.iter().try_fold(1_usize, |count, &side| count.checked_mul(side.max(1)));
     if shape.len() > MOST_DIMENSIONS || count.is_none_or(|count| count > limits::MAX_ARRAY_NUMBERS) {
         let shape = clipped(&shape_text(shape));
-        bail!(kind: PastLimit, "an array of shape {shape} is past the limit of 500,000,000 numbers, or of 32 axes");
+        bail!(kind: PastLimit, "an array of shape {shape} is past the limit of {}, or of 32 axes", limits::ARRAY_LIMIT_IN_WORDS);
     }
     Ok(shape.iter().product())
 }

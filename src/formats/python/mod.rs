@@ -20,7 +20,7 @@ pub use self::data::Data;
 pub use self::npy::header as npy_header;
 use crate::Result;
 use crate::error::bail;
-use crate::limits::MAX_FILE_BYTES;
+use crate::limits::{FILE_LIMIT_IN_WORDS, MAX_FILE_BYTES};
 
 /// No real array of motion shrinks by more. Small files may, since they can be mostly zeros.
 const GREATEST_COMPRESSION: u64 = 200;
@@ -64,7 +64,7 @@ fn unpack<'a>(packed: impl Read, most_bytes: u64) -> Result<Bytes<'a>> {
 
 fn check_unpacked_size(bytes: u64, most_bytes: u64) -> Result<()> {
     if bytes > most_bytes {
-        bail!(kind: PastLimit, "unpacked, it is past the limit of 2 GiB, or of 200 times its own size");
+        bail!(kind: PastLimit, "unpacked, it is past the limit of {FILE_LIMIT_IN_WORDS}, or of 200 times its own size");
     }
     Ok(())
 }

@@ -112,7 +112,7 @@ impl Log {
         }
         let fps = frame_rate(times, last - first);
         let frames = (((last - first) * fps).round() as usize).saturating_add(1);
-        if frames > MOST_FRAMES_A_ROW * times.len() {
+        if frames > times.len().saturating_mul(MOST_FRAMES_A_ROW) {
             bail!(kind: PastLimit, "its times make {frames} frames of {} rows, which is past the limit of 1,000 a row", times.len());
         }
         let nearest = |frame: usize| {

@@ -11,7 +11,7 @@ use super::{Disk, PathKind, Source};
 use crate::Result;
 use crate::error::bail;
 use crate::formats::{paths, text};
-use crate::limits::MAX_FILE_BYTES;
+use crate::limits::{FILE_LIMIT_IN_WORDS, MAX_FILE_BYTES};
 
 /// Clones share their listings, so one serves all the files that are opened together.
 #[derive(Clone)]
@@ -61,7 +61,7 @@ impl CachedSource {
             PathKind::Folder => bail!("this is a folder, not a regular file"),
             PathKind::Special => bail!("this is a device or a pipe, not a regular file"),
             PathKind::File { length } if length > MAX_FILE_BYTES => {
-                bail!(kind: PastLimit, "the file is larger than the limit of 2 GiB a file")
+                bail!(kind: PastLimit, "the file is larger than the limit of {FILE_LIMIT_IN_WORDS}")
             }
             PathKind::File { length } => self.read(path, length, report_share),
         }

@@ -1,4 +1,4 @@
-//! Files that are held in memory, such as those dropped on a web page.
+//! Files that are held in memory.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -94,7 +94,7 @@ fn not_found() -> Error {
 }
 
 /// With every `.` and `..` worked out. There are no links, so the text alone decides.
-fn from_root(path: &Path) -> PathBuf {
+pub(super) fn from_root(path: &Path) -> PathBuf {
     let mut absolute = PathBuf::from("/");
     for component in path.components() {
         match component {

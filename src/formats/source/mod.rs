@@ -1,6 +1,7 @@
 //! Where files come from. Everything that a reader reads, lists or looks for goes through a [`Source`].
 
-mod disk;
+#[cfg_attr(target_family = "wasm", path = "page.rs")]
+pub mod disk;
 pub mod finder;
 pub mod listings;
 mod memory;

@@ -8,7 +8,7 @@ use toml_edit::{InlineTable, Value};
 use super::fields::TomlText;
 use crate::error::bail;
 use crate::formats::paths::{extension, folder_of, network_share, written_path};
-use crate::formats::{Contents, Loader, real_path};
+use crate::formats::{Contents, Loader, absolute, real_path};
 use crate::{ErrorKind, Result};
 
 /// The keys at the top of a pose or clip file that name its rig.
@@ -50,8 +50,8 @@ impl RigLink {
 
 /// So that the two files can be moved or handed in together. On another drive, it is the whole path.
 fn relative_path(file: &Path, folder: &Path) -> Option<String> {
-    let absolute = |folder: &Path| std::path::absolute(real_path(&folder.join("."))).ok();
-    let (file, folder) = (absolute(folder_of(file))?.join(file.file_name()?), absolute(folder)?);
+    let real = |folder: &Path| absolute(&real_path(&folder.join(".")));
+    let (file, folder) = (real(folder_of(file)).join(file.file_name()?), real(folder));
     let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
         return file.to_str().map(String::from);

@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use image::{ImageDecoder, ImageFormat, ImageReader, RgbaImage};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::error::bail;
 use crate::{Error, Result};
@@ -23,6 +24,21 @@ pub struct ImageFile {
 impl PartialEq for ImageFile {
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
+    }
+}
+
+impl Serialize for ImageFile {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        // A model may name its image by a path on its author's machine.
+        let file_name = self.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        (file_name, &self.bytes).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for ImageFile {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        let (name, bytes) = Deserialize::deserialize(deserializer)?;
+        Self::new(name, bytes).map_err(serde::de::Error::custom)
     }
 }
 

@@ -8,6 +8,7 @@ mod specular;
 use std::sync::OnceLock;
 
 use image::RgbaImage;
+use serde::{Deserialize, Serialize};
 
 pub use self::image_file::ImageFile;
 pub use self::pixels::{OpacityCode, Pixels};
@@ -16,7 +17,7 @@ pub(crate) use self::specular::metal_from_specular;
 use crate::Result;
 
 /// What a texture shows outside the coordinates 0 to 1.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Wrap {
     /// The image, tiled.
     #[default]
@@ -28,13 +29,14 @@ pub enum Wrap {
 }
 
 /// An image for a material. It is decoded when it is first drawn.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Texture {
     /// Along u, and along v.
     pub wrap: [Wrap; 2],
     /// True if it is enlarged without smoothing.
     pub is_pixelated: bool,
     pixels: Pixels,
+    #[serde(skip)]
     levels: OnceLock<Result<Vec<RgbaImage>>>,
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use image::imageops::{self, FilterType};
 use image::{Pixel, Rgba, RgbaImage};
+use serde::{Deserialize, Serialize};
 
 use super::image_file::make_opaque;
 use super::{ImageFile, SpecularGloss};
@@ -13,7 +14,7 @@ use crate::error::bail;
 use crate::rig::NoteKind;
 
 /// How an image says where a surface is see-through.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum OpacityCode {
     /// By its alpha or, if that is solid all over, with white for solid.
     WhiteIsSolid,
@@ -29,30 +30,34 @@ pub enum OpacityCode {
 }
 
 /// What a texture is made of. An image that is absent counts as white.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Pixels {
     /// sRGB colour. Any alpha is ignored.
-    Color(Arc<ImageFile>),
+    Color(#[serde(with = "crate::rig::shared")] Arc<ImageFile>),
     /// sRGB colour and alpha.
-    ColorAndAlpha(Arc<ImageFile>),
+    ColorAndAlpha(#[serde(with = "crate::rig::shared")] Arc<ImageFile>),
     /// sRGB colour, with alpha from another image.
     ColorAndOpacity {
         /// For red, green and blue.
+        #[serde(with = "crate::rig::shared")]
         color: Option<Arc<ImageFile>>,
         /// For alpha.
+        #[serde(with = "crate::rig::shared")]
         opacity: Arc<ImageFile>,
         /// How that is read.
         code: OpacityCode,
     },
     /// Linear numbers: normals, or roughness and metal as glTF packs them.
-    Numbers(Arc<ImageFile>),
+    Numbers(#[serde(with = "crate::rig::shared")] Arc<ImageFile>),
     /// A normal map if its pixels show that it is one. Older formats keep heights in the same slot.
-    Bump(Arc<ImageFile>),
+    Bump(#[serde(with = "crate::rig::shared")] Arc<ImageFile>),
     /// Two grey images, packed as glTF has them.
     MetalAndRoughness {
         /// For blue.
+        #[serde(with = "crate::rig::shared")]
         metal: Option<Arc<ImageFile>>,
         /// For green.
+        #[serde(with = "crate::rig::shared")]
         roughness: Option<Arc<ImageFile>>,
         /// True if white is smooth.
         is_gloss: bool,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 use image::RgbaImage;
+use serde::{Deserialize, Serialize};
 
 use super::ImageFile;
 use super::pixels::decode_pair;
@@ -23,11 +24,13 @@ pub(crate) fn metal_from_specular(diffuse: DVec3, specular: DVec3) -> (DVec3, f6
 }
 
 /// A surface in glTF's older model.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SpecularGloss {
     /// sRGB colour and alpha.
+    #[serde(with = "crate::rig::shared")]
     pub diffuse: Option<Arc<ImageFile>>,
     /// sRGB colour, with the gloss in its alpha.
+    #[serde(with = "crate::rig::shared")]
     pub specular: Arc<ImageFile>,
     /// Linear. It multiplies its image.
     pub diffuse_factor: DVec3,

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::cli::BenchArgs;
-use super::console::{print, print_json};
-use super::governor::Governor;
-use super::load_options::{LoadOptions, Start};
-use super::timing::{TimedDraw, timed_draw};
-use super::values::{self, ViewSettings};
+use crate::app::cli::BenchArgs;
+use crate::app::console::{print, print_json};
+use crate::app::governor::Governor;
+use crate::app::load_options::{LoadOptions, Start};
+use crate::app::timing::{TimedDraw, timed_draw};
+use crate::app::values::{self, ViewSettings};
 use crate::error::bail;
 use crate::eval::SimdLevel;
 use crate::formats::Progress;

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use glam::DAffine3;
 use serde_json::{Value, json};
 
-use super::cli::InfoArgs;
-use super::console::{print, print_json, tidy};
-use super::load_options::{LoadOptions, Start};
-use super::values;
 use crate::Result;
+use crate::app::cli::InfoArgs;
+use crate::app::console::{print, print_json, tidy};
+use crate::app::load_options::{LoadOptions, Start};
+use crate::app::values;
 use crate::eval::{CompiledRig, pose_at};
 use crate::formats::Progress;
 use crate::math::Bounds;

@@ -3,8 +3,8 @@
 use clap::builder::PossibleValuesParser;
 use clap::{Command, CommandFactory, ValueHint};
 
-use super::cli::Cli;
 use crate::Result;
+use crate::app::cli::Cli;
 use crate::formats::EXAMPLES;
 use crate::scene::{Layer, Layout};
 
@@ -35,7 +35,7 @@ pub fn run(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut with_choices(Cli::command()), "skelview", &mut script);
     if shell == clap_complete::Shell::Bash {
-        script.extend(include_bytes!("../../assets/desktop/files.bash"));
+        script.extend(include_bytes!("../../../assets/desktop/files.bash"));
     }
-    super::console::print(|out| out.write_all(&script))
+    crate::app::console::print(|out| out.write_all(&script))
 }

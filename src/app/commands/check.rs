@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::cli::CheckArgs;
-use super::console::{complain, print, printable_json, warn_of};
 use super::data_set::DataSet;
-use super::load_options::{LoadOptions, Start};
-use super::signals::with_progress;
-use super::values;
+use crate::app::cli::CheckArgs;
+use crate::app::console::{complain, print, printable_json, warn_of};
+use crate::app::load_options::{LoadOptions, Start};
+use crate::app::signals::with_progress;
+use crate::app::values;
 use crate::error::bail;
 use crate::eval::{Finding, Review, Scores};
 use crate::formats::{Loader, Progress, ReviewRow, ReviewTable};

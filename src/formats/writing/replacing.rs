@@ -1,4 +1,4 @@
-//! Writing a file whole or not at all, and never over an input or a read-only file.
+//! Puts a file on the disk in one step.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -7,56 +7,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
 
-use super::contents::Contents;
-use super::source::listings::CachedSource;
-use super::source::real_path;
-use super::toml_files::sniff::known_contents;
-use super::{mentions, paths};
+use crate::Result;
 use crate::error::bail;
-use crate::{Error, ErrorKind, Result};
+use crate::formats::source::real_path;
 
 const WRITE_BUFFER_BYTES: usize = 256 << 10;
 
-/// Fails if `output` is one of `inputs`, by whatever path, or a file that they name.
-pub fn refuse_overwrite<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    let target = real_path(output);
-    let inputs = Vec::from_iter(inputs);
-    let is_input = inputs.iter().any(|input| real_path(input) == target);
-    if is_input || (target.is_file() && mentions::leads_to(&inputs, &target, &CachedSource::default())) {
-        let message = "this is an input file, or one that an input names, so it is never written; choose another name";
-        return Err(Error::new(message).of_kind(ErrorKind::Overwrite).in_file(output));
-    }
-    Ok(())
-}
-
-/// Writes a rig, pose or clip file. It replaces a file only if that holds the same kind of thing.
-pub fn write_toml(path: &Path, text: &str, kind: Contents) -> Result<()> {
-    check_toml_target(path, kind)?;
-    write_atomically(path, |out| Ok(out.write_all(text.as_bytes())?))
-}
-
-/// Fails if [`write_toml`] would refuse this path.
-pub fn check_toml_target(path: &Path, kind: Contents) -> Result<()> {
-    let noun = match kind {
-        Contents::Rig => "a rig",
-        Contents::Pose => "a pose",
-        Contents::Motion => "a clip",
-    };
-    if paths::extension(path) != "toml" {
-        return Err(Error::new(format!("the name of {noun} file must end in .toml")).in_file(path));
-    }
-    if path.metadata().is_ok_and(|old| old.len() > 0) {
-        let old_text = CachedSource::default().read_text(path).unwrap_or_default();
-        if known_contents(&old_text) != Some(kind) {
-            let message = format!("this file holds something other than {noun}; choose another name");
-            return Err(Error::new(message).in_file(path));
-        }
-    }
-    Ok(())
-}
-
 /// Writes a temporary file beside `path`, and moves it into place once it is complete.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     replace_atomically(path, |temporary| {
         let mut writer = BufWriter::with_capacity(WRITE_BUFFER_BYTES, temporary.as_file());
         write(&mut writer)?;

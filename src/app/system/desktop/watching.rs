@@ -48,7 +48,7 @@ enum Command {
     Remember(WatchedFiles),
 }
 
-pub(super) struct Watcher {
+pub struct Watcher {
     files: Vec<PathBuf>,
     sender: mpsc::Sender<Command>,
 }

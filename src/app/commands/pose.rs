@@ -3,11 +3,11 @@
 use glam::{DAffine3, DMat4};
 use serde_json::{Value, json};
 
-use super::cli::PoseArgs;
-use super::console::{matrix_json, print, print_lines, tidy};
-use super::load_options::{LoadOptions, Start};
-use super::unused_options;
 use crate::Result;
+use crate::app::cli::PoseArgs;
+use crate::app::console::{matrix_json, print, print_lines, tidy};
+use crate::app::load_options::{LoadOptions, Start};
+use crate::app::unused_options;
 use crate::eval::evaluate;
 use crate::formats::Progress;
 use crate::math::Bounds;

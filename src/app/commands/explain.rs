@@ -5,12 +5,12 @@ use std::io::{self, Write};
 use glam::{DMat4, DVec3};
 use serde_json::{Value, json};
 
-use super::cli::ExplainArgs;
-use super::console::{matrix_json, print, print_json, warn};
-use super::load_options::{LoadOptions, Start};
-use super::unused_options;
-use super::values::{self, ViewSettings};
 use crate::Result;
+use crate::app::cli::ExplainArgs;
+use crate::app::console::{matrix_json, print, print_json, warn};
+use crate::app::load_options::{LoadOptions, Start};
+use crate::app::unused_options;
+use crate::app::values::{self, ViewSettings};
 use crate::formats::Progress;
 use crate::math::{Convention, Factor, View, rows};
 use crate::scene::{Document, Explanation, Layers, PointTrace, Scene};

@@ -3,18 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cli::ExportArgs;
-use super::console::{complain, warn, warn_of};
 use super::data_set::{DataSet, Member};
-use super::load_options::{LoadOptions, Start};
-use super::signals::with_progress;
-use super::{unused_options, values};
+use super::page;
+use crate::app::cli::{ExportArgs, LayoutOptions};
+use crate::app::console::{complain, warn, warn_of};
+use crate::app::load_options::{LoadOptions, Start};
+use crate::app::signals::with_progress;
+use crate::app::values::LayoutSettings;
+use crate::app::{unused_options, values};
 use crate::error::bail;
 use crate::formats::{self, Changes, Export, Loader, Progress};
 use crate::math::Axis;
 use crate::output::{ExportOptions, Frames, Output, Request, Writer};
-use crate::rig::{Asset, NoteKind, parse_color};
-use crate::scene::{Document, Figure, Tint};
+use crate::rig::{Asset, NoteKind};
+use crate::scene::{Document, Figure};
 use crate::words::count;
 use crate::{Error, Result};
 
@@ -22,14 +24,13 @@ use crate::{Error, Result};
 struct Job {
     load: LoadOptions,
     options: ExportOptions,
-    color: Option<Tint>,
+    layout: LayoutOptions,
 }
 
 impl Job {
     fn new(args: &ExportArgs) -> Result<Self> {
         let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InAnyClip)?;
-        load.placement.up = values::PerFile(vec![values::up_axis(&args.up)?]);
-        load.placement.unit = values::PerFile(vec![values::positive("unit", &args.unit)?]);
+        load.placement = values::placement(&args.view.placement)?;
         load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
         let is_rate = |fps: &f64| formats::RATES.contains(fps);
         let changes = Changes {
@@ -45,13 +46,13 @@ impl Job {
         };
         let with_other_clips = load.frames == Frames::All && load.clip.get(0).is_none() && !load.has_no_clip;
         let options = ExportOptions { changes, with_other_clips, allows_outside: args.allow_outside };
-        let color = values::option("color", &args.color, "'#rrggbb'", parse_color)?.map(Tint::solid);
-        Ok(Self { load, options, color })
+        Ok(Self { load, options, layout: args.layout.clone() })
     }
 
     /// Returns the warnings.
     fn write(&self, mut figure: Figure, output: &Path, progress: &Progress) -> Result<Vec<String>> {
-        figure.color = self.color;
+        let colors = LayoutOptions { color: self.layout.color.clone(), ..LayoutOptions::default() };
+        LayoutSettings::read(&colors, 1)?.style(0, &mut figure);
         let request =
             Request { document: Document::of(figure), frames: self.load.frames, output: Output::Export(self.options) };
         let notes = Writer::default().write(&request, output, progress)?;
@@ -67,6 +68,12 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     if let Some(extension) = values::option("format", &args.format, "glb, bvh, npy, npz or csv", known)? {
         return export_all(args, job, extension);
     }
+    if formats::extension(&args.output) == "html" {
+        for warning in with_progress(|progress| write_page(args, &job, &progress))? {
+            warn(&warning);
+        }
+        return Ok(());
+    }
     if args.output.extension().is_none() && args.input.paths().iter().any(|path| path.is_dir()) {
         bail!("to export a folder into a folder, add --format, such as --format npy");
     }
@@ -80,6 +87,15 @@ pub fn run(args: &ExportArgs) -> Result<()> {
         warn(&warning);
     }
     Ok(())
+}
+
+fn write_page(args: &ExportArgs, job: &Job, progress: &Progress) -> Result<Vec<String>> {
+    formats::refuse_overwrite(&args.output, args.pose.pose_file.as_deref())?;
+    unused_options::for_page(&args.view);
+    let range = values::frame_range(&args.frames)?;
+    // A page can start at any moment, or at rest, and still play all its clips.
+    let options = ExportOptions { with_other_clips: range.is_none() && args.pose.clip.is_empty(), ..job.options };
+    Writer::default().write(&page::request(&args.for_window(), options, range, progress)?, &args.output, progress)
 }
 
 fn export_all(args: &ExportArgs, mut job: Job, extension: &str) -> Result<()> {

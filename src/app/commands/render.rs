@@ -1,18 +1,15 @@
 //! `skelview render`
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
-use super::cli::RenderArgs;
-use super::console::{warn, warn_of};
-use super::load_options::{LoadOptions, Start};
-use super::signals::with_progress;
-use super::unused_options;
-use super::values::{self, LayoutSettings, ViewSettings};
 use crate::Result;
-use crate::formats::{self, Loader, Progress};
+use crate::app::cli::RenderArgs;
+use crate::app::console::{warn, warn_of};
+use crate::app::load_options::{LoadOptions, Start};
+use crate::app::signals::with_progress;
+use crate::app::unused_options;
+use crate::app::values::{self, LayoutSettings, ViewSettings};
+use crate::formats::{self, Progress};
 use crate::limits::MAX_FILES;
 use crate::output::{MediaFormat, Output, RenderOptions, Request, Writer};
 use crate::rig::NoteKind;
@@ -55,12 +52,7 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     };
     load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
 
-    let mut figures = if files.len() > 1 {
-        load.check_counts(files.len())?;
-        load_several(&files, &load, progress)?
-    } else {
-        vec![load.load_input(&args.input, progress)?.figure]
-    };
+    let mut figures = load.load_all(&args.input, &files, progress)?;
     let of_clips = if shows_clips { figures[0].one_for_each_clip() } else { Vec::new() };
     if !of_clips.is_empty() {
         figures = of_clips;
@@ -126,14 +118,4 @@ fn render_options(args: &RenderArgs, view: &ViewSettings) -> Result<RenderOption
         is_turntable: args.turntable,
         lab: None,
     })
-}
-
-/// The whole fails only if it is interrupted.
-fn load_several(files: &[PathBuf], options: &LoadOptions, progress: &Progress) -> Result<Vec<Figure>> {
-    let (loader, started) = (Loader::default(), AtomicUsize::new(0));
-    let load = |(index, file): (usize, &PathBuf)| {
-        progress.step("file", started.fetch_add(1, Ordering::Relaxed), files.len())?;
-        Ok(options.load_or_failed(file, index, &loader).figure)
-    };
-    files.par_iter().enumerate().map(load).collect()
 }
