@@ -1,11 +1,12 @@
 # `make run FILE=walk.bvh` opens a file. ARGS passes any other options.
-.PHONY: run install test python-tools lint bench check-exports check-windows fuzz pictures
+.PHONY: run install web test test-web python-tools lint bench check-exports check-windows fuzz pictures
 
 # Set where rustup puts cargo, for a shell that has not been restarted since.
 export PATH := $(PATH):$(HOME)/.cargo/bin
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 PYTHON := $(TARGET)/python/bin/python
-PYTHON_TOOLS := 'pybvh==0.9.*' 'mink==1.*' daqp 'matplotlib==3.*' 'ruff==0.*' 'mypy>=1.10'
+PYTHON_TOOLS := 'pybvh==0.9.*' 'mink==1.*' daqp 'matplotlib==3.*' 'ruff==0.*' 'mypy>=1.10' pytest playwright
+WASM := --lib --target wasm32-unknown-unknown
 BEVY := --manifest-path benches/bevy/Cargo.toml --target-dir $(TARGET)
 # Mesa is told to offer no more than the oldest OpenGL that skelview runs on.
 ON_GLES_3_0 := WGPU_BACKEND=gl MESA_GL_VERSION_OVERRIDE=3.2 MESA_GLES_VERSION_OVERRIDE=3.0
@@ -22,24 +23,38 @@ run:
 		$(SKELVIEW) $(if $(FILE),"$$FILE") $(ARGS); \
 	fi
 
-install:
+install: web
 	@scripts/install-packages run
 	cargo install --locked --path .
 	@if [ "$$(uname)" = Linux ]; then scripts/install-desktop; fi
+
+web:
+	@scripts/install-packages web
+	cargo rustc --locked $(WASM) --crate-type cdylib --profile browser
+	cargo run --locked --quiet --package skelview-site -- $(TARGET)/wasm32-unknown-unknown/browser/skelview.wasm $(TARGET)
 
 test:
 	@scripts/install-packages test
 	cargo test --locked
 	@if [ "$$(uname)" = Linux ]; then $(ON_GLES_3_0) cargo test --locked --test suite -- $(PICTURE_TESTS); fi
 
+test-web: web python-tools
+	@scripts/install-packages test-web
+	cargo build --locked
+	$(PYTHON) -m pytest -p no:cacheprovider tests/web
+
 python-tools:
 	[ -x $(PYTHON) ] || python3 -m venv $(TARGET)/python
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check $(PYTHON_TOOLS)
 
 lint: python-tools
+	@scripts/install-packages lint
 	cargo fmt --all --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
+	cargo clippy --locked $(WASM) -- -D warnings
+	cargo clippy --locked --package skelview-site -- -D warnings
+	cd web && npm ci --silent && npm run --silent lint
 	cargo fmt --check --manifest-path benches/bevy/Cargo.toml
 	cargo clippy --locked $(BEVY) -- -D warnings
 	cargo fmt --check --manifest-path fuzz/Cargo.toml
