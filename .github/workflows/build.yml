@@ -16,7 +16,41 @@ jobs:
       - uses: actions/checkout@v4
       - run: .ci/run
 
+  web:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: make web
+      - run: tar czf skelview-web.tar.gz --directory target web
+      - uses: actions/upload-artifact@v4
+        with:
+          name: skelview-web
+          path: skelview-web.tar.gz
+      - uses: actions/upload-artifact@v4
+        with:
+          name: web-viewer
+          path: target/web-viewer.html
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: target/web
+
+  pages:
+    if: github.ref == 'refs/heads/main'
+    needs: [test, web]
+    runs-on: ubuntu-latest
+    permissions:
+      pages: write
+      id-token: write
+    concurrency: pages
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
+
   build:
+    needs: web
     strategy:
       fail-fast: false
       matrix:
@@ -30,6 +64,10 @@ jobs:
       - if: runner.os != 'Linux'
         name: Test all that needs no ffmpeg
         run: cargo test --locked -- --skip films
+      - uses: actions/download-artifact@v4
+        with:
+          name: web-viewer
+          path: target
       - run: cargo build --locked --release
       - name: Pack
         run: |
@@ -52,7 +90,8 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
+          pattern: skelview-*
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" skelview-*.tar.gz --draft --repo "$GITHUB_REPOSITORY"
+      - run: gh release create "$GITHUB_REF_NAME" skelview-* --generate-notes --repo "$GITHUB_REPOSITORY"
         env:
           GH_TOKEN: ${{ github.token }}
