@@ -30,7 +30,7 @@ mod t_pose;
 
 pub use anchor::anchor_of;
 pub use compiled::CompiledRig;
-pub use crowd::{Crowd, CrowdMember, Extents, Positions, SimdLevel, WorldMatrices};
+pub use crowd::{Crowd, CrowdMember, Extents, PoseBatch, Positions, SimdLevel, WorldMatrices};
 pub use feet::Contacts;
 pub use ik::{Goal, Miss, Solver, close_loops, widest_gap};
 pub use joint_axis::JointAxis;

@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use skelview::eval::{
-    CompiledRig, Crowd, CrowdMember, Moment, SimdLevel, WorldMatrices, evaluate, pose_at, sample_into,
+    CompiledRig, Crowd, CrowdMember, Moment, PoseBatch, SimdLevel, WorldMatrices, evaluate, pose_at, sample_into,
 };
 use skelview::glam::{DAffine3, DMat4, Vec3};
 use skelview::rig::{Asset, Edits};
@@ -36,6 +36,32 @@ fn assert_crowd_is_plain(asset: &Asset, crowd: &mut Crowd, figures: &[CrowdMembe
                 1e-4,
             );
         }
+    }
+}
+
+#[test]
+fn a_batch_of_poses_equals_the_plain_evaluator_on_every_level() {
+    for (asset, mut rng) in random_assets(60) {
+        let (rig, count) = (&asset.rig, rng.usize(1..40));
+        let clip = &asset.clips[0];
+        let mut at_any_time = || Moment { clip, time: between(&mut rng, 0.0, clip.seconds) };
+        let poses: Vec<Vec<f64>> = (0..count).map(|_| pose_at(rig, Some(at_any_time()), &Edits::new())).collect();
+        let mut given = poses.clone();
+        for pose in &mut given {
+            for &(follower, _) in rig.followers() {
+                pose[follower] = f64::NAN;
+            }
+        }
+        let mut batch = PoseBatch::new(rig.clone());
+        let mut out = vec![[[0.0; 4]; 4]; count * rig.nodes().len()];
+        for level in SimdLevel::available() {
+            batch.level = level;
+            batch.flatten(&given.concat(), &mut out).unwrap();
+            for (rows, want) in out.iter().zip(poses.iter().flat_map(|pose| evaluate(rig, pose))) {
+                assert_same_matrix(skelview::glam::Mat4::from_cols_array_2d(rows).transpose().as_dmat4(), want, 1e-4);
+            }
+        }
+        assert!(batch.flatten(&[given.concat(), vec![0.0]].concat(), &mut out).is_err());
     }
 }
 

@@ -183,6 +183,13 @@ pub fn euler_rotation<S: Simd>(simd: S, order: EulerOrder, angles: [S::f32s; 4])
     q
 }
 
+/// The quaternion of a turn about a unit axis, up to its sign.
+#[inline(always)]
+pub fn axis_rotation<S: Simd>(simd: S, [x, y, z]: [f32; 3], degrees: S::f32s) -> [S::f32s; 4] {
+    let (sin, cos) = half_angle(simd, degrees);
+    [sin * x, sin * y, sin * z, cos]
+}
+
 /// The sine and cosine of half the angle, or both their negatives, which give the same rotation.
 #[inline(always)]
 fn half_angle<S: Simd>(simd: S, degrees: S::f32s) -> (S::f32s, S::f32s) {

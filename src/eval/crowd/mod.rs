@@ -3,6 +3,7 @@
 //! `operands` lists the steps that a clip moves, `spline` fits cubics to them, `plan` compiles the rig into
 //! operations on a matrix, and `kernel` runs those for a block of figures at a time.
 
+mod batch;
 mod kernel;
 mod lanes;
 mod level;
@@ -18,6 +19,7 @@ use fearless_simd::dispatch;
 use glam::{DAffine3, Vec3};
 use rayon::prelude::*;
 
+pub use batch::PoseBatch;
 pub use level::SimdLevel;
 pub use matrices::{Extents, WorldMatrices};
 pub use positions::Positions;
@@ -35,6 +37,10 @@ use crate::rig::{Clip, Edits, Rig};
 const FEWEST_MATRICES_PER_THREAD: usize = 16_000;
 /// More bytes of matrices than this would not stay in the caches anyway, so they are written past them.
 const MOST_CACHED_BYTES: usize = 16 << 20;
+
+/// For [`Positions`] and [`PoseBatch`]. A larger rig would fill the caches with one block, and a deep one would gather
+/// rounding in 32 bits.
+const MOST_NODES_IN_LANES: usize = 2_000;
 
 /// One figure of a [`Crowd`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]

@@ -12,7 +12,7 @@ pub(super) struct Operand {
     pub drive: Drive,
     /// The free joints that decide it: its own, or the leaders that they follow.
     pub leaders: Vec<usize>,
-    /// The clip's tracks for those joints. There is at least one.
+    /// The clip's tracks for those joints. With a clip, there is at least one.
     pub tracks: Vec<usize>,
 }
 
@@ -27,6 +27,14 @@ impl Operands {
     pub fn new(rig: Arc<Rig>, clip: Option<Arc<Clip>>) -> Self {
         let list = clip.as_deref().map_or_else(Vec::new, |clip| moving_steps(&rig, clip));
         Self { rig, clip, list }
+    }
+
+    /// For poses that come from no clip, so that any step may move.
+    pub fn of_every_step(rig: Arc<Rig>) -> Self {
+        let drives = rig.nodes().iter().flat_map(|node| &node.steps).filter_map(Step::drive);
+        let list =
+            drives.map(|&drive| Operand { drive, leaders: drive.joints().collect(), tracks: Vec::new() }).collect();
+        Self { rig, clip: None, list }
     }
 
     /// An operand's value: a quaternion, or a vector and 0. `pose` is scratch that starts as the clip's first pose.

@@ -14,15 +14,12 @@ use super::matrices::{BLOCK, Extents};
 use super::operands::{Operand, Operands};
 use super::plan::Plan;
 use super::spline::Spline;
-use super::{SimdLevel, WorldMatrices};
+use super::{MOST_NODES_IN_LANES, SimdLevel, WorldMatrices};
 use crate::Result;
 use crate::eval::checks::{check_clip, check_edits, check_room};
 use crate::eval::{CompiledRig, Moment, pose_at};
 use crate::math::EulerOrder;
 use crate::rig::{Clip, Drive, Edits, Rig, Track};
-
-/// A larger rig would fill the caches with one block, and a deep one would gather rounding in 32 bits.
-const MOST_NODES_IN_LANES: usize = 2_000;
 
 /// An operand that can be read straight from three columns of the clip's table.
 #[derive(Clone, Copy)]
