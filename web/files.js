@@ -39,6 +39,11 @@ const PageFiles = {
     }
   },
 
+  /** @param {string} path */
+  expectFolder(path) {
+    if (!PageFiles.folders.has(path)) PageFiles.folders.set(path, new Set());
+  },
+
   /** @param {string} path A file or a folder. */
   remove(path) {
     for (const name of PageFiles.list(path)) PageFiles.remove(`${path}/${name}`);

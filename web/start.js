@@ -66,6 +66,17 @@ function listen() {
   });
 }
 
+/** A notebook poses the figures of the page that it has put in a frame. */
+function listenToNotebook() {
+  addEventListener("message", (event) => {
+    if (event.source !== window.parent || !event.data?.skelviewPoses) return;
+    for (const [figure, values] of Object.entries(event.data.skelviewPoses)) {
+      wasm_bindgen.setJoints(Number(figure), Object.keys(values), new Float64Array(Object.values(values)));
+    }
+  });
+  window.parent.postMessage("skelview has started", "*");
+}
+
 /** @param {unknown} error After one of these, nothing in the viewer can be trusted. */
 function failOnTrap(error) {
   if (error instanceof WebAssembly.RuntimeError || error instanceof RangeError) {
@@ -94,6 +105,7 @@ async function start() {
   await nextFrame();
   const query = new URLSearchParams(location.search);
   await wasm_bindgen.start(element("canvas", HTMLCanvasElement), scene, [...query.keys()], [...query.values()]);
+  if (scene && Page.isEmbedded()) listenToNotebook();
 }
 
 addEventListener("DOMContentLoaded", () => start().catch((error) => Page.fail(String(error))));

@@ -13,5 +13,6 @@ declare namespace wasm_bindgen {
   function setFilesHovering(areHovering: boolean): void;
   function paste(text: string): void;
   function enterText(text: string): void;
+  function setJoints(figure: number, names: string[], values: Float64Array): void;
   function complain(text: string): void;
 }

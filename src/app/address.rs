@@ -48,6 +48,13 @@ impl Address {
             if is_path(&name, &value) {
                 value = page::path_from_address(&value).map_err(page::thrown)?;
             }
+            if name == "package"
+                && let Some((package, folder)) = value.split_once('=')
+            {
+                let folder = page::path_from_address(folder).map_err(page::thrown)?;
+                page::expect_folder(&folder);
+                value = format!("{package}={folder}");
+            }
             match (&*name, named::find(&command, &name)) {
                 ("arg", _) if !value.contains(":=") => bail!("`arg` takes NAME:=VALUE, not `{value}`"),
                 ("file" | "arg", _) => address.files.push(value.into()),
@@ -107,12 +114,20 @@ fn link(editor: &Editor) -> Result<String> {
             continue;
         };
         if is_path(name, &value) {
-            let Some(on_site) = page::path_to_address(value.trim_start_matches('/')) else {
-                bail!("{} is on your computer, and not on this site", formats::file_name(value.as_ref()));
-            };
-            value = on_site;
+            value = on_site(&value)?;
+        } else if name == "package"
+            && let Some((package, folder)) = value.split_once('=')
+        {
+            value = format!("{package}={}", on_site(folder)?);
         }
         parts.push(format!("{name}={}", utf8_percent_encode(&value, ESCAPED)));
     }
     Ok(format!("{address}?{}", parts.join("&")))
+}
+
+fn on_site(path: &str) -> Result<String> {
+    let Some(address) = page::path_to_address(path.trim_start_matches('/')) else {
+        bail!("{} is on your computer, and not on this site", formats::file_name(path.as_ref()));
+    };
+    Ok(address)
 }

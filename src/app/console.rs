@@ -12,13 +12,17 @@ const MOST_WARNINGS_A_FILE: usize = 8;
 
 /// With standard error gone, there is nobody left to tell, so these cannot fail.
 pub fn complain(error: &Error) {
-    _ = writeln!(io::stderr(), "error: {error}");
+    tell("error", error.to_string());
 }
 
 pub fn warn(text: &str) {
+    tell("warning", printable(text));
+}
+
+fn tell(kind: &str, text: String) {
     COLLECTED.with_borrow_mut(|collected| match collected {
-        Some(warnings) => warnings.push(printable(text)),
-        None => _ = writeln!(io::stderr(), "warning: {}", printable(text)),
+        Some(lines) => lines.push(text),
+        None => _ = writeln!(io::stderr(), "{kind}: {text}"),
     });
 }
 
@@ -26,8 +30,7 @@ thread_local! {
     static COLLECTED: RefCell<Option<Vec<String>>> = const { RefCell::new(None) };
 }
 
-/// For a caller with no terminal: the warnings that `work` gives on this thread are returned, and not printed.
-#[cfg(target_family = "wasm")]
+/// For a caller with no terminal: the warnings and complaints that `work` gives on this thread are returned, and not printed.
 pub fn collecting<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
     let outer = COLLECTED.replace(Some(Vec::new()));
     let outcome = work();
@@ -42,7 +45,7 @@ pub fn warn_of(kind: NoteKind, asset: &Asset) {
     }
 }
 
-fn warn_of_notes(kind: NoteKind, path: &Path, notes: &[Note]) {
+pub fn warn_of_notes(kind: NoteKind, path: &Path, notes: &[Note]) {
     let notes: Vec<&Note> = notes.iter().filter(|note| note.kind == kind).collect();
     for note in notes.iter().take(MOST_WARNINGS_A_FILE) {
         warn(&format!("{}: {}", path.display(), note.brief()));

@@ -1,12 +1,13 @@
 //! From a file and the pose options to a figure.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
 use super::cli::{Input, PoseOptions};
-use super::console::{warn, warn_of};
+use super::console::{warn, warn_of, warn_of_notes};
 use super::unused_options;
 use super::values::{self, PerFile, PlacementSettings};
 use crate::error::bail;
@@ -14,7 +15,7 @@ use crate::eval::{Goal, Miss, Moment, Solver, close_loops, pose_at, widest_gap};
 use crate::formats::{self, Loader, Progress};
 use crate::output::Frames;
 use crate::rig::{Asset, Edits, NoteKind, OpenOptions, TextFile};
-use crate::scene::{Figure, Status};
+use crate::scene::{Figure, Label, Status};
 use crate::words::number;
 use crate::{Error, Result};
 
@@ -102,6 +103,11 @@ impl LoadOptions {
     /// The one file or example of a command line. With neither, it is the humanoid.
     pub fn load_input(&self, input: &Input, progress: &Progress) -> Result<LoadedFigure> {
         self.check_counts(1)?;
+        match &input.figures[..] {
+            [] => {}
+            [figure] => return self.apply_to_open(figure, 0, progress),
+            figures => bail!("this takes one figure, not {}", figures.len()),
+        }
         let mut asset = match (&formats::find_files(&input.paths())?[..], &input.example) {
             ([], Some(name)) => formats::example(name)?,
             ([], None) if self.open.arguments.is_empty() => formats::example("humanoid")?,
@@ -126,6 +132,13 @@ impl LoadOptions {
             return Ok(vec![self.load_input(input, progress)?.figure]);
         }
         self.check_counts(files.len())?;
+        if !input.figures.is_empty() {
+            let figures = input.figures.iter().enumerate();
+            let loaded = figures.map(|(index, figure)| Ok(self.apply_to_open(figure, index, progress)?.figure));
+            let mut figures: Vec<Figure> = loaded.collect::<Result<_>>()?;
+            label_by_clips_where_files_are_the_same(&mut figures);
+            return Ok(figures);
+        }
         let (loader, started) = (Loader::default(), AtomicUsize::new(0));
         let load = |(index, file): (usize, &PathBuf)| {
             progress.step("file", started.fetch_add(1, Ordering::Relaxed), files.len())?;
@@ -162,6 +175,9 @@ impl LoadOptions {
         if !self.motions.is_empty() {
             asset = loader.add_motions(asset, &self.motions, progress).map_err(failure)?;
         }
+        if let Some(path) = &self.pose_file {
+            loader.free_base_for_pose(path, &mut asset);
+        }
         if self.is_for_drawing {
             progress.set("decoding textures", DECODING_PROGRESS);
             asset.decode_textures();
@@ -169,19 +185,78 @@ impl LoadOptions {
         if self.prints_warnings {
             warn_of(NoteKind::Numbers, &asset);
         }
-        let loaded = self.posed(Figure::new(asset), index, loader).map_err(failure)?;
+        let (usual_clip, opens_in_it) = (self.usual_clip(&asset), asset.opening_clip().is_some());
+        let loaded = self.posed(Figure::new(asset), usual_clip, opens_in_it, index, loader).map_err(failure)?;
         if self.is_for_drawing {
             loaded.figure.animation().stats();
         }
         Ok(loaded)
     }
 
-    fn posed(&self, mut figure: Figure, index: usize, loader: &Loader) -> Result<LoadedFigure> {
-        let chosen_clip = self.choose_clip(figure.asset(), index)?;
+    /// For a figure that a script has opened. It keeps its clip, its place and its edits unless others are asked for.
+    fn apply_to_open(&self, open: &Figure, index: usize, progress: &Progress) -> Result<LoadedFigure> {
+        let (mut figure, loader) = (open.clone(), Loader::default());
+        unused_options::for_open_figure(&self.open, !self.motions.is_empty());
+        if self.open.body.is_some() || !self.motions.is_empty() || self.pose_file.is_some() {
+            let mut asset = self.prepared_for_motion(open.asset());
+            let mut clip = open.clip_index();
+            if !self.motions.is_empty() {
+                asset = loader.add_motions(asset, &self.motions, progress)?;
+                clip = asset.default_clip();
+                // Joints that were set would hold the new motion still.
+                figure.edits.clear();
+                for file in &asset.motion_files[open.asset().motion_files.len()..] {
+                    warn_of_notes(NoteKind::Numbers, &file.path, &file.notes);
+                }
+            }
+            if let Some(path) = &self.pose_file {
+                loader.free_base_for_pose(path, &mut asset);
+            }
+            figure.set_asset(asset.into(), clip);
+        }
+        if self.has_no_clip {
+            figure.edits.clear();
+        }
+        // A rig file is at rest until its motion is wanted. Any other figure is so because that was asked for.
+        let own_clip = figure.clip_index();
+        let waits_at_rest = own_clip.is_none() && figure.asset().opening_clip().is_none();
+        let usual_clip = if waits_at_rest { self.usual_clip(figure.asset()) } else { own_clip };
+        let posed = self.posed(figure, usual_clip, own_clip.is_some(), index, &loader);
+        posed.map_err(|error| error.in_file(&open.asset().path))
+    }
+
+    /// An asset that is open, with those of the options for reading that can still act on it or on new motion.
+    pub fn prepared_for_motion(&self, open: &Asset) -> Asset {
+        let (mut asset, given) = (open.clone(), self.open.clone());
+        asset.choose_body(given.body.as_ref());
+        let own = &mut asset.options;
+        own.bone_map.extend(given.bone_map);
+        own.rate = given.rate.or(own.rate);
+        own.quaternion = given.quaternion.or(own.quaternion);
+        if asset.takes.skeleton.is_none() {
+            own.skeleton = given.skeleton.or(own.skeleton.take());
+        }
+        asset
+    }
+
+    /// `usual_clip` is for options that name none, and `opens_in_it` says whether a picture would start in that.
+    fn posed(
+        &self,
+        mut figure: Figure,
+        usual_clip: Option<usize>,
+        opens_in_it: bool,
+        index: usize,
+        loader: &Loader,
+    ) -> Result<LoadedFigure> {
+        let chosen_clip = match self.clip.get(index) {
+            _ if self.has_no_clip => None,
+            Some(name) => Some(figure.asset().clip_named(&name)?),
+            None => usual_clip,
+        };
         let plays_clip = match self.start {
             _ if self.frames != Frames::All => true,
             Start::AtRest => false,
-            Start::AsItOpens => figure.asset().opening_clip().is_some(),
+            Start::AsItOpens => opens_in_it,
             Start::InClip | Start::InAnyClip => true,
         };
         figure.set_clip(if plays_clip { chosen_clip } else { None })?;
@@ -193,25 +268,21 @@ impl LoadOptions {
             frames = frames.within(figure.clip().map(|clip| &**clip));
         }
         let time = frames.take(&figure)?.start;
-        let (edits, pose_file) = self.edits(&figure, loader)?;
-        figure.set_edits(edits)?;
+        let (mut edits, pose_file) = self.edits(&figure, loader)?;
+        let mut all_edits = figure.edits().clone();
+        all_edits.append(&mut edits);
+        figure.set_edits(all_edits)?;
         let mut loaded = LoadedFigure { figure, chosen_clip, time, pose_file };
         self.reach(&mut loaded)?;
         self.mind_loops(&mut loaded)?;
         Ok(loaded)
     }
 
-    fn choose_clip(&self, asset: &Asset, index: usize) -> Result<Option<usize>> {
-        if self.has_no_clip {
-            return Ok(None);
-        }
-        if let Some(name) = &self.clip.get(index) {
-            return asset.clip_named(name).map(Some);
-        }
-        Ok(match asset.default_clip() {
+    fn usual_clip(&self, asset: &Asset) -> Option<usize> {
+        match asset.default_clip() {
             None if self.start == Start::InAnyClip => asset.clips.iter().position(|clip| clip.frames > 0),
             default => default,
-        })
+        }
     }
 
     /// The values of the pose file, and then those of `--set`.
@@ -290,6 +361,19 @@ impl LoadOptions {
     fn warn(&self, text: &str) {
         if self.prints_warnings {
             warn(text);
+        }
+    }
+}
+
+fn label_by_clips_where_files_are_the_same(figures: &mut [Figure]) {
+    let mut clips_of_files: HashMap<PathBuf, HashSet<String>> = HashMap::new();
+    for figure in figures.iter() {
+        let names = clips_of_files.entry(figure.asset().path.clone()).or_default();
+        names.extend(figure.clip().map(|clip| clip.name.clone()));
+    }
+    for figure in figures.iter_mut().filter(|figure| clips_of_files[&figure.asset().path].len() > 1) {
+        if let Some(name) = figure.clip().map(|clip| clip.name.clone()) {
+            figure.label = Label::given(name);
         }
     }
 }

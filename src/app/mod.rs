@@ -12,6 +12,8 @@ mod governor;
 mod load_options;
 mod opening;
 #[cfg(not(target_family = "wasm"))]
+pub mod scripting;
+#[cfg(not(target_family = "wasm"))]
 mod signals;
 mod system;
 mod timing;

@@ -6,12 +6,12 @@ use super::cli::WindowArgs;
 use super::load_options::{LoadOptions, Start};
 use super::unused_options;
 use super::values::{self, LayoutSettings, ViewSettings};
+use crate::Result;
 use crate::editor::{Editor, OpenDocument};
 use crate::error::bail;
 use crate::lab::Topic;
 use crate::output::{Frames, OpeningView};
 use crate::rig::BodyChoice;
-use crate::{Result, formats};
 
 /// The files, how they are shown together, and what is asked of each. `usual_body` is for options that name none.
 pub fn load_options(
@@ -19,13 +19,13 @@ pub fn load_options(
     usual_body: Option<BodyChoice>,
 ) -> Result<(Vec<PathBuf>, LayoutSettings, LoadOptions)> {
     let view = ViewSettings::read(&args.view)?;
-    let files = formats::find_files(&args.input.paths())?;
+    let files = args.input.find_files()?;
     let layout = LayoutSettings::read(&args.layout, files.len().max(1))?;
     unused_options::for_layout(&args.layout, &args.view, layout.layout, files.len());
 
     let is_posed = args.pose.pose_file.is_some() || !args.pose.set.is_empty() || !args.pose.reach.is_empty();
     // A user's rig file opens animated, as any other file does. An example starts at rest.
-    let is_plain_file = files.len() == 1 && !is_posed;
+    let is_plain_file = files.len() == 1 && !is_posed && args.input.figures.is_empty();
     let plays_clip = is_plain_file || files.len() > 1 || args.pose.names_a_clip() || view.crowd > Some(1);
     let start = if plays_clip { Start::InClip } else { Start::AsItOpens };
     let mut load = LoadOptions::from_command_line(&args.input, &args.pose, start)?;

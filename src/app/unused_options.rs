@@ -52,6 +52,21 @@ pub fn for_file(options: &OpenOptions, asset: &Asset, has_motions: bool) {
     }
 }
 
+/// For a figure that a script has opened.
+pub fn for_open_figure(options: &OpenOptions, has_motions: bool) {
+    let given = [
+        ("name:=value", !options.arguments.is_empty()),
+        ("--package", !options.packages.is_empty()),
+        ("--mesh-up", options.mesh_up.is_some()),
+        ("a body model", options.body_model().is_some()),
+        ("--skeleton", options.skeleton.is_some() && !has_motions),
+        ("--rate", options.rate.is_some() && !has_motions),
+        ("--quaternion", options.quaternion.is_some() && !has_motions),
+        ("a bone map", !options.bone_map.is_empty() && !has_motions),
+    ];
+    warn_if_given(&given, "the figure has been read already; give that when you open it");
+}
+
 /// For the commands that use the rest pose unless they are given a moment.
 pub fn for_rest_pose(options: &PoseOptions) {
     if options.frame.is_none() && options.time.is_none() {

@@ -26,7 +26,7 @@ mod workspace;
 pub use build::{BuildTool, Handle, HandleMode, Target};
 pub use command_line::{command_line, named_options};
 pub use control::Control;
-pub use open_document::OpenDocument;
+pub use open_document::{NamedValues, OpenDocument};
 pub use open_file::OpenFile;
 pub use playback::{Playback, Timeline};
 pub use pose_context::Hover;

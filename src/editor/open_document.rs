@@ -9,6 +9,9 @@ use super::open_file::new_id;
 use crate::scene::{Document, Layout, Status};
 use crate::{Result, words};
 
+/// Joints' values by their names, which outlast a reload of the rig.
+pub type NamedValues = std::collections::BTreeMap<String, f64>;
+
 pub struct OpenDocument {
     id: Arc<u64>,
     document: Document<OpenFile>,
@@ -149,6 +152,28 @@ impl OpenDocument {
             candidates.iter().find(|&&index| Some(index) > from).or(candidates.first()).copied()
         } else {
             candidates.iter().rfind(|&&index| from.is_none_or(|from| index < from)).or(candidates.last()).copied()
+        }
+    }
+
+    /// A script's values are not the user's work, so they are no step of undo, and leave nothing unsaved.
+    pub fn set_from_script(&mut self, index: usize, values: &NamedValues) {
+        let Some(file) = self.document.figures_mut().get_mut(index) else { return };
+        let was_saved = !file.has_unsaved_pose();
+        for (name, &value) in values {
+            if let Some(joint) = file.figure.rig().find_free_joint(name).filter(|_| value.is_finite()) {
+                file.figure.edits.insert(joint, value);
+                file.committed.edits.insert(joint, value);
+            }
+        }
+        if was_saved {
+            file.mark_pose_saved(file.pose_file());
+        }
+    }
+
+    /// For poses that a script is being given.
+    pub fn hand_over_poses(&mut self) {
+        for file in self.document.figures_mut() {
+            file.mark_pose_saved(file.pose_file());
         }
     }
 

@@ -145,9 +145,8 @@ impl Loader {
     }
 
     fn is_wanted(&self, path: &Path, wanted: Wanted, extensions_beside: &HashSet<String>) -> bool {
-        let is_opened_through_another =
-            |reader: &Reader| reader.opened_through.is_some_and(|other| extensions_beside.contains(other));
-        if !readers::by_name(path).any(|reader| wanted.is_read_by(reader) && !is_opened_through_another(reader)) {
+        let is_read = readers::by_name(path).any(|reader| wanted.is_read_by(reader));
+        if !is_read || readers::is_opened_through_another(path, extensions_beside) {
             return false;
         }
         // Most files of such an extension are something else altogether.

@@ -68,6 +68,16 @@ impl Loader {
         Ok((edits, TextFile { path: path.to_owned(), text: text.into() }))
     }
 
+    /// A pose that was saved while a motion had freed a robot's base needs that base free again.
+    pub(crate) fn free_base_for_pose(&self, path: &Path, asset: &mut Asset) {
+        if asset.rig.is_robot() && self.read_pose(path, &asset.rig).is_err() {
+            let freed = asset.rig.with_floating_base();
+            if self.read_pose(path, &freed).is_ok() {
+                asset.rig = freed;
+            }
+        }
+    }
+
     /// Changes the declaration of `node` in a rig file's text, and reads the text again. No file is written.
     pub fn edit_rig(&self, asset: &Asset, node: usize, edit: &RigEdit) -> Result<edit::EditedRig> {
         edit::apply(asset, node, edit, &self.source)

@@ -71,6 +71,8 @@ pub use self::motion::motion_from;
 pub(crate) use self::paths::{extension, file_name};
 pub use self::progress::Progress;
 pub use self::readers::extensions;
+#[cfg(target_family = "wasm")]
+pub(crate) use self::readers::is_opened_through_another;
 pub(crate) use self::readers::{is_native_motion, is_robot_file};
 pub use self::rig_file::edit::declared::Offset;
 pub use self::rig_file::edit::{EditedRig, Key, LimbJoint, LimbShape, NEW_STEPS, RigEdit};

@@ -1,6 +1,7 @@
 //! Clips from another file, made to play on an open rig.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -10,7 +11,7 @@ use super::markers::skeleton_in_markers;
 use super::readers;
 use crate::error::bail;
 use crate::eval::{Retarget, RobotRetarget};
-use crate::rig::{Asset, Motion, MotionFile, NodeMatches, Note, NoteKind, OutsideData, Report};
+use crate::rig::{Asset, Clip, Motion, MotionFile, NodeMatches, Note, NoteKind, OutsideData, Report};
 use crate::{Result, words};
 
 /// Fewer matched nodes than this cannot carry a motion.
@@ -25,22 +26,27 @@ impl Loader {
     ///
     /// A file that names the rig's joints is read straight onto it. One with a rig of its own is retargeted.
     pub fn read_motion(&self, path: &Path, asset: &Asset) -> Result<Motion> {
+        let failure = |error| Context::new(path, &asset.options, &self.source).failure(error);
+        self.motion_in(path, &self.source.read_bytes(path).map_err(failure)?, asset)
+    }
+
+    /// The same, with `bytes` as the contents of the file.
+    pub(crate) fn motion_in(&self, path: &Path, bytes: &[u8], asset: &Asset) -> Result<Motion> {
         let options = &asset.options.for_motion(asset.takes);
         let mut context = Context::new(path, options, &self.source);
-        let bytes = self.source.read_bytes(path).map_err(|error| context.failure(error))?;
         let retargeted = |own: &Asset| motion_from(own, asset).map_err(|error| error.in_file(path));
-        let Some(read) = readers::choose(path, &bytes).and_then(|reader| reader.motion_reader_for(asset)) else {
-            return retargeted(&self.read_with(path, &bytes, options)?);
+        let Some(read) = readers::choose(path, bytes).and_then(|reader| reader.motion_reader_for(asset)) else {
+            return retargeted(&self.read_with(path, bytes, options)?);
         };
 
-        let bare = read(path, &bytes, asset, &mut context);
+        let bare = read(path, bytes, asset, &mut context);
         let fits_rig = bare.as_ref().is_ok_and(|bare| bare.fits_rig);
         if !fits_rig && asset.rig.is_robot() && bare.as_ref().is_ok_and(|bare| bare.clips.is_empty()) {
-            return retargeted(&self.read_with(path, &bytes, options)?);
+            return retargeted(&self.read_with(path, bytes, options)?);
         }
         // It may be for another rig, which is in the same file or beside it. A log of the wrong width is not.
         if !fits_rig
-            && let Ok(own) = self.read_with(path, &bytes, options)
+            && let Ok(own) = self.read_with(path, bytes, options)
             && own.rig.joints() != asset.rig.joints()
             && !(asset.rig.is_robot() && own.array_nodes.is_some() && !own.rig.body().is_whole_person())
         {
@@ -102,6 +108,9 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     if source.rig.has_markers() && !target.rig.has_markers() {
         return motion_from(&skeleton_in_markers(source)?, target);
     }
+    if let Some(freed) = freed_for(source, target) {
+        return motion_from(source, &freed);
+    }
     if let Some(retarget) = RobotRetarget::new(source, target) {
         let clips = source.clips.par_iter().map(|clip| retarget.clip(clip)).collect::<Result<_>>()?;
         let mut notes = notes_that_carry_over(source).into_notes();
@@ -130,6 +139,23 @@ pub fn motion_from(source: &Asset, target: &Asset) -> Result<Motion> {
     let sources = source.rig.nodes().iter().map(|node| node.name.clone()).collect();
     let matches = Some(NodeMatches { sources, of_nodes: retarget.matches().to_vec() });
     Ok(Motion { clips, file: MotionFile { matches, ..motion_file(source, notes) } })
+}
+
+/// A fixed robot with a floating base, if it is to follow another robot whose own base moves.
+fn freed_for(source: &Asset, target: &Asset) -> Option<Asset> {
+    if !source.rig.is_robot() || !target.rig.is_robot() || target.rig.floating_base().is_some() {
+        return None;
+    }
+    let base = source.rig.floating_base()?;
+    let moves_base = |clip: &Arc<Clip>| {
+        clip.tracks.iter().any(|track| source.rig.owner(track.joints().start) == base && clip.moves(track))
+    };
+    let rig = target.rig.with_floating_base();
+    if source.clips.iter().any(moves_base) && rig.floating_base().is_some() {
+        Some(Asset { rig, ..target.clone() })
+    } else {
+        None
+    }
 }
 
 fn motion_file(source: &Asset, notes: Vec<Note>) -> MotionFile {

@@ -1,6 +1,7 @@
 //! The table of readers. Opening, `--motion`, the folder scan, the dialogs and the guard on writing all ask it, so a new
 //! format is its reader and one row here.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::contents::{BareMotion, Contents, Sniffed};
@@ -185,6 +186,11 @@ pub fn extensions_where(is_wanted: impl Fn(&Reader) -> bool) -> Vec<&'static str
 /// The extensions of every kind of file that can be opened or played, in lower case, for a file dialog.
 pub fn extensions() -> Vec<&'static str> {
     extensions_where(|_| true)
+}
+
+/// True for a file that those beside it bring with them, as an AMC does its ASF.
+pub fn is_opened_through_another(path: &Path, extensions_beside: &HashSet<String>) -> bool {
+    by_name(path).any(|reader| reader.opened_through.is_some_and(|other| extensions_beside.contains(other)))
 }
 
 /// True if its name says that it is a robot description, to which packages and arguments apply.

@@ -51,9 +51,17 @@ impl Writer {
 
     /// The picture that a `.png` would hold, in sRGB with straight alpha. Fails for a request to export.
     pub fn picture(&mut self, request: &Request) -> Result<RgbaImage> {
+        Ok(self.picture_with_notes(request, &Progress::default())?.0)
+    }
+
+    pub(crate) fn picture_with_notes(
+        &mut self,
+        request: &Request,
+        progress: &Progress,
+    ) -> Result<(RgbaImage, Vec<String>)> {
         let Output::Render(options) = &request.output else { bail!("an export is no picture") };
         let mut job = RenderJob::new(&request.document, request.frames, options, MediaFormat::Png)?;
-        self.draw(|snapshots| job.still(snapshots, &Progress::default()))
+        Ok((self.draw(|snapshots| job.still(snapshots, progress))?, job.notes))
     }
 
     fn draw<T>(&mut self, work: impl FnOnce(&mut Snapshots) -> Result<T>) -> Result<T> {
@@ -83,7 +91,12 @@ fn export(request: &Request, options: &ExportOptions, path: &Path, progress: &Pr
     Ok(notes.iter().map(Note::brief).collect())
 }
 
-fn export_of(figure: &Figure, frames: Frames, options: &ExportOptions, progress: &Progress) -> Result<Export> {
+pub(crate) fn export_of(
+    figure: &Figure,
+    frames: Frames,
+    options: &ExportOptions,
+    progress: &Progress,
+) -> Result<Export> {
     Ok(Export {
         asset: (**figure.asset()).clone(),
         placement: figure.placement(),

@@ -39,7 +39,6 @@ impl OpeningScene {
         pack(&(figures, self.layout, self.time, &self.view))
     }
 
-    #[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page unpacks"))]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (figures, layout, time, view): (Vec<PackedFigure>, _, _, _) = unpack(bytes)?;
         let figures = figures.into_iter().map(PackedFigure::unpacked).collect::<Result<_>>()?;

@@ -42,7 +42,7 @@ pub(super) struct RenderJob {
     format: MediaFormat,
     options: RenderOptions,
     /// What is not as it was asked for.
-    notes: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 impl RenderJob {

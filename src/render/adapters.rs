@@ -8,7 +8,8 @@ use crate::error::bail;
 use crate::{Error, Result, words};
 
 const DRIVER_ADVICE: &str = "On Debian or Ubuntu, run `sudo apt-get install mesa-vulkan-drivers libvulkan1`, \
-    which also works with no GPU. Elsewhere, install or update your Vulkan, Metal or Direct3D 12 driver";
+    which also works with no GPU. Without root, run `conda install -c conda-forge mesa-lavapipe libvulkan-loader` in \
+    the environment that skelview runs in. Elsewhere, install or update your Vulkan, Metal or Direct3D 12 driver";
 
 /// Such as `Intel UHD 620 (Vulkan)`. One card is often several adapters, one for each backend.
 pub(super) fn describe(info: &AdapterInfo) -> String {

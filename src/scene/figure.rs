@@ -43,6 +43,12 @@ pub struct Figure {
     pub label: Label,
 }
 
+impl std::fmt::Debug for Figure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Figure").field("path", &self.asset.path).field("clip", &self.clip).finish_non_exhaustive()
+    }
+}
+
 impl Figure {
     /// The asset in its first clip that has motion, where the file puts it.
     pub fn new(asset: impl Into<Arc<Asset>>) -> Self {

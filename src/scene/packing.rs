@@ -1,7 +1,5 @@
 //! Figures as bytes, for a page or for another process. Only the same version of skelview reads them back.
 
-#![cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page unpacks"))]
-
 use std::sync::Arc;
 
 use glam::DAffine3;

@@ -48,7 +48,7 @@ const HELP: &[(&str, &str)] = &[
 const QUESTION_WIDTH: f32 = 420.0;
 const PATH_WIDTH: f32 = 460.0;
 const SIDE_MARGINS: f32 = 48.0;
-const KEYS_WIDTH: f32 = 700.0;
+const WIDEST_DIALOG: f32 = 700.0;
 const KEYS_SHARE_OF_HEIGHT: f32 = 0.75;
 const DETAILS_SHARE_OF_HEIGHT: f32 = 0.5;
 
@@ -93,7 +93,7 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
     let modal = Modal::new(Id::unique("dialog")).frame(frame).show(ui.ctx(), |ui| {
         ui.spacing_mut().item_spacing.y = 8.0;
         ui.set_max_width(ui.available_width().min(widest(ui)));
-        match dialog {
+        within_screen(ui, |ui| match dialog {
             Dialog::Keys => key_list(ui, &interface.graphics),
             Dialog::Export(choice) => {
                 let request = export(ui, choice, editor, &mut interface.notice);
@@ -105,7 +105,7 @@ pub fn show(ui: &Ui, editor: &Editor, interface: &mut Interface) {
             Dialog::Question { text, choices, way_out } => question(ui, text, choices, way_out),
             Dialog::Arguments(form) => arguments(ui, form),
             Dialog::Path(purpose, path) => typed_path(ui, *purpose, path),
-        }
+        })
     });
     if modal.should_close() || modal.inner.is_some() {
         interface.dialog = None;
@@ -118,10 +118,19 @@ fn widest(ui: &Ui) -> f32 {
     ui.ctx().content_rect().width() - SIDE_MARGINS
 }
 
+/// On a phone, what cannot wrap scrolls sideways, and the buttons at its left stay in view.
+fn within_screen<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    if widest(ui) >= WIDEST_DIALOG {
+        return contents(ui);
+    }
+    let height = ui.ctx().content_rect().height() - SIDE_MARGINS;
+    ScrollArea::both().max_width(widest(ui)).max_height(height).min_scrolled_height(height).show(ui, contents).inner
+}
+
 fn key_list(ui: &mut Ui, graphics: &GraphicsInUse) -> Option<Request> {
     ui.label(heading("Mouse and keys"));
     let height = KEYS_SHARE_OF_HEIGHT * ui.ctx().content_rect().height();
-    ScrollArea::new([widest(ui) < KEYS_WIDTH, true]).max_height(height).min_scrolled_height(height).show(ui, |ui| {
+    ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, |ui| {
         Grid::new("keys").spacing([24.0, 2.0]).show(ui, |ui| {
             // A browser keeps that key for itself.
             for (keys, action) in HELP.iter().filter(|(_, action)| !IS_BROWSER || *action != "Quit") {

@@ -40,7 +40,7 @@ const VIEWER_LEFT: SidePanel =
     SidePanel { name: "viewer left", edge: Edge::Left, usual_width: 224.0, least_width: 150.0 };
 const VIEWER_RIGHT: SidePanel =
     SidePanel { name: "viewer right", edge: Edge::Right, usual_width: 330.0, least_width: 260.0 };
-const FILES_LEFT: SidePanel = SidePanel { name: "files left", ..VIEWER_LEFT };
+const FILES_LEFT: SidePanel = SidePanel { name: "files left", least_width: 190.0, ..VIEWER_LEFT };
 const FILES_RIGHT: SidePanel = SidePanel { name: "files right", usual_width: 300.0, ..VIEWER_RIGHT };
 const LAB_LEFT: SidePanel = SidePanel { name: "lab pages", edge: Edge::Left, usual_width: 440.0, least_width: 340.0 };
 const LAB_RIGHT: SidePanel = SidePanel { name: "lab sliders", usual_width: 300.0, ..VIEWER_RIGHT };

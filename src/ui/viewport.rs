@@ -24,7 +24,8 @@ const BAR_MARGIN: f32 = 8.0;
 /// In a narrower viewport, the layers are in a menu.
 const ROOM_FOR_LAYERS: f32 = 280.0;
 /// So they are on a phone, or in a low viewport, unless they fit in one row.
-const SMALL_SIDE: f32 = 450.0;
+const PHONE_WIDTH: f32 = 450.0;
+const LOW_VIEWPORT: f32 = 540.0;
 const ROOM_FOR_ONE_ROW: f32 = 640.0;
 const BAR_HEIGHT: f32 = 34.0;
 
@@ -175,10 +176,7 @@ pub(super) fn zoom_factor(ui: &Ui, response: &Response) -> f64 {
 
 /// A gesture of two or more fingers that began on this picture.
 pub(super) fn fingers_on(ui: &Ui, response: &Response) -> Option<egui::MultiTouchInfo> {
-    let is_on_picture = |fingers: &egui::MultiTouchInfo| {
-        response.rect.contains(fingers.start_pos) && ui.ctx().layer_id_at(fingers.start_pos) == Some(response.layer_id)
-    };
-    ui.ctx().multi_touch().filter(is_on_picture)
+    if response.is_pointer_button_down_on() { ui.ctx().multi_touch() } else { None }
 }
 
 fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Request>) {
@@ -186,7 +184,7 @@ fn bars(ui: &mut Ui, viewport: Rect, editor: &mut Editor, requests: &mut Vec<Req
     ui.set_clip_rect(viewport);
     ui.horizontal_top(|ui| {
         figures::bar(ui, editor, requests);
-        let is_small = ui.ctx().content_rect().width().min(viewport.height()) < SMALL_SIDE;
+        let is_small = ui.ctx().content_rect().width() < PHONE_WIDTH || viewport.height() < LOW_VIEWPORT;
         if ui.available_width() < ROOM_FOR_LAYERS || (is_small && viewport.width() < ROOM_FOR_ONE_ROW) {
             let menu = MenuButton::new("Layers")
                 .config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));

@@ -140,3 +140,45 @@ fn joint_states_are_read_from_a_bag_and_commands_are_not() {
     folder.write("a.mcap", "not a bag");
     folder.fails("info r.xml --motion a.mcap", 1, &["MCAP"]);
 }
+
+#[test]
+fn a_pose_and_keys_that_were_made_with_the_base_freed_open_on_the_bare_robot() {
+    let folder = Folder::with(&[
+        ("r.urdf", ROBOT),
+        ("pose.toml", "[joints]\n'base.tz' = 2.0"),
+        ("keys.toml", "[[clip]]\nname = 'hop'\n[[clip.key]]\ntime = 0\njoints = { 'base.tz' = 2.0 }"),
+        ("wrong.toml", "[joints]\nd = 1"),
+    ]);
+    for arguments in ["--pose pose.toml", "--motion keys.toml --time 0"] {
+        assert_eq!(folder.json(&format!("pose r.urdf {arguments}"))["nodes"][0]["world"][2][3], 2.0, "{arguments}");
+    }
+    folder.fails("pose r.urdf --pose wrong.toml", 1, &["`d`"]);
+}
+
+#[test]
+fn a_robots_own_npz_plays_back_on_it_exactly() {
+    let rows = line(&[&BASE[..], &[(YAW / 2.0).cos(), 0.0, 0.0, (YAW / 2.0).sin()], &ANGLES].concat()).repeat(2);
+    let folder = Folder::with(&[("r.urdf", ROBOT), ("log.csv", &rows)]);
+    folder.succeeds("export r.urdf --motion log.csv --quaternion wxyz -o own.npz");
+    assert_plays("own.npz", std::fs::read(folder.path("own.npz")).unwrap());
+}
+
+#[test]
+fn a_fixed_robot_follows_the_base_of_one_that_is_free() {
+    let free = r#"<mujoco><compiler angle="radian"/><worldbody><body name="base"><freejoint/><geom size="0.1"/>
+        <body name="upper" pos="0 1 0"><joint name="b"/><geom size="0.1"/>
+        <body name="lower" pos="1 0 0"><joint name="a"/><geom size="0.1"/></body></body>
+        <body name="other" pos="0 0 -1"><joint name="c"/><geom size="0.1"/></body></body></worldbody></mujoco>"#;
+    let [a, b, c] = ANGLES;
+    let moved = [&BASE[..], &[(YAW / 2.0).cos(), 0.0, 0.0, (YAW / 2.0).sin()], &[b, a, c]].concat();
+    let rows = line(&[0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]) + &line(&moved);
+    let folder = Folder::with(&[("r.urdf", ROBOT), ("free.xml", free), ("log.csv", &rows)]);
+    let progress = skelview::formats::Progress::default();
+    let source =
+        skelview::formats::add_motions(crate::support::open(&folder, "free.xml"), &[folder.path("log.csv")], &progress);
+    let fixed = crate::support::open(&folder, "r.urdf");
+    let motion = skelview::formats::motion_from(&source.unwrap(), &fixed).unwrap();
+    let following = fixed.with_motion(motion);
+    let lower = crate::support::place(&following, "lower", Some(following.clips[0].seconds), &[]);
+    assert!(lower.distance(places()[3]) < 1e-4, "{lower}");
+}

@@ -12,6 +12,7 @@ use crate::app::values;
 use crate::error::bail;
 use crate::formats::{self, Contents, Loader, RigLink};
 use crate::rig::{BodyChoice, MeshUp, OpenOptions, QuaternionOrder};
+use crate::scene::Figure;
 
 #[derive(Debug, Clone, Args)]
 #[command(group(ArgGroup::new("source")))]
@@ -52,6 +53,9 @@ pub struct Input {
     /// Why it could not.
     #[arg(skip)]
     pub lost_rig: Option<Error>,
+    /// In place of files: figures that a script has opened already.
+    #[arg(skip)]
+    pub figures: Vec<Figure>,
 }
 
 impl Input {
@@ -104,6 +108,14 @@ impl Input {
 
     pub fn paths(&self) -> Vec<PathBuf> {
         self.files.iter().filter(|word| Self::as_argument(word).is_none()).cloned().collect()
+    }
+
+    /// The files that its paths stand for, or the names of its figures.
+    pub fn find_files(&self) -> Result<Vec<PathBuf>> {
+        if self.figures.is_empty() {
+            return formats::find_files(&self.paths());
+        }
+        Ok(self.figures.iter().map(|figure| figure.asset().path.clone()).collect())
     }
 
     pub fn options(&self) -> Result<OpenOptions> {

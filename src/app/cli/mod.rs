@@ -1,10 +1,10 @@
 //! The commands, each with the options that are its own.
 
 mod input;
-#[cfg(target_family = "wasm")]
 pub mod named;
 mod options;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
@@ -25,11 +25,11 @@ pub struct Cli {
 
 impl Cli {
     /// Exits with code 2 on a bad command line.
-    pub fn read() -> Self {
-        if let Some(first) = std::env::args_os().nth(1).as_ref().and_then(|word| word.to_str()) {
+    pub fn read(words: &[OsString]) -> Self {
+        if let Some(first) = words.get(1).and_then(|word| word.to_str()) {
             Self::refuse_misspelt_command(first);
         }
-        let mut cli = Self::parse();
+        let mut cli = Self::parse_from(words);
         let (input, pose) = match &mut cli.command {
             None => (&mut cli.window.input, &mut cli.window.pose),
             Some(Command::Pose(args)) => (&mut args.input, &mut args.pose),

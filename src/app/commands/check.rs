@@ -43,15 +43,44 @@ struct Totals {
     failures: usize,
 }
 
-pub fn run(args: &CheckArgs) -> Result<()> {
+impl Totals {
+    fn heed_strictness(&self, is_strict: bool) -> Result<()> {
+        if is_strict && self.with_findings > 0 {
+            bail!("there are findings in {}", count(self.with_findings, "clip"));
+        }
+        Ok(())
+    }
+}
+
+fn load_options(args: &CheckArgs) -> Result<LoadOptions> {
     let mut load = LoadOptions::from_command_line(&args.input, &args.pose, Start::InAnyClip)?;
     load.placement = values::placement(&args.placement)?;
     load.check_counts(1)?;
     if load.frames != Frames::All {
         bail!("check goes through whole clips, so it takes no --frame or --time");
     }
-    let mut totals = Totals::default();
-    let mut each_clip = |take: &mut dyn FnMut(Checked) -> io::Result<()>| each_clip(args, &load, &mut totals, take);
+    Ok(load)
+}
+
+/// What `--json` would print. Among several files, one that cannot be read is only complained of, unless it is strict.
+pub fn as_json(args: &CheckArgs, progress: &Progress) -> Result<Value> {
+    let (mut totals, mut clips) = (Totals::default(), Vec::new());
+    each_clip(args, &load_options(args)?, &mut totals, progress, &mut |clip| {
+        clips.push(to_json(&clip));
+        Ok(())
+    })?;
+    if totals.failures > 0 && (args.strict || clips.is_empty()) {
+        bail!("{} could not be read", count(totals.failures, "file"));
+    }
+    totals.heed_strictness(args.strict)?;
+    Ok(clips.into())
+}
+
+pub fn run(args: &CheckArgs) -> Result<()> {
+    let (load, mut totals) = (load_options(args)?, Totals::default());
+    let mut each_clip = |take: &mut dyn FnMut(Checked) -> io::Result<()>| {
+        with_progress(|progress| each_clip(args, &load, &mut totals, &progress, take))
+    };
     let mut outcome = Ok(());
     let mut worst: Vec<Checked> = Vec::new();
     print(|out| {
@@ -84,16 +113,14 @@ pub fn run(args: &CheckArgs) -> Result<()> {
     if totals.failures > 0 {
         bail!("{} could not be read", count(totals.failures, "file"));
     }
-    if args.strict && totals.with_findings > 0 {
-        bail!("there are findings in {}", count(totals.with_findings, "clip"));
-    }
-    Ok(())
+    totals.heed_strictness(args.strict)
 }
 
 fn each_clip(
     args: &CheckArgs,
     load: &LoadOptions,
     totals: &mut Totals,
+    progress: &Progress,
     take: &mut dyn FnMut(Checked) -> io::Result<()>,
 ) -> Result<()> {
     let mut take_file = |outcome: Result<(Arc<Asset>, Vec<Checked>)>| {
@@ -116,20 +143,33 @@ fn each_clip(
         Ok(())
     };
     let (paths, quiet) = (args.input.paths(), LoadOptions { prints_warnings: false, ..load.clone() });
+    if !args.input.figures.is_empty() {
+        for figure in quiet.load_all(&args.input, &args.input.find_files()?, progress)? {
+            progress.check()?;
+            let (_, clips) = check_clips(figure.clone(), load)?;
+            // Its own warnings were given when it was opened.
+            take_file(Ok((
+                Arc::new(Asset { notes: Vec::new(), motion_files: Vec::new(), ..Asset::clone(figure.asset()) }),
+                clips,
+            )))?;
+        }
+        return Ok(());
+    }
     if paths.len() <= 1 && !paths.iter().any(|path| path.is_dir()) {
-        return take_file(Ok(check_clips(quiet.load_input(&args.input, &Progress::default())?.figure, load)?));
+        return take_file(Ok(check_clips(quiet.load_input(&args.input, progress)?.figure, load)?));
     }
     let check_file = |member: &super::data_set::Member| {
         check_clips(quiet.load(&member.path, 0, &Loader::default(), &Progress::default())?.figure, load)
     };
-    with_progress(|progress| DataSet { paths, left_out: None }.run(&progress, check_file, take_file))
+    DataSet { paths, left_out: None }.run(progress, check_file, take_file)
 }
 
 /// The clip that was asked for, or those of `--motion`, or else all that have motion.
 fn check_clips(mut figure: Figure, load: &LoadOptions) -> Result<(Arc<Asset>, Vec<Checked>)> {
     let asset = figure.asset().clone();
+    let has_added_motion = !load.motions.is_empty() || figure.clip().is_some_and(|clip| clip.is_added());
     let is_wanted =
-        |&index: &usize| asset.clips[index].has_motion() && (load.motions.is_empty() || asset.clips[index].is_added());
+        |&index: &usize| asset.clips[index].has_motion() && (!has_added_motion || asset.clips[index].is_added());
     let mut indices: Vec<Option<usize>> = (0..asset.clips.len()).filter(is_wanted).map(Some).collect();
     if indices.is_empty() || load.clip.get(0).is_some() || load.has_no_clip {
         indices = vec![figure.clip_index()];

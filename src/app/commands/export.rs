@@ -60,16 +60,26 @@ impl Job {
     }
 }
 
+/// The figure and the frames that an export would hold, and what it would change in them.
+pub fn loaded(args: &ExportArgs, progress: &Progress) -> Result<(Figure, Frames, ExportOptions)> {
+    let job = Job::new(args)?;
+    Ok((job.load.load_input(&args.input, progress)?.figure, job.load.frames, job.options))
+}
+
 pub fn run(args: &ExportArgs) -> Result<()> {
+    with_progress(|progress| write(args, &progress))
+}
+
+pub fn write(args: &ExportArgs, progress: &Progress) -> Result<()> {
     let job = Job::new(args)?;
     refuse_outside_rig(args)?;
     let known =
         |text: &str| Export::EXTENSIONS.into_iter().find(|own| own.eq_ignore_ascii_case(text.trim_start_matches('.')));
     if let Some(extension) = values::option("format", &args.format, "glb, bvh, npy, npz or csv", known)? {
-        return export_all(args, job, extension);
+        return export_all(args, job, extension, progress);
     }
     if formats::extension(&args.output) == "html" {
-        for warning in with_progress(|progress| write_page(args, &job, &progress))? {
+        for warning in write_page(args, &job, progress)? {
             warn(&warning);
         }
         return Ok(());
@@ -77,13 +87,13 @@ pub fn run(args: &ExportArgs) -> Result<()> {
     if args.output.extension().is_none() && args.input.paths().iter().any(|path| path.is_dir()) {
         bail!("to export a folder into a folder, add --format, such as --format npy");
     }
-    let figure = job.load.load_input(&args.input, &Progress::default())?.figure;
+    let figure = job.load.load_input(&args.input, progress)?.figure;
     formats::refuse_overwrite(&args.output, args.pose.pose_file.as_deref())?;
     unused_options::for_export(args, figure.asset());
     if Export::holds_shapes(&args.output) {
         warn_of(NoteKind::Appearance, figure.asset());
     }
-    for warning in with_progress(|progress| job.write(figure, &args.output, &progress))? {
+    for warning in job.write(figure, &args.output, progress)? {
         warn(&warning);
     }
     Ok(())
@@ -98,7 +108,7 @@ fn write_page(args: &ExportArgs, job: &Job, progress: &Progress) -> Result<Vec<S
     Writer::default().write(&page::request(&args.for_window(), options, range, progress)?, &args.output, progress)
 }
 
-fn export_all(args: &ExportArgs, mut job: Job, extension: &str) -> Result<()> {
+fn export_all(args: &ExportArgs, mut job: Job, extension: &str, progress: &Progress) -> Result<()> {
     let paths = args.input.paths();
     if paths.is_empty() || (paths.len() > 1 && paths.iter().any(|path| path.is_dir())) {
         bail!("--format takes one folder, or some files");
@@ -151,7 +161,7 @@ fn export_all(args: &ExportArgs, mut job: Job, extension: &str) -> Result<()> {
         }
         Ok(())
     };
-    with_progress(|progress| DataSet { paths, left_out: Some(top.clone()) }.run(&progress, export_one, take))?;
+    DataSet { paths, left_out: Some(top.clone()) }.run(progress, export_one, take)?;
     if failures > 0 {
         bail!("{failures} of {} could not be exported", count(files, "file"));
     }

@@ -39,15 +39,26 @@ pub fn run(args: &InfoArgs) -> Result<()> {
     if figure.asset().opening_clip().is_some() || args.pose.names_a_clip() {
         figure.set_clip(loaded.chosen_clip)?;
     }
-    let description = Description {
-        asset: figure.asset(),
-        placement: figure.placement(),
-        pose,
-        bounds: bounds_at_rest(&figure)?,
-        floor: figure.animation().stats().floor,
-        notes: figure.report(),
-    };
+    let description = Description::of(&figure, pose)?;
     if args.json { print_json(&as_json(&description)) } else { print(|out| as_text(out, &description)) }
+}
+
+/// What `--json` would print of a figure that is in this `pose`.
+pub fn figure_as_json(figure: &Figure, pose: Vec<f64>) -> Result<Value> {
+    Ok(as_json(&Description::of(figure, pose)?))
+}
+
+impl<'a> Description<'a> {
+    fn of(figure: &'a Figure, pose: Vec<f64>) -> Result<Self> {
+        Ok(Self {
+            asset: figure.asset(),
+            placement: figure.placement(),
+            pose,
+            bounds: bounds_at_rest(figure)?,
+            floor: figure.animation().stats().floor,
+            notes: figure.report(),
+        })
+    }
 }
 
 fn bounds_at_rest(figure: &Figure) -> Result<Bounds> {

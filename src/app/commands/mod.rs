@@ -1,23 +1,24 @@
 //! One module for each command.
 
 mod bench;
-mod check;
+pub(super) mod check;
 mod completions;
 mod data_set;
 mod explain;
-mod export;
-mod info;
-mod page;
+pub(super) mod export;
+pub(super) mod info;
+pub(super) mod page;
 mod pose;
-mod render;
+pub(super) mod render;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use super::cli::{Cli, Command};
 use super::{console, window};
 
-pub fn main() -> ExitCode {
-    let cli = Cli::read();
+/// `words` start with the program's name. Returns its exit status.
+pub fn main(words: &[OsString]) -> u8 {
+    let cli = Cli::read(words);
     let outcome = match cli.command {
         None => window::host::run(&cli.window),
         Some(Command::Pose(args)) => pose::run(&args),
@@ -31,7 +32,7 @@ pub fn main() -> ExitCode {
     };
     if let Err(error) = outcome {
         console::complain(&error);
-        return ExitCode::FAILURE;
+        return 1;
     }
-    ExitCode::SUCCESS
+    0
 }

@@ -16,16 +16,21 @@ use crate::rig::NoteKind;
 use crate::scene::{Document, Figure, Layout, Status};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
-    let notes = with_progress(|progress| Writer::default().write(&request(args, &progress)?, &args.output, &progress))?;
-    for note in notes {
+    for note in with_progress(|progress| write(args, &mut Writer::default(), &progress))? {
         warn(&note);
     }
     Ok(())
 }
 
-fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
-    let files = formats::find_files(&args.input.paths())?;
+/// Returns what is not as it was asked for.
+pub fn write(args: &RenderArgs, writer: &mut Writer, progress: &Progress) -> Result<Vec<String>> {
+    let files = args.input.find_files()?;
     formats::refuse_overwrite(&args.output, files.iter().chain(&args.pose.pose_file).map(PathBuf::as_path))?;
+    writer.write(&request(args, &files, progress)?, &args.output, progress)
+}
+
+/// `files` are those of its input.
+pub fn request(args: &RenderArgs, files: &[PathBuf], progress: &Progress) -> Result<Request> {
     let view = ViewSettings::read(&args.view)?;
     // With a layout or as a sheet, one file shows all its clips, and their number is not known yet.
     let shows_clips = files.len() <= 1 && (args.layout.layout.is_some() || args.sheet) && args.pose.clip.is_empty();
@@ -33,7 +38,7 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     let is_film = MediaFormat::of(&args.output)?.is_film();
     let options = render_options(args, &view)?;
     options.check(is_film)?;
-    unused_options::for_render(args, &view, layout.layout, &files, is_film)?;
+    unused_options::for_render(args, &view, layout.layout, files, is_film)?;
 
     let has_layout = files.len() > 1 && !options.is_sheet && options.poses.is_none();
     let wants_motion = options.poses.is_some() || (is_film && (!args.turntable || args.pose.names_a_clip()));
@@ -52,7 +57,7 @@ fn request(args: &RenderArgs, progress: &Progress) -> Result<Request> {
     };
     load.frames = values::frame_range(&args.frames)?.unwrap_or(load.frames);
 
-    let mut figures = load.load_all(&args.input, &files, progress)?;
+    let mut figures = load.load_all(&args.input, files, progress)?;
     let of_clips = if shows_clips { figures[0].one_for_each_clip() } else { Vec::new() };
     if !of_clips.is_empty() {
         figures = of_clips;

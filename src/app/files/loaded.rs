@@ -94,7 +94,7 @@ impl Files {
                 if let Some(path) = if has_brought_its_rig { Some(&path) } else { file.rig_path() } {
                     interface.preferences.add_recent(path, &file.figure.asset().options);
                 }
-                let lacks_files = cfg!(target_family = "wasm") && lacks_files(file.figure.asset());
+                let lacks_files = lacks_files(file.figure.asset());
                 self.waiting = Some(file);
                 self.open_waiting(editor, interface);
                 if lacks_files {
@@ -220,7 +220,7 @@ impl Files {
         let (old_title, new_title) = (old.title(), document.title());
         let has_motion = document.document().figures().iter().any(|file| file.figure.clip().is_some());
         let may_play_instead = editor.can_pose() && (has_motion || document.is_loading());
-        let may_add_instead = is_own_scene && !old.is_loading();
+        let may_add_instead = is_own_scene && !old.is_loading() && !lacks_files(editor.asset());
 
         editor.edit_workspace(|workspace| workspace.replace(document));
         interface.notice.take_if(|notice| matches!(notice, Notice::Offer(..)));
@@ -243,8 +243,11 @@ impl Files {
     }
 }
 
-/// Whether a mesh or a texture is missing from its picture.
+/// Whether its picture lacks a mesh or a texture, in a browser, where the cause is most likely that none was given.
 fn lacks_files(asset: &Asset) -> bool {
+    if !cfg!(target_family = "wasm") {
+        return false;
+    }
     let has_lost_looks = asset.notes.iter().any(|note| note.kind == NoteKind::Appearance);
     asset.rig.shapes().any(|shape| shape.role == Role::Placeholder)
         || (has_lost_looks && asset.inputs.named.iter().any(|named| !formats::exists(named)))

@@ -92,7 +92,9 @@ fn read_file(
     let for_open = read_for_open(path, options.clone(), open.clone(), may_borrow, progress);
     // An example is only what the window starts with, and may have joints of the same names by chance.
     let is_example = open.source.as_ref().is_some_and(|source| is_example_text(&source.text));
-    if is_elsewhere && (is_example || for_open.is_err()) {
+    // The robot that it was made on may have had its base freed.
+    let needs_own_rig = for_open.is_err() && (is_elsewhere || (open.rig.is_robot() && matches!(link, Ok(Some(_)))));
+    if needs_own_rig || (is_elsewhere && is_example) {
         return read_alone(path, options, progress);
     }
     // A rig that has gone explains more than the joints that this one lacks.

@@ -79,7 +79,10 @@ async fn open_address(query: &[(String, String)]) -> Result<(Startup, Option<Not
         if page::fetch_missing().await.is_truthy() {
             continue;
         }
-        let notes: Vec<String> = address.unknown.iter().cloned().chain(warnings).collect();
+        // Those that start with a file's path are in its load report, which the window shows.
+        let site = page::path_from_address("/").unwrap_or_default();
+        let of_options = warnings.into_iter().filter(|warning| site.is_empty() || !warning.starts_with(&site));
+        let notes: Vec<String> = address.unknown.iter().cloned().chain(of_options).collect();
         return Ok((outcome?, if notes.is_empty() { None } else { Some(Notice::Report(notes.join("\n"))) }));
     }
     bail!(kind: PastLimit, "its files name one another past the limit of {MOST_FETCHING_ROUNDS} in a chain")
@@ -127,6 +130,12 @@ pub fn enter_text(text: String) {
         input.events.push(egui::Event::Text(text));
         input.events.extend(stroke(egui::Key::Enter, egui::Modifiers::NONE));
     });
+}
+
+#[wasm_bindgen(js_name = setJoints)]
+pub fn set_joints(figure: usize, names: Vec<String>, values: Vec<f64>) {
+    let values = names.into_iter().zip(values).collect();
+    call(move |app| app.editor.edit_workspace(|workspace| workspace.open.set_from_script(figure, &values)));
 }
 
 #[wasm_bindgen]

@@ -26,19 +26,21 @@ const NO_LIBRARIES: &str = "the window system would not start. On Debian or Ubun
 pub fn run(args: &WindowArgs) -> Result<()> {
     let stored = StoredPreferences::read();
     let startup = Startup::new(args, stored.0.usual_body())?;
-    run_with(startup, stored, |_| {})
+    let (mut app, event_loop) = prepare(startup, stored)?;
+    run_until_closed(&mut app, event_loop)
 }
 
-/// `prepare` is called just before the window opens.
-pub(super) fn run_with(startup: Startup, stored: StoredPreferences, prepare: impl FnOnce(&mut App)) -> Result<()> {
+pub(super) fn prepare(startup: Startup, stored: StoredPreferences) -> Result<(App, EventLoop<Wake>)> {
     #[cfg(unix)]
     crate::app::signals::clean_up_on_signal()?;
     let event_loop = event_loop().map_err(|error| startup.failure().unwrap_or(error))?;
     let graphics = Graphics::new(&event_loop)?;
-    let mut app = App::new(startup, stored, graphics, event_loop.create_proxy());
-    prepare(&mut app);
-    event_loop.run_app(&mut app).map_err(|error| Error::new(format!("the window system failed: {error}")))?;
-    match app.failure {
+    Ok((App::new(startup, stored, graphics, event_loop.create_proxy()), event_loop))
+}
+
+pub(super) fn run_until_closed(app: &mut App, event_loop: EventLoop<Wake>) -> Result<()> {
+    event_loop.run_app(app).map_err(|error| Error::new(format!("the window system failed: {error}")))?;
+    match app.failure.take() {
         Some(error) if app.files.has_kept_work() => {
             Err(Error::new(format!("{error}. Your unsaved work will be offered back at the next start")))
         }

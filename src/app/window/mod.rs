@@ -6,6 +6,8 @@ mod display;
 #[cfg_attr(not(target_family = "wasm"), path = "desktop.rs")]
 pub mod host;
 mod pacing;
+#[cfg(not(target_family = "wasm"))]
+pub mod scripted;
 mod startup;
 mod stored_preferences;
 mod swapchain;

@@ -73,7 +73,6 @@ impl Startup {
         Ok(Self { editor, pending, size: ViewSettings::read(&args.view)?.size, recent, is_bare })
     }
 
-    #[cfg_attr(not(target_family = "wasm"), allow(dead_code, reason = "only a page unpacks"))]
     pub fn of_scene(scene: OpeningScene) -> Result<Self> {
         let files = scene.figures.into_iter().map(|figure| OpenFile::new(figure, None)).collect();
         let document = OpenDocument::of_several(files, scene.layout, Vec::new())?;

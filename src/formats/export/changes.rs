@@ -105,7 +105,7 @@ impl Export {
     }
 
     /// The same export in other axes and units.
-    pub(super) fn converted(mut self, changes: Changes) -> Self {
+    pub(crate) fn converted(mut self, changes: Changes) -> Self {
         let old = self.placement;
         let new = Placement {
             up: changes.up.map_or(old.up, SignedAxis::from),

@@ -148,6 +148,35 @@ impl Export {
         Ok(report.into_notes())
     }
 
+    /// Every node's position on each frame of the take in turn, as an `.npz` would hold them.
+    pub(crate) fn positions(&self) -> Result<Vec<[f32; 3]>> {
+        let count = self.take.frames.saturating_mul(self.asset.rig.nodes().len());
+        check_size(count.saturating_mul(size_of::<[f32; 3]>()))?;
+        let mut all = Vec::with_capacity(count);
+        positions::each_run(self, |_, run| {
+            all.extend_from_slice(run);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// The same for a robot's `qpos`.
+    pub(crate) fn qpos(&self) -> Result<Vec<f64>> {
+        qpos::rows(self)
+    }
+
+    /// The same for the joints' values.
+    pub(crate) fn joint_values(&self) -> Result<Vec<f64>> {
+        let (rig, take) = (&self.asset.rig, &self.take);
+        check_size(take.frames.saturating_mul(size_of::<f64>() * rig.joints().len()))?;
+        let mut all = Vec::with_capacity(take.frames * rig.joints().len());
+        for frame in 0..take.frames {
+            self.progress.check()?;
+            all.extend(take.pose(rig, take.time(frame), &self.edits));
+        }
+        Ok(all)
+    }
+
     /// Whether a file of this name gets the rig's meshes and textures.
     pub(crate) fn holds_shapes(path: &Path) -> bool {
         paths::extension(path) == "glb"

@@ -21,7 +21,7 @@ pub const FLOAT_CODE: &str = if cfg!(target_endian = "little") { "<f4" } else { 
 const TIME_DECIMALS: usize = 7;
 
 /// Calls `write` with the number of a frame, and the positions for a run of frames from there.
-fn each_run(export: &Export, mut write: impl FnMut(usize, &[[f32; 3]]) -> Result<()>) -> Result<()> {
+pub fn each_run(export: &Export, mut write: impl FnMut(usize, &[[f32; 3]]) -> Result<()>) -> Result<()> {
     let (rig, take) = (&export.asset.rig, &export.take);
     let positions = Positions::new(rig.clone(), take.clip.clone(), &export.edits)?;
     let run = (POSITIONS_A_RUN / rig.nodes().len()).clamp(1, take.frames);

@@ -31,6 +31,16 @@ fn each_row(export: &Export, qpos: &Qpos, mut write: impl FnMut(Vec<f64>) -> std
     Ok(())
 }
 
+/// Every row in turn.
+pub fn rows(export: &Export) -> Result<Vec<f64>> {
+    let mut numbers = Vec::new();
+    each_row(export, &layout(export, &mut Report::default())?, |row| {
+        numbers.extend(row);
+        Ok(())
+    })?;
+    Ok(numbers)
+}
+
 pub fn write_npy(export: &Export, out: &mut dyn Write, report: &mut Report) -> Result<()> {
     let qpos = layout(export, report)?;
     out.write_all(&npy_header("<f8", &[export.take.frames, qpos.width()]))?;

@@ -40,6 +40,7 @@ pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Conte
     };
     match data
         .array_at(&JOINT_KEYS)
+        .or_else(|| own_export(data, asset))
         .or_else(|| data.array())
         .map(without_batch)
         .filter(|array| array.shape().len() == 2)
@@ -55,6 +56,13 @@ pub fn read_motion(path: &Path, bytes: &[u8], asset: &Asset, context: &mut Conte
         }
         None => Ok(BareMotion { fits_rig: false, ..BareMotion::of(Vec::new()) }),
     }
+}
+
+/// The joints' values in an `.npz` that skelview has exported, if that was of this robot.
+fn own_export<'a>(data: &Data<'a>, asset: &Asset) -> Option<Array<'a>> {
+    let (names, rig) = (data.get("joint_names")?.texts(), asset.rig.with_floating_base());
+    let is_own = !names.is_empty() && names.iter().all(|name| rig.find_joint(name).is_some());
+    if is_own { data.array_at(&["joint_values"]) } else { None }
 }
 
 /// Fails for a file that has a robot's joints and base, and no person's pose. It means nothing without its robot.

@@ -28,7 +28,12 @@ pub fn read_clips_text(text: &str, rig: &Rig) -> Result<Vec<Clip>> {
 
 pub fn read_motion(_path: &Path, bytes: &[u8], asset: &Asset, context: &mut Context) -> Result<BareMotion> {
     let text = context.decode(bytes);
-    let mut motion = BareMotion::of(read(&text, &asset.rig, context)?);
+    let clips = match read(&text, &asset.rig, context) {
+        // The keys may have been set while a motion had freed the robot's base.
+        Err(error) if asset.rig.is_robot() => read(&text, &asset.rig.with_floating_base(), context).or(Err(error)),
+        clips => clips,
+    };
+    let mut motion = BareMotion::of(clips?);
     // Changed keys are never saved into another rig's file.
     if parsed_contents(&text) == Some(Contents::Motion) {
         motion.text = Some(text.into());

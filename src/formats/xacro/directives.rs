@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::scope::Symbol;
+use super::substitute::MISSING_PACKAGE;
 use super::value::Value;
 use super::walk::{Frame, Purpose};
 use super::{BYTES_PER_WORK, Expander, FILE_WORK};
@@ -141,6 +142,9 @@ impl Expander<'_> {
         let path = self.path(&name);
         if says(element, "optional", "true") && self.context.find(&path).is_none() {
             return Ok(None);
+        }
+        if let Some(package) = name.strip_prefix(MISSING_PACKAGE).and_then(|rest| rest.split(' ').next()) {
+            bail!("the include cannot be read: package {package} was not found (give it with --package {package}=DIR)");
         }
         let bytes =
             self.context.read(&path).map_err(|error| Error::new(format!("the include cannot be read: {error}")))?;

@@ -11,6 +11,9 @@ use crate::formats::ros::packages::MISSING_PACKAGES;
 use crate::rig::NoteKind;
 use crate::{Error, ErrorKind, Result, words};
 
+/// The start of what stands for the folder of a package that was not found. Its name follows.
+pub const MISSING_PACKAGE: &str = "/package ";
+
 impl Expander<'_> {
     pub(super) fn text(&mut self, text: &str, scope: usize) -> Result<String> {
         let value = self.substitute(text, scope)?;
@@ -92,7 +95,7 @@ impl Expander<'_> {
                 None => {
                     // A mesh in a missing package must not stop the robot from opening.
                     self.context.note_about(NoteKind::Appearance, MISSING_PACKAGES, rest);
-                    Value::text(&format!("/package {rest} was not found (give it with --package {rest}=DIR)"))
+                    Value::text(&format!("{MISSING_PACKAGE}{rest} was not found (give it with --package {rest}=DIR)"))
                 }
             },
             "env" => {

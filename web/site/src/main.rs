@@ -64,7 +64,10 @@ fn bind(compiled: &Path, folder: &Path) -> Result<(String, Vec<u8>)> {
 /// It has no closing tags, which HTML does not need, so the viewer and a scene can simply follow it.
 fn page(bindings: &str) -> Result<String> {
     let web = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let mut script = format!("\"use strict\";\n{bindings}");
+    // While a script's element runs, the bindings work out its address, and a notebook's frame has none.
+    let bind = format!("wasm_bindgen = (() => {{\n{bindings}\nreturn wasm_bindgen;\n}})()");
+    let mut script =
+        format!("\"use strict\";\nlet wasm_bindgen;\naddEventListener(\"DOMContentLoaded\", () => ({bind}));\n");
     for name in SCRIPTS {
         script += &fs::read_to_string(web.join(name))?;
     }

@@ -1,5 +1,6 @@
 //! The browser's picker. Saving needs none, as it is a download.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use wasm_bindgen_futures::{js_sys, spawn_local};
@@ -33,7 +34,9 @@ async fn answer(purpose: Purpose, name: Option<String>) -> Result<Answer> {
 
 /// A page can reach only what it is given, so a model comes with its meshes, buffers and textures. Those are no figures.
 pub fn files_to_open(given: Vec<String>) -> Vec<PathBuf> {
-    let (given, extensions) = (Vec::from_iter(given.into_iter().map(PathBuf::from)), formats::extensions());
+    let (mut given, extensions) = (Vec::from_iter(given.into_iter().map(PathBuf::from)), formats::extensions());
+    let given_extensions: HashSet<String> = given.iter().map(|path| formats::extension(path)).collect();
+    given.retain(|path| !formats::is_opened_through_another(path, &given_extensions));
     let is_model = |path: &&PathBuf| extensions.contains(&&*formats::extension(path)) && !path.ends_with("package.xml");
     let has_models = |path: &&PathBuf| formats::is_folder(path) && formats::find_files(&[path.to_path_buf()]).is_ok();
     let files: Vec<PathBuf> = given.iter().filter(is_model).cloned().collect();

@@ -32,6 +32,9 @@ extern "C" {
 extern "C" {
     #[wasm_bindgen(catch, js_name = fromAddress)]
     pub fn path_from_address(address: &str) -> Result<String, JsValue>;
+    /// A site shows no folders, so one is taken to be there if the address says so.
+    #[wasm_bindgen(js_name = expectFolder)]
+    pub fn expect_folder(path: &str);
     /// Nothing for a file that is not from this site.
     #[wasm_bindgen(js_name = toAddress)]
     pub fn path_to_address(path: &str) -> Option<String>;
