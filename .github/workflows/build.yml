@@ -81,9 +81,38 @@ jobs:
           name: skelview-${{ runner.os }}
           path: skelview-*.tar.gz
 
+  wheel:
+    needs: web
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - uses: actions/download-artifact@v4
+        with:
+          name: web-viewer
+      - run: mv web-viewer.html python/skelview/viewer.html
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --out wheels
+          manylinux: "2_28"
+      - run: pip install wheels/*.whl && python tests/python/with_numpy_alone.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: skelview-wheel-${{ runner.os }}
+          path: wheels/*.whl
+
   release:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [test, build]
+    needs: [test, build, wheel]
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -3,10 +3,10 @@
 import io
 import json
 import struct
-import tomllib
 
 import numpy as np
 import pytest
+import tomllib
 from browsing import pixels_of, skelview
 from PIL import Image
 from samples import BLUE, LEG, on_both, red_share, viewport_of

@@ -3,10 +3,11 @@
 import base64
 import gzip
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
-from browsing import skelview
+from browsing import ROOT, TARGET, skelview
 from samples import BLUE, LEG, marker_in, on_both, red_share, viewport_of
 
 BLANK_OF_THE_BAR = (700, 14)
@@ -14,7 +15,7 @@ MARKUP = "<img src=x onerror=window.hacked=1>"
 
 
 def test_a_copied_link_gives_the_same_view(viewer, new_viewer, site):
-    asked = "example=humanoid&set=larm/elbow=-90&theta=30&phi=60&lab=camera&node=larm/upperarm/lowerarm"
+    asked = "example=humanoid&set=larm/elbow=-90&theta=30&phi=60&lab=camera&node=larm/lowerarm"
     viewer.open(f"{site}?{asked}")
     first = viewer.pixels()
     link, options = viewer.link(), viewer.options()
@@ -29,6 +30,14 @@ def test_a_robot_on_the_site_brings_its_meshes_and_keeps_its_relative_link(viewe
     viewer.shows("crane.urdf")
     assert red_share(viewer.pixels()) > 0.02
     assert viewer.options()["file"] == ["../data/crane/urdf/crane.urdf"]
+
+
+def test_a_link_can_name_a_package(viewer, site, data):
+    robot = (data / "crane/urdf/crane.urdf").read_text().replace("package://crane", "package://parts")
+    (data / "apart.urdf").write_text(robot)
+    viewer.open(f"{site}?file=../data/apart.urdf&package=parts=../data/crane")
+    assert red_share(viewer.pixels()) > 0.02
+    assert viewer.options()["package"] == ["parts=../data/crane"]
 
 
 def test_several_files_of_the_site_open_together(viewer, site):
@@ -95,6 +104,12 @@ def test_names_cannot_break_out_of_a_page_and_no_path_is_in_it(viewer, data, tmp
     assert red_share(viewer.pixels()) > 0.005
     viewer.open((tmp_path / "one.html").as_uri()).shows(clip.name)
     assert viewer.page.evaluate("window.hacked") is None
+
+
+def test_the_viewer_has_no_path_of_the_machine_that_built_it():
+    module = (TARGET / "web" / "skelview.wasm").read_bytes()
+    for folder in [Path.home(), ROOT]:
+        assert f"{folder}/".encode() not in module
 
 
 def test_share_makes_a_page_that_can_share_again(viewer, site, data, tmp_path):
