@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use wasm_bindgen::prelude::*;
 use web_sys::HtmlCanvasElement;
+use winit::event::{DeviceId, Touch, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::keyboard::ModifiersState;
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys};
 use winit::window::Window;
 
@@ -149,6 +151,19 @@ pub(super) fn open_display(event_loop: &ActiveEventLoop, app: &mut App) -> Resul
         Window::default_attributes().with_canvas(Some(app.graphics.canvas.clone())).with_active(!page::is_embedded());
     let window = event_loop.create_window(attributes).map_err(|error| Error::new(error.to_string()))?;
     Display::new(Arc::new(window), &mut app.graphics)
+}
+
+/// Some events come from a browser in a form that egui does not expect.
+pub(super) fn as_on_a_desktop(event: WindowEvent) -> WindowEvent {
+    match event {
+        // Each finger comes as a device of its own, and a gesture takes two fingers of one device.
+        WindowEvent::Touch(touch) => WindowEvent::Touch(Touch { device_id: DeviceId::dummy(), ..touch }),
+        // Only Ctrl would be the key of commands, and not a Mac's Cmd.
+        WindowEvent::ModifiersChanged(keys) if keys.state().super_key() => {
+            WindowEvent::ModifiersChanged(((keys.state() - ModifiersState::SUPER) | ModifiersState::CONTROL).into())
+        }
+        event => event,
+    }
 }
 
 /// What a frame asks of the browser, that winit does not pass on.

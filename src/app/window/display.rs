@@ -5,7 +5,6 @@ use std::time::Duration;
 
 use web_time::Instant;
 use winit::event::WindowEvent;
-use winit::keyboard::ModifiersState;
 use winit::window::Window;
 
 use super::backdrop::Backdrop;
@@ -106,15 +105,8 @@ impl Display {
     }
 
     pub fn take_event(&mut self, event: &WindowEvent) {
-        // In a browser, egui takes only Ctrl for the key of commands, and not a Mac's Cmd.
-        if cfg!(target_family = "wasm")
-            && let WindowEvent::ModifiersChanged(keys) = event
-            && keys.state().super_key()
-        {
-            let state = (keys.state() - ModifiersState::SUPER) | ModifiersState::CONTROL;
-            self.take_event(&WindowEvent::ModifiersChanged(state.into()));
-            return;
-        }
+        #[cfg(target_family = "wasm")]
+        let event = &super::host::as_on_a_desktop(event.clone());
         if let WindowEvent::Occluded(is_hidden) = *event {
             self.is_hidden = is_hidden;
         }
