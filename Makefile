@@ -39,7 +39,7 @@ wheel: web python-tools
 	@scripts/install-packages run
 	cp $(TARGET)/web/viewer.html python/skelview/
 	rm -f $(TARGET)/wheels/skelview-*.whl
-	$(PYTHON) -m maturin build --profile $(WHEEL_PROFILE) --interpreter $(PYTHON)
+	MATURIN_NO_MISSING_BUILD_BACKEND_WARNING=1 $(PYTHON) -m maturin build --profile $(WHEEL_PROFILE) --interpreter $(PYTHON)
 
 test:
 	@scripts/install-packages test

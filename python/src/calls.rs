@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use skelview::app::scripting::{self, Frames};
+use skelview::output::Writer;
 
 use crate::figure::Figure;
-use crate::running::{run, with_writer};
+use crate::running::run;
 use crate::window::Window;
 
 type Size = Option<[u32; 2]>;
@@ -26,9 +27,17 @@ impl Call {
         py: Python<'_>,
         work: impl FnOnce(scripting::Call) -> skelview::Result<T> + Send + 'static,
     ) -> PyResult<T> {
+        self.draw(py, |call, _| work(call))
+    }
+
+    fn draw<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(scripting::Call, &mut Writer) -> skelview::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
         let (files, figures, options) = (self.files.clone(), self.figures.clone(), self.options.clone());
         let call = scripting::Call { files, figures, options, progress: Default::default() };
-        run(py, &call.progress.clone(), || work(call))
+        run(py, &call.progress.clone(), |writer| work(call, writer))
     }
 }
 
@@ -90,11 +99,11 @@ impl Call {
     }
 
     fn render(&self, py: Python<'_>, output: PathBuf) -> PyResult<()> {
-        self.run(py, |call| with_writer(|writer| call.render(writer, output)))
+        self.draw(py, |call, writer| call.render(writer, output))
     }
 
     fn picture<'py>(&self, py: Python<'py>) -> PyResult<(u32, Bound<'py, PyArray1<u8>>)> {
-        let image = self.run(py, |call| with_writer(|writer| call.picture(writer)))?;
+        let image = self.draw(py, scripting::Call::picture)?;
         Ok((image.width(), image.into_raw().into_pyarray(py)))
     }
 

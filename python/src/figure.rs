@@ -9,8 +9,8 @@ use skelview::app::scripting;
 use skelview::eval::PoseBatch;
 use skelview::formats::Progress;
 
-use crate::raised;
-use crate::running::{new_threads, run};
+use crate::running::run;
+use crate::{Error, raised};
 
 /// A large batch is done in parts of about this many, with a look at the signals after each.
 const MATRICES_BETWEEN_SIGNALS: usize = 4_000_000;
@@ -71,7 +71,7 @@ impl Figure {
 
     fn info(&self, py: Python<'_>) -> PyResult<String> {
         let figure = self.inner.clone();
-        run(py, &Progress::default(), move || Ok(scripting::info(&figure)?.to_string()))
+        run(py, &Progress::default(), move |_| Ok(scripting::info(&figure)?.to_string()))
     }
 
     fn joint_values(&self, settings: Vec<(String, String)>) -> PyResult<BTreeMap<String, f64>> {
@@ -92,7 +92,9 @@ impl Figure {
         if out.len() < 2 * PoseBatch::FEWEST_MATRICES_PER_THREAD {
             return py.detach(|| batch.flatten(poses, out)).map_err(raised);
         }
-        let (threads, poses_a_part) = (new_threads()?, MATRICES_BETWEEN_SIGNALS.div_ceil(nodes));
+        // A worker cannot borrow the arrays, and Rayon's global threads would be gone in a forked process.
+        let threads = rayon::ThreadPoolBuilder::new().build().map_err(|error| Error::new_err(error.to_string()))?;
+        let poses_a_part = MATRICES_BETWEEN_SIGNALS.div_ceil(nodes);
         for (part, out) in out.chunks_mut(poses_a_part * nodes).enumerate() {
             let first = part * poses_a_part * joints;
             let poses = poses.get(first..first + out.len() / nodes * joints).unwrap_or_default();

@@ -6,6 +6,7 @@ mod calls;
 mod figure;
 mod running;
 mod window;
+mod workers;
 
 use std::ffi::OsString;
 

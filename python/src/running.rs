@@ -10,31 +10,25 @@ use skelview::app::scripting::collecting;
 use skelview::formats::Progress;
 use skelview::output::Writer;
 
-use crate::{Error, Warning, raised};
+use crate::{Error, Warning, raised, workers};
 
 pub const BETWEEN_SIGNALS: Duration = Duration::from_millis(50);
 /// How long work that is cancelled has to stop, and to remove what it has half written.
 const GRACE: Duration = Duration::from_secs(1);
-/// The readers' limits on nesting count on it.
-const STACK_BYTES: usize = 8 << 20;
 /// A warning is laid at the line that called the package, which has called this.
 const WARNING_STACK_LEVEL: i32 = 2;
-
-/// Each call has threads of its own. Rayon's global ones would be gone in a forked worker, which would wait for ever.
-pub fn new_threads() -> PyResult<rayon::ThreadPool> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build();
-    pool.map_err(|error| Error::new_err(format!("no threads could be started: {error}")))
-}
 
 /// `work` goes on by itself if it has not stopped within its grace, and its result is then dropped.
 pub fn run<T: Send + 'static>(
     py: Python<'_>,
     progress: &Progress,
-    work: impl FnOnce() -> skelview::Result<T> + Send + 'static,
+    work: impl FnOnce(&mut Writer) -> skelview::Result<T> + Send + 'static,
 ) -> PyResult<T> {
     let (sender, receiver) = mpsc::channel();
-    let threads = new_threads()?;
-    threads.spawn(move || _ = sender.send(catch_unwind(AssertUnwindSafe(|| collecting(work)))));
+    workers::start(Box::new(move |writer| {
+        let ended = catch_unwind(AssertUnwindSafe(|| collecting(|| work(writer))));
+        Box::new(move || _ = sender.send(ended))
+    }))?;
     let receiver = Mutex::new(receiver);
     let wait = |time| py.detach(|| receiver.lock().unwrap_or_else(PoisonError::into_inner).recv_timeout(time).ok());
 
@@ -61,15 +55,4 @@ pub fn until<T>(py: Python<'_>, mut wait: impl FnMut() -> PyResult<Option<T>>) -
             return Ok(value);
         }
     }
-}
-
-/// Lends a writer that has kept its graphics device from an earlier call, if one is free.
-pub fn with_writer<T>(work: impl FnOnce(&mut Writer) -> T) -> T {
-    /// Each with its process. A forked worker can neither use its parent's devices nor drop them.
-    static IDLE: Mutex<Vec<(u32, Writer)>> = Mutex::new(Vec::new());
-    let (lock, process) = (|| IDLE.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
-    let mut writer = lock().pop_if(|(owner, _)| *owner == process).unwrap_or_default().1;
-    let outcome = work(&mut writer);
-    lock().push((process, writer));
-    outcome
 }

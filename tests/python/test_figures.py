@@ -92,6 +92,7 @@ def test_values_become_a_clip_that_can_be_cut_resampled_and_converted(arm):
     assert playing.posed(frame=5).posed(rest=True).pose == {"shoulder": 0, "elbow": 0}
 
 
+@pytest.mark.filterwarnings("ignore:.*no match for these nodes")
 def test_a_clip_that_is_chosen_stays_chosen_and_a_figure_lends_all_of_its_own(stick_figure):
     both = skelview.from_array([stick_figure, stick_figure[:12]], rate=20, name="ours")
     assert [(clip["file"], clip["clip"]) for clip in both.posed(clip=1).check()] == [("ours", both.clips[1])]

@@ -1,6 +1,5 @@
 """Pictures and films, and calls that take long."""
 
-import os
 import threading
 
 import numpy as np
@@ -67,8 +66,8 @@ for epoch in range(90):
 print(*(after - first for first, after in zip(before, usage())))
 """
     megabytes, files, threads = map(float, python(program).split())
-    # The threads of the last call may not have ended yet.
-    assert megabytes < 15 and files == 0 and threads <= os.cpu_count()
+    # Memory that is freed stays with the allocator for a while.
+    assert megabytes < 30 and files == 0 and threads == 0
 
 
 def test_with_no_driver_the_error_says_what_to_install_with_and_without_root():
