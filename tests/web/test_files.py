@@ -189,6 +189,27 @@ def test_unsaved_work_on_a_dropped_file_survives_a_reload_which_asks_first(viewe
     assert asked == ["beforeunload"] and viewer.page.evaluate("PageStorage.found.length") == 0
 
 
+def test_a_rig_that_is_built_survives_a_reload_and_is_saved_under_its_name(viewer, site):
+    viewer.page.on("dialog", lambda dialog: dialog.accept())
+    viewer.open(site).file_menu("New")
+    viewer.shows("untitled")
+    viewer.press("a")
+    viewer.press("a")
+    viewer.shows("untitled*")
+    viewer.page.evaluate("PageStorage.lastWrite")
+    viewer.page.reload()
+    viewer.wait_until_started()
+    viewer.press("Tab")
+    viewer.press("Enter")
+    viewer.shows("untitled*")
+    viewer.press("Control+s")
+    viewer.press("Control+a")
+    viewer.page.keyboard.type("lamp")
+    viewer.frames()
+    name, contents = viewer.download(lambda: viewer.press("Enter"))
+    assert name == "lamp.toml" and len(tomllib.loads(contents.decode())["node"]) == 3
+
+
 def test_the_work_of_a_tab_that_is_open_is_not_offered_to_another(viewer, site):
     viewer.open(site)
     viewer.drag(WAIST_SLIDER, (1200, WAIST_SLIDER[1]))

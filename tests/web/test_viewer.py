@@ -8,7 +8,7 @@ from browsing import TARGET, launch, pixels_of, skelview
 from samples import BLUE, marker_in, on_both, viewport_of
 
 WAIST_SLIDER, EMPTY_SPACE = (1112, 292), (330, 300)
-PLAY_ON_PHONE = (58, 650)
+WAIST_BOX, PLAY_ON_PHONE = (1235, 277), (58, 650)
 DEGREES_A_POINT = 0.35
 CAMERA = {"theta": "20", "phi": "70", "distance": "3", "target": "0,0,1"}
 
@@ -120,6 +120,14 @@ def test_one_finger_on_the_figure_poses_it(new_viewer, site):
     viewer.touch([marker], [marker - (20, 90)])
     options = viewer.options()
     assert float(options["set"][0].removeprefix("swing=")) > 10 and options["theta"] == ["20"]
+
+
+def test_a_box_that_is_tapped_asks_for_its_text(new_viewer, site):
+    viewer = new_viewer(has_touch=True).open(f"{site}?example=humanoid")
+    viewer.page.on("dialog", lambda dialog: dialog.accept("25"))
+    viewer.tap(*WAIST_BOX)
+    viewer.shows("humanoid*")
+    assert viewer.options()["set"] == ["waist=25"]
 
 
 def test_a_phone_has_the_figure_across_its_width_and_the_timeline_under_it(new_viewer, site):
