@@ -26,6 +26,10 @@ def until(is_so):
     return outcome
 
 
+def bytes_read_by(process):
+    return int(Path(f"/proc/{process}/io").read_text().split()[1])
+
+
 def window(title="arm.toml - skelview"):
     return until(lambda: xdotool("search", "--name", f"^{title}$"))
 
@@ -49,15 +53,14 @@ def test_a_script_sets_joints_and_reads_back_what_the_user_has_posed(display, ar
 def test_poses_never_wait_for_the_window_or_queue_up(display, arm):
     with skelview.show(arm) as view:
         process = int(xdotool("getwindowpid", window()))
+        before = bytes_read_by(process)
         os.kill(process, signal.SIGSTOP)
-        # These would fill a pipe many times over.
-        for step in range(20_001):
-            view.set([step / 200, 45, 0])
+        # In a queue, these would take over 5 MB, and fill a pipe many times over.
+        for step in range(100_001):
+            view.set([step / 1000, 45, 0])
         os.kill(process, signal.SIGCONT)
         assert view.get() == {"shoulder": 100, "elbow": 45}
-        bytes_read = int(Path(f"/proc/{process}/io").read_text().split()[1])
-        view.get()
-        assert int(Path(f"/proc/{process}/io").read_text().split()[1]) - bytes_read < 50_000
+        assert bytes_read_by(process) - before < 2_500_000
 
 
 def test_the_window_opens_no_network_port(display, arm):
