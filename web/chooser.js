@@ -38,9 +38,20 @@ async function gather(entry, given) {
   }
 }
 
+/**
+ * Unsaved work is restored onto the files that it was made on, so none that has been read is ever replaced.
+ * @param {string[]} names
+ * @returns {string} Empty, or a folder with its slash.
+ */
+function freeFolderFor(names) {
+  let folder = "";
+  for (let copy = 2; names.some((name) => PageFiles.wasRead(folder + name)); copy += 1) folder = `(${copy})/`;
+  return folder;
+}
+
 const PageChooser = {
   /**
-   * Puts the files among the page's, in place of any of their names.
+   * Puts the files among the page's.
    * @param {GivenFile[]} given
    * @returns {Promise<string[]>} The files and folders that the user chose.
    */
@@ -64,9 +75,10 @@ const PageChooser = {
       await Promise.all(readable.slice(first, first + FILES_READ_AT_ONCE).map(read));
     }
     Page.hideSign();
-    for (const path of chosen) PageFiles.remove(path);
-    for (const { path, file } of given) PageFiles.put(path, { size: file.size, bytes: contents.get(path) });
-    return chosen;
+    const folder = freeFolderFor(chosen);
+    for (const path of chosen) PageFiles.remove(folder + path);
+    for (const { path, file } of given) PageFiles.put(folder + path, { size: file.size, bytes: contents.get(path) });
+    return chosen.map((path) => folder + path);
   },
 
   /** @param {boolean} isForFolder */

@@ -52,6 +52,15 @@ const PageFiles = {
     PageFiles.folders.get(folderOf(path))?.delete(nameOf(path));
   },
 
+  /**
+   * @param {string} path A file, or a folder with any such file.
+   * @returns {boolean}
+   */
+  wasRead(path) {
+    const isInside = PageFiles.list(path).some((name) => PageFiles.wasRead(`${path}/${name}`));
+    return isInside || PageFiles.files.get(path)?.wasRead === true;
+  },
+
   /** @param {string} path */
   isFolder: (path) => PageFiles.folders.has(path),
 

@@ -210,6 +210,26 @@ def test_a_rig_that_is_built_survives_a_reload_and_is_saved_under_its_name(viewe
     assert name == "lamp.toml" and len(tomllib.loads(contents.decode())["node"]) == 3
 
 
+def test_work_is_restored_onto_its_own_file_and_not_a_later_one_of_that_name(viewer, site, data, tmp_path):
+    (tmp_path / "marker.toml").write_text('[[node]]\nname = "other"')
+    viewer.page.on("dialog", lambda dialog: dialog.accept())
+    viewer.open(site).drop(data / "marker.toml")
+    viewer.shows("marker.toml")
+    viewer.press("j")
+    viewer.press("ArrowRight")
+    viewer.shows("marker.toml*")
+    viewer.drop(tmp_path / "marker.toml")
+    viewer.shows("marker.toml")
+    viewer.page.evaluate("PageStorage.lastWrite")
+    viewer.page.reload()
+    viewer.wait_until_started()
+    viewer.press("Tab")
+    viewer.press("Enter")
+    viewer.shows("marker.toml*")
+    _, contents = viewer.download(lambda: viewer.press("Control+s"))
+    assert tomllib.loads(contents.decode())["joints"]["swing"] > 0
+
+
 def test_the_work_of_a_tab_that_is_open_is_not_offered_to_another(viewer, site):
     viewer.open(site)
     viewer.drag(WAIST_SLIDER, (1200, WAIST_SLIDER[1]))
