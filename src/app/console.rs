@@ -19,6 +19,12 @@ pub fn warn(text: &str) {
     tell("warning", printable(text));
 }
 
+pub fn warn_of_all(texts: Vec<String>) {
+    for text in texts {
+        warn(&text);
+    }
+}
+
 fn tell(kind: &str, text: String) {
     COLLECTED.with_borrow_mut(|collected| match collected {
         Some(lines) => lines.push(text),

@@ -146,12 +146,12 @@ fn each_clip(
     if !args.input.figures.is_empty() {
         for figure in quiet.load_all(&args.input, &args.input.find_files()?, progress)? {
             progress.check()?;
-            let (_, clips) = check_clips(figure.clone(), load)?;
-            // Its own warnings were given when it was opened.
-            take_file(Ok((
-                Arc::new(Asset { notes: Vec::new(), motion_files: Vec::new(), ..Asset::clone(figure.asset()) }),
-                clips,
-            )))?;
+            let (mut report, clips) = check_clips(figure, load)?;
+            // Its warnings were given when it was opened.
+            let asset = Arc::make_mut(&mut report);
+            asset.notes.clear();
+            asset.motion_files.clear();
+            take_file(Ok((report, clips)))?;
         }
         return Ok(());
     }

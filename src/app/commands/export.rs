@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::data_set::{DataSet, Member};
 use super::page;
 use crate::app::cli::{ExportArgs, LayoutOptions};
-use crate::app::console::{complain, warn, warn_of};
+use crate::app::console::{complain, warn_of, warn_of_all};
 use crate::app::load_options::{LoadOptions, Start};
 use crate::app::signals::with_progress;
 use crate::app::values::LayoutSettings;
@@ -79,9 +79,7 @@ pub fn write(args: &ExportArgs, progress: &Progress) -> Result<()> {
         return export_all(args, job, extension, progress);
     }
     if formats::extension(&args.output) == "html" {
-        for warning in write_page(args, &job, progress)? {
-            warn(&warning);
-        }
+        warn_of_all(write_page(args, &job, progress)?);
         return Ok(());
     }
     if args.output.extension().is_none() && args.input.paths().iter().any(|path| path.is_dir()) {
@@ -93,9 +91,7 @@ pub fn write(args: &ExportArgs, progress: &Progress) -> Result<()> {
     if Export::holds_shapes(&args.output) {
         warn_of(NoteKind::Appearance, figure.asset());
     }
-    for warning in job.write(figure, &args.output, progress)? {
-        warn(&warning);
-    }
+    warn_of_all(job.write(figure, &args.output, progress)?);
     Ok(())
 }
 
@@ -150,9 +146,7 @@ fn export_all(args: &ExportArgs, mut job: Job, extension: &str, progress: &Progr
                 if extension == "glb" {
                     warn_of(NoteKind::Appearance, &asset);
                 }
-                for warning in warnings {
-                    warn(&warning);
-                }
+                warn_of_all(warnings);
             }
             Err(error) => {
                 complain(&Error::new(error.summary()));

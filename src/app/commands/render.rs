@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::Result;
 use crate::app::cli::RenderArgs;
-use crate::app::console::{warn, warn_of};
+use crate::app::console::{warn, warn_of, warn_of_all};
 use crate::app::load_options::{LoadOptions, Start};
 use crate::app::signals::with_progress;
 use crate::app::unused_options;
@@ -16,9 +16,7 @@ use crate::rig::NoteKind;
 use crate::scene::{Document, Figure, Layout, Status};
 
 pub fn run(args: &RenderArgs) -> Result<()> {
-    for note in with_progress(|progress| write(args, &mut Writer::default(), &progress))? {
-        warn(&note);
-    }
+    warn_of_all(with_progress(|progress| write(args, &mut Writer::default(), &progress))?);
     Ok(())
 }
 

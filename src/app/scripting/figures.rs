@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Call;
 use crate::app::cli::{ExportArgs, Input, PlacementOptions, PoseOptions, named};
 use crate::app::commands::{export, info::figure_as_json};
-use crate::app::console::{warn, warn_of_notes};
+use crate::app::console::{warn_of_all, warn_of_notes};
 use crate::app::load_options::{LoadOptions, LoadedFigure, Start};
 use crate::app::{unused_options, values};
 use crate::error::bail;
@@ -89,9 +89,12 @@ impl Call {
         }
         let mut asset = Asset { placement: source.placement(), ..Asset::clone(playing.asset()) };
         if let Some(own) = playing.clip() {
-            asset
-                .clips
-                .retain(|clip| clip.origin == own.origin && (own.origin != ClipOrigin::User || Arc::ptr_eq(clip, own)));
+            // All the clips that a script has made share an origin, though they have nothing to do with one another.
+            if own.origin == ClipOrigin::User {
+                asset.clips = vec![own.clone()];
+            } else {
+                asset.clips.retain(|clip| clip.origin == own.origin);
+            }
         }
         for file in &source.asset().motion_files {
             asset.inputs.extend(file.inputs.clone());
@@ -170,9 +173,7 @@ impl Call {
         let (figure, frames, mut options) = self.loaded_for_export("changed", &[])?;
         options.with_other_clips = false;
         let (changed, notes) = changed_figure(&figure, frames, &options, &progress)?;
-        for note in notes {
-            warn(&note);
-        }
+        warn_of_all(notes);
         Ok(changed)
     }
 
@@ -182,9 +183,7 @@ impl Call {
         if options.changes.touches_motion() {
             options.with_other_clips = false;
             let (changed, notes) = changed_figure(&figure, frames, &options, &progress)?;
-            for note in notes {
-                warn(&note);
-            }
+            warn_of_all(notes);
             (figure, frames) = (changed, output::Frames::All);
         }
         options.changes.check()?;

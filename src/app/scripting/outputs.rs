@@ -9,17 +9,11 @@ use super::Call;
 use crate::Result;
 use crate::app::cli::{CheckArgs, ExportArgs, RenderArgs, WindowArgs};
 use crate::app::commands::{check, export, page, render};
-use crate::app::console::warn;
+use crate::app::console::warn_of_all;
 use crate::app::values::ViewSettings;
 use crate::error::bail;
 use crate::output::page::{opening_scene, scene_element};
 use crate::output::{self, ExportOptions, Output, PageOptions, Request, Writer};
-
-fn warn_of_all(notes: Vec<String>) {
-    for note in notes {
-        warn(&note);
-    }
-}
 
 pub fn web_viewer() -> Result<&'static str> {
     output::page::web_viewer()
