@@ -1,6 +1,6 @@
 //! Makes the static site from the scripts in `web/` and the compiled viewer.
 //!
-//! usage: skelview-site VIEWER.wasm TARGET_FOLDER
+//! usage, from the repository root: skelview-site VIEWER.wasm TARGET_FOLDER
 
 use std::error::Error;
 use std::fs;
@@ -63,7 +63,8 @@ fn bind(compiled: &Path, folder: &Path) -> Result<(String, Vec<u8>)> {
 
 /// It has no closing tags, which HTML does not need, so the viewer and a scene can simply follow it.
 fn page(bindings: &str) -> Result<String> {
-    let web = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    // Relative, since checkouts that share a target folder share this program too.
+    let web = Path::new("web");
     // While a script's element runs, the bindings work out its address, and a notebook's frame has none.
     let bind = format!("wasm_bindgen = (() => {{\n{bindings}\nreturn wasm_bindgen;\n}})()");
     let mut script =
